@@ -8,7 +8,8 @@
 
 #define COUNTED_WINDOW_S 4.0 /* from here on, the energy counter's steps matter 2.5% or less */
 #define LAG_S 1.0
-#define FULL 0.97 /* of a clock: less than this is worth naming */
+#define STEP_S 0.1 /* even the instant power is a mean over this long, and renewed as often */
+#define FULL 0.97  /* of a clock: less than this is worth naming */
 
 typedef struct {
     double sum;
@@ -34,7 +35,8 @@ static double mean_power_w(const assay_reading *first, const assay_reading *last
         last->energy_j > first->energy_j)
         return (last->energy_j - first->energy_j) / (last->at_s - first->at_s);
     for (const assay_reading *r = first; r <= last; r++) {
-        if (!r->power_lags || r->at_s - first->at_s >= LAG_S)
+        if (r->at_s - first->at_s >= (r->power_lags ? LAG_S : STEP_S) ||
+            (r == last && !r->power_lags))
             add(&power, r->power_w);
     }
     return value_of(power);

@@ -144,6 +144,11 @@ static void only_readings_of_the_samples_count(void **state)
     assert_true(assay_conditions_of(&card, 1, 1.5, 1).power_w == 0);  /* it still lags */
     assert_true(assay_conditions_of(&card, 1, 11, 1).power_w == 400); /* from the energy counter */
     assert_int_equal(assay_conditions_of(&card, 20, 21, 1).readings, 0);
+    for (int i = 0; i < 200; i++)
+        readings[i].power_lags = false;
+    /* The first two are still of the time before; but a short row has no better one. */
+    assert_true(assay_conditions_of(&card, 30 / 16.0, 33 / 16.0, 1).power_w == 600);
+    assert_true(assay_conditions_of(&card, 31 / 16.0, 32 / 16.0, 1).power_w == 600);
 }
 
 int main(void)
