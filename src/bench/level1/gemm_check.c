@@ -18,7 +18,8 @@ enum {
     WEIGHT_STREAM = 4,
     WEIGHT = 1 << 19, /* a weight is from one to two times this, of either sign */
     PARTS = 32,       /* of A's rows; a fixed number, so that the sums' order is fixed too */
-    GRAIN = 64
+    GRAIN = 64,
+    RUN = 64
 };
 
 struct assay_gemm_reference {
@@ -35,12 +36,18 @@ struct projecting {
     double *parts; /* of w op(A); the first ends up as the whole */
 };
 
+/* In runs: added in one line, the host's rounding would outweigh the device's in fp64. */
 static double dot(const double *a, const double *b, uint64_t count)
 {
     double sum = 0;
 
-    for (uint64_t i = 0; i < count; i++)
-        sum += a[i] * b[i];
+    for (uint64_t first = 0; first < count; first += RUN) {
+        double part = 0;
+
+        for (uint64_t i = first; i < assay_min(first + RUN, count); i++)
+            part += a[i] * b[i];
+        sum += part;
+    }
     return sum;
 }
 
@@ -162,18 +169,19 @@ static void judge_column(assay_gemm_reference *reference, bool exact, uint64_t j
     const assay_gemm_problem *problem = &reference->problem;
     bool whole = exact || !problem->format->exponent_bits, fractional = false;
     /* An input's mean square is a third. Whole numbers are judged in units of one. */
-    double typical = whole ? 1 : sqrt((double)problem->n) / 3, sum = 0;
+    double typical = whole ? 1 : sqrt((double)problem->n) / 3;
+    double *values = assay_new(problem->n, sizeof *values);
     assay_check column = { 0 };
 
     for (uint64_t i = 0; i < problem->n; i++) {
-        double value = assay_type_element(problem->format->output, got, i);
-
+        values[i] = assay_type_element(problem->format->output, got, i);
         /* A wrong last bit would be lost in the sum. */
-        fractional = fractional || (whole && value != trunc(value));
-        sum += reference->weights[i] * value;
+        fractional = fractional || (whole && values[i] != trunc(values[i]));
     }
-    assay_check_value(&column, j * problem->n, sum, reference->projections[exact][j],
-                      typical * reference->weight_norm, whole ? 0 : tolerance_of(problem));
+    assay_check_value(&column, j * problem->n, dot(reference->weights, values, problem->n),
+                      reference->projections[exact][j], typical * reference->weight_norm,
+                      whole ? 0 : tolerance_of(problem));
+    free(values);
     column.checked = problem->n;
     column.wrong |= fractional;
     if (column.wrong && is_lowest(&reference->searched[exact], j))
