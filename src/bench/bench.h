@@ -35,7 +35,8 @@ typedef enum {
 /* Floors. doc/verdicts.md says what they rest on. */
 #define ASSAY_FLOOR_CORES 0.90
 #define ASSAY_FLOOR_STREAM 0.80
-#define ASSAY_FLOOR_STENCIL 0.70
+#define ASSAY_FLOOR_PASS 0.70 /* one pass over memory, with arithmetic on the way */
+#define ASSAY_FLOOR_TENSOR 0.45
 #define ASSAY_FLOOR_BUS 0.50
 
 typedef struct {

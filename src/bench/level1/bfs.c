@@ -61,7 +61,7 @@ static const assay_unit gigaedges_per_s = { "Gedge/s", 1e9, false,
 static const assay_case cases[] = {
     { "kronecker", "Graph500's graph: a few vertices have most of the edges", &gigaedges_per_s,
       .variant = KRONECKER },
-    { "tree", "a complete tree, as in SHOC", &gigaedges_per_s, .variant = TREE },
+    { "tree", "a complete tree, as in SHOC", &gigaedges_per_s, .variant = TREE, .headline = true },
     { "file", "the graph that --graph names", &gigaedges_per_s, .variant = FROM_FILE,
       .of_input = true },
     { 0 }

@@ -34,10 +34,10 @@ static const assay_option options[] = {
 };
 
 static const assay_case cases[] = {
-    { "fp32", "single precision, forward", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
-      .variant = 0 },
+    { "fp32", "single precision, forward", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY, .variant = 0,
+      .headline = true, .floor = ASSAY_FLOOR_PASS },
     { "fp32-inverse", "single precision, inverse", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
-      .variant = FFT_INVERSE },
+      .variant = FFT_INVERSE, .floor = ASSAY_FLOOR_PASS },
     { "fp64", "double precision, forward", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
       .variant = FFT_FP64 },
     { "fp64-inverse", "double precision, inverse", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
@@ -144,6 +144,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     plan->footprint = 2 * bytes;
     plan->extra_bytes = (power_of_two ? 1 : 4) * bytes; /* a library's workspace */
     plan->limit_scale = (double)plan->work / (double)plan->footprint;
+    plan->untuned = params->points != 512;
     plan->flops_each = 1;
     plan->bytes_each = 1 / plan->limit_scale;
     return 0;

@@ -36,15 +36,15 @@ static const assay_case cases[] = {
     { "fp32", "single precision, on the ordinary cores", &assay_gigaflops_per_s, ASSAY_LIMIT_FP32,
       .variant = ASSAY_IN_FP32 },
     { "tf32", "floats with 10 bits of fraction; sums and output in fp32", &assay_gigaflops_per_s,
-      ASSAY_LIMIT_TENSOR_TF32, .variant = ASSAY_IN_TF32 },
+      ASSAY_LIMIT_TENSOR_TF32, .variant = ASSAY_IN_TF32, .floor = ASSAY_FLOOR_TENSOR },
     { "fp16", "half precision; sums in fp32", &assay_gigaflops_per_s, ASSAY_LIMIT_TENSOR_FP16,
-      .variant = ASSAY_IN_FP16 },
+      .variant = ASSAY_IN_FP16, .floor = ASSAY_FLOOR_TENSOR },
     { "bf16", "bfloat16; sums and output in fp32", &assay_gigaflops_per_s, ASSAY_LIMIT_TENSOR_BF16,
-      .variant = ASSAY_IN_BF16 },
+      .variant = ASSAY_IN_BF16, .headline = true, .floor = ASSAY_FLOOR_TENSOR },
     { "fp8", "8-bit floats (E4M3); sums in fp32, output in fp16", &assay_gigaflops_per_s,
-      ASSAY_LIMIT_TENSOR_FP8, .variant = ASSAY_IN_FP8 },
+      ASSAY_LIMIT_TENSOR_FP8, .variant = ASSAY_IN_FP8, .floor = ASSAY_FLOOR_TENSOR },
     { "int8", "8-bit integers; sums and output in 32 bits", &assay_gigaops_per_s,
-      ASSAY_LIMIT_TENSOR_INT8, .variant = ASSAY_IN_INT8 },
+      ASSAY_LIMIT_TENSOR_INT8, .variant = ASSAY_IN_INT8, .floor = ASSAY_FLOOR_TENSOR },
     { 0 }
 };
 
@@ -189,6 +189,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
                              assay_divide_up(problem.n, multiple) * multiple);
     add_arrays(plan, &problem);
     plan->items = 1;
+    plan->untuned = problem.n % (8 * ASSAY_KI) != 0;
     plan->work = 2 * problem.n * problem.n * problem.n;
     plan->extra_bytes = 32 * ASSAY_MI; /* a library's workspace */
     if (problem.format->exponent_bits)

@@ -31,7 +31,7 @@ static const assay_option options[] = {
 static const assay_unit gigahashes_per_s = { "GHash/s", 1e9, false, "10^9 digests a second" };
 
 static const assay_case cases[] = { { "search", "tries every key for the one with a given digest",
-                                      .unit = &gigahashes_per_s },
+                                      .unit = &gigahashes_per_s, .headline = true },
                                     { 0 } };
 
 /* Never the last of 2^32, whose number is the poison. */

@@ -27,7 +27,8 @@ static const assay_option options[] = {
 };
 
 static const assay_case cases[] = { { "fp32", "c = a + 1.75 b, in single precision",
-                                      &assay_gigabytes_per_s, .limit = ASSAY_LIMIT_BUS },
+                                      &assay_gigabytes_per_s, .limit = ASSAY_LIMIT_BUS,
+                                      .headline = true },
                                     { 0 } };
 
 /* Whole numbers, so that it makes no difference whether a device fuses the two operations. */

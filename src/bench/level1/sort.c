@@ -41,11 +41,11 @@ static const assay_unit gigakeys_per_s = { "Gkey/s", 1e9, false, "10^9 keys sort
 static const assay_unit gigapairs_per_s = { "Gpair/s", 1e9, false,
                                             "10^9 keys sorted a second, each with its value" };
 
-static const assay_case cases[] = {
-    { "keys", "32-bit keys alone", &gigakeys_per_s, .variant = SORT_KEYS },
-    { "pairs", "32-bit keys, each with a 32-bit value", &gigapairs_per_s, .variant = SORT_PAIRS },
-    { 0 }
-};
+static const assay_case cases[] = { { "keys", "32-bit keys alone", &gigakeys_per_s,
+                                      .variant = SORT_KEYS },
+                                    { "pairs", "32-bit keys, each with a 32-bit value",
+                                      &gigapairs_per_s, .variant = SORT_PAIRS, .headline = true },
+                                    { 0 } };
 
 static uint32_t key_at(uint64_t index)
 {

@@ -29,7 +29,8 @@ static const assay_option options[] = {
 
 /* The variant is the type. */
 static const assay_case cases[] = { { "fp32", "single precision (float)", &assay_gigaflops_per_s,
-                                      ASSAY_LIMIT_MEMORY, .variant = ASSAY_F32 },
+                                      ASSAY_LIMIT_MEMORY, .variant = ASSAY_F32, .headline = true,
+                                      .floor = ASSAY_FLOOR_PASS },
                                     { "fp64", "double precision (double)", &assay_gigaflops_per_s,
                                       ASSAY_LIMIT_MEMORY, .variant = ASSAY_F64 },
                                     { 0 } };

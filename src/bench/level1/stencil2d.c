@@ -41,9 +41,9 @@ static const assay_unit gigacells_per_s = { "Gcell/s", 1e9, false, "10^9 cell up
 
 static const assay_case cases[] = {
     { "fp32", "single precision (float), one pass over memory for each step", &gigacells_per_s,
-      ASSAY_LIMIT_MEMORY, ASSAY_F32, .headline = true, .floor = ASSAY_FLOOR_STENCIL },
+      ASSAY_LIMIT_MEMORY, ASSAY_F32, .headline = true, .floor = ASSAY_FLOOR_PASS },
     { "fp64", "the same in double precision (double)", &gigacells_per_s, ASSAY_LIMIT_MEMORY,
-      ASSAY_F64, .floor = ASSAY_FLOOR_STENCIL },
+      ASSAY_F64, .floor = ASSAY_FLOOR_PASS },
     { "fp32-fused", "single precision, several steps in each pass over memory", &gigacells_per_s,
       .variant = ASSAY_F32 + ASSAY_STENCIL2D_FUSED },
     { "fp64-fused", "the same in double precision", &gigacells_per_s,
