@@ -43,5 +43,6 @@ script_tests += tests/cli/history.sh
 script_tests += tests/cli/reports.sh
 script_tests += tests/cli/directives.sh
 script_tests += tests/cli/platforms.sh
+script_tests += tests/cli/prolog.sh
 script_tests += tests/cli/gpu.sh
 script_tests += tests/cli/twisters.sh
