@@ -17,6 +17,15 @@ typedef struct {
 #define ASSAY_SPELL_(number) #number
 #define ASSAY_SPELL(number) ASSAY_SPELL_(number)
 
+/* An entry of a list. The name is spelled as a header's macros make it: cuMemAlloc_v2. */
+#define ASSAY_SYMBOL(table, name)                                                                  \
+    {                                                                                              \
+        ASSAY_SPELL(name), (void *)&(table).name                                                   \
+    }
+
+/* Sets every pointer, to NULL if the open library lacks it. Gives the first such name, or NULL. */
+const char *assay_symbols_find(void *library, const assay_symbol *symbols);
+
 /*
  * Opens the library for the rest of the process's life. The error is ABSENT; `least` is the version
  * that it asks for if a symbol is missing.

@@ -58,7 +58,7 @@ static int check_library(const assay_chart *chart)
                           "container or WSL2 gets it from its host");
         return assay_chart_error(chart, "library", &err);
     }
-    dladdr(assay_cuda_symbol("cuInit"), &found);
+    dladdr(dlsym(assay_cuda_library(), "cuInit"), &found);
     /* The stub fails every call. The driver answers this one without touching a card. */
     if (assay_cuda.cuDriverGetVersion(&version) != CUDA_SUCCESS)
         return note_stub(chart, found.dli_fname);

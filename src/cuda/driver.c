@@ -10,26 +10,14 @@
 #include "common/util.h"
 
 #define LIBRARY "libcuda.so.1"
-#define QUOTED(name) #name
+#define SYMBOL(name) ASSAY_SYMBOL(assay_cuda, name),
 
 struct assay_cuda_driver assay_cuda;
 
-typedef enum {
-    TO_LIST,
-    TO_RUN
-} symbol_need;
+static const assay_symbol to_list[] = { ASSAY_CUDA_TO_LIST(SYMBOL){ 0 } };
+static const assay_symbol to_run[] = { ASSAY_CUDA_TO_RUN(SYMBOL){ 0 } };
 
-static const struct symbol {
-    const char *name;
-    size_t offset;
-    symbol_need need;
-} symbols[] = {
-#define SYMBOL(name, need) { QUOTED(name), offsetof(struct assay_cuda_driver, name), need },
-    ASSAY_CUDA_SYMBOLS(SYMBOL)
-};
-
-/* For each need, the name of a symbol that the driver lacks. */
-static const char *missing[TO_RUN + 1];
+static const char *missing_to_list, *missing_to_run; /* a symbol that the driver lacks */
 
 static void *library; /* never closed: the driver starts threads of its own */
 
@@ -47,13 +35,8 @@ static int open_library(assay_err *err)
                                  "install it, or start this container with access to the GPUs");
         return assay_fail(err, "the NVIDIA driver's library does not load (%s); reinstall it", why);
     }
-    for (size_t i = 0; i < ASSAY_COUNT_OF(symbols); i++) {
-        void *address = dlsym(library, symbols[i].name);
-
-        memcpy((char *)&assay_cuda + symbols[i].offset, &address, sizeof address);
-        if (!address)
-            missing[symbols[i].need] = symbols[i].name;
-    }
+    missing_to_list = assay_symbols_find(library, to_list);
+    missing_to_run = assay_symbols_find(library, to_run);
     return 0;
 }
 
@@ -61,15 +44,15 @@ int assay_cuda_load(assay_err *err)
 {
     if (open_library(err))
         return -1;
-    if (missing[TO_LIST])
+    if (missing_to_list)
         return assay_fail(err, LIBRARY " lacks the function %s; reinstall the NVIDIA driver",
-                          missing[TO_LIST]);
+                          missing_to_list);
     return 0;
 }
 
-void *assay_cuda_symbol(const char *name)
+void *assay_cuda_library(void)
 {
-    return dlsym(library, name);
+    return library;
 }
 
 static bool find_card_on_bus(char *address, size_t size)
@@ -147,8 +130,8 @@ int assay_cuda_check_version(assay_err *err)
                           "with CUDA %d.%d; update the driver, or build with an older toolkit",
                           version / 1000, version % 1000 / 10, CUDA_VERSION / 1000,
                           CUDA_VERSION % 1000 / 10);
-    if (missing[TO_RUN])
+    if (missing_to_run)
         return assay_fail(err, LIBRARY " lacks the function %s; update the NVIDIA driver",
-                          missing[TO_RUN]);
+                          missing_to_run);
     return 0;
 }

@@ -4,67 +4,68 @@
 
 #include <cuda.h>
 
-#include "common/error.h"
+#include "common/symbols.h"
 
 /*
  * cuda.h's macros turn some of these names into versioned ones, such as cuMemAlloc_v2, both here
  * and where they are called. Each must be in the first driver of the toolkit's major version, and
- * those needed TO_LIST in much older ones too.
+ * those needed to list in much older ones too.
  */
-#define ASSAY_CUDA_SYMBOLS(X)                                                                      \
-    X(cuInit, TO_LIST)                                                                             \
-    X(cuDriverGetVersion, TO_LIST)                                                                 \
-    X(cuGetErrorName, TO_LIST)                                                                     \
-    X(cuGetErrorString, TO_LIST)                                                                   \
-    X(cuDeviceGetCount, TO_LIST)                                                                   \
-    X(cuDeviceGet, TO_LIST)                                                                        \
-    X(cuDeviceGetName, TO_LIST)                                                                    \
-    X(cuDeviceGetAttribute, TO_LIST)                                                               \
-    X(cuDeviceTotalMem, TO_LIST)                                                                   \
-    X(cuDeviceGetUuid_v2, TO_RUN)                                                                  \
-    X(cuDevicePrimaryCtxRetain, TO_RUN)                                                            \
-    X(cuDevicePrimaryCtxRelease, TO_RUN)                                                           \
-    X(cuCtxSetCurrent, TO_RUN)                                                                     \
-    X(cuDeviceCanAccessPeer, TO_RUN)                                                               \
-    X(cuCtxEnablePeerAccess, TO_RUN)                                                               \
-    X(cuStreamCreate, TO_RUN)                                                                      \
-    X(cuStreamDestroy, TO_RUN)                                                                     \
-    X(cuStreamSynchronize, TO_RUN)                                                                 \
-    X(cuStreamWaitEvent, TO_RUN)                                                                   \
-    X(cuEventCreate, TO_RUN)                                                                       \
-    X(cuEventDestroy, TO_RUN)                                                                      \
-    X(cuEventRecord, TO_RUN)                                                                       \
-    X(cuEventSynchronize, TO_RUN)                                                                  \
-    X(cuEventElapsedTime, TO_RUN)                                                                  \
-    X(cuMemGetInfo, TO_RUN)                                                                        \
-    X(cuMemAlloc, TO_RUN)                                                                          \
-    X(cuMemFree, TO_RUN)                                                                           \
-    X(cuMemHostAlloc, TO_RUN)                                                                      \
-    X(cuMemFreeHost, TO_RUN)                                                                       \
-    X(cuMemcpyDtoH, TO_RUN)                                                                        \
-    X(cuMemcpyDtoHAsync, TO_RUN)                                                                   \
-    X(cuMemcpyHtoDAsync, TO_RUN)                                                                   \
-    X(cuMemcpyPeerAsync, TO_RUN)                                                                   \
-    X(cuMemsetD8Async, TO_RUN)                                                                     \
-    X(cuTexObjectCreate, TO_RUN)                                                                   \
-    X(cuTexObjectDestroy, TO_RUN)                                                                  \
-    X(cuModuleLoadData, TO_RUN)                                                                    \
-    X(cuModuleUnload, TO_RUN)                                                                      \
-    X(cuModuleGetFunction, TO_RUN)                                                                 \
-    X(cuModuleGetGlobal, TO_RUN)                                                                   \
-    X(cuLaunchKernel, TO_RUN)
+#define ASSAY_CUDA_TO_LIST(X)                                                                      \
+    X(cuInit)                                                                                      \
+    X(cuDriverGetVersion)                                                                          \
+    X(cuGetErrorName)                                                                              \
+    X(cuGetErrorString)                                                                            \
+    X(cuDeviceGetCount)                                                                            \
+    X(cuDeviceGet)                                                                                 \
+    X(cuDeviceGetName)                                                                             \
+    X(cuDeviceGetAttribute)                                                                        \
+    X(cuDeviceTotalMem)
+#define ASSAY_CUDA_TO_RUN(X)                                                                       \
+    X(cuDeviceGetUuid_v2)                                                                          \
+    X(cuDevicePrimaryCtxRetain)                                                                    \
+    X(cuDevicePrimaryCtxRelease)                                                                   \
+    X(cuCtxSetCurrent)                                                                             \
+    X(cuDeviceCanAccessPeer)                                                                       \
+    X(cuCtxEnablePeerAccess)                                                                       \
+    X(cuStreamCreate)                                                                              \
+    X(cuStreamDestroy)                                                                             \
+    X(cuStreamSynchronize)                                                                         \
+    X(cuStreamWaitEvent)                                                                           \
+    X(cuEventCreate)                                                                               \
+    X(cuEventDestroy)                                                                              \
+    X(cuEventRecord)                                                                               \
+    X(cuEventSynchronize)                                                                          \
+    X(cuEventElapsedTime)                                                                          \
+    X(cuMemGetInfo)                                                                                \
+    X(cuMemAlloc)                                                                                  \
+    X(cuMemFree)                                                                                   \
+    X(cuMemHostAlloc)                                                                              \
+    X(cuMemFreeHost)                                                                               \
+    X(cuMemcpyDtoH)                                                                                \
+    X(cuMemcpyDtoHAsync)                                                                           \
+    X(cuMemcpyHtoDAsync)                                                                           \
+    X(cuMemcpyPeerAsync)                                                                           \
+    X(cuMemsetD8Async)                                                                             \
+    X(cuTexObjectCreate)                                                                           \
+    X(cuTexObjectDestroy)                                                                          \
+    X(cuModuleLoadData)                                                                            \
+    X(cuModuleUnload)                                                                              \
+    X(cuModuleGetFunction)                                                                         \
+    X(cuModuleGetGlobal)                                                                           \
+    X(cuLaunchKernel)
 
 /* A member is NULL until assay_cuda_load, and afterwards if the driver lacks it. */
 extern struct assay_cuda_driver {
-#define ASSAY_CUDA_MEMBER(name, need) __typeof__ (&(name))(name);
-    ASSAY_CUDA_SYMBOLS(ASSAY_CUDA_MEMBER)
+    ASSAY_CUDA_TO_LIST(ASSAY_SYMBOL_MEMBER)
+    ASSAY_CUDA_TO_RUN(ASSAY_SYMBOL_MEMBER)
 } assay_cuda;
 
 /* Only loads the library, which touches no card. */
 int assay_cuda_load(assay_err *err);
 
-/* A function of the loaded library that it need not have; NULL if it has not. */
-void *assay_cuda_symbol(const char *name);
+/* For dlsym, once it is loaded. */
+void *assay_cuda_library(void);
 
 /* Loads and initialises the driver, and gives its number of devices: at least one. */
 int assay_cuda_start(int *device_count, assay_err *err);

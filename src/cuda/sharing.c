@@ -14,31 +14,27 @@ static struct {
     __typeof__(&cuGraphicsUnregisterResource) dismiss;
 } graphics;
 
-static int find(const char *name, void *member, assay_err *err)
-{
-    void *address = assay_cuda_symbol(name);
-
-    memcpy(member, &address, sizeof address);
-    if (!address)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "libcuda.so.1 lacks the function %s; install NVIDIA's full driver",
-                             name);
-    return 0;
-}
+static const assay_symbol symbols[] = {
+    { "cuGraphicsGLRegisterBuffer", (void *)&graphics.enrol },
+    { "cuGraphicsMapResources", (void *)&graphics.map },
+    { "cuGraphicsResourceGetMappedPointer_v2", (void *)&graphics.locate },
+    { "cuGraphicsUnmapResources", (void *)&graphics.unmap },
+    { "cuGraphicsUnregisterResource", (void *)&graphics.dismiss },
+    { 0 },
+};
 
 static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err *err)
 {
+    const char *missing = assay_symbols_find(assay_cuda_library(), symbols);
     CUgraphicsResource loan;
     CUdeviceptr address = 0;
     CUresult status;
     size_t bytes = 0;
 
-    if (find("cuGraphicsGLRegisterBuffer", (void *)&graphics.enrol, err) ||
-        find("cuGraphicsMapResources", (void *)&graphics.map, err) ||
-        find("cuGraphicsResourceGetMappedPointer_v2", (void *)&graphics.locate, err) ||
-        find("cuGraphicsUnmapResources", (void *)&graphics.unmap, err) ||
-        find("cuGraphicsUnregisterResource", (void *)&graphics.dismiss, err))
-        return -1;
+    if (missing)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "libcuda.so.1 lacks the function %s; install NVIDIA's full driver",
+                             missing);
     assay_cuda_use(dev);
     /* Not WRITE_DISCARD: what a kernel leaves out must keep its contents, to be noticed. */
     status = graphics.enrol(&loan, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_NONE);

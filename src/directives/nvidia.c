@@ -1,9 +1,9 @@
 #include "directives/nvidia.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 #include "common/identity.h"
+#include "common/symbols.h"
 #include "common/util.h"
 
 /* The driver's binary interface, which is fixed. A build need not have cuda.h. */
@@ -27,15 +27,20 @@ static struct {
     int (*cuPointerGetAttribute)(void *value, int what, unsigned long long address);
 } driver;
 
-static bool find(void *library, const char *name, void *member)
-{
-    void *address = dlsym(library, name);
+static const assay_symbol required[] = {
+    ASSAY_SYMBOL(driver, cuInit),
+    ASSAY_SYMBOL(driver, cuDeviceGet),
+    ASSAY_SYMBOL(driver, cuDeviceGetName),
+    ASSAY_SYMBOL(driver, cuDeviceTotalMem_v2),
+    ASSAY_SYMBOL(driver, cuDeviceGetAttribute),
+    { 0 },
+};
 
-    memcpy(member, &address, sizeof address);
-    return address;
-}
-
-#define FIND(name) find(library, #name, (void *)&driver.name)
+static const assay_symbol optional[] = {
+    ASSAY_SYMBOL(driver, cuDeviceGetUuid_v2),    /* from CUDA 11.4 on */
+    ASSAY_SYMBOL(driver, cuPointerGetAttribute), /* not needed to list */
+    { 0 },
+};
 
 static bool start(void)
 {
@@ -45,10 +50,8 @@ static bool start(void)
         library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
     if (!library)
         return false;
-    FIND(cuDeviceGetUuid_v2);    /* from CUDA 11.4 on */
-    FIND(cuPointerGetAttribute); /* not needed to list */
-    return FIND(cuInit) && FIND(cuDeviceGet) && FIND(cuDeviceGetName) &&
-           FIND(cuDeviceTotalMem_v2) && FIND(cuDeviceGetAttribute) && !driver.cuInit(0);
+    assay_symbols_find(library, optional);
+    return !assay_symbols_find(library, required) && !driver.cuInit(0);
 }
 
 static uint32_t attribute(int device, int what)

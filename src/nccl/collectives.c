@@ -22,7 +22,7 @@ struct assay_circle {
     int count;
 };
 
-#define SYMBOL(name) { #name, &nccl.name },
+#define SYMBOL(name) ASSAY_SYMBOL(nccl, name),
 
 static struct {
     SYMBOLS(ASSAY_SYMBOL_MEMBER)
