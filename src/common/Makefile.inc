@@ -7,6 +7,7 @@ libassay_base_la_SOURCES += src/common/identity.h
 libassay_base_la_SOURCES += src/common/step.c
 libassay_base_la_SOURCES += src/common/step.h
 libassay_base_la_SOURCES += src/common/library.h
+libassay_base_la_SOURCES += src/common/programs.h
 libassay_base_la_SOURCES += src/common/symbols.c
 libassay_base_la_SOURCES += src/common/symbols.h
 libassay_base_la_SOURCES += src/common/util.c

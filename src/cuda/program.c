@@ -5,15 +5,12 @@
 #include <string.h>
 
 #include "build-info.h"
+#include "common/programs.h"
 #include "common/util.h"
 
 void assay_cuda_start_programs(assay_dev *dev)
 {
-    size_t count = 0;
-
-    while (assay_programs[count].name)
-        count++;
-    dev->modules = assay_new(count, sizeof(CUmodule));
+    dev->modules = assay_new(assay_programs_count(), sizeof(CUmodule));
 }
 
 void assay_cuda_release_programs(assay_dev *dev)
@@ -29,16 +26,6 @@ void assay_cuda_release_programs(assay_dev *dev)
         if (dev->modules[i])
             assay_cuda.cuModuleUnload(dev->modules[i]);
     free(dev->modules);
-}
-
-static const assay_program *find_file(const char *kernel)
-{
-    size_t length = strcspn(kernel, "_");
-
-    for (const assay_program *file = assay_programs; file->name; file++)
-        if (strlen(file->name) == length && strncmp(file->name, kernel, length) == 0)
-            return file;
-    return NULL;
 }
 
 static void explain_no_code(const assay_dev *dev, const char *why_not_ptx, assay_err *err)
@@ -102,7 +89,7 @@ static CUresult read_shape(assay_kernel *kernel, CUmodule module, const char *na
 
 static CUresult load_function(assay_kernel *kernel, const char *name)
 {
-    const assay_program *file = find_file(name);
+    const assay_program *file = assay_programs_find(name);
     CUmodule *module, loaded;
     CUresult status;
 

@@ -5,20 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/programs.h"
 #include "common/util.h"
 
 enum {
     GPU_GROUP = 256
 };
-
-static size_t count_programs(void)
-{
-    size_t count = 0;
-
-    while (assay_programs[count].name)
-        count++;
-    return count;
-}
 
 static size_t largest_group(cl_device_id id)
 {
@@ -51,7 +43,7 @@ void assay_opencl_start_programs(assay_dev *dev)
                    assay_opencl_has(device->id, "cl_khr_fp64"),
                    assay_opencl_has(device->id, "cl_khr_fp16"),
                    assay_opencl_number(device->id, CL_DEVICE_IMAGE_SUPPORT) != 0);
-    dev->programs = assay_new(count_programs(), sizeof(cl_program));
+    dev->programs = assay_new(assay_programs_count(), sizeof(cl_program));
 }
 
 static void release_kernel(assay_kernel *kernel)
@@ -80,13 +72,11 @@ void assay_opencl_release_programs(assay_dev *dev)
 
 static const assay_program *find_file(const char *kernel, assay_err *err)
 {
-    size_t length = strcspn(kernel, "_");
+    const assay_program *file = assay_programs_find(kernel);
 
-    for (const assay_program *file = assay_programs; file->name; file++)
-        if (strlen(file->name) == length && strncmp(file->name, kernel, length) == 0)
-            return file;
-    assay_err_set(err, ASSAY_ERR_UNSUPPORTED, "the OpenCL back end has no kernel %s", kernel);
-    return NULL;
+    if (!file)
+        assay_err_set(err, ASSAY_ERR_UNSUPPORTED, "the OpenCL back end has no kernel %s", kernel);
+    return file;
 }
 
 /* Quotes the log's first error, or its first line if no line calls itself an error. */
