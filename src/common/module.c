@@ -12,6 +12,14 @@
 const char *const assay_backend_names[] = { "cuda",    "openmp",        "opencl",
                                             "openacc", "openmp-target", NULL };
 
+typedef struct {
+    const char *name;   /* the file is assay_NAME.so */
+    const char *symbol; /* a table that starts with its ABI's number */
+    uint32_t abi;
+    const char *remedy; /* for when a library that it needs is missing */
+    bool global;        /* later libraries see its libraries' symbols */
+} assay_module;
+
 /* Sets *path to a name to free(). */
 static int find_module(const char *name, char **path, assay_err *err)
 {
@@ -49,7 +57,7 @@ bool assay_module_exists(const char *name)
     return true;
 }
 
-int assay_module_load(const assay_module *module, const void **table, assay_err *err)
+static int load(const assay_module *module, const void **table, assay_err *err)
 {
     int status = -1;
     void *library;
@@ -82,7 +90,7 @@ int assay_backend_load(const char *name, const struct assay_backend **backend, a
                              : "install it or choose another --backend";
     assay_module module = { name, "assay_backend", ASSAY_BACKEND_ABI, remedy, false };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *backend = table;
     return status;
@@ -94,7 +102,7 @@ int assay_comm_load(const struct assay_comm **comm, assay_err *err)
     static const assay_module module = { "mpi", "assay_comm", ASSAY_COMM_ABI,
                                          "load the MPI that assay was built with", true };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *comm = table;
     return status;
@@ -106,7 +114,7 @@ int assay_library_module_load(const char *name, const struct assay_library **lib
     assay_module module = { name, "assay_library", ASSAY_LIBRARY_ABI,
                             "install it, or add its folder to LD_LIBRARY_PATH", false };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *library = table;
     return status;
@@ -117,7 +125,7 @@ int assay_collectives_load(const struct assay_collectives **collectives, assay_e
     static const assay_module module = { "nccl", "assay_collectives", ASSAY_COLLECTIVES_ABI,
                                          "reinstall assay", false };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *collectives = table;
     return status;
@@ -128,7 +136,7 @@ int assay_monitor_load(const struct assay_monitor **monitor, assay_err *err)
     static const assay_module module = { "nvml", "assay_monitor", ASSAY_MONITOR_ABI,
                                          "reinstall assay", false };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *monitor = table;
     return status;
@@ -140,7 +148,7 @@ int assay_canvas_load(const struct assay_canvas **canvas, assay_err *err)
     static const assay_module module = { "egl", "assay_canvas", ASSAY_GRAPHICS_ABI,
                                          "install libegl1 (Fedora, RHEL: libglvnd-egl)", true };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *canvas = table;
     return status;
@@ -151,7 +159,7 @@ int assay_encoder_load(const struct assay_encoder **encoder, assay_err *err)
     static const assay_module module = { "png", "assay_encoder", ASSAY_GRAPHICS_ABI,
                                          "install libpng16-16 (Fedora, RHEL: libpng)", false };
     const void *table = NULL;
-    int status = assay_module_load(&module, &table, err);
+    int status = load(&module, &table, err);
 
     *encoder = table;
     return status;

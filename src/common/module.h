@@ -14,18 +14,9 @@ extern const char *const assay_backend_names[];
 
 #define ASSAY_HOST_BACKEND "openmp" /* never reaches a GPU */
 
-typedef struct {
-    const char *name;   /* the file is assay_NAME.so */
-    const char *symbol; /* a table that starts with its ABI's number */
-    uint32_t abi;
-    const char *remedy; /* for when a library that it needs is missing */
-    bool global;        /* later libraries see its libraries' symbols */
-} assay_module;
-
 bool assay_module_exists(const char *name); /* in this build, whether or not it would load */
 
 /* These load for the rest of the process's life: drivers do not survive being unloaded. */
-int assay_module_load(const assay_module *module, const void **table, assay_err *err);
 int assay_backend_load(const char *name, const struct assay_backend **backend, assay_err *err);
 int assay_comm_load(const struct assay_comm **comm, assay_err *err);
 int assay_library_module_load(const char *name, const struct assay_library **library,

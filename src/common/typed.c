@@ -30,8 +30,8 @@ static void make_blanks_plain(char *text)
     *text = '\0';
 }
 
-int assay_typed_split(char *text, const char *file, assay_line_taker *take, void *context,
-                      assay_err *err)
+static int split(char *text, const char *file, assay_line_taker *take, void *context,
+                 assay_err *err)
 {
     for (size_t number = 1; *text; number++) {
         char *line = text, *end = text + strcspn(text, "\r\n");
@@ -69,7 +69,7 @@ int assay_typed_read(const char *path, const char *what, const char *option, ass
         status =
             assay_fail(err, "%s is over 1 MiB, too large for any %s; check the name", name, what);
     else
-        status = assay_typed_split(text, name, take, context, err);
+        status = split(text, name, take, context, err);
     free(text);
     if (file && !is_stdin)
         fclose(file);

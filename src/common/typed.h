@@ -14,8 +14,4 @@ typedef int assay_line_taker(void *context, char *line, const char *file, size_t
 int assay_typed_read(const char *path, const char *what, const char *option, assay_line_taker *take,
                      void *context, assay_err *err);
 
-/* The same for text in memory, which it changes. */
-int assay_typed_split(char *text, const char *file, assay_line_taker *take, void *context,
-                      assay_err *err);
-
 #endif
