@@ -49,9 +49,8 @@ typedef struct {
     X(MEMORY_ERROR_TYPE_UNCORRECTED, 1)                                                            \
     X(VOLATILE_ECC, 0)                                                                             \
     X(VALUE_TYPE_UNSIGNED_INT, 1)                                                                  \
-    X(VALUE_TYPE_UNSIGNED_LONG_LONG, 3)                                                            \
-    X(NVLINK_MAX_LINKS, 18)                                                                        \
     X(FI_DEV_MEMORY_TEMP, 82)                                                                      \
+    X(FI_DEV_NVLINK_LINK_COUNT, 91)                                                                \
     X(FI_DEV_NVLINK_ERROR_DL_REPLAY, 161)                                                          \
     X(FI_DEV_NVLINK_ERROR_DL_RECOVERY, 162)                                                        \
     X(FI_DEV_NVLINK_ERROR_DL_CRC, 163)                                                             \

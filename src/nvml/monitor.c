@@ -3,9 +3,9 @@
 #include "common/monitor.h"
 
 #include <dlfcn.h>
-#include <stddef.h>
 #include <stdlib.h>
 
+#include "common/symbols.h"
 #include "common/util.h"
 #include "nvml/abi.h"
 
@@ -13,6 +13,7 @@
 
 enum {
     MOST_PROCESSES = 256,
+    LEAST_LINKS = 18,  /* asked about on any card: it may lack some of the lower numbers */
     MOST_EVENTS = 1024 /* taken at a time, should a card report without end */
 };
 
@@ -27,11 +28,15 @@ struct assay_card {
 
 static assay_card *cards;
 
-static struct nvml {
+static struct {
 #define MEMBER(name, ...) unsigned (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
     NVML_FUNCTIONS(MEMBER)
     const char *(*nvmlErrorString)(unsigned);
 } nvml;
+
+#define SYMBOL(name, ...) ASSAY_SYMBOL(nvml, name),
+
+static const assay_symbol symbols[] = { SYMBOL(nvmlErrorString, 0) NVML_FUNCTIONS(SYMBOL){ 0 } };
 
 #define CALL(name, ...) (nvml.name ? nvml.name(__VA_ARGS__) : NV_ERROR_FUNCTION_NOT_FOUND)
 
@@ -53,13 +58,6 @@ static int fail(assay_err *err, const char *doing, unsigned status)
 
 static int start(assay_err *err)
 {
-    static const struct {
-        const char *name;
-        size_t offset;
-    } symbols[] = {
-#define SYMBOL(name, ...) { #name, offsetof(struct nvml, name) },
-        NVML_FUNCTIONS(SYMBOL) SYMBOL(nvmlErrorString, unsigned)
-    };
     static void *library; /* never closed, like any driver */
     unsigned status;
 
@@ -69,18 +67,14 @@ static int start(assay_err *err)
                              "%s; it comes with NVIDIA's driver, and a container needs "
                              "NVIDIA_DRIVER_CAPABILITIES=compute,utility",
                              dlerror());
-    for (size_t i = 0; i < ASSAY_COUNT_OF(symbols); i++) {
-        void *address = dlsym(library, symbols[i].name);
-
-        memcpy((char *)&nvml + symbols[i].offset, &address, sizeof address);
-    }
+    assay_symbols_find(library, symbols);
     status = nvml.nvmlInit_v2 ? nvml.nvmlInit_v2() : NV_ERROR_FUNCTION_NOT_FOUND;
     return status == NV_SUCCESS ? 0 : fail(err, "start", status);
 }
 
 #define ASK_TEXT(card, name, to)                                                                   \
     do {                                                                                           \
-        if (!ASK(card, name, to, sizeof(to) - 1))                                                  \
+        if (!ASK(card, name, to, sizeof(to)))                                                      \
             *(to) = '\0';                                                                          \
     } while (0)
 
@@ -219,14 +213,18 @@ static void read_card(assay_card *card, assay_reading *now)
     now->processes = count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3);
 }
 
+/* A failure says nothing of this card: the wait fails when any GPU is lost. */
+static bool next_event(const assay_card *card, nvml_event *event)
+{
+    return card->events && CALL(nvmlEventSetWait_v2, card->events, (struct nvmlEventData_st *)event,
+                                0) == NV_SUCCESS;
+}
+
 static void take_events(assay_card *card)
 {
     nvml_event event;
 
-    for (int taken = 0; taken < MOST_EVENTS && card->events &&
-                        answered(card, CALL(nvmlEventSetWait_v2, card->events,
-                                            (struct nvmlEventData_st *)&event, 0));
-         taken++) {
+    for (int taken = 0; taken < MOST_EVENTS && next_event(card, &event); taken++) {
         unsigned *place = card->xids;
 
         while (place < card->xids + ASSAY_MAX_XIDS - 1 && *place && *place != event.xid)
@@ -243,11 +241,16 @@ static int64_t count_link_errors(assay_card *card)
                                     NV_FI_DEV_NVLINK_ERROR_DL_CRC,
                                     NV_FI_DEV_NVLINK_COUNT_RCV_ERRORS,
                                     NV_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS };
-    nvml_field fields[ASSAY_COUNT_OF(ids) * NV_NVLINK_MAX_LINKS];
+    int64_t present = sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_NVLINK_LINK_COUNT }, 1), sum;
+    unsigned links = present > LEAST_LINKS ? (unsigned)present : LEAST_LINKS;
+    unsigned count = ASSAY_COUNT_OF(ids) * links;
+    nvml_field *fields = assay_new(count, sizeof *fields);
 
-    for (unsigned i = 0; i < ASSAY_COUNT_OF(fields); i++)
-        fields[i] = (nvml_field){ ids[i / NV_NVLINK_MAX_LINKS], .scope = i % NV_NVLINK_MAX_LINKS };
-    return sum_fields(card, fields, ASSAY_COUNT_OF(fields));
+    for (unsigned i = 0; i < count; i++)
+        fields[i] = (nvml_field){ ids[i / links], .scope = i % links };
+    sum = sum_fields(card, fields, (int)count);
+    free(fields);
+    return sum;
 }
 
 static int64_t count_ecc(assay_card *card, unsigned type)

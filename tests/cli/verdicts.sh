@@ -82,6 +82,13 @@ holds '(last.problems | length) == 6 and ([map(select(.record == "health") | .fa
      "has lost"]] | transpose | all(. as [$text, $words] | $text | test($words)))'
 fits_schema results
 
+# At NVML's limits. A card is not lost because another is.
+# shellcheck disable=SC2086
+runs 0 FAKE_CUDA_DEVICES=2 FAKE_NVML='nvlink+=2 other_lost=1' FAKE_NVML0='links=36 long=1' \
+    FAKE_NVML1=old=1 $quick --parallel
+holds 'map(select(.record == "health") | .growth.nvlink_errors) == [2, 2]'
+holds '.[1].firmware | length == 31'
+
 # A neighbour's bug is no fault of the card.
 # shellcheck disable=SC2086
 runs 1 FAKE_CUDA_DEVICES=6 FAKE_NVML0='xid=31 processes=2' FAKE_NVML1='xid=31 mig=1' FAKE_NVML2=xid=31 \

@@ -8,6 +8,8 @@
  *   unknown=1              the card is not found
  *   mig=1                  the UUID is that of a slice
  *   old=1                  a driver that lacks the newer calls
+ *   other_lost=1           another card has fallen off the bus
+ *   long=1                 the firmware's version is as long as NVML allows
  *   NAME+=N                a counter grows by N after it is first read
  *   fade=N                 the clock falls by N MHz with each reading, down to half
  */
@@ -112,7 +114,8 @@ unsigned nvmlDeviceGetDeviceHandleFromMigDeviceHandle(nvml_device slice, nvml_de
 
 static unsigned give_text(nvml_device card, char *text, unsigned size, const char *start)
 {
-    snprintf(text, size, "%s%d", start, (int)(card - cards));
+    if (snprintf(text, size, "%s%d", start, (int)(card - cards)) >= (int)size)
+        return NV_ERROR_INSUFFICIENT_SIZE;
     return ask(card, "sensors=", NV_SUCCESS);
 }
 
@@ -128,7 +131,8 @@ unsigned nvmlDeviceGetSerial(nvml_device card, char *text, unsigned size)
 
 unsigned nvmlDeviceGetVbiosVersion(nvml_device card, char *text, unsigned size)
 {
-    return give_text(card, text, size, "96.00.");
+    return give_text(card, text, size,
+                     ask(card, "long=", 0) ? "96.00.00.00.00.00.00.00.00.00." : "96.00.");
 }
 
 #define GIVE(function, name, healthy)                                                              \
@@ -221,7 +225,10 @@ unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlField
             field->value.narrow = ask(card, "power_mw=", 690000);
         else if (field->id == NV_FI_DEV_MEMORY_TEMP)
             field->value.narrow = ask(card, "memory_temperature=", 50);
-        else if (field->id == NV_FI_DEV_NVLINK_ERROR_DL_CRC && field->scope == 17)
+        else if (field->id == NV_FI_DEV_NVLINK_LINK_COUNT && !ask(card, "old=", 0))
+            field->value.narrow = ask(card, "links=", 18);
+        else if (field->id == NV_FI_DEV_NVLINK_ERROR_DL_CRC &&
+                 field->scope == ask(card, "links=", 18) - 1)
             field->value.narrow = count(card, 0, "nvlink+=");
         else
             field->status = NV_ERROR_NOT_SUPPORTED;
@@ -271,6 +278,8 @@ unsigned nvmlEventSetWait_v2(nvml_events set, struct nvmlEventData_st *event, un
     unsigned xid = ask(set->card, "xid=", 0);
 
     (void)wait_ms;
+    if (ask(set->card, "other_lost=", 0))
+        return NV_ERROR_GPU_IS_LOST;
     *(nvml_event *)event = (nvml_event){ set->card, NV_EventTypeXidCriticalError, .xid = xid };
     return xid && set->waits++ == 1 ? NV_SUCCESS : NV_ERROR_TIMEOUT;
 }
