@@ -44,9 +44,23 @@ static bool too_old(const char *version)
     return strstr(version, "OpenCL 1.0") == version || strstr(version, "OpenCL 1.1") == version;
 }
 
+/* Only the embedded profile may do without these. In a full one their lack is a fault. */
+static const char *optional_part_lacking(cl_device_id id)
+{
+    char profile[32] = "";
+
+    clGetDeviceInfo(id, CL_DEVICE_PROFILE, sizeof profile - 1, profile, NULL);
+    if (strcmp(profile, "EMBEDDED_PROFILE") != 0)
+        return NULL;
+    if (!assay_opencl_number(id, CL_DEVICE_COMPILER_AVAILABLE))
+        return "a compiler";
+    return assay_opencl_has(id, "cles_khr_int64") ? NULL : "64-bit integers";
+}
+
 static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
 {
     assay_opencl_device device;
+    const char *lacking;
     assay_dev *made;
     cl_int status;
 
@@ -57,6 +71,11 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
             err, ASSAY_ERR_UNSUPPORTED,
             "the driver offers %s, and assay needs OpenCL 1.2; install a newer one",
             device.info.runtime);
+    lacking = optional_part_lacking(device.id);
+    if (lacking)
+        return assay_fail_as(
+            err, ASSAY_ERR_UNSUPPORTED,
+            "the device has OpenCL's embedded profile, without %s; choose another device", lacking);
     made = assay_new(1, sizeof *made);
     made->device = device;
     assay_opencl_start_programs(made);

@@ -18,6 +18,8 @@ enum {
     QUERY_NV_PCI_DOMAIN = 0x400A
 };
 
+#define NO_PLATFORM (-1001) /* the loader's status where no driver is installed: cl_khr_icd */
+
 #define INSTALL_DRIVER                                                                             \
     "install the OpenCL driver of your GPU, or PoCL (pocl-opencl-icd) to run on the CPU"
 
@@ -216,15 +218,18 @@ static int find_all(device_list *list, assay_err *err)
 {
     cl_platform_id *platforms;
     cl_uint count = 0;
+    cl_int status = clGetPlatformIDs(0, NULL, &count);
 
     *list = (device_list){ 0 };
-    if (clGetPlatformIDs(0, NULL, &count) != CL_SUCCESS)
-        count = 0;
-    platforms = assay_new(count, sizeof(cl_platform_id));
-    if (count == 0 || clGetPlatformIDs(count, platforms, NULL) != CL_SUCCESS) {
-        free(platforms);
+    if (status == NO_PLATFORM || (status == CL_SUCCESS && count == 0))
         return assay_fail_as(err, ASSAY_ERR_ABSENT,
                              "no OpenCL platform is installed; " INSTALL_DRIVER);
+    platforms = assay_new(count, sizeof(cl_platform_id));
+    if (status == CL_SUCCESS)
+        status = clGetPlatformIDs(count, platforms, NULL);
+    if (status != CL_SUCCESS) {
+        free(platforms);
+        return assay_opencl_fail(err, NULL, status, "listing the platforms");
     }
     for (cl_uint i = 0; i < count; i++)
         add_devices(list, platforms[i], i, ASSAY_GPU);

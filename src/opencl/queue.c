@@ -3,6 +3,24 @@
 
 #include <inttypes.h>
 
+/*
+ * A kernel may be allowed smaller groups than its device. Only a refusal is put down to that,
+ * since some drivers run larger groups than they admit to.
+ */
+static int fail_launch(const assay_kernel *kernel, cl_int status, assay_err *err)
+{
+    size_t most = 0;
+
+    if (status == CL_INVALID_WORK_GROUP_SIZE &&
+        clGetKernelWorkGroupInfo(kernel->handle, kernel->dev->device.id, CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof most, &most, NULL) == CL_SUCCESS &&
+        most < kernel->shape.group)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "kernel %s needs groups of %u threads, and the device allows it %zu",
+                             kernel->name, kernel->shape.group, most);
+    return assay_opencl_fail(err, kernel->dev, status, "launching kernel %s", kernel->name);
+}
+
 int assay_opencl_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
                         assay_err *err)
 {
@@ -31,9 +49,7 @@ int assay_opencl_launch(assay_kernel *kernel, int queue, uint64_t groups, const 
     dev->unflushed[queue] = true;
     status = clEnqueueNDRangeKernel(dev->queues[queue], kernel->handle, 1, NULL, &global, &local, 0,
                                     NULL, NULL);
-    if (status != CL_SUCCESS)
-        return assay_opencl_fail(err, dev, status, "launching kernel %s", kernel->name);
-    return 0;
+    return status == CL_SUCCESS ? 0 : fail_launch(kernel, status, err);
 }
 
 int assay_opencl_mark(assay_dev *dev, int queue, int event, assay_err *err)

@@ -7,6 +7,20 @@ with_pocl
 exits 3 "$shim" SHIM_CL_EMPTY_PLATFORM=1 run -b opencl
 says err 'opencl back end is not available' 'device'
 
+exits 1 "$shim" SHIM_CL_FAULT=no-memory run -b opencl
+says err 'listing the platforms: out of host memory'
+
+# What OpenCL allows a device to lack is no fault.
+runs 3 "$shim" SHIM_CL_EMBEDDED=bare run -b opencl bus/h2d --length 1 -n 1
+reason 'without a compiler'
+runs 3 "$shim" SHIM_CL_EMBEDDED=1 run -b opencl bus/h2d --length 1 -n 1
+reason 'without 64-bit integers'
+runs 0 "$shim" SHIM_CL_EMBEDDED=int64 run -b opencl bus/h2d --length 1 -n 1
+runs 3 "$shim" SHIM_CL_GPU=1 SHIM_CL_FAULT=too-wide run -b opencl vecadd --length 1 -n 1
+reason 'needs groups of 256 threads, and the device allows it 1'
+runs 1 "$shim" SHIM_CL_GPU=1 SHIM_CL_FAULT=refused run -b opencl vecadd --length 1 -n 1
+reason CL_INVALID_WORK_GROUP_SIZE
+
 runs 0 "$shim" SHIM_CL_NO_FP64=1 run -b opencl reduction flops/fp64 ep -s 1 -n 1
 statuses passed unsupported unsupported unsupported
 

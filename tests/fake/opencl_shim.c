@@ -3,6 +3,8 @@
  *
  *   SHIM_CL_GPU=1              every device calls itself a GPU
  *   SHIM_CL_NO_FP64=1          no device has fp64
+ *   SHIM_CL_EMBEDDED           every device has the embedded profile: as "bare" with no compiler,
+ *                              and as "int64" with 64-bit integers
  *   SHIM_CL_EMPTY_PLATFORM=1   no platform has a device
  *   SHIM_CL_FAULT              one fault, from those below
  *   SHIM_CL_KERNEL             limits a fault of a kernel to those whose names start with this;
@@ -16,9 +18,13 @@
  *   flip-first     afterwards, bit 30 of the first 32-bit word of its argument 0 is flipped
  *   flip-last      likewise, in the word at byte SHIM_CL_BYTES - 4
  *   stale-word     leaves that word as it was
+ *   refused        the size of its groups is refused
+ *   too-wide       likewise, and it is said to allow groups of one thread only
  * Faults of a copy of exactly SHIM_CL_BYTES bytes:
  *   skip-write     one to the device does nothing
  *   skip-read      one from the device does nothing
+ * Fault of the loader:
+ *   no-memory      it fails to list the platforms
  * Fault of a platform:
  *   no-listing     it fails to list its devices
  * Fault of a fill:
@@ -105,6 +111,13 @@ static cl_int do_nothing(cl_command_queue queue, cl_uint wait_count, const cl_ev
     return REAL(clEnqueueMarkerWithWaitList)(queue, wait_count, waits, event);
 }
 
+cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *platforms, cl_uint *count)
+{
+    if (planted("no-memory"))
+        return CL_OUT_OF_HOST_MEMORY;
+    return REAL(clGetPlatformIDs)(capacity, platforms, count);
+}
+
 cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint capacity,
                       cl_device_id *devices, cl_uint *count)
 {
@@ -127,6 +140,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, vo
         return status;
     if (what == CL_DEVICE_TYPE && is_set("SHIM_CL_GPU", "1"))
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
+    if (what == CL_DEVICE_PROFILE && getenv("SHIM_CL_EMBEDDED"))
+        snprintf(value, size, "EMBEDDED_PROFILE");
+    if (what == CL_DEVICE_COMPILER_AVAILABLE && is_set("SHIM_CL_EMBEDDED", "bare"))
+        *(cl_bool *)value = CL_FALSE;
+    if (what == CL_DEVICE_EXTENSIONS && is_set("SHIM_CL_EMBEDDED", "int64"))
+        snprintf(value, size, "cles_khr_int64");
     if (what == CL_DEVICE_DOUBLE_FP_CONFIG && no_fp64)
         *(cl_device_fp_config *)value = 0;
     if (what == CL_DEVICE_EXTENSIONS && no_fp64) {
@@ -135,6 +154,17 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, vo
         if (name)
             memset(name, ' ', strlen("cl_khr_fp64"));
     }
+    return status;
+}
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info what, size_t size, void *value,
+                                size_t *full_size)
+{
+    cl_int status = REAL(clGetKernelWorkGroupInfo)(kernel, device, what, size, value, full_size);
+
+    if (what == CL_KERNEL_WORK_GROUP_SIZE && value && planted("too-wide") && is_chosen(kernel))
+        *(size_t *)value = 1;
     return status;
 }
 
@@ -207,6 +237,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     cl_uint old = 0;
     cl_int status;
 
+    if (chosen && (planted("refused") || planted("too-wide")))
+        return CL_INVALID_WORK_GROUP_SIZE;
     if (chosen && planted("drop-group")) {
         threads -= local[0];
         global = &threads;
