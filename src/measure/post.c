@@ -76,7 +76,19 @@ static void open_letter(assay_post *post, const assay_letter *letter)
     }
 }
 
-/* Returns how many are still coming in. */
+static bool any_from(const assay_letter *letters, size_t count, int from)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (letters[i].from == from)
+            return true;
+    }
+    return false;
+}
+
+/*
+ * Returns how many are still coming in. MPI matches a rank's letters in order, but may complete a
+ * short one before the long one ahead of it.
+ */
 static size_t finish_letters(assay_post *post)
 {
     size_t kept = 0, incoming = 0;
@@ -85,7 +97,8 @@ static size_t finish_letters(assay_post *post)
         assay_letter letter = post->letters[i];
         bool is_incoming = letter.from != post->ranks->rank;
 
-        if (!post->ranks->comm->test(&letter.pending)) {
+        if ((is_incoming && any_from(post->letters, kept, letter.from)) ||
+            !post->ranks->comm->test(&letter.pending)) {
             post->letters[kept++] = letter;
             incoming += is_incoming;
             continue;
@@ -224,13 +237,20 @@ bool assay_post_meet(assay_post *post)
     return assay_post_wait(post, &pending);
 }
 
+/* Of a copy: MPI may write the result long after a broken post has given up waiting for it. */
 bool assay_post_reduce(assay_post *post, uint64_t *values, size_t count, assay_reduction how)
 {
     assay_pending *pending = NULL;
 
-    if (works(post))
-        post->ranks->comm->all_reduce(values, values, count, how, &pending);
-    return assay_post_wait(post, &pending);
+    if (works(post)) {
+        post->operands = assay_resize(post->operands, count, sizeof *values);
+        memcpy(post->operands, values, count * sizeof *values);
+        post->ranks->comm->all_reduce(post->operands, post->operands, count, how, &pending);
+    }
+    if (!assay_post_wait(post, &pending))
+        return false;
+    memcpy(values, post->operands, count * sizeof *values);
+    return true;
 }
 
 bool assay_post_collect(assay_post *post, bool *any)
@@ -285,4 +305,6 @@ void assay_post_free(assay_post *post)
         free(post->letters[i].bytes);
     }
     free(post->letters);
+    if (!post->broken)
+        free(post->operands);
 }

@@ -33,10 +33,14 @@ typedef struct {
     assay_letter *letters; /* under way */
     size_t letter_count;
     uint64_t sent, received;
-    bool *answered; /* by rank, during a roll call */
+    bool *answered;     /* by rank, during a roll call */
+    uint64_t *operands; /* of the latest reduction */
 } assay_post;
 
-/* `kind` is the reader's own, from 1 to 127. Rank 0 reads its own letters at once. */
+/*
+ * `kind` is the reader's own, from 1 to 127. Rank 0 reads a rank's letters in the order of their
+ * sending, and its own at once.
+ */
 void assay_post_send(assay_post *post, int kind, const char *text, size_t size);
 
 /* Moves letters along without waiting. Returns whether any arrived. */

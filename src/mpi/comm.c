@@ -12,7 +12,7 @@
 #define PIECE_BYTES ASSAY_GI
 
 struct assay_pending {
-    int count;
+    int count, complete; /* the first so many are known to be */
     MPI_Request requests[];
 };
 
@@ -81,6 +81,8 @@ static MPI_Request *add(assay_pending **pending)
 
     *pending =
         assay_resize(*pending, 1, sizeof **pending + (size_t)(count + 1) * sizeof(MPI_Request));
+    if (!count)
+        (*pending)->complete = 0;
     (*pending)->count = count + 1;
     return &(*pending)->requests[count];
 }
@@ -181,23 +183,25 @@ static void all_reduce(const void *mine, void *result, uint64_t count, assay_red
     }
 }
 
+/* One request at a time: MPI_Testall and MPI_Waitall give any failure as MPI_ERR_IN_STATUS. */
 static bool test(assay_pending **pending)
 {
-    int done = 1;
+    for (assay_pending *all = *pending; all && all->complete < all->count; all->complete++) {
+        int done = 0;
 
-    if (*pending)
-        require(MPI_Testall((*pending)->count, (*pending)->requests, &done, MPI_STATUSES_IGNORE));
-    if (done) {
-        free(*pending);
-        *pending = NULL;
+        require(MPI_Test(&all->requests[all->complete], &done, MPI_STATUS_IGNORE));
+        if (!done)
+            return false;
     }
-    return done;
+    free(*pending);
+    *pending = NULL;
+    return true;
 }
 
 static void wait_for(assay_pending **pending)
 {
-    if (*pending)
-        require(MPI_Waitall((*pending)->count, (*pending)->requests, MPI_STATUSES_IGNORE));
+    for (assay_pending *all = *pending; all && all->complete < all->count; all->complete++)
+        require(MPI_Wait(&all->requests[all->complete], MPI_STATUS_IGNORE));
     free(*pending);
     *pending = NULL;
 }

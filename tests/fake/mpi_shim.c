@@ -7,6 +7,7 @@
  *     flip             the last byte that is received, or reduced, changes
  *     slow             sending takes 20 ms longer
  *     hang             sending never ends
+ *   SHIM_MPI_SHORT=1   MPI_Irecv has room for a byte less than it is told
  */
 #include <dlfcn.h>
 #include <mpi.h>
@@ -75,6 +76,14 @@ int MPI_Recv(void *buf, int count, MPI_Datatype datatype, int source, int tag, M
     if (planted("flip", count))
         ((unsigned char *)buf)[count - 1] ^= 1;
     return result;
+}
+
+int MPI_Irecv(void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+              MPI_Request *request)
+{
+    FIND_REAL(MPI_Irecv);
+
+    return real(buf, count - (number("SHIM_MPI_SHORT") == 1), datatype, source, tag, comm, request);
 }
 
 /* Of floats. */

@@ -37,6 +37,7 @@ unit_tests += tests/unit/test_compare
 unit_tests += tests/unit/test_screen
 unit_tests += tests/unit/test_pairs
 unit_tests += tests/unit/test_place
+unit_tests += tests/unit/test_post
 unit_tests += tests/unit/test_ranks
 unit_tests += tests/unit/test_reader
 unit_tests += tests/unit/test_sink

@@ -1,0 +1,111 @@
+/* Rank 0's post, over a communicator that takes the liberties which MPI allows. */
+#include "measure/post.h"
+#include "unit.h"
+
+struct assay_pending {
+    int tests_left; /* that find it incomplete */
+};
+
+/* In the order of their arrival. The first byte is the kind. */
+static struct {
+    int from;
+    const char *bytes;
+    assay_pending progress;
+} mail[] = { { 1, "\1a", { 10 } }, { 1, "\1b", { 0 } }, { 2, "\1c", { 0 } } };
+
+static size_t matched;
+static char heard[8];
+static assay_post post;
+static uint64_t *promised; /* where the reduction under way is to put its result */
+
+static bool probe(int tag, int *from, uint64_t *bytes)
+{
+    if (tag != ASSAY_TAG_RECORDS || matched == ASSAY_COUNT_OF(mail))
+        return false;
+    *from = mail[matched].from;
+    *bytes = strlen(mail[matched].bytes);
+    return true;
+}
+
+static void receive(void *data, uint64_t bytes, int from, int tag, assay_pending **pending)
+{
+    (void)from, (void)tag;
+    memcpy(data, mail[matched].bytes, bytes);
+    *pending = &mail[matched++].progress;
+}
+
+static bool test(assay_pending **pending)
+{
+    if (*pending && (*pending)->tests_left-- > 0)
+        return false;
+    *pending = NULL;
+    return true;
+}
+
+static void reduce_until_broken(const void *mine, void *result, uint64_t count, assay_reduction how,
+                                assay_pending **pending)
+{
+    static assay_pending slow = { 1000 };
+
+    (void)mine, (void)count, (void)how;
+    promised = result;
+    *pending = &slow;
+    post.broken = true;
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is the post's */
+static void hear(void *context, int from, int kind, char *text, size_t size)
+{
+    (void)context, (void)from, (void)kind;
+    memcpy(heard + strlen(heard), text, size);
+}
+
+static void ignore(void *context)
+{
+    (void)context;
+}
+
+static int open_post(void **state)
+{
+    static struct assay_comm comm;
+    static const assay_ranks ranks = { &comm, .count = 3 };
+
+    (void)state;
+    comm = (struct assay_comm){
+        .probe = probe, .receive = receive, .test = test, .all_reduce = reduce_until_broken
+    };
+    post = (assay_post){ &ranks, .read = hear, .lull = ignore };
+    return 0;
+}
+
+static void a_slow_letter_holds_up_its_senders_alone(void **state)
+{
+    (void)state;
+    assay_post_poll(&post);
+    assert_string_equal(heard, "c");
+    for (int i = 0; i < 10; i++)
+        assay_post_poll(&post);
+    assert_string_equal(heard, "cab");
+    assay_post_free(&post);
+}
+
+static void a_late_reduction_leaves_its_caller_alone(void **state)
+{
+    uint64_t value = 7;
+
+    (void)state;
+    assert_false(assay_post_reduce(&post, &value, 1, ASSAY_SUM_U64));
+    *promised = 21;
+    assert_int_equal(value, 7);
+    assay_post_free(&post);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(a_slow_letter_holds_up_its_senders_alone, open_post),
+        cmocka_unit_test_setup(a_late_reduction_leaves_its_caller_alone, open_post),
+    };
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
