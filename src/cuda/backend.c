@@ -65,6 +65,18 @@ static CUresult create_queues(assay_dev *dev)
     return status;
 }
 
+/* The primary context is the one that NVIDIA's libraries work in. */
+static CUresult retain_context(CUdevice device, CUcontext *context)
+{
+    CUresult status = assay_cuda.cuDevicePrimaryCtxRetain(context, device);
+
+    /* For a card that is closed to computing, this call may give no more than UNKNOWN. */
+    if (status == CUDA_ERROR_UNKNOWN &&
+        assay_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) == CU_COMPUTEMODE_PROHIBITED)
+        return CUDA_ERROR_DEVICE_UNAVAILABLE;
+    return status;
+}
+
 int assay_cuda_open(uint32_t ordinal, assay_dev **dev, assay_err *err)
 {
     CUcontext context;
@@ -79,9 +91,8 @@ int assay_cuda_open(uint32_t ordinal, assay_dev **dev, assay_err *err)
         return assay_fail(err, "CUDA device %u is not there; `assay devices` lists those that are",
                           ordinal);
     status = assay_cuda.cuDeviceGet(&device, (int)ordinal);
-    /* The primary context is the one that NVIDIA's libraries work in. */
     if (status == CUDA_SUCCESS)
-        status = assay_cuda.cuDevicePrimaryCtxRetain(&context, device);
+        status = retain_context(device, &context);
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "opening the device");
 

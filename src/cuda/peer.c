@@ -10,7 +10,10 @@ static int join(assay_dev *dev, assay_dev *peer, bool *direct, assay_err *err)
         assay_cuda_use(dev);
         status = assay_cuda.cuCtxEnablePeerAccess(peer->context, 0);
     }
-    if (status != CUDA_SUCCESS && status != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
+    /* Without NVSwitch a card has eight peers at most, those of other processes included. */
+    if (status == CUDA_ERROR_TOO_MANY_PEERS)
+        able = 0;
+    else if (status != CUDA_SUCCESS && status != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
         return assay_cuda_fail(err, status, "opening one card's memory to another");
     *direct = able;
     return 0;

@@ -78,6 +78,9 @@ statuses error
 reason 'out of device memory: 1.5 GiB is needed and 100 MiB is free'
 ! grep alloc driver.log || fail 'memory was allocated'
 
+runs 1 FAKE_CUDA_FAULT=prohibited run vecadd --length 1
+reason 'closed to computing' 'compute mode'
+
 runs 1 FAKE_CUDA_FAULT=old-driver run vecadd launch/latency --length 1001
 statuses error error
 reason 11.4

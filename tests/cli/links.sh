@@ -18,8 +18,10 @@ statuses passed passed wrong wrong
 runs 1 FAKE_CUDA_FAULT=hang-open FAKE_CUDA_CARD=1 run peer/copy -d 0 --length 1001 -n 1 --timeout 4
 statuses timeout passed
 holds 'rows[0].peer | endswith("01")'
-runs 0 FAKE_CUDA_FAULT=no-peer FAKE_CUDA_CARD=1 run peer/copy -d 0 --length 1001 -n 1
-holds 'rows | map(.note // "" | test("through the host")) == [true, false]'
+for fault in no-peer full-peer; do
+    runs 0 FAKE_CUDA_FAULT=$fault FAKE_CUDA_CARD=1 run peer/copy -d 0 --length 1001 -n 1
+    holds 'rows | map(.note // "" | test("through the host")) == [true, false]'
+done
 runs 3 FAKE_CUDA_DEVICES=1 run peer/copy network/latency contention/bus
 statuses unsupported unsupported unsupported
 reason 'two GPUs' 'two ranks'
@@ -67,6 +69,8 @@ statuses timeout
 holds 'last.exit == 1'
 runs 1 "$mpi_shim" RANK0_SHIM_MPI_FAULT=flip run contention --length 1004 -n 1
 statuses passed wrong wrong wrong passed passed
+exits 1 "$mpi_shim" SHIM_MPI_SHORT=1 run vecadd --length 1 -n 1 --no-save
+says err 'MPI failed' 'essage truncated'
 # The load does not count, however long it takes.
 runs 0 "$mpi_shim" SHIM_MPI_FAULT=slow run contention/bus-loaded contention/network --length 1004 -n 3
 holds 'rows | map(.seconds | min > 0.02) == [false, true]'

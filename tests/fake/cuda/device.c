@@ -202,6 +202,9 @@ CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute what, CUdevice devi
     if (what >= CU_DEVICE_ATTRIBUTE_MAX)
         return CUDA_ERROR_INVALID_VALUE;
     *value = h100[what] + (what == CU_DEVICE_ATTRIBUTE_PCI_BUS_ID ? contexts[device].card : 0);
+    if (what == CU_DEVICE_ATTRIBUTE_COMPUTE_MODE &&
+        fake_fault("prohibited", contexts[device].card, NULL))
+        *value = CU_COMPUTEMODE_PROHIBITED;
     if (what == CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)
         *value = (int)fake_number("FAKE_CUDA_UNITS", *value);
     if (what == CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE)
@@ -217,6 +220,8 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
 {
     if (check_device(device))
         return CUDA_ERROR_INVALID_DEVICE;
+    if (fake_fault("prohibited", contexts[device].card, NULL))
+        return CUDA_ERROR_UNKNOWN;
     *context = &contexts[device];
     if (fake_fault("hang-open", contexts[device].card, NULL))
         fake_hang(contexts[device].card);
@@ -256,6 +261,9 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags)
         return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
     if (fake_context->peers >> peer->card & 1)
         return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
+    if (fake_fault("full-peer", fake_context->card, NULL) ||
+        fake_fault("full-peer", peer->card, NULL))
+        return CUDA_ERROR_TOO_MANY_PEERS;
     fake_context->peers |= UINT64_C(1) << peer->card;
     fake_log("peer", fake_context->card, 0);
     return CUDA_SUCCESS;

@@ -38,8 +38,10 @@
  * Faults of a card:
  *   oom                    device allocations fail, though memory looks free
  *   hang-open              making a context never returns
+ *   prohibited             its compute mode allows no context
  *   skip-copy              copies between host and device do nothing
  *   no-peer                it and other cards cannot reach each other's memory directly
+ *   full-peer              it has as many peers as it can have
  *   no-sharing             it does not accept OpenGL's buffers
  *   peer-short             copies to it from another card leave out the last byte
  *   fast-timer, zero-timer     elapsed times are 10^6 times too small, or 0
