@@ -37,9 +37,12 @@ holds '.[1].counts == {worse: 1, undecided: 1} and (map(.case // empty) | unique
 
 rm $index
 shifts 5f1c
+# Another program may have the index open, so it is rebuilt in the same file.
 echo junk >$index
+ln $index opened
 shifts 5f1c
 says err rebuilt
+cmp -s $index opened || fail 'the index was replaced'
 head -c 9000 $index >half && mv half $index
 shifts 5f1c
 if command -v sqlite3 >/dev/null; then
@@ -48,6 +51,18 @@ if command -v sqlite3 >/dev/null; then
     sqlite3 $index "DELETE FROM results WHERE run = 'r03'"
     shifts 5f1c
 fi
+
+# A file's name need not be UTF-8.
+mv $saved/03.jsonl "$saved/$(printf '\351')"
+shifts 5f1c
+[ ! -s err ] || fail 'a file was left out'
+
+# Records that name no run count as one, as in other views, and go with their file.
+made_up r 01 n4 88888888-1 'del(.run)' >$saved/nameless.jsonl
+runs 0 history 8888
+holds 'map(select(.record == "series")) | length == 3'
+rm $saved/nameless.jsonl
+exits 3 history 8888
 
 # Files that come, change and go.
 made_up r25 25 n2 5f1c02ab-1 'case("latency"; fails)' >>$saved/24.jsonl

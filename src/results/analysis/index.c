@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "common/record.h"
 #include "common/text.h"
@@ -179,10 +178,13 @@ static int take(void *context, json_t *record, assay_err *err)
     json_t *known = assay_device_told(record);
     char *hardware = assay_device_hardware(record);
 
+    /* Never NULL, which equals nothing: such rows could be neither joined nor forgotten. */
+    json_object_set_new(known, "run", json_string(assay_record_text(record, "run")));
     assay_record_set_text(known, "hardware", hardware);
-    assay_record_set_text(known, "file", index->file);
-    if (index->file)
+    if (index->file) {
+        json_object_set_new(known, "file", json_string_nocheck(index->file));
         insert(index, ADD_HOLDING, record, known);
+    }
     if (assay_record_is(record, "record", "run")) {
         insert(index, ADD_RUN, record, known);
     } else if (assay_record_is(record, "record", "device")) {
@@ -228,15 +230,27 @@ static bool is_sound(assay_index *index)
     return sound;
 }
 
-/* Leaves a transaction open, which keeps other writers out. */
-static assay_index *begin(const char *path)
+static bool is_empty(assay_index *index)
+{
+    return count_of(query(index, "SELECT 1 FROM sqlite_master", NULL)) == 0;
+}
+
+static assay_index *attach(const char *path)
 {
     assay_index *index = assay_new(1, sizeof *index);
 
     if (check(index, sqlite3_open(path, &index->db)))
         check(index, sqlite3_busy_timeout(index->db, PATIENCE_MS));
+    return index;
+}
+
+/* Leaves a transaction open, which keeps other writers out. */
+static assay_index *begin(const char *path)
+{
+    assay_index *index = attach(path);
+
     execute(index, "BEGIN IMMEDIATE");
-    if (count_of(query(index, "SELECT 1 FROM sqlite_master", NULL)) == 0) {
+    if (is_empty(index)) {
         for (size_t i = 0; i < ASSAY_COUNT_OF(tables); i++)
             execute(index, tables[i]);
     } else if (!is_sound(index)) {
@@ -256,8 +270,11 @@ static void commit(assay_index *index)
     json_decref(counted);
 }
 
-static void list_folder(assay_index *index, DIR *folder)
+/* Gives the names in the order of their rows. They are bytes, which need not be UTF-8. */
+static json_t *list_folder(assay_index *index, DIR *folder)
 {
+    json_t *names = json_array();
+
     execute(index, "CREATE TEMP TABLE present (name TEXT, size INTEGER, modified INTEGER)");
     rewinddir(folder);
     for (const struct dirent *entry; (entry = readdir(folder));) {
@@ -267,12 +284,14 @@ static void list_folder(assay_index *index, DIR *folder)
         if (*entry->d_name == '.' || fstatat(dirfd(folder), entry->d_name, &info, 0) != 0 ||
             !S_ISREG(info.st_mode))
             continue;
-        file = json_pack("{sosIsI}", "file", assay_text_json(entry->d_name), "size",
+        file = json_pack("{sosIsI}", "file", json_string_nocheck(entry->d_name), "size",
                          (json_int_t)info.st_size, "modified",
                          (json_int_t)info.st_mtim.tv_sec * 1000000 + info.st_mtim.tv_nsec / 1000);
         insert(index, ADD_FILE, file, NULL);
+        json_array_append(names, json_object_get(file, "file"));
         json_decref(file);
     }
+    return names;
 }
 
 /* A file that cannot be read is tried, and named, each time. */
@@ -294,19 +313,50 @@ static void add_file(assay_index *index, const char *runs, const char *name)
     free(path);
 }
 
+static void catch_up(assay_index *index, const char *runs, DIR *folder)
+{
+    json_t *names = list_folder(index, folder), *unread;
+
+    execute(index, forget_changed);
+    unread = query(index,
+                   "SELECT rowid - 1 AS place FROM present "
+                   "WHERE name IN (SELECT name FROM present EXCEPT SELECT name FROM files) "
+                   "ORDER BY name",
+                   NULL);
+    for (size_t i = 0; !index->code && i < json_array_size(unread); i++) {
+        size_t place = (size_t)assay_record_number(json_array_get(unread, i), "place");
+
+        add_file(index, runs, json_string_value(json_array_get(names, place)));
+    }
+    json_decref(unread);
+    json_decref(names);
+}
+
+/* Leaves a transaction open for reading, so that no other assay changes what is read. */
 static assay_index *update(const char *path, const char *runs, DIR *folder)
 {
-    assay_index *index = begin(path);
-    json_t *unread;
+    for (;;) {
+        assay_index *index = begin(path);
 
-    list_folder(index, folder);
-    execute(index, forget_changed);
-    unread = query(index, "SELECT name FROM present EXCEPT SELECT name FROM files", NULL);
-    for (size_t i = 0; !index->code && i < json_array_size(unread); i++)
-        add_file(index, runs, assay_record_text(json_array_get(unread, i), "name"));
-    json_decref(unread);
-    commit(index);
-    return index;
+        catch_up(index, runs, folder);
+        commit(index);
+        execute(index, "BEGIN");
+        /* One that found the same damage may have emptied it between the two transactions. */
+        if (!is_empty(index) || index->code)
+            return index;
+        assay_index_close(index);
+    }
+}
+
+/* In place and under SQLite's locks: a file that others have open must not be unlinked. */
+static void empty(const char *path)
+{
+    assay_index *index = attach(path);
+
+    if (!index->code)
+        check(index, sqlite3_db_config(index->db, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL));
+    execute(index, "VACUUM");
+    assay_index_close(index);
 }
 
 /* SQLITE_ERROR is that of a missing table or column. */
@@ -321,9 +371,10 @@ static assay_index *open_saved(const char *runs, DIR *folder)
     char *path = assay_store_state_path("index.sqlite");
     assay_index *index = update(path, runs, folder);
 
-    if (is_damaged(index) && unlink(path) == 0) {
+    if (is_damaged(index)) {
         assay_say("%s was damaged or out of date, so it is rebuilt from the saved runs", path);
         assay_index_close(index);
+        empty(path);
         index = update(path, runs, folder);
     }
     if (index->code) {
