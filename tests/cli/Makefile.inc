@@ -5,6 +5,7 @@ EXTRA_DIST += tests/cli/rank
 clean-local:
 	rm -rf tests/pocl-cache
 
+script_tests += tests/cli/layers.sh
 script_tests += tests/cli/usage.sh
 script_tests += tests/cli/help.sh
 script_tests += tests/cli/faults.sh
