@@ -220,17 +220,13 @@ static char *pack(const assay_settings *settings, const char *const *own, uint64
 void assay_follow_rank_0(assay_post *post, const assay_settings *given, const char *const *own,
                          assay_settings *settings)
 {
-    assay_pending *pending = NULL;
     uint64_t bytes = 0;
     char *text = post->ranks->rank ? NULL : pack(given, own, &bytes);
+    bool told = assay_post_reduce(post, &bytes, 1, ASSAY_MAX_U64);
 
-    if (assay_post_reduce(post, &bytes, 1, ASSAY_MAX_U64)) {
-        text = assay_resize(text, bytes + 1, 1);
-        post->ranks->comm->broadcast(text, bytes, 0, &pending);
-    }
-    if (!assay_post_wait(post, &pending))
-        bytes = 0;
-    for (size_t at = 0; text && at < bytes;) {
+    text = assay_resize(text, bytes + 1, 1);
+    told = told && assay_post_broadcast(post, text, bytes);
+    for (size_t at = 0; told && at < bytes;) {
         const char *name = text + at, *value = name + strlen(name) + 1;
         const char *origin = value + strlen(value) + 1;
 

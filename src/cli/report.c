@@ -270,7 +270,8 @@ void assay_report_send(assay_report *report, const char *kind, const assay_devic
         json_object_set(details, "work", json_object_get(body, "work"));
     json_object_foreach (body, key, value)
         json_object_set(assay_is_detail(key) ? details : record, key, value);
-    json_object_update_new(record, details);
+    json_object_update(record, details);
+    json_decref(details);
     free(name);
     send_json(report, RECORD, record);
 }

@@ -29,6 +29,7 @@ static const char *meaning_of(unsigned xid)
         { 95, "a memory error that was not contained" },
         { 119, "the card's system processor timed out" },
         { 120, "an error in the card's system processor" },
+        { 999, "one that NVML does not know" },
     };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(meanings); i++) {

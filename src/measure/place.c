@@ -72,11 +72,9 @@ static bool exchange(assay_post *post, const offer *mine, node *n)
 {
     const assay_ranks *ranks = post->ranks;
     char *all = assay_new((size_t)ranks->count, offer_bytes(n));
-    assay_pending *pending = NULL;
 
-    ranks->comm->all_gather(mine, all, offer_bytes(n), &pending);
-    if (!assay_post_wait(post, &pending)) {
-        n->offers = all;
+    if (!assay_post_gather(post, mine, all, offer_bytes(n))) {
+        free(all);
         return false;
     }
     n->offers = assay_new(n->count, offer_bytes(n));

@@ -237,20 +237,56 @@ bool assay_post_meet(assay_post *post)
     return assay_post_wait(post, &pending);
 }
 
-/* Of a copy: MPI may write the result long after a broken post has given up waiting for it. */
+/*
+ * The shared operations work on a copy, with room for a result after it: MPI may use both long
+ * after a broken post has given up waiting.
+ */
+static char *lend(assay_post *post, const void *data, size_t bytes, size_t room)
+{
+    post->lent = assay_resize(post->lent, bytes + room + 1, 1);
+    return memcpy(post->lent, data, bytes);
+}
+
+static bool take_back(assay_post *post, assay_pending *pending, void *to, size_t from, size_t bytes)
+{
+    if (!assay_post_wait(post, &pending))
+        return false;
+    memcpy(to, post->lent + from, bytes);
+    return true;
+}
+
 bool assay_post_reduce(assay_post *post, uint64_t *values, size_t count, assay_reduction how)
 {
     assay_pending *pending = NULL;
 
     if (works(post)) {
-        post->operands = assay_resize(post->operands, count, sizeof *values);
-        memcpy(post->operands, values, count * sizeof *values);
-        post->ranks->comm->all_reduce(post->operands, post->operands, count, how, &pending);
+        char *copy = lend(post, values, count * sizeof *values, 0);
+
+        post->ranks->comm->all_reduce(copy, copy, count, how, &pending);
     }
-    if (!assay_post_wait(post, &pending))
-        return false;
-    memcpy(values, post->operands, count * sizeof *values);
-    return true;
+    return take_back(post, pending, values, 0, count * sizeof *values);
+}
+
+bool assay_post_broadcast(assay_post *post, void *data, size_t bytes)
+{
+    assay_pending *pending = NULL;
+
+    if (works(post))
+        post->ranks->comm->broadcast(lend(post, data, bytes, 0), bytes, 0, &pending);
+    return take_back(post, pending, data, 0, bytes);
+}
+
+bool assay_post_gather(assay_post *post, const void *mine, void *all, size_t bytes)
+{
+    size_t total = bytes * (size_t)post->ranks->count;
+    assay_pending *pending = NULL;
+
+    if (works(post)) {
+        char *copy = lend(post, mine, bytes, total);
+
+        post->ranks->comm->all_gather(copy, copy + bytes, bytes, &pending);
+    }
+    return take_back(post, pending, all, bytes, total);
 }
 
 bool assay_post_collect(assay_post *post, bool *any)
@@ -306,5 +342,5 @@ void assay_post_free(assay_post *post)
     }
     free(post->letters);
     if (!post->broken)
-        free(post->operands);
+        free(post->lent);
 }

@@ -33,8 +33,8 @@ typedef struct {
     assay_letter *letters; /* under way */
     size_t letter_count;
     uint64_t sent, received;
-    bool *answered;     /* by rank, during a roll call */
-    uint64_t *operands; /* of the latest reduction */
+    bool *answered; /* by rank, during a roll call */
+    char *lent;     /* to the latest shared operation */
 } assay_post;
 
 /*
@@ -46,7 +46,7 @@ void assay_post_send(assay_post *post, int kind, const char *text, size_t size);
 /* Moves letters along without waiting. Returns whether any arrived. */
 bool assay_post_poll(assay_post *post);
 
-/* Completes operations that all ranks have started. */
+/* Completes operations that all ranks have started. If it fails, their buffers must stay. */
 bool assay_post_wait(assay_post *post, assay_pending **pending);
 
 /* A barrier. */
@@ -54,6 +54,12 @@ bool assay_post_meet(assay_post *post);
 
 /* Each becomes its sum, least or greatest over the ranks. */
 bool assay_post_reduce(assay_post *post, uint64_t *values, size_t count, assay_reduction how);
+
+/* From rank 0. */
+bool assay_post_broadcast(assay_post *post, void *data, size_t bytes);
+
+/* `all` gets each rank's `bytes`, in the order of the ranks. */
+bool assay_post_gather(assay_post *post, const void *mine, void *all, size_t bytes);
 
 /*
  * Rank 0 returns when it has read all that was sent so far; the others do not wait for that, and

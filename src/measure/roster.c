@@ -61,7 +61,6 @@ bool assay_roster_take(assay_roster *roster, const assay_agenda *agenda, size_t 
     assay_member mine = { .node = seat->node,
                           .place = seat->place,
                           .sharers = (int)agenda->shared_by };
-    assay_pending *pending = NULL;
     char *name;
 
     *roster = (assay_roster){
@@ -76,6 +75,5 @@ bool assay_roster_take(assay_roster *roster, const assay_agenda *agenda, size_t 
     assay_print_to(mine.host, sizeof mine.host, "%s", seat->host);
     assay_print_to(mine.device, sizeof mine.device, "%s", name);
     free(name);
-    ranks->comm->all_gather(&mine, roster->members, sizeof mine, &pending);
-    return assay_post_wait(agenda->post, &pending);
+    return assay_post_gather(agenda->post, &mine, roster->members, sizeof mine);
 }

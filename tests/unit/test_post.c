@@ -16,7 +16,7 @@ static struct {
 static size_t matched;
 static char heard[8];
 static assay_post post;
-static uint64_t *promised; /* where the reduction under way is to put its result */
+static uint64_t *promised; /* where the operation under way is to put its result */
 
 static bool probe(int tag, int *from, uint64_t *bytes)
 {
@@ -53,6 +53,18 @@ static void reduce_until_broken(const void *mine, void *result, uint64_t count, 
     post.broken = true;
 }
 
+static void broadcast_until_broken(void *data, uint64_t bytes, int root, assay_pending **pending)
+{
+    (void)root;
+    reduce_until_broken(data, data, bytes, ASSAY_SUM_U64, pending);
+}
+
+static void gather_until_broken(const void *mine, void *all, uint64_t bytes,
+                                assay_pending **pending)
+{
+    reduce_until_broken(mine, all, bytes, ASSAY_SUM_U64, pending);
+}
+
 /* NOLINTNEXTLINE(readability-non-const-parameter): the type is the post's */
 static void hear(void *context, int from, int kind, char *text, size_t size)
 {
@@ -71,9 +83,12 @@ static int open_post(void **state)
     static const assay_ranks ranks = { &comm, .count = 3 };
 
     (void)state;
-    comm = (struct assay_comm){
-        .probe = probe, .receive = receive, .test = test, .all_reduce = reduce_until_broken
-    };
+    comm = (struct assay_comm){ .probe = probe,
+                                .receive = receive,
+                                .test = test,
+                                .all_reduce = reduce_until_broken,
+                                .broadcast = broadcast_until_broken,
+                                .all_gather = gather_until_broken };
     post = (assay_post){ &ranks, .read = hear, .lull = ignore };
     return 0;
 }
@@ -89,22 +104,27 @@ static void a_slow_letter_holds_up_its_senders_alone(void **state)
     assay_post_free(&post);
 }
 
-static void a_late_reduction_leaves_its_caller_alone(void **state)
+static void a_late_operation_leaves_its_caller_alone(void **state)
 {
-    uint64_t value = 7;
+    for (int kind = 0; kind < 3; kind++) {
+        uint64_t mine = 1, values[3] = { 7 };
 
-    (void)state;
-    assert_false(assay_post_reduce(&post, &value, 1, ASSAY_SUM_U64));
-    *promised = 21;
-    assert_int_equal(value, 7);
-    assay_post_free(&post);
+        open_post(state);
+        assert_false(kind == 0   ? assay_post_reduce(&post, values, 1, ASSAY_SUM_U64)
+                     : kind == 1 ? assay_post_broadcast(&post, values, sizeof values)
+                                 : assay_post_gather(&post, &mine, values, sizeof mine));
+        assay_post_free(&post);
+        *promised = 21;
+        assert_int_equal(values[0], 7);
+        free(post.lent);
+    }
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_slow_letter_holds_up_its_senders_alone, open_post),
-        cmocka_unit_test_setup(a_late_reduction_leaves_its_caller_alone, open_post),
+        cmocka_unit_test(a_late_operation_leaves_its_caller_alone),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
