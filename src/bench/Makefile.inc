@@ -80,6 +80,7 @@ libassay_la_SOURCES += src/bench/level1/group_scan.h
 libassay_la_SOURCES += src/bench/level1/pipeline.c
 libassay_la_SOURCES += src/bench/level1/pipeline.h
 libassay_la_SOURCES += src/bench/level1/scan.c
+libassay_la_SOURCES += src/bench/level1/scan_look_back.h
 libassay_la_SOURCES += src/bench/level1/sort.c
 libassay_la_SOURCES += src/bench/level1/sort.h
 libassay_la_SOURCES += src/bench/level1/sort_kernels.h

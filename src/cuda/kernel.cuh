@@ -9,35 +9,36 @@
  * reads from the variable NAME_shape. `per_unit` is 0 for a group per tile. Otherwise it is the
  * number of groups wanted on each multiprocessor.
  */
-#define ASSAY_KERNEL(name, group, per_unit, tile)                                                  \
-    extern "C" {                                                                                   \
-    __device__ uint32_t name##_shape[5] = { group, per_unit, tile };                               \
-    }                                                                                              \
-    extern "C" __global__ void __launch_bounds__(group) name
+#define ASSAY_KERNEL(name, group, per_unit, tile) ASSAY_SHAPED(name, (group), group, per_unit, tile)
 
-/* With a group per tile, and held to the registers that let `at_once` share a multiprocessor. */
+/* With a group per tile, and just the registers that let `at_once` share a multiprocessor. */
 #define ASSAY_LEAN_KERNEL(name, group, at_once, tile)                                              \
-    extern "C" {                                                                                   \
-    __device__ uint32_t name##_shape[5] = { group, 0, tile };                                      \
-    }                                                                                              \
-    extern "C" __global__ void __launch_bounds__(group, at_once) name
+    ASSAY_SHAPED(name, (group, at_once), group, 0, tile)
 
 /* For a kernel that sweeps a grid. It is held to the registers that `per_unit` allows. */
 #define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps)                             \
-    extern "C" {                                                                                   \
-    __device__ uint32_t name##_shape[5] = { group, per_unit, columns, rows, steps };               \
-    }                                                                                              \
-    extern "C" __global__ void __launch_bounds__(group, per_unit) name
+    ASSAY_SHAPED(name, (group, per_unit), group, per_unit, columns, rows, steps)
 
-/* A kernel with a group per tile, which may take all the registers that `resident` groups can. */
-#define ASSAY_ROOMY_KERNEL(name, group, resident, tile)                                            \
+#define ASSAY_SHAPED(name, bounds, ...)                                                            \
     extern "C" {                                                                                   \
-    __device__ uint32_t name##_shape[5] = { group, 0, tile };                                      \
+    __device__ uint32_t name##_shape[5] = { __VA_ARGS__ };                                         \
     }                                                                                              \
-    extern "C" __global__ void __launch_bounds__(group, resident) name
+    extern "C" __global__ void __launch_bounds__ bounds name
 
-/* The vocabulary of the arithmetic that back ends share, in src/bench. */
+/* The vocabulary of the kernels that back ends share, in src/bench. */
 #define ASSAY_FUNCTION static __device__ __forceinline__
+#define INLINED ASSAY_FUNCTION /* for a function that must see its constant arguments as such */
+#define GLOBAL                 /* these two are the address spaces of pointers */
+#define LOCAL
+#define SHARED __shared__ /* declares local memory */
+#define RESTRICT __restrict__
+#define MY_THREAD threadIdx.x
+#define MY_GROUP blockIdx.x
+#define GROUPS gridDim.x
+#define MEET() __syncthreads() /* a barrier for the group, and its local memory */
+#define COUNT_BITS __popc
+#define WHOLE_LOOP _Pragma("unroll") /* these two ask for the next loop to be unrolled, or not */
+#define PLAIN_LOOP _Pragma("unroll 1")
 
 ASSAY_FUNCTION uint32_t assay_high_word(double x)
 {

@@ -1,13 +1,10 @@
 /*
- * The work of `assay burn`, for a group of any size. Valid as C, CUDA and OpenCL C. A kernel's file
- * defines first:
- *   GLOBAL, LOCAL          address spaces
+ * The work of `assay burn`, for a group of any size. Valid as C, CUDA and OpenCL C. Beside the
+ * vocabulary of cuda/kernel.cuh, it needs:
  *   COUNT_UP(word)         adds 1 atomically, and gives the value before
  *   UNIT                   see burn_find
- *   MEET()                 a barrier for the group, and its local memory
  *   AS_FLOAT(bits), AS_BITS(number)
  *   REALS, MAD(a, b, c)    floats that a thread works on at once; a * b + c, where a is one float
- *   WHOLE_LOOP             asks for the next loop to be unrolled
  */
 #ifndef ASSAY_BENCH_BURN_KERNELS_H
 #define ASSAY_BENCH_BURN_KERNELS_H

@@ -1,13 +1,9 @@
 /*
  * A direction-optimising search (Beamer, Asanovic and Patterson, 2012), for a group of any size up
- * to 1024. Valid as C, CUDA and OpenCL C. A kernel's file defines first:
- *   GLOBAL, LOCAL                     address spaces
- *   GROUP, GROUPS                     threads in a group, a power of two; groups in the launch
- *   MY_THREAD, MY_GROUP
- *   MEET()                            a barrier for the group, and its local memory
+ * to 1024. Valid as C, CUDA and OpenCL C. Beside the vocabulary of cuda/kernel.cuh, it needs:
+ *   GROUP                             threads in a group, a power of two
  *   GLOBAL_ADD, GLOBAL_OR, LOCAL_ADD  (address, word): atomic, and giving the value before
  *   HIGHEST_BIT(word)                 its number
- *   WHOLE_LOOP, PLAIN_LOOP            ask for the next loop to be unrolled, and not to be
  */
 #ifndef ASSAY_BENCH_BFS_KERNELS_H
 #define ASSAY_BENCH_BFS_KERNELS_H

@@ -1,9 +1,6 @@
 /*
- * A prefix sum over the threads of a group, for CUDA and OpenCL C. A kernel's file defines first:
- *   GROUP    their number, a power of two up to 256
- *   ME       this thread's
- *   LOCAL    the address space of the group's memory
- *   MEET()   a barrier for the group, and that memory
+ * A prefix sum over the threads of a group, for CUDA and OpenCL C. A kernel's file first defines
+ * GROUP, their number: a power of two up to 256.
  */
 #ifndef ASSAY_BENCH_GROUP_SCAN_H
 #define ASSAY_BENCH_GROUP_SCAN_H
@@ -23,10 +20,10 @@
     {                                                                                              \
         type before, sum = 0;                                                                      \
                                                                                                    \
-        room[ME + ME / SCAN_RUN] = value;                                                          \
+        room[MY_THREAD + MY_THREAD / SCAN_RUN] = value;                                            \
         MEET();                                                                                    \
-        if (ME < SCAN_RUNS) {                                                                      \
-            LOCAL type *run = room + ME * (SCAN_RUN + 1);                                          \
+        if (MY_THREAD < SCAN_RUNS) {                                                               \
+            LOCAL type *run = room + MY_THREAD * (SCAN_RUN + 1);                                   \
             type so_far = 0;                                                                       \
                                                                                                    \
             BY_FOURS                                                                               \
@@ -39,10 +36,10 @@
             run[SCAN_RUN] = so_far;                                                                \
         }                                                                                          \
         MEET();                                                                                    \
-        before = room[ME + ME / SCAN_RUN];                                                         \
+        before = room[MY_THREAD + MY_THREAD / SCAN_RUN];                                           \
         BY_FOURS                                                                                   \
         for (uint32_t run = 0; run < SCAN_RUNS; run++) {                                           \
-            before += run == ME / SCAN_RUN ? sum : 0;                                              \
+            before += run == MY_THREAD / SCAN_RUN ? sum : 0;                                       \
             sum += room[run * (SCAN_RUN + 1) + SCAN_RUN];                                          \
         }                                                                                          \
         *total = sum;                                                                              \

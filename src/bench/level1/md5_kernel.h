@@ -1,7 +1,6 @@
 /*
  * md5's search, for a group of any size. Valid as C, CUDA and OpenCL C. A kernel's file defines
  * first:
- *   GLOBAL                   the address space
  *   WORDS, WIDTH             what a thread computes with, a word or a vector, and its length
  *   COUNTING                 WORDS that count up from 0
  *   ANY(condition)           whether it holds for any of them

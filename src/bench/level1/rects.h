@@ -1,6 +1,6 @@
 /*
  * Copies rectangles of 32-bit words from one array to another, all in one launch. Valid as C, CUDA
- * and OpenCL C. A kernel's file defines GLOBAL, the address space of an array, to get the function.
+ * and OpenCL C. Only kernels, which have GLOBAL, get the function.
  */
 #ifndef ASSAY_BENCH_RECTS_H
 #define ASSAY_BENCH_RECTS_H

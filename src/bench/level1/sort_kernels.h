@@ -7,9 +7,7 @@
  *
  * A kernel's file defines what group_scan.h asks for, and:
  *   ITEMS                keys of a thread in a tile; 8 or more
- *   GLOBAL, WHOLE_LOOP   an address space; asks for the next loop to be unrolled
  *   COUNT_UP(word)       adds 1 to a word of local memory, atomically
- *   ONES(word)           its number of set bits
  *   WITH_PTX             1 if the compiler takes NVIDIA's assembly language, else 0
  *   SET_BITS(word, bits) without that, an atomic or in local memory
  */
@@ -22,7 +20,7 @@
 #define SORT_TILE (ITEMS * GROUP)
 #define SORT_WARPS (GROUP / 32)
 #define DIGIT_OF(key, shift) ((key) >> (shift) & (SORT_DIGITS - 1))
-#define FOR_MY_DIGITS(digit) for (uint32_t digit = ME; digit < SORT_DIGITS; digit += GROUP)
+#define FOR_MY_DIGITS(digit) for (uint32_t digit = MY_THREAD; digit < SORT_DIGITS; digit += GROUP)
 
 DEFINE_GROUP_SCAN(sort_scan, uint64_t)
 
@@ -43,7 +41,7 @@ ASSAY_FUNCTION void sort_count_span(GLOBAL uint32_t *tiles, GLOBAL uint32_t *spa
         counts[digit] = 0;
     for (uint32_t tile = own * span; tile < (own + 1) * span && tile <= last; tile++) {
         GLOBAL const uint32_t *from = keys + tile * SORT_TILE;
-        uint32_t end = sort_tile_length(tile, length), i = ME;
+        uint32_t end = sort_tile_length(tile, length), i = MY_THREAD;
 
         FOR_MY_DIGITS (digit)
             tiles[(uint64_t)tile * SORT_DIGITS + digit] = counts[digit];
@@ -70,7 +68,8 @@ ASSAY_FUNCTION void sort_count_span(GLOBAL uint32_t *tiles, GLOBAL uint32_t *spa
 ASSAY_FUNCTION uint32_t sort_add_spans(GLOBAL uint32_t *counts, uint32_t span_count,
                                        LOCAL uint64_t *room)
 {
-    uint32_t first = span_count * ME / GROUP, end = span_count * (ME + 1) / GROUP, before = 0;
+    uint32_t first = span_count * MY_THREAD / GROUP, end = span_count * (MY_THREAD + 1) / GROUP,
+             before = 0;
     uint64_t total;
 
     for (uint32_t i = first; i < end; i++)
@@ -115,7 +114,7 @@ ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
 
 ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
 {
-    SET_BITS(masks + digit, 1u << ME % 32);
+    SET_BITS(masks + digit, 1u << MY_THREAD % 32);
     MEET();
     return masks[digit];
 }
@@ -128,10 +127,10 @@ ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
 ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL uint32_t *masks)
 {
     uint32_t alike = sort_find_alike(digit, masks), before = counts[digit];
-    uint32_t rank = before + ONES(alike & ((1u << ME % 32) - 1));
+    uint32_t rank = before + COUNT_BITS(alike & ((1u << MY_THREAD % 32) - 1));
 
     MEET_WARP();
-    if (alike >> ME % 32 == 1) { /* the last of them */
+    if (alike >> MY_THREAD % 32 == 1) { /* the last of them */
         counts[digit] = rank + 1;
         if (!WITH_PTX)
             masks[digit] = 0;
@@ -152,12 +151,12 @@ ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL uint32_t *counts, uint32_t in_all
 
     WHOLE_LOOP
     for (uint32_t warp = 0; warp < SORT_WARPS; warp++)
-        in_tile += own[warp] = counts[warp * SORT_DIGITS + ME];
+        in_tile += own[warp] = counts[warp * SORT_DIGITS + MY_THREAD];
     lower = sort_scan((uint64_t)in_all << 32 | in_tile, room, &total);
     start = (uint32_t)lower;
     WHOLE_LOOP
     for (uint32_t warp = 0; warp < SORT_WARPS; warp++) {
-        counts[warp * SORT_DIGITS + ME] = start;
+        counts[warp * SORT_DIGITS + MY_THREAD] = start;
         start += own[warp];
     }
     return (uint32_t)(lower >> 32) - (uint32_t)lower;
@@ -177,7 +176,7 @@ ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL uint32_t *counts, uint32_t in_all
  */
 ASSAY_FUNCTION void sort_load(uint32_t *mine, GLOBAL const uint32_t *tile, uint32_t end)
 {
-    uint32_t at = ME / 32 * 32 * ITEMS + ME % 32;
+    uint32_t at = MY_THREAD / 32 * 32 * ITEMS + MY_THREAD % 32;
 
     if (end == SORT_TILE) {
         WHOLE_LOOP
@@ -211,11 +210,11 @@ ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
                                    LOCAL uint64_t *room)
 {
     uint32_t key[ITEMS], value[ITEMS], place[ITEMS];
-    LOCAL uint32_t *counts = tile_values + ME / 32 * SORT_DIGITS;
-    LOCAL uint32_t *masks = tile_keys + ME / 32 * SORT_DIGITS;
+    LOCAL uint32_t *counts = tile_values + MY_THREAD / 32 * SORT_DIGITS;
+    LOCAL uint32_t *masks = tile_keys + MY_THREAD / 32 * SORT_DIGITS;
 
     sort_load(key, keys, end);
-    for (uint32_t digit = ME % 32; digit < SORT_DIGITS; digit += 32) {
+    for (uint32_t digit = MY_THREAD % 32; digit < SORT_DIGITS; digit += 32) {
         counts[digit] = 0;
         if (!WITH_PTX)
             masks[digit] = 0;
@@ -227,7 +226,7 @@ ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
     if (with_values)
         sort_load(value, values, end);
     MEET();
-    moves[ME] = earlier + sort_place_digit(tile_values, in_all, room);
+    moves[MY_THREAD] = earlier + sort_place_digit(tile_values, in_all, room);
     MEET();
     WHOLE_LOOP
     for (uint32_t k = 0; k < ITEMS; k++) {
@@ -245,9 +244,9 @@ ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
     if (end == SORT_TILE) {
         WHOLE_LOOP
         for (uint32_t k = 0; k < ITEMS; k++)
-            SORT_WRITE(ME + k * GROUP);
+            SORT_WRITE(MY_THREAD + k * GROUP);
     } else {
-        for (uint32_t i = ME; i < end; i += GROUP)
+        for (uint32_t i = MY_THREAD; i < end; i += GROUP)
             SORT_WRITE(i);
     }
 }
@@ -263,7 +262,8 @@ ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
     (spans[(digit)*span_count + (tile) / span] + tiles[(uint64_t)(tile)*SORT_DIGITS + (digit)])
 #define SORT_MOVE(with_values, tile, memory)                                                       \
     sort_move_tile(with_values, to_keys, to_values, keys + (tile)*SORT_TILE,                       \
-                   values + (tile)*SORT_TILE, sort_tile_length(tile, length), shift, totals[ME],   \
-                   SORT_EARLIER(tile, ME), memory.keys, memory.values, memory.moves, memory.room)
+                   values + (tile)*SORT_TILE, sort_tile_length(tile, length), shift,               \
+                   totals[MY_THREAD], SORT_EARLIER(tile, MY_THREAD), memory.keys, memory.values,   \
+                   memory.moves, memory.room)
 
 #endif

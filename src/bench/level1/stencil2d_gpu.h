@@ -6,7 +6,6 @@
  *
  * and, for both types:
  *
- *   GLOBAL, LOCAL, GROUP_ID, THREAD_ID  the back end's words for these
  *   MOST_THREADS                        that a group may have
  *   PREFETCH(address)                   asks for a line to be brought into the cache
  *   SHUFFLE_UP(x), SHUFFLE_DOWN(x)      x of the lane before or after, where warps can shuffle
@@ -80,8 +79,8 @@ ASSAY_FUNCTION void STORE_VECTOR(GLOBAL REAL *to, const REAL *cells)
 /* A thread reads a vector from each row, and the cell on either side, which the cache supplies. */
 KERNEL(NAME(), PLAIN_GROUP, 0, (PLAIN_GROUP * PACK), PLAIN_ROWS, 1)(PARAMETERS)
 {
-    int top = GROUP_ID / across * PLAIN_ROWS;
-    int left = (GROUP_ID % across * PLAIN_GROUP + THREAD_ID) * PACK;
+    int top = MY_GROUP / across * PLAIN_ROWS;
+    int left = (MY_GROUP % across * PLAIN_GROUP + MY_THREAD) * PACK;
     REAL cells[PLAIN_ROWS + 2][PACK + 2];
 
     if (left >= pitch)
@@ -144,11 +143,11 @@ ASSAY_FUNCTION void PASS_SIDES(REAL *side, int stage, LOCAL REAL *ends)
     /* Stages take turns with two pairs of arrays, so one barrier each is enough. */
     LOCAL REAL *wests = ends + stage % 2 * 2 * FUSED_GROUP, *easts = wests + FUSED_GROUP;
 
-    wests[THREAD_ID] = side[1];
-    easts[THREAD_ID] = side[WIDTH];
+    wests[MY_THREAD] = side[1];
+    easts[MY_THREAD] = side[WIDTH];
     barrier(CLK_LOCAL_MEM_FENCE);
-    side[0] = easts[(THREAD_ID + FUSED_GROUP - 1) % FUSED_GROUP];
-    side[WIDTH + 1] = wests[(THREAD_ID + 1) % FUSED_GROUP];
+    side[0] = easts[(MY_THREAD + FUSED_GROUP - 1) % FUSED_GROUP];
+    side[WIDTH + 1] = wests[(MY_THREAD + 1) % FUSED_GROUP];
 #endif
 }
 
@@ -159,7 +158,7 @@ ASSAY_FUNCTION void PASS_SIDES(REAL *side, int stage, LOCAL REAL *ends)
  */
 ASSAY_FUNCTION void SWEEP(PARAMETERS, int top, int tile_left, bool guarded, LOCAL REAL *ends)
 {
-    const int offset = THREAD_ID * WIDTH - HALO, left = tile_left + offset;
+    const int offset = MY_THREAD * WIDTH - HALO, left = tile_left + offset;
     const int end = min(top + height, rows + 2);
     REAL north[FUSED_STEPS][WIDTH], middle[FUSED_STEPS][WIDTH], next[WIDTH];
     uint32_t fixed_columns = 0;
@@ -220,7 +219,7 @@ ASSAY_FUNCTION void SWEEP(PARAMETERS, int top, int tile_left, bool guarded, LOCA
 KERNEL(NAME(_fused), FUSED_GROUP, FUSED_PER_UNIT, FUSED_COLUMNS, FUSED_ROWS, FUSED_STEPS)
 (PARAMETERS)
 {
-    int top = GROUP_ID / across * height, left = GROUP_ID % across * FUSED_COLUMNS;
+    int top = MY_GROUP / across * height, left = MY_GROUP % across * FUSED_COLUMNS;
     bool guarded = steps < FUSED_STEPS || top <= FUSED_STEPS || left <= HALO ||
                    top + height + FUSED_STEPS + FUSED_UNROLL + AHEAD > rows ||
                    left + FUSED_COLUMNS + HALO > cols;

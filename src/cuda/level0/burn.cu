@@ -10,16 +10,12 @@ ASSAY_FUNCTION uint32_t multiprocessor(void)
     return number;
 }
 
-#define GLOBAL
-#define LOCAL
 #define COUNT_UP(word) atomicAdd(word, 1u)
 #define UNIT (multiprocessor() + 1)
-#define MEET() __syncthreads()
 #define AS_FLOAT(bits) __uint_as_float(bits)
 #define AS_BITS(number) __float_as_uint(number)
 #define REALS float
 #define MAD(a, b, c) fmaf(a, b, c)
-#define WHOLE_LOOP _Pragma("unroll")
 #include "bench/level0/burn_kernels.h"
 
 #if __CUDA_ARCH__ >= 700

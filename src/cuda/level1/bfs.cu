@@ -1,18 +1,10 @@
 #include "cuda/kernel.cuh"
 
-#define GLOBAL
-#define LOCAL
 #define GROUP 256
-#define GROUPS gridDim.x
-#define MY_THREAD threadIdx.x
-#define MY_GROUP blockIdx.x
-#define MEET() __syncthreads()
 #define GLOBAL_ADD atomicAdd
 #define GLOBAL_OR atomicOr
 #define LOCAL_ADD atomicAdd
 #define HIGHEST_BIT(word) (31u - __clz(word))
-#define WHOLE_LOOP _Pragma("unroll")
-#define PLAIN_LOOP _Pragma("unroll 1")
 
 #include "bench/level1/bfs_kernels.h"
 

@@ -1,6 +1,5 @@
 #include "cuda/kernel.cuh"
 
-#define GLOBAL
 #define WORDS uint32_t
 #define WIDTH 1
 #define COUNTING 0

@@ -1,6 +1,5 @@
 #include "cuda/kernel.cuh"
 
-#define GLOBAL
 #include "bench/level1/rects.h"
 
 enum {

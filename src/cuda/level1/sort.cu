@@ -2,13 +2,7 @@
 
 #define GROUP 256
 #define ITEMS 20
-#define ME threadIdx.x
-#define GLOBAL
-#define LOCAL
-#define WHOLE_LOOP _Pragma("unroll")
-#define MEET() __syncthreads()
 #define COUNT_UP(word) atomicAdd(word, 1u)
-#define ONES(word) __popc(word)
 #define WITH_PTX 1
 #include "bench/level1/sort_kernels.h"
 

@@ -1,9 +1,5 @@
 #include "cuda/kernel.cuh"
 
-#define GLOBAL
-#define LOCAL
-#define GROUP_ID blockIdx.x
-#define THREAD_ID threadIdx.x
 #define MOST_THREADS 1024
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 #define SHUFFLE_UP(x) __shfl_up_sync(~0u, x, 1)

@@ -1,19 +1,14 @@
 #include "opencl/kernel.clh"
 
-#define GLOBAL __global
-#define LOCAL __local
 #define COUNT_UP(word) atomic_inc(word)
 #define UNIT 0
 #define AS_FLOAT(bits) as_float(bits)
 #define AS_BITS(number) as_uint(number)
 #define MAD(a, b, c) mad((REALS)(a), b, c)
-#define WHOLE_LOOP _Pragma("unroll")
 #if ASSAY_CPU
 #define REALS float16
-#define MEET()
 #else
 #define REALS float
-#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
 #endif
 #include "bench/level0/burn_kernels.h"
 

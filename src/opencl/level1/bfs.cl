@@ -1,19 +1,11 @@
 #include "opencl/kernel.clh"
 
-#define GLOBAL __global
-#define LOCAL __local
 #define GROUP ASSAY_GROUP
-#define GROUPS ((uint)get_num_groups(0))
-#define MY_THREAD ((uint)get_local_id(0))
-#define MY_GROUP ((uint)get_group_id(0))
 #define GLOBAL_ADD atomic_add
 #define GLOBAL_OR atomic_or
 #define HIGHEST_BIT(word) (31u - clz(word))
-#define WHOLE_LOOP _Pragma("unroll")
-#define PLAIN_LOOP _Pragma("unroll 1")
 
 #if ASSAY_CPU
-#define MEET()
 #define LOCAL_ADD add_alone
 #define PER_UNIT 1
 
@@ -23,7 +15,6 @@ ASSAY_FUNCTION uint add_alone(__local uint *sum, uint term)
     return *sum - term;
 }
 #else
-#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
 #define LOCAL_ADD atomic_add
 #define PER_UNIT 12 /* whole waves, whether a unit holds 2, 3, 4 or 6 groups */
 #endif

@@ -1,6 +1,5 @@
 #include "opencl/kernel.clh"
 
-#define GLOBAL __global
 #if ASSAY_CPU
 #define WORDS WIDE(uint)
 #define WIDTH LANES

@@ -1,6 +1,5 @@
 #include "opencl/kernel.clh"
 
-#define GLOBAL __global
 #include "bench/level1/rects.h"
 
 #define RUN (ASSAY_CPU ? 4096 : 1) /* words for each thread */

@@ -1,17 +1,22 @@
+#include "opencl/stream.clh"
+
+#if ASSAY_NVIDIA >= 70 && ASSAY_GROUP == 256 && ASSAY_FP64
+
+#define REAL float
+#define NAME(suffix) scan_fp32##suffix
+#include "bench/level1/scan_look_back.h"
+
+#define REAL double
+#define NAME(suffix) scan_fp64##suffix
+#include "bench/level1/scan_look_back.h"
+
+#else
+
 /*
  * OpenCL 1.2 gives groups no way to wait for each other. So each has one run of tiles: a first
  * kernel adds up the runs, and the second scans each from the sum of those before it.
  */
-#include "opencl/stream.clh"
-
 #define GROUP ASSAY_GROUP
-#define ME get_local_id(0)
-#define LOCAL __local
-#if ASSAY_CPU
-#define MEET()
-#else
-#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
-#endif
 #include "bench/level1/group_scan.h"
 
 #define PER_UNIT (ASSAY_CPU ? 1 : 4)
@@ -46,7 +51,7 @@
                                                                                                    \
         if (at + LANES <= length)                                                                  \
             return *WIDE_IN(T, in + at);                                                           \
-        _Pragma("unroll") for (int i = 0; i < LANES; i++) loaded.each[i] =                         \
+        WHOLE_LOOP for (int i = 0; i < LANES; i++) loaded.each[i] =                                \
             at + i < length ? in[at + i] : 0;                                                      \
         return loaded.all;                                                                         \
     }                                                                                              \
@@ -59,7 +64,7 @@
             STORE(WIDE_OUT(T, out + at), values, 1);                                               \
             return;                                                                                \
         }                                                                                          \
-        _Pragma("unroll") for (int i = 0; i < LANES; i++)                                          \
+        WHOLE_LOOP for (int i = 0; i < LANES; i++)                                                 \
         {                                                                                          \
             if (at + i < length)                                                                   \
                 out[at + i] = stored.each[i];                                                      \
@@ -76,13 +81,13 @@
         for (ulong first = RUN_START(T, length, get_group_id(0)); first < end; first += TILE(T)) { \
             WIDE(T) part = 0;                                                                      \
                                                                                                    \
-            _Pragma("unroll") for (uint k = 0; k < LOADS(T); k++) part +=                          \
-                name##_load(in, first + (k * GROUP + ME) * LANES, length);                         \
+            WHOLE_LOOP for (uint k = 0; k < LOADS(T); k++) part +=                                 \
+                name##_load(in, first + (k * GROUP + MY_THREAD) * LANES, length);                  \
             ALONG(T, part);                                                                        \
             sum += LAST(part);                                                                     \
         }                                                                                          \
         name##_group(sum, room, &sum);                                                             \
-        if (ME == 0)                                                                               \
+        if (MY_THREAD == 0)                                                                        \
             partials[get_group_id(0)] = sum;                                                       \
     }                                                                                              \
                                                                                                    \
@@ -92,11 +97,12 @@
     {                                                                                              \
         /* A thread loads every GROUPth vector, and scans the sums of LOADS neighbours. */         \
         __local T room[GROUP_SCAN_ROOM], sums[(LOADS(T) + 1) * GROUP];                             \
-        __local T *row = sums + ME * (LOADS(T) + 1);                                               \
+        __local T *row = sums + MY_THREAD * (LOADS(T) + 1);                                        \
         ulong end = RUN_START(T, length, get_group_id(0) + 1);                                     \
         T total = 0;                                                                               \
                                                                                                    \
-        for (uint i = get_group_id(0) * ME / GROUP; i < get_group_id(0) * (ME + 1) / GROUP; i++)   \
+        for (uint i = get_group_id(0) * MY_THREAD / GROUP;                                         \
+             i < get_group_id(0) * (MY_THREAD + 1) / GROUP; i++)                                   \
             total += partials[i];                                                                  \
         name##_group(total, room, &total);                                                         \
         start += total;                                                                            \
@@ -104,9 +110,9 @@
             WIDE(T) mine[LOADS(T)];                                                                \
             T before = 0;                                                                          \
                                                                                                    \
-            _Pragma("unroll") for (uint k = 0; k < LOADS(T); k++) mine[k] =                        \
-                name##_load(in, first + (k * GROUP + ME) * LANES, length);                         \
-            _Pragma("unroll") for (uint k = 0, at = ME; k < LOADS(T); k++, at += GROUP)            \
+            WHOLE_LOOP for (uint k = 0; k < LOADS(T); k++) mine[k] =                               \
+                name##_load(in, first + (k * GROUP + MY_THREAD) * LANES, length);                  \
+            WHOLE_LOOP for (uint k = 0, at = MY_THREAD; k < LOADS(T); k++, at += GROUP)            \
             {                                                                                      \
                 ALONG(T, mine[k]);                                                                 \
                 sums[at + at / LOADS(T)] = LAST(mine[k]);                                          \
@@ -123,7 +129,7 @@
                 before += term;                                                                    \
             }                                                                                      \
             MEET();                                                                                \
-            _Pragma("unroll") for (uint k = 0, at = ME; k < LOADS(T); k++, at += GROUP)            \
+            WHOLE_LOOP for (uint k = 0, at = MY_THREAD; k < LOADS(T); k++, at += GROUP)            \
                 name##_store(out, first + at * LANES, length, mine[k] + sums[at + at / LOADS(T)]); \
         }                                                                                          \
     }
@@ -131,4 +137,6 @@
 SCAN_KERNELS(scan_fp32, float)
 #if ASSAY_FP64
 SCAN_KERNELS(scan_fp64, double)
+#endif
+
 #endif

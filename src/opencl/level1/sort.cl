@@ -1,22 +1,14 @@
 #include "opencl/kernel.clh"
 
 #define GROUP ASSAY_GROUP
-#define ME ((uint)get_local_id(0))
-#define MY_GROUP ((uint)get_group_id(0))
-#define GLOBAL __global
-#define LOCAL __local
-#define WHOLE_LOOP _Pragma("unroll")
-#define ONES(word) popcount(word)
 #define WITH_PTX (ASSAY_NVIDIA >= 70)
 #define SET_BITS(word, bits) atomic_or(word, bits)
 
 #if ASSAY_CPU
 #define ITEMS 65536
-#define MEET()
 #define COUNT_UP(word) ++*(word)
 #else
 #define ITEMS (ASSAY_NVIDIA ? 20 : 12) /* as local memory allows */
-#define MEET() barrier(CLK_LOCAL_MEM_FENCE)
 #define COUNT_UP(word) atomic_inc(word)
 #endif
 #include "bench/level1/sort_kernels.h"
@@ -35,7 +27,7 @@ ASSAY_KERNEL(sort_spans, GROUP, 0, 1)(__global uint *totals, __global uint *span
     __local ulong room[GROUP_SCAN_ROOM];
     uint total = sort_add_spans(spans + MY_GROUP * span_count, span_count, room);
 
-    if (ME == 0)
+    if (MY_THREAD == 0)
         totals[MY_GROUP] = total;
 }
 

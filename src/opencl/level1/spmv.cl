@@ -1,15 +1,6 @@
 #include "opencl/kernel.clh"
 
-#define KERNEL(name, group, tile) ASSAY_KERNEL(name, group, 0, tile)
-#define GLOBAL __global
-#define SHARED __local
-#define INLINED ASSAY_FUNCTION __attribute__((always_inline))
-#define RESTRICT restrict
-#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
-#define COUNT_BITS popcount
 #define FETCH(address) (*(address))
-#define MY_THREAD ((uint)get_local_id(0))
-#define MY_GROUP ((uint)get_group_id(0))
 #define JOIN_GROUP (ASSAY_GROUP < 128 ? ASSAY_GROUP : 128)
 #define ONE_THREAD ASSAY_CPU
 
@@ -42,9 +33,9 @@ INLINED uint4 stream(__global const uint4 *address)
 
 INLINED uint pass_up(uint x, uint distance, __local uint *words)
 {
-    BARRIER();
+    MEET();
     words[MY_THREAD] = x;
-    BARRIER();
+    MEET();
     return words[sub_sat(MY_THREAD, distance)];
 }
 #endif

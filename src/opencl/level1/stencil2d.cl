@@ -1,9 +1,5 @@
 #include "opencl/stream.clh"
 
-#define GLOBAL __global
-#define GROUP_ID ((uint)get_group_id(0))
-#define THREAD_ID ((uint)get_local_id(0))
-
 #if ASSAY_CPU
 
 #define REAL float
@@ -26,7 +22,6 @@
 
 #else
 
-#define LOCAL __local
 #define MOST_THREADS ASSAY_GROUP
 
 #if ASSAY_NVIDIA >= 70

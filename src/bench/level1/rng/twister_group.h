@@ -1,10 +1,8 @@
 /*
  * How a group of threads runs one twister, in CUDA and OpenCL. The file that includes this defines
- *   GLOBAL, LOCAL        the address spaces of pointers
- *   SHARED, TABLE        what declares local memory, and constant memory
- *   INLINED              what declares a function that must see its constant arguments as such
+ *   TABLE                what declares constant memory
  *   GROUP                the threads in a group, which divides 32
- *   MY_THREAD, MY_GROUP, BARRIER() and BITS_OF(a float)
+ *   BITS_OF(a float)
  *
  * A group is one warp, whose barriers cost nothing. It keeps the newest words of the sequence in
  * a ring. Every trip round the ring is unrolled, so that each place in it is a constant plus the
@@ -30,7 +28,7 @@ ASSAY_FUNCTION void copy_in(LOCAL uint32_t *to, GLOBAL const uint32_t *from, uin
 {
     for (uint32_t i = MY_THREAD; i < count; i += GROUP)
         to[i] = from[i];
-    BARRIER();
+    MEET();
 }
 
 /* Stores the samples of a trip round the ring, which starts at word `done` of the part. */
@@ -83,7 +81,7 @@ INLINED void mt_fill(int kind, GLOBAL uint32_t *out, twister_part part, twister_
                 MT_TEMPER(mt, word);
                 samples[k / GROUP] = rng_sample(kind, word);
             }
-            BARRIER();
+            MEET();
         }
         store_trip(false, out, part, done, samples, ring_words);
     }
@@ -123,7 +121,7 @@ INLINED void mtgp32_fill(int kind, bool in_turns, GLOBAL uint32_t *out, twister_
                     x[MTGP32_RING + k] = next[i];
                 samples[k / GROUP] = rng_sample(kind, next[i] ^ tempering[i]);
             }
-            BARRIER();
+            MEET();
         }
         store_trip(in_turns, out, part, done, samples, MTGP32_RING);
     }

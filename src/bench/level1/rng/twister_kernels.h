@@ -19,11 +19,11 @@ ASSAY_FUNCTION void curand_mt19937_twist(LOCAL uint32_t *x)
     const twister_mt mt = twister_mt19937();
 
     for (uint32_t third = 0; third < MT19937_N; third += MT19937_N / 3) {
-        BARRIER();
+        MEET();
         for (uint32_t k = third + MY_THREAD; k < third + MT19937_N / 3; k += GROUP)
             x[k + MT19937_N] = MT_NEXT(mt, x[k], x[k + 1], x[k + mt.m]);
     }
-    BARRIER();
+    MEET();
 }
 
 ASSAY_FUNCTION void curand_mt19937_fill(int kind, GLOBAL uint32_t *out, uint64_t length,

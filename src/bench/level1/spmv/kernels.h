@@ -1,15 +1,17 @@
 /*
  * Defines the two kernels of one precision, in CUDA and OpenCL, so it is included once for each.
- * It needs:
+ * Beside the vocabulary of cuda/kernel.cuh, it needs:
  *   REAL, NAME(suffix)          the type, and the kernels' names with a suffix
- *   KERNEL(name, group, tile)   opens a kernel that wants a group for each tile
- *   GLOBAL, SHARED, INLINED, RESTRICT, BARRIER(), COUNT_BITS(x), MY_THREAD, MY_GROUP, JOIN_GROUP
+ *   JOIN_GROUP                  the threads in a group of the second kernel
  *   STREAM(address), FETCH(address)   load a uint4 that is used only once, and an element of x
  *   WORD_FROM_BELOW(x, n), REAL_FROM_BELOW(x, n)   x of the lane n below; anything if there is none
  *   LANE_STORAGE                what those need declared at the start of a kernel
  *   ONE_THREAD                  1 where a group is one thread
  */
 #include "bench/level1/spmv/layout.h"
+
+/* Left to itself the compiler saves registers by putting loads off, so that they wait in turn. */
+#define KERNEL(name, group, tile) ASSAY_LEAN_KERNEL(name, group, 4, tile)
 
 #define WIDTH (16 / (int)sizeof(REAL))
 
@@ -138,7 +140,7 @@ KERNEL(NAME(), SPMV_WARPS *SPMV_LANES, SPMV_TILE)(TILE_ARGUMENTS)
         }
     }
 
-    BARRIER();
+    MEET();
     for (uint32_t earlier = warp, closed = ended - own; earlier && !closed;) {
         before += warp_open[--earlier];
         closed = warp_ended[earlier];
@@ -173,7 +175,7 @@ KERNEL(NAME(_join), JOIN_GROUP, JOIN_GROUP)
             sum += carries[first + k];
     }
     sums[MY_THREAD] = sum;
-    BARRIER();
+    MEET();
     if (together && !MY_THREAD) {
         for (uint32_t thread = 1; thread < JOIN_GROUP; thread++)
             sum += sums[thread];
