@@ -27,7 +27,8 @@ LIBRARY_FLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_library$$'
 check_PROGRAMS =
 check_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = README.md INSTALL.txt NOTICES.txt config tools/quickstart
+dist_doc_DATA = LICENSE NOTICES.txt
+EXTRA_DIST = README.md INSTALL.txt config tools/quickstart
 
 include build-aux/Makefile.inc
 include src/common/Makefile.inc
