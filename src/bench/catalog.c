@@ -32,6 +32,11 @@ const assay_bench *assay_catalog_at(size_t number)
 
 static const char *const sets[] = { "standard", "all", "level0", "level1" };
 
+const char *assay_catalog_set(size_t number)
+{
+    return number < ASSAY_COUNT_OF(sets) ? sets[number] : NULL;
+}
+
 static bool glob_matches(const char *pattern, const char *name)
 {
     return fnmatch(pattern, name, FNM_CASEFOLD) == 0;

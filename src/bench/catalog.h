@@ -17,6 +17,9 @@ extern const assay_bench assay_burn_bench;
 size_t assay_catalog_number(const assay_bench *bench);
 const assay_bench *assay_catalog_at(size_t number);
 
+/* The name of a set of cases, such as level0; NULL after the last. */
+const char *assay_catalog_set(size_t number);
+
 typedef struct {
     const assay_bench *bench;
     const assay_case *which;
