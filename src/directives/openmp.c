@@ -2,6 +2,13 @@
 
 #include <omp.h>
 
+/* Only a GPU's memory needs these, and Clang links their library only when it offloads. */
+#if defined __clang__ && !ASSAY_OFFLOADS
+#pragma weak omp_target_alloc
+#pragma weak omp_target_free
+#pragma weak omp_target_memcpy
+#endif
+
 /*
  * So many warps of 128 registers fit in a multiprocessor. GCC's own estimate is often one too many,
  * and the team that is left over then does its share alone, after all the others.
