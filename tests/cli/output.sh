@@ -6,7 +6,7 @@ with_fake_cuda
 
 runs 0 SLURM_JOB_ID=4711 run vecadd launch/latency --length 2Mi --tag 'rack "7"'
 [ ! -e state ] || fail 'the run was saved twice'
-says out 'rack "7"' 'Fake H100' 'CUDA 13' 'nvcc 1' CPU 'one host core' 'with copies' '2 passed'
+says out 'rack "7"' 'Fake H100' 'CUDA 1' 'nvcc 1' CPU 'one host core' 'with copies' '2 passed'
 mv out table
 holds 'map(.record) == ["run", "device", "result", "result", "end"] and (map(.run) | unique | length) == 1'
 holds 'first | .format == 1 and .tag == "rack \"7\"" and .job == "4711" and .command[1] == "run"'
