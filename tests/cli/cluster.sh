@@ -74,7 +74,7 @@ kill $!
 statuses passed passed
 holds 'all(.record != "end")'
 
-if mpirun --version | grep -q 'Open MPI'; then
+if is_open_mpi; then
     ranks=
     runs 2 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=0 "$@"
     says err 'add --mpi=pmix to srun'
@@ -91,7 +91,7 @@ mkdir -p bare/.libs
 cp "$assay" bare && cp "$top_builddir/.libs/assay_cuda.so" bare/.libs
 assay=$work/bare/assay ranks=2
 exits 2 "$@"
-says err 'mpirun started 2 ranks, but this build has no MPI' --no-mpi
+says err 'started 2 ranks, but this build has no MPI' --no-mpi
 exits 0 "$mpi_shim" "$@" --no-mpi -o '%h-%r-100%%.jsonl'
 cat node0-0-100%.jsonl node0-1-100%.jsonl >results
 holds '(map(.run) | unique | length) == 2 and all(has("rank") | not)'

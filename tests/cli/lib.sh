@@ -76,6 +76,10 @@ with_mpi() {
     export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0" # Open MPI unloads the code that leaked
 }
 
+is_open_mpi() {
+    mpirun --version | grep -q 'Open MPI'
+}
+
 # For `exits` and `runs`: VARIABLE=VALUE words for a shim go after it.
 # shellcheck disable=SC2034
 shim="LD_PRELOAD=$top_builddir/tests/fake/opencl_shim.so"

@@ -65,7 +65,8 @@ if [ -d "$samples" ]; then
 fi
 
 with_mpi
-printf 'localhost slots=2\r\n' >hosts
+if is_open_mpi; then slots=' slots=2'; else slots=:2; fi
+printf 'localhost%s\r\n' "$slots" >hosts
 drives 0 -cuda -d 0,1 -hostfile hosts -benchmark Stencil2D -- -n 2 --steps 2
 table=Logs/dev0,1_Stencil2D.log
 cp Logs/dev0,1_Stencil2D.jsonl results

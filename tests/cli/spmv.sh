@@ -63,5 +63,6 @@ says err '--matrix: cannot open "absent.mtx"'
 # Only rank 0 has standard input.
 with_mpi
 ranks=2
+is_open_mpi || exit 0 # MPICH's launcher gives up on more input than a pipe holds
 runs 0 run -b opencl spmv/fp32 -n 1 --matrix - <a.mtx
 holds "rows | map(.params) == $params and map(.rank) == [0, 1]"

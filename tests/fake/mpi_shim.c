@@ -43,7 +43,8 @@ static bool planted(const char *fault, long bytes)
 
 int uname(struct utsname *name)
 {
-    long rank = number("OMPI_COMM_WORLD_RANK"), each = number("SHIM_NODE_RANKS");
+    long rank = number(getenv("PMI_RANK") ? "PMI_RANK" : "OMPI_COMM_WORLD_RANK");
+    long each = number("SHIM_NODE_RANKS");
     int status = (int)syscall(SYS_uname, name);
 
     if (rank >= 0 && each > 0)

@@ -286,7 +286,8 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module,
 
 static void stop_process(CUfunction kernel)
 {
-    bool in_rank = getenv("OMPI_COMM_WORLD_RANK") != NULL; /* which has handlers of its own */
+    /* A rank has handlers of its own. */
+    bool in_rank = getenv("OMPI_COMM_WORLD_RANK") || getenv("PMI_RANK");
 
     if (planted("crash", kernel)) {
         /* No core file, and no report from a sanitizer's handler. */
