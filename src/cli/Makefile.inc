@@ -6,6 +6,7 @@ libassay_la_SOURCES += src/cli/campaign.h
 libassay_la_SOURCES += src/cli/command.c
 libassay_la_SOURCES += src/cli/command.h
 libassay_la_SOURCES += src/cli/compare.c
+libassay_la_SOURCES += src/cli/complete.c
 libassay_la_SOURCES += src/cli/devices.c
 libassay_la_SOURCES += src/cli/doctor.c
 libassay_la_SOURCES += src/cli/driver.c

@@ -70,6 +70,15 @@ const assay_option assay_record_options[] = {
     { 0 }
 };
 
+const assay_command *assay_command_named(const char *name)
+{
+    const assay_command *const *command = assay_commands;
+
+    while (*command && strcmp((*command)->name, name) != 0)
+        command++;
+    return *command;
+}
+
 const assay_option *assay_output_options(const assay_command *command)
 {
     return command->gives_records ? assay_record_options : list_options;
@@ -119,11 +128,10 @@ int assay_finish_output(int status)
     return status ? status : ASSAY_EXIT_SELF;
 }
 
-static int parse(const assay_command *command, assay_invocation *invocation, assay_err *err)
+const assay_option **assay_command_tables(const assay_command *command)
 {
     size_t benchmarks = 0, count = 0;
     const assay_option **tables;
-    int status;
 
     while (command->takes_parameters && assay_benchmarks[benchmarks])
         benchmarks++;
@@ -134,8 +142,15 @@ static int parse(const assay_command *command, assay_invocation *invocation, ass
         tables[count++] = command->options;
     for (size_t i = 0; i < benchmarks; i++)
         tables[count++] = assay_benchmarks[i]->options;
-    status = assay_settings_parse(&invocation->settings, tables, invocation->argc - 2,
-                                  invocation->argv + 2, err);
+    return tables;
+}
+
+static int parse(const assay_command *command, assay_invocation *invocation, assay_err *err)
+{
+    const assay_option **tables = assay_command_tables(command);
+    int status = assay_settings_parse(&invocation->settings, tables, invocation->argc - 2,
+                                      invocation->argv + 2, err);
+
     free(tables);
     if (status ||
         assay_options_apply(assay_common_options, &invocation->settings, &invocation->shared,

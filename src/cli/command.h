@@ -36,11 +36,16 @@ extern const assay_command assay_run_command, assay_list_command, assay_devices_
     assay_burn_command, assay_doctor_command;
 extern const assay_command *const assay_commands[]; /* ends with NULL */
 
+const assay_command *assay_command_named(const char *name); /* or NULL */
+
 /* Both fill an assay_shared. Every command takes the first. */
 extern const assay_option assay_common_options[], assay_record_options[];
 
 /* assay_record_options, or for a command that lists things only its --format. */
 const assay_option *assay_output_options(const assay_command *command);
+
+/* Every table of options that the command takes, in a list to free() that ends with NULL. */
+const assay_option **assay_command_tables(const assay_command *command);
 
 /* Parses the command's arguments and runs it, or gives its help. Returns the exit status. */
 int assay_command_main(const assay_command *command, int argc, char **argv);
@@ -61,5 +66,6 @@ void assay_print_overview(FILE *out);
 void assay_print_help(const assay_command *command);
 void assay_print_man_page(void);
 void assay_print_driver_plan(void);
+void assay_print_completions(int count, char *const *words);
 
 #endif

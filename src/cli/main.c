@@ -31,15 +31,6 @@ static void set_up(void)
     json_set_alloc_funcs(allocate, free);
 }
 
-static const assay_command *find_command(const char *name)
-{
-    const assay_command *const *command = assay_commands;
-
-    while (*command && strcmp((*command)->name, name) != 0)
-        command++;
-    return *command;
-}
-
 static int unknown_command(char *name)
 {
     assay_nearest nearest = { .typed = name };
@@ -68,14 +59,16 @@ static int print_about(int argc, char **argv)
         puts("assay " PACKAGE_VERSION);
     else if (strcmp(word, "man") == 0)
         assay_print_man_page();
+    else if (strcmp(word, "complete") == 0)
+        assay_print_completions(argc - 2, argv + 2);
     else if (strcmp(word, "driver-plan") == 0)
         assay_print_driver_plan();
     else if (strcmp(word, "help") != 0 && strcmp(word, "--help") != 0 && strcmp(word, "-h") != 0)
         return unknown_command(argv[1]);
     else if (argc == 2)
         assay_print_overview(stdout);
-    else if (find_command(argv[2]))
-        assay_print_help(find_command(argv[2]));
+    else if (assay_command_named(argv[2]))
+        assay_print_help(assay_command_named(argv[2]));
     else
         return unknown_command(argv[2]);
     return assay_finish_output(ASSAY_EXIT_OK);
@@ -92,10 +85,10 @@ int main(int argc, char **argv)
     }
     if (argc == 4 && strcmp(argv[1], ASSAY_WORKER_COMMAND) == 0)
         return assay_worker_main(argv[2], (pid_t)strtol(argv[3], NULL, 10), assay_doctor_serve);
-    if (!find_command(argv[1]))
+    if (!assay_command_named(argv[1]))
         return print_about(argc, argv);
 
-    status = assay_command_main(find_command(argv[1]), argc, argv);
+    status = assay_command_main(assay_command_named(argv[1]), argc, argv);
     if (assay_stop_signal()) {
         assay_die_of_stop_signal();
         return 128 + assay_stop_signal();
