@@ -52,6 +52,7 @@ include src/nvml/Makefile.inc
 include src/egl/Makefile.inc
 include src/png/Makefile.inc
 include doc/Makefile.inc
+include packaging/Makefile.inc
 include tools/Makefile.inc
 include tests/Makefile.inc
 

@@ -34,8 +34,8 @@ with_configure() {
     export CONFIG_SITE="$work/site" CONFIG_SHELL=/bin/sh
     # A view of the sources without config.status, which a build in the source tree leaves there.
     mkdir source
-    for name in configure configure.ac aclocal.m4 Makefile.am Makefile.in build-aux doc src tests \
-        tools; do
+    for name in configure configure.ac aclocal.m4 Makefile.am Makefile.in build-aux doc packaging \
+        src tests tools; do
         ln -s "$top_srcdir/$name" source/
     done
 }

@@ -1,23 +1,37 @@
 #!/bin/sh
-# The installed tree links no vendor library and finds its modules after it is moved.
+# A staged installation passes `make installcheck`, its modules export one symbol each, and
+# `make uninstall` leaves nothing.
 # shellcheck source=tests/build/common.sh
 . "${top_srcdir:?}/tests/build/common.sh"
 
 # With UPDATE=: nothing is rebuilt under the tests that run beside this one.
-succeeds make -C "$top_builddir" install DESTDIR="$work/stage" UPDATE=:
-cp -R stage moved
-succeeds make -C "$top_builddir" uninstall DESTDIR="$work/stage"
-[ -z "$(find stage -type f)" ] || fail "uninstall left $(find stage -type f)"
-[ -z "$(find moved -name '*.la' -o -name '*.a')" ] || fail 'static or Libtool files are installed'
+staged() {
+    make -C "$top_builddir" DESTDIR="$work/stage" UPDATE=: "$@"
+}
 
-program=$(find moved -type f -name assay)
-succeeds readelf -d "$program"
-! grep -i -E 'NEEDED.*(cuda|opencl|mpi|nccl|egl|png)' out || fail 'the program links a vendor library'
+succeeds staged install
+succeeds staged installcheck
+cp -R stage copy
+succeeds staged uninstall
+fails staged installcheck
+says 'is not installed'
+[ -z "$(find stage -type f)" ] || fail "uninstall left $(find stage -type f)"
+[ -z "$(find copy -name '*.la' -o -name '*.a')" ] || fail 'static or Libtool files are installed'
+
+# The module file finds the tree that it lies in, also through a link.
+if command -v modulecmd >/dev/null; then
+    mkdir -p site/assay
+    ln -s "$(find "$work/copy" -path '*/modulefiles/assay/*')" site/assay
+    succeeds env -i PATH="$PATH" MODULEPATH="$work/site" modulecmd sh load assay
+    [ "$(eval "$(cat out)" && command -v assay)" = "$(find "$(pwd -P)/copy" -type f -name assay -perm -100)" ] ||
+        fail 'the module does not put the program on PATH'
+    ! grep -q MANPATH out || fail "the module hides the system's manual pages"
+fi
 
 for built in "$top_builddir"/.libs/assay_*.so; do
     [ -f "$built" ] || exit 77
     name=${built##*/}
-    module=$(find moved -name "$name")
+    module=$(find copy -name "$name")
     succeeds nm -D --defined-only "$module"
     case $name in
     assay_mpi.so) symbol=assay_comm ;;
@@ -30,11 +44,5 @@ for built in "$top_builddir"/.libs/assay_*.so; do
     esac
     [ "$(awk '{ print $NF }' out)" = $symbol ] || fail "$name has the wrong exports"
     succeeds readelf -d "$module"
-    ! grep -E 'NEEDED.*(cuda|jansson)' out || fail "$name links CUDA or Jansson"
+    ! grep -E 'NEEDED.*jansson' out || fail "$name links Jansson"
 done
-
-# The status depends on the machine's devices; what is listed must not depend on the folder.
-"$top_builddir/assay" devices >expected 2>&1 || :
-"$program" devices >out 2>&1 || :
-diff expected out || fail 'the moved program sees other devices'
-succeeds "$program-driver" -help

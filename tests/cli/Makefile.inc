@@ -39,6 +39,7 @@ script_tests += tests/cli/halos.sh
 script_tests += tests/cli/links.sh
 script_tests += tests/cli/shoc.sh
 script_tests += tests/cli/compare.sh
+script_tests += tests/cli/completion.sh
 script_tests += tests/cli/screen.sh
 script_tests += tests/cli/history.sh
 script_tests += tests/cli/reports.sh
