@@ -3,9 +3,11 @@ AC_DEFUN([ASSAY_SQLITE], [
 ASSAY_WITH([sqlite], [SQLite, in which assay history indexes results])
 assay_problem=
 AS_IF([test "$with_sqlite" = no], [SQLITE_CFLAGS= SQLITE_LIBS=], [
-    ASSAY_LIBRARY([SQLITE], [sqlite3], [sqlite3.h], [sqlite3_errstr(0)])
-    test $have_SQLITE = yes || assay_problem="SQLite was not found; install libsqlite3-dev\
- (Debian, Ubuntu) or sqlite-devel (Fedora, RHEL), or set SQLITE_CFLAGS and SQLITE_LIBS"
+    ASSAY_LIBRARY([SQLITE], [sqlite3], [sqlite3.h],
+                  [sqlite3_db_config(0, SQLITE_DBCONFIG_RESET_DATABASE, 0, 0)])
+    test $have_SQLITE = yes || assay_problem="SQLite 3.24 or later was not found; install\
+ libsqlite3-dev (Debian, Ubuntu) or sqlite-devel (Fedora, RHEL), or set SQLITE_CFLAGS and\
+ SQLITE_LIBS"
 ])
 ASSAY_PART([SQLITE], [sqlite], [$assay_problem], [yes])
 ])

@@ -56,7 +56,11 @@ says 'CUDA architectures  80 90 100$'
 fails make -o Makefile test-tools
 says 'install libcmocka-dev'
 
-succeeds configure_bare NVCC=/none/nvcc EGL_LIBS=-lnone-such PNG_LIBS=-lnone-such
+mkdir old-sqlite
+printf 'int sqlite3_db_config(void *, int, ...);\nconst char *sqlite3_errstr(int);\n' >old-sqlite/sqlite3.h
+succeeds configure_bare NVCC=/none/nvcc EGL_LIBS=-lnone-such PNG_LIBS=-lnone-such \
+    SQLITE_CFLAGS="-I$PWD/old-sqlite"
+says 'no: SQLite 3.24 or later was not found'
 says 'EGL.*no: .*install libegl-dev'
 says 'PNG.*no: .*install libpng-dev'
 says 'CUDA  *no: nvcc was not found'

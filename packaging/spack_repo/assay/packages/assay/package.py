@@ -38,7 +38,7 @@ class Assay(AutotoolsPackage, CudaPackage):
     depends_on("hwloc@2:", when="+hwloc")
     depends_on("mpi@3:", when="+mpi")
     depends_on("nccl", when="+nccl")
-    depends_on("sqlite", when="+sqlite")
+    depends_on("sqlite@3.24:", when="+sqlite")
 
     requires("platform=linux")
     conflicts("+openacc", when="%c=llvm", msg="Clang has no OpenACC")
