@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "cli/join.h"
+#include "common/isa.h"
 #include "measure/dump.h"
 #include "measure/inputs.h"
 #include "measure/supervisor.h"
@@ -198,7 +199,7 @@ static int read_request(assay_campaign *run, const assay_campaigner *command, as
     if (assay_options_apply(command->options, &run->settings, run, err) ||
         command->read_request(run, &run->settings, err) ||
         assay_backends_parse(run->backends, &run->backend_choice, err) ||
-        assay_devices_check(run->devices, err))
+        assay_devices_check(run->devices, err) || assay_isa_cap(err) < 0)
         return -1;
     if (run->trace_path && !*run->trace_path)
         return assay_fail(err, "--trace is empty; name a file");

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "cli/command.h"
+#include "common/isa.h"
 #include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
@@ -171,7 +172,8 @@ static int devices(const assay_invocation *invocation)
     assay_err err;
     int status = ASSAY_EXIT_OK;
 
-    if (assay_options_apply(options, &invocation->settings, &given, &err))
+    if (assay_options_apply(options, &invocation->settings, &given, &err) ||
+        assay_isa_cap(&err) < 0)
         return assay_refuse(&err, ASSAY_EXIT_USAGE);
     if (invocation->settings.word_count) {
         assay_say("devices takes no names, but '%s' was given", invocation->settings.words[0]);

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/steps.h"
+#include "common/isa.h"
 #include "common/module.h"
 #include "common/record.h"
 #include "common/text.h"
@@ -56,7 +57,8 @@ static int prepare_image(struct doctor *doctor, assay_err *err)
 static int read_request(struct doctor *doctor, const assay_settings *settings, assay_err *err)
 {
     if (assay_options_apply(options, settings, doctor, err) ||
-        assay_backends_parse(doctor->backends, &doctor->exam.backends, err))
+        assay_backends_parse(doctor->backends, &doctor->exam.backends, err) ||
+        assay_isa_cap(err) < 0)
         return -1;
     if (settings->word_count)
         return assay_fail(err, "doctor takes no names, but '%s' was given; name back ends with -b",

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "build-info.h"
+#include "common/isa.h"
 #include "common/util.h"
 #include "openmp/device.h"
 
@@ -16,10 +17,6 @@
 #else
 #define COMPILER "gcc", __GNUC__, __GNUC_MINOR__, __GNUC_PATCHLEVEL__
 #endif
-
-static const char *const isa_names[] = {
-    [ASSAY_PLAIN] = "plain", [ASSAY_AVX2] = "avx2", [ASSAY_AVX512] = "avx512"
-};
 
 /* Described once, since that starts the threads. */
 static assay_dev host;
@@ -50,21 +47,15 @@ static unsigned best_variant(void)
 
 static int choose_variant(assay_dev *dev, assay_err *err)
 {
-    const char *cap = getenv("ASSAY_MAX_ISA");
-    unsigned most = 0;
+    int most = assay_isa_cap(err);
 
-    if (!cap || !*cap)
-        cap = isa_names[ASSAY_AVX512];
-    while (most < ASSAY_COUNT_OF(isa_names) && strcasecmp(cap, isa_names[most]) != 0)
-        most++;
-    if (most == ASSAY_COUNT_OF(isa_names))
-        return assay_fail_as(err, ASSAY_ERR_SELF,
-                             "ASSAY_MAX_ISA is '%s'; set it to plain, avx2 or avx512", cap);
+    if (most < 0)
+        return -1;
     dev->variant = best_variant();
-    if (most < ASSAY_AVX512 && dev->variant > most)
-        dev->variant = most;
+    if (most < ASSAY_AVX512 && dev->variant > (unsigned)most)
+        dev->variant = (unsigned)most;
     assay_print_to(dev->info.isa, sizeof dev->info.isa, "%s",
-                   isa_names[assay_min(dev->variant, ASSAY_AVX512)]);
+                   assay_isa_names[assay_min(dev->variant, ASSAY_AVX512)]);
     return 0;
 }
 

@@ -108,7 +108,7 @@ measures openmp:cpu FAKE_CUDA_FAULT=init-fails run -b openmp
 runs 1 "$shim" SHIM_CL_FAULT=no-listing CUDA_VISIBLE_DEVICES= run launch/latency
 holds 'rows == []'
 
-measures opencl:cpu ASSAY_MAX_ISA=sse9 CUDA_VISIBLE_DEVICES= run -b opencl
+measures opencl:cpu OMP_NUM_THREADS=100000 CUDA_VISIBLE_DEVICES= run -b opencl
 
 # Every way to the CPU does the same work, and they share a matrix.
 runs 0 OMP_NUM_THREADS=1 run -b all flops/fp32 --iterations 1 launch/latency -n 1

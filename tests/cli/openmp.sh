@@ -60,8 +60,12 @@ half=unsupported
 statuses unsupported unsupported unsupported unsupported passed "$half"
 reason 'no bus lies between'
 
-exits 1 ASSAY_MAX_ISA=sse9 devices
-says out "ASSAY_MAX_ISA is 'sse9'"
+for command in devices doctor run burn; do
+    exits 2 ASSAY_MAX_ISA=sse9 "$command"
+    says err "ASSAY_MAX_ISA is 'sse9'; set it to plain, avx2 or avx512"
+done
+exits 1 OMP_NUM_THREADS=100000 devices
+says out 'OMP_NUM_THREADS is 100000'
 exits 4 OMP_NUM_THREADS=100000 run -b openmp vecadd --no-save
 says err 'OMP_NUM_THREADS is 100000'
 
