@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "common/module.h"
 #include "common/util.h"
 
 /* The ends of the section that ASSAY_KERNEL adds to, under the names that the linker gives them. */
@@ -23,7 +24,7 @@ int assay_direct_kernel(assay_dev *dev, const char *name, assay_kernel **kernel,
     }
     if (!best)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "this back end has no kernel %s for this device", name);
+                             "this back end has no kernel %s; " ASSAY_TRY_OPENCL, name);
     *kernel = best;
     *shape = (assay_shape){ .group = best->group,
                             .tile = best->tile,
@@ -88,7 +89,8 @@ int assay_direct_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t
                        assay_buf **image, assay_err *err)
 {
     (void)dev, (void)rows, (void)width, (void)height, (void)image;
-    return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "this back end has no images");
+    return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                         "this back end has no images; " ASSAY_TRY_OPENCL);
 }
 
 void *assay_direct_host(assay_buf *buf)

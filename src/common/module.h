@@ -14,6 +14,9 @@ extern const char *const assay_backend_names[];
 
 #define ASSAY_HOST_BACKEND "openmp" /* never reaches a GPU */
 
+/* The remedy for what a back end lacks. The table gathers the rows that end with the same one. */
+#define ASSAY_TRY_OPENCL "try -b opencl, which also reaches a CPU through PoCL"
+
 bool assay_module_exists(const char *name); /* in this build, whether or not it would load */
 
 /* These load for the rest of the process's life: drivers do not survive being unloaded. */

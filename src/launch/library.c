@@ -42,8 +42,9 @@ int assay_library_load(assay_job *job, const char *for_cuda, const char *for_ope
     bool failed;
 
     if (!job->backend->cuda_stream && !job->backend->opencl_queue)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "its libraries need the cuda or the opencl back end");
+        return assay_fail_as(
+            err, ASSAY_ERR_UNSUPPORTED,
+            "its libraries need the cuda or the opencl back end; " ASSAY_TRY_OPENCL);
     failed = assay_library_module_load(name, &state->module, err) ||
              state->module->prepare(task, queue_of(job), &state->routine, &state->offer, err);
     assay_print_to(job->plan->library, sizeof job->plan->library, "%s", offer->version);

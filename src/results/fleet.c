@@ -9,6 +9,7 @@
 #include "results/culprits.h"
 #include "results/fields.h"
 #include "results/prose.h"
+#include "results/skipped.h"
 #include "results/spread.h"
 
 enum {
@@ -39,7 +40,8 @@ struct assay_fleet {
     json_t *names;    /* of devices, each kept once for the entries that point to it */
     json_t *culprits; /* the tally of failed rows */
     json_t *laggards; /* and of slow ones */
-    line *lines;      /* that are still open */
+    json_t *skipped;
+    line *lines; /* that are still open */
     size_t count;
     bool headed;
 };
@@ -54,7 +56,8 @@ assay_fleet *assay_fleet_new(const assay_page *page, assay_cells *cells)
                             json_object(),
                             json_object(),
                             .culprits = json_object(),
-                            .laggards = json_object() };
+                            .laggards = json_object(),
+                            .skipped = json_object() };
     return fleet;
 }
 
@@ -281,7 +284,9 @@ static void close_line(assay_fleet *fleet, line *l)
 {
     count_unwritten(fleet, l->failures, "failures");
     count_unwritten(fleet, l->slow, "slow rows");
-    if (!fleet->page->quiet && l->failures < l->rows)
+    if (assay_is_skipped(fleet->page, l->first) && !l->failures)
+        assay_skipped_add(fleet->skipped, assay_record_text(l->model, "label"), l->first);
+    else if (!fleet->page->quiet && l->failures < l->rows)
         write_line(fleet, l);
     free(l->spread.entries);
     json_decref(l->first);
@@ -380,8 +385,10 @@ void assay_fleet_end(assay_fleet *fleet)
 
     for (size_t i = 0; i < fleet->count; i++)
         close_line(fleet, &fleet->lines[i]);
-    if (!fleet->page->quiet)
+    if (!fleet->page->quiet) {
         assay_cells_end_line(fleet->cells);
+        assay_skipped_write(fleet->cells->out, fleet->skipped);
+    }
     assay_prose_line(fleet->cells->out, "FAILED", hosts);
     assay_prose_line(fleet->cells->out, "SLOW", slow);
     free(slow);
@@ -392,5 +399,6 @@ void assay_fleet_end(assay_fleet *fleet)
     json_decref(fleet->names);
     json_decref(fleet->culprits);
     json_decref(fleet->laggards);
+    json_decref(fleet->skipped);
     free(fleet);
 }

@@ -13,6 +13,7 @@
 #include "results/matrix.h"
 #include "results/prose.h"
 #include "results/results.h"
+#include "results/skipped.h"
 #include "results/view.h"
 
 const assay_column assay_table_columns[] = {
@@ -32,7 +33,8 @@ const assay_column assay_table_columns[] = {
     { "check", "passed: the timed work gave the right output. WRONG: it gave another. ERROR: the "
                "device or its software failed. TIMEOUT: it did not finish in time. unsupported: "
                "the device or back end cannot do this, which is no fault. The reason is under "
-               "the row" },
+               "the row. Without -v, unsupported rows are listed after the table, unless their "
+               "benchmark was named" },
     { "verdict", "ok: the median reaches the case's floor, a share of the limit that a healthy "
                  "device stays above. SLOW: it does not, and the cause is under the row. unknown: "
                  "no limit or no floor is known" },
@@ -87,6 +89,7 @@ typedef struct {
     size_t slow;
     json_t *notices;             /* texts for the end */
     json_t *burns;               /* `burn` records, likewise */
+    json_t *skipped;             /* unsupported rows, likewise */
     json_t *labels;              /* a device's ID: its label */
     json_t *holders;             /* BACKEND:INDEX: how many devices have it */
     const json_t *device;        /* of the last row */
@@ -110,7 +113,7 @@ static void begin_run(assay_page *page)
         return;
     }
     *t = (table){ assay_cells_start(page->out), .labels = json_object(), .holders = json_object(),
-                  .notices = json_array(), .burns = json_array() };
+                  .notices = json_array(),      .burns = json_array(),   .skipped = json_object() };
     if (assay_record_number(page->run, "ranks") > 1)
         t->fleet = assay_fleet_new(page, &t->cells);
     page->summarizes = t->fleet != NULL;
@@ -248,6 +251,11 @@ static void write_result(assay_page *page, const json_t *result, const json_t *d
     assay_matrix_result(&t->matrix, result, device);
     if (page->quiet && !statuses[status].failed && !assay_row_is_slow(result))
         return;
+    if (assay_is_skipped(page, result)) {
+        assay_skipped_add(
+            t->skipped, assay_record_text(t->labels, assay_record_text(result, "device")), result);
+        return;
+    }
     if (!page->quiet && t->streak == 0)
         write_headings(page);
     else if (!page->quiet && device != t->device && t->streak > 2)
@@ -304,6 +312,7 @@ static void end_run(assay_page *page, const json_t *end)
     } else if (!page->quiet) {
         assay_matrix_write(&t->matrix, page->out);
         assay_cells_end_line(cells_of(page));
+        assay_skipped_write(page->out, t->skipped);
     }
     ASSAY_EACH (burn, t->burns)
         if (!is_brief(page) || assay_burn_needs_attention(burn))
@@ -337,6 +346,7 @@ static void end_run(assay_page *page, const json_t *end)
     json_decref(t->holders);
     json_decref(t->notices);
     json_decref(t->burns);
+    json_decref(t->skipped);
     t->notices = t->burns = NULL;
     free(t->reason);
     free(t->cause);

@@ -59,6 +59,10 @@ half=unsupported
     'select(.case == "fp16") | .status' results) # passed, unless the compiler is too old for it
 statuses unsupported unsupported unsupported unsupported passed "$half"
 reason 'no bus lies between'
+# What this back end lacks is one note, with one remedy.
+runs 3 run -b openmp -s 1 'm*5' 'ff?/fp32' '*/texture'
+says out 'unsupported: md5/search, fft/fp32, memory/texture try -b opencl'
+reason 'no kernel md5_search'
 
 for command in devices doctor run burn; do
     exits 2 ASSAY_MAX_ISA=sse9 "$command"

@@ -85,6 +85,23 @@ static void a_failed_row_has_no_part_in_the_figures(void **state)
     assert_has(shown, "n11 (1 row)");
 }
 
+static void a_case_that_no_rank_can_do_is_a_note(void **state)
+{
+    (void)state;
+    begin(2);
+    for (int i = 0; i < 4; i++) {
+        json_t *row = add_row(i % 2, i < 2 ? "none" : "some", 5);
+
+        if (i < 3) {
+            json_object_set_new(row, "status", json_string("unsupported"));
+            json_object_set_new(row, "reason", json_string("no fp64"));
+        }
+    }
+    assert_has(show(ASSAY_FORMAT_TABLE), "\ncuda unsupported: b/none\n no fp64\n");
+    assert_int_equal(count_of(shown, "b/none"), 1);
+    assert_has(shown, "b/some 8 1/2 5.000");
+}
+
 static void add_links(int nodes, int slow_node, int slow_from, int slow_to)
 {
     begin(nodes);
@@ -210,6 +227,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_line_sums_up_like_devices_in_any_order),
         cmocka_unit_test(a_failed_row_has_no_part_in_the_figures),
+        cmocka_unit_test(a_case_that_no_rank_can_do_is_a_note),
         cmocka_unit_test(a_slow_node_is_told_from_a_slow_link),
         cmocka_unit_test(a_slow_card_is_named_once),
         cmocka_unit_test(failed_links_go_to_their_common_end),

@@ -146,8 +146,28 @@ static void a_long_reason_is_not_repeated(void **state)
     (void)state;
     set(REDUCTION, "reason", reason);
     set(FLOPS, "reason", reason);
+    set(HEAD, "command", "[\"assay\", \"run\", \"Flops/fp64\"]");
     assert_int_equal(count_of(show(ASSAY_FORMAT_TABLE, 0), "the driver is older"), 1);
     assert_has(shown, "unsupported\n         as above\n");
+}
+
+static void unsupported_rows_that_were_not_named_become_notes(void **state)
+{
+    (void)state;
+    set(HEAD, "command", "[\"assay\", \"run\", \"flop\", \"flops2\"]");
+    set(LATENCY, "status", "\"unsupported\"");
+    set(LATENCY, "reason", "\"no timer; buy another\"");
+    set(REDUCTION, "status", "\"unsupported\"");
+    set(REDUCTION, "reason", "\"no sums; wait\"");
+    set(FLOPS, "reason", "\"no fp64; buy another\"");
+    assert_has(show(ASSAY_FORMAT_TABLE, 0), "\n\nopencl:1 unsupported: launch/latency, flops/fp64\n"
+                                            "         buy another; -v gives each one's reason\n"
+                                            "opencl:1 unsupported: reduction/fp32\n"
+                                            "         no sums; wait\n\n");
+    assert_has(shown, "3 passed, 3 unsupported");
+    assert_null(strstr(shown, "unsupported\n"));
+    assert_has(show(ASSAY_FORMAT_TABLE, VERBOSE), "unsupported\n         no fp64; buy another\n");
+    assert_null(strstr(shown, "unsupported:"));
 }
 
 static void devices_of_one_index_are_told_apart(void **state)
@@ -306,6 +326,7 @@ int main(void)
         SAMPLE_TEST(only_a_passed_row_has_a_rate),
         SAMPLE_TEST(a_latency_at_twice_its_limit_reaches_half),
         SAMPLE_TEST(a_long_reason_is_not_repeated),
+        SAMPLE_TEST(unsupported_rows_that_were_not_named_become_notes),
         SAMPLE_TEST(devices_of_one_index_are_told_apart),
         SAMPLE_TEST(results_outlive_their_other_records),
         SAMPLE_TEST(unknown_records_reach_only_jsonl),
