@@ -117,12 +117,30 @@ static int add_floor(assay_contract *contract, const assay_choice *choice, const
     return 0;
 }
 
+/* The loads of a burn are no cases of `assay run`, so only their full names select them. */
+static int choose(char *name, assay_choices *cases, assay_err *err)
+{
+    const char *which = name + strcspn(name, "/");
+
+    if (which != name + strlen("burn") || strncasecmp(name, "burn", strlen("burn")) != 0)
+        return assay_catalog_choose(&name, 1, cases, err);
+    *cases = (assay_choices){ assay_new(1, sizeof *cases->items), 0 };
+    for (const assay_case *load = assay_burn_bench.cases; *which && load->name; load++) {
+        if (strcasecmp(which + 1, load->name) == 0) {
+            cases->items[cases->count++] = (assay_choice){ &assay_burn_bench, load };
+            return 0;
+        }
+    }
+    return assay_fail(err, "\"%s\" is no load of a burn; name burn/arithmetic or burn/memory",
+                      name);
+}
+
 static int add_floors(assay_contract *contract, clause *parts, assay_err *err)
 {
     assay_choices cases;
     size_t group = contract->floor_count + 1;
     double value = 0;
-    int status = assay_catalog_choose(&parts->name, 1, &cases, err);
+    int status = choose(parts->name, &cases, err);
 
     if (!status && assay_real_read(parts->number, 1e-30, 1e30, &value, err))
         status = assay_fail(

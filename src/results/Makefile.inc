@@ -52,6 +52,7 @@ libassay_la_SOURCES += src/results/rate.c
 libassay_la_SOURCES += src/results/rate.h
 libassay_la_SOURCES += src/results/reader.c
 libassay_la_SOURCES += src/results/report/analyses.c
+libassay_la_SOURCES += src/results/report/backends.c
 libassay_la_SOURCES += src/results/report/burns.c
 libassay_la_SOURCES += src/results/report/changes.c
 libassay_la_SOURCES += src/results/report/chart.c

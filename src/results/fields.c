@@ -144,6 +144,15 @@ char *assay_device_hardware(const json_t *record)
     return assay_format("%.*s/%s", (int)(slash - name), name, colon + 1);
 }
 
+char *assay_device_on_host(const json_t *device)
+{
+    const char *name = assay_record_text(device, "device"), *id = strchr(name, ':');
+
+    if (assay_record_is(device, "kind", "cpu"))
+        id = "cpu";
+    return assay_format("%s/%s", assay_record_text(device, "host"), id ? id : name);
+}
+
 void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys)
 {
     for (; *keys; keys++)

@@ -58,6 +58,12 @@ json_t *assay_device_known(const json_t *record);
 /* To free(): what stays the same through any back end, and in another slot: a UUID, or HOST/ID. */
 char *assay_device_hardware(const json_t *record);
 
+/*
+ * To free(): the same for every way to one card or CPU of one host. A CPU has several IDs where
+ * several OpenCL platforms offer it.
+ */
+char *assay_device_on_host(const json_t *device);
+
 /* To free(): "NVIDIA H100 through cuda". */
 char *assay_model_text(const json_t *device);
 

@@ -1,8 +1,3 @@
-/*
- * A grid is { title, columns: { key: heading }, rows: { key: { column's key: result } } }. A row's
- * key is its case, revision and parameters, so that rates share a row only if the work was the
- * same.
- */
 #include "results/matrix.h"
 
 #include <math.h>
@@ -12,6 +7,7 @@
 #include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "results/fields.h"
 #include "results/prose.h"
 #include "results/view.h"
 
@@ -27,27 +23,9 @@ static json_t *new_grid(const char *title)
     return json_pack("{so s{} s{}}", "title", assay_text_json(title), "columns", "rows");
 }
 
-/* The member under `key`, which is made an empty object if there is none. */
-static json_t *object_at(json_t *parent, const char *key)
-{
-    if (!json_object_get(parent, key))
-        json_object_set_new_nocheck(parent, key, json_object());
-    return json_object_get(parent, key);
-}
-
-/* To free(). A host's CPU has several IDs only where several OpenCL platforms offer it. */
-static char *hardware_key(const json_t *device)
-{
-    const char *name = assay_record_text(device, "device"), *id = strchr(name, ':');
-
-    if (assay_record_is(device, "kind", "cpu"))
-        id = "cpu";
-    return assay_format("%s/%s", assay_record_text(device, "host"), id ? id : name);
-}
-
 static json_t *grid_of(const assay_matrix *matrix, const json_t *device)
 {
-    char *key = hardware_key(device);
+    char *key = assay_device_on_host(device);
     json_t *grid = json_object_get(matrix->grids, key);
 
     free(key);
@@ -57,7 +35,7 @@ static json_t *grid_of(const assay_matrix *matrix, const json_t *device)
 void assay_matrix_device(assay_matrix *matrix, const json_t *device)
 {
     const char *name = assay_record_text(device, "device"), *id = strchr(name, ':');
-    char *key = hardware_key(device);
+    char *key = assay_device_on_host(device);
 
     if (!matrix->grids)
         matrix->grids = json_object();
@@ -87,7 +65,7 @@ void assay_matrix_result(assay_matrix *matrix, const json_t *result, const json_
             key = json_dumps(cell, JSON_COMPACT | JSON_SORT_KEYS);
         json_object_set(cell, kept[i], json_object_get(result, kept[i]));
     }
-    json_object_set_new_nocheck(object_at(json_object_get(grid, "rows"), key),
+    json_object_set_new_nocheck(assay_json_member(json_object_get(grid, "rows"), key, json_object),
                                 assay_record_text(device, "device"), cell);
     free(key);
 }
@@ -95,9 +73,7 @@ void assay_matrix_result(assay_matrix *matrix, const json_t *result, const json_
 /* Higher is better, whatever the unit; NaN without a rate. */
 static double speed(const json_t *cell)
 {
-    double median = assay_result_figure(cell, "median");
-
-    return assay_record_is(cell, "better", "lower") ? 1 / median : median;
+    return assay_speed(cell, assay_result_figure(cell, "median"));
 }
 
 /* NULL if no cell has a rate. */
@@ -114,6 +90,12 @@ static json_t *best_cell(json_t *row)
     return best;
 }
 
+/* Rounded down, so that 100 is the best alone. */
+double assay_matrix_percent(json_t *row, const json_t *cell)
+{
+    return speed(cell) > 0 ? floor(100 * (speed(cell) / speed(best_cell(row)))) : NAN;
+}
+
 static void write_text(FILE *out, int width, const char *text)
 {
     char *shown = assay_text_printable(text);
@@ -122,12 +104,12 @@ static void write_text(FILE *out, int width, const char *text)
     free(shown);
 }
 
-static void write_cell(FILE *out, const json_t *cell, const json_t *best)
+static void write_cell(FILE *out, json_t *row, const json_t *cell)
 {
-    if (best && speed(cell) > 0)
+    if (speed(cell) > 0)
         fprintf(out, " %*s %3.0f%%", CELL_WIDTH - 6,
                 assay_prose_figure(assay_result_figure(cell, "median")).text,
-                floor(100 * (speed(cell) / speed(best)))); /* so that 100% is the best alone */
+                assay_matrix_percent(row, cell));
     else if (!cell || assay_record_is(cell, "status", "unsupported"))
         fprintf(out, "%*s", CELL_WIDTH, "-");
     else
@@ -136,7 +118,7 @@ static void write_cell(FILE *out, const json_t *cell, const json_t *best)
 
 static void write_row(FILE *out, json_t *columns, json_t *row)
 {
-    const json_t *any = json_object_iter_value(json_object_iter(row)), *best = best_cell(row);
+    const json_t *any = json_object_iter_value(json_object_iter(row));
     char *name =
         assay_format("%s/%s ", assay_record_text(any, "benchmark"), assay_record_text(any, "case"));
     char *size = assay_prose_size(json_object_get(any, "params"));
@@ -146,7 +128,7 @@ static void write_row(FILE *out, json_t *columns, json_t *row)
     fputc(' ', out);
     write_text(out, -9, assay_record_text(any, "unit"));
     EACH_MEMBER (at, columns)
-        write_cell(out, json_object_get(row, json_object_iter_key(at)), best);
+        write_cell(out, row, json_object_get(row, json_object_iter_key(at)));
     fputc('\n', out);
     free(size);
     free(name);
@@ -185,7 +167,7 @@ static json_t *between_devices(json_t *grids)
         json_object_set_new_nocheck(columns, model, assay_text_json(heading));
         free(heading);
         EACH_MEMBER (r, own) {
-            json_t *row = object_at(rows, json_object_iter_key(r));
+            json_t *row = assay_json_member(rows, json_object_iter_key(r), json_object);
             json_t *best = best_cell(json_object_iter_value(r));
             json_t *any = json_object_iter_value(json_object_iter(json_object_iter_value(r)));
 

@@ -307,6 +307,8 @@ static void write_table(FILE *out, const struct shoc *shoc, table *t)
 {
     fflush(t->remarks);
     fputs(t->remark_text, out);
+    if (shoc->count > 1)
+        write_line(out, assay_format("Table of %s", t->id));
     if (t->count)
         qsort(t->rows, t->count, sizeof *t->rows, by_name);
     fputs("test\tatts\tunits\tmedian\tmean\tstddev\tmin\tmax\t", out);

@@ -1,5 +1,6 @@
 EXTRA_DIST += tests/cli/lib.sh
 EXTRA_DIST += tests/cli/rank
+EXTRA_DIST += tests/data/h100.jsonl
 
 ## The tests share PoCL's cache of compiled kernels.
 clean-local:
@@ -43,6 +44,7 @@ script_tests += tests/cli/completion.sh
 script_tests += tests/cli/screen.sh
 script_tests += tests/cli/history.sh
 script_tests += tests/cli/reports.sh
+script_tests += tests/cli/real_records.sh
 script_tests += tests/cli/directives.sh
 script_tests += tests/cli/platforms.sh
 script_tests += tests/cli/prolog.sh

@@ -6,6 +6,7 @@
 
 #include "common/module.h"
 #include "common/record.h"
+#include "common/text.h"
 #include "common/util.h"
 #include "results/analysis/suspects.h"
 #include "results/prose.h"
@@ -71,16 +72,18 @@ static const assay_mark *row_for(const assay_ledger *ledger, const assay_visit *
     return chosen;
 }
 
-static void hold_to(assay_subject *subject, const json_t *work, const assay_mark *mark,
+/* Returns whether the row meets the floor. */
+static bool hold_to(assay_subject *subject, const json_t *work, const assay_mark *mark,
                     const assay_floor *floor)
 {
     double least = floor->is_share ? floor->value * assay_speed(work, mark->limit)
                                    : assay_speed(work, floor->value);
+    size_t flaws = json_array_size(subject->flaws);
     char what[48] = "the floor of";
 
     subject->judged = true;
     if (mark->outcome == ASSAY_ROW_FAILED || (floor->is_share && mark->above_limit))
-        return;
+        return mark->outcome != ASSAY_ROW_FAILED;
     if (floor->is_share)
         assay_print_to(what, sizeof what, "%g%% of the limit,", 100 * floor->value);
     if (mark->in_cache || isnan(least))
@@ -90,6 +93,7 @@ static void hold_to(assay_subject *subject, const json_t *work, const assay_mark
                            mark->in_cache ? "it ran in the cache" : "its limit is not known");
     else if (assay_speed(work, mark->median) < least * (1 - 1e-12))
         assay_flaw_slow(subject, "floor", work, mark, assay_speed(work, least), what, "");
+    return json_array_size(subject->flaws) == flaws;
 }
 
 static bool is_missed_already(const assay_subject *subject, const json_t *which)
@@ -104,16 +108,46 @@ static bool is_missed_already(const assay_subject *subject, const json_t *which)
 }
 
 /* A row of all ranks says nothing of the device that wrote it. */
-static void hold_fleet_to(const json_t *work, const assay_mark *mark, const assay_floor *floor,
+static bool hold_fleet_to(const json_t *work, const assay_mark *mark, const assay_floor *floor,
                           assay_findings_list *notices)
 {
     assay_subject fleet = { 0 };
+    bool met = hold_to(&fleet, work, mark, floor);
 
-    hold_to(&fleet, work, mark, floor);
     if (fleet.flaws)
         assay_notice(notices, "floor", "", true, "on all ranks together, %s",
                      assay_record_text(json_array_get(fleet.flaws, 0), "text"));
     json_decref(fleet.flaws);
+    return met;
+}
+
+/* Takes the text, and lends the term. */
+static json_t *add_term(assay_findings_list *list, char *text, size_t asked, size_t met)
+{
+    json_t *term = json_pack("{so sI sI}", "text", assay_text_json(text), "asked",
+                             (json_int_t)asked, "met", (json_int_t)met);
+
+    json_array_append_new(assay_json_member(list->summary, "terms", json_array), term);
+    free(text);
+    return term;
+}
+
+/* `worst` is the slowest row that has a rate, or else any. */
+static void add_floor_term(const json_t *work, const assay_mark *worst, const assay_floor *floor,
+                           size_t asked, size_t met, assay_findings_list *list)
+{
+    const char *unit = assay_record_text(work, "unit");
+    char *text = floor->is_share
+                     ? assay_format("%s/%s >= %.10g%% of the limit", floor->benchmark, floor->which,
+                                    100 * floor->value)
+                     : assay_format("%s/%s %c= %.10g %s", floor->benchmark, floor->which,
+                                    assay_record_is(work, "better", "lower") ? '<' : '>',
+                                    floor->value, unit);
+    json_t *term = add_term(list, text, asked, met);
+
+    ASSAY_COPY_KEYS(term, work, "unit", "better");
+    assay_record_set_number(term, "worst", worst->median);
+    assay_record_set_number(term, "limit", worst->limit);
 }
 
 /*
@@ -126,18 +160,22 @@ static bool check_floor(const assay_ledger *ledger, assay_subject *subjects, jso
     json_t *which = json_pack("{ss ss}", "benchmark", floor->benchmark, "case", floor->which),
            *place;
     bool of_several = false, required;
-    size_t count = 0;
+    const assay_mark *worst = NULL;
+    size_t count = 0, met = 0;
 
     ASSAY_EACH_VALUE (place, places) {
         assay_subject *subject = &subjects[json_integer_value(place)];
         const assay_mark *mark = row_for(ledger, subject->visit, which);
+        const json_t *work;
 
         if (!mark)
             continue;
-        if (mark->joint)
-            hold_fleet_to(assay_ledger_work(ledger, mark), mark, floor, notices);
-        else
-            hold_to(subject, assay_ledger_work(ledger, mark), mark, floor);
+        work = assay_ledger_work(ledger, mark);
+        met += mark->joint ? hold_fleet_to(work, mark, floor, notices)
+                           : hold_to(subject, work, mark, floor);
+        if (!worst || isnan(worst->median) ||
+            assay_speed(work, mark->median) < assay_speed(work, worst->median))
+            worst = mark;
         count++;
         of_several = of_several || mark->of_several;
     }
@@ -150,6 +188,9 @@ static bool check_floor(const assay_ledger *ledger, assay_subject *subjects, jso
             assay_set_sentence(assay_flaw(subject, "missing", which), "text",
                                "%s/%s is missing, and has a floor", floor->benchmark, floor->which);
     }
+    if (worst)
+        add_floor_term(assay_ledger_work(ledger, worst), worst, floor,
+                       required ? json_object_size(places) : count, met, notices);
     json_decref(which);
     return count > 0;
 }
@@ -208,6 +249,7 @@ static void check_hosts(const assay_ledger *ledger, const assay_subject *subject
                         json_t *hosts, assay_findings_list *notices)
 {
     json_t *seen = json_object(), *counted = json_object(), *place, *unused;
+    size_t met = 0;
     const char *host;
 
     for (size_t i = 0; i < ledger->count; i++)
@@ -216,11 +258,15 @@ static void check_hosts(const assay_ledger *ledger, const assay_subject *subject
         note_host(counted,
                   assay_record_text(subjects[json_integer_value(place)].visit->device, "host"));
     json_object_foreach (hosts, host, unused) {
-        if (!has_reported(counted, host))
+        if (has_reported(counted, host))
+            met++;
+        else
             assay_notice(notices, "absent", host, true, "%s %s", host,
                          has_reported(seen, host) ? "has reported, but has no GPU now"
                                                   : "never reported a device");
     }
+    if (json_object_size(hosts))
+        add_term(notices, assay_format("each expected host reports"), json_object_size(hosts), met);
     json_decref(counted);
     json_decref(seen);
 }
@@ -235,6 +281,9 @@ void assay_screen_contract(const assay_ledger *ledger, assay_subject *subjects, 
     if (devices < contract->devices)
         assay_notice(notices, "count", "", true, "found %zu of the %.0f devices expected", devices,
                      (double)contract->devices);
+    if (contract->devices)
+        add_term(notices, assay_format("devices >= %.0f", (double)contract->devices),
+                 contract->devices, devices);
     check_hosts(ledger, subjects, places, contract->hosts, notices);
     json_decref(places);
 }

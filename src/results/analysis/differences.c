@@ -24,6 +24,7 @@ static const trait device_traits[] = {
     { .what = "firmware", .key = "firmware" },
     { .what = "ECC", .key = "ecc" },
     { .what = "link", .key = "link" },
+    { .what = "power limit", .key = "power_limit_w", .unit = " W" },
     { .what = "clock", .key = "clock_mhz", .unit = " MHz" },
     { .what = "memory limit", .key = "memory", .within = "limits", .unit = " GB/s" },
     { .what = "memory", .key = "memory_bytes", .unit = " bytes" },

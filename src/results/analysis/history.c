@@ -142,7 +142,7 @@ static json_t *sort_rows(const json_t *rows, const assay_inquiry *inquiry, const
         json_object_del(row, "total");
         ASSAY_COPY_KEYS(work, row, "backend", "benchmark", "case", "revision", "params", "unit",
                         "peer", "shared_by");
-        key = json_dumps(work, JSON_COMPACT);
+        key = json_dumps(work, JSON_COMPACT | JSON_SORT_KEYS);
         own = is_own(row, tallies) && is_wanted(row, inquiry)
                   ? assay_json_member(series, key, json_array)
                   : NULL;
@@ -157,16 +157,31 @@ static json_t *sort_rows(const json_t *rows, const assay_inquiry *inquiry, const
     return series;
 }
 
+/* Leaves out what `told` has: by trait, the difference that was last reported of any back end. */
+static void drop_repeats(json_t *differences, json_t *told)
+{
+    for (size_t i = json_array_size(differences); i-- > 0;) {
+        json_t *difference = json_array_get(differences, i);
+        const char *what = assay_record_text(difference, "what");
+
+        if (json_equal(difference, json_object_get(told, what)))
+            json_array_remove(differences, i);
+        else
+            json_object_set(told, what, difference);
+    }
+}
+
 /* By back end and then by run, the visits. `events` gets each that differs from the one before. */
 static json_t *sort_visits(const json_t *visits, json_t *events)
 {
-    json_t *sorted = json_object(), *latest = json_object(), *visit;
+    json_t *sorted = json_object(), *latest = json_object(), *told = json_object(), *visit;
 
     ASSAY_EACH (visit, visits) {
         const char *backend = assay_record_text(visit, "backend"),
                    *run = assay_record_text(visit, "run");
         json_t *differences = assay_visit_differences(json_object_get(latest, backend), visit);
 
+        drop_repeats(differences, told);
         if (json_array_size(differences))
             json_array_append_new(
                 events, json_pack("{ss ss sO}", "time", assay_record_text(visit, "started"),
@@ -175,6 +190,7 @@ static json_t *sort_visits(const json_t *visits, json_t *events)
         json_object_set(latest, backend, visit);
         json_object_set(assay_json_member(sorted, backend, json_object), run, visit);
     }
+    json_decref(told);
     json_decref(latest);
     return sorted;
 }

@@ -28,7 +28,7 @@ static const char *const tables[] = {
     "CREATE TABLE results (run TEXT, device TEXT, rank INTEGER, peer TEXT, benchmark TEXT, "
     "\"case\" TEXT, revision INTEGER, params TEXT, time TEXT, status TEXT, unit TEXT, better TEXT, "
     "median REAL, low REAL, high REAL, \"limit\" REAL, total INTEGER, shared_by INTEGER, "
-    "reason TEXT, cause TEXT, culprit TEXT, "
+    "reason TEXT, cause TEXT, culprit TEXT, params_as_written TEXT, "
     "UNIQUE (run, device, rank, peer, benchmark, \"case\", revision, params))",
 };
 
@@ -55,7 +55,7 @@ static const char *const statements[STATEMENTS] = {
                    "coalesce(:peer, ''), :benchmark, :case, coalesce(:revision, 1), "
                    "coalesce(:params, '{}'), :time, :status, :unit, coalesce(:better, 'higher'), "
                    ":median, :low, :high, :limit, coalesce(:total, 0), coalesce(:shared_by, 1), "
-                   ":reason, :cause, :culprit)",
+                   ":reason, :cause, :culprit, :params_as_written)",
 };
 
 /* Other files that hold a part of the same runs are read again too. */
@@ -190,8 +190,13 @@ static int take(void *context, json_t *record, assay_err *err)
     } else if (assay_record_is(record, "record", "device")) {
         insert(index, ADD_DEVICE, record, known);
     } else if (assay_record_is(record, "record", "result")) {
+        /* Sorted parameters make the key, but the first as written is the row's size. */
+        char *params = json_dumps(json_object_get(record, "params"), JSON_COMPACT);
+
+        json_object_set_new(known, "params_as_written", json_string(params));
         insert(index, NAME_DEVICE, record, known);
         insert(index, ADD_RESULT, record, known);
+        free(params);
     }
     free(hardware);
     json_decref(known);
@@ -468,7 +473,8 @@ json_t *assay_index_visits(assay_index *index, const char *hardware, assay_err *
 json_t *assay_index_results(assay_index *index, const char *hardware, assay_err *err)
 {
     return answer(index,
-                  "SELECT results.*, backend, coalesce(time, started) AS time "
+                  "SELECT results.*, backend, coalesce(time, started) AS time, "
+                  "coalesce(params_as_written, params) AS params "
                   "FROM devices JOIN results USING (run, device) LEFT JOIN runs USING (run) "
                   "WHERE hardware = ? AND NOT total AND status != 'unsupported' "
                   "ORDER BY coalesce(results.time, started), results.rowid",

@@ -301,11 +301,37 @@ static void add_screened(assay_findings_list *list, const assay_subject *subject
     json_object_set_new(record, "flaws", subject->flaws);
 }
 
-static void sum_up(assay_findings_list *list, size_t devices, size_t superseded, double threshold)
+/* Cards and CPUs, however many back ends reach each. */
+typedef struct {
+    size_t devices, suspects, judged;
+} census;
+
+static census take_census(const assay_subject *subjects, size_t count)
 {
-    size_t suspects = assay_findings_count(list, "suspect"),
-           clear = assay_findings_count(list, "clear");
-    size_t others = list->faults - suspects;
+    json_t *all = json_object(), *suspects = json_object(), *judged = json_object();
+    census c;
+
+    for (size_t i = 0; i < count; i++) {
+        char *key = assay_device_on_host(subjects[i].visit->device);
+
+        assay_count_up(all, key);
+        if (subjects[i].flaws || subjects[i].judged)
+            assay_count_up(subjects[i].flaws ? suspects : judged, key);
+        free(key);
+    }
+    c = (census){ json_object_size(all), json_object_size(suspects), json_object_size(judged) };
+    json_decref(all);
+    json_decref(suspects);
+    json_decref(judged);
+    return c;
+}
+
+static void sum_up(assay_findings_list *list, const assay_subject *subjects, size_t count,
+                   size_t superseded, double threshold)
+{
+    census c = take_census(subjects, count);
+    size_t devices = c.devices, suspects = c.suspects, clear = c.judged;
+    size_t others = list->faults - assay_findings_count(list, "suspect");
     json_t *summary = list->summary;
 
     assay_record_set_text(summary, "verdict", list->faults ? "fail" : clear ? "pass" : "undecided");
@@ -324,6 +350,9 @@ static void sum_up(assay_findings_list *list, size_t devices, size_t superseded,
         assay_set_sentence(summary, "text",
                            "No row failed, but there are too few peers to judge speed; give more "
                            "devices, or floors with --require.");
+    if (count > devices)
+        assay_set_sentence(summary, "text", "%s Below, a device counts once for each back end.",
+                           assay_record_text(summary, "text"));
     assay_record_set_number(summary, "threshold", threshold);
     assay_findings_method(
         list,
@@ -372,7 +401,7 @@ void assay_screen(assay_ledger *ledger, const assay_contract *contract, double t
     for (size_t i = 0; i < count; i++)
         add_screened(list, &subjects[i]);
     json_array_extend(list->records, cohorts.records);
-    sum_up(list, count, superseded, threshold);
+    sum_up(list, subjects, count, superseded, threshold);
     json_decref(faults);
     json_decref(gone);
     assay_findings_free(&cohorts);

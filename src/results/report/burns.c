@@ -1,9 +1,12 @@
 /* What a report shows of `assay burn`: each device's outcome, and its curves over time. */
+#include <string.h>
+
 #include "common/record.h"
 #include "common/util.h"
 #include "results/burn.h"
 #include "results/report/parts.h"
 
+#define MOST_CURVES 16
 #define MOST_POINTS 500 /* of a curve; a longer one has the worst of each stretch */
 
 static const struct curve {
@@ -17,6 +20,15 @@ static const char *key_of(assay_document *doc, const json_t *record)
 {
     return assay_doc_text(doc, "%s %s %g", assay_record_text(record, "run"),
                           assay_record_text(record, "device"), assay_record_number(record, "rank"));
+}
+
+/* A host has several cards, and the first eight digits of a UUID tell them apart. */
+static const char *name_of(assay_document *doc, const json_t *record)
+{
+    assay_cell cell = assay_doc_device_cell(doc, record);
+    const char *colon = strchr(cell.detail, ':'), *id = colon ? colon + 1 : cell.detail;
+
+    return assay_doc_text(doc, "%s %.*s", cell.text, (int)strlen("GPU-5f1c02ab"), id);
 }
 
 static void add_line(assay_document *doc, assay_chart *chart, const struct curve *curve,
@@ -35,8 +47,7 @@ static void add_line(assay_document *doc, assay_chart *chart, const struct curve
         if (!assay_record_is(round, "case", curve->phase) || !(point.y > 0))
             continue;
         if (!count)
-            series = assay_chart_series(chart, assay_doc_device_cell(doc, first).text,
-                                        ASSAY_STROKE_CURVE);
+            series = assay_chart_series(chart, name_of(doc, first), ASSAY_STROKE_CURVE);
         if (count++ % stretch == 0)
             assay_series_add(series, point.x, point.y);
         else if (series && series->count &&
@@ -49,11 +60,11 @@ static void draw_curves(assay_document *doc, json_t *devices)
 {
     for (const struct curve *curve = curves; curve < curves + ASSAY_COUNT_OF(curves); curve++) {
         assay_chart chart = {
-            .title = json_object_size(devices) > ASSAY_MAX_SERIES
+            .title = json_object_size(devices) > MOST_CURVES
                          ? assay_doc_text(doc,
                                           "%s: %d of %zu devices, any that failed or drooped "
                                           "first",
-                                          curve->title, ASSAY_MAX_SERIES, json_object_size(devices))
+                                          curve->title, MOST_CURVES, json_object_size(devices))
                          : curve->title,
             .x_title = "minutes",
             .y_title = curve->unit,
@@ -61,7 +72,8 @@ static void draw_curves(assay_document *doc, json_t *devices)
         json_t *rounds;
 
         ASSAY_EACH_VALUE (rounds, devices)
-            add_line(doc, &chart, curve, rounds);
+            if (chart.count < MOST_CURVES)
+                add_line(doc, &chart, curve, rounds);
         if (chart.count)
             assay_doc_chart(doc, &chart);
     }

@@ -14,7 +14,7 @@
 enum {
     WIDTH = 520,
     HEIGHT = 300,
-    LEFT = 62,
+    LEFT = 72,
     RIGHT = 498,
     TOP = 14,
     BOTTOM = 256
@@ -142,7 +142,7 @@ static assay_label spell(const axis *a, double value)
     if (a->scale == ASSAY_SCALE_COUNT && value >= 1)
         return assay_text_count((uint64_t)value);
     if (a->scale != ASSAY_SCALE_TIME)
-        assay_print_to(label.text, sizeof label.text, "%.6g", value);
+        assay_print_to(label.text, sizeof label.text, "%.7g", value);
     else if (gmtime_r(&seconds, &parts))
         strftime(label.text, sizeof label.text, a->step < DAY_S ? "%m-%d %H:%M" : "%Y-%m-%d",
                  &parts);

@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#define ASSAY_MAX_SERIES 16
+#define ASSAY_MAX_SERIES 44 /* as many as colours and shapes tell apart, and four guides */
 
 typedef enum {
     ASSAY_SCALE_FROM_ZERO,

@@ -47,6 +47,8 @@ const char *assay_doc_percent(assay_document *doc, double fraction, bool with_si
 {
     if (!(fabs(fraction) < 1e9))
         return "";
+    if (fabs(fraction) < 0.0005) /* never -0.0% */
+        fraction = 0;
     return assay_doc_text(doc, with_sign ? "%+.1f%%" : "%.1f%%", 100 * fraction);
 }
 

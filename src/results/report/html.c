@@ -69,8 +69,8 @@ static void begin_table(FILE *out, const assay_heading *columns, size_t count)
 {
     fputs("<div class=\"table\"><table>\n<thead><tr>", out);
     for (size_t i = 0; i < count; i++)
-        fprintf(out, "<th%s>%s</th>", columns[i].numeric ? " class=\"number\"" : "",
-                columns[i].name);
+        assay_markup_between(out, columns[i].numeric ? "<th class=\"number\">" : "<th>",
+                             columns[i].name, "</th>");
     fputs("</tr></thead>\n<tbody>\n", out);
 }
 

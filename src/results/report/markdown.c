@@ -61,8 +61,11 @@ static void write_paragraph(FILE *out, const char *text)
 static void begin_table(FILE *out, const assay_heading *columns, size_t count)
 {
     fputc('\n', out);
-    for (size_t i = 0; i < count; i++)
-        fprintf(out, "| %s ", columns[i].name);
+    for (size_t i = 0; i < count; i++) {
+        fputs("| ", out);
+        write_text(out, columns[i].name);
+        fputc(' ', out);
+    }
     fputs("|\n", out);
     for (size_t i = 0; i < count; i++)
         fputs(columns[i].numeric ? "|--:" : "|---", out);

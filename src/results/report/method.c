@@ -11,11 +11,39 @@
 #define MOST_DEVICES 200
 #define MOST_GAPS 20
 
-static void write_device(assay_document *doc, const json_t *subject)
+/* A new object of { device, rows, failed }: one for all runs that describe a device alike. */
+static json_t *take_inventory(const assay_dossier *dossier)
 {
-    const json_t *device = json_object_get(subject, "device");
+    json_t *items = json_object();
+    const json_t *subject;
+
+    ASSAY_EACH (subject, dossier->subjects) {
+        json_t *facts = json_object(), *item;
+        char *key;
+
+        ASSAY_COPY_KEYS(facts, json_object_get(subject, "device"), "device", "name", "memory_bytes",
+                        "serial", "pci", "link", "ecc", "threads", "isa", "shared_by", "driver",
+                        "firmware", "runtime", "toolkit");
+        key = json_dumps(facts, JSON_COMPACT);
+        item = assay_json_member(items, key, json_object);
+        ASSAY_COPY_KEYS(item, subject, "device");
+        assay_record_set_number(item, "rows",
+                                assay_record_number(item, "rows") +
+                                    (double)json_array_size(json_object_get(subject, "results")));
+        assay_record_set_number(item, "failed",
+                                assay_record_number(item, "failed") +
+                                    (double)json_array_size(json_object_get(subject, "failed")));
+        free(key);
+        json_decref(facts);
+    }
+    return items;
+}
+
+static void write_device(assay_document *doc, const json_t *item)
+{
+    const json_t *device = json_object_get(item, "device");
     double bytes = assay_record_number(device, "memory_bytes");
-    size_t failed = json_array_size(json_object_get(subject, "failed"));
+    double failed = assay_record_number(item, "failed");
     const char *memory = bytes >= 1 && bytes < 0x1p63
                              ? assay_doc_text(doc, "%s", assay_text_bytes((uint64_t)bytes).text)
                              : "";
@@ -30,24 +58,24 @@ static void write_device(assay_document *doc, const json_t *subject)
         { .text = assay_doc_value(doc, "driver ", device, "driver"),
           .detail =
               ASSAY_DOC_FACTS(doc, device, "firmware ", "firmware", "", "runtime", "", "toolkit") },
-        { .text = assay_doc_text(doc, "%zu of %zu", failed,
-                                 json_array_size(json_object_get(subject, "results"))),
-          .tone = failed ? ASSAY_TONE_BAD : ASSAY_TONE_PLAIN });
+        { .text = assay_doc_text(doc, "%.0f of %.0f", failed, assay_record_number(item, "rows")),
+          .tone = failed > 0 ? ASSAY_TONE_BAD : ASSAY_TONE_PLAIN });
 }
 
 /* Of a fleet too large to list, the devices with a fault are the ones that a vendor asks about. */
 void assay_doc_inventory(assay_document *doc)
 {
-    bool too_many = json_array_size(doc->dossier->subjects) > MOST_DEVICES;
-    const json_t *subject;
+    json_t *items = take_inventory(doc->dossier);
+    bool too_many = json_object_size(items) > MOST_DEVICES;
+    const json_t *item;
 
     assay_doc_section(doc, too_many ? "Devices with a fault" : "Devices", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Hardware", "Software", ">Failed");
-    ASSAY_EACH (subject, doc->dossier->subjects)
-        if ((!too_many || json_array_size(json_object_get(subject, "failed"))) &&
-            assay_doc_has_room(doc))
-            write_device(doc, subject);
+    ASSAY_EACH_VALUE (item, items)
+        if ((!too_many || assay_record_number(item, "failed") > 0) && assay_doc_has_room(doc))
+            write_device(doc, item);
     assay_doc_end_table(doc);
+    json_decref(items);
 }
 
 static const char *command_line(assay_document *doc, const json_t *head)
@@ -92,17 +120,25 @@ void assay_doc_commands(assay_document *doc, const json_t *runs)
 static void write_partial_checks(assay_document *doc)
 {
     json_t *seen = json_object();
-    const json_t *record;
+    const json_t *record, *unused;
+    const char *gap, *name;
+    json_t *cases;
 
     ASSAY_EACH (record, doc->dossier->records) {
-        const char *gap = assay_record_text(json_object_get(record, "check"), "partial");
-
-        if (!*gap || json_object_get(seen, gap) || json_object_size(seen) == MOST_GAPS)
+        gap = assay_record_text(json_object_get(record, "check"), "partial");
+        if (!*gap || (!json_object_get(seen, gap) && json_object_size(seen) == MOST_GAPS))
             continue;
-        json_object_set(seen, gap, json_null());
+        cases = assay_json_member(seen, gap, json_object);
+        if (json_object_size(cases) < MOST_GAPS)
+            assay_count_up(cases, assay_doc_keep(doc, assay_prose_case(record)));
+    }
+    json_object_foreach (seen, gap, cases) {
+        const char *names = "";
+
+        json_object_foreach (cases, name, unused)
+            names = assay_doc_join(doc, names, name);
         assay_doc_paragraph(doc,
-                            assay_doc_text(doc, "The check of %s is partial: %s.",
-                                           assay_doc_keep(doc, assay_prose_case(record)), gap));
+                            assay_doc_text(doc, "The check of %s is partial: %s.", names, gap));
     }
     json_decref(seen);
 }

@@ -6,6 +6,7 @@
 #include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "results/analysis/differences.h"
 #include "results/rate.h"
 
 #define LEAST_SWEEP 4 /* lengths */
@@ -116,6 +117,50 @@ json_t *assay_models_make(const assay_dossier *dossier)
     ASSAY_EACH_VALUE (model, models)
         find_sweeps(model);
     return models;
+}
+
+static bool fits_sheet(const json_t *sheet, const json_t *subject, json_t *works)
+{
+    json_t *differences = assay_differences(NULL, json_object_get(sheet, "device"), NULL,
+                                            json_object_get(subject, "device"));
+    bool fits = sheet && !json_array_size(differences);
+    const json_t *unused;
+    const char *key;
+
+    json_object_foreach (works, key, unused)
+        fits = fits && !json_object_get(json_object_get(sheet, "works"), key);
+    json_decref(differences);
+    return fits;
+}
+
+json_t *assay_model_sheets(const json_t *model)
+{
+    json_t *sheets = json_array(), *latest = json_object();
+    const json_t *subject, *result;
+
+    ASSAY_EACH (subject, json_object_get(model, "subjects")) {
+        const char *id = assay_record_text(json_object_get(subject, "device"), "device");
+        json_t *sheet = json_object_get(latest, id), *works = json_object();
+
+        ASSAY_EACH (result, json_object_get(subject, "results")) {
+            char *key = work_key(result, json_object_get(result, "params"));
+
+            assay_count_up(works, key);
+            free(key);
+        }
+        if (!fits_sheet(sheet, subject, works)) {
+            sheet = json_pack("{s[] s{}}", "results", "works");
+            ASSAY_COPY_KEYS(sheet, subject, "device", "head");
+            json_object_set(latest, id, sheet);
+            json_array_append_new(sheets, sheet);
+        }
+        assay_count_up(sheet, "runs");
+        json_array_extend(json_object_get(sheet, "results"), json_object_get(subject, "results"));
+        json_object_update(json_object_get(sheet, "works"), works);
+        json_decref(works);
+    }
+    json_decref(latest);
+    return sheets;
 }
 
 assay_tally assay_tally_of(const json_t *group)

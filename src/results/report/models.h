@@ -11,6 +11,13 @@
  */
 json_t *assay_models_make(const assay_dossier *dossier);
 
+/*
+ * A new array of { device, head, runs, results }: the model's subjects, with those of one device
+ * joined for as long as it is described alike and repeats no work. `head` is of the first of
+ * `runs`.
+ */
+json_t *assay_model_sheets(const json_t *model);
+
 /* The `length` or `bytes` among a result's parameters; 0 if it has neither. */
 double assay_length_of(const json_t *result);
 

@@ -11,6 +11,7 @@ void assay_document_write(
 /* On the dossier's runs. `models` is from assay_models_make. */
 void assay_doc_runs(assay_document *doc);
 void assay_doc_burns(assay_document *doc);
+void assay_doc_backends(assay_document *doc);
 void assay_doc_sweeps(assay_document *doc, json_t *models);
 void assay_doc_rooflines(assay_document *doc, json_t *models);
 void assay_doc_distributions(assay_document *doc, json_t *models);

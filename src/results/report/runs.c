@@ -10,6 +10,7 @@
 #include "results/report/parts.h"
 
 #define MOST_MODELS 50
+#define MOST_SHEETS 16 /* a node of eight cards, through two back ends */
 
 typedef struct {
     size_t devices, hosts, failed_devices;
@@ -24,11 +25,13 @@ static census take_census(const assay_dossier *dossier)
 
     ASSAY_EACH (subject, dossier->subjects) {
         const json_t *device = json_object_get(subject, "device");
+        char *hardware = assay_device_on_host(device);
 
-        json_object_set(devices, assay_record_text(device, "device"), json_null());
+        assay_count_up(devices, hardware);
         json_object_set(hosts, assay_record_text(device, "host"), json_null());
         if (json_array_size(json_object_get(subject, "failed")))
-            json_object_set(failed, assay_record_text(device, "device"), json_null());
+            assay_count_up(failed, hardware);
+        free(hardware);
     }
     ASSAY_EACH (run, dossier->runs) {
         json_t *problems = assay_run_problems(run);
@@ -49,12 +52,11 @@ static census take_census(const assay_dossier *dossier)
     return c;
 }
 
-static void write_verdict(assay_document *doc)
+static void write_verdict(assay_document *doc, census c)
 {
     const size_t *rows = doc->dossier->rows;
     size_t passed = rows[ASSAY_ROW_PASSED], failed = rows[ASSAY_ROW_FAILED];
     size_t slow = json_array_size(doc->dossier->slow);
-    census c = take_census(doc->dossier);
     assay_verdict v = { .title = "Device report",
                         .tone = ASSAY_TONE_BAD,
                         .word = "Failed",
@@ -213,19 +215,22 @@ static void write_result(assay_document *doc, const json_t *result)
         assay_doc_bar_cell(doc, assay_result_share(result)), check);
 }
 
-static void write_subject(assay_document *doc, const json_t *model, const json_t *subject)
+static void write_sheet(assay_document *doc, const json_t *model, const json_t *sheet)
 {
-    const json_t *device = json_object_get(subject, "device"), *result;
+    const json_t *device = json_object_get(sheet, "device"), *result;
     const char *about = assay_record_text(device, "device");
+    size_t others = (size_t)assay_record_number(sheet, "runs") - 1;
 
     if (json_array_size(doc->dossier->runs) > 1)
         about = assay_doc_join(doc, about,
-                               assay_record_text(json_object_get(subject, "head"), "started"));
+                               assay_record_text(json_object_get(sheet, "head"), "started"));
+    if (others)
+        about = assay_doc_text(doc, "%s and %s", about, assay_doc_count(doc, others, "other run"));
     assay_doc_subsection(doc, assay_record_text(model, "title"));
     assay_doc_paragraph(
         doc, assay_doc_join(doc, about, assay_doc_value(doc, "warning: ", device, "warning")));
     ASSAY_DOC_TABLE(doc, "Case", ">Median", ">Interval", ">Limit", "Of limit", "Check");
-    ASSAY_EACH (result, json_object_get(subject, "results"))
+    ASSAY_EACH (result, json_object_get(sheet, "results"))
         if ((assay_row_outcome_of(result) != ASSAY_ROW_PASSED || !is_charted(doc, model, result)) &&
             assay_doc_has_room(doc))
             write_result(doc, result);
@@ -273,10 +278,22 @@ static void write_model(assay_document *doc, const json_t *model)
     assay_doc_end_table(doc);
 }
 
-static void write_results(assay_document *doc, json_t *models)
+/* Gives each model its `sheets`, and returns whether they are few enough to show. */
+static bool make_sheets(json_t *models)
 {
-    bool in_detail = json_array_size(doc->dossier->subjects) <= ASSAY_MOST_IN_DETAIL;
-    const json_t *model, *subject;
+    size_t count = 0;
+    json_t *model;
+
+    ASSAY_EACH_VALUE (model, models) {
+        json_object_set_new(model, "sheets", assay_model_sheets(model));
+        count += json_array_size(json_object_get(model, "sheets"));
+    }
+    return count <= MOST_SHEETS;
+}
+
+static void write_results(assay_document *doc, json_t *models, bool in_detail)
+{
+    const json_t *model, *sheet;
     size_t count = 0;
 
     assay_doc_section(doc, "Results against the limit",
@@ -284,8 +301,8 @@ static void write_results(assay_document *doc, json_t *models)
                       "widths. A row has no bar where no limit is known.");
     ASSAY_EACH_VALUE (model, models) {
         if (in_detail)
-            ASSAY_EACH (subject, json_object_get(model, "subjects"))
-                write_subject(doc, model, subject);
+            ASSAY_EACH (sheet, json_object_get(model, "sheets"))
+                write_sheet(doc, model, sheet);
         else if (count++ < MOST_MODELS)
             write_model(doc, model);
     }
@@ -299,13 +316,17 @@ static void write_results(assay_document *doc, json_t *models)
 void assay_doc_runs(assay_document *doc)
 {
     json_t *models = assay_models_make(doc->dossier);
+    census c = take_census(doc->dossier);
+    bool few = c.devices <= ASSAY_MOST_IN_DETAIL;
 
-    write_verdict(doc);
+    write_verdict(doc, c);
     write_faults(doc);
     write_slow(doc);
     write_growth(doc);
     assay_doc_burns(doc);
-    write_results(doc, models);
+    write_results(doc, models, few && make_sheets(models));
+    if (few)
+        assay_doc_backends(doc);
     assay_doc_sweeps(doc, models);
     assay_doc_rooflines(doc, models);
     assay_doc_distributions(doc, models);

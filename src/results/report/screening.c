@@ -28,6 +28,26 @@ static void write_suspects(assay_document *doc, const json_t *devices)
     assay_doc_end_table(doc);
 }
 
+static void write_terms(assay_document *doc, const json_t *summary)
+{
+    const json_t *term;
+
+    assay_doc_section(doc, "Contract", NULL);
+    ASSAY_DOC_TABLE(doc, "Term", ">Met by", ">Worst", "Of limit");
+    ASSAY_EACH (term, json_object_get(summary, "terms")) {
+        double asked = assay_record_number(term, "asked"), met = assay_record_number(term, "met");
+
+        if (assay_doc_has_room(doc))
+            ASSAY_DOC_ROW(doc, { .text = assay_record_text(term, "text") },
+                          { assay_doc_text(doc, "%.0f of %.0f", met, asked),
+                            .tone = met < asked ? ASSAY_TONE_BAD : ASSAY_TONE_GOOD },
+                          assay_doc_rate_cell(doc, term, "worst", term),
+                          assay_doc_share_cell(doc, term, assay_number_or_nan(term, "worst"),
+                                               assay_number_or_nan(term, "limit")));
+    }
+    assay_doc_end_table(doc);
+}
+
 static void write_cohort(assay_document *doc, const json_t *cohort)
 {
     size_t bins[ASSAY_BINS];
@@ -101,6 +121,8 @@ void assay_doc_screen(assay_document *doc, const json_t *analysis)
 {
     write_suspects(doc, assay_findings(analysis, "screened"));
     assay_doc_notices(doc, analysis);
+    if (doc->length != ASSAY_FAULTS_ONLY)
+        write_terms(doc, json_array_get(assay_findings(analysis, "summary"), 0));
     if (doc->length != ASSAY_IN_FULL)
         return;
     write_cohorts(doc, assay_findings(analysis, "cohort"));
