@@ -28,6 +28,8 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 CLEANFILES =
 dist_doc_DATA = LICENSE NOTICES.txt
+dist_pkgdata_DATA = config/health.conf
+dist_pkgdata_SCRIPTS = config/prolog.sh
 EXTRA_DIST = README.md INSTALL.txt config tools/quickstart
 
 include build-aux/Makefile.inc

@@ -18,6 +18,7 @@ EXTRA_DIST += doc/measuring.md
 EXTRA_DIST += doc/rng.md
 EXTRA_DIST += doc/performance.md
 EXTRA_DIST += doc/running.md
+EXTRA_DIST += doc/jobs.md
 EXTRA_DIST += doc/doctor.md
 EXTRA_DIST += doc/cluster.md
 EXTRA_DIST += doc/links.md
@@ -28,7 +29,7 @@ EXTRA_DIST += doc/history.md
 EXTRA_DIST += doc/reports.md
 EXTRA_DIST += doc/verdicts.md
 EXTRA_DIST += doc/burn.md
-dist_pkgdata_DATA = doc/records.schema.json
+dist_pkgdata_DATA += doc/records.schema.json
 
 if NATIVE_BUILD
 man1_MANS = doc/assay.1

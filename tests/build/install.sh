@@ -18,6 +18,10 @@ says 'is not installed'
 [ -z "$(find stage -type f)" ] || fail "uninstall left $(find stage -type f)"
 [ -z "$(find copy -name '*.la' -o -name '*.a')" ] || fail 'static or Libtool files are installed'
 
+# The prolog looks for its option file beside itself.
+prolog=$(find copy -name prolog.sh -perm -100)
+[ -f "${prolog%/*}/health.conf" ] || fail "Slurm's prolog is not installed, with its option file"
+
 # The module file finds the tree that it lies in, also through a link.
 if command -v modulecmd >/dev/null; then
     mkdir -p site/assay
