@@ -6,7 +6,7 @@
  *   tiles[t * SORT_DIGITS + d],      and in earlier tiles of its span.
  *
  * A kernel's file defines what group_scan.h asks for, and:
- *   ITEMS                keys of a thread in a tile; 8 or more
+ *   ITEMS                keys of a thread in a tile: an even number from 10
  *   COUNT_UP(word)       adds 1 to a word of local memory, atomically
  *   WITH_PTX             1 if the compiler takes NVIDIA's assembly language, else 0
  *   SET_BITS(word, bits) without that, an atomic or in local memory
@@ -140,35 +140,65 @@ ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL 
 }
 
 /*
- * Turns the warps' counts of this thread's digit into where their keys start in the sorted tile.
- * Gives what takes a place there to one in the output, but for the earlier tiles.
+ * The sorted tile is a run of keys for each digit. A store that fills part of a sector of memory
+ * costs far more than one that fills it all. So gaps put each run as far into a sector as it will
+ * be in the output, and then no sector is split between two warps.
  */
-ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL uint32_t *counts, uint32_t in_all,
-                                         LOCAL uint64_t *room)
+#define SORT_SECTOR 8 /* words */
+#define SORT_ROWS (ITEMS + SORT_SECTOR - 1)
+#define SORT_GAP ~0u /* no place in the output */
+
+typedef struct __attribute__((aligned(8))) {
+    uint32_t move;   /* takes a slot of the tile to a place in the output */
+    uint32_t extent; /* the first slot, and above it the length, in 16 bits each */
+} sort_run;
+
+/* The group's local memory. Until the keys are placed, `slots` holds warps' counts and masks. */
+typedef struct {
+    uint32_t slots[SORT_ROWS * GROUP];
+    sort_run runs[SORT_DIGITS];
+    uint64_t room[GROUP_SCAN_ROOM];
+} sort_memory;
+
+/*
+ * Finds the run of this thread's digit, and turns the warps' counts into the slots where their keys
+ * start. `in_all` and `earlier` count its keys: all, and those of earlier tiles.
+ */
+ASSAY_FUNCTION void sort_place_digit(LOCAL sort_memory *memory, uint32_t end, uint32_t in_all,
+                                     uint32_t earlier)
 {
-    uint32_t own[SORT_WARPS], in_tile = 0, start;
+    LOCAL uint32_t *counts = memory->slots + MY_THREAD;
+    uint32_t length = 0, start, to;
     uint64_t lower, total;
 
     WHOLE_LOOP
     for (uint32_t warp = 0; warp < SORT_WARPS; warp++)
-        in_tile += own[warp] = counts[warp * SORT_DIGITS + MY_THREAD];
-    lower = sort_scan((uint64_t)in_all << 32 | in_tile, room, &total);
-    start = (uint32_t)lower;
+        length += counts[warp * SORT_DIGITS];
+    lower = sort_scan((uint64_t)in_all << 32 | length, memory->room, &total);
+    to = (uint32_t)(lower >> 32) + earlier;
+    start = (uint32_t)lower + (SORT_SECTOR - 1) * MY_THREAD;
+    start += (to - start) % SORT_SECTOR;
+    if (MY_THREAD == SORT_DIGITS - 1)
+        length -= SORT_TILE - end;
+    memory->runs[MY_THREAD].move = to - start;
+    memory->runs[MY_THREAD].extent = length << 16 | start;
     WHOLE_LOOP
     for (uint32_t warp = 0; warp < SORT_WARPS; warp++) {
-        counts[warp * SORT_DIGITS + MY_THREAD] = start;
-        start += own[warp];
+        uint32_t count = counts[warp * SORT_DIGITS];
+
+        counts[warp * SORT_DIGITS] = start;
+        start += count;
     }
-    return (uint32_t)(lower >> 32) - (uint32_t)lower;
 }
 
-/* The group's local memory. Until the keys are ranked, the first two serve as masks and counts. */
-#define SORT_MEMORY(with_values)                                                                   \
-    struct {                                                                                       \
-        uint32_t keys[SORT_TILE], values[with_values ? SORT_TILE : SORT_WARPS * SORT_DIGITS];      \
-        uint32_t moves[SORT_DIGITS];                                                               \
-        uint64_t room[GROUP_SCAN_ROOM];                                                            \
-    }
+/* What lies in a gap may look like a key of any digit, but is outside that digit's run. */
+ASSAY_FUNCTION uint32_t sort_destination(LOCAL const sort_memory *memory, uint32_t slot,
+                                         uint32_t digit)
+{
+    sort_run run = memory->runs[digit];
+
+    return slot - (run.extent & 0xffff) < run.extent >> 16 ? slot + run.move : SORT_GAP;
+}
 
 /*
  * A warp has ITEMS rows of 32 neighbours. What fills up a short tile sorts to its end. The branch
@@ -189,31 +219,31 @@ ASSAY_FUNCTION void sort_load(uint32_t *mine, GLOBAL const uint32_t *tile, uint3
     }
 }
 
-#define SORT_WRITE(i)                                                                              \
-    do {                                                                                           \
-        uint32_t to = (i) + moves[DIGIT_OF(tile_keys[i], shift)];                                  \
-                                                                                                   \
-        to_keys[to] = tile_keys[i];                                                                \
-        if (with_values)                                                                           \
-            to_values[to] = tile_values[i];                                                        \
-    } while (0)
+/* To spare registers, a word holds the slots of two keys, or the digits in four slots. */
+#define ADD_PLACE(k, x) (place[(k) / 2] += (x) << (k) % 2 * 16)
+#define PLACE(k) ((k) % 2 ? place[(k) / 2] >> 16 : place[(k) / 2] & 0xffff)
 
-/*
- * Sorts a tile of `end` keys in local memory, and writes it out. `in_all` and `earlier` count the
- * keys of this thread's digit: all of them, and those in earlier tiles.
- */
+/* Puts each of the thread's words in its slot, once the group is done with what was there. */
+ASSAY_FUNCTION void sort_deal(LOCAL sort_memory *memory, const uint32_t *mine,
+                              const uint32_t *place)
+{
+    MEET();
+    WHOLE_LOOP
+    for (uint32_t k = 0; k < ITEMS; k++)
+        memory->slots[PLACE(k)] = mine[k];
+}
+
+/* Sorts a tile of `end` keys in local memory and writes it out; then the same for their values. */
 ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
                                    GLOBAL uint32_t *to_values, GLOBAL const uint32_t *keys,
                                    GLOBAL const uint32_t *values, uint32_t end, uint32_t shift,
-                                   uint32_t in_all, uint32_t earlier, LOCAL uint32_t *tile_keys,
-                                   LOCAL uint32_t *tile_values, LOCAL uint32_t *moves,
-                                   LOCAL uint64_t *room)
+                                   uint32_t in_all, uint32_t earlier, LOCAL sort_memory *memory)
 {
-    uint32_t key[ITEMS], value[ITEMS], place[ITEMS];
-    LOCAL uint32_t *counts = tile_values + MY_THREAD / 32 * SORT_DIGITS;
-    LOCAL uint32_t *masks = tile_keys + MY_THREAD / 32 * SORT_DIGITS;
+    uint32_t mine[ITEMS], place[ITEMS / 2] = { 0 }, digits[(SORT_ROWS + 3) / 4] = { 0 };
+    LOCAL uint32_t *counts = memory->slots + MY_THREAD / 32 * SORT_DIGITS;
+    LOCAL uint32_t *masks = counts + SORT_WARPS * SORT_DIGITS;
 
-    sort_load(key, keys, end);
+    sort_load(mine, keys, end);
     for (uint32_t digit = MY_THREAD % 32; digit < SORT_DIGITS; digit += 32) {
         counts[digit] = 0;
         if (!WITH_PTX)
@@ -222,32 +252,38 @@ ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
     MEET_WARP();
     EACH_ROW
     for (uint32_t k = 0; k < ITEMS; k++)
-        place[k] = sort_rank(DIGIT_OF(key[k], shift), counts, masks);
-    if (with_values)
-        sort_load(value, values, end);
+        ADD_PLACE(k, sort_rank(DIGIT_OF(mine[k], shift), counts, masks));
     MEET();
-    moves[MY_THREAD] = earlier + sort_place_digit(tile_values, in_all, room);
+    sort_place_digit(memory, end, in_all, earlier);
+    MEET();
+    /* The digit is spelt anew, or the compiler spends a register on each address of the ranking. */
+    WHOLE_LOOP
+    for (uint32_t k = 0; k < ITEMS; k++)
+        ADD_PLACE(k, counts[mine[k] << (32 - SORT_BITS - shift) >> (32 - SORT_BITS)]);
+    sort_deal(memory, mine, place);
+    if (with_values)
+        sort_load(mine, values, end);
     MEET();
     WHOLE_LOOP
-    for (uint32_t k = 0; k < ITEMS; k++) {
-        /* Spelt anew, or the compiler spends a register on each address from the ranking. */
-        place[k] += counts[key[k] << (32 - SORT_BITS - shift) >> (32 - SORT_BITS)];
-        tile_keys[place[k]] = key[k];
+    for (uint32_t k = 0; k < SORT_ROWS; k++) {
+        uint32_t slot = MY_THREAD + k * GROUP, key = memory->slots[slot];
+        uint32_t to = sort_destination(memory, slot, DIGIT_OF(key, shift));
+
+        if (to != SORT_GAP)
+            to_keys[to] = key;
+        digits[k / 4] += DIGIT_OF(key, shift) << k % 4 * SORT_BITS;
     }
+    if (!with_values)
+        return;
+    sort_deal(memory, mine, place);
     MEET();
-    if (with_values) {
-        WHOLE_LOOP
-        for (uint32_t k = 0; k < ITEMS; k++)
-            tile_values[place[k]] = value[k];
-        MEET();
-    }
-    if (end == SORT_TILE) {
-        WHOLE_LOOP
-        for (uint32_t k = 0; k < ITEMS; k++)
-            SORT_WRITE(MY_THREAD + k * GROUP);
-    } else {
-        for (uint32_t i = MY_THREAD; i < end; i += GROUP)
-            SORT_WRITE(i);
+    WHOLE_LOOP
+    for (uint32_t k = 0; k < SORT_ROWS; k++) {
+        uint32_t slot = MY_THREAD + k * GROUP;
+        uint32_t to = sort_destination(memory, slot, DIGIT_OF(digits[k / 4], k % 4 * SORT_BITS));
+
+        if (to != SORT_GAP)
+            to_values[to] = memory->slots[slot];
     }
 }
 #endif
@@ -263,7 +299,6 @@ ASSAY_FUNCTION void sort_move_tile(bool with_values, GLOBAL uint32_t *to_keys,
 #define SORT_MOVE(with_values, tile, memory)                                                       \
     sort_move_tile(with_values, to_keys, to_values, keys + (tile)*SORT_TILE,                       \
                    values + (tile)*SORT_TILE, sort_tile_length(tile, length), shift,               \
-                   totals[MY_THREAD], SORT_EARLIER(tile, MY_THREAD), memory.keys, memory.values,   \
-                   memory.moves, memory.room)
+                   totals[MY_THREAD], SORT_EARLIER(tile, MY_THREAD), &(memory))
 
 #endif

@@ -1,7 +1,7 @@
 #include "cuda/kernel.cuh"
 
 #define GROUP 256
-#define ITEMS 20
+#define ITEMS 32
 #define COUNT_UP(word) atomicAdd(word, 1u)
 #define WITH_PTX 1
 #include "bench/level1/sort_kernels.h"
@@ -24,16 +24,17 @@ ASSAY_KERNEL(sort_spans, GROUP, 0, 1)(uint32_t *totals, uint32_t *spans, uint32_
         totals[blockIdx.x] = total;
 }
 
-ASSAY_LEAN_KERNEL(sort_keys, GROUP, 4, SORT_TILE)(SORT_PARAMETERS)
+ASSAY_LEAN_KERNEL(sort_keys, GROUP, 3, SORT_TILE)(SORT_PARAMETERS)
 {
-    __shared__ SORT_MEMORY(false) memory;
+    __shared__ sort_memory memory;
 
     SORT_MOVE(false, blockIdx.x, memory);
 }
 
-ASSAY_LEAN_KERNEL(sort_pairs, GROUP, 3, SORT_TILE)(SORT_PARAMETERS)
+/* With a third group on each multiprocessor, the scattered stores take half as long again. */
+ASSAY_LEAN_KERNEL(sort_pairs, GROUP, 2, SORT_TILE)(SORT_PARAMETERS)
 {
-    __shared__ SORT_MEMORY(true) memory;
+    __shared__ sort_memory memory;
 
     SORT_MOVE(true, blockIdx.x, memory);
 }

@@ -8,7 +8,7 @@
 #define ITEMS 65536
 #define COUNT_UP(word) ++*(word)
 #else
-#define ITEMS (ASSAY_NVIDIA ? 20 : 12) /* as local memory allows */
+#define ITEMS (ASSAY_NVIDIA ? 32 : 12) /* as local memory allows */
 #define COUNT_UP(word) atomic_inc(word)
 #endif
 #include "bench/level1/sort_kernels.h"
@@ -58,7 +58,7 @@ ASSAY_FUNCTION void deal_tile(bool with_values, SORT_PARAMETERS)
 #define SORT_KERNEL(name, with_values)                                                             \
     ASSAY_KERNEL(name, GROUP, 0, SORT_TILE)(SORT_PARAMETERS)                                       \
     {                                                                                              \
-        __local SORT_MEMORY(with_values) memory;                                                   \
+        __local sort_memory memory;                                                                \
                                                                                                    \
         SORT_MOVE(with_values, MY_GROUP, memory);                                                  \
     }
