@@ -9,7 +9,7 @@
 #include "common/error.h"
 #include "common/step.h"
 
-#define ASSAY_BACKEND_ABI 8u /* raise on any change below */
+#define ASSAY_BACKEND_ABI 9u /* raise on any change below */
 
 typedef enum {
     ASSAY_GPU, /* or any other accelerator */
@@ -42,6 +42,7 @@ typedef struct {
     bool is_host;            /* kernels run in the worker's own threads, so there is no bus */
     bool plain_copies;       /* pinned memory is not pinned, and copies never overlap */
     bool untuned;            /* a compiler, not the hardware, sets the speed of its kernels */
+    bool no_local_memory;    /* it has some, but its kernels cannot use that */
     uint32_t peers;          /* the back end's other devices, if it has `peering` */
     uint32_t threads;        /* of the host, that run a kernel */
     char cores[512];         /* where those run, as taskset spells it: 0-7,16-23 */

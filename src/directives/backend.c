@@ -18,6 +18,7 @@ static bool describe(uint32_t ordinal, assay_info *info)
     assay_print_to(info->runtime, sizeof info->runtime, ASSAY_RUNTIME_MODEL " %d",
                    ASSAY_RUNTIME_DATE);
     assay_print_to(info->toolkit, sizeof info->toolkit, "%s", ASSAY_COMPILER);
+    info->no_local_memory = true;
     if (ordinal != ASSAY_RUNTIME_HOST)
         return assay_nvidia_describe(ordinal, info);
     assay_direct_describe_host(info);

@@ -116,13 +116,14 @@ static void lists_keep_what_the_search_found(void **state)
     const assay_md_rule rule = { .neighbors = 125, .cutoff = 4 };
 
     (void)state;
-    for (int spatial = 0; spatial < 2; spatial++) {
-        assay_md_system *system = assay_md_system_make(&rule, 9001, spatial, &assay_team_alone);
+    for (int form = 0; form < 3; form++) {
+        assay_md_system *system =
+            assay_md_system_make(&rule, 9001, form > 0, form != 1, &assay_team_alone);
         assay_md_cells cells = assay_md_cells_make(&system->atoms);
         assay_md_search search = { 0 };
         uint32_t found[125], kept[125];
 
-        assert_int_equal(system->list.staged, spatial);
+        assert_int_equal(system->list.staged, form == 2);
         for (uint32_t atom = 0; atom < 9001; atom++) {
             assay_md_search_nearest(&search, &cells, atom, 125, found);
             assay_md_system_row(system, atom, kept);

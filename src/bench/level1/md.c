@@ -194,8 +194,9 @@ static void prepare(assay_plan *plan)
 {
     const struct md *params = plan->params;
     assay_md_rule rule = rule_of(plan);
-    assay_md_system *system =
-        assay_md_system_make(&rule, all_atoms(plan), params->order == SPATIAL, plan->team);
+    bool may_stage = !assay_team_reduce(plan->team, plan->device->no_local_memory, ASSAY_MAX_U64);
+    assay_md_system *system = assay_md_system_make(&rule, all_atoms(plan), params->order == SPATIAL,
+                                                   may_stage, plan->team);
     uint64_t inside = assay_team_reduce(plan->team, system->inside, ASSAY_SUM_U64);
 
     plan->reference = system;
@@ -205,7 +206,7 @@ static void prepare(assay_plan *plan)
     plan->bytes_each = (double)plan->footprint / (double)plan->work;
     if (!inside)
         plan->partial = "no pair is inside the cutoff, so every force is 0 and proves little";
-    if (params->order == SPATIAL && !system->list.staged)
+    if (params->order == SPATIAL && may_stage && !system->list.staged)
         plan->note = "too many neighbors to stage in local memory, so they were read directly";
 }
 

@@ -9,7 +9,7 @@
  * An atom's list is a number of 16-byte packs. The lists of a slab of atoms are interleaved pack by
  * pack, so that neighbouring threads read neighbouring packs. There are two forms of pack:
  *
- * Direct: four 32-bit atom numbers.
+ * Direct: four 32-bit atom numbers. A list has an even number of these.
  *
  * Staged: eight 16-bit entries, each a slot times MD_SLOT_BYTES. A slot is a place in the tile's
  * halo, which names every atom that the tile's lists mention, once. A group of threads copies the

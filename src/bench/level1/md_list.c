@@ -20,8 +20,8 @@ struct table {
 
 uint32_t assay_md_list_packs(const assay_md_list *list)
 {
-    return (uint32_t)assay_divide_up(list->neighbors,
-                                     list->staged ? MD_STAGED_PACK : MD_DIRECT_PACK);
+    return (uint32_t)assay_divide_up(list->neighbors, MD_STAGED_PACK) *
+           (list->staged ? 1 : MD_STAGED_PACK / MD_DIRECT_PACK);
 }
 
 uint64_t assay_md_list_words(const assay_md_list *list)
@@ -64,6 +64,11 @@ static int by_number(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+void assay_md_numbers_sort(uint32_t *atoms, size_t count)
+{
+    qsort(atoms, count, sizeof *atoms, by_number);
+}
+
 /* In rising order, so that staging reads runs of adjacent positions. */
 static bool make_halo(const assay_md_list *list, const uint32_t *rows, uint32_t *halo,
                       struct table *table)
@@ -80,7 +85,7 @@ static bool make_halo(const assay_md_list *list, const uint32_t *rows, uint32_t 
         table->keys[place] = rows[i] + 1;
         halo[used++] = rows[i];
     }
-    qsort(halo, used, sizeof *halo, by_number);
+    assay_md_numbers_sort(halo, used);
     for (uint16_t slot = 0; slot < used; slot++)
         table->slots[find(table, halo[slot])] = slot;
     while (used < MD_HALO)

@@ -11,6 +11,7 @@ struct build {
     assay_md_system *system;
     assay_range own;
     assay_md_cells cells;
+    bool rising; /* direct lists go by number, not by distance */
     atomic_bool overflowed;
 };
 
@@ -74,6 +75,8 @@ static void build_tiles(void *context, uint64_t first, uint64_t count)
                                     rows + filled);
             inside += assay_md_force(&system->rule, system->atoms.points, atom, rows + filled,
                                      system->forces + 3 * i);
+            if (build->rising)
+                assay_md_numbers_sort(rows + filled, neighbors);
             filled += neighbors;
         }
         while (filled < MD_TILE * neighbors)
@@ -91,7 +94,8 @@ static assay_md_system *try_to_make(const assay_md_rule *rule, uint32_t atoms, b
                                     const assay_team *team, bool staged)
 {
     struct build build = { .system = allocate(rule, atoms, team, staged),
-                           .own = assay_md_share_of(atoms, team->rank, team->count) };
+                           .own = assay_md_share_of(atoms, team->rank, team->count),
+                           .rising = spatial && !staged };
     const assay_md_list *list = &build.system->list;
 
     assay_md_atoms_place(&build.system->atoms, rule->single);
@@ -111,9 +115,10 @@ static assay_md_system *try_to_make(const assay_md_rule *rule, uint32_t atoms, b
 }
 
 assay_md_system *assay_md_system_make(const assay_md_rule *rule, uint32_t atoms, bool spatial,
-                                      const assay_team *team)
+                                      bool may_stage, const assay_team *team)
 {
-    assay_md_system *staged = spatial ? try_to_make(rule, atoms, true, team, true) : NULL;
+    assay_md_system *staged =
+        spatial && may_stage ? try_to_make(rule, atoms, true, team, true) : NULL;
 
     return staged ? staged : try_to_make(rule, atoms, spatial, team, false);
 }

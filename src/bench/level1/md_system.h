@@ -27,11 +27,11 @@ typedef struct {
 } assay_md_system;
 
 /*
- * Gives one block, to free(). With `spatial` the atoms are sorted, and the list is staged unless
- * some tile's halo does not fit, on any rank. All of the team call it.
+ * Gives one block, to free(). With `spatial` the atoms are sorted, and with `may_stage` too the
+ * list is staged, unless some tile's halo does not fit, on any rank. All of the team call it.
  */
 assay_md_system *assay_md_system_make(const assay_md_rule *rule, uint32_t atoms, bool spatial,
-                                      const assay_team *team);
+                                      bool may_stage, const assay_team *team);
 
 /* The most memory that this takes while it runs. */
 uint64_t assay_md_system_bytes(const assay_md_rule *rule, uint32_t atoms, const assay_team *team);

@@ -1,4 +1,4 @@
-/* A lane for each atom. A staged list is read through its halo, which the cache keeps near. */
+/* A lane for each atom. Lists are always direct, as there is no local memory to stage them in. */
 #include "directives/kernel.h"
 
 #include "bench/level1/md_math.h"
@@ -6,7 +6,6 @@
 static struct arguments {
     void *force;
     const void *points, *list;
-    const uint32_t *halos;
     uint32_t atoms, packs;
     double limit;
     uint64_t groups;
@@ -65,43 +64,36 @@ ASSAY_FUNCTION double md_inverse_double(double x)
 MD_DEFINE_ADD_PAIR(add_pair_float, float, point_float, point_float)
 MD_DEFINE_ADD_PAIR(add_pair_double, double, point_double, point_double)
 
-/* Takes the lowest `bits` off a pack. */
-ASSAY_FUNCTION uint32_t take(uint64_t *low, uint64_t *high, int bits)
+/* What is fetched past the end of a list is not used. */
+ASSAY_FUNCTION wide load_pack(const wide *list, uint32_t pack, uint32_t packs)
 {
-    uint32_t entry = (uint32_t)(*low & ((UINT64_C(1) << bits) - 1));
-
-    *low = *low >> bits | *high << (64 - bits);
-    *high >>= bits;
-    return entry;
+    return load_wide(list, pack < packs ? (uint64_t)pack * MD_SLAB : 0);
 }
 
-/* The atom that a pack's next entry names. */
-#define STAGED(low, high) halo[take(low, high, 16) / MD_SLOT_BYTES]
-#define DIRECT(low, high) take(low, high, 32)
+#define ENTRY(packs, i) ((uint32_t)((packs)[(i) / MD_DIRECT_PACK][(i) / 2 % 2] >> (i) % 2 * 32))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
-#define KERNEL(name, real, form, batch)                                                            \
+#define KERNEL(name, real, at_once)                                                                \
     ASSAY_FUNCTION void name##_atom(uint64_t atom)                                                 \
     {                                                                                              \
-        point_##real centre = position_##real(atom), sum = { 0, 0, 0 }, others[batch];             \
-        real *force = (real *)on.force + 3 * atom, limit = (real)on.limit;                         \
-        const uint32_t *halo = on.halos + (on.halos ? atom / MD_TILE * MD_HALO : 0);               \
-        uint64_t at = MD_FIRST_PACK(atom, on.packs), low = 0, high = 0;                            \
-        uint32_t entries = on.packs * MD_##form##_PACK;                                            \
-        wide next = load_wide(on.list, at);                                                        \
+        point_##real centre = position_##real(atom), sum = { 0, 0, 0 };                            \
+        point_##real others[MD_DIRECT_PACK * (at_once)];                                           \
+        real *force, limit = (real)on.limit;                                                       \
+        const wide *list = (const wide *)on.list + MD_FIRST_PACK(atom, on.packs);                  \
+        wide next[at_once];                                                                        \
                                                                                                    \
-        (void)halo;                                                                                \
-        for (uint32_t k = 0; k < entries; k += (batch)) {                                          \
-            if (k % MD_##form##_PACK == 0) {                                                       \
-                low = next[0], high = next[1];                                                     \
-                if (k + MD_##form##_PACK < entries)                                                \
-                    next = load_wide(on.list, at += MD_SLAB);                                      \
-            }                                                                                      \
-            FOR_UNROLLED (i, batch)                                                                \
-                others[i] = position_##real(form(&low, &high));                                    \
-            FOR_UNROLLED (i, batch)                                                                \
+        FOR_UNROLLED (p, at_once)                                                                  \
+            next[p] = load_pack(list, (uint32_t)p, on.packs);                                      \
+        for (int32_t left = (int32_t)on.packs; left > 0;                                           \
+             left -= (at_once), list += (at_once)*MD_SLAB) {                                       \
+            FOR_UNROLLED (i, MD_DIRECT_PACK * (at_once))                                           \
+                others[i] = position_##real(ENTRY(next, i));                                       \
+            FOR_UNROLLED (p, at_once)                                                              \
+                next[p] = load_pack(list, (at_once) + (uint32_t)p, (uint32_t)left);                \
+            FOR_UNROLLED (i, MD_DIRECT_PACK * (at_once))                                           \
                 add_pair_##real(&sum, centre, others[i], limit);                                   \
         }                                                                                          \
+        force = (real *)on.force + 3 * atom;                                                       \
         force[0] = (real)MD_SCALE * sum.x;                                                         \
         force[1] = (real)MD_SCALE * sum.y;                                                         \
         force[2] = (real)MD_SCALE * sum.z;                                                         \
@@ -114,22 +106,13 @@ ASSAY_FUNCTION uint32_t take(uint64_t *low, uint64_t *high, int bits)
             name##_atom(atom);                                                                     \
     }                                                                                              \
     ASSAY_KERNEL(name, LANES, 0, LANES, (real *, force), (const real *, points),                   \
-                 (const void *, list), (uint32_t, atoms), (uint32_t, packs), (real, limit),        \
-                 (const uint32_t *, halos))                                                        \
+                 (const void *, list), (uint32_t, atoms), (uint32_t, packs), (real, limit))        \
     {                                                                                              \
-        on = (struct arguments){ force, points, list, halos, atoms, packs, limit, my.groups };     \
+        on = (struct arguments){ force, points, list, atoms, packs, limit, my.groups };            \
         LAUNCH_LANES(on, name##_lane);                                                             \
     }
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The more pairs at a time the better, but under OpenMP every kernel pays for their registers. */
-#ifdef _OPENACC
-#define DOUBLES_AT_ONCE 8
-#else
-#define DOUBLES_AT_ONCE 2
-#endif
-
-KERNEL(md_fp32_staged, float, STAGED, 8)
-KERNEL(md_fp32_direct, float, DIRECT, 4)
-KERNEL(md_fp64_staged, double, STAGED, DOUBLES_AT_ONCE)
-KERNEL(md_fp64_direct, double, DIRECT, 2)
+KERNEL(md_fp32_direct, float, 2)
+KERNEL(md_fp64_direct, double, 1)

@@ -20,7 +20,8 @@ typedef struct {
 /* The list's form is not known yet. */
 static int load(assay_job *job, assay_err *err)
 {
-    if (assay_job_find_own(job, "_staged", &job->tools[STAGED], err))
+    if (!job->plan->device->no_local_memory &&
+        assay_job_find_own(job, "_staged", &job->tools[STAGED], err))
         return -1;
     return assay_job_find_own(job, "_direct", &job->tools[DIRECT], err);
 }
