@@ -219,9 +219,13 @@ int assay_sampler_check_timer(const assay_sampler *sampler, assay_err *err)
                               sampler->seconds[i]);
     }
     if (timer_lags(sampler) || sampler->best_agreement > 1.25)
-        return assay_fail(err,
-                          "the device's timer shows %.2g times the time that passed on the host's "
-                          "clock; update the driver",
-                          sampler->best_agreement);
+        return assay_fail(
+            err,
+            "the device's timer shows %.2g times the time that passed on the host's "
+            "clock; %s",
+            sampler->best_agreement,
+            timer_lags(sampler)
+                ? "stop other processes that use the device, or else update the driver"
+                : "update the driver");
     return 0;
 }

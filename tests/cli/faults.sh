@@ -62,7 +62,7 @@ on_card() {
 
 on_card oom error 'memory'
 on_card zero-timer error 'timer'
-on_card fast-timer error 'timer'
+on_card fast-timer error 'stop other processes that use the device'
 runs 1 FAKE_CUDA_FAULT=fast-timer run vecadd --length 100003 -n 2 # with the cache flushed
 statuses error
 
