@@ -49,4 +49,5 @@ script_tests += tests/cli/directives.sh
 script_tests += tests/cli/platforms.sh
 script_tests += tests/cli/prolog.sh
 script_tests += tests/cli/gpu.sh
+script_tests += tests/cli/gpu_sanitizer.sh
 script_tests += tests/cli/twisters.sh

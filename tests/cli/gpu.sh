@@ -113,8 +113,9 @@ if [ -f "$top_builddir/.libs/assay_mpi.so" ] && command -v mpirun >/dev/null; th
             --atoms 50001
         ranks=4
         runs 0 "$@" stencil2d md scan --length 5000011
-        holds 'rows | all(.total and (.status == "passed" or (.case | endswith("-fused")) and
-            .status == "unsupported"))'
+        holds 'rows | all(.total and (.status == "passed" or .status == "unsupported" and
+            (.device | test("/(openacc|openmp-target):")) and
+            (.benchmark == "scan" or (.case | endswith("-fused")))))'
         ranks=3
         runs 0 "$@" stencil2d/fp64 md --halo 5 --order random --scaling weak
         statuses passed passed passed

@@ -13,6 +13,8 @@ fail() {
     for file in arguments out err results; do
         [ ! -s "$file" ] || { echo "--- $file" && cut -c 1-700 "$file" | tail -n 40; }
     done
+    [ ! -s results ] || jq -r 'select(.reason and .status != "unsupported") |
+        "--- \(.device) \(.benchmark)/\(.case): \(.reason)"' results | head -n 20
     exit 1
 }
 

@@ -160,7 +160,8 @@ ASSAY_FUNCTION uint32_t bfs_queue_lists(GLOBAL bfs_piece *queue, GLOBAL bfs_stat
     }
     place = pieces ? LOCAL_ADD(&shared->wanted, pieces) : 0;
     MEET();
-    if (MY_THREAD == 0 && shared->wanted) {
+    /* Without `volatile` every thread loads it, to no purpose, and race detectors object. */
+    if (MY_THREAD == 0 && *(LOCAL volatile uint32_t *)&shared->wanted) {
         shared->got = GLOBAL_ADD(&next->pieces, shared->wanted);
         shared->wanted = 0;
     }
