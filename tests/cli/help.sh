@@ -5,7 +5,7 @@
 hide_opencl
 
 exits 0 --version
-says out 'assay 0.'
+says out 'assay 1.'
 exits 0 --help
 says out run list devices doctor show compare screen history
 exits 0 man
