@@ -39,9 +39,10 @@ static void print_screening(const char *title, size_t cases, double loss, bool t
 static void print_rates(void)
 {
     static const size_t runs[] = { 6, 12, 30, 100 };
+    static const double usual[] = { ASSAY_NOISE_GPU, ASSAY_NOISE_HOST, ASSAY_NOISE_BUS };
 
-    for (int host = 0; host < 2; host++) {
-        double noise = host ? ASSAY_NOISE_HOST : ASSAY_NOISE_GPU;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(usual); i++) {
+        double noise = usual[i];
 
         printf("compare, 16 rows, noise %g%%: false alarms %.2f%%, with twice the noise %.2f%%; "
                "found if",

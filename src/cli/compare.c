@@ -14,7 +14,8 @@ static const assay_option options[] = {
     { "noise", 0, ASSAY_TEXT, offsetof(struct compare, noise), .value_name = "PERCENT",
       .help =
           "the standard deviation between runs, as 'assay history' measures it; by default 0.3% on "
-          "a GPU and 2% where the host takes part, which is too little for a shared host" },
+          "a GPU, 2% for gemm and by the host's clock, and 3% over the bus; a shared host needs "
+          "more" },
     { 0 }
 };
 

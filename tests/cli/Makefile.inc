@@ -1,6 +1,7 @@
 EXTRA_DIST += tests/cli/lib.sh
 EXTRA_DIST += tests/cli/rank
 EXTRA_DIST += tests/data/h100.jsonl
+EXTRA_DIST += tests/data/h100-ten-runs.jsonl
 
 ## The tests share PoCL's cache of compiled kernels.
 clean-local:

@@ -82,7 +82,23 @@ exits 0 compare real after
 says out 'driver 580.178.04 -> 590.1, power limit 700 W -> 500 W'
 lines 0 '-0\.0%'
 
+# Ten runs of one idle H100, without their samples: no two differ, but a real loss is found.
+awk '/"record":"run"/ { n++ } { print >("idle" n) }' "$top_srcdir/tests/data/h100-ten-runs.jsonl"
+for a in $(seq 10); do
+    for b in $(seq 10 | grep -v -x "$a"); do
+        exits 0 compare "idle$a" "idle$b"
+        lines 1 '^Unchanged'
+        lines 0 'Faster'
+    done
+done
+jq -c '({ triad: 0.97, bf16: 0.88, h2d: 0.5 }[.case // ""] // 1) as $loss |
+    (.median, .low, .high | numbers) *= $loss' idle3 >worse
+exits 1 compare idle1 worse
+lines 3 'Slower$'
+
 # History names a row as the table does, and tells of a new driver once.
 "$assay" history real after >out 2>err || { grep -q 'needs SQLite' err && exit 0; } || fail history
 says out 'md5/search 312500000' 'fft/fp32 512' 'bfs/tree 16Mi'
 lines 1 '590\.1'
+exits 0 history idle*
+says out 'Steady: 1'

@@ -6,7 +6,9 @@
 
 /* The standard deviations of a rate's logarithm from run to run, beyond what its samples show. */
 #define ASSAY_NOISE_GPU 0.003
-#define ASSAY_NOISE_HOST 0.02 /* a CPU, or whatever the host takes part in */
+#define ASSAY_NOISE_HOST 0.02   /* a CPU, or whatever the host's clock times */
+#define ASSAY_NOISE_CAPPED 0.02 /* gemm, while the card's clock hunts about its power cap */
+#define ASSAY_NOISE_BUS 0.03
 
 /* Higher is faster. The bounds are NaN if there were too few samples. */
 typedef struct {

@@ -10,6 +10,10 @@
 #include "results/analysis/differences.h"
 #include "results/analysis/pairing.h"
 
+#define INTERVAL                                                                                   \
+    "A change's interval is at 95%%. It allows for noise between runs, which samples do not "      \
+    "show: "
+
 enum {
     A,
     B
@@ -93,16 +97,24 @@ static assay_estimate estimate_of(const json_t *row)
                              assay_speed(work, assay_number_or_nan(row, "high")) };
 }
 
+static double usual_noise(const json_t *record, bool on_host)
+{
+    if (assay_record_is(record, "benchmark", "bus") ||
+        assay_record_is(record, "benchmark", "pipeline") ||
+        assay_record_is(record, "benchmark", "contention"))
+        return ASSAY_NOISE_BUS;
+    if (on_host)
+        return ASSAY_NOISE_HOST;
+    return assay_record_is(record, "benchmark", "gemm") ? ASSAY_NOISE_CAPPED : ASSAY_NOISE_GPU;
+}
+
 static const char *weigh(const comparison *c, json_t *record, const json_t *a, const json_t *b,
                          bool on_cpu)
 {
-    bool host =
-        on_cpu || has(a, "host") || has(b, "host") || assay_record_is(record, "benchmark", "bus");
-    assay_change found = assay_change_of(estimate_of(a), estimate_of(b),
-                                         c->noise > 0 ? c->noise
-                                         : host       ? ASSAY_NOISE_HOST
-                                                      : ASSAY_NOISE_GPU,
-                                         c->threshold, c->rows);
+    double noise =
+        c->noise > 0 ? c->noise : usual_noise(record, on_cpu || has(a, "host") || has(b, "host"));
+    assay_change found =
+        assay_change_of(estimate_of(a), estimate_of(b), noise, c->threshold, c->rows);
 
     assay_record_set_number(record, "change", found.change);
     assay_record_set_number(record, "low", found.low);
@@ -381,11 +393,15 @@ static void sum_up(const comparison *c)
     assay_record_set_number(list->summary, "threshold", c->threshold);
     assay_findings_method(list, "Devices are paired by UUID, or as the one device of each side. Of "
                                 "a row that was measured several times, the latest counts.");
-    assay_findings_method(list,
-                          "A change's interval is at 95%%. It allows for noise between runs, which "
-                          "samples do not show: %g%% on a GPU, and %g%% where the host takes part.",
-                          100 * (c->noise > 0 ? c->noise : ASSAY_NOISE_GPU),
-                          100 * (c->noise > 0 ? c->noise : ASSAY_NOISE_HOST));
+    if (c->noise > 0)
+        assay_findings_method(list, INTERVAL "%g%%.", 100 * c->noise);
+    else
+        assay_findings_method(
+            list,
+            INTERVAL
+            "%g%% on a GPU, %g%% for gemm, %g%% by the host's clock, and %g%% over the bus.",
+            100 * ASSAY_NOISE_GPU, 100 * ASSAY_NOISE_CAPPED, 100 * ASSAY_NOISE_HOST,
+            100 * ASSAY_NOISE_BUS);
     assay_findings_method(list,
                           "A row is faster or slower if it changed by %g%%, and by more than that "
                           "noise gives any row in 1 comparison of 100. It is the same if its "
