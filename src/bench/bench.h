@@ -113,8 +113,9 @@ typedef struct {
     bool on_peer;         /* in the memory of the job's second device */
     assay_values *values; /* an input's contents, or what an output must equal, bit for bit */
     assay_judge *judge;   /* instead, for an output with a tolerance */
-    bool whole_rows; /* `judge` gets only whole rows, of `columns` elements and 32 MiB at most */
-    bool untimed;    /* only the launcher's `confirm` uses it, so its copies do not count */
+    bool whole_rows;    /* `judge` gets only whole rows, of `columns` elements and 32 MiB at most */
+    bool untimed;       /* only the launcher's `confirm` uses it, so its copies do not count */
+    bool has_minus_one; /* the usual poison is a right value there, so it gets another */
 
     /*
      * An output of up to ASSAY_MAX_SUMMED reals. Each rank computes a term of it, and the harness

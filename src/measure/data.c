@@ -134,6 +134,11 @@ static int transfer_piece(assay_data *data, const struct piece *piece, bool to_d
         transfer(data, piece->array, to_device, piece->first * size, piece->count * size, err));
 }
 
+static uint8_t poison_of(const assay_array *array)
+{
+    return array->has_minus_one ? ASSAY_POISON - 1 : ASSAY_POISON;
+}
+
 static int upload_piece(assay_data *data, struct piece *piece, assay_err *err)
 {
     assay_parallel_for(piece->count, 16 * ASSAY_KI, fill_part, piece);
@@ -148,7 +153,7 @@ static int check_piece(assay_data *data, struct piece *piece, assay_err *err)
 
     /* The staging buffer may still hold these very values, from filling an input. */
     if (piece->array->space == ASSAY_DEVICE && piece->first == 0)
-        memset(piece->memory, ASSAY_POISON, piece->count * size);
+        memset(piece->memory, poison_of(piece->array), piece->count * size);
     if (transfer_piece(data, piece, false, err))
         return -1;
     assay_parallel_for(piece->count / unit, assay_divide_up(GRAIN, unit), check_part, piece);
@@ -295,7 +300,8 @@ static int fill_array(assay_data *data, const assay_array *array, assay_err *err
         return 0;
     }
     /* Touching an input first keeps a driver's lazy allocation out of the copy's time. */
-    if (set_bytes(data, array, 0, array->role == ASSAY_COUNTER ? 0 : ASSAY_POISON, bytes, err) ||
+    if (set_bytes(data, array, 0, array->role == ASSAY_COUNTER ? 0 : poison_of(array), bytes,
+                  err) ||
         job->backend->wait(job->dev, 0, err))
         return -1;
     return is_checked(array) ? set_bytes(data, array, bytes, GUARD_BYTE, GUARD_BYTES, err)
@@ -324,7 +330,7 @@ int assay_data_poison(assay_data *data, assay_err *err)
 
     for (const assay_array *array = job->plan->arrays; array->name; array++) {
         if (array->role == ASSAY_OUTPUT &&
-            set_bytes(data, array, 0, ASSAY_POISON, assay_array_bytes(array), err))
+            set_bytes(data, array, 0, poison_of(array), assay_array_bytes(array), err))
             return -1;
     }
     memset(data->totals, ASSAY_POISON, sizeof data->totals);

@@ -50,6 +50,9 @@ for file in parts.graph parts.mtx.gz; do
         .params.edges == 3 and .work == 2 and (has("note") | not))'
     [ "$(od -A n -j 128 -t d4 dump/bfs-file/level.npy | xargs)" = '0 1 2 -1 -1 -1' ] || fail levels
 done
+# A vertex that is never written must not pass for one that is not reached.
+runs 1 "$shim" SHIM_CL_FAULT=stale-word SHIM_CL_KERNEL=bfs_start SHIM_CL_BYTES=24 "$@" bfs --graph parts.graph
+reason '1 of 6 values wrong: level[5]'
 runs 0 "$@" bfs --graph parts.graph --source 4
 holds 'rows[0] | .work == 1 and (.note | test("another --source"))'
 exits 2 "$@" bfs --graph parts.graph --source 5

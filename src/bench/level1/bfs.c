@@ -189,7 +189,8 @@ static void add_arrays(assay_plan *plan)
 {
     uint64_t vertices = plan->items, entries = 2 * plan->work;
 
-    assay_plan_array(plan, "level", ASSAY_OUTPUT, ASSAY_I32, vertices, level_values);
+    assay_plan_array(plan, "level", ASSAY_OUTPUT, ASSAY_I32, vertices, level_values)
+        ->has_minus_one = true;
     assay_plan_array(plan, "starts", ASSAY_INPUT, ASSAY_U32, vertices + 1, start_values);
     assay_plan_array(plan, "neighbors", ASSAY_INPUT, ASSAY_U32, entries, neighbor_values);
     plan->footprint = (2 * vertices + 1 + entries) * sizeof(uint32_t);
