@@ -62,6 +62,9 @@ echo 'memory/copy >= 1 GB/s' | runs 1 screen healthy --require -
 says out 'no device has a row of memory/copy'
 echo 'flops/fp* >= 95%' | exits 0 screen healthy --require - # only fp64 was run
 echo 'flops/fp* >= 98%' | exits 1 screen healthy --require -
+made_up j 02 other j 'device(.name = "Smaller") | case("fp64"; times(0.5) | .limit = 16000)' >smaller
+echo 'flops/fp64 >= 95%' | runs 0 screen healthy smaller --require -
+holds '.[1].terms[0] | .worst == 32000 and .limit == 33000' # the least share, not the least rate
 echo 'bus >= 1 GB/s' | exits 1 screen healthy --require -
 says out 'or of another case of that line'
 

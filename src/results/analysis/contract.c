@@ -132,7 +132,15 @@ static json_t *add_term(assay_findings_list *list, char *text, size_t asked, siz
     return term;
 }
 
-/* `worst` is the slowest row that has a rate, or else any. */
+/* What the floor is held against; NaN if the row does not have that. */
+static double standing(const assay_ledger *ledger, const assay_mark *mark, const assay_floor *floor)
+{
+    const json_t *work = assay_ledger_work(ledger, mark);
+
+    return assay_speed(work, mark->median) / (floor->is_share ? assay_speed(work, mark->limit) : 1);
+}
+
+/* `worst` is the row of the lowest standing, or else any. */
 static void add_floor_term(const json_t *work, const assay_mark *worst, const assay_floor *floor,
                            size_t asked, size_t met, assay_findings_list *list)
 {
@@ -173,8 +181,8 @@ static bool check_floor(const assay_ledger *ledger, assay_subject *subjects, jso
         work = assay_ledger_work(ledger, mark);
         met += mark->joint ? hold_fleet_to(work, mark, floor, notices)
                            : hold_to(subject, work, mark, floor);
-        if (!worst || isnan(worst->median) ||
-            assay_speed(work, mark->median) < assay_speed(work, worst->median))
+        if (!worst || standing(ledger, mark, floor) < standing(ledger, worst, floor) ||
+            (isnan(standing(ledger, worst, floor)) && !isnan(mark->median)))
             worst = mark;
         count++;
         of_several = of_several || mark->of_several;
