@@ -164,6 +164,8 @@ static void graphs(void **state)
     gives(graph, "3 2 111\n5 7 2 9\n5 7 1 9 3 9\n5 7 2 9\n", path);
     gives(graph, "3 4\n1 2 2\n1 3 1\n2\n", path);
     gives(graph, "4 1\n\n3\n2\n", "|3 |2 ||");
+    gives(graph, "3 2\n\n2\n1 3\n2\n", path);
+    gives(graph, "5 2\n\n\n\n4 2\n\n\n\n2\n\n\n", "|4 ||2 ||"); /* spaced out, with a loop */
     gives(graph, REAL "3 3 4\n1 2 0\n2 2 1\n3 2 1\n2 3 1\n", path);
     gives(graph, BANNER "array real symmetric\n3 3\n1\n1\n0\n1\n1\n1\n", path);
 }
@@ -183,7 +185,11 @@ static void bad_graphs(void **state)
     refuses(graph, "9 1\n2\n1\n", ":3: the file ends after 2 of its 9 vertices");
     refuses(graph, "3 1\n2\n1 3\n2\n", ":3: the lists hold more than the header's 1 edges");
     refuses(graph, "3 3\n2\n1 3\n2\n", ":4: the lists end with 4 neighbours, and line 1 gives 3");
-    refuses(graph, "3 2\n2\n\n1 3\n2\n", ":5: the file goes on after its 3 vertices");
+    refuses(graph, "3 3\n2\n1 3\n2\n1\n", ":5: the file goes on after its 3 vertices");
+    refuses(graph, "3 2\n2\n\n1 3\n\n\n\n2\n\n2\n", ":8: the file goes on after its 3 vertices");
+    refuses(graph, "3 2\n\n2\n\n1 3\n", ":5: the file goes on after its 3 vertices");
+    refuses(graph, "3 2\n\n2\n\n1 3\n\n1\n",
+            ":5: vertex 2 lists 3, which does not list it on line 7");
     refuses(graph, "3 2\n2\n%\n1 3\n1\n", ":4: vertex 2 lists 3, which does not list it on line 5");
     refuses(graph, REAL "2 3 0\n", ":2: the matrix is 2 by 3; that of a graph must be square");
 }

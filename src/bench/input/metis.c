@@ -14,7 +14,7 @@ typedef struct {
     uint64_t header_line, edges;
     uint64_t leading; /* numbers before a vertex's neighbours */
     bool edge_weights;
-    uint64_t listed, loops; /* neighbours so far: other vertices, and the vertex itself */
+    uint64_t listed, loops; /* neighbours so far; loops are among them until those are dropped */
     uint64_t *lines;        /* of each vertex, for errors */
 } metis;
 
@@ -96,23 +96,86 @@ static int read_vertex(metis *m, uint64_t vertex, assay_err *err)
         if (assay_words_count(in, "neighbour", 1, m->graph->rows, &neighbour, err) ||
             (m->edge_weights && assay_words_real(in, "edge's weight", &ignored, err)))
             return -1;
-        if (neighbour - 1 == vertex)
-            m->loops++;
-        else if (m->listed < 2 * m->edges)
-            m->graph->columns[m->listed++] = (uint32_t)(neighbour - 1);
-        else
+        if (m->listed == 2 * m->edges)
             return assay_words_fail(in, err,
                                     "the lists hold more than the header's %" PRIu64 " edges; "
                                     "correct that number, or its fmt",
                                     m->edges);
+        m->loops += neighbour - 1 == vertex;
+        m->graph->columns[m->listed++] = (uint32_t)(neighbour - 1);
     }
+    m->graph->starts[vertex + 1] = m->listed;
     return 0;
 }
 
 /* An edge is listed at both its ends. Writers list a loop once or twice. */
 static bool has_all_edges(const metis *m)
 {
-    return m->listed + m->loops == 2 * m->edges || m->listed + 2 * m->loops == 2 * m->edges;
+    return m->listed == 2 * m->edges || m->listed + m->loops == 2 * m->edges;
+}
+
+/* Gives the first `lists` lists to the vertices that are named in any, if those are as many. */
+static bool deal_out(const metis *m, uint64_t lists)
+{
+    assay_sparse *graph = m->graph;
+    bool *named = assay_new(graph->rows, sizeof *named), fits;
+    uint64_t count = 0;
+
+    for (uint64_t k = 0; k < m->listed; k++) {
+        count += !named[graph->columns[k]];
+        named[graph->columns[k]] = true;
+    }
+    fits = count == lists;
+    for (uint64_t vertex = graph->rows; fits && vertex-- > 0;) {
+        graph->starts[vertex + 1] = graph->starts[count];
+        if (named[vertex])
+            m->lines[vertex] = m->lines[--count];
+    }
+    free(named);
+    return fits;
+}
+
+/*
+ * For a file with more lines than vertices, some of whose blank lines are therefore only spacing.
+ * Which ones does not matter: the vertices with neighbours are those that others list.
+ */
+static int read_spaced(metis *m, assay_err *err)
+{
+    assay_sparse *graph = m->graph;
+    uint64_t lists = 0, line = m->in->line;
+
+    for (uint64_t vertex = 0; vertex < graph->rows; vertex++) {
+        if (graph->starts[vertex + 1] > graph->starts[lists]) {
+            m->lines[lists] = m->lines[vertex];
+            graph->starts[++lists] = graph->starts[vertex + 1];
+        }
+    }
+    for (; !m->leading && lists < graph->rows && assay_words_find(m->in); lists++) {
+        m->lines[lists] = m->in->line;
+        if (read_vertex(m, lists, err))
+            return -1;
+    }
+    if (!assay_words_find(m->in) && deal_out(m, lists))
+        return 0;
+    m->in->line = line;
+    return assay_words_fail(m->in, err,
+                            "the file goes on after its %" PRIu64 " vertices; correct its header",
+                            graph->rows);
+}
+
+static void drop_loops(metis *m)
+{
+    assay_sparse *graph = m->graph;
+    uint64_t kept = 0;
+
+    for (uint64_t vertex = 0, k = 0; vertex < graph->rows; vertex++) {
+        for (; k < graph->starts[vertex + 1]; k++) {
+            if (graph->columns[k] != vertex)
+                graph->columns[kept++] = graph->columns[k];
+        }
+        graph->starts[vertex + 1] = kept;
+    }
+    m->loops = m->listed - kept;
 }
 
 static int read_vertices(metis *m, assay_err *err)
@@ -129,22 +192,20 @@ static int read_vertices(metis *m, assay_err *err)
                                     "so it is truncated; fetch it again, or correct its header",
                                     vertex, graph->rows);
         m->lines[vertex] = m->in->line + !found;
+        graph->starts[vertex + 1] = m->listed;
         if (found && read_vertex(m, vertex, err))
             return -1;
-        graph->starts[vertex + 1] = m->listed;
     }
-    if (assay_words_find(m->in))
-        return assay_words_fail(m->in, err,
-                                "the file goes on after its %" PRIu64 " vertices; correct its "
-                                "header, and mind that a blank line is a vertex without neighbours",
-                                graph->rows);
+    if (assay_words_find(m->in) && read_spaced(m, err))
+        return -1;
+    drop_loops(m);
     if (has_all_edges(m))
         return 0;
     return assay_words_fail(m->in, err,
                             "the lists end with %" PRIu64 " neighbours, and line %" PRIu64
                             " gives %" PRIu64 " edges, which take two each; fetch the file again "
                             "if it is truncated, or correct that line",
-                            m->listed + m->loops, m->header_line, m->edges);
+                            m->listed, m->header_line, m->edges);
 }
 
 /* Each edge adds a hash of itself at its lower end, and takes it away at its upper one. */
