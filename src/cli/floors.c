@@ -57,6 +57,20 @@ static int take_apart(char *line, clause *parts, assay_err *err)
     return assay_fail(err, "this is not a name, then >= or <=, then a number; " EXAMPLES);
 }
 
+/* Both are without a prefix. Data sheets write FLOPS, OPS and TEPS, and SHOC writes B/sec. */
+static bool spells(const char *given, const char *unit)
+{
+    static const char *const others[][2] = {
+        { "FLOP/s", "FLOPS" }, { "OP/s", "OPS" }, { "edge/s", "TEPS" }, { "B/s", "B/sec" }
+    };
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(others); i++) {
+        if (strcasecmp(unit, others[i][0]) == 0 && strcasecmp(given, others[i][1]) == 0)
+            return true;
+    }
+    return strcasecmp(given, unit) == 0;
+}
+
 /* How many of the case's unit make one of that given; 0 if it is of another kind. */
 static double size_of_unit(const char *given, const assay_unit *unit)
 {
@@ -73,16 +87,15 @@ static double size_of_unit(const char *given, const assay_unit *unit)
                      { "k", 1e3, false },
                      { "M", 1e6, false },
                      { "G", 1e9, false },
-                     { "T", 1e12, false } };
-    const char *base = unit->name + 1;
+                     { "T", 1e12, false },
+                     { "P", 1e15, false } };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(prefixes); i++) {
         size_t length = strlen(prefixes[i].prefix);
 
         if (prefixes[i].latency == unit->latency &&
             strncasecmp(given, prefixes[i].prefix, length) == 0 &&
-            (strcasecmp(given + length, base) == 0 ||
-             (strcmp(base, "FLOP/s") == 0 && strcasecmp(given + length, "FLOPS") == 0)))
+            spells(given + length, unit->name + 1))
             return prefixes[i].size / unit->size;
     }
     return 0;
@@ -146,6 +159,10 @@ static int add_floors(assay_contract *contract, clause *parts, assay_err *err)
         status = assay_fail(
             err, "\"%s\" is not a number above 0; write it as 3000 or 97.5, without commas",
             parts->number);
+    if (!status && *parts->unit != '%' &&
+        assay_number_is_ambiguous(parts->unit - strlen(parts->number)))
+        status = assay_fail(err, "the point in %s could mark thousands; write %g or %g",
+                            parts->number, 1000 * value, value);
     for (size_t i = 0; i < cases.count && !status; i++)
         status =
             add_floor(contract, &cases.items[i], parts, value, cases.count > 1 ? group : 0, err);

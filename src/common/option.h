@@ -75,6 +75,9 @@ int assay_options_apply(const assay_option *table, const assay_settings *setting
 int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *count, assay_err *err);
 int assay_real_read(const char *text, double least, double most, double *real, assay_err *err);
 
+/* Whether the point in a number, which a unit may follow, could mark thousands: 3.600 s. */
+bool assay_number_is_ambiguous(const char *text);
+
 /* The table as a list for --help, and as roff for the man page. */
 void assay_options_help(FILE *out, const assay_option *table);
 void assay_options_roff(FILE *out, const assay_option *table);

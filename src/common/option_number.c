@@ -106,6 +106,14 @@ static int read_decimal(const char *text, decimal *number, assay_err *err)
     return 0;
 }
 
+bool assay_number_is_ambiguous(const char *text)
+{
+    decimal number;
+    assay_err unused;
+
+    return read_decimal(text, &number, &unused) == 0 && number.could_be_grouped;
+}
+
 static int read_amount(const char *text, decimal *number, assay_err *err)
 {
     if (read_decimal(text, number, err) < 0)

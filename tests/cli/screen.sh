@@ -65,10 +65,14 @@ echo 'flops/fp* >= 98%' | exits 1 screen healthy --require -
 made_up j 02 other j 'device(.name = "Smaller") | case("fp64"; times(0.5) | .limit = 16000)' >smaller
 echo 'flops/fp64 >= 95%' | runs 0 screen healthy smaller --require -
 holds '.[1].terms[0] | .worst == 32000 and .limit == 33000' # the least share, not the least rate
+printf 'flops/fp64 >= 0.031 PFLOPS\nmemory/triad >= 2.875 TB/sec\ngemm/int8 >= 1 TOPS\nbfs/tree >= 1 GTEPS\n' |
+    exits 1 screen healthy --require -
+says out 'fp64 >= 31000 GFLOP/s 8 of 8' 'triad >= 2875 GB/s 8 of 8' 'a row of gemm/int8' 'a row of bfs/tree'
 echo 'bus >= 1 GB/s' | exits 1 screen healthy --require -
 says out 'or of another case of that line'
 
 for line in 'memory/traid >= 1 GB/s' 'memory/triad >= 1 GFLOP/s' 'memory/triad >= 1' 'memory/triad <= 1 GB/s' \
+    'memory/triad >= 3.000 GB/s' \
     'memory/triad >= 3,000 GB/s' 'flops/fp64 >= 101%' 'launch/latency >= 90%' 'devices >= 1.5' 'memory/triad'; do
     printf '# a contract\ndevices = 8\n%s\n' "$line" >floors
     exits 2 screen healthy --require floors
