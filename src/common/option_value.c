@@ -66,6 +66,19 @@ static int index_of(const char *const *words, const char *text)
     return -1;
 }
 
+/* Where the help names bytes, 8GiB has one reading. */
+static int read_count(const assay_option *option, const char *text, void *field, assay_err *err)
+{
+    size_t length = strlen(text);
+    bool says_bytes = option->value_name && strcmp(option->value_name, "BYTES") == 0 &&
+                      length > 1 && text[length - 1] == 'B';
+    char *count = assay_format("%.*s", (int)(length - says_bytes), text);
+    int status = assay_count_read(count, option->min, max_of(option), field, err);
+
+    free(count);
+    return status;
+}
+
 static int read_field(const assay_option *option, const char *text, void *field, assay_err *err)
 {
     static const char *const truths[] = {
@@ -83,7 +96,7 @@ static int read_field(const assay_option *option, const char *text, void *field,
         break;
     case ASSAY_COUNT:
         if (!is_auto)
-            return assay_count_read(text, option->min, max_of(option), field, err);
+            return read_count(option, text, field, err);
         *(uint64_t *)field = 0;
         break;
     case ASSAY_REAL:

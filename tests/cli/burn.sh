@@ -9,7 +9,7 @@ kinds='def burns: map(select(.record == "burn")); def rounds: map(select(.record
 outcomes() {
     holds "$kinds (burns | map(.status) | join(\" \")) == \"$*\""
 }
-brief='burn --time 1ms --memory 128Ki'
+brief='burn --time 1ms --memory 128KiB'
 
 # Memory is claimed from what is free, and given back after each phase.
 runs 0 FAKE_CUDA_DEVICES=2 FAKE_CUDA_MEMORY_MIB=2 burn --time 1s

@@ -26,7 +26,8 @@ struct burn {
 
 /* The command sets the last two. */
 static const assay_option options[] = {
-    { "memory", 0, ASSAY_COUNT, offsetof(struct burn, memory), "auto", .min = 1 },
+    { "memory", 0, ASSAY_COUNT, offsetof(struct burn, memory), "auto", .min = 1,
+      .value_name = "BYTES" },
     { "sharers", 0, ASSAY_COUNT, offsetof(struct burn, sharers), "1", .min = 1 },
     { "hold", 0, ASSAY_TIME, offsetof(struct burn, hold_s), .preset = "1s" },
     { 0 }
