@@ -105,6 +105,13 @@ json_t *assay_text_json(const char *bytes)
     return string;
 }
 
+/* Those from U+2028 break a line or turn the text after them round. */
+static bool is_control(uint32_t code)
+{
+    return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
 char *assay_text_printable(const char *text)
 {
     char *safe = assay_new(strlen(text) + 1, sizeof "\\xff"), *end = safe;
@@ -113,7 +120,7 @@ char *assay_text_printable(const char *text)
         uint32_t code;
         size_t length = decode(text, &code);
 
-        if (length && code >= 0x20 && (code < 0x7f || code >= 0xa0)) {
+        if (length && !is_control(code)) {
             end = mempcpy(end, text, length);
             text += length;
             continue;

@@ -78,6 +78,8 @@ static void controls_are_spelled_out(void **state)
     check_printable("Z\u00fcrich \u20ac a\\b", "Z\u00fcrich \u20ac a\\b");
     check_printable("\033[2J\r\n\t\x7f", "\\x1b[2J\\r\\n\\t\\x7f");
     check_printable("\xc2\x9b", "\\xc2\\x9b"); /* a C1 control, in valid UTF-8 */
+    check_printable("\xe2\x80\xae\xe2\x80\xac",
+                    "\\xe2\\x80\\xae\\xe2\\x80\\xac"); /* right to left */
     check_printable("\x9b\xff\xe2\x82", "\\x9b\\xff\\xe2\\x82");
 }
 
