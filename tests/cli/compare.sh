@@ -27,8 +27,9 @@ changes 1 'same same slower' 'case("latency"; times(1.1))'
 changes 1 'failed same same' 'case("triad"; fails)'
 says out 'one value is wrong'
 runs 0 compare b a
-holds 'any(.verdict == "fixed")'
+holds 'any(.verdict == "fixed") and all(.record != "notice")'
 runs 0 compare b b
+says out 'is compared with itself'
 holds 'any(.verdict == "failing")'
 changes 3 'incomparable incomparable only_b only_a' 'case("triad"; times(0.5) | .params.length = 8) |
     case("fp64"; times(0.5) | .revision = 2) | case("latency"; .case = "other")'

@@ -24,6 +24,7 @@ typedef struct {
     double threshold, noise;
     size_t rows;
     size_t vanished; /* devices */
+    size_t mirrored; /* pairs whose sides are one run */
 } comparison;
 
 /* To free(): what the row measured. */
@@ -295,7 +296,7 @@ static void describe_side(json_t *record, const char *key, const assay_visit *vi
     ASSAY_COPY_KEYS(about, json_object_get(visit->run, "head"), "started", "tag");
 }
 
-static void add_pair(const comparison *c, const assay_pair *p)
+static void add_pair(comparison *c, const assay_pair *p)
 {
     const assay_visit *a = assay_ledger_ordinary(p->sides[A].ledger, p->sides[A].way);
     const assay_visit *b = assay_ledger_ordinary(p->sides[B].ledger, p->sides[B].way);
@@ -303,6 +304,7 @@ static void add_pair(const comparison *c, const assay_pair *p)
     const json_t *device = b ? b->device : a ? a->device : NULL;
     json_t *record = assay_finding(c->list, "pair", device, NULL);
 
+    c->mirrored += a && b && assay_record_is(a->run, "run", assay_record_text(b->run, "run"));
     describe_side(record, "a", a);
     describe_side(record, "b", b);
     json_object_set_new(record, "differences",
@@ -414,7 +416,7 @@ void assay_compare(const assay_ledger *a, const assay_ledger *b, double threshol
 {
     size_t count, rows = 0;
     assay_pair *pairs = assay_pair_devices(a, b, &count, list);
-    comparison c = { list, threshold, noise, 1, list->faults };
+    comparison c = { list, threshold, noise, 1, list->faults, 0 };
 
     for (size_t i = 0; i < count; i++) {
         json_t *own = rows_of(pairs[i].sides[B]);
@@ -425,6 +427,11 @@ void assay_compare(const assay_ledger *a, const assay_ledger *b, double threshol
     c.rows = assay_max(rows, 1);
     for (size_t i = 0; i < count; i++)
         add_pair(&c, &pairs[i]);
+    if (c.mirrored)
+        assay_notice(list, "run", "", false,
+                     "for %zu of %zu pairs, the latest run in A is also that in B, and is compared "
+                     "with itself; keep the earlier and the later runs in separate files",
+                     c.mirrored, count);
     notice_problems(list, a, b);
     sum_up(&c);
     free(pairs);
