@@ -106,7 +106,7 @@ const assay_command assay_history_command = {
         "Gives each device's results over time, with the date at which a step or a drift began and "
         "what else changed then. It reads the saved runs, through an SQLite index beside them, or "
         "else the files and folders named. A DEVICE is as for -d. The exit status is 0 whatever it "
-        "finds, and 3 if there is no such device.",
+        "finds, and 3 if there is no such device or row.",
     .options = options,
     .gives_records = true,
     .run = history,

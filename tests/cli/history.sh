@@ -32,6 +32,8 @@ shifts -d n2 $saved
 cat $saved/* $saved/03.jsonl | shifts 5f1c -
 exits 3 history GPU-1234
 exits 2 history missing.jsonl
+exits 3 history --case triad
+says err 'no row of pipeline/fp32'
 runs 0 history --case 'Memory/*'
 holds '.[1].counts == {worse: 1, undecided: 1} and (map(.case // empty) | unique) == ["triad"]'
 

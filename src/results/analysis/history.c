@@ -212,12 +212,13 @@ static json_t *add_tracked(assay_findings_list *list, const json_t *visits)
     return record;
 }
 
-static void follow(const assay_inquiry *inquiry, const json_t *visits, const json_t *rows,
-                   const json_t *tallies, bool in_full, assay_findings_list *list)
+/* Returns how many series the device has. */
+static size_t follow(const assay_inquiry *inquiry, const json_t *visits, const json_t *rows,
+                     const json_t *tallies, bool in_full, assay_findings_list *list)
 {
     json_t *tracked = add_tracked(list, visits), *series = sort_rows(rows, inquiry, tallies), *own;
     json_t *sorted = sort_visits(visits, assay_json_member(tracked, "events", json_array));
-    size_t worst = 0;
+    size_t worst = 0, count = json_object_size(series);
 
     ASSAY_EACH_VALUE (own, series) {
         const json_t *last = json_array_get(own, json_array_size(own) - 1);
@@ -237,6 +238,7 @@ static void follow(const assay_inquiry *inquiry, const json_t *visits, const jso
     assay_finding_judge(list, tracked, verdicts[worst]);
     json_decref(sorted);
     json_decref(series);
+    return count;
 }
 
 static void sum_up(assay_findings_list *list, size_t devices, double threshold)
@@ -280,6 +282,7 @@ static int follow_all(assay_index *index, const assay_inquiry *inquiry, json_t *
     json_t *failures = assay_index_failures(index, err), *tallies = tally_runs(failures), *unused;
     int status = failures ? 0 : -1;
     const char *hardware;
+    size_t series = 0;
 
     json_decref(failures);
     json_object_foreach (chosen, hardware, unused) {
@@ -287,13 +290,20 @@ static int follow_all(assay_index *index, const assay_inquiry *inquiry, json_t *
         json_t *rows = visits ? assay_index_results(index, hardware, err) : NULL;
 
         if (rows)
-            follow(inquiry, visits, rows, tallies, json_object_size(chosen) <= MOST_IN_FULL, list);
+            series += follow(inquiry, visits, rows, tallies,
+                             json_object_size(chosen) <= MOST_IN_FULL, list);
         else
             status = -1;
         json_decref(visits);
         json_decref(rows);
     }
     json_decref(tallies);
+    /* A name for one case is given as that case, since Triad is SHOC's and not memory/triad. */
+    if (!status && !series && inquiry->case_count)
+        return assay_fail_as(err, ASSAY_ERR_ABSENT,
+                             "the runs have no row of %s; without --case, 'assay history' lists "
+                             "those that they have",
+                             inquiry->cases[inquiry->case_count == 2]);
     sum_up(list, json_object_size(chosen), inquiry->threshold);
     return status;
 }

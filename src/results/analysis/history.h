@@ -14,7 +14,7 @@ typedef struct {
     double threshold;
 } assay_inquiry;
 
-/* The error is ABSENT if there is no run or no such device, or the build lacks SQLite. */
+/* The error is ABSENT if there is no such run, device or row, or the build lacks SQLite. */
 int assay_history(const assay_inquiry *inquiry, assay_findings_list *list, assay_err *err);
 
 #endif
