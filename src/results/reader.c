@@ -180,6 +180,8 @@ static const char *diagnose(const char *line, size_t length)
         memmem(line, length, "{\0\"\0r\0", 6))
         return "is UTF-16 text, and result files are UTF-8; convert it with "
                "iconv -f UTF-16 -t UTF-8";
+    if (strncmp(line, "\x1f\x8b", 2) == 0)
+        return "is packed with gzip; unpack it, or pipe zcat into assay and give - for the file";
     if (strncmp(line + padding, "{\"record\"", 9) == 0)
         return torn;
     return "is not a result file: no line of it is a record; give a file in the format jsonl, "

@@ -112,6 +112,7 @@ static void refusals_name_the_cause(void **state)
         { "{\"a\":1}\n[]\n", "not a result file" },
         { "{\"record\":\"run\",\"for", "only a torn" },
         { "\xff\xfe{", "UTF-16" },
+        { "\x1f\x8b\x08", "zcat" },
     };
 
     (void)state;
