@@ -40,12 +40,14 @@ static uint64_t index_in_whole(const assay_array *array, uint64_t index)
 static void describe(struct finding *finding, const char *whose, const assay_array *array,
                      const assay_check *check, const char *remedy)
 {
+    int digits = array->type == ASSAY_F64 ? 17 : 15; /* enough to show a wrong last bit */
+
     finding->first_wrong = index_in_whole(array, check->first_wrong);
     assay_err_set(&finding->why, ASSAY_ERR_FAILED,
                   "%" PRIu64 " of %" PRIu64 " values wrong%s: %s[%" PRIu64
-                  "] is %.15g, not %.15g; %s",
-                  check->wrong, check->checked, whose, array->name, finding->first_wrong,
-                  check->got, check->expected, remedy);
+                  "] is %.*g, not %.*g; %s",
+                  check->wrong, check->checked, whose, array->name, finding->first_wrong, digits,
+                  check->got, digits, check->expected, remedy);
 }
 
 static struct finding own_finding(const assay_data *data)

@@ -35,6 +35,8 @@ planted illegal-address error 'address'
 planted no-binary error 'CUDA_ARCHS'
 
 # The wrong element is found wherever the pieces and threads of the check divide the array.
+runs 1 FAKE_CUDA_FAULT=wrong-last run reduction/fp64 -s 1 -n 1
+holds 'rows[0].reason | capture("is (?<got>[^,]+), not (?<right>[^;]+)") | .got != .right'
 runs 1 FAKE_CUDA_FAULT=wrong-last run vecadd --length 2^22+1 -n 1
 reason 'c[4194304]'
 
