@@ -68,6 +68,8 @@ static int unknown_name(const char *name, assay_err *err)
 {
     assay_nearest nearest = { .typed = name };
 
+    if (strcasecmp(name, "Stability") == 0 || strcasecmp(name, "burn") == 0)
+        return assay_fail(err, "the stability test is a command of its own; use 'assay burn'");
     if (assay_shoc_program_named(name))
         return assay_fail(
             err, "assay has nothing that stands for SHOC's %s; 'assay list' shows what it measures",

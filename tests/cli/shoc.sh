@@ -23,6 +23,8 @@ shape() {
 
 exits 0 list BusSpeedDownload maxflops Triad --format jsonl
 [ "$(jq -r .case out | xargs)" = 'h2d fp32 fp64 fp32' ] || fail "SHOC's names select other cases"
+exits 2 run Stability
+says err "use 'assay burn'"
 exits 2 run S3D
 says err "nothing that stands for SHOC's S3D"
 
