@@ -46,7 +46,8 @@ static int prepare_image(struct doctor *doctor, assay_err *err)
 
     if (!*doctor->image)
         return assay_fail(err, "--image is empty; name a file");
-    if (stat(doctor->image, &info) == 0 && !S_ISREG(info.st_mode))
+    if (strcmp(doctor->image, "-") == 0 ||
+        (stat(doctor->image, &info) == 0 && !S_ISREG(info.st_mode)))
         return assay_fail(err, "--image: %s is not a regular file; name one", doctor->image);
     if (assay_encoder_load(&doctor->encoder, err))
         return assay_fail_in(err, "--image needs libpng");

@@ -19,6 +19,8 @@ int assay_trace_probe(const char *path, const char *output, assay_err *err)
 {
     struct stat info;
 
+    if (strcmp(path, "-") == 0)
+        return assay_fail(err, "--trace cannot go to standard output; name a file");
     if (output && assay_file_is_same(path, output))
         return assay_fail(err, "--trace and --output both name %s; give each its own file", path);
     if (stat(path, &info) == 0 && !S_ISREG(info.st_mode))

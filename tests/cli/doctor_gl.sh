@@ -78,6 +78,7 @@ exits 2 doctor --image report
 says err 'result'
 exits 2 doctor --image none/picture.png
 exits 2 doctor --image .
+exits 2 doctor --image -
 
 with_modules cuda
 examines 1 doctor --gl

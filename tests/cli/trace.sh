@@ -42,6 +42,7 @@ exits 2 run vecadd --length 1 --trace results
 cmp results kept || fail 'a result file was replaced'
 exits 2 run vecadd --length 1 --trace same.json -o ./same.json
 says err 'both name'
+exits 2 run vecadd --length 1 --trace -
 exits 2 run vecadd --length 1 --trace absent/trace.json
 exits 4 run vecadd --length 1 -n 1 --trace /dev/full
 
