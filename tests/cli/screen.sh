@@ -14,9 +14,11 @@ for card in 1 2 3 4 5 6 7 8; do
 done
 cat fleet/* >healthy
 runs 0 screen fleet healthy # each run twice
-holds '.[1].counts == {clear: 8}'
+holds '.[1].counts == {clear: 8} and all(.record != "notice")'
 runs 3 screen fleet/1.jsonl fleet/2.jsonl
 says out 'too few peers'
+jq -c 'if .case == "triad" then .verdict = "slow" | .cause = "heat" else . end' healthy | runs 0 screen -
+says out "8 devices are not suspect, but slow against the hardware's limit, as in memory/triad: heat"
 
 {
     made_up a 02 slow a 'case("triad"; times(0.9)) | device(.link = "PCIe 5.0 x8")'

@@ -186,6 +186,37 @@ static void excuse_absent(assay_subject *subject)
     subject->judged = false;
 }
 
+/* A fault that most devices share makes none stand out, though their own runs have told of it. */
+static void notice_slow_alike(const assay_ledger *ledger, const assay_subject *subjects,
+                              size_t count, assay_findings_list *notices)
+{
+    const assay_mark *example = NULL;
+    size_t devices = 0;
+    char *name;
+
+    for (size_t i = 0; i < count; i++) {
+        const assay_visit *visit = subjects[i].visit;
+
+        if (subjects[i].flaws || visit->fate != ASSAY_FATE_PRESENT)
+            continue;
+        for (size_t k = 0; k < visit->count; k++) {
+            if (*visit->marks[k].cause) {
+                example = &visit->marks[k];
+                devices++;
+                break;
+            }
+        }
+    }
+    if (!example)
+        return;
+    name = assay_prose_case(assay_ledger_work(ledger, example));
+    assay_notice(notices, "run", "", false,
+                 "%zu device%s not suspect, but slow against the hardware's limit, as in %s: %s; "
+                 "'assay show -q' lists such rows, and a floor in --require fails them",
+                 devices, devices == 1 ? " is" : "s are", name, example->cause);
+    free(name);
+}
+
 /* `told` has the cards so far. */
 static void notice_gone(const assay_visit *visit, json_t *told, assay_findings_list *notices)
 {
@@ -398,6 +429,7 @@ void assay_screen(assay_ledger *ledger, const assay_contract *contract, double t
         assay_json_sort(subjects[i].flaws, by_gravity);
     }
     qsort(subjects, count, sizeof *subjects, worst_first);
+    notice_slow_alike(ledger, subjects, count, list);
     for (size_t i = 0; i < count; i++)
         add_screened(list, &subjects[i]);
     json_array_extend(list->records, cohorts.records);
