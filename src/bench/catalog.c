@@ -147,6 +147,15 @@ static const assay_case *case_of_input(const assay_bench *bench)
     return which->name ? which : NULL;
 }
 
+bool assay_choices_include(const assay_choices *chosen, const assay_bench *bench)
+{
+    for (size_t i = 0; i < chosen->count; i++) {
+        if (chosen->items[i].bench == bench)
+            return true;
+    }
+    return false;
+}
+
 static bool has_sibling(const assay_choices *chosen, const assay_choice *choice)
 {
     for (size_t i = 0; i < chosen->count; i++) {

@@ -30,6 +30,9 @@ typedef struct {
     size_t count;
 } assay_choices;
 
+/* Whether any case of the benchmark is among them. */
+bool assay_choices_include(const assay_choices *chosen, const assay_bench *bench);
+
 /*
  * The cases that the names select, each once, in the order named. A name is BENCHMARK or
  * BENCHMARK/CASE, with globs, a set (standard, all, level0, level1) or a program of SHOC's. None

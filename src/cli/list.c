@@ -10,15 +10,6 @@ enum {
     INDENT = 19
 };
 
-static bool has_cases_of(const assay_choices *chosen, const assay_bench *bench)
-{
-    for (size_t i = 0; i < chosen->count; i++) {
-        if (chosen->items[i].bench == bench)
-            return true;
-    }
-    return false;
-}
-
 static void print_entry(const char *name, const char *mark, const char *text)
 {
     int used = printf("  %s%s", name, mark);
@@ -93,7 +84,7 @@ static void explain(const assay_bench *bench)
 static void print_explanations(const assay_choices *chosen)
 {
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
-        if (has_cases_of(chosen, *bench))
+        if (assay_choices_include(chosen, *bench))
             explain(*bench);
     }
     puts("Columns of the table:");

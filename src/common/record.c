@@ -44,3 +44,9 @@ void assay_record_set_time(json_t *record, const char *key)
     strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
     assay_record_set_text(record, key, text);
 }
+
+void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys)
+{
+    for (; *keys; keys++)
+        json_object_set(to, *keys, json_object_get(from, *keys));
+}

@@ -23,4 +23,9 @@ void assay_record_set_number(json_t *record, const char *key, double value);
 /* Sets `key` to the present time, as 2026-01-31T09:00:00Z. */
 void assay_record_set_time(json_t *record, const char *key);
 
+/* Sets each of the keys that `from` has. */
+#define ASSAY_COPY_KEYS(to, from, ...)                                                             \
+    assay_copy_keys(to, from, (const char *const[]){ __VA_ARGS__, NULL })
+void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys);
+
 #endif

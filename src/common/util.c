@@ -75,6 +75,18 @@ bool assay_read_field(const char *path, const char *key, char *value, size_t siz
     return found;
 }
 
+static int ascending(const void *a, const void *b)
+{
+    double x = *(const double *)a, y = *(const double *)b;
+
+    return (x > y) - (x < y);
+}
+
+void assay_sort_reals(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+}
+
 double assay_now_s(void)
 {
     struct timespec now;

@@ -51,6 +51,9 @@ void assay_print_to(char *to, size_t size, const char *format, ...) ASSAY_PRINTF
  */
 bool assay_read_field(const char *path, const char *key, char *value, size_t size);
 
+/* Into rising order. */
+void assay_sort_reals(double *values, size_t count);
+
 /* A monotonic clock. */
 double assay_now_s(void);
 

@@ -28,14 +28,6 @@ static void add_stint(assay_phase_log *log, assay_stint stint, double first_s)
     }
 }
 
-static void copy_keys(json_t *to, const json_t *from, const char *const *keys)
-{
-    for (; *keys; keys++) {
-        if (json_object_get(from, *keys))
-            json_object_set(to, *keys, json_object_get(from, *keys));
-    }
-}
-
 static void keep_finds(assay_endurance *endurance, const json_t *round)
 {
     const json_t *finds = json_object_get(round, "finds");
@@ -48,7 +40,7 @@ static void keep_finds(assay_endurance *endurance, const json_t *round)
         if (json_array_size(endurance->finds) == MOST_FINDS)
             return;
         find = json_copy(json_array_get(finds, i));
-        copy_keys(find, round, (const char *const[]){ "case", "round", "elapsed_seconds", NULL });
+        ASSAY_COPY_KEYS(find, round, "case", "round", "elapsed_seconds");
         assay_record_set_time(find, "time");
         json_array_append_new(endurance->finds, find);
     }
@@ -95,10 +87,8 @@ json_t *assay_endurance_add(assay_endurance *endurance, size_t phase, json_t *ro
     json_t *round =
         json_pack("{sI sf}", "round", (json_int_t)++log->ended, "elapsed_seconds", elapsed_s);
 
-    copy_keys(round, row,
-              (const char *const[]){ "case", "params", "status", "reason", "unit", "median",
-                                     "sensors", NULL });
-    copy_keys(round, check, (const char *const[]){ "checked", "wrong", NULL });
+    ASSAY_COPY_KEYS(round, row, "case", "params", "status", "reason", "unit", "median", "sensors");
+    ASSAY_COPY_KEYS(round, check, "checked", "wrong");
     if (json_array_size(finds))
         json_object_set(round, "finds", finds);
     json_object_del(row, "answer");
@@ -152,7 +142,7 @@ static json_t *droop_of(const assay_phase_log *log, double last_s)
     first = log->first.rate / log->first.count;
     last /= count;
     droop = json_pack("{sf sf sf}", "first", first, "last", last, "droop", 1 - last / first);
-    copy_keys(droop, log->latest, (const char *const[]){ "case", "unit", NULL });
+    ASSAY_COPY_KEYS(droop, log->latest, "case", "unit");
     if (1 - last / first >= LEAST_DROOP)
         explain(droop, log, &slowest->conditions);
     return droop;
@@ -176,8 +166,7 @@ json_t *assay_endurance_summary(const assay_endurance *endurance, bool interrupt
         json_t *droop = droop_of(log, window_s(endurance));
 
         if (log->checked)
-            copy_keys(summary, json_object_get(log->latest, "params"),
-                      (const char *const[]){ "bytes", NULL });
+            ASSAY_COPY_KEYS(summary, json_object_get(log->latest, "params"), "bytes");
         if (droop)
             json_array_append_new(droops, droop);
     }

@@ -37,21 +37,12 @@ static int load(assay_post *post, const assay_input_kind *kind, assay_settings *
     return 0;
 }
 
-static bool is_chosen(const assay_choices *cases, const assay_bench *bench)
-{
-    for (size_t i = 0; i < cases->count; i++) {
-        if (cases->items[i].bench == bench)
-            return true;
-    }
-    return false;
-}
-
 int assay_inputs_load(assay_post *post, const assay_choices *cases, assay_settings *settings)
 {
     int status = 0;
 
     for (const assay_bench *const *bench = assay_benchmarks; *bench && !status; bench++) {
-        if ((*bench)->input.option && is_chosen(cases, *bench))
+        if ((*bench)->input.option && assay_choices_include(cases, *bench))
             status = load(post, &(*bench)->input, settings);
     }
     return status;

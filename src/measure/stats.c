@@ -20,20 +20,13 @@ size_t assay_interval_rank(size_t count)
     return k;
 }
 
-static int ascending(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-
-    return (x > y) - (x < y);
-}
-
 assay_summary assay_summarize(const double *values, size_t count)
 {
     double *sorted = memcpy(assay_new(count, sizeof *sorted), values, count * sizeof *sorted);
     size_t rank = assay_interval_rank(count);
     assay_summary summary = { .bounded = rank > 0 };
 
-    qsort(sorted, count, sizeof *sorted, ascending);
+    assay_sort_reals(sorted, count);
     summary.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
     if (summary.bounded) {
         summary.low = sorted[rank - 1];

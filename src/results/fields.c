@@ -153,12 +153,6 @@ char *assay_device_on_host(const json_t *device)
     return assay_format("%s/%s", assay_record_text(device, "host"), id ? id : name);
 }
 
-void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys)
-{
-    for (; *keys; keys++)
-        json_object_set(to, *keys, json_object_get(from, *keys));
-}
-
 void assay_count_up(json_t *counts, const char *key)
 {
     json_object_set_new_nocheck(counts, key,

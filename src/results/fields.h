@@ -75,11 +75,6 @@ char *assay_problem_host(const json_t *run, const json_t *problem);
 /* From a figure of this work to one that is higher for the faster device, and back. */
 double assay_speed(const json_t *work, double figure);
 
-/* Sets each of the keys, which end with NULL, that `from` has. */
-#define ASSAY_COPY_KEYS(to, from, ...)                                                             \
-    assay_copy_keys(to, from, (const char *const[]){ __VA_ARGS__, NULL })
-void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys);
-
 /* `order` gets pointers to two of the array's pointers. */
 void assay_json_sort(json_t *array, int (*order)(const void *, const void *));
 

@@ -7,16 +7,9 @@
 #include "common/record.h"
 #include "common/util.h"
 
-static int by_value(const void *a, const void *b)
-{
-    double x = *(const double *)a, y = *(const double *)b;
-
-    return (x > y) - (x < y);
-}
-
 double assay_median(double *values, size_t count)
 {
-    qsort(values, count, sizeof *values, by_value);
+    assay_sort_reals(values, count);
     return values[(count - 1) / 2] / 2 + values[count / 2] / 2;
 }
 

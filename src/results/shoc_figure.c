@@ -11,11 +11,6 @@
 #include "results/prose.h"
 #include "results/view.h"
 
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static double quantile(const double *sorted, size_t count, double share)
 {
     double place = fmin(fmax((double)(count + 1) * share - 1, 0), (double)(count - 1));
@@ -32,7 +27,7 @@ assay_shoc_summary assay_shoc_summarize(const double *values, size_t count)
     if (!count)
         return summary;
     sorted = memcpy(assay_new(count, sizeof *sorted), values, count * sizeof *sorted);
-    qsort(sorted, count, sizeof *sorted, ascending);
+    assay_sort_reals(sorted, count);
     /* Summed from the least, so that equal values have a deviation of exactly 0. */
     for (size_t i = 0; i < count; i++)
         excess += sorted[i] - sorted[0];
