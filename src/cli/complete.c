@@ -10,7 +10,6 @@
 #include "bench/catalog.h"
 #include "cli/command.h"
 #include "common/module.h"
-#include "common/text.h"
 #include "common/util.h"
 
 static void offer(const char *typed, const char *head, const char *tail)

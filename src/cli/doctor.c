@@ -7,7 +7,6 @@
 #include "common/isa.h"
 #include "common/module.h"
 #include "common/record.h"
-#include "common/text.h"
 #include "common/util.h"
 #include "doctor/conclusion.h"
 #include "doctor/painting.h"

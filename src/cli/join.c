@@ -10,9 +10,15 @@
 #include "common/text.h"
 #include "common/util.h"
 #include "measure/inventory.h"
-#include "measure/process.h"
 
 #define SETUP_PATIENCE_S 65 /* a driver has a minute to list its devices */
+
+/* What the environment says, before MPI is asked. */
+typedef struct {
+    const char *launcher; /* NULL if there is none, or it is srun with one task */
+    int rank;
+    int count; /* 0 if the launcher does not tell */
+} launch_origin;
 
 /* -1 if it is not set, or no such number. */
 static int number_in(const char *variable)
@@ -45,15 +51,15 @@ static int srun_tasks(void)
     return tasks < 0 ? 0 : tasks;
 }
 
-static assay_origin origin_of(const char *launcher, const char *rank_variable, int count)
+static launch_origin origin_of(const char *launcher, const char *rank_variable, int count)
 {
     int rank = number_in(rank_variable);
 
-    return (assay_origin){ launcher, rank < 0 ? 0 : rank, count };
+    return (launch_origin){ launcher, rank < 0 ? 0 : rank, count };
 }
 
 /* mpirun comes first: inside a Slurm job it starts its own daemons through srun. */
-assay_origin assay_origin_find(void)
+static launch_origin find_origin(void)
 {
     int open_mpi = number_in("OMPI_COMM_WORLD_SIZE"), pmi = number_in("PMI_SIZE");
     int tasks = srun_tasks();
@@ -66,7 +72,7 @@ assay_origin assay_origin_find(void)
         return origin_of("srun", pmi > 0 ? "PMI_RANK" : "SLURM_PROCID", tasks);
     if (!tasks && number_in("PMIX_RANK") >= 0)
         return origin_of("a PMIx launcher", "PMIX_RANK", 0);
-    return (assay_origin){ NULL, 0, 1 };
+    return (launch_origin){ NULL, 0, 1 };
 }
 
 static const struct assay_comm *joined;
@@ -82,7 +88,7 @@ static void on_loss(const assay_err *err)
  * Ranks that cannot reach each other leave the word to rank 0, and give it time, since a launcher
  * kills the job at the first exit.
  */
-static int refuse_apart(const assay_origin *origin, const assay_err *err)
+static int refuse_apart(const launch_origin *origin, const assay_err *err)
 {
     if (origin->rank)
         sleep(3);
@@ -91,7 +97,7 @@ static int refuse_apart(const assay_origin *origin, const assay_err *err)
     return ASSAY_EXIT_USAGE;
 }
 
-static void explain_apart(const assay_origin *origin, const char *cause, const char *remedy,
+static void explain_apart(const launch_origin *origin, const char *cause, const char *remedy,
                           assay_err *err)
 {
     char count[16] = "several";
@@ -106,7 +112,7 @@ static void explain_apart(const assay_origin *origin, const char *cause, const c
 }
 
 /* Open MPI would abort, with the exit status on which a site drains the node. */
-static bool srun_lacks_pmi(const assay_origin *origin)
+static bool srun_lacks_pmi(const launch_origin *origin)
 {
     char version[128];
 
@@ -119,7 +125,7 @@ static bool srun_lacks_pmi(const assay_origin *origin)
 static int join(assay_ranks *ranks, assay_post *post, bool alone, bool threaded,
                 const assay_err *refusal)
 {
-    assay_origin origin = assay_origin_find();
+    launch_origin origin = find_origin();
     assay_err err;
 
     joined = &assay_comm_alone;
@@ -255,7 +261,7 @@ char *assay_expand_path(const char *pattern)
         if (*at != '%' || !at[1] || !strchr("hr%", at[1]))
             fputc(*at, out);
         else if (*++at == 'r')
-            fprintf(out, "%d", assay_origin_find().rank);
+            fprintf(out, "%d", find_origin().rank);
         else
             fputs(*at == 'h' ? assay_host_name() : "%", out);
     }

@@ -5,15 +5,6 @@
 #include "common/option.h"
 #include "measure/post.h"
 
-/* What the environment says, before MPI is asked. */
-typedef struct {
-    const char *launcher; /* NULL if there is none, or it is srun with one task */
-    int rank;
-    int count; /* 0 if the launcher does not tell */
-} assay_origin;
-
-assay_origin assay_origin_find(void);
-
 /*
  * Joins the ranks, or makes this process one rank of one where there is no launcher or `alone` is
  * set. Returns 0, or an exit status once it has said why; then there is nothing to leave.

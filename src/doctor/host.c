@@ -5,7 +5,6 @@
 #include <glob.h>
 #include <grp.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

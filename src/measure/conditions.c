@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdarg.h>
 
-#include "common/record.h"
 #include "common/util.h"
 
 #define COUNTED_WINDOW_S 4.0 /* from here on, the energy counter's steps matter 2.5% or less */

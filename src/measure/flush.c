@@ -7,7 +7,6 @@
 #include "measure/flush.h"
 
 #include "bench/level0/memory_layout.h"
-#include "common/util.h"
 #include "measure/room.h"
 
 static bool only_reads(const assay_plan *plan)

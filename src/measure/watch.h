@@ -21,8 +21,7 @@ typedef void assay_last_act(void *context, const char *status, const assay_err *
 int assay_watch_start(assay_team *team, assay_last_act *act, void *context, assay_err *err);
 void assay_watch_stop(void);
 
-/* Until `disarm`, a stop signal and either time end the job. All ranks must arm at about one time.
- */
+/* Until `disarm`, a stop signal or either time ends the job. All ranks must arm together. */
 void assay_watch_arm(double timeout_s, double deadline_s);
 void assay_watch_disarm(void);
 

@@ -1,8 +1,6 @@
 /* The OpenMP back end: its one device, the host's cores, and the table that the module exports. */
 #include "openmp/layer.h"
 
-#include <stdlib.h>
-
 #include "build-info.h"
 #include "common/isa.h"
 #include "common/util.h"

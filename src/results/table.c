@@ -256,11 +256,11 @@ static void write_result(assay_page *page, const json_t *result, const json_t *d
             t->skipped, assay_record_text(t->labels, assay_record_text(result, "device")), result);
         return;
     }
+    /* A blank line parts devices that take turns, but not rows that are interleaved. */
     if (!page->quiet && t->streak == 0)
         write_headings(page);
     else if (!page->quiet && device != t->device && t->streak > 2)
-        assay_cells_end_line(
-            cells_of(page)); /* between devices that take turns, but not between interleaved rows */
+        assay_cells_end_line(cells_of(page));
     t->streak = device == t->device ? t->streak + 1 : 1;
     t->device = device;
 

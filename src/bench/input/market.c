@@ -6,7 +6,6 @@
 
 #include "bench/input/formats.h"
 #include "bench/input/rows.h"
-#include "common/util.h"
 
 enum {
     COORDINATE,

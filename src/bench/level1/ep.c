@@ -3,7 +3,6 @@
 #include "bench/catalog.h"
 #include "bench/level1/ep_answers.h"
 #include "common/record.h"
-#include "common/util.h"
 
 #define TOLERANCE 1e-8 /* NASA's, relative */
 

@@ -4,7 +4,6 @@
 #include "bench/level1/md5_keys.h"
 #include "bench/random.h"
 #include "common/parallel.h"
-#include "common/record.h"
 #include "common/util.h"
 
 #define MOST_KEYS (4 * ASSAY_GI) /* the kernels number them in 32 bits */

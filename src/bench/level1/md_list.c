@@ -1,7 +1,6 @@
 #include "bench/level1/md_list.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/util.h"
 

@@ -9,7 +9,6 @@
 #include "common/text.h"
 #include "common/util.h"
 #include "results/analysis/suspects.h"
-#include "results/prose.h"
 
 static size_t rank_of_backend(const assay_subject *subject)
 {

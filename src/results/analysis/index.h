@@ -19,7 +19,7 @@ void assay_index_close(assay_index *index);
 
 /* These give arrays of objects, or NULL and the error. */
 
-/* Each name that a piece of hardware has had: `hardware`, `device`, `host`, `pci` and `name`. */
+/* Each name that a piece of hardware has had: `hardware`, `device`, `host`, `pci` and `uuid`. */
 json_t *assay_index_names(assay_index *index, assay_err *err);
 
 /* The hardware's part in each run: `run` and `device`, and their records `head` and `described`. */

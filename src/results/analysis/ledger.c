@@ -12,7 +12,6 @@
 #include "results/culprits.h"
 #include "results/results.h"
 #include "results/seen.h"
-#include "results/view.h"
 
 static const char *keep_text(assay_ledger *ledger, const json_t *record, const char *key)
 {

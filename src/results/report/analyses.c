@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "common/record.h"
-#include "common/util.h"
 #include "results/analysis/differences.h"
 #include "results/report/parts.h"
 

@@ -6,8 +6,6 @@
 #include <string.h>
 
 #include "common/record.h"
-#include "common/text.h"
-#include "common/util.h"
 #include "results/prose.h"
 
 const char *assay_doc_keep(assay_document *doc, char *text)

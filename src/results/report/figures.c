@@ -1,6 +1,5 @@
 /* What a report shows of each model as pictures: sweeps, a roofline, and distributions. */
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "common/record.h"

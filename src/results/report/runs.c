@@ -1,7 +1,5 @@
 /* The report on runs: the verdict, the faults, and each rate beside its limit. */
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "common/record.h"
 #include "common/util.h"
