@@ -102,6 +102,8 @@ libassay_la_SOURCES += src/results/analysis/index.c
 libassay_la_SOURCES += src/results/analysis/index.h
 libassay_la_SOURCES += src/results/analysis/series.c
 libassay_la_SOURCES += src/results/analysis/series.h
+libassay_la_SOURCES += src/results/analysis/sql.c
+libassay_la_SOURCES += src/results/analysis/sql.h
 else
 libassay_la_SOURCES += src/results/analysis/no_history.c
 endif

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -10,12 +9,10 @@
 #include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "results/analysis/sql.h"
 #include "results/fields.h"
 #include "results/results.h"
 #include "results/store.h"
-
-#define PATIENCE_MS 60000 /* with another assay that is bringing the index up to date */
-#define TEMPORARY "" /* SQLite's name for a database that spills to disk only when it is large */
 
 /* An index whose tables were made by any other text is built anew. */
 static const char *const tables[] = {
@@ -42,7 +39,6 @@ enum {
     STATEMENTS
 };
 
-/* A parameter :KEY is that key of a record, or of what is known about it. */
 static const char *const statements[STATEMENTS] = {
     [ADD_FILE] = "INSERT INTO temp.present VALUES (:file, :size, :modified)",
     [ADD_HOLDING] = "INSERT OR IGNORE INTO holdings VALUES (:run, :file)",
@@ -76,100 +72,14 @@ static const char count_rows[] =
     "(SELECT count(*) FROM results)) % 2147483647 AS count, user_version FROM pragma_user_version";
 
 struct assay_index {
-    sqlite3 *db;
+    assay_sql sql;
     sqlite3_stmt *prepared[STATEMENTS];
     const char *file; /* the saved one that is being read */
-    int code;         /* of SQLite's first failure, after which nothing is done */
 };
-
-static bool check(assay_index *index, int code)
-{
-    if (!index->code && code != SQLITE_ROW && code != SQLITE_DONE)
-        index->code = code;
-    return !index->code;
-}
-
-static int failure(const assay_index *index, assay_err *err)
-{
-    return index->code ? assay_fail_as(err, ASSAY_ERR_SELF, "SQLite failed: %s",
-                                       sqlite3_errstr(index->code))
-                       : 0;
-}
-
-static void execute(assay_index *index, const char *sql)
-{
-    if (!index->code)
-        check(index, sqlite3_exec(index->db, sql, NULL, NULL, NULL));
-}
-
-static json_t *column(sqlite3_stmt *row, int i)
-{
-    switch (sqlite3_column_type(row, i)) {
-    case SQLITE_INTEGER:
-        return json_integer(sqlite3_column_int64(row, i));
-    case SQLITE_FLOAT:
-        return json_real(sqlite3_column_double(row, i));
-    case SQLITE_TEXT:
-        return assay_text_json((const char *)sqlite3_column_text(row, i));
-    default:
-        return NULL;
-    }
-}
-
-/* The rows as objects, without their nulls. `text` is the query's one parameter, or NULL. */
-static json_t *query(assay_index *index, const char *sql, const char *text)
-{
-    json_t *rows = json_array();
-    sqlite3_stmt *row = NULL;
-    int code = SQLITE_DONE;
-
-    if (!index->code && check(index, sqlite3_prepare_v2(index->db, sql, -1, &row, NULL)) && text)
-        check(index, sqlite3_bind_text(row, 1, text, -1, SQLITE_STATIC));
-    while (!index->code && (code = sqlite3_step(row)) == SQLITE_ROW) {
-        json_t *object = json_object();
-
-        for (int i = 0; i < sqlite3_column_count(row); i++)
-            json_object_set_new(object, sqlite3_column_name(row, i), column(row, i));
-        json_array_append_new(rows, object);
-    }
-    check(index, code);
-    sqlite3_finalize(row);
-    return rows;
-}
-
-static int bind(sqlite3_stmt *statement, int i, const json_t *value)
-{
-    if (json_is_string(value))
-        return sqlite3_bind_text(statement, i, json_string_value(value), -1, SQLITE_STATIC);
-    if (json_is_integer(value))
-        return sqlite3_bind_int64(statement, i, json_integer_value(value));
-    if (json_is_real(value))
-        return sqlite3_bind_double(statement, i, json_real_value(value));
-    if (json_is_boolean(value))
-        return sqlite3_bind_int(statement, i, json_is_true(value));
-    if (!value || json_is_null(value))
-        return sqlite3_bind_null(statement, i);
-    return sqlite3_bind_text(statement, i, json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS), -1,
-                             free);
-}
 
 static void insert(assay_index *index, int which, const json_t *record, const json_t *known)
 {
-    sqlite3_stmt **statement = &index->prepared[which];
-
-    if (!index->code && !*statement)
-        check(index, sqlite3_prepare_v2(index->db, statements[which], -1, statement, NULL));
-    for (int i = 1; !index->code && i <= sqlite3_bind_parameter_count(*statement); i++) {
-        const char *key = sqlite3_bind_parameter_name(*statement, i) + 1;
-        const json_t *value = json_object_get(known, key);
-
-        if (strcmp(key, "whole") == 0)
-            value = record;
-        check(index, bind(*statement, i, value ? value : json_object_get(record, key)));
-    }
-    if (!index->code)
-        check(index, sqlite3_step(*statement));
-    sqlite3_reset(*statement);
+    assay_sql_insert(&index->sql, &index->prepared[which], statements[which], record, known);
 }
 
 static int take(void *context, json_t *record, assay_err *err)
@@ -200,7 +110,7 @@ static int take(void *context, json_t *record, assay_err *err)
     }
     free(hardware);
     json_decref(known);
-    return failure(index, err);
+    return assay_sql_failure(&index->sql, err);
 }
 
 static int read_files(assay_index *index, char *const *paths, size_t count, assay_err *err)
@@ -221,57 +131,51 @@ static size_t count_of(json_t *rows)
 
 static bool is_sound(assay_index *index)
 {
-    json_t *counted = query(index, count_rows, NULL), *counts = json_array_get(counted, 0);
+    json_t *counted = assay_sql_query(&index->sql, count_rows, NULL),
+           *counts = json_array_get(counted, 0);
     bool sound =
         json_equal(json_object_get(counts, "count"), json_object_get(counts, "user_version")) &&
-        count_of(query(index,
-                       "SELECT 1 FROM pragma_integrity_check(1) "
-                       "WHERE integrity_check = 'ok'",
-                       NULL));
+        count_of(assay_sql_query(&index->sql,
+                                 "SELECT 1 FROM pragma_integrity_check(1) "
+                                 "WHERE integrity_check = 'ok'",
+                                 NULL));
 
     for (size_t i = 0; sound && i < ASSAY_COUNT_OF(tables); i++)
-        sound = count_of(query(index, "SELECT 1 FROM sqlite_master WHERE sql = ?", tables[i]));
+        sound = count_of(
+            assay_sql_query(&index->sql, "SELECT 1 FROM sqlite_master WHERE sql = ?", tables[i]));
     json_decref(counted);
     return sound;
 }
 
 static bool is_empty(assay_index *index)
 {
-    return count_of(query(index, "SELECT 1 FROM sqlite_master", NULL)) == 0;
-}
-
-static assay_index *attach(const char *path)
-{
-    assay_index *index = assay_new(1, sizeof *index);
-
-    if (check(index, sqlite3_open(path, &index->db)))
-        check(index, sqlite3_busy_timeout(index->db, PATIENCE_MS));
-    return index;
+    return count_of(assay_sql_query(&index->sql, "SELECT 1 FROM sqlite_master", NULL)) == 0;
 }
 
 /* Leaves a transaction open, which keeps other writers out. */
 static assay_index *begin(const char *path)
 {
-    assay_index *index = attach(path);
+    assay_index *index = assay_new(1, sizeof *index);
 
-    execute(index, "BEGIN IMMEDIATE");
+    index->sql = assay_sql_open(path);
+    assay_sql_execute(&index->sql, "BEGIN IMMEDIATE");
     if (is_empty(index)) {
         for (size_t i = 0; i < ASSAY_COUNT_OF(tables); i++)
-            execute(index, tables[i]);
-    } else if (!is_sound(index)) {
-        check(index, SQLITE_CORRUPT);
+            assay_sql_execute(&index->sql, tables[i]);
+    } else if (!is_sound(index) && !index->sql.code) {
+        index->sql.code = SQLITE_CORRUPT;
     }
     return index;
 }
 
 static void commit(assay_index *index)
 {
-    json_t *counted = query(index, count_rows, NULL);
-    char *sql = assay_format("PRAGMA user_version = %.0f; COMMIT",
-                             assay_record_number(json_array_get(counted, 0), "count"));
+    json_t *counted = assay_sql_query(&index->sql, count_rows, NULL);
+    char *commands = assay_format("PRAGMA user_version = %.0f; COMMIT",
+                                  assay_record_number(json_array_get(counted, 0), "count"));
 
-    execute(index, sql);
-    free(sql);
+    assay_sql_execute(&index->sql, commands);
+    free(commands);
     json_decref(counted);
 }
 
@@ -280,7 +184,8 @@ static json_t *list_folder(assay_index *index, DIR *folder)
 {
     json_t *names = json_array();
 
-    execute(index, "CREATE TEMP TABLE present (name TEXT, size INTEGER, modified INTEGER)");
+    assay_sql_execute(&index->sql,
+                      "CREATE TEMP TABLE present (name TEXT, size INTEGER, modified INTEGER)");
     rewinddir(folder);
     for (const struct dirent *entry; (entry = readdir(folder));) {
         struct stat info;
@@ -306,14 +211,15 @@ static void add_file(assay_index *index, const char *runs, const char *name)
     assay_err err;
 
     index->file = name;
-    execute(index, "SAVEPOINT file");
+    assay_sql_execute(&index->sql, "SAVEPOINT file");
     if (read_files(index, &path, 1, &err) == 0) {
-        json_decref(query(index, "INSERT INTO files SELECT * FROM present WHERE name = ?", name));
-    } else if (!index->code) {
+        json_decref(assay_sql_query(
+            &index->sql, "INSERT INTO files SELECT * FROM present WHERE name = ?", name));
+    } else if (!index->sql.code) {
         assay_say("left out a file: %s", err.text);
-        execute(index, "ROLLBACK TO file");
+        assay_sql_execute(&index->sql, "ROLLBACK TO file");
     }
-    execute(index, "RELEASE file");
+    assay_sql_execute(&index->sql, "RELEASE file");
     index->file = NULL;
     free(path);
 }
@@ -322,13 +228,14 @@ static void catch_up(assay_index *index, const char *runs, DIR *folder)
 {
     json_t *names = list_folder(index, folder), *unread;
 
-    execute(index, forget_changed);
-    unread = query(index,
-                   "SELECT rowid - 1 AS place FROM present "
-                   "WHERE name IN (SELECT name FROM present EXCEPT SELECT name FROM files) "
-                   "ORDER BY name",
-                   NULL);
-    for (size_t i = 0; !index->code && i < json_array_size(unread); i++) {
+    assay_sql_execute(&index->sql, forget_changed);
+    unread =
+        assay_sql_query(&index->sql,
+                        "SELECT rowid - 1 AS place FROM present "
+                        "WHERE name IN (SELECT name FROM present EXCEPT SELECT name FROM files) "
+                        "ORDER BY name",
+                        NULL);
+    for (size_t i = 0; !index->sql.code && i < json_array_size(unread); i++) {
         size_t place = (size_t)assay_record_number(json_array_get(unread, i), "place");
 
         add_file(index, runs, json_string_value(json_array_get(names, place)));
@@ -345,30 +252,12 @@ static assay_index *update(const char *path, const char *runs, DIR *folder)
 
         catch_up(index, runs, folder);
         commit(index);
-        execute(index, "BEGIN");
+        assay_sql_execute(&index->sql, "BEGIN");
         /* One that found the same damage may have emptied it between the two transactions. */
-        if (!is_empty(index) || index->code)
+        if (!is_empty(index) || index->sql.code)
             return index;
         assay_index_close(index);
     }
-}
-
-/* In place and under SQLite's locks: a file that others have open must not be unlinked. */
-static void empty(const char *path)
-{
-    assay_index *index = attach(path);
-
-    if (!index->code)
-        check(index, sqlite3_db_config(index->db, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL));
-    execute(index, "VACUUM");
-    assay_index_close(index);
-}
-
-/* SQLITE_ERROR is that of a missing table or column. */
-static bool is_damaged(const assay_index *index)
-{
-    return index->code == SQLITE_CORRUPT || index->code == SQLITE_NOTADB ||
-           index->code == SQLITE_ERROR;
 }
 
 static assay_index *open_saved(const char *runs, DIR *folder)
@@ -376,17 +265,17 @@ static assay_index *open_saved(const char *runs, DIR *folder)
     char *path = assay_store_state_path("index.sqlite");
     assay_index *index = update(path, runs, folder);
 
-    if (is_damaged(index)) {
+    if (assay_sql_is_damaged(&index->sql)) {
         assay_say("%s was damaged or out of date, so it is rebuilt from the saved runs", path);
         assay_index_close(index);
-        empty(path);
+        assay_sql_empty(path);
         index = update(path, runs, folder);
     }
-    if (index->code) {
+    if (index->sql.code) {
         assay_say("cannot keep %s: %s; the saved runs are read without it", path,
-                  sqlite3_errstr(index->code));
+                  sqlite3_errstr(index->sql.code));
         assay_index_close(index);
-        index = update(TEMPORARY, runs, folder);
+        index = update(ASSAY_SQL_TEMPORARY, runs, folder);
     }
     free(path);
     return index;
@@ -401,7 +290,7 @@ int assay_index_open_saved(assay_index **index, assay_err *err)
     *index = NULL;
     if (folder) {
         *index = open_saved(runs, folder);
-        status = failure(*index, err);
+        status = assay_sql_failure(&(*index)->sql, err);
         closedir(folder);
     } else if (!runs || errno == ENOENT) {
         status = assay_fail_as(err, ASSAY_ERR_ABSENT,
@@ -416,7 +305,7 @@ int assay_index_open_saved(assay_index **index, assay_err *err)
 
 int assay_index_open_files(char *const *paths, size_t count, assay_index **index, assay_err *err)
 {
-    *index = begin(TEMPORARY);
+    *index = begin(ASSAY_SQL_TEMPORARY);
     return read_files(*index, paths, count, err);
 }
 
@@ -426,15 +315,15 @@ void assay_index_close(assay_index *index)
         return;
     for (size_t i = 0; i < STATEMENTS; i++)
         sqlite3_finalize(index->prepared[i]);
-    sqlite3_close(index->db);
+    sqlite3_close(index->sql.db);
     free(index);
 }
 
 /* `parsed` names the columns that hold JSON, and ends with NULL. */
-static json_t *answer(assay_index *index, const char *sql, const char *text,
+static json_t *answer(assay_index *index, const char *query, const char *text,
                       const char *const *parsed, assay_err *err)
 {
-    json_t *rows = query(index, sql, text);
+    json_t *rows = assay_sql_query(&index->sql, query, text);
 
     for (size_t i = 0; i < json_array_size(rows); i++) {
         json_t *row = json_array_get(rows, i);
@@ -445,7 +334,7 @@ static json_t *answer(assay_index *index, const char *sql, const char *text,
             json_object_set_new(row, *key, value ? value : json_object());
         }
     }
-    if (failure(index, err) == 0)
+    if (assay_sql_failure(&index->sql, err) == 0)
         return rows;
     json_decref(rows);
     return NULL;
