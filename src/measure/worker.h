@@ -1,4 +1,4 @@
-/* The worker: the only process that loads a back end and touches a device. */
+/* The worker: the process that loads a back end and touches a device, but in the joint cases. */
 #ifndef ASSAY_MEASURE_WORKER_H
 #define ASSAY_MEASURE_WORKER_H
 

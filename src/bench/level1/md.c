@@ -317,8 +317,8 @@ const assay_bench assay_md_bench = {
         "finding their neighbors and laying out the lists. In spatial order, each 128 "
         "atoms get a table that names all their neighbors once, and their lists hold "
         "16-bit places in that table, in an order that suits the banks of local memory. "
-        "In random order, or if a table would be too long, the lists hold 32-bit atom "
-        "numbers, nearest first. Fetching the positions is always timed; copies to and "
+        "In random order, under OpenACC and OpenMP target, or if a table would be too long, the "
+        "lists hold 32-bit atom numbers. Fetching the positions is always timed; copies to and "
         "from the device are not.",
     .cases = cases,
     .options = options,

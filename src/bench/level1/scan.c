@@ -106,8 +106,9 @@ const assay_bench assay_scan_bench = {
     .summary = "gives the running sums of an array",
     .about = "An inclusive prefix sum: each output is the sum of the inputs up to its own. Every "
              "part of the array depends on all that comes before it, so this tests how quickly a "
-             "device's units hand results to each other. CUDA reads the input once. OpenCL, whose "
-             "groups cannot wait for each other, and ranks that cooperate read it twice.",
+             "device's units hand results to each other. CUDA reads the input once, as does OpenCL "
+             "on NVIDIA's cards since Volta. Other devices, whose groups cannot wait for each "
+             "other, and ranks that cooperate read it twice.",
     .work_help =
         "The bytes of the input and of the output, once each. SHOC counts the input alone.",
     .check_help = "Every sum, exactly. The numbers are odd, from -63 to 63, and their sums stay "
