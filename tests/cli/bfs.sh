@@ -2,7 +2,7 @@
 # bfs gives the right levels of generated graphs and of users' files, and counts as Graph500 does.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 samples=$top_srcdir/../shared/samples/graphs
 set -- run -b opencl -n 1 --dump dump
 

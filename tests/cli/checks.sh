@@ -2,7 +2,7 @@
 # Every case fails when its kernel or its copy does nothing, or a little less than it should.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 all_wrong() {
     holds "rows | map(select(.status != \"unsupported\")) |

@@ -56,6 +56,7 @@ exits 2 "$@" --cooperative --scaling weak --rows 4 --cols 4 --halo 5
 says err "a rank's 4 rows of 4 columns cannot fill a halo of 5"
 
 # OpenCL's messages pass through pinned memory. As a GPU, its queues run while the host sends.
+only_pocl
 set -- run -b opencl --cooperative stencil2d/fp32 md/fp32 -n 1 --rows 41 --cols 37 --steps 5 \
     --atoms 512 --order random --halo 2
 ranks=4
@@ -72,9 +73,10 @@ runs 1 "$shim" SHIM_CL_FAULT=skip-read SHIM_CL_BYTES=4096 "$@"
 holds 'rows | map({(.benchmark): .status}) | add == {stencil2d: "passed", md: "wrong"}'
 runs 1 "$shim" SHIM_CL_FAULT=skip-kernel SHIM_CL_KERNEL=rects_ "$@"
 statuses wrong wrong
+assay=$top_builddir/assay preload=
 
 for backend in openacc openmp-target; do
-    [ -f "$top_builddir/.libs/assay_$(echo $backend | tr - _).so" ] || continue
+    [ -f "$top_builddir/.libs/assay_$backend.so" ] || continue
     runs 0 run -b $backend -d cpu --cooperative stencil2d/fp64 md/fp32 -n 1 --rows 9 --cols 37 \
         --steps 3 --atoms 300
     statuses passed passed

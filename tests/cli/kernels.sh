@@ -2,7 +2,7 @@
 # Every OpenCL kernel of level 0, reduction and EP is right, as shaped for CPUs and for GPUs.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 for gpu in 0 1; do
     for length in 1 100003; do

@@ -1,6 +1,6 @@
 # shellcheck shell=sh
 # What the tests of the command line share. Each runs in a scratch folder of its own, and says
-# first which devices it wants: with_pocl, with_fake_cuda, both or (gpu.sh) the real ones.
+# first which devices it wants: with_pocl or only_pocl, with_fake_cuda, or (gpu.sh) the real ones.
 set -eu
 assay=${top_builddir:?}/assay
 work=$(mktemp -d)
@@ -34,6 +34,16 @@ with_pocl() {
     [ -f "$top_builddir/.libs/assay_opencl.so" ] || skip 'OpenCL is not in this build'
     hide_opencl
     cp /etc/OpenCL/vendors/pocl*.icd vendors || skip 'PoCL is not installed'
+}
+
+# For tests of OpenCL's kernels. Flushing a server's real cache would be most of a small row's time,
+# so the shim reports a small one, and no other back end is there to correct it.
+preload=
+only_pocl() {
+    with_pocl
+    with_modules opencl
+    [ ! -f "$top_builddir/.libs/assay_mpi.so" ] || with_modules opencl mpi
+    preload=$shim
 }
 
 with_fake_cuda() {
@@ -94,6 +104,7 @@ exits() {
     shift
     echo "$*" >arguments
     (
+        [ -z "$preload" ] || export "${preload?}"
         while case ${1-} in [A-Z]*=*) ;; *) false ;; esac; do
             export "${1?}"
             shift

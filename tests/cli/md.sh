@@ -2,7 +2,7 @@
 # md gives SHOC's positions and counts, NumPy's neighbours and forces, and fails when it should.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 # The flops are 8 for each of 12288 * 128 pairs, and 13 for each of SHOC's 1570334.
 runs 0 run -b opencl md -s 1 -n 1

@@ -2,7 +2,7 @@
 # md5 agrees with Python's MD5, and fails when keys are left out, even if it finds the right one.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 exits 2 run md5 -b opencl --key-bytes 7 --base 24
 says err '24^7 keys are above the limit of 2^32; lower --base'

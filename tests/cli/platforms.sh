@@ -2,7 +2,7 @@
 # Odd OpenCL installations and locales work, or say why not.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 exits 3 "$shim" SHIM_CL_EMPTY_PLATFORM=1 run -b opencl
 says err 'opencl back end is not available' 'device'

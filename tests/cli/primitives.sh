@@ -2,7 +2,7 @@
 # scan, sort and pipeline give what NumPy does, as shaped for CPUs and for GPUs, or else fail.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 set -- run -b opencl -n 1
 for gpu in 0 1; do

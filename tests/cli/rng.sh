@@ -2,7 +2,7 @@
 # Philox and MRG32k3a on a device: their streams, their floats, their checks and their limits.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 # dumps NAME ARGUMENT...: a run that passes, with kernels shaped as $gpu says.
 dumps() {

@@ -2,7 +2,7 @@
 # spmv is right on generated matrices and on files, as shaped for CPUs and GPUs, and can fail.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 # Rows that are empty, that end with a thread, a warp or a tile, and that span few and many tiles.
 numpy <<'END'

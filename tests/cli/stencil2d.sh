@@ -2,7 +2,7 @@
 # The stencil is right in both shapes of kernel, and its check and its limits hold.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 # stencil STATUS ROWS COLS STEPS [VARIABLE=VALUE...] run ARGUMENT...
 stencil() {

@@ -2,7 +2,7 @@
 # rng's MT19937, MT2203 and MTGP32: kernels of both shapes against known answers, and faults.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-with_pocl
+only_pocl
 
 refuses() {
     text=$1
