@@ -22,9 +22,9 @@ AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
-ASSAY_LIBRARY([JANSSON], [jansson], [jansson.h], [json_object()])
+ASSAY_LIBRARY([JANSSON], [jansson], [jansson.h], [json_sprintf("%d", 0)])
 AS_IF([test "$have_JANSSON" = no],
-      [AC_MSG_ERROR([Jansson was not found; install libjansson-dev (Debian, Ubuntu) or
+      [AC_MSG_ERROR([Jansson 2.11 or later was not found; install libjansson-dev (Debian, Ubuntu) or
 jansson-devel (Fedora, RHEL), or set JANSSON_CFLAGS and JANSSON_LIBS])])
 
 : "${ZLIB_LIBS:=`$PKG_CONFIG --libs zlib 2>/dev/null || echo -lz`}"
