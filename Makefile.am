@@ -27,10 +27,10 @@ LIBRARY_FLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_library$$'
 check_PROGRAMS =
 check_LTLIBRARIES =
 CLEANFILES =
-dist_doc_DATA = LICENSE NOTICES.txt
+dist_doc_DATA = README.md LICENSE NOTICES.txt
 dist_pkgdata_DATA = config/health.conf
 dist_pkgdata_SCRIPTS = config/prolog.sh
-EXTRA_DIST = README.md INSTALL.txt config tools/quickstart
+EXTRA_DIST = INSTALL.txt config tools/quickstart
 
 include build-aux/Makefile.inc
 include src/common/Makefile.inc

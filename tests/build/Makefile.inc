@@ -18,6 +18,7 @@ installcheck-local:
 	    $(call installed,$(pkglibdir),$(pkglib_LTLIBRARIES:.la=.so)) \
 	    $(call installed,$(pkgdatadir),$(dist_pkgdata_DATA) $(dist_pkgdata_SCRIPTS)) \
 	    $(call installed,$(docdir),$(dist_doc_DATA)) \
+	    $(call installed,$(docdir)/doc,$(nobase_dist_doc_DATA)) \
 	    $(call installed,$(man1dir),$(man1_MANS)) \
 	    $(call installed,$(completiondir),$(completion_DATA)) \
 	    $(call installed,$(modulefiledir),$(modulefile_DATA))
