@@ -77,6 +77,7 @@ static bool exchange(assay_post *post, const offer *mine, node *n)
         free(all);
         return false;
     }
+    free(n->offers);
     n->offers = assay_new(n->count, offer_bytes(n));
     for (int rank = 0; rank < ranks->count; rank++) {
         if (ranks->seats[rank].node == ranks->seats[ranks->rank].node)
@@ -224,7 +225,6 @@ bool assay_place_rank(assay_post *post, const assay_inventory *inventory,
         assay_place_narrow(placement, inventory, selection);
         mine->cpus =
             approach(&n, selection->count ? selection->devices[0]->info.pci : "", placement);
-        free(n.offers);
         n.width = 0;
         if (exchange(post, mine, &n)) {
             after = divide(&n);
