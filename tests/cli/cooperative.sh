@@ -4,6 +4,7 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 with_mpi
 hide_opencl
+with_small_cache
 export OMP_NUM_THREADS=1
 
 set -- run -b openmp ep reduction/fp32 rng/philox-normal rng/mt19937-u32 rng/mrg32k3a-uniform \

@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
 hide_opencl
+with_small_cache
 
 # passes ROWS THREADS ARGUMENT...
 passes() {
@@ -43,7 +44,7 @@ beside_gpus() {
     runs 0 FAKE_CUDA_FAULT=init-fails run vecadd -b "$backend" -d cpu -n 1 --length 1
 
     grep -q '[.]target sm_' "$top_builddir/.libs/assay_$backend.so" || return 0
-    export LD_PRELOAD="$top_builddir/tests/fake/offload_shim.so"
+    preload=LD_PRELOAD=$top_builddir/tests/fake/offload_shim.so
     exits 0 devices --format jsonl
     cp out results
     holds "def gpus: map(select(.kind == \"gpu\") |

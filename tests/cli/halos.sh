@@ -73,7 +73,8 @@ runs 1 "$shim" SHIM_CL_FAULT=skip-read SHIM_CL_BYTES=4096 "$@"
 holds 'rows | map({(.benchmark): .status}) | add == {stencil2d: "passed", md: "wrong"}'
 runs 1 "$shim" SHIM_CL_FAULT=skip-kernel SHIM_CL_KERNEL=rects_ "$@"
 statuses wrong wrong
-assay=$top_builddir/assay preload=
+assay=$top_builddir/assay
+with_small_cache
 
 for backend in openacc openmp-target; do
     [ -f "$top_builddir/.libs/assay_$backend.so" ] || continue

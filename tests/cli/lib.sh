@@ -46,6 +46,11 @@ only_pocl() {
     preload=$shim
 }
 
+# The same saving for the back ends of the host.
+with_small_cache() {
+    preload=LD_PRELOAD=$top_builddir/tests/fake/cache_shim.so
+}
+
 with_fake_cuda() {
     [ -f "$top_builddir/.libs/assay_cuda.so" ] || skip 'CUDA is not in this build'
     hide_opencl

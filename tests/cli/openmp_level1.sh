@@ -4,6 +4,7 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 [ -f "$top_builddir/.libs/assay_openmp.so" ] || skip 'OpenMP is not in this build'
 hide_opencl
+with_small_cache
 unset OMP_THREAD_LIMIT
 export OMP_WAIT_POLICY=passive # other tests need the cores
 

@@ -83,6 +83,13 @@ tests_fake_offload_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
 tests/fake/offload_shim.so: | tests/fake/offload_shim.la
 	$(AM_V_GEN)ln -sf .libs/$(@F) $@
 
+check_LTLIBRARIES += tests/fake/cache_shim.la
+check_DATA += tests/fake/cache_shim.so
+tests_fake_cache_shim_la_SOURCES = tests/fake/cache_shim.c
+tests_fake_cache_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
+tests/fake/cache_shim.so: | tests/fake/cache_shim.la
+	$(AM_V_GEN)ln -sf .libs/$(@F) $@
+
 if HAVE_MPI
 check_LTLIBRARIES += tests/fake/mpi_shim.la
 check_DATA += tests/fake/mpi_shim.so
@@ -106,4 +113,4 @@ tests/fake/cuda/libnccl.so.2: | tests/fake/cuda/libnccl.la
 
 CLEANFILES += tests/fake/mpi_shim.so tests/fake/cuda/libnccl.so.2
 CLEANFILES += tests/fake/offload_shim.so tests/fake/libnvidia-ml.so.1 tests/fake/nvtx.so
-CLEANFILES += tests/fake/cuda/libcuda.so.1 tests/fake/opencl_shim.so
+CLEANFILES += tests/fake/cuda/libcuda.so.1 tests/fake/opencl_shim.so tests/fake/cache_shim.so
