@@ -141,8 +141,8 @@ ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL 
 
 /*
  * The sorted tile is a run of keys for each digit. A store that fills part of a sector of memory
- * costs far more than one that fills it all. So gaps put each run as far into a sector as it will
- * be in the output, and then no sector is split between two warps.
+ * costs more than one that fills it all. So gaps put each run as far into a sector as it will be in
+ * the output, and then no sector is split between two warps.
  */
 #define SORT_SECTOR 8 /* words */
 #define SORT_ROWS (ITEMS + SORT_SECTOR - 1)
