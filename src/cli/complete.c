@@ -71,36 +71,30 @@ static void offer_values(const char *typed, const assay_option *option)
     }
 }
 
-static bool awaits_value(const char *word, const assay_option *option)
+static const assay_option *option_named(const assay_option *const *tables, const char *word)
 {
-    if (option->type == ASSAY_FLAG || word[0] != '-' || !word[1])
-        return false;
+    if (word[0] != '-' || !word[1])
+        return NULL;
     if (word[1] == '-')
-        return strcmp(word + 2, option->name) == 0;
-    return word[1] == option->letter && !word[2];
+        return assay_tables_find(tables, word + 2);
+    return word[2] ? NULL : assay_tables_find_letter(tables, word[1]);
 }
 
 static void offer_arguments(const assay_command *command, const char *before, const char *typed)
 {
     const assay_option **tables = assay_command_tables(command);
-    bool is_value = false;
+    const assay_option *previous = option_named(tables, before);
 
-    for (const assay_option **table = tables; *table; table++) {
-        for (const assay_option *option = *table; option->name; option++) {
-            if (awaits_value(before, option)) {
-                offer_values(typed, option);
-                is_value = true;
-            }
-        }
-    }
-    if (!is_value && (*typed == '-' || strcmp(command->arguments, "[OPTION...]") == 0)) {
+    if (previous && previous->type != ASSAY_FLAG) {
+        offer_values(typed, previous);
+    } else if (*typed == '-' || strcmp(command->arguments, "[OPTION...]") == 0) {
         for (const assay_option **table = tables; *table; table++) {
             for (const assay_option *option = *table; option->name; option++)
                 offer(typed, "--", option->name);
         }
-    } else if (!is_value && strstr(command->arguments, "NAME")) {
+    } else if (strstr(command->arguments, "NAME")) {
         offer_benchmarks(typed);
-    } else if (!is_value) {
+    } else {
         puts(":files");
     }
     free(tables);

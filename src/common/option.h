@@ -48,6 +48,10 @@ typedef struct {
     size_t word_count;
 } assay_settings;
 
+/* These match exactly, and give the entry of the first table that has one, or NULL. */
+const assay_option *assay_tables_find(const assay_option *const *tables, const char *name);
+const assay_option *assay_tables_find_letter(const assay_option *const *tables, char letter);
+
 /*
  * Reads arguments (after the command's name) against `tables`, a list that ends with NULL. Tables
  * may share a name. Where one has the option "config", its files are read too. Free the settings

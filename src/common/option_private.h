@@ -4,10 +4,6 @@
 
 #include "common/option.h"
 
-/* These match exactly, and give the entry of the first table that has one, or NULL. */
-const assay_option *assay_tables_find(const assay_option *const *tables, const char *name);
-const assay_option *assay_tables_find_letter(const assay_option *const *tables, char letter);
-
 /* Each sets the error for a mistake in naming an option. `dashes` goes before a long name. */
 void assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,
                           assay_err *err);
