@@ -50,8 +50,6 @@ static double time_of(const json_t *span, size_t place)
 
 void assay_timeline_row(const assay_timeline *timeline, const json_t *row, const json_t *times)
 {
-    static const char *const keys[] = { "status",  "reason", "median", "unit",
-                                        "verdict", "cause",  "params" };
     const json_t *spans = json_object_get(times, "spans");
     char *name =
         assay_format("%s/%s", assay_record_text(row, "benchmark"), assay_record_text(row, "case"));
@@ -59,10 +57,7 @@ void assay_timeline_row(const assay_timeline *timeline, const json_t *row, const
     double from_s = HUGE_VAL;
     json_t *args = json_object();
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(keys); i++) {
-        if (json_object_get(row, keys[i]))
-            json_object_set(args, keys[i], json_object_get(row, keys[i]));
-    }
+    ASSAY_COPY_KEYS(args, row, "status", "reason", "median", "unit", "verdict", "cause", "params");
     for (size_t i = 0; i < count; i++)
         from_s = fmin(from_s, time_of(json_array_get(spans, i), 1));
     json_object_set_new(

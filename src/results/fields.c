@@ -53,8 +53,7 @@ char *assay_params_text(const json_t *record)
     return text;
 }
 
-/* Frees both parts. */
-static char *extend(char *text, char *more)
+char *assay_list_extend(char *text, char *more)
 {
     char *longer = assay_format("%s%s%s", text, *text ? ", " : "", more);
 
@@ -68,11 +67,12 @@ char *assay_work_text(const json_t *record)
     char *text = assay_params_text(record);
 
     if (assay_record_number(record, "directions") == 2)
-        text = extend(text, assay_format("both ways"));
+        text = assay_list_extend(text, assay_format("both ways"));
     if (json_is_true(json_object_get(record, "total")))
-        text = extend(text, assay_format("all ranks together"));
+        text = assay_list_extend(text, assay_format("all ranks together"));
     if (json_object_get(record, "shared_by"))
-        text = extend(text, assay_format("shared by %g", assay_record_number(record, "shared_by")));
+        text = assay_list_extend(
+            text, assay_format("shared by %g", assay_record_number(record, "shared_by")));
     return text;
 }
 
@@ -81,9 +81,10 @@ char *assay_seat_text(const json_t *record)
     char *text = assay_new(1, 1);
 
     if (json_object_get(record, "shared_by") && json_object_get(record, "rank"))
-        text = extend(text, assay_format("rank %g", assay_record_number(record, "rank")));
+        text =
+            assay_list_extend(text, assay_format("rank %g", assay_record_number(record, "rank")));
     if (*assay_record_text(record, "peer"))
-        text = extend(text, assay_format("to %s", assay_record_text(record, "peer")));
+        text = assay_list_extend(text, assay_format("to %s", assay_record_text(record, "peer")));
     return text;
 }
 

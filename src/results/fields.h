@@ -75,6 +75,9 @@ char *assay_problem_host(const json_t *run, const json_t *problem);
 /* From a figure of this work to one that is higher for the faster device, and back. */
 double assay_speed(const json_t *work, double figure);
 
+/* To free(): the list, a comma unless that is empty, and `more`. It frees both. */
+char *assay_list_extend(char *text, char *more);
+
 /* `order` gets pointers to two of the array's pointers. */
 void assay_json_sort(json_t *array, int (*order)(const void *, const void *));
 

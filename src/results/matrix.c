@@ -55,16 +55,12 @@ void assay_matrix_device(assay_matrix *matrix, const json_t *device)
 
 void assay_matrix_result(assay_matrix *matrix, const json_t *result, const json_t *device)
 {
-    static const char *const kept[] = { "benchmark", "case",   "revision", "params",
-                                        "unit",      "better", "status",   "median" };
     json_t *grid = grid_of(matrix, device), *cell = json_object();
-    char *key = NULL;
+    char *key;
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(kept); i++) {
-        if (strcmp(kept[i], "status") == 0) /* all before it is the same across a row */
-            key = json_dumps(cell, JSON_COMPACT | JSON_SORT_KEYS);
-        json_object_set(cell, kept[i], json_object_get(result, kept[i]));
-    }
+    ASSAY_COPY_KEYS(cell, result, "benchmark", "case", "revision", "params", "unit", "better");
+    key = json_dumps(cell, JSON_COMPACT | JSON_SORT_KEYS); /* those are the same across a row */
+    ASSAY_COPY_KEYS(cell, result, "status", "median");
     json_object_set_new_nocheck(assay_json_member(json_object_get(grid, "rows"), key, json_object),
                                 assay_record_text(device, "device"), cell);
     free(key);

@@ -53,20 +53,14 @@ void assay_skipped_add(json_t *notes, const char *label, const json_t *result)
 
 static void write_note(FILE *out, const json_t *note)
 {
-    const char *name, *comma = "", *reason = assay_record_text(note, "reason");
+    const char *name, *reason = assay_record_text(note, "reason");
     const json_t *unused;
-    char *text = NULL;
-    size_t size;
-    FILE *line = open_memstream(&text, &size);
+    char *names = assay_new(1, 1), *text;
 
-    if (!line)
-        return;
-    fputs("unsupported: ", line);
-    json_object_foreach (json_object_get(note, "cases"), name, unused) {
-        fprintf(line, "%s%s", comma, name);
-        comma = ", ";
-    }
-    fclose(line);
+    json_object_foreach (json_object_get(note, "cases"), name, unused)
+        names = assay_list_extend(names, assay_format("%s", name));
+    text = assay_format("unsupported: %s", names);
+    free(names);
     assay_prose_line(out, assay_record_text(note, "label"), text);
     free(text);
     if (json_object_get(note, "remedy"))
