@@ -53,6 +53,7 @@
     X(cuModuleUnload)                                                                              \
     X(cuModuleGetFunction)                                                                         \
     X(cuModuleGetGlobal)                                                                           \
+    X(cuFuncSetAttribute)                                                                          \
     X(cuLaunchKernel)
 
 /* A member is NULL until assay_cuda_load, and afterwards if the driver lacks it. */

@@ -19,9 +19,13 @@
 #define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps)                             \
     ASSAY_SHAPED(name, (group, per_unit), group, per_unit, columns, rows, steps)
 
+/* The same limit, for a kernel whose `extern __shared__` array has `bytes`: even above 48 KiB. */
+#define ASSAY_ROOMY_KERNEL(name, group, per_unit, tile, bytes)                                     \
+    ASSAY_SHAPED(name, (group, per_unit), group, per_unit, tile, 0, 0, bytes)
+
 #define ASSAY_SHAPED(name, bounds, ...)                                                            \
     extern "C" {                                                                                   \
-    __device__ uint32_t name##_shape[5] = { __VA_ARGS__ };                                         \
+    __device__ uint32_t name##_shape[6] = { __VA_ARGS__ };                                         \
     }                                                                                              \
     extern "C" __global__ void __launch_bounds__ bounds name
 

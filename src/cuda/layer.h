@@ -9,6 +9,7 @@ struct assay_kernel {
     assay_dev *dev;
     CUfunction function;
     assay_shape shape;
+    uint32_t local_bytes; /* that each launch must ask for */
     char *name;
     assay_kernel *next;
 };

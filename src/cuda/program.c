@@ -65,7 +65,7 @@ static void explain_load(const assay_dev *dev, CUresult status, const char *name
 static CUresult read_shape(assay_kernel *kernel, CUmodule module, const char *name)
 {
     struct {
-        uint32_t group, per_unit, tile, rows, steps;
+        uint32_t group, per_unit, tile, rows, steps, local_bytes;
     } declared;
     char *variable = assay_format("%s_shape", name);
     CUdeviceptr address;
@@ -75,8 +75,13 @@ static CUresult read_shape(assay_kernel *kernel, CUmodule module, const char *na
     free(variable);
     if (status == CUDA_SUCCESS)
         status = assay_cuda.cuMemcpyDtoH(&declared, address, sizeof declared);
+    if (status == CUDA_SUCCESS && declared.local_bytes)
+        status = assay_cuda.cuFuncSetAttribute(kernel->function,
+                                               CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                               (int)declared.local_bytes);
     if (status != CUDA_SUCCESS)
         return status;
+    kernel->local_bytes = declared.local_bytes;
     kernel->shape.group = declared.group;
     kernel->shape.tile = declared.tile;
     kernel->shape.rows = declared.rows;

@@ -17,9 +17,9 @@ int assay_cuda_launch(assay_kernel *kernel, int queue, uint64_t groups, const as
     for (size_t i = 0; i < ASSAY_MAX_ARGS && (args[i].buf || args[i].size); i++)
         values[i] = args[i].size ? (void *)&args[i].value : &args[i].buf->handle;
     assay_cuda_use(kernel->dev);
-    status =
-        assay_cuda.cuLaunchKernel(kernel->function, (unsigned)groups, 1, 1, kernel->shape.group, 1,
-                                  1, 0, kernel->dev->streams[queue], values, NULL);
+    status = assay_cuda.cuLaunchKernel(kernel->function, (unsigned)groups, 1, 1,
+                                       kernel->shape.group, 1, 1, kernel->local_bytes,
+                                       kernel->dev->streams[queue], values, NULL);
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "launching kernel %s", kernel->name);
     return 0;

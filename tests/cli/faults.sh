@@ -33,6 +33,9 @@ planted exit error 'exited with status 1 after printing'
 planted hang timeout 'no result within 5 s' --timeout 5
 planted illegal-address error 'address'
 planted no-binary error 'CUDA_ARCHS'
+runs 1 FAKE_CUDA_FAULT=no-room run reduction -s 1 -n 1
+statuses passed error
+reason 'loading kernel reduction_fp64'
 
 # The wrong element is found wherever the pieces and threads of the check divide the array.
 runs 1 FAKE_CUDA_FAULT=wrong-last run reduction/fp64 -s 1 -n 1

@@ -50,6 +50,12 @@ holds 'rows | all(.status == "passed" or .status == "unsupported")'
 runs 0 run 'rng/mt19937-*' 'rng/mtgp32-*' -b all -d "$id" -n 1 --length 5200001 --ordering curand
 all_pass
 
+# Several tiles for each group, the last of them whole on 132 multiprocessors, or short.
+for length in 3244032 7000003; do
+    runs 0 run sort -b all -d "$id" -n 1 --length $length
+    all_pass
+done
+
 # The least graphs; a path; a star; and queues with more pieces than there are threads.
 for shape in '1 2 1' '7 1001 1' '15 3000017 3000000' '22 30000001 3'; do
     echo "$shape" | {

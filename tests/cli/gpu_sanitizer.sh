@@ -20,6 +20,7 @@ clean() {
 set -- run -n 1 --warm-up 1us
 clean "$@" level0 -s 1 --length 100003 --chains 4099 --iterations 131 --launches 10
 clean "$@" reduction scan sort pipeline rng md5 --length 300007 --key-bytes 4 --base 17
+clean "$@" sort --length 2000003
 clean "$@" bfs spmv --scale 13 --vertices 5001 --pattern power-law --rows 20011
 clean "$@" md stencil2d ep --atoms 3001 --rows 301 --cols 1031 --steps 19 --class S
 clean "$@" md gemm fft -s 1 --atoms 3001 --order random --batch 7

@@ -1,6 +1,6 @@
 /*
  * A prefix sum over the threads of a group, for CUDA and OpenCL C. A kernel's file first defines
- * GROUP, their number: a power of two up to 256.
+ * GROUP, their number: a power of two up to 512.
  */
 #ifndef ASSAY_BENCH_GROUP_SCAN_H
 #define ASSAY_BENCH_GROUP_SCAN_H

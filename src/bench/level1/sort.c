@@ -180,7 +180,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     }
     bytes = plan->items * sizeof(uint32_t) * (pairs ? 2 : 1);
     plan->footprint = 3 * bytes;
-    plan->extra_bytes = bytes + plan->items; /* a copy between passes, and the tiles' counts */
+    plan->extra_bytes = bytes + plan->items; /* a copy between passes, and the counts */
     plan->host_bytes = sizeof(struct reference) + plan->items * sizeof(uint32_t);
     return 0;
 }

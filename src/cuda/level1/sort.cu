@@ -1,40 +1,40 @@
 #include "cuda/kernel.cuh"
 
-#define GROUP 256
-#define ITEMS 32
+/* Local memory is 48 KiB for a group before Volta, and at least 64 KiB since. */
+#if __CUDA_ARCH__ < 700
+#define ITEMS 16
+#else
+#define ITEMS 24
+#endif
+#define GROUP 512
+#define COUNT_ITEMS 8
 #define COUNT_UP(word) atomicAdd(word, 1u)
 #define WITH_PTX 1
-#include "bench/level1/sort_kernels.h"
+#include "bench/level1/sort_move.h"
 
-ASSAY_KERNEL(sort_count, GROUP, 6, SORT_TILE)
-(uint32_t *tiles, uint32_t *spans, const uint32_t *keys, uint32_t length, uint32_t shift,
- uint32_t span)
+ASSAY_KERNEL(sort_count, GROUP, 0, COUNT_ITEMS *GROUP)
+(uint32_t *counts, const uint32_t *keys, uint32_t length, uint32_t shift, uint32_t part)
 {
-    __shared__ uint32_t counts[SORT_DIGITS];
+    __shared__ uint32_t own[SORT_DIGITS];
 
-    sort_count_span(tiles, spans, keys, length, shift, span, gridDim.x, blockIdx.x, counts);
+    sort_count_part(counts, keys, length, shift, part, own);
 }
 
-ASSAY_KERNEL(sort_spans, GROUP, 0, 1)(uint32_t *totals, uint32_t *spans, uint32_t span_count)
+ASSAY_KERNEL(sort_add, GROUP, 0, 1)(uint32_t *totals, uint32_t *counts, uint32_t part_count)
 {
-    __shared__ uint64_t room[GROUP_SCAN_ROOM];
-    uint32_t total = sort_add_spans(spans + blockIdx.x * span_count, span_count, room);
+    __shared__ uint32_t room[GROUP_SCAN_ROOM];
 
-    if (threadIdx.x == 0)
-        totals[blockIdx.x] = total;
+    sort_add_parts(totals, counts, part_count, room);
 }
 
-ASSAY_LEAN_KERNEL(sort_keys, GROUP, 3, SORT_TILE)(SORT_PARAMETERS)
-{
-    __shared__ sort_memory memory;
+extern __shared__ sort_memory memory[];
 
-    SORT_MOVE(false, blockIdx.x, memory);
+ASSAY_ROOMY_KERNEL(sort_keys, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
+{
+    sort_move_span(false, memory, SORT_ARGUMENTS);
 }
 
-/* With a third group on each multiprocessor, the scattered stores take half as long again. */
-ASSAY_LEAN_KERNEL(sort_pairs, GROUP, 2, SORT_TILE)(SORT_PARAMETERS)
+ASSAY_ROOMY_KERNEL(sort_pairs, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
 {
-    __shared__ sort_memory memory;
-
-    SORT_MOVE(true, blockIdx.x, memory);
+    sort_move_span(true, memory, SORT_ARGUMENTS);
 }

@@ -11,16 +11,15 @@ enum {
     VALUES
 };
 
-/* sort_kernels.h says what these do, and what the tables hold. */
+/* sort_count.h says what these do, and what the tables hold. */
 enum {
     MOVE,
     COUNT,
-    ADD_SPANS
+    ADD
 };
 
 enum {
-    TILES,
-    SPANS,
+    COUNTS,
     TOTALS,
     SPARE_KEYS,
     SPARE_VALUES = ASSAY_SCRATCH_SLOTS
@@ -30,6 +29,26 @@ typedef struct {
     assay_arg keys, values;
 } columns;
 
+/* The keys of a part, the parts of a span, and how many there are of each. */
+typedef struct {
+    uint32_t part, parts, part_count, span_count;
+} cuts;
+
+/*
+ * A span is whole tiles, and with two or more its length fits a word. Counting wants more groups
+ * than moving does, so its tile is a fraction of the other, as a part is of a span.
+ */
+static cuts cuts_of(const assay_job *job)
+{
+    uint64_t length = job->plan->items;
+    uint64_t spans = assay_max(assay_tool_groups(&job->tools[MOVE], length, 1), 2);
+    uint32_t tile = job->tools[MOVE].shape.tile, parts = tile / job->tools[COUNT].shape.tile;
+    uint64_t part = assay_divide_up(length, spans * tile) * tile / parts;
+
+    return (cuts){ (uint32_t)part, parts, (uint32_t)assay_divide_up(length, part),
+                   (uint32_t)assay_divide_up(length, parts * part) };
+}
+
 static int load(assay_job *job, assay_err *err)
 {
     const uint64_t row = SORT_DIGITS * sizeof(uint32_t), length = job->plan->items;
@@ -37,11 +56,8 @@ static int load(assay_job *job, assay_err *err)
 
     if (assay_job_load_own(job, err) ||
         assay_job_find(job, "sort_count", &job->tools[COUNT], err) ||
-        assay_job_find(job, "sort_spans", &job->tools[ADD_SPANS], err) ||
-        assay_job_scratch(job, TILES, assay_tool_groups(&job->tools[MOVE], length, 1) * row, 0,
-                          err) ||
-        assay_job_scratch(job, SPANS, assay_tool_groups(&job->tools[COUNT], length, 1) * row, 0,
-                          err) ||
+        assay_job_find(job, "sort_add", &job->tools[ADD], err) ||
+        assay_job_scratch(job, COUNTS, cuts_of(job).part_count * row, 0, err) ||
         assay_job_scratch(job, TOTALS, row, 0, err) ||
         assay_job_scratch(job, SPARE_KEYS, length * sizeof(uint32_t), ASSAY_POISON, err))
         return -1;
@@ -58,27 +74,22 @@ static columns columns_of(assay_buf *keys, assay_buf *values)
 
 static int pass(const assay_job *job, columns to, columns from, uint32_t shift, assay_err *err)
 {
-    uint64_t length = job->plan->items,
-             tile_count = assay_tool_groups(&job->tools[MOVE], length, 1);
-    uint64_t span = assay_divide_up(tile_count, assay_tool_groups(&job->tools[COUNT], length, 1));
-    uint32_t span_count = (uint32_t)assay_divide_up(tile_count, span);
-    assay_arg tiles = ASSAY_BUF(job->scratch[TILES].buf),
-              spans = ASSAY_BUF(job->scratch[SPANS].buf);
+    cuts cut = cuts_of(job);
+    assay_arg length = ASSAY_ARG_U32((uint32_t)job->plan->items), bits = ASSAY_ARG_U32(shift);
+    assay_arg part = ASSAY_ARG_U32(cut.part), part_count = ASSAY_ARG_U32(cut.part_count);
+    assay_arg counts = ASSAY_BUF(job->scratch[COUNTS].buf);
     assay_arg totals = ASSAY_BUF(job->scratch[TOTALS].buf);
 
-    if (job->backend->launch(job->tools[COUNT].kernel, 0, span_count,
-                             ASSAY_ARGS(tiles, spans, from.keys, ASSAY_ARG_U32((uint32_t)length),
-                                        ASSAY_ARG_U32(shift), ASSAY_ARG_U32((uint32_t)span)),
-                             err) ||
-        assay_job_launch(job, &job->tools[ADD_SPANS], SORT_DIGITS,
-                         ASSAY_ARGS(totals, spans, ASSAY_ARG_U32(span_count)), err))
+    if (job->backend->launch(job->tools[COUNT].kernel, 0, cut.part_count,
+                             ASSAY_ARGS(counts, from.keys, length, bits, part), err) ||
+        assay_job_launch(job, &job->tools[ADD], SORT_DIGITS, ASSAY_ARGS(totals, counts, part_count),
+                         err))
         return -1;
-    return assay_job_launch(job, &job->tools[MOVE], length,
-                            ASSAY_ARGS(to.keys, to.values, from.keys, from.values,
-                                       ASSAY_ARG_U32((uint32_t)length), ASSAY_ARG_U32(shift),
-                                       ASSAY_ARG_U32((uint32_t)span), ASSAY_ARG_U32(span_count),
-                                       tiles, spans, totals),
-                            err);
+    return job->backend->launch(job->tools[MOVE].kernel, 0, cut.span_count,
+                                ASSAY_ARGS(to.keys, to.values, from.keys, from.values, length, bits,
+                                           part, ASSAY_ARG_U32(cut.parts), part_count, counts,
+                                           totals),
+                                err);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)

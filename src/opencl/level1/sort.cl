@@ -1,45 +1,43 @@
 #include "opencl/kernel.clh"
 
 #define GROUP ASSAY_GROUP
+#define ITEMS (ASSAY_NVIDIA ? 24 : 12) /* as registers and local memory allow */
+#define COUNT_ITEMS (ITEMS / 3)
 #define WITH_PTX (ASSAY_NVIDIA >= 70)
 #define SET_BITS(word, bits) atomic_or(word, bits)
 
 #if ASSAY_CPU
-#define ITEMS 65536
 #define COUNT_UP(word) ++*(word)
+#define LEAST_PART 65536
 #else
-#define ITEMS (ASSAY_NVIDIA ? 32 : 12) /* as local memory allows */
 #define COUNT_UP(word) atomic_inc(word)
+#define LEAST_PART (COUNT_ITEMS * GROUP)
 #endif
-#include "bench/level1/sort_kernels.h"
+#include "bench/level1/sort_count.h"
 
-ASSAY_KERNEL(sort_count, GROUP, (ASSAY_CPU ? 1 : 6), SORT_TILE)
-(__global uint *tiles, __global uint *spans, __global const uint *keys, uint length, uint shift,
- uint span)
+ASSAY_KERNEL(sort_count, GROUP, 0, LEAST_PART)
+(__global uint *counts, __global const uint *keys, uint length, uint shift, uint part)
 {
-    __local uint counts[SORT_DIGITS];
+    __local uint own[SORT_DIGITS];
 
-    sort_count_span(tiles, spans, keys, length, shift, span, get_num_groups(0), MY_GROUP, counts);
+    sort_count_part(counts, keys, length, shift, part, own);
 }
 
-ASSAY_KERNEL(sort_spans, GROUP, 0, 1)(__global uint *totals, __global uint *spans, uint span_count)
+ASSAY_KERNEL(sort_add, GROUP, 0, 1)(__global uint *totals, __global uint *counts, uint part_count)
 {
-    __local ulong room[GROUP_SCAN_ROOM];
-    uint total = sort_add_spans(spans + MY_GROUP * span_count, span_count, room);
+    __local uint room[GROUP_SCAN_ROOM];
 
-    if (MY_THREAD == 0)
-        totals[MY_GROUP] = total;
+    sort_add_parts(totals, counts, part_count, room);
 }
 
 #if ASSAY_CPU
-ASSAY_FUNCTION void deal_tile(bool with_values, SORT_PARAMETERS)
+ASSAY_FUNCTION void deal_span(bool with_values, SORT_PARAMETERS)
 {
-    uint next[SORT_DIGITS], lower = 0, first = MY_GROUP * SORT_TILE;
-    uint end = first + sort_tile_length(MY_GROUP, length);
+    uint next[SORT_DIGITS], lower = 0, end = SPAN_FIRST + SPAN_LENGTH;
 
     for (uint digit = 0; digit < SORT_DIGITS; lower += totals[digit++])
-        next[digit] = lower + SORT_EARLIER(MY_GROUP, digit);
-    for (uint i = first; i < end; i++) {
+        next[digit] = lower + BEFORE_SPAN(digit);
+    for (uint i = SPAN_FIRST; i < end; i++) {
         uint key = keys[i], to = next[DIGIT_OF(key, shift)]++;
 
         to_keys[to] = key;
@@ -49,22 +47,23 @@ ASSAY_FUNCTION void deal_tile(bool with_values, SORT_PARAMETERS)
 }
 
 #define SORT_KERNEL(name, with_values)                                                             \
-    ASSAY_KERNEL(name, GROUP, 0, SORT_TILE)(SORT_PARAMETERS)                                       \
+    ASSAY_KERNEL(name, GROUP, 4, LEAST_PART)(SORT_PARAMETERS)                                      \
     {                                                                                              \
-        deal_tile(with_values, to_keys, to_values, keys, values, length, shift, span, span_count,  \
-                  tiles, spans, totals);                                                           \
+        deal_span(with_values, SORT_ARGUMENTS);                                                    \
     }
-#else
+#elif GROUP == 256
+#include "bench/level1/sort_move.h"
+
 #define SORT_KERNEL(name, with_values)                                                             \
-    ASSAY_KERNEL(name, GROUP, 0, SORT_TILE)(SORT_PARAMETERS)                                       \
+    ASSAY_KERNEL(name, GROUP, 2, SORT_TILE)(SORT_PARAMETERS)                                       \
     {                                                                                              \
         __local sort_memory memory;                                                                \
                                                                                                    \
-        SORT_MOVE(with_values, MY_GROUP, memory);                                                  \
+        sort_move_span(with_values, &memory, SORT_ARGUMENTS);                                      \
     }
 #endif
 
-#if ASSAY_CPU || GROUP == 256
+#ifdef SORT_KERNEL
 SORT_KERNEL(sort_keys, false)
 SORT_KERNEL(sort_pairs, true)
 #endif

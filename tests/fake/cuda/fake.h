@@ -34,6 +34,7 @@
  *                          number FAKE_CUDA_FLIP_LAUNCH
  *   crash, exit, hang      SIGSEGV; a line on stderr and exit status 1; never returns
  *   illegal-address        the launch succeeds, and every later call fails
+ *   no-room                the card refuses the local memory that reduction_fp64 asks for
  *   no-binary              the build has no code for the card
  * Faults of a card:
  *   oom                    device allocations fail, though memory looks free

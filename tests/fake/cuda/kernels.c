@@ -38,8 +38,9 @@ struct CUfunc_st {
     const char *name;
     output (*run)(const launch *);
     struct {
-        uint32_t group, per_unit, tile, rows, steps;
+        uint32_t group, per_unit, tile, rows, steps, local_bytes;
     } shape;
+    bool roomy; /* it has been allowed its local memory */
     uint64_t launches;
 };
 
@@ -219,16 +220,16 @@ static output paint_squares(const launch *call)
 }
 
 static struct CUfunc_st kernels[] = {
-    { .name = "burn_arithmetic", .run = burn_arithmetic, .shape = { 32, 0, 1, 0, 0 } },
-    { .name = "burn_product", .run = burn_product, .shape = { 256, 0, 1, 0, 0 } },
-    { .name = "burn_memory", .run = burn_memory, .shape = { 256, 0, 1, 0, 0 } },
-    { .name = "paint_squares", .run = paint_squares, .shape = { 256, 0, 256, 0, 0 } },
-    { .name = "rects_copy", .run = rects_copy, .shape = { 256, 0, 256, 0, 0 } },
-    { .name = "stencil2d_fp64", .run = stencil2d_fp64, .shape = { 128, 0, 32, 4, 1 } },
-    { .name = "vecadd_fp32", .run = vecadd_fp32, .shape = { 256, 0, 1024, 0, 0 } },
-    { .name = "launch_count", .run = launch_count, .shape = { 1, 0, 1, 0, 0 } },
-    { .name = "reduction_fp32", .run = reduction_fp32, .shape = { 256, 4, BLOCK, 0, 0 } },
-    { .name = "reduction_fp64", .run = reduction_fp64, .shape = { 256, 4, BLOCK, 0, 0 } },
+    { .name = "burn_arithmetic", .run = burn_arithmetic, .shape = { 32, 0, 1, 0, 0, 0 } },
+    { .name = "burn_product", .run = burn_product, .shape = { 256, 0, 1, 0, 0, 0 } },
+    { .name = "burn_memory", .run = burn_memory, .shape = { 256, 0, 1, 0, 0, 0 } },
+    { .name = "paint_squares", .run = paint_squares, .shape = { 256, 0, 256, 0, 0, 0 } },
+    { .name = "rects_copy", .run = rects_copy, .shape = { 256, 0, 256, 0, 0, 0 } },
+    { .name = "stencil2d_fp64", .run = stencil2d_fp64, .shape = { 128, 0, 32, 4, 1, 0 } },
+    { .name = "vecadd_fp32", .run = vecadd_fp32, .shape = { 256, 0, 1024, 0, 0, 0 } },
+    { .name = "launch_count", .run = launch_count, .shape = { 1, 0, 1, 0, 0, 0 } },
+    { .name = "reduction_fp32", .run = reduction_fp32, .shape = { 256, 4, BLOCK, 0, 0, 0 } },
+    { .name = "reduction_fp64", .run = reduction_fp64, .shape = { 256, 4, BLOCK, 0, 0, 65536 } },
 };
 
 /* The kernel whose name, followed by `suffix`, is `name`. */
@@ -284,6 +285,15 @@ CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module,
     return CUDA_SUCCESS;
 }
 
+CUresult cuFuncSetAttribute(CUfunction kernel, CUfunction_attribute attribute, int value)
+{
+    FAKE_NEED_CONTEXT();
+    if (attribute != CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES || planted("no-room", kernel))
+        return CUDA_ERROR_INVALID_VALUE;
+    kernel->roomy = value >= (int)kernel->shape.local_bytes;
+    return CUDA_SUCCESS;
+}
+
 static void stop_process(CUfunction kernel)
 {
     /* A rank has handlers of its own. */
@@ -331,7 +341,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     if (status != CUDA_SUCCESS)
         return status;
     if (grid_x < 1 || grid_x > INT32_MAX || grid_y != 1 || grid_z != 1 ||
-        group_x != kernel->shape.group || group_y != 1 || group_z != 1 || shared_bytes || extra)
+        group_x != kernel->shape.group || group_y != 1 || group_z != 1 ||
+        shared_bytes != kernel->shape.local_bytes || (shared_bytes && !kernel->roomy) || extra)
         return CUDA_ERROR_INVALID_VALUE;
     kernel->launches++;
     fake_trace(kernel->name, stream, grid_x);
