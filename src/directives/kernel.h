@@ -153,6 +153,8 @@ typedef union {
     double value;
 } double_bits;
 
+#define FLOAT_BITS(real) ((float_bits){ .value = (real) }.bits)
+#define DOUBLE_BITS(real) ((double_bits){ .value = (real) }.bits)
 #define AS_FLOAT(word) ((float_bits){ .bits = (uint32_t)(word) }.value)
 #define AS_DOUBLE(word) ((double_bits){ .bits = (word) }.value)
 

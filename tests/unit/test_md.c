@@ -138,7 +138,7 @@ static void lists_keep_what_the_search_found(void **state)
 static void a_halo_keeps_a_slot_for_the_dummy(void **state)
 {
     uint32_t rows[MD_TILE * 11], words[MD_TILE * 8], halo[MD_HALO];
-    assay_md_list list = { MD_TILE, 11, 5000, true, words, halo };
+    assay_md_list list = { MD_TILE, 11, 5000, .staged = true, .words = words, .halos = halo };
 
     (void)state;
     for (uint32_t distinct = MD_HALO - 1; distinct <= MD_HALO; distinct++) {
@@ -147,6 +147,24 @@ static void a_halo_keeps_a_slot_for_the_dummy(void **state)
         assert_int_equal(assay_md_list_store(&list, 0, rows), distinct < MD_HALO);
         assert_int_equal(halo[MD_HALO - 1], 5000);
     }
+}
+
+static void only_spatial_direct_lists_are_spread_over_banks(void **state)
+{
+    uint32_t rows[MD_TILE * 16], words[MD_TILE * 16], row[16];
+    assay_md_list list = { MD_TILE, 16, 5000, .words = words };
+
+    (void)state;
+    for (uint32_t i = 0; i < ASSAY_COUNT_OF(rows); i++)
+        rows[i] = 815 - i % 16;
+    assert_true(assay_md_list_store(&list, 0, rows));
+    assay_md_list_load(&list, 3, row);
+    assert_memory_equal(row, rows, sizeof row);
+    list.spatial = true;
+    assert_true(assay_md_list_store(&list, 0, rows));
+    assay_md_list_load(&list, 3, row);
+    for (uint32_t place = 0; place < 16; place++)
+        assert_int_equal(row[place], 800 + place / 8 * 8 + (3 + place) % 8);
 }
 
 static void forces_are_as_worked_out_by_hand(void **state)
@@ -202,6 +220,7 @@ int main(void)
         cmocka_unit_test(ties_go_to_the_lower_number),
         cmocka_unit_test(lists_keep_what_the_search_found),
         cmocka_unit_test(a_halo_keeps_a_slot_for_the_dummy),
+        cmocka_unit_test(only_spatial_direct_lists_are_spread_over_banks),
         cmocka_unit_test(forces_are_as_worked_out_by_hand),
         cmocka_unit_test(only_small_sizes_flush_the_cache),
     };

@@ -1,11 +1,12 @@
 #include "bench/level1/md_list.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "common/util.h"
 
 enum {
-    BANKS = 8, /* a GPU's local memory is commonly 128 bytes wide, which is this many slots */
+    BANKS = 8, /* a GPU's local memory and cache are commonly 128 bytes wide: this many slots */
     DUMMY_SLOT = MD_HALO - 1,
     TABLE_BITS = 13,
     TABLE_SIZE = 1 << TABLE_BITS
@@ -38,14 +39,6 @@ static uint32_t *word_of(const assay_md_list *list, uint64_t atom, uint32_t pack
     return list->words + 4 * (MD_FIRST_PACK(atom, packs) + (uint64_t)word / 4 * MD_SLAB) + word % 4;
 }
 
-static void store_direct(const assay_md_list *list, uint64_t atom, const uint32_t *row)
-{
-    uint32_t packs = assay_md_list_packs(list);
-
-    for (uint32_t i = 0; i < packs * MD_DIRECT_PACK; i++)
-        *word_of(list, atom, packs, i) = i < list->neighbors ? row[i] : list->dummy;
-}
-
 /* Where the atom is in the table, or where it would go. */
 static uint32_t find(const struct table *table, uint32_t atom)
 {
@@ -61,11 +54,6 @@ static int by_number(const void *a, const void *b)
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
 
     return (left > right) - (left < right);
-}
-
-void assay_md_numbers_sort(uint32_t *atoms, size_t count)
-{
-    qsort(atoms, count, sizeof *atoms, by_number);
 }
 
 /* In rising order, so that staging reads runs of adjacent positions. */
@@ -84,7 +72,7 @@ static bool make_halo(const assay_md_list *list, const uint32_t *rows, uint32_t 
         table->keys[place] = rows[i] + 1;
         halo[used++] = rows[i];
     }
-    assay_md_numbers_sort(halo, used);
+    qsort(halo, used, sizeof *halo, by_number);
     for (uint16_t slot = 0; slot < used; slot++)
         table->slots[find(table, halo[slot])] = slot;
     while (used < MD_HALO)
@@ -93,35 +81,61 @@ static bool make_halo(const assay_md_list *list, const uint32_t *rows, uint32_t 
 }
 
 /*
- * Local memory serves BANKS threads at once only if their slots differ modulo BANKS. So a slot goes
- * where (atom + place) has the same remainder, and those left over fill the gaps near the end.
+ * Local memory, like the cache, serves BANKS threads at once only if their entries differ modulo
+ * BANKS. So an entry goes where (atom + place) has the same remainder, and those left over fill the
+ * gaps near the end. `entries` has the atom's neighbours, and room for a list of `length`.
  */
-static void store_staged(const assay_md_list *list, uint64_t atom, const uint32_t *row,
-                         const struct table *table)
+static void spread(const assay_md_list *list, uint64_t atom, uint32_t *entries, uint32_t length,
+                   uint32_t dummy)
 {
-    uint32_t packs = assay_md_list_packs(list), length = packs * MD_STAGED_PACK;
-    uint32_t next[BANKS], left = 0;
-    uint16_t slots[ASSAY_MD_MOST_NEIGHBORS] = { 0 }, left_over[ASSAY_MD_MOST_NEIGHBORS];
+    uint32_t next[BANKS], waiting[ASSAY_MD_MOST_NEIGHBORS], left = 0;
 
+    memcpy(waiting, entries, list->neighbors * sizeof *entries);
     for (uint32_t bank = 0; bank < BANKS; bank++)
         next[bank] = (uint32_t)((bank - atom) % BANKS);
     for (uint32_t i = 0; i < list->neighbors; i++) {
-        uint16_t slot = table->slots[find(table, row[i])];
+        uint32_t *place = &next[waiting[i] % BANKS];
 
-        if (next[slot % BANKS] < length) {
-            slots[next[slot % BANKS]] = slot;
-            next[slot % BANKS] += BANKS;
+        if (*place < length) {
+            entries[*place] = waiting[i];
+            *place += BANKS;
         } else {
-            left_over[left++] = slot;
+            waiting[left++] = waiting[i];
         }
     }
     for (uint32_t bank = 0; bank < BANKS; bank++) {
         for (uint32_t gap = next[bank]; gap < length; gap += BANKS)
-            slots[gap] = left ? left_over[--left] : DUMMY_SLOT;
+            entries[gap] = left ? waiting[--left] : dummy;
     }
+}
+
+/* In rising order, neighbouring threads ask for the same lines of the cache at about one time. */
+static void store_direct(const assay_md_list *list, uint64_t atom, const uint32_t *row)
+{
+    uint32_t packs = assay_md_list_packs(list), length = packs * MD_DIRECT_PACK;
+    uint32_t atoms[ASSAY_MD_MOST_NEIGHBORS];
+
+    for (uint32_t i = 0; i < length; i++)
+        atoms[i] = i < list->neighbors ? row[i] : list->dummy;
+    if (list->spatial) {
+        qsort(atoms, list->neighbors, sizeof *atoms, by_number);
+        spread(list, atom, atoms, length, list->dummy);
+    }
+    for (uint32_t i = 0; i < length; i++)
+        *word_of(list, atom, packs, i) = atoms[i];
+}
+
+static void store_staged(const assay_md_list *list, uint64_t atom, const uint32_t *row,
+                         const struct table *table)
+{
+    uint32_t packs = assay_md_list_packs(list), length = packs * MD_STAGED_PACK;
+    uint32_t slots[ASSAY_MD_MOST_NEIGHBORS];
+
+    for (uint32_t i = 0; i < list->neighbors; i++)
+        slots[i] = table->slots[find(table, row[i])];
+    spread(list, atom, slots, length, DUMMY_SLOT);
     for (uint32_t i = 0; i < length; i += 2)
-        *word_of(list, atom, packs, i / 2) =
-            (slots[i] | (uint32_t)slots[i + 1] << 16) * MD_SLOT_BYTES;
+        *word_of(list, atom, packs, i / 2) = (slots[i] | slots[i + 1] << 16) * MD_SLOT_BYTES;
 }
 
 bool assay_md_list_store(const assay_md_list *list, uint64_t tile, const uint32_t *rows)

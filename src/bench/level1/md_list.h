@@ -3,7 +3,6 @@
 #define ASSAY_BENCH_MD_LIST_H
 
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "bench/level1/md_layout.h"
@@ -16,6 +15,8 @@ typedef struct {
     uint32_t atoms, neighbors; /* `atoms` have lists here, and are numbered from 0 for that */
     uint32_t dummy;            /* the lists name the atoms below this number, and fill up with it */
     bool staged;
+    bool spatial; /* the atoms are in spatial order; else a direct list keeps the order of its rows
+                   */
     uint32_t *words; /* the packs */
     uint32_t *halos; /* if staged */
 } assay_md_list;
@@ -30,8 +31,6 @@ uint64_t assay_md_list_halo_words(const assay_md_list *list);
  * past the last atom. Gives false if the list is staged and the tile's halo does not fit.
  */
 bool assay_md_list_store(const assay_md_list *list, uint64_t tile, const uint32_t *rows);
-
-void assay_md_numbers_sort(uint32_t *atoms, size_t count);
 
 /* Reads an atom's neighbours back, in the order in which a kernel meets them. */
 void assay_md_list_load(const assay_md_list *list, uint64_t atom, uint32_t *row);

@@ -11,7 +11,6 @@ struct build {
     assay_md_system *system;
     assay_range own;
     assay_md_cells cells;
-    bool rising; /* direct lists go by number, not by distance */
     atomic_bool overflowed;
 };
 
@@ -75,8 +74,6 @@ static void build_tiles(void *context, uint64_t first, uint64_t count)
                                     rows + filled);
             inside += assay_md_force(&system->rule, system->atoms.points, atom, rows + filled,
                                      system->forces + 3 * i);
-            if (build->rising)
-                assay_md_numbers_sort(rows + filled, neighbors);
             filled += neighbors;
         }
         while (filled < MD_TILE * neighbors)
@@ -94,10 +91,10 @@ static assay_md_system *try_to_make(const assay_md_rule *rule, uint32_t atoms, b
                                     const assay_team *team, bool staged)
 {
     struct build build = { .system = allocate(rule, atoms, team, staged),
-                           .own = assay_md_share_of(atoms, team->rank, team->count),
-                           .rising = spatial && !staged };
+                           .own = assay_md_share_of(atoms, team->rank, team->count) };
     const assay_md_list *list = &build.system->list;
 
+    build.system->list.spatial = spatial;
     assay_md_atoms_place(&build.system->atoms, rule->single);
     if (spatial)
         assay_md_atoms_sort(&build.system->atoms);

@@ -10,12 +10,12 @@
 
 ASSAY_FUNCTION uint32_t assay_high_word(double x)
 {
-    return (uint32_t)((double_bits){ .value = x }.bits >> 32);
+    return (uint32_t)(DOUBLE_BITS(x) >> 32);
 }
 
 ASSAY_FUNCTION uint32_t assay_low_word(double x)
 {
-    return (uint32_t)(double_bits){ .value = x }.bits;
+    return (uint32_t)DOUBLE_BITS(x);
 }
 
 ASSAY_FUNCTION double assay_join_words(uint32_t high, uint32_t low)

@@ -39,19 +39,18 @@ ASSAY_FUNCTION point_double position_double(uint64_t atom)
  * GCC divides to the last bit, with a call for special cases that takes many registers. Negating
  * the exponent gives 1 / x within 6%, and each step doubles or triples the correct bits.
  */
-#undef md_inverse_float
-#undef md_inverse_double
-ASSAY_FUNCTION float md_inverse_float(float x)
+ASSAY_FUNCTION float inverse_or_zero(float x, uint32_t mask)
 {
-    float y = AS_FLOAT(0x7EF31000u - (float_bits){ .value = x }.bits), error = 1 - x * y;
+    float y = AS_FLOAT((0x7EF31000u - FLOAT_BITS(x)) & mask), error = 1 - x * y;
 
     y += y * (error * error + error);
     return y + y * (1 - x * y);
 }
 
+#undef md_inverse_double
 ASSAY_FUNCTION double md_inverse_double(double x)
 {
-    double y = AS_DOUBLE(((uint64_t)0x7FDE6200u << 32) - (double_bits){ .value = x }.bits);
+    double y = AS_DOUBLE((uint64_t)(0x7FDE6200u - (uint32_t)(DOUBLE_BITS(x) >> 32)) << 32);
 
     FOR_UNROLLED (step, 2) {
         double error = 1 - x * y;
@@ -61,46 +60,71 @@ ASSAY_FUNCTION double md_inverse_double(double x)
     return y + y * (1 - x * y);
 }
 
-MD_DEFINE_ADD_PAIR(add_pair_float, float, point_float, point_float)
-MD_DEFINE_ADD_PAIR(add_pair_double, double, point_double, point_double)
-
-/* What is fetched past the end of a list is not used. */
-ASSAY_FUNCTION wide load_pack(const wide *list, uint32_t pack, uint32_t packs)
+/*
+ * GCC puts a pair's arithmetic behind a branch, where it cannot overlap the next pair's; and with
+ * no branch, each gather is put off until it is needed. So two pairs share one, and sign bits say
+ * which is within the cutoff. More pairs, or two of doubles, take too many registers.
+ */
+ASSAY_FUNCTION void add_float(point_float *sum, point_float centre, const point_float *others,
+                              float limit)
 {
-    return load_wide(list, pack < packs ? (uint64_t)pack * MD_SLAB : 0);
+    point_float d[2];
+    float squares[2];
+    uint32_t inside[2];
+
+    FOR_UNROLLED (i, 2) {
+        d[i] =
+            (point_float){ centre.x - others[i].x, centre.y - others[i].y, centre.z - others[i].z };
+        squares[i] = d[i].x * d[i].x + d[i].y * d[i].y + d[i].z * d[i].z;
+        inside[i] = (uint32_t)((int32_t)FLOAT_BITS(squares[i] - limit) >> 31);
+    }
+    if (!(inside[0] | inside[1]))
+        return;
+    FOR_UNROLLED (i, 2) {
+        float inverse = inverse_or_zero(squares[i], inside[i]),
+              strength = MD_STRENGTH(float, inverse);
+
+        sum->x += d[i].x * strength;
+        sum->y += d[i].y * strength;
+        sum->z += d[i].z * strength;
+    }
 }
+
+MD_DEFINE_ADD_PAIR(add_pair_double, double, point_double, point_double)
+#define add_double(sum, centre, others, limit) add_pair_double(sum, centre, *(others), limit)
 
 #define ENTRY(packs, i) ((uint32_t)((packs)[(i) / MD_DIRECT_PACK][(i) / 2 % 2] >> (i) % 2 * 32))
 
+/* `at_once` is the number of packs that are gathered together, and of pairs in an addition. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
 #define KERNEL(name, real, at_once)                                                                \
-    ASSAY_FUNCTION void name##_atom(uint64_t atom)                                                 \
+    ASSAY_FUNCTION void name##_atom(uint32_t atom)                                                 \
     {                                                                                              \
         point_##real centre = position_##real(atom), sum = { 0, 0, 0 };                            \
         point_##real others[MD_DIRECT_PACK * (at_once)];                                           \
         real *force, limit = (real)on.limit;                                                       \
-        const wide *list = (const wide *)on.list + MD_FIRST_PACK(atom, on.packs);                  \
+        const wide *list = (const wide *)on.list + MD_FIRST_PACK((uint64_t)atom, on.packs);        \
         wide next[at_once];                                                                        \
                                                                                                    \
         FOR_UNROLLED (p, at_once)                                                                  \
-            next[p] = load_pack(list, (uint32_t)p, on.packs);                                      \
-        for (int32_t left = (int32_t)on.packs; left > 0;                                           \
-             left -= (at_once), list += (at_once)*MD_SLAB) {                                       \
+            next[p] = load_wide(list, p * MD_SLAB);                                                \
+        for (int32_t left = (int32_t)on.packs - (at_once); left >= 0; left -= (at_once)) {         \
             FOR_UNROLLED (i, MD_DIRECT_PACK * (at_once))                                           \
                 others[i] = position_##real(ENTRY(next, i));                                       \
+            list += left ? (at_once)*MD_SLAB : 0;                                                  \
             FOR_UNROLLED (p, at_once)                                                              \
-                next[p] = load_pack(list, (at_once) + (uint32_t)p, (uint32_t)left);                \
-            FOR_UNROLLED (i, MD_DIRECT_PACK * (at_once))                                           \
-                add_pair_##real(&sum, centre, others[i], limit);                                   \
+                next[p] = load_wide(list, p * MD_SLAB);                                            \
+            FOR_UNROLLED (i, MD_DIRECT_PACK)                                                       \
+                add_##real(&sum, centre, others + (at_once)*i, limit);                             \
         }                                                                                          \
-        force = (real *)on.force + 3 * atom;                                                       \
+        force = (real *)on.force + 3 * (uint64_t)atom;                                             \
         force[0] = (real)MD_SCALE * sum.x;                                                         \
         force[1] = (real)MD_SCALE * sum.y;                                                         \
         force[2] = (real)MD_SCALE * sum.z;                                                         \
     }                                                                                              \
     ASSAY_FUNCTION void name##_lane(uint64_t group, uint32_t lane)                                 \
     {                                                                                              \
-        uint64_t atom = group * LANES + lane;                                                      \
+        uint32_t atom = (uint32_t)group * LANES + lane;                                            \
                                                                                                    \
         if (atom < on.atoms)                                                                       \
             name##_atom(atom);                                                                     \
