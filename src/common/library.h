@@ -61,7 +61,7 @@ struct assay_library {
      */
     int (*prepare)(const assay_task *task, void *queue, assay_routine **routine, assay_offer *offer,
                    assay_err *err);
-    /* It leaves the inputs as they are. */
+    /* It leaves the inputs as they are. UNSUPPORTED means that another candidate may do. */
     int (*enqueue)(assay_routine *routine, unsigned candidate, void *queue,
                    const assay_operands *operands, assay_err *err);
     void (*release)(assay_routine *routine); /* once the queue is idle */

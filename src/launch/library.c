@@ -6,11 +6,12 @@
 #include "common/module.h"
 #include "common/util.h"
 
-#define TURN_S 0.01 /* of one candidate in one round; the host's clock is good enough for that */
+/* At its power cap a card's clock dips for 0.2 s at a time, so a round must be much shorter. */
+#define TURN_S 0.002 /* of one candidate in one round; the host's clock is good enough for that */
+#define ROUNDS_S 0.6
 #define PATIENCE_S 2.0
 
 enum {
-    ROUNDS = 6,
     MOST_CANDIDATES = 8,
     WORKSPACE = 0 /* a scratch slot */
 };
@@ -86,53 +87,74 @@ static int time_turn(assay_job *job, unsigned executions, double *seconds, assay
     return 0;
 }
 
+typedef struct {
+    unsigned candidate, executions; /* of a turn */
+    double total_s;
+} entrant;
+
 /*
- * Gives how many candidates there was time for, and how long each takes, roughly. A first execution
+ * Enters the candidates that the library accepts, as many as there is time for. A first execution
  * says nothing: it loads the kernel.
  */
-static int try_each(assay_job *job, unsigned *count, double *seconds, assay_err *err)
+static int try_each(assay_job *job, entrant *entrants, unsigned *count, assay_err *err)
 {
     library *state = job->state;
     unsigned most = (unsigned)assay_min(state->offer.candidates, MOST_CANDIDATES);
-    double spent_s = 0, first_s;
+    double spent_s = 0, seconds;
 
-    for (*count = 0; *count < most && spent_s < PATIENCE_S; ++*count) {
-        state->candidate = *count;
-        if (time_turn(job, 1, &first_s, err) || time_turn(job, 1, &seconds[*count], err))
+    for (unsigned i = *count = 0; i < most && spent_s < PATIENCE_S; i++) {
+        state->candidate = i;
+        if (time_turn(job, 1, &seconds, err)) {
+            if (err->kind == ASSAY_ERR_UNSUPPORTED)
+                continue;
             return -1;
-        spent_s += 2 * seconds[*count];
+        }
+        if (time_turn(job, 1, &seconds, err))
+            return -1;
+        entrants[(*count)++] = (entrant){ i, (unsigned)ceil(TURN_S / fmax(seconds, 1e-5)), 0 };
+        spent_s += 2 * seconds;
+    }
+    return *count ? 0 : -1;
+}
+
+/* A round goes there and back, so that a clock that rises or sinks favours no candidate. */
+static int run_round(assay_job *job, entrant *entrants, unsigned count, assay_err *err)
+{
+    library *state = job->state;
+
+    for (unsigned i = 0; i < 2 * count; i++) {
+        entrant *turn = &entrants[i < count ? i : 2 * count - 1 - i];
+        double seconds;
+
+        state->candidate = turn->candidate;
+        if (time_turn(job, turn->executions, &seconds, err))
+            return -1;
+        turn->total_s += seconds;
     }
     return 0;
 }
 
-/* The rounds go there and back, so that a clock that rises or sinks favours no candidate. */
 int assay_library_tune(assay_job *job, assay_err *err)
 {
     library *state = job->state;
-    double rough_s[MOST_CANDIDATES], total_s[MOST_CANDIDATES] = { 0 }, start_s;
+    entrant entrants[MOST_CANDIDATES], *best = entrants;
     unsigned count;
+    double start_s;
 
     if (state->offer.candidates < 2)
         return 0;
-    if (job->backend->wait(job->dev, 0, err) || try_each(job, &count, rough_s, err))
+    if (job->backend->wait(job->dev, 0, err) || try_each(job, entrants, &count, err))
         return -1;
     start_s = assay_now_s();
-    for (int round = 0; round < ROUNDS && count > 1 && assay_now_s() - start_s < PATIENCE_S;
-         round++) {
-        for (unsigned i = 0; i < count; i++) {
-            unsigned turn = state->candidate = round % 2 ? count - 1 - i : i;
-            double seconds;
-
-            if (time_turn(job, (unsigned)ceil(TURN_S / fmax(rough_s[turn], 1e-5)), &seconds, err))
-                return -1;
-            total_s[turn] += seconds;
-        }
+    while (count > 1 && assay_now_s() - start_s < ROUNDS_S) {
+        if (run_round(job, entrants, count, err))
+            return -1;
     }
-    state->candidate = 0;
     for (unsigned i = 1; i < count; i++) {
-        if (total_s[i] < total_s[state->candidate])
-            state->candidate = i;
+        if (entrants[i].total_s < best->total_s)
+            best = &entrants[i];
     }
+    state->candidate = best->candidate;
     return 0;
 }
 

@@ -172,6 +172,8 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
         return count >= MOST_SAMPLES || elapsed_s + sampler->host_s >= plan->hold_s;
     if (count >= MOST_SAMPLES || elapsed_s >= MOST_S)
         return true;
+    if (elapsed_s < plan->least_s)
+        return false;
     if (elapsed_s >= PATIENCE_S)
         return count >= INTERVAL_SAMPLES;
     if (count < LEAST_SAMPLES || elapsed_s < LEAST_S)

@@ -9,6 +9,7 @@
  *                            swap: elements 37 and 38 change places
  *                            coarse: inputs lose all but 2 bits of fraction, which 1 and -1 survive
  *                            tired: the third product writes nothing
+ *                            refuse-others, refuse-all: those kernels are not supported after all
  *                            no-start, no-product: that call fails
  */
 #include <cublasLt.h>
@@ -268,6 +269,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
         return CUBLAS_STATUS_INVALID_VALUE;
     if (planted("no-product"))
         return CUBLAS_STATUS_EXECUTION_FAILED;
+    if (planted("refuse-all") || (planted("refuse-others") && !algo->data[0]))
+        return CUBLAS_STATUS_NOT_SUPPORTED;
     ((char *)workspace)[workspaceSizeInBytes - 1] = 0;
     if (!algo->data[0]) {
         usleep(20000);

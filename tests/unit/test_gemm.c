@@ -1,8 +1,11 @@
 #include "unit.h"
 
+#include <time.h>
+
 #include "bench/level1/gemm.h"
 #include "measure/limits.h"
 #include "measure/room.h"
+#include "measure/sample.h"
 
 enum {
     N = 2048,
@@ -84,6 +87,59 @@ static void auto_sizes_fit(void **state)
     assay_plan_free(&plan);
 }
 
+/* A device whose every execution takes the same time, so that the median is known at once. */
+static int execute(assay_job *job, assay_range range, assay_err *err)
+{
+    (void)job, (void)range, (void)err;
+    return nanosleep(&(struct timespec){ .tv_nsec = 20000000 }, NULL);
+}
+
+static int mark(assay_dev *dev, int queue, int event, assay_err *err)
+{
+    (void)dev, (void)queue, (void)event, (void)err;
+    return 0;
+}
+
+static int finish(assay_dev *dev, int queue, assay_err *err)
+{
+    return mark(dev, queue, 0, err);
+}
+
+static int elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err)
+{
+    *seconds = 0.02;
+    return mark(dev, from, to, err);
+}
+
+static assay_sampler sample_product(const char *dimension, uint64_t passes)
+{
+    const struct assay_backend steady = { .mark = mark, .wait = finish, .elapsed = elapsed };
+    assay_info device = h100();
+    assay_plan plan = plan_for("gemm/bf16", &device, "dimension", dimension), bare = plan;
+    assay_job job = { .backend = &steady, .plan = &bare };
+    assay_sampler sampler = { &(assay_data){ .job = &job, .phases.backend = &steady },
+                              &(assay_launcher){ .enqueue = execute }, &(assay_flush){ 0 }, passes,
+                              .repeats = 1 };
+    assay_err err;
+
+    bare.arrays[0].name = NULL;
+    assert_int_equal(assay_sampler_run(&sampler, &err), 0);
+    free(sampler.seconds);
+    free(sampler.compute_seconds);
+    assay_plan_free(&plan);
+    return sampler;
+}
+
+static void large_products_are_sampled_over_two_swings_of_the_clock(void **state)
+{
+    assay_sampler large = sample_product("4Ki", 0);
+
+    (void)state;
+    assert_true(large.until_s - large.from_s >= 2);
+    assert_true(sample_product("2Ki", 0).count <= 10);
+    assert_int_equal(sample_product("4Ki", 3).count, 3);
+}
+
 static double limit(const char *name, uint32_t capability, uint32_t units, double mhz,
                     assay_limit which)
 {
@@ -115,6 +171,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tolerances_admit_truncation_but_no_lesser_type),
         cmocka_unit_test(auto_sizes_fit),
+        cmocka_unit_test(large_products_are_sampled_over_two_swings_of_the_clock),
         cmocka_unit_test(tensor_limits_are_the_published_peaks),
     };
 

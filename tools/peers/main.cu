@@ -57,16 +57,19 @@ static double sample(const std::function<void()> &enqueue, int repeats)
 
 /* As in assay: a warm-up, then the median of samples that last 5 ms or more. */
 void report(const char *row, const char *peer, double work, const std::function<void()> &enqueue,
-            double warm_up_s)
+            double warm_up_s, double least_s)
 {
-    std::vector<double> seconds(31);
+    std::vector<double> seconds;
     double once;
+    int repeats;
 
     sample(enqueue, 1);
     once = sample(enqueue, 1);
     sample(enqueue, (int)std::ceil(warm_up_s / once));
-    for (double &entry : seconds)
-        entry = sample(enqueue, (int)std::ceil(0.0055 / once));
+    repeats = (int)std::ceil(0.0055 / once);
+    for (double spent_s = 0; seconds.size() < 31 || spent_s < least_s;
+         spent_s += repeats * seconds.back())
+        seconds.push_back(sample(enqueue, repeats));
     std::sort(seconds.begin(), seconds.end());
     printf("%s %.2f %s\n", row, work / seconds[seconds.size() / 2] / 1e9, peer);
 }
@@ -76,11 +79,11 @@ int main(int argc, char **argv)
     static const struct {
         const char *prefix;
         void (*measure)(const char *row, size_t length);
-    } families[] = {
-        { "bus/", bus_peers },   { "memory/", memory_peers }, { "reduction/", reduction_peers },
-        { "scan/", scan_peers }, { "sort/", sort_peers },     { "spmv/", spmv_peers },
-        { "rng/", rng_peers },   { "gemm/", gemm_peers },     { "fft/", fft_peers }
-    };
+    } families[] = { { "bus/h2d", bus_peers },    { "bus/d2h", bus_peers },
+                     { "memory/", memory_peers }, { "reduction/", reduction_peers },
+                     { "scan/", scan_peers },     { "sort/", sort_peers },
+                     { "spmv/", spmv_peers },     { "rng/", rng_peers },
+                     { "gemm/", gemm_peers },     { "fft/", fft_peers } };
 
     for (int i = 1; i + 1 < argc; i += 2) {
         for (const auto &family : families) {

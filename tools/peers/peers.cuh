@@ -28,7 +28,7 @@ struct device_array {
 
 /* Times what `enqueue` puts on the default stream; prints the row, the rate and the peer's name. */
 void report(const char *row, const char *peer, double work, const std::function<void()> &enqueue,
-            double warm_up_s = 0.1);
+            double warm_up_s = 0.1, double least_s = 0);
 
 /* Each measures its peers for one of assay's rows, at that row's length. */
 void bus_peers(const char *row, size_t length);

@@ -190,6 +190,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
     add_arrays(plan, &problem);
     plan->items = 1;
     plan->untuned = problem.n % (8 * ASSAY_KI) != 0;
+    /* At the power cap the clock swings by a tenth, about once a second. */
+    plan->least_s = plan->sizer->kind == ASSAY_GPU && problem.n >= 4 * ASSAY_KI ? 2 : 0;
     plan->work = 2 * problem.n * problem.n * problem.n;
     plan->extra_bytes = 32 * ASSAY_MI; /* a library's workspace */
     if (problem.format->exponent_bits)
