@@ -10,7 +10,9 @@
 
 #include "common/error.h"
 
-#define ASSAY_LIBRARY_ABI 1u /* raise on any change below */
+#define ASSAY_LIBRARY_ABI 2u /* raise on any change below */
+
+#define ASSAY_LIBRARY_REFUSED 1 /* a failure of one candidate, where another may do */
 
 /* Of the inputs. Where gemm's sums or its output are of another type, that follows. */
 typedef enum {
@@ -61,7 +63,7 @@ struct assay_library {
      */
     int (*prepare)(const assay_task *task, void *queue, assay_routine **routine, assay_offer *offer,
                    assay_err *err);
-    /* It leaves the inputs as they are. UNSUPPORTED means that another candidate may do. */
+    /* It leaves the inputs as they are. It gives 0, -1 or ASSAY_LIBRARY_REFUSED. */
     int (*enqueue)(assay_routine *routine, unsigned candidate, void *queue,
                    const assay_operands *operands, assay_err *err);
     void (*release)(assay_routine *routine); /* once the queue is idle */

@@ -56,11 +56,10 @@ static int check(cublasStatus_t status, const char *doing, assay_err *err)
 {
     if (status == CUBLAS_STATUS_SUCCESS)
         return 0;
-    return assay_fail_as(
-        err, status == CUBLAS_STATUS_NOT_SUPPORTED ? ASSAY_ERR_UNSUPPORTED : ASSAY_ERR_FAILED,
-        "cuBLASLt failed in %s: %s; set CUBLASLT_LOG_LEVEL=1 and "
-        "CUBLASLT_LOG_FILE to see why",
-        doing, lt.cublasLtGetStatusString(status));
+    return assay_fail(err,
+                      "cuBLASLt failed in %s: %s; set CUBLASLT_LOG_LEVEL=1 and "
+                      "CUBLASLT_LOG_FILE to see why",
+                      doing, lt.cublasLtGetStatusString(status));
 }
 
 static int describe(assay_routine *routine, const assay_task *task, assay_err *err)
@@ -164,17 +163,20 @@ static int enqueue(assay_routine *routine, unsigned candidate, void *queue,
         float f32;
         int32_t i32;
     } alpha = { .f64 = 1 }, beta = { .f64 = 0 };
+    cublasStatus_t status;
 
     if (routine->types->scale == CUDA_R_32F)
         alpha.f32 = 1;
     else if (routine->types->scale == CUDA_R_32I)
         alpha.i32 = 1;
-    return check(lt.cublasLtMatmul(routine->handle, routine->product, &alpha, operands->inputs[0],
-                                   routine->input, operands->inputs[1], routine->input, &beta,
-                                   operands->output, routine->output, operands->output,
-                                   routine->output, &routine->candidates[candidate].algo,
-                                   operands->workspace, WORKSPACE_BYTES, queue),
-                 "multiplying", err);
+    status = lt.cublasLtMatmul(routine->handle, routine->product, &alpha, operands->inputs[0],
+                               routine->input, operands->inputs[1], routine->input, &beta,
+                               operands->output, routine->output, operands->output, routine->output,
+                               &routine->candidates[candidate].algo, operands->workspace,
+                               WORKSPACE_BYTES, queue);
+    if (!check(status, "multiplying", err))
+        return 0;
+    return status == CUBLAS_STATUS_NOT_SUPPORTED ? ASSAY_LIBRARY_REFUSED : -1;
 }
 
 static void release(assay_routine *routine)

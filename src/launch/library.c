@@ -21,6 +21,7 @@ typedef struct {
     assay_routine *routine;
     assay_offer offer;
     unsigned candidate;
+    bool refused; /* in the latest call */
 } library;
 
 static void *queue_of(const assay_job *job)
@@ -63,12 +64,15 @@ int assay_library_load(assay_job *job, const char *for_cuda, const char *for_ope
 int assay_library_call(assay_job *job, assay_buf *output, assay_buf *first, assay_buf *second,
                        assay_err *err)
 {
-    const library *state = job->state;
+    library *state = job->state;
     assay_operands operands = { handle_of(job, output),
                                 { handle_of(job, first), handle_of(job, second) },
                                 handle_of(job, job->scratch[WORKSPACE].buf) };
+    int status =
+        state->module->enqueue(state->routine, state->candidate, queue_of(job), &operands, err);
 
-    return state->module->enqueue(state->routine, state->candidate, queue_of(job), &operands, err);
+    state->refused = status == ASSAY_LIBRARY_REFUSED;
+    return status ? -1 : 0;
 }
 
 /* `seconds` is for each of the executions. */
@@ -105,7 +109,7 @@ static int try_each(assay_job *job, entrant *entrants, unsigned *count, assay_er
     for (unsigned i = *count = 0; i < most && spent_s < PATIENCE_S; i++) {
         state->candidate = i;
         if (time_turn(job, 1, &seconds, err)) {
-            if (err->kind == ASSAY_ERR_UNSUPPORTED)
+            if (state->refused)
                 continue;
             return -1;
         }

@@ -185,6 +185,19 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
            summary.high <= summary.median * (1 + PRECISION);
 }
 
+/* Short samples would run out before `least_s`, so they are spread out, with more work between. */
+static int keep_pace(assay_sampler *sampler, double start_s, assay_err *err)
+{
+    double least_s = sampler->passes ? 0 : sampler->data->job->plan->least_s, times_s[TIMES];
+    double due_s = start_s + least_s * (double)sampler->count / (MOST_SAMPLES - 1);
+
+    while (least_s > 0 && on_any_rank(sampler, assay_now_s() < due_s)) {
+        if (take(sampler, times_s, err))
+            return -1;
+    }
+    return 0;
+}
+
 int assay_sampler_run(assay_sampler *sampler, assay_err *err)
 {
     const assay_job *job = sampler->data->job;
@@ -196,6 +209,8 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
     sampler->seconds = assay_new(room, sizeof(double));
     sampler->compute_seconds = assay_new(room, sizeof(double));
     do {
+        if (keep_pace(sampler, start_s, err))
+            return -1;
         last = last || !on_any_rank(sampler, !nearly_done(sampler, assay_now_s() - start_s));
         if ((last && sampler->repeats == 1 && assay_data_poison(sampler->data, err)) ||
             take(sampler, times_s, err))

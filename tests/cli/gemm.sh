@@ -54,7 +54,7 @@ runs 0 FAKE_CUBLAS_CANDIDATES=3 "$@" gemm/fp16
 runs 0 FAKE_CUBLAS_CANDIDATES=3 FAKE_CUBLAS_FAULT=refuse-others "$@" gemm/fp16
 statuses passed
 for candidates in 1 3; do
-    runs 3 FAKE_CUBLAS_CANDIDATES=$candidates FAKE_CUBLAS_FAULT=refuse-all "$@" gemm/fp16
+    runs 1 FAKE_CUBLAS_CANDIDATES=$candidates FAKE_CUBLAS_FAULT=refuse-all "$@" gemm/fp16
     reason 'cuBLASLt failed in multiplying'
 done
 runs 1 FAKE_CUBLAS_CANDIDATES=3 FAKE_CUBLAS_FAULT=no-product "$@" gemm/fp16

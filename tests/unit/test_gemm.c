@@ -91,7 +91,7 @@ static void auto_sizes_fit(void **state)
 static int execute(assay_job *job, assay_range range, assay_err *err)
 {
     (void)job, (void)range, (void)err;
-    return nanosleep(&(struct timespec){ .tv_nsec = 20000000 }, NULL);
+    return nanosleep(&(struct timespec){ .tv_nsec = 1000000 }, NULL);
 }
 
 static int mark(assay_dev *dev, int queue, int event, assay_err *err)
@@ -107,7 +107,7 @@ static int finish(assay_dev *dev, int queue, assay_err *err)
 
 static int elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err)
 {
-    *seconds = 0.02;
+    *seconds = 0.001;
     return mark(dev, from, to, err);
 }
 
@@ -135,8 +135,8 @@ static void large_products_are_sampled_over_two_swings_of_the_clock(void **state
     assay_sampler large = sample_product("4Ki", 0);
 
     (void)state;
-    assert_true(large.until_s - large.from_s >= 2);
-    assert_true(sample_product("2Ki", 0).count <= 10);
+    assert_true(large.until_s - large.from_s >= 2 && large.count <= 500);
+    assert_true(sample_product("2Ki", 0).count <= 151);
     assert_int_equal(sample_product("4Ki", 3).count, 3);
 }
 

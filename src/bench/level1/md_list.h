@@ -15,8 +15,7 @@ typedef struct {
     uint32_t atoms, neighbors; /* `atoms` have lists here, and are numbered from 0 for that */
     uint32_t dummy;            /* the lists name the atoms below this number, and fill up with it */
     bool staged;
-    bool spatial; /* the atoms are in spatial order; else a direct list keeps the order of its rows
-                   */
+    bool spatial;    /* the order of the atoms; if not, a direct list keeps its rows' order */
     uint32_t *words; /* the packs */
     uint32_t *halos; /* if staged */
 } assay_md_list;

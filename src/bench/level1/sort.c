@@ -190,7 +190,7 @@ const assay_bench assay_sort_bench = {
     .level = 1,
     .summary = "sorts random 32-bit keys",
     .about = "A stable radix sort, in four passes of eight bits. Each pass counts the digits of "
-             "every tile, and then ranks the tile's keys in local memory and writes them out in "
+             "the keys, and then sorts them tile by tile in local memory and writes them out in "
              "runs. That loads the memory, local memory and the integer units all at once. The "
              "input is never overwritten, so every execution starts from unsorted keys.",
     .work_help = "The keys. SHOC's GB/s is 8 bytes for each pair.",

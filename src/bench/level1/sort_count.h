@@ -18,8 +18,7 @@
 #define DIGIT_OF(key, shift) ((key) >> (shift) & (SORT_DIGITS - 1))
 #define FOR_MY_DIGITS(digit) for (uint32_t digit = MY_THREAD; digit < SORT_DIGITS; digit += GROUP)
 
-/* The parameters of the kernels sort_keys and sort_pairs, and what they say of this group's span.
- */
+/* The parameters of the kernels sort_keys and sort_pairs, and their group's span. */
 #define SORT_PARAMETERS                                                                            \
     GLOBAL uint32_t *to_keys, GLOBAL uint32_t *to_values, GLOBAL const uint32_t *keys,             \
         GLOBAL const uint32_t *values, uint32_t length, uint32_t shift, uint32_t part,             \

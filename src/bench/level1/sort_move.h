@@ -3,7 +3,7 @@
  * local memory, which makes a run of keys for each digit, and writes the runs out.
  *
  * A kernel's file defines what sort_count.h asks for, with a GROUP of 256 or 512, and:
- *   ITEMS                keys of a thread in a tile: an even number from 10
+ *   ITEMS                keys of a thread in a tile: an even number from 12
  *   WITH_PTX             1 if the compiler takes NVIDIA's assembly language, else 0
  *   SET_BITS(word, bits) without that, an atomic or in local memory
  */
@@ -92,8 +92,7 @@ typedef struct {
 #define WARP_MASKS(memory, warp) WARP_COUNTS(memory, SORT_WARPS + (warp))
 #define SCAN_ROOM(memory) WARP_MASKS(memory, SORT_WARPS)
 
-/* Each of the first threads looks after the digit of its number. In the others, all counts are 0.
- */
+/* Each of the first threads looks after the digit of its number. The others hold none back. */
 #define HAS_DIGIT (GROUP == SORT_DIGITS || MY_THREAD < SORT_DIGITS)
 
 typedef struct {

@@ -1,6 +1,6 @@
 #include "cuda/kernel.cuh"
 
-/* Local memory is 48 KiB for a group before Volta, and at least 64 KiB since. */
+/* These fill a group's local memory: 48 KiB before Volta, and at least 64 KiB since. */
 #if __CUDA_ARCH__ < 700
 #define ITEMS 16
 #else
@@ -28,6 +28,7 @@ ASSAY_KERNEL(sort_add, GROUP, 0, 1)(uint32_t *totals, uint32_t *counts, uint32_t
 }
 
 extern __shared__ sort_memory memory[];
+static_assert(sizeof *memory <= (ITEMS == 16 ? 48 : 64) * 1024, "some cards have no more");
 
 ASSAY_ROOMY_KERNEL(sort_keys, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
 {

@@ -95,7 +95,10 @@ MD_DEFINE_ADD_PAIR(add_pair_double, double, point_double, point_double)
 
 #define ENTRY(packs, i) ((uint32_t)((packs)[(i) / MD_DIRECT_PACK][(i) / 2 % 2] >> (i) % 2 * 32))
 
-/* `at_once` is the number of packs that are gathered together, and of pairs in an addition. */
+/*
+ * `at_once`, 1 or 2, is the number of packs that are gathered together, and of pairs in an
+ * addition. Packs are always fetched two at a time, as every fetch waits for the memory.
+ */
 /* NOLINTBEGIN(bugprone-macro-parentheses): `real` is a type */
 #define KERNEL(name, real, at_once)                                                                \
     ASSAY_FUNCTION void name##_atom(uint32_t atom)                                                 \
@@ -104,16 +107,20 @@ MD_DEFINE_ADD_PAIR(add_pair_double, double, point_double, point_double)
         point_##real others[MD_DIRECT_PACK * (at_once)];                                           \
         real *force, limit = (real)on.limit;                                                       \
         const wide *list = (const wide *)on.list + MD_FIRST_PACK((uint64_t)atom, on.packs);        \
-        wide next[at_once];                                                                        \
+        wide next[2];                                                                              \
                                                                                                    \
-        FOR_UNROLLED (p, at_once)                                                                  \
+        FOR_UNROLLED (p, 2)                                                                        \
             next[p] = load_wide(list, p * MD_SLAB);                                                \
         for (int32_t left = (int32_t)on.packs - (at_once); left >= 0; left -= (at_once)) {         \
             FOR_UNROLLED (i, MD_DIRECT_PACK * (at_once))                                           \
                 others[i] = position_##real(ENTRY(next, i));                                       \
-            list += left ? (at_once)*MD_SLAB : 0;                                                  \
-            FOR_UNROLLED (p, at_once)                                                              \
-                next[p] = load_wide(list, p * MD_SLAB);                                            \
+            if ((at_once) == 1 && left % 2) {                                                      \
+                next[0] = next[1];                                                                 \
+            } else {                                                                               \
+                list += left ? 2 * MD_SLAB : 0;                                                    \
+                FOR_UNROLLED (p, 2)                                                                \
+                    next[p] = load_wide(list, p * MD_SLAB);                                        \
+            }                                                                                      \
             FOR_UNROLLED (i, MD_DIRECT_PACK)                                                       \
                 add_##real(&sum, centre, others + (at_once)*i, limit);                             \
         }                                                                                          \
