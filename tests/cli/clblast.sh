@@ -4,6 +4,8 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 with_pocl
 with_module clblast
+# Optimising CLBlast's own kernels would be most of this test's time.
+export POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
 set -- run -b opencl -n 1 --dimension 52
 
 runs 0 "$@" gemm/fp64 gemm/fp16 gemm/int8 --transpose
