@@ -4,6 +4,7 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 with_mpi
 with_pocl
+with_small_cache
 export OMP_NUM_THREADS=1 POCL_MAX_PTHREAD_COUNT=1
 
 # same FOLDER: its dumps are those of the ordinary run in ./alone, byte for byte, as is the work.

@@ -30,6 +30,7 @@ best=$(jq -r 'select(.backend == "openmp") | .isa' results)
 if [ -f "$top_builddir/libopenmp-avx2.la" ] && grep -q -w avx2 /proc/cpuinfo; then
     [ "$best" != plain ] || fail 'this processor has AVX2'
 fi
+with_small_cache
 
 # Each instruction set that the machine has, and each team, at least once. No size fills its tiles.
 case $best in
@@ -95,7 +96,7 @@ fi
 
 # Inputs and integer outputs are OpenCL's, bit for bit.
 [ -f "$top_builddir/.libs/assay_opencl.so" ] || exit 0
-with_pocl
+only_pocl
 # shellcheck disable=SC2086 # lists of words
 runs 0 run -b opencl -n 1 --dump dump-opencl $sizes $integers
 for setting in $settings; do

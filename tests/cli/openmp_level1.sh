@@ -51,7 +51,7 @@ passes 1 rng/philox-u32 --length 5000 --offset 2^34-2000
 passes 1 rng/mrg32k3a-u32 --length 1 --seed 1864581849 --ordering curand
 
 [ -f "$top_builddir/.libs/assay_opencl.so" ] || exit 0
-with_pocl
+only_pocl
 # shellcheck disable=SC2086
 runs 0 run -b opencl -n 1 'rng/*-u32' $stream --dump opencl
 for isa in $isas; do

@@ -3,6 +3,7 @@
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
 hide_opencl
+with_small_cache
 [ -f "$top_builddir/.libs/assay_openmp.so" ] || skip 'OpenMP is not in this build'
 
 exits 0 run -b openmp vecadd memory/triad flops/fp32 launch/latency bus/h2d ep -s 1 -n 6 --chains 64 -o run.html

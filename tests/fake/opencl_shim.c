@@ -1,6 +1,6 @@
 /*
  * Changes what a real OpenCL driver reports and does, for tests: name it in LD_PRELOAD.
- * Every device has a cache of 8 MiB.
+ * Every device has a cache of 1 MiB.
  *
  *   SHIM_CL_GPU=1              every device calls itself a GPU
  *   SHIM_CL_NO_FP64=1          no device has fp64
@@ -142,7 +142,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info what, size_t size, vo
     if (what == CL_DEVICE_TYPE && is_set("SHIM_CL_GPU", "1"))
         *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (what == CL_DEVICE_GLOBAL_MEM_CACHE_SIZE)
-        *(cl_ulong *)value = 8 << 20;
+        *(cl_ulong *)value = 1 << 20;
     if (what == CL_DEVICE_PROFILE && getenv("SHIM_CL_EMBEDDED"))
         snprintf(value, size, "EMBEDDED_PROFILE");
     if (what == CL_DEVICE_COMPILER_AVAILABLE && is_set("SHIM_CL_EMBEDDED", "bare"))
