@@ -147,10 +147,10 @@ holds() {
 
 # statuses STATUS...: those of the rows, in order. Only rows that passed may have a rate.
 statuses() {
-    holds "(rows | map(.status) | join(\" \")) == \"$*\""
-    holds 'rows | all(if .status == "passed" then .median > 0 else
-        (has("median") or has("low") or has("high") or has("seconds") | not) and
-        (.reason | length > 0) end)'
+    holds "(rows | map(.status) | join(\" \")) == \"$*\" and"'
+        (rows | all(if .status == "passed" then .median > 0 else
+            (has("median") or has("low") or has("high") or has("seconds") | not) and
+            (.reason | length > 0) end))'
 }
 
 # reason TEXT: a row's reason holds the text.
@@ -167,7 +167,8 @@ csv() {
 
 # python_with MODULE: the Python that has it.
 python_with() {
-    if python3 -c "import $1" 2>/dev/null; then echo python3; else echo /usr/bin/python3; fi
+    python3 -c "import importlib.util as u, sys; sys.exit(not u.find_spec('$1'))" 2>/dev/null &&
+        echo python3 || echo /usr/bin/python3
 }
 
 # numpy: runs the Python program on standard input, with NumPy as np.
