@@ -29,6 +29,10 @@ tests/fake/cuda/libcublasLt.so.$(CUBLAS_MAJOR): | tests/fake/cuda/cublas.la
 	$(AM_V_GEN)ln -sf .libs/cublas.so $@
 CLEANFILES += tests/fake/cuda/libcublasLt.so.$(CUBLAS_MAJOR)
 
+## These do a card's work on the host, so they are optimised in any build.
+fake_card_objects = $(tests_fake_cuda_libcuda_la_OBJECTS) $(tests_fake_cuda_cublas_la_OBJECTS)
+$(fake_card_objects): private override CFLAGS += -O2
+
 if HAVE_CUFFT
 check_LTLIBRARIES += tests/fake/cuda/cufft.la
 check_DATA += tests/fake/cuda/libcufft.so.$(CUFFT_MAJOR)

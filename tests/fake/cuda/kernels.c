@@ -9,8 +9,10 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias));
+
 #define ASSAY_FUNCTION static
-#define REALS float
+#define REALS four_floats
 #define MAD(a, b, c) ((a) * (b) + (c))
 #include "bench/level0/burn_on_host.h"
 #include "bench/level1/rects.h"
