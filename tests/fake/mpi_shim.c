@@ -11,6 +11,7 @@
  */
 #include <dlfcn.h>
 #include <mpi.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -50,6 +51,13 @@ int uname(struct utsname *name)
     if (rank >= 0 && each > 0)
         snprintf(name->nodename, sizeof name->nodename, "node%ld", rank / each);
     return status;
+}
+
+/* A rank that waits for a slow or stuck one would otherwise keep a core busy. */
+int sched_yield(void)
+{
+    usleep(50);
+    return 0;
 }
 
 int MPIX_Query_cuda_support(void)
