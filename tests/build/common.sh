@@ -38,6 +38,10 @@ with_configure() {
         src tests tools; do
         ln -s "$top_srcdir/$name" source/
     done
+    # The trials of vector code, which are slow and concern none of these tests, fail at once.
+    mkdir include
+    echo '#error no intrinsics' >include/immintrin.h
+    export CPATH="$work/include${CPATH:+:$CPATH}"
 }
 
 configure() {
@@ -47,6 +51,12 @@ configure() {
         sh source/configure --disable-dependency-tracking --cache-file=cache "$@" || return
         grep -v -E '^ac_cv_(env_|prog_(ac_ct_)?CC=)' cache >"$CONFIG_SITE"
     fi
+}
+
+# configure_lean ARGUMENT...: does not look for the optional libraries.
+configure_lean() {
+    configure --without-cuda --without-opencl --without-hwloc --without-mpi --without-sqlite \
+        --without-egl --without-png "$@"
 }
 
 # script FILE: makes standard input a shell script.

@@ -43,16 +43,12 @@ case $* in *-foffload=nvptx-none*) echo 'fatal error: could not find mkoffload' 
 exec gcc "$@"
 END
 
-configure_for() {
-    configure --without-cuda --without-opencl --without-hwloc "$@"
-}
-
 # flags NAME PATTERN: the Makefile's variable matches.
 flags() {
     grep -q -e "^$1 = $2" Makefile || fail "$(grep "^$1 =" Makefile) does not match: $2"
 }
 
-succeeds configure_for CC="$work/sdk/gcc-for-host"
+succeeds configure_lean CC="$work/sdk/gcc-for-host"
 says 'OpenMP  *yes: plain C'
 says 'OpenMP target  *yes, for the host only: .*mkoffload.*offload-nvptx'
 says 'OpenACC  *yes, for one core of the host only'
@@ -60,12 +56,12 @@ flags OPENMP_CFLAGS '-fopenmp -foffload=disable$'
 flags OPENACC_CFLAGS ' *-fopenacc -foffload=disable$'
 fails make TA=nvidia,cc90
 says 'TA=nvidia,cc90 cannot be honoured.*offload-nvptx'
-fails configure_for TA=radeon
+fails configure_lean TA=radeon
 says 'TA=radeon cannot be honoured.*give host, multicore'
-fails configure_for PXM=cuda
+fails configure_lean PXM=cuda
 says "PXM has 'cuda'"
 
-succeeds configure_for CC="$work/sdk/nvc++" TA=nvidia,cc90,managed EXTRA_CLINKFLAGS=-Minfo=a,b
+succeeds configure_lean CC="$work/sdk/nvc++" TA=nvidia,cc90,managed EXTRA_CLINKFLAGS=-Minfo=a,b
 flags ASSAY_CFLAGS '-std=c11 -Kieee -Mnoflushz -Mnodaz -Mnofma -tp=px -pthread -Wall -Wextra -Wshadow'
 flags OPENMP_CFLAGS '-mp$'
 flags OPENMP_TARGET_CFLAGS '-DASSAY_OFFLOADS=1 -mp=gpu -gpu=cc90,managed$'
@@ -80,7 +76,7 @@ succeeds make -f module.mk module.la CC="$work/sdk/nvc++"
 grep -q -e '^-shared.* -acc=gpu -gpu=cc90,managed.* -Minfo=a,b' sdk/log || fail "$(tail -1 sdk/log)"
 grep -q 'ASSAY_COMPILER "nvc 25.1' build-info.h || fail 'the records would not name the compiler'
 
-succeeds configure_for CC="$work/sdk/clang" TA=nvidia,cc80
+succeeds configure_lean CC="$work/sdk/clang" TA=nvidia,cc80
 says 'OpenACC  *no: Clang has no OpenACC'
 flags OPENMP_TARGET_LDFLAGS '.*-Xcompiler --offload-arch=sm_80'
 
@@ -88,6 +84,6 @@ flags OPENMP_TARGET_LDFLAGS '.*-Xcompiler --offload-arch=sm_80'
 gcc -fopenacc -foffload=nvptx-none -E - </dev/null >/dev/null 2>&1 &&
     [ -x "$(gcc -print-prog-name=accel/nvptx-none/mkoffload)" ] &&
     [ "$(gcc -dumpversion | cut -d . -f 1)" -ge 12 ] || exit 0
-succeeds configure_for CC=gcc TA=tesla:cc86,cc90 PXM=acc
+succeeds configure_lean CC=gcc TA=tesla:cc86,cc90 PXM=acc
 says 'OpenACC  *yes, for NVIDIA GPUs from sm_80 on'
 flags OPENMP_CFLAGS '-fopenmp -foffload=disable$'

@@ -59,7 +59,7 @@ says 'install libcmocka-dev'
 mkdir old-sqlite
 printf 'int sqlite3_db_config(void *, int, ...);\nconst char *sqlite3_errstr(int);\n' >old-sqlite/sqlite3.h
 succeeds configure_bare NVCC=/none/nvcc EGL_LIBS=-lnone-such PNG_LIBS=-lnone-such \
-    SQLITE_CFLAGS="-I$PWD/old-sqlite"
+    --without-opencl SQLITE_CFLAGS="-I$PWD/old-sqlite"
 says 'no: SQLite 3.24 or later was not found'
 says 'EGL.*no: .*install libegl-dev'
 says 'PNG.*no: .*install libpng-dev'
@@ -74,11 +74,11 @@ fails configure_bare --with-cuda=toolkit NVCCFLAGS=-broken
 says 'unsupported GNU version.*-ccbin'
 fails configure_bare --without-cuda --with-opencl OPENCL_LIBS=-lnone-such
 says 'install ocl-icd-opencl-dev'
-fails configure_bare --without-cuda --with-hwloc HWLOC_LIBS=-lnone-such
+fails configure_bare --without-cuda --without-opencl --with-hwloc HWLOC_LIBS=-lnone-such
 says 'install libhwloc-dev'
-fails configure_bare --without-cuda MPICC=/none/mpicc
+fails configure_bare --without-cuda --without-opencl MPICC=/none/mpicc
 says 'install libopenmpi-dev'
-fails configure_bare --without-cuda --without-mpi --with-nccl
+fails configure_bare --without-cuda --without-opencl --without-mpi --with-nccl
 says 'NCCL needs the CUDA back end'
 fails configure_bare --without-cuda --with-cublas
 says 'cuBLASLt needs the CUDA back end'

@@ -25,7 +25,7 @@ is_idle() {
 
 echo 'exec gcc "$@"' | script other-cc
 export CC="$work/other-cc" DEFINES=-DFIRST
-succeeds configure --without-cuda --without-opencl --without-openmp CC=gcc TA=host
+succeeds configure_lean --without-openmp CC=gcc TA=host
 builds
 says "$compiled gcc .*-DFIRST"
 builds TA=host CC=gcc
