@@ -138,12 +138,44 @@ static int run_round(assay_job *job, entrant *entrants, unsigned count, assay_er
     return 0;
 }
 
+static const entrant *fastest(const entrant *entrants, unsigned count)
+{
+    const entrant *best = entrants;
+
+    for (unsigned i = 1; i < count; i++) {
+        if (entrants[i].total_s < best->total_s)
+            best = &entrants[i];
+    }
+    return best;
+}
+
+/* Leaves in `total_s` the mean time of an execution over a run of `duration_s`. */
+static int run_alone(assay_job *job, entrant *one, double duration_s, assay_err *err)
+{
+    library *state = job->state;
+    double start_s = assay_now_s(), seconds;
+    unsigned turns = 0;
+
+    state->candidate = one->candidate;
+    do {
+        if (time_turn(job, one->executions, &seconds, err))
+            return -1;
+        turns++;
+    } while (assay_now_s() - start_s < duration_s);
+    one->total_s = (assay_now_s() - start_s) / turns / one->executions;
+    return 0;
+}
+
+/*
+ * Short turns compare candidates at one clock. But at the power cap the clock follows the
+ * candidate, so there the library's favourite and the best of the rest then run alone.
+ */
 int assay_library_tune(assay_job *job, assay_err *err)
 {
     library *state = job->state;
-    entrant entrants[MOST_CANDIDATES], *best = entrants;
+    entrant entrants[MOST_CANDIDATES];
     unsigned count;
-    double start_s;
+    double start_s, final_s = job->plan->least_s;
 
     if (state->offer.candidates < 2)
         return 0;
@@ -154,11 +186,14 @@ int assay_library_tune(assay_job *job, assay_err *err)
         if (run_round(job, entrants, count, err))
             return -1;
     }
-    for (unsigned i = 1; i < count; i++) {
-        if (entrants[i].total_s < best->total_s)
-            best = &entrants[i];
+    if (count > 1 && final_s > 0) {
+        entrants[1] = *fastest(entrants + 1, count - 1);
+        count = 2;
+        if (run_alone(job, &entrants[1], final_s / 2, err) ||
+            run_alone(job, &entrants[0], final_s / 2, err))
+            return -1;
     }
-    state->candidate = best->candidate;
+    state->candidate = fastest(entrants, count)->candidate;
     return 0;
 }
 

@@ -59,6 +59,11 @@ for candidates in 1 3; do
 done
 runs 1 FAKE_CUBLAS_CANDIDATES=3 FAKE_CUBLAS_FAULT=no-product "$@" gemm/fp16
 statuses error
+# Only a large product reaches the power cap, where a kernel must be timed alone.
+for choice in 48:1 4096:0; do
+    runs 1 FAKE_CUBLAS_CANDIDATES=3 FAKE_CUBLAS_FAULT=hungry "$@" gemm/int8 --dimension "${choice%:*}"
+    [ "$(cat kernel)" = "${choice#*:}" ] || fail "kernel $(cat kernel) was chosen"
+done
 runs 3 FAKE_CUBLAS_CANDIDATES=0 "$@" gemm/fp16
 reason 'cuBLASLt has no kernel'
 runs 1 FAKE_CUBLAS_FAULT=no-start "$@" gemm/fp32 vecadd --length 9

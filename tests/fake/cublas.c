@@ -9,12 +9,16 @@
  *                            swap: elements 37 and 38 change places
  *                            coarse: inputs lose all but 2 bits of fraction, which 1 and -1 survive
  *                            tired: the third product writes nothing
+ *                            hungry: no kernel writes. The second is the fastest in short turns,
+ *                            and the slowest when it runs alone. The file `kernel` gets the number
+ *                            of the latest
  *                            refuse-others, refuse-all: those kernels are not supported after all
  *                            no-start, no-product: that call fails
  */
 #include <cublasLt.h>
 #include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -178,7 +182,7 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     *returnAlgoCount = count < requestedAlgoCount ? count : requestedAlgoCount;
     for (int i = 0; i < *returnAlgoCount; i++)
         heuristicResultsArray[i] =
-            (cublasLtMatmulHeuristicResult_t){ .algo.data = { count == 1 || i == 1 },
+            (cublasLtMatmulHeuristicResult_t){ .algo.data = { count == 1 || i == 1, (uint64_t)i },
                                                .workspaceSize = WORKSPACE_BYTES };
     return CUBLAS_STATUS_SUCCESS;
 }
@@ -250,6 +254,20 @@ static double *unpack(const uint64_t *layout, const void *from, bool together)
     return matrix;
 }
 
+static cublasStatus_t go_hungry(uint64_t kernel)
+{
+    static uint64_t latest, in_a_row;
+    FILE *file = fopen("kernel", "w");
+
+    in_a_row = kernel == latest ? in_a_row + 1 : 1;
+    latest = kernel;
+    usleep(kernel != 1 ? 20000 : in_a_row > 4 ? 60000 : 2000);
+    if (!file)
+        return CUBLAS_STATUS_INTERNAL_ERROR;
+    fprintf(file, "%u\n", (unsigned)kernel);
+    return fclose(file) ? CUBLAS_STATUS_INTERNAL_ERROR : CUBLAS_STATUS_SUCCESS;
+}
+
 cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t computeDesc,
                               const void *alpha, const void *A, cublasLtMatrixLayout_t Adesc,
                               const void *B, cublasLtMatrixLayout_t Bdesc, const void *beta,
@@ -272,6 +290,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
     if (planted("refuse-all") || (planted("refuse-others") && !algo->data[0]))
         return CUBLAS_STATUS_NOT_SUPPORTED;
     ((char *)workspace)[workspaceSizeInBytes - 1] = 0;
+    if (planted("hungry"))
+        return go_hungry(algo->data[1]);
     if (!algo->data[0]) {
         usleep(20000);
         return CUBLAS_STATUS_SUCCESS;

@@ -70,7 +70,7 @@ template <class Input, class Scale> static void measure(const char *row, size_t 
     must(cublasLtMatmulAlgoGetHeuristic(handle, product, input, input, output, output, preference,
                                         1, &best, &found));
     must(found ? CUBLAS_STATUS_SUCCESS : CUBLAS_STATUS_NOT_SUPPORTED);
-    /* Choosing a kernel loads the card for about 0.8 s, and then assay takes samples for 2 s. */
+    /* Choosing a kernel loads the card for about 2.8 s, and then assay takes samples for 2 s. */
     report(
         row, "cuBLASLt", 2.0 * n * n * n,
         [&] {
@@ -78,7 +78,7 @@ template <class Input, class Scale> static void measure(const char *row, size_t 
                                 c.memory, output, c.memory, output, &best.algo, workspace.memory,
                                 workspace_bytes, nullptr));
         },
-        0.8, 2);
+        2.8, 2);
     must(cublasLtMatmulPreferenceDestroy(preference));
     must(cublasLtMatrixLayoutDestroy(output));
     must(cublasLtMatrixLayoutDestroy(input));
