@@ -6,6 +6,14 @@
 #include "common/library.h"
 #include "launch/launch.h"
 
+typedef struct {
+    const struct assay_library *module;
+    assay_routine *routine;
+    assay_offer offer;
+    unsigned candidate;
+    bool refused; /* in the latest call */
+} assay_library_state;
+
 /*
  * For a `load`. The names are those of the modules for the two back ends. Without the library the
  * row is UNSUPPORTED; with it, the plan gets its version.
