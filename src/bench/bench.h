@@ -180,7 +180,7 @@ struct assay_plan {
     bool wants_cache;     /* a sweep: data that fits the cache is meant to stay there */
     bool untuned;         /* with these parameters a healthy device may stay below the floor */
     double hold_s;        /* if set, samples are taken for this long, however well they agree */
-    double least_s;       /* samples that may stop by themselves go on for at least this long */
+    double least_s;       /* for a rate that swings: samples, and a library's tuning, span this */
     uint64_t extra_bytes; /* device memory that the launcher may need beyond the arrays */
     uint64_t host_bytes;  /* host memory that `prepare` may need, where that is much */
     assay_limit limit;    /* the case's, unless set */

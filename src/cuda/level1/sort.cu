@@ -1,6 +1,9 @@
 #include "cuda/kernel.cuh"
 
-/* These fill a group's local memory: 48 KiB before Volta, and at least 64 KiB since. */
+/*
+ * Long runs suit the memory, so a multiprocessor has one group, with large tiles. These fill a
+ * group's local memory: 48 KiB before Volta, and at least 64 KiB since.
+ */
 #if __CUDA_ARCH__ < 700
 #define ITEMS 16
 #else
