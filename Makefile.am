@@ -21,7 +21,7 @@ libassay_base_la_SOURCES =
 
 pkglib_LTLIBRARIES =
 MODULE_FLAGS = -module -avoid-version -shared
-BACKEND_FLAGS = $(MODULE_FLAGS) -export-symbols $(srcdir)/src/common/backend.sym
+BACKEND_FLAGS = $(MODULE_FLAGS) -export-symbols $(srcdir)/src/common/abi/backend.sym
 LIBRARY_FLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_library$$'
 
 check_PROGRAMS =
@@ -35,24 +35,23 @@ EXTRA_DIST = INSTALL.txt config tools/quickstart
 include build-aux/Makefile.inc
 include src/common/Makefile.inc
 include src/results/Makefile.inc
+include src/health/Makefile.inc
+include src/analysis/Makefile.inc
+include src/output/Makefile.inc
+include src/mpi/Makefile.inc
 include src/bench/Makefile.inc
 include src/launch/Makefile.inc
+include src/device/Makefile.inc
 include src/measure/Makefile.inc
+include src/monitor/Makefile.inc
+include src/run/Makefile.inc
 include src/doctor/Makefile.inc
 include src/cli/Makefile.inc
 include src/cuda/Makefile.inc
 include src/opencl/Makefile.inc
-include src/cublas/Makefile.inc
-include src/clblast/Makefile.inc
-include src/cufft/Makefile.inc
-include src/vkfft/Makefile.inc
 include src/openmp/Makefile.inc
 include src/directives/Makefile.inc
-include src/mpi/Makefile.inc
-include src/nccl/Makefile.inc
-include src/nvml/Makefile.inc
-include src/egl/Makefile.inc
-include src/png/Makefile.inc
+include src/plugins/Makefile.inc
 include doc/Makefile.inc
 include packaging/Makefile.inc
 include tools/Makefile.inc

@@ -1,6 +1,6 @@
 AC_PREREQ([2.69])
 AC_INIT([assay], [1.0.0])
-AC_CONFIG_SRCDIR([src/common/backend.h])
+AC_CONFIG_SRCDIR([src/common/abi/backend.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([build-aux/m4])
 dnl The rules for kernels need GNU make, hence no-portability.

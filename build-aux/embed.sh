@@ -1,10 +1,10 @@
 #!/bin/sh
 # Usage: embed.sh FILE...
-# Prints C source that holds the files as the table assay_programs of common/backend.h.
+# Prints C source that holds the files as the table assay_programs of common/abi/backend.h.
 set -eu
 
 echo '/* Made by build-aux/embed.sh. */'
-echo '#include "common/backend.h"'
+echo '#include "common/abi/backend.h"'
 
 index=0
 for file; do

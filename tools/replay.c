@@ -8,10 +8,10 @@
 #include <string.h>
 #include <sys/resource.h>
 
-#include "cli/report.h"
-#include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "results/json.h"
+#include "run/recorder.h"
 
 enum {
     NODE_RANKS = 8,
@@ -34,7 +34,7 @@ static int open_comm(bool threaded, int *rank, int *count, assay_comm_lost *lost
 
 static void gather_seats(const void *mine, void *all, uint64_t bytes, assay_pending **pending)
 {
-    assay_seat *seats = all;
+    assay_rank_location *seats = all;
 
     (void)mine, (void)bytes, (void)pending;
     for (int rank = 0; rank < rank_count; rank++)
@@ -70,7 +70,7 @@ static void receive(void *data, uint64_t bytes, int from, int tag, assay_pending
     free(letter);
 }
 
-static void play(assay_post *post, const json_t *model, int row)
+static void play(assay_control *post, const json_t *model, int row)
 {
     static const char *const own[] = { "run", "device", "rank", "host", "median", "shared_by" };
     json_t *record = json_deep_copy(model);
@@ -80,7 +80,7 @@ static void play(assay_post *post, const json_t *model, int row)
         json_object_del(record, own[i]);
     json_object_set_new(json_object_get(record, "params"), "row", json_integer(row));
     shared_text = json_dumps(record, JSON_COMPACT);
-    for (next_rank = 0; assay_post_poll(post);)
+    for (next_rank = 0; assay_control_poll(post);)
         continue;
     free(shared_text);
     shared_text = NULL;
@@ -91,8 +91,8 @@ static int replay(const json_t *device, const json_t *results, int rows, assay_s
 {
     struct assay_comm comm = assay_comm_alone;
     assay_ranks ranks;
-    assay_post post = { &ranks, .patience_s = 1 };
-    assay_report report;
+    assay_control post = { &ranks, .patience_s = 1 };
+    assay_recorder report;
     assay_err err;
     int status;
 
@@ -101,16 +101,16 @@ static int replay(const json_t *device, const json_t *results, int rows, assay_s
     comm.probe = probe;
     comm.receive = receive;
     assay_ranks_join(&ranks, &comm, "node0", false, NULL, &err);
-    assay_report_open(&report, &post);
-    assay_report_begin(&report,
-                       &(assay_opening){ &(assay_invocation){ 0 }, sink, .tag = "replay" });
+    assay_recorder_open(&report, &post);
+    assay_recorder_begin(&report,
+                         &(assay_recorder_args){ &(assay_invocation){ 0 }, sink, .tag = "replay" });
     run_id = report.id;
     play(&post, device, 0);
     for (int row = 0; row < rows; row++)
         play(&post, json_array_get(results, (size_t)row % json_array_size(results)), row);
-    status = assay_report_end(&report);
+    status = assay_recorder_end(&report);
     run_id = NULL;
-    assay_post_free(&post);
+    assay_control_free(&post);
     assay_ranks_leave(&ranks);
     return status;
 }
@@ -137,7 +137,7 @@ int main(int argc, char **argv)
     }
     if (!device || !json_array_size(results) ||
         assay_sink_open(&(assay_destination){ argv[4], .format = -1 }, &sink, &err)) {
-        assay_say("%s", err.text);
+        assay_log("%s", err.text);
     } else {
         status = replay(device, results, rows, sink);
         getrusage(RUSAGE_SELF, &usage);

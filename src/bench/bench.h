@@ -5,39 +5,39 @@
 #include <jansson.h>
 
 #include "bench/check.h"
-#include "bench/input/image.h"
-#include "bench/team.h"
-#include "common/backend.h"
-#include "common/option.h"
+#include "bench/input/shared_input.h"
+#include "common/abi/backend.h"
+#include "common/options/option.h"
+#include "mpi/team.h"
 
 typedef struct assay_bench assay_bench;
 typedef struct assay_plan assay_plan;
 
 /* The part of the hardware whose limit bounds a case. */
 typedef enum {
-    ASSAY_NO_LIMIT,
-    ASSAY_LIMIT_MEMORY,
-    ASSAY_LIMIT_LOCAL,
-    ASSAY_LIMIT_BUS,
-    ASSAY_LIMIT_FP32,
-    ASSAY_LIMIT_FP64,
-    ASSAY_LIMIT_FP16,
-    ASSAY_LIMIT_INT32,
-    ASSAY_LIMIT_TENSOR_FP64,
-    ASSAY_LIMIT_TENSOR_TF32,
-    ASSAY_LIMIT_TENSOR_FP16,
-    ASSAY_LIMIT_TENSOR_BF16,
-    ASSAY_LIMIT_TENSOR_FP8,
-    ASSAY_LIMIT_TENSOR_INT8,
-    ASSAY_LIMITS
-} assay_limit;
+    ASSAY_NO_PEAK,
+    ASSAY_PEAK_MEMORY,
+    ASSAY_PEAK_LOCAL,
+    ASSAY_PEAK_BUS,
+    ASSAY_PEAK_FP32,
+    ASSAY_PEAK_FP64,
+    ASSAY_PEAK_FP16,
+    ASSAY_PEAK_INT32,
+    ASSAY_PEAK_TENSOR_FP64,
+    ASSAY_PEAK_TENSOR_TF32,
+    ASSAY_PEAK_TENSOR_FP16,
+    ASSAY_PEAK_TENSOR_BF16,
+    ASSAY_PEAK_TENSOR_FP8,
+    ASSAY_PEAK_TENSOR_INT8,
+    ASSAY_PEAK_KINDS
+} assay_peak_kind;
 
 /* Floors. doc/verdicts.md says what they rest on. */
-#define ASSAY_FLOOR_CORES 0.90
-#define ASSAY_FLOOR_STREAM 0.80
-#define ASSAY_FLOOR_PASS 0.70 /* one pass over memory, with arithmetic on the way */
-#define ASSAY_FLOOR_TENSOR 0.45
-#define ASSAY_FLOOR_BUS 0.50
+#define ASSAY_THRESHOLD_CORES 0.90
+#define ASSAY_THRESHOLD_STREAM 0.80
+#define ASSAY_THRESHOLD_PASS 0.70 /* one pass over memory, with arithmetic on the way */
+#define ASSAY_THRESHOLD_TENSOR 0.45
+#define ASSAY_THRESHOLD_BUS 0.50
 
 typedef struct {
     const char *name;
@@ -53,7 +53,7 @@ typedef struct {
     const char *name;
     const char *help;
     const assay_unit *unit;
-    assay_limit limit;
+    assay_peak_kind limit;
     int variant;      /* the description's and the launcher's own number for the case */
     unsigned changes; /* of work or method since the first release; the revision is one more */
     bool headline;    /* part of `standard` */
@@ -74,11 +74,11 @@ static inline int assay_case_revision(const assay_case *which)
 }
 
 /* Writes elements [first, first + count) of an array to `out`. Called from several threads. */
-typedef void assay_values(const assay_plan *plan, uint64_t first, size_t count, void *out);
+typedef void assay_fill_fn(const assay_plan *plan, uint64_t first, size_t count, void *out);
 
 /* Judges those elements of an output. An output of up to 256 elements comes in one call. */
-typedef void assay_judge(const assay_plan *plan, uint64_t first, size_t count, const void *got,
-                         assay_check *check);
+typedef void assay_verify_fn(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                             assay_check *check);
 
 typedef enum {
     ASSAY_INPUT,
@@ -98,7 +98,7 @@ typedef struct {
     uint64_t rows, width;
     uint64_t from, stride; /* where the runs start, and how far apart, in the rank's array */
     uint64_t to, pitch;    /* the same in the whole */
-} assay_portion;
+} assay_slice;
 
 enum {
     ASSAY_MAX_SUMMED = 256
@@ -110,9 +110,9 @@ typedef struct {
     assay_type type;
     uint64_t count;
     assay_space space;
-    bool on_peer;         /* in the memory of the job's second device */
-    assay_values *values; /* an input's contents, or what an output must equal, bit for bit */
-    assay_judge *judge;   /* instead, for an output with a tolerance */
+    bool on_peer;           /* in the memory of the job's second device */
+    assay_fill_fn *values;  /* an input's contents, or what an output must equal, bit for bit */
+    assay_verify_fn *judge; /* instead, for an output with a tolerance */
     bool whole_rows;    /* `judge` gets only whole rows, of `columns` elements and 32 MiB at most */
     bool untimed;       /* only the launcher's `confirm` uses it, so its copies do not count */
     bool has_minus_one; /* the usual poison is a right value there, so it gets another */
@@ -123,10 +123,10 @@ typedef struct {
      * total. If that is wrong, `judge_term` gets each rank's own term, to find the one at fault.
      */
     bool summed;
-    assay_judge *judge_term;
+    assay_verify_fn *judge_term;
 
     /* For dumps. Without a portion, every rank has the same array, and rank 0's is dumped. */
-    assay_portion portion;
+    assay_slice portion;
     uint64_t columns; /* elements in a row, padding included; 0 for a vector */
     struct {
         uint64_t first, count;
@@ -139,11 +139,11 @@ enum {
 };
 
 typedef enum {
-    ASSAY_APART,        /* each rank runs the case by itself */
+    ASSAY_INDEPENDENT,  /* each rank runs the case by itself */
     ASSAY_WITH_PEER,    /* so too, with another of its back end's devices open in each step */
     ASSAY_CAN_DIVIDE,   /* so too, but under --cooperative the ranks share one problem */
     ASSAY_COMMUNICATES, /* all ranks run it together, with or without that option */
-} assay_teamwork;
+} assay_mpi_mode;
 
 typedef enum {
     ASSAY_UNSHARED, /* not a cooperative row */
@@ -173,21 +173,21 @@ struct assay_plan {
     unsigned steps; /* rows that the case has; 1 unless set */
     json_t *shown;  /* the record's params: those that the row's work depends on */
     assay_array arrays[ASSAY_MAX_ARRAYS + 1];
-    uint64_t items;       /* what the ranks divide among themselves */
-    assay_range range;    /* this rank's items, which may be none; all of them unless set */
-    uint64_t work;        /* bytes, operations or items in one execution, by all ranks together */
-    uint64_t footprint;   /* bytes that this rank touches; 0 where the cache makes no difference */
-    bool wants_cache;     /* a sweep: data that fits the cache is meant to stay there */
-    bool untuned;         /* with these parameters a healthy device may stay below the floor */
-    double hold_s;        /* if set, samples are taken for this long, however well they agree */
-    double least_s;       /* for a rate that swings: samples, and a library's tuning, span this */
-    uint64_t extra_bytes; /* device memory that the launcher may need beyond the arrays */
-    uint64_t host_bytes;  /* host memory that `prepare` may need, where that is much */
-    assay_limit limit;    /* the case's, unless set */
-    double limit_scale;   /* of the limit, where work and traffic differ; 1 unless set */
-    double flops_each;    /* for a roofline: the arithmetic in one unit of `work`, or 0 */
-    double bytes_each;    /* and the least memory traffic that it takes */
-    const char *partial;  /* what the check cannot cover */
+    uint64_t items;        /* what the ranks divide among themselves */
+    assay_range range;     /* this rank's items, which may be none; all of them unless set */
+    uint64_t work;         /* bytes, operations or items in one execution, by all ranks together */
+    uint64_t footprint;    /* bytes that this rank touches; 0 where the cache makes no difference */
+    bool wants_cache;      /* a sweep: data that fits the cache is meant to stay there */
+    bool untuned;          /* with these parameters a healthy device may stay below the floor */
+    double hold_s;         /* if set, samples are taken for this long, however well they agree */
+    double least_s;        /* for a rate that swings: samples, and a library's tuning, span this */
+    uint64_t extra_bytes;  /* device memory that the launcher may need beyond the arrays */
+    uint64_t host_bytes;   /* host memory that `prepare` may need, where that is much */
+    assay_peak_kind limit; /* the case's, unless set */
+    double limit_scale;    /* of the limit, where work and traffic differ; 1 unless set */
+    double flops_each;     /* for a roofline: the arithmetic in one unit of `work`, or 0 */
+    double bytes_each;     /* and the least memory traffic that it takes */
+    const char *partial;   /* what the check cannot cover */
     const char *note;
 
     /*
@@ -212,7 +212,7 @@ struct assay_bench {
     const assay_case *cases; /* ends with { 0 } */
     const assay_option *options;
     size_t params_size;
-    assay_teamwork teamwork;
+    assay_mpi_mode teamwork;
     assay_input_kind input; /* where one of the options names a matrix or a graph */
 
     /*
@@ -252,7 +252,7 @@ static inline uint64_t assay_array_bytes(const assay_array *array)
 }
 
 /* The array's portion or, if it has none, that which its columns and window describe. */
-assay_portion assay_array_portion(const assay_array *array);
+assay_slice assay_array_slice(const assay_array *array);
 
 /* For descriptions. */
 
@@ -266,7 +266,7 @@ void assay_plan_show_input(assay_plan *plan);
 
 /* Appends an array on the device, which the caller may then adjust. Outputs come first. */
 assay_array *assay_plan_array(assay_plan *plan, const char *name, assay_role role, assay_type type,
-                              uint64_t count, assay_values *values);
+                              uint64_t count, assay_fill_fn *values);
 
 /* How many times the parameters' size the whole problem is: the ranks if scaling is weak, or 1. */
 uint64_t assay_plan_copies(const assay_plan *plan);

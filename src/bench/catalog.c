@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "common/shoc.h"
+#include "common/shoc_names.h"
 #include "common/text.h"
 #include "common/util.h"
 

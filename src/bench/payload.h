@@ -8,12 +8,12 @@
 void assay_payload(uint64_t sender, uint64_t first, size_t count, uint8_t *out);
 
 /* Those of senders 0 and 1, as an array's values. */
-assay_values assay_payload_out, assay_payload_back;
+assay_fill_fn assay_payload_out, assay_payload_back;
 
 /*
  * This rank's floats, and their sums over the team. They are whole and above 0, so a sum is exact
  * in any order (for up to 30,000 ranks), and lacks no term unseen.
  */
-assay_values assay_payload_terms, assay_payload_sums;
+assay_fill_fn assay_payload_terms, assay_payload_sums;
 
 #endif

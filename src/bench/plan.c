@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "bench/bench.h"
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 const assay_unit assay_gigabytes_per_s = { "GB/s", 1e9, false, "10^9 bytes a second" };
 const assay_unit assay_gigaflops_per_s = { "GFLOP/s", 1e9, false,
@@ -80,7 +80,7 @@ void assay_plan_show_input(assay_plan *plan)
 }
 
 assay_array *assay_plan_array(assay_plan *plan, const char *name, assay_role role, assay_type type,
-                              uint64_t count, assay_values *values)
+                              uint64_t count, assay_fill_fn *values)
 {
     assay_array *array = plan->arrays;
 
@@ -105,29 +105,29 @@ assay_range assay_plan_divide(assay_plan *plan, uint64_t items, uint64_t grain)
 
 void assay_array_place(assay_array *array, uint64_t first, uint64_t count)
 {
-    array->portion = (assay_portion){ .count = count,
-                                      .columns = array->columns,
-                                      .rows = 1,
-                                      .width = array->count,
-                                      .stride = array->count,
-                                      .to = first,
-                                      .pitch = count };
+    array->portion = (assay_slice){ .count = count,
+                                    .columns = array->columns,
+                                    .rows = 1,
+                                    .width = array->count,
+                                    .stride = array->count,
+                                    .to = first,
+                                    .pitch = count };
 }
 
 void assay_array_place_block(assay_array *array, uint64_t from, assay_range rows,
                              assay_range columns, uint64_t whole_rows, uint64_t whole_columns)
 {
-    array->portion = (assay_portion){ .count = whole_rows * whole_columns,
-                                      .columns = whole_columns,
-                                      .rows = rows.count,
-                                      .width = columns.count,
-                                      .from = from,
-                                      .stride = array->columns,
-                                      .to = rows.first * whole_columns + columns.first,
-                                      .pitch = whole_columns };
+    array->portion = (assay_slice){ .count = whole_rows * whole_columns,
+                                    .columns = whole_columns,
+                                    .rows = rows.count,
+                                    .width = columns.count,
+                                    .from = from,
+                                    .stride = array->columns,
+                                    .to = rows.first * whole_columns + columns.first,
+                                    .pitch = whole_columns };
 }
 
-assay_portion assay_array_portion(const assay_array *array)
+assay_slice assay_array_slice(const assay_array *array)
 {
     assay_array whole = *array;
 

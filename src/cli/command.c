@@ -8,10 +8,10 @@
 
 #include "bench/catalog.h"
 #include "build-info.h"
-#include "cli/join.h"
-#include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "mpi/bootstrap.h"
+#include "results/json.h"
 
 const assay_command *const assay_commands[] = { &assay_run_command,     &assay_list_command,
                                                 &assay_devices_command, &assay_doctor_command,
@@ -90,7 +90,7 @@ json_t *assay_head_record(const assay_invocation *invocation)
     uint64_t id;
 
     if (getrandom(&id, sizeof id, 0) != sizeof id) {
-        assay_say("the kernel gives no random number for the run's ID: %s", strerror(errno));
+        assay_log("the kernel gives no random number for the run's ID: %s", strerror(errno));
         exit(ASSAY_EXIT_SELF);
     }
     record = json_pack("{ss si so}", "record", "run", "format", ASSAY_RECORD_FORMAT, "run",
@@ -105,9 +105,9 @@ json_t *assay_head_record(const assay_invocation *invocation)
     return record;
 }
 
-int assay_refuse(const assay_err *err, int status)
+int assay_exit_with(const assay_err *err, int status)
 {
-    assay_say("%s", err->text);
+    assay_log("%s", err->text);
     return status;
 }
 
@@ -124,7 +124,7 @@ int assay_finish_output(int status)
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     if (errno != EPIPE)
-        assay_say("cannot write to standard output: %s", strerror(errno));
+        assay_log("cannot write to standard output: %s", strerror(errno));
     return status ? status : ASSAY_EXIT_SELF;
 }
 
@@ -171,7 +171,7 @@ int assay_command_main(const assay_command *command, int argc, char **argv)
 
     if (parse(command, &invocation, &err)) {
         status = command->joins_ranks ? assay_refuse_together(argc, argv, &err)
-                                      : assay_refuse(&err, ASSAY_EXIT_USAGE);
+                                      : assay_exit_with(&err, ASSAY_EXIT_USAGE);
     } else if (invocation.shared.help) {
         assay_print_help(command);
         status = assay_finish_output(ASSAY_EXIT_OK);

@@ -2,7 +2,7 @@
 #ifndef ASSAY_CLI_COMMAND_H
 #define ASSAY_CLI_COMMAND_H
 
-#include "common/option.h"
+#include "common/options/option.h"
 #include "results/results.h"
 
 /* What every command that gives records or lists takes. */
@@ -54,7 +54,7 @@ int assay_command_main(const assay_command *command, int argc, char **argv);
 json_t *assay_head_record(const assay_invocation *invocation);
 
 /* Reports the error and returns the status. */
-int assay_refuse(const assay_err *err, int status);
+int assay_exit_with(const assay_err *err, int status);
 
 /* Prints objects, in a format other than the table. `keys` are the CSV columns; ends with NULL. */
 void assay_print_objects(int format, const char *const *keys, const json_t *objects);

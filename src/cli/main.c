@@ -7,11 +7,11 @@
 #include "bench/catalog.h"
 #include "build-info.h"
 #include "cli/command.h"
+#include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "doctor/service.h"
-#include "measure/process.h"
-#include "measure/worker.h"
+#include "doctor/probe_worker.h"
+#include "run/worker.h"
 
 static void *allocate(size_t size)
 {
@@ -40,11 +40,11 @@ static int unknown_command(char *name)
     for (const assay_command *const *command = assay_commands; *command; command++)
         assay_nearest_offer(&nearest, (*command)->name);
     if (assay_catalog_choose(&name, 1, &cases, &err) == 0)
-        assay_say("there is no command '%s'; did you mean 'assay run %s'?", name, name);
+        assay_log("there is no command '%s'; did you mean 'assay run %s'?", name, name);
     else if (*nearest.best)
-        assay_say("there is no command '%s'; did you mean '%s'?", name, nearest.best);
+        assay_log("there is no command '%s'; did you mean '%s'?", name, nearest.best);
     else
-        assay_say(
+        assay_log(
             "there is no command '%s'; the command comes first, and 'assay --help' lists them",
             name);
     free(cases.items);

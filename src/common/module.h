@@ -2,12 +2,12 @@
 #ifndef ASSAY_COMMON_MODULE_H
 #define ASSAY_COMMON_MODULE_H
 
-#include "common/backend.h"
-#include "common/collectives.h"
-#include "common/comm.h"
-#include "common/graphics.h"
-#include "common/library.h"
-#include "common/monitor.h"
+#include "common/abi/backend.h"
+#include "common/abi/collectives.h"
+#include "common/abi/comm.h"
+#include "common/abi/graphics.h"
+#include "common/abi/mathlib.h"
+#include "common/abi/monitor.h"
 
 /* Every back end that a build may have, the best first. Ends with NULL. */
 extern const char *const assay_backend_names[];

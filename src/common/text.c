@@ -134,7 +134,7 @@ char *assay_text_printable(const char *text)
     return safe;
 }
 
-void assay_say(const char *format, ...)
+void assay_log(const char *format, ...)
 {
     char *text = NULL, *safe;
     va_list args;

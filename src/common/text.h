@@ -28,7 +28,7 @@ json_t *assay_text_json(const char *bytes);
 char *assay_text_printable(const char *text);
 
 /* Writes "assay: ", the text made printable, and a newline to standard error. */
-void assay_say(const char *format, ...) ASSAY_PRINTF(1, 2);
+void assay_log(const char *format, ...) ASSAY_PRINTF(1, 2);
 
 /*
  * Writes text and a newline, wrapped at 80 columns. The cursor is at `column` now, and later lines

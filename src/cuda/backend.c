@@ -1,5 +1,5 @@
 /* The CUDA back end: opening and closing a device, and the table that the module exports. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <stdlib.h>
 

@@ -1,12 +1,12 @@
 /* Loads and initialises NVIDIA's driver, and tells a missing one from a broken one. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <dlfcn.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/identity.h"
+#include "common/backend/device_id.h"
 #include "common/util.h"
 
 #define LIBRARY "libcuda.so.1"

@@ -4,7 +4,7 @@
 
 #include <cuda.h>
 
-#include "common/symbols.h"
+#include "common/backend/dlsym.h"
 
 /*
  * cuda.h's macros turn some of these names into versioned ones, such as cuMemAlloc_v2, both here

@@ -1,11 +1,11 @@
 /* Describes the CUDA devices. This makes no context, and so takes no memory on any card. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "build-info.h"
-#include "common/identity.h"
+#include "common/backend/device_id.h"
 #include "common/util.h"
 
 uint32_t assay_cuda_attribute(CUdevice device, CUdevice_attribute what)

@@ -1,5 +1,5 @@
 /* CUDA buffers and textures, and the commands that move or set their bytes. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Copies and waits that involve two cards. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 static int join(assay_dev *dev, assay_dev *peer, bool *direct, assay_err *err)
 {

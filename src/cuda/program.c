@@ -1,11 +1,11 @@
 /* Loads the embedded fat binaries, and finds their kernels. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "build-info.h"
-#include "common/programs.h"
+#include "common/backend/embedded.h"
 #include "common/util.h"
 
 void assay_cuda_start_programs(assay_dev *dev)

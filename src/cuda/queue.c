@@ -1,5 +1,5 @@
 /* Launches, events and waits on CUDA's streams. All of this is on the timed path. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* OpenGL's buffers as CUDA's. The functions are looked up here, since not every driver has them. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
 /* The CUDA driver's status codes in words. */
-#include "cuda/layer.h"
+#include "cuda/private.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "build-info.h"
-#include "common/direct.h"
+#include "common/backend/sync_backend.h"
 #include "common/util.h"
 #include "directives/fill.h"
 #include "directives/nvidia.h"
@@ -47,27 +47,27 @@ static int list(assay_info **devices, size_t *count, assay_err *err)
 }
 
 /* Without a way to a GPU the back end still runs on the host, so the chain goes on. */
-static int diagnose(const assay_chart *chart)
+static int diagnose(const assay_diag_sink *chart)
 {
 #if ASSAY_OFFLOADS
     assay_info card = { 0 };
 
     if (assay_runtime_gpus())
-        assay_chart_note(chart, "offload", ASSAY_FINE,
-                         "this build has kernels for NVIDIA's cards, and the runtime finds one");
+        assay_diag_note(chart, "offload", ASSAY_STEP_FINE,
+                        "this build has kernels for NVIDIA's cards, and the runtime finds one");
     else if (assay_nvidia_describe(0, &card))
-        assay_chart_note(chart, "offload", ASSAY_ABSENT,
-                         "the runtime finds no card, though NVIDIA's driver does; install the "
-                         "compiler's plug-in for them (GCC: libgomp-plugin-nvptx1), and unset "
-                         "OMP_TARGET_OFFLOAD and ACC_DEVICE_TYPE");
+        assay_diag_note(chart, "offload", ASSAY_STEP_ABSENT,
+                        "the runtime finds no card, though NVIDIA's driver does; install the "
+                        "compiler's plug-in for them (GCC: libgomp-plugin-nvptx1), and unset "
+                        "OMP_TARGET_OFFLOAD and ACC_DEVICE_TYPE");
     else
-        assay_chart_note(chart, "offload", ASSAY_ABSENT,
-                         "this build has kernels for NVIDIA's cards, but CUDA shows none; see "
-                         "'assay doctor -b cuda'");
+        assay_diag_note(chart, "offload", ASSAY_STEP_ABSENT,
+                        "this build has kernels for NVIDIA's cards, but CUDA shows none; see "
+                        "'assay doctor -b cuda'");
 #else
-    assay_chart_note(chart, "offload", ASSAY_ABSENT,
-                     "this build's kernels are for the host alone; for a GPU, build with "
-                     "TA=nvidia and a compiler that offloads (GCC 12: gcc-12-offload-nvptx)");
+    assay_diag_note(chart, "offload", ASSAY_STEP_ABSENT,
+                    "this build's kernels are for the host alone; for a GPU, build with "
+                    "TA=nvidia and a compiler that offloads (GCC 12: gcc-12-offload-nvptx)");
 #endif
     return 0;
 }

@@ -14,7 +14,7 @@
 #include <math.h>
 #include <stdbool.h>
 
-#include "common/direct_kernel.h"
+#include "common/backend/c_kernel.h"
 #include "common/util.h"
 
 #if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER

@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "common/identity.h"
-#include "common/symbols.h"
+#include "common/backend/device_id.h"
+#include "common/backend/dlsym.h"
 #include "common/util.h"
 
 /* The driver's binary interface, which is fixed. A build need not have cuda.h. */

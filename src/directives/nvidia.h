@@ -2,7 +2,7 @@
 #ifndef ASSAY_DIRECTIVES_NVIDIA_H
 #define ASSAY_DIRECTIVES_NVIDIA_H
 
-#include "common/backend.h"
+#include "common/abi/backend.h"
 
 /* Names the card with this CUDA ordinal. It makes no context, and is false if there is none. */
 bool assay_nvidia_describe(uint32_t ordinal, assay_info *info);

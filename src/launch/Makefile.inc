@@ -1,10 +1,3 @@
-libassay_la_SOURCES += src/launch/exchange.c
-libassay_la_SOURCES += src/launch/exchange.h
-libassay_la_SOURCES += src/launch/launch.c
-libassay_la_SOURCES += src/launch/launch.h
-libassay_la_SOURCES += src/launch/library.c
-libassay_la_SOURCES += src/launch/library.h
-libassay_la_SOURCES += src/launch/tune.c
 libassay_la_SOURCES += src/launch/level0/burn.c
 libassay_la_SOURCES += src/launch/level0/bus.c
 libassay_la_SOURCES += src/launch/level0/collective.c

@@ -2,23 +2,23 @@
 
 #include <math.h>
 
+#include "common/stats.h"
 #include "common/util.h"
-#include "measure/join.h"
-#include "measure/stats.h"
+#include "measure/rank_reduce.h"
 
 #define SAMPLE_S 0.005    /* makes the timer's own few microseconds 0.1% of a sample */
 #define TIMER_TRIAL_S 0.1 /* for the device's timer to agree with the host's once */
 #define PRECISION 0.005
-#define LEAST_S 0.15 /* of sampling, however well the first samples agree */
+#define MIN_S 0.15 /* of sampling, however well the first samples agree */
 #define PATIENCE_S 1.5
-#define MOST_S 10.0 /* for work so slow that PATIENCE_S gives no interval */
+#define MAX_S 10.0 /* for work so slow that PATIENCE_S gives no interval */
 
 enum {
-    LEAST_SAMPLES = 10,
+    MIN_SAMPLES = 10,
     INTERVAL_SAMPLES = 6,
     HELD_SAMPLES = 100,
-    MOST_SAMPLES = 500,
-    MOST_REPEATS = 4096
+    MAX_SAMPLES = 500,
+    MAX_REPEATS = 4096
 };
 
 /* The times of a whole sample. */
@@ -108,13 +108,13 @@ static int time_sample(assay_sampler *sampler, double times_s[TIMES], assay_err 
     /* Waiting for a slower rank looks like communication, so computing is the slowest rank's. */
     times_s[WHOLE] = job->plan->which->own_timer ? job->timed_s : seconds;
     times_s[COMPUTING] = fmax(seconds - job->communication_s, 0);
-    assay_join_largest(job->plan, times_s, TIMES);
+    assay_ranks_max(job->plan, times_s, TIMES);
     return 0;
 }
 
 static int take(assay_sampler *sampler, double times_s[TIMES], assay_err *err)
 {
-    bool copies = sampler->data->job->plan->which->limit == ASSAY_LIMIT_BUS;
+    bool copies = sampler->data->job->plan->which->limit == ASSAY_PEAK_BUS;
 
     return ASSAY_PHASE(&sampler->data->phases, copies ? "copies" : "kernels",
                        time_sample(sampler, times_s, err));
@@ -148,12 +148,12 @@ int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err)
         if (take(sampler, times_s, err))
             return -1;
         /* By the host's clock, so that a broken device timer cannot make a sample endless. */
-        too_short = !flushes && sampler->host_s < sample_s && sampler->repeats < MOST_REPEATS;
+        too_short = !flushes && sampler->host_s < sample_s && sampler->repeats < MAX_REPEATS;
         if (too_short) {
             double growth = fmin(1.1 * sample_s / sampler->host_s, 16);
 
             sampler->repeats =
-                assay_min((uint64_t)ceil((double)sampler->repeats * growth), MOST_REPEATS);
+                assay_min((uint64_t)ceil((double)sampler->repeats * growth), MAX_REPEATS);
         }
     } while (too_short || on_any_rank(sampler, is_cold(sampler)));
     return 0;
@@ -164,19 +164,19 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
 {
     const assay_plan *plan = sampler->data->job->plan;
     size_t count = sampler->count + 1;
-    assay_summary summary;
+    assay_median_interval summary;
 
     if (sampler->passes)
         return count >= sampler->passes;
     if (plan->hold_s > 0)
-        return count >= MOST_SAMPLES || elapsed_s + sampler->host_s >= plan->hold_s;
-    if (count >= MOST_SAMPLES || elapsed_s >= MOST_S)
+        return count >= MAX_SAMPLES || elapsed_s + sampler->host_s >= plan->hold_s;
+    if (count >= MAX_SAMPLES || elapsed_s >= MAX_S)
         return true;
     if (elapsed_s < plan->least_s)
         return false;
     if (elapsed_s >= PATIENCE_S)
         return count >= INTERVAL_SAMPLES;
-    if (count < LEAST_SAMPLES || elapsed_s < LEAST_S)
+    if (count < MIN_SAMPLES || elapsed_s < MIN_S)
         return false;
     if (plan->pairwise && plan->partner < 0)
         return true;
@@ -189,7 +189,7 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
 static int keep_pace(assay_sampler *sampler, double start_s, assay_err *err)
 {
     double least_s = sampler->passes ? 0 : sampler->data->job->plan->least_s, times_s[TIMES];
-    double due_s = start_s + least_s * (double)sampler->count / (MOST_SAMPLES - 1);
+    double due_s = start_s + least_s * (double)sampler->count / (MAX_SAMPLES - 1);
 
     while (least_s > 0 && on_any_rank(sampler, assay_now_s() < due_s)) {
         if (take(sampler, times_s, err))
@@ -202,9 +202,9 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
 {
     const assay_job *job = sampler->data->job;
     double start_s = assay_now_s(), times_s[TIMES] = { 0 };
-    size_t room = assay_max(sampler->passes, MOST_SAMPLES);
+    size_t room = assay_max(sampler->passes, MAX_SAMPLES);
     /* Work that outlasts the whole allowance gets one sample. */
-    bool last = !sampler->passes && sampler->host_s >= MOST_S;
+    bool last = !sampler->passes && sampler->host_s >= MAX_S;
 
     sampler->seconds = assay_new(room, sizeof(double));
     sampler->compute_seconds = assay_new(room, sizeof(double));

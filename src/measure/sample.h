@@ -2,8 +2,8 @@
 #ifndef ASSAY_MEASURE_SAMPLE_H
 #define ASSAY_MEASURE_SAMPLE_H
 
-#include "measure/data.h"
-#include "measure/flush.h"
+#include "measure/buffers.h"
+#include "measure/cache_flush.h"
 
 /* Starts zeroed but for the first five. */
 typedef struct {

@@ -1,5 +1,17 @@
+libassay_la_SOURCES += src/mpi/bootstrap.c
+libassay_la_SOURCES += src/mpi/bootstrap.h
+libassay_la_SOURCES += src/mpi/control.c
+libassay_la_SOURCES += src/mpi/control.h
+libassay_la_SOURCES += src/mpi/ranks.c
+libassay_la_SOURCES += src/mpi/ranks.h
+libassay_la_SOURCES += src/mpi/single_rank.c
+libassay_la_SOURCES += src/mpi/team.c
+libassay_la_SOURCES += src/mpi/team.h
+libassay_la_SOURCES += src/mpi/watchdog.c
+libassay_la_SOURCES += src/mpi/watchdog.h
+
 assay_mpi_la_SOURCES =
-assay_mpi_la_SOURCES += src/mpi/comm.c
+assay_mpi_la_SOURCES += src/mpi/module.c
 
 if HAVE_MPI
 pkglib_LTLIBRARIES += assay_mpi.la

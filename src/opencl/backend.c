@@ -1,5 +1,5 @@
 /* The OpenCL back end: opening and closing a device, and the table that the module exports. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* OpenCL's steps of `assay doctor`. The loader skips a driver that does not load in silence. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -18,7 +18,7 @@ static const char *variable_or(const char *name, const char *preset)
     return value && *value ? value : preset;
 }
 
-static void note_loader(const assay_chart *chart)
+static void note_loader(const assay_diag_sink *chart)
 {
     __typeof__(&clCreateContext) function = clCreateContext;
     Dl_info found = { .dli_fname = "libOpenCL.so.1" };
@@ -26,39 +26,39 @@ static void note_loader(const assay_chart *chart)
 
     memcpy(&address, &function, sizeof address);
     dladdr(address, &found);
-    assay_chart_note(chart, "loader", ASSAY_FINE, "%s", found.dli_fname);
+    assay_diag_note(chart, "loader", ASSAY_STEP_FINE, "%s", found.dli_fname);
 }
 
 /* `source` is the file or the variable that names it. */
-static void check_library(const assay_chart *chart, const char *source, const char *name)
+static void check_library(const assay_diag_sink *chart, const char *source, const char *name)
 {
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL); /* never closed, like any driver */
 
     if (!library)
-        assay_chart_note(chart, "driver", ASSAY_BROKEN,
-                         "%s names %s, which does not load (%s); reinstall that driver, or remove "
-                         "%s",
-                         source, name, dlerror(), source);
+        assay_diag_note(chart, "driver", ASSAY_STEP_BROKEN,
+                        "%s names %s, which does not load (%s); reinstall that driver, or remove "
+                        "%s",
+                        source, name, dlerror(), source);
     else if (!dlsym(library, "clGetExtensionFunctionAddress") &&
              !dlsym(library, "clIcdGetPlatformIDsKHR"))
-        assay_chart_note(chart, "driver", ASSAY_BROKEN,
-                         "%s names %s, which is not an OpenCL driver; correct or remove %s", source,
-                         name, source);
+        assay_diag_note(chart, "driver", ASSAY_STEP_BROKEN,
+                        "%s names %s, which is not an OpenCL driver; correct or remove %s", source,
+                        name, source);
     else
-        assay_chart_note(chart, "driver", ASSAY_FINE, "%s names %s, which loads", source, name);
+        assay_diag_note(chart, "driver", ASSAY_STEP_FINE, "%s names %s, which loads", source, name);
 }
 
-static void check_file(const assay_chart *chart, const char *path)
+static void check_file(const assay_diag_sink *chart, const char *path)
 {
     char name[1024] = "";
 
     if (assay_read_field(path, "", name, sizeof name) && *name)
         check_library(chart, path, name);
     else
-        assay_chart_note(chart, "driver", ASSAY_BROKEN,
-                         "%s is empty or cannot be read; let it name a driver's library and be "
-                         "readable by all, or remove it",
-                         path);
+        assay_diag_note(chart, "driver", ASSAY_STEP_BROKEN,
+                        "%s is empty or cannot be read; let it name a driver's library and be "
+                        "readable by all, or remove it",
+                        path);
 }
 
 static bool is_icd(const char *name)
@@ -68,7 +68,7 @@ static bool is_icd(const char *name)
     return dot && strcmp(dot, ".icd") == 0;
 }
 
-static void check_folder(const assay_chart *chart, const char *folder)
+static void check_folder(const assay_diag_sink *chart, const char *folder)
 {
     const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
     struct dirent **entries = NULL;
@@ -86,7 +86,7 @@ static void check_folder(const assay_chart *chart, const char *folder)
 }
 
 /* Looks where ocl-icd does, as libOpenCL(7) says, and where Khronos's loader does. */
-static void check_drivers(const assay_chart *chart)
+static void check_drivers(const assay_diag_sink *chart)
 {
     const char *usual = variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
     const char *chosen = variable_or("OCL_ICD_VENDORS", usual);
@@ -107,17 +107,17 @@ static void check_drivers(const assay_chart *chart)
 }
 
 /* Containers get NVIDIA's library without the file that registers it. */
-static void check_unregistered(const assay_chart *chart)
+static void check_unregistered(const assay_diag_sink *chart)
 {
     if (!dlopen(NVIDIA_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) && dlopen(NVIDIA_LIBRARY, RTLD_LAZY))
-        assay_chart_note(chart, "driver", ASSAY_ABSENT,
-                         NVIDIA_LIBRARY " is installed, but no .icd file names it; write that name "
-                                        "into nvidia.icd, in the folder %s",
-                         variable_or("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"));
+        assay_diag_note(chart, "driver", ASSAY_STEP_ABSENT,
+                        NVIDIA_LIBRARY " is installed, but no .icd file names it; write that name "
+                                       "into nvidia.icd, in the folder %s",
+                        variable_or("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"));
 }
 
 /* That there is none is for `list` to say. */
-static void note_platforms(const assay_chart *chart)
+static void note_platforms(const assay_diag_sink *chart)
 {
     cl_platform_id platforms[64];
     char list[1024] = "";
@@ -135,10 +135,10 @@ static void note_platforms(const assay_chart *chart)
         assay_list_add(list, sizeof list, "%s (%u device%s)", name, devices,
                        devices == 1 ? "" : "s");
     }
-    assay_chart_note(chart, "platforms", ASSAY_FINE, "%s", list);
+    assay_diag_note(chart, "platforms", ASSAY_STEP_FINE, "%s", list);
 }
 
-int assay_opencl_diagnose(const assay_chart *chart)
+int assay_opencl_diagnose(const assay_diag_sink *chart)
 {
     note_loader(chart);
     check_drivers(chart);

@@ -1,10 +1,10 @@
 /* Finds and describes the devices of every OpenCL platform. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/identity.h"
+#include "common/backend/device_id.h"
 #include "common/util.h"
 
 /* Queries of extensions, under names of our own because not every cl_ext.h has them. */

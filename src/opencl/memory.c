@@ -1,5 +1,5 @@
 /* OpenCL buffers and images, and the commands that move or set their bytes. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <stdlib.h>
 #include <string.h>

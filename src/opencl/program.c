@@ -1,11 +1,11 @@
 /* Builds the embedded OpenCL sources, and finds their kernels. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/programs.h"
+#include "common/backend/embedded.h"
 #include "common/util.h"
 
 enum {

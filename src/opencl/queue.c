@@ -1,5 +1,5 @@
 /* Launches, events and waits on OpenCL's queues. All of this is on the timed path. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /* OpenCL's status codes in words. */
-#include "opencl/layer.h"
+#include "opencl/private.h"
 
 #include <stdarg.h>
 #include <stdio.h>

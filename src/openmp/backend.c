@@ -1,8 +1,8 @@
 /* The OpenMP back end: its one device, the host's cores, and the table that the module exports. */
-#include "openmp/layer.h"
+#include "openmp/private.h"
 
 #include "build-info.h"
-#include "common/isa.h"
+#include "common/backend/isa.h"
 #include "common/util.h"
 #include "openmp/device.h"
 

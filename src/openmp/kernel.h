@@ -8,7 +8,7 @@
 
 #include <math.h>
 
-#include "common/direct_kernel.h"
+#include "common/backend/c_kernel.h"
 #include "common/util.h"
 #include "openmp/device.h"
 

@@ -3,7 +3,7 @@
  * others' runs: cores differ in speed, by design or because they are shared. The work is a launch's
  * groups if they outnumber the threads. Otherwise a kernel may share its items out in the same way.
  */
-#include "openmp/layer.h"
+#include "openmp/private.h"
 
 #include <omp.h>
 #include <stdalign.h>

@@ -1,5 +1,5 @@
 /* Buffers. Every space is the host's memory. */
-#include "openmp/layer.h"
+#include "openmp/private.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

@@ -1,5 +1,5 @@
 /* The threads: how many there are, and where they run. */
-#include "openmp/layer.h"
+#include "openmp/private.h"
 
 #include <errno.h>
 #include <omp.h>

@@ -1,5 +1,5 @@
 /* The host's cores and caches, and how much of them this process may use. */
-#include "openmp/layer.h"
+#include "openmp/private.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/record.h"
 #include "common/util.h"
-#include "results/prose.h"
+#include "output/text/details.h"
+#include "results/json.h"
 #include "results/results.h"
 
 json_t *assay_json_member(json_t *parent, const char *key, json_t *(*make)(void))

@@ -1,5 +1,5 @@
 /* Puts each run's records together and in order. */
-#include "common/record.h"
+#include "results/json.h"
 #include "results/results.h"
 
 /* The parts of a run, in the order that a sink takes them. Other kinds go with the results. */

@@ -3,8 +3,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 /*
  * Each brace left open by a tear costs a parse that fails, perhaps at the line's end. Records nest

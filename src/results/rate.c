@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 double assay_median(double *values, size_t count)
 {

@@ -9,20 +9,20 @@
 #include <sys/stat.h>
 
 #include "common/parallel.h"
-#include "common/record.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "output/format.h"
+#include "results/dedup.h"
+#include "results/json.h"
 #include "results/line.h"
+#include "results/line_reader.h"
 #include "results/rate.h"
 #include "results/results.h"
-#include "results/seen.h"
-#include "results/source.h"
-#include "results/view.h"
 
 #define MAX_NOTES 20      /* for each file */
 #define MAX_ALL_NOTES 200 /* for all files together */
 #define LINES_A_THREAD 32 /* fewer take less time to parse than a thread takes to start */
-#define MOST_THREADS 4
+#define MAX_THREADS 4
 #define HANDFUL 32     /* lines, whose records stay in one core's cache */
 #define ROUNDING 0.001 /* of a median that has passed through another program */
 
@@ -82,7 +82,7 @@ static void tell(reader *r, char *text)
     if (r->records == 0)
         return;
     for (size_t i = 0; i < json_array_size(r->notes); i++)
-        assay_say("%s", json_string_value(json_array_get(r->notes, i)));
+        assay_log("%s", json_string_value(json_array_get(r->notes, i)));
     json_array_clear(r->notes);
 }
 
@@ -255,8 +255,7 @@ static int read_batch(reader *r, assay_err *err)
     r->status = 0;
     r->err = err;
     /* Taking is a quarter of the work, so more threads would only wait. */
-    assay_parallel_for(assay_min(source->count / LINES_A_THREAD, MOST_THREADS), 1, read_handfuls,
-                       r);
+    assay_parallel_for(assay_min(source->count / LINES_A_THREAD, MAX_THREADS), 1, read_handfuls, r);
     return r->status;
 }
 
@@ -383,9 +382,9 @@ static int finish(reader *r, int status, const char *first, assay_err *err)
             *err = *r->vacancy;
     }
     for (size_t i = 0; status == 0 && i < json_array_size(r->notes); i++)
-        assay_say("%s", json_string_value(json_array_get(r->notes, i)));
+        assay_log("%s", json_string_value(json_array_get(r->notes, i)));
     if (status == 0 && r->note_count > MAX_ALL_NOTES)
-        assay_say("and %zu more such notes", r->note_count - MAX_ALL_NOTES);
+        assay_log("and %zu more such notes", r->note_count - MAX_ALL_NOTES);
     free(r->seen.slots);
     free(r->vacancy);
     json_decref(r->notes);

@@ -8,11 +8,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/record.h"
+#include "common/file.h"
 #include "common/util.h"
-#include "results/file.h"
+#include "results/json.h"
 #include "results/line.h"
-#include "results/source.h"
+#include "results/line_reader.h"
 
 static const char record_start[] = "{\"record\"";
 

@@ -1,3 +1,4 @@
+script_tests += tests/build/layers.sh
 script_tests += tests/build/compilers.sh
 script_tests += tests/build/configure.sh
 script_tests += tests/build/embed.sh

@@ -9,7 +9,7 @@ printf 'no newline' >second.inlined
 cat >main.c <<'END'
 #include <stdio.h>
 
-#include "common/backend.h"
+#include "common/abi/backend.h"
 
 int main(void)
 {

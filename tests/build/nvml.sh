@@ -15,7 +15,7 @@ cat >check.c <<'END'
 #include <nvml.h>
 #include <stddef.h>
 
-#include "nvml/abi.h"
+#include "plugins/nvml_abi.h"
 
 #define CONSTANT(name, value) _Static_assert(NVML_##name == (value), #name);
 #define FLAG(name, value) _Static_assert(nvml##name == (value), #name);

@@ -7,7 +7,6 @@ EXTRA_DIST += tests/data/h100-ten-runs.jsonl
 clean-local:
 	rm -rf tests/pocl-cache
 
-script_tests += tests/cli/layers.sh
 script_tests += tests/cli/usage.sh
 script_tests += tests/cli/help.sh
 script_tests += tests/cli/faults.sh

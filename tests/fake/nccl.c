@@ -13,7 +13,7 @@
 
 enum {
     TAG = 30000,
-    MOST_RANKS = 8
+    MAX_RANKS = 8
 };
 
 /* The header leaves their arguments open. */
@@ -21,7 +21,7 @@ ncclResult_t ncclGroupStart(void); /* NOLINT(readability-redundant-declaration) 
 ncclResult_t ncclGroupEnd(void);   /* NOLINT(readability-redundant-declaration) */
 
 static int my_rank, ranks, request_count;
-static MPI_Request requests[2 * MOST_RANKS];
+static MPI_Request requests[2 * MAX_RANKS];
 static const void *to_myself;
 static float *last, kept;
 
@@ -61,7 +61,7 @@ ncclResult_t ncclCommInitRank(ncclComm_t *comm, int nranks, ncclUniqueId commId,
     *comm = NULL;
     my_rank = rank;
     ranks = nranks;
-    return commId.internal[127] == 'x' && ranks <= MOST_RANKS ? ncclSuccess : ncclInvalidArgument;
+    return commId.internal[127] == 'x' && ranks <= MAX_RANKS ? ncclSuccess : ncclInvalidArgument;
 }
 
 ncclResult_t ncclCommDestroy(ncclComm_t comm)

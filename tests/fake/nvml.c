@@ -20,7 +20,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "nvml/abi.h"
+#include "plugins/nvml_abi.h"
 
 NVML_FUNCTIONS(NVML_PROTOTYPE)
 NVML_ERROR_PROTOTYPE

@@ -8,13 +8,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "analysis/compare/compare.h"
+#include "analysis/history/history.h"
 #include "bench/catalog.h"
 #include "cli/command.h"
-#include "cli/terms.h"
+#include "cli/requirements_file.h"
 #include "common/util.h"
-#include "results/analysis/compare.h"
-#include "results/analysis/history.h"
-#include "results/view.h"
+#include "output/format.h"
 
 #define MUST(condition)                                                                            \
     ((condition) ? (void)0 : (puts("not so: " #condition), fflush(stdout), abort()))
@@ -97,13 +97,13 @@ static inline void show_findings(assay_findings_list *list, const char *analysis
 
 static inline void judge_results(input in)
 {
-    assay_floor floors[] = { { "vecadd", "fp32", 0.9, true, 0 },
-                             { "launch", "latency", 5, false, 1 } };
+    assay_requirement floors[] = { { "vecadd", "fp32", 0.9, true, 0 },
+                                   { "launch", "latency", 5, false, 1 } };
     assay_findings_list list = assay_findings_start();
     assay_ledger ledger;
     assay_err err;
 
-    if (assay_history(&(assay_inquiry){ &in.path, 1, .threshold = 0.02 }, &list, &err) == 0)
+    if (assay_history(&(assay_history_query){ &in.path, 1, .threshold = 0.02 }, &list, &err) == 0)
         show_findings(&list, "history");
     else
         assay_findings_free(&list);
@@ -113,7 +113,7 @@ static inline void judge_results(input in)
         MUST(!assay_findings_count(&list, "slower") && !assay_findings_count(&list, "failed"));
         show_findings(&list, "compare");
         list = assay_findings_start();
-        assay_screen(&ledger, &(assay_contract){ floors, ASSAY_COUNT_OF(floors), .devices = 2 },
+        assay_screen(&ledger, &(assay_requirements){ floors, ASSAY_COUNT_OF(floors), .devices = 2 },
                      0.075, &list);
         show_findings(&list, "screen");
     }
@@ -134,15 +134,15 @@ static inline void try_as_results(input in)
 
 static inline void try_as_terms(input in)
 {
-    assay_contract contract = { 0 };
+    assay_requirements contract = { 0 };
     assay_err err;
 
-    assay_typed_read(in.path, "file", "it", assay_take_floor, &contract, &err);
-    assay_typed_read(in.path, "file", "it", assay_take_hosts, &contract, &err);
+    assay_linefile_read(in.path, "file", "it", assay_take_floor, &contract, &err);
+    assay_linefile_read(in.path, "file", "it", assay_take_hosts, &contract, &err);
     for (size_t i = 0; i < contract.floor_count; i++)
         MUST(contract.floors[i].value > 0 &&
              (!contract.floors[i].is_share || contract.floors[i].value <= 1));
-    assay_contract_free(&contract);
+    assay_requirements_free(&contract);
 }
 
 static inline void try_as_options(input in)

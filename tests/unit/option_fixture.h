@@ -11,7 +11,7 @@
 
 #include <cmocka.h>
 
-#include "common/option.h"
+#include "common/options/option.h"
 #include "common/util.h"
 
 typedef struct {

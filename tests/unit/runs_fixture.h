@@ -4,8 +4,8 @@
 
 #include "results_fixture.h"
 
-#include "common/record.h"
-#include "results/analysis/ledger.h"
+#include "analysis/ledger.h"
+#include "results/json.h"
 
 #define GPU(host, id) host "/cuda:GPU-" id
 #define CPU(host) host "/openmp:cpu"

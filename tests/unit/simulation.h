@@ -6,11 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/compare/significance.h"
+#include "analysis/history/changepoint.h"
+#include "analysis/screen/outliers.h"
 #include "bench/random.h"
 #include "common/util.h"
-#include "results/analysis/change.h"
-#include "results/analysis/outliers.h"
-#include "results/analysis/trend.h"
 
 enum {
     CASES = 40
@@ -61,8 +61,8 @@ static inline double noise_of(noise_kind kind, double common, uint64_t *draws)
  * suspects. */
 static inline void screen_fleet(fleet f, uint64_t *draws, size_t *found, size_t *accused)
 {
-    assay_reading *readings = assay_new(f.devices * CASES, sizeof *readings);
-    assay_norm norms[CASES];
+    assay_cohort_sample *readings = assay_new(f.devices * CASES, sizeof *readings);
+    assay_cohort_stats norms[CASES];
     double common = 0;
 
     for (uint32_t i = 0; i < f.devices * CASES; i++) {
@@ -70,8 +70,8 @@ static inline void screen_fleet(fleet f, uint64_t *draws, size_t *found, size_t 
 
         if (which == 0 || (which == CASES / 2 && f.noise == TWO_CLOCKS))
             common = normal(draws);
-        readings[i] =
-            (assay_reading){ device, which, .speed = 1 + 0.01 * noise_of(f.noise, common, draws) };
+        readings[i] = (assay_cohort_sample){ device, which,
+                                             .speed = 1 + 0.01 * noise_of(f.noise, common, draws) };
         if (device < f.slow && which < f.cases)
             readings[i].speed *= 1 - f.loss;
     }
@@ -117,9 +117,9 @@ static inline double comparing_rate(size_t rows, double noise, double assumed, d
         for (size_t row = 0; row < rows; row++) {
             double a = 1 + hypot(noise, 0.00125) * normal(&draws);
             double b = (1 + hypot(noise, 0.00125) * normal(&draws)) * (row ? 1 : 1 - loss);
-            assay_change change =
-                assay_change_of((assay_estimate){ a, a * 0.9975, a * 1.0025 },
-                                (assay_estimate){ b, b * 0.9975, b * 1.0025 }, assumed, 0.02, rows);
+            assay_significance change = assay_significance_of(
+                (assay_estimate){ a, a * 0.9975, a * 1.0025 },
+                (assay_estimate){ b, b * 0.9975, b * 1.0025 }, assumed, 0.02, rows);
 
             slower = slower || strcmp(change.verdict, "slower") == 0;
         }
@@ -132,7 +132,7 @@ static inline double comparing_rate(size_t rows, double noise, double assumed, d
  * The share of series with any shift if `loss` is 0. Else the second half of the runs loses that,
  * at once or by degrees, and it is the share with a shift of that kind.
  */
-static inline double following_rate(size_t runs, noise_kind noise, assay_shift_kind kind,
+static inline double following_rate(size_t runs, noise_kind noise, assay_changepoint_kind kind,
                                     double loss, size_t trials)
 {
     double *values = assay_new(runs, sizeof *values);

@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "common/backend.h"
+#include "common/abi/backend.h"
 #include "common/util.h"
 
 enum {

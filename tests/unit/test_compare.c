@@ -1,7 +1,7 @@
 /* Whom assay compare blames. tests/cli/compare.sh has the command itself. */
 #include "runs_fixture.h"
 
-#include "results/analysis/compare.h"
+#include "analysis/compare/compare.h"
 
 static const char *const cards[] = { GPU("n0", "0"), GPU("n1", "1"), GPU("n2", "2"),
                                      GPU("n3", "3") };

@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "results/view.h"
+#include "output/format.h"
 
 static json_t *records;
 static char *shown;

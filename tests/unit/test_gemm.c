@@ -3,8 +3,8 @@
 #include <time.h>
 
 #include "bench/level1/gemm.h"
-#include "measure/limits.h"
-#include "measure/room.h"
+#include "health/peaks.h"
+#include "measure/footprint.h"
 #include "measure/sample.h"
 
 enum {
@@ -83,7 +83,7 @@ static void auto_sizes_fit(void **state)
     device.max_buffer_bytes = ASSAY_GI / 4;
     plan = plan_for("gemm/fp64", &device, NULL, NULL);
     assert_int_equal(assay_gemm_problem_of(&plan).n, 2048);
-    assert_int_equal(assay_room_check_total(&plan, &err), 0);
+    assert_int_equal(assay_footprint_check_total(&plan, &err), 0);
     assay_plan_free(&plan);
 }
 
@@ -141,12 +141,12 @@ static void large_products_are_sampled_over_two_swings_of_the_clock(void **state
 }
 
 static double limit(const char *name, uint32_t capability, uint32_t units, double mhz,
-                    assay_limit which)
+                    assay_peak_kind which)
 {
     assay_info device = { .compute_capability = capability, .units = units, .clock_hz = mhz * 1e6 };
 
     assay_print_to(device.name, sizeof device.name, "%s", name);
-    return assay_limits_of(&device, "/nonexistent").per_s[which] / 1e12;
+    return assay_peaks_of(&device, "/nonexistent").per_s[which] / 1e12;
 }
 
 static void tensor_limits_are_the_published_peaks(void **state)
@@ -154,16 +154,16 @@ static void tensor_limits_are_the_published_peaks(void **state)
     const char *hopper = "NVIDIA H100 80GB HBM3", *ampere = "NVIDIA A100-SXM4-40GB";
 
     (void)state;
-    assert_near(limit(hopper, 90, 132, 1980, ASSAY_LIMIT_TENSOR_FP64), 66.9, 1e-3);
-    assert_near(limit(hopper, 90, 132, 1830, ASSAY_LIMIT_TENSOR_TF32), 494.7, 1e-3);
-    assert_near(limit(hopper, 90, 132, 1830, ASSAY_LIMIT_TENSOR_BF16), 989.4, 1e-3);
-    assert_near(limit("NVIDIA GH200 480GB", 90, 132, 1830, ASSAY_LIMIT_TENSOR_FP8), 1978.9, 1e-3);
-    assert_near(limit(ampere, 80, 108, 1410, ASSAY_LIMIT_TENSOR_FP64), 19.5, 1e-3);
-    assert_near(limit(ampere, 80, 108, 1410, ASSAY_LIMIT_TENSOR_FP16), 312.0, 1e-3);
-    assert_near(limit(ampere, 80, 108, 1410, ASSAY_LIMIT_TENSOR_INT8), 624.0, 1e-3);
-    assert_true(limit(ampere, 80, 108, 1410, ASSAY_LIMIT_TENSOR_FP8) == 0);
-    assert_true(limit("NVIDIA H20", 90, 78, 1980, ASSAY_LIMIT_TENSOR_FP16) == 0);
-    assert_true(limit("NVIDIA RTX A1000", 86, 18, 1462, ASSAY_LIMIT_TENSOR_FP16) == 0);
+    assert_near(limit(hopper, 90, 132, 1980, ASSAY_PEAK_TENSOR_FP64), 66.9, 1e-3);
+    assert_near(limit(hopper, 90, 132, 1830, ASSAY_PEAK_TENSOR_TF32), 494.7, 1e-3);
+    assert_near(limit(hopper, 90, 132, 1830, ASSAY_PEAK_TENSOR_BF16), 989.4, 1e-3);
+    assert_near(limit("NVIDIA GH200 480GB", 90, 132, 1830, ASSAY_PEAK_TENSOR_FP8), 1978.9, 1e-3);
+    assert_near(limit(ampere, 80, 108, 1410, ASSAY_PEAK_TENSOR_FP64), 19.5, 1e-3);
+    assert_near(limit(ampere, 80, 108, 1410, ASSAY_PEAK_TENSOR_FP16), 312.0, 1e-3);
+    assert_near(limit(ampere, 80, 108, 1410, ASSAY_PEAK_TENSOR_INT8), 624.0, 1e-3);
+    assert_true(limit(ampere, 80, 108, 1410, ASSAY_PEAK_TENSOR_FP8) == 0);
+    assert_true(limit("NVIDIA H20", 90, 78, 1980, ASSAY_PEAK_TENSOR_FP16) == 0);
+    assert_true(limit("NVIDIA RTX A1000", 86, 18, 1462, ASSAY_PEAK_TENSOR_FP16) == 0);
 }
 
 int main(void)

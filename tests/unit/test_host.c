@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/record.h"
-#include "doctor/host.h"
-#include "doctor/notes.h"
+#include "doctor/check_record.h"
+#include "doctor/check_system.h"
+#include "results/json.h"
 
 #define LIBRARY "/usr/lib/libcuda.so.580.65.06"
 #define NEWER_LIBRARY "/usr/lib/libcuda.so.590.44.01"
@@ -93,8 +93,8 @@ static void install(void)
 
 static void diagnose(assay_host_facts facts)
 {
-    assay_notes notes = { steps, .part = "nvidia" };
-    assay_chart chart = assay_notes_chart(&notes);
+    assay_diag_log notes = { steps, .part = "nvidia" };
+    assay_diag_sink chart = assay_diag_log_sink(&notes);
 
     facts.root = root;
     json_array_clear(steps);

@@ -46,9 +46,9 @@ static void slow_devices_are_found(void **state)
 
 static const char *verdict_on(double median, double width, double noise)
 {
-    return assay_change_of((assay_estimate){ 100, 100 - width, 100 + width },
-                           (assay_estimate){ median, median - width, median + width }, noise, 0.02,
-                           16)
+    return assay_significance_of((assay_estimate){ 100, 100 - width, 100 + width },
+                                 (assay_estimate){ median, median - width, median + width }, noise,
+                                 0.02, 16)
         .verdict;
 }
 
@@ -72,8 +72,8 @@ static void more_rows_ask_for_a_larger_change(void **state)
     assay_estimate a = { 100, 100, 100 }, b = { 90, 90, 90 };
 
     (void)state;
-    assert_string_equal(assay_change_of(a, b, 0.02, 0.02, 16).verdict, "slower");
-    assert_string_equal(assay_change_of(a, b, 0.02, 0.02, 1000).verdict, "undecided");
+    assert_string_equal(assay_significance_of(a, b, 0.02, 0.02, 16).verdict, "slower");
+    assert_string_equal(assay_significance_of(a, b, 0.02, 0.02, 1000).verdict, "undecided");
 }
 
 static void steps_and_drifts_are_told_from_noise_and_apart(void **state)

@@ -3,41 +3,41 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/record.h"
-#include "measure/inventory.h"
-#include "measure/limits.h"
-#include "measure/room.h"
-#include "measure/row.h"
+#include "device/inventory.h"
+#include "health/peaks.h"
+#include "measure/footprint.h"
+#include "measure/make_result.h"
+#include "results/json.h"
 
 static void limits_are_the_data_sheets(void **state)
 {
     assay_info device = h100();
-    assay_limits limits = assay_limits_of(&device, "/nonexistent");
+    assay_peaks limits = assay_peaks_of(&device, "/nonexistent");
 
     (void)state;
-    assert_near(limits.per_s[ASSAY_LIMIT_FP32], 66.9e12, 1e-3);
-    assert_near(limits.per_s[ASSAY_LIMIT_FP64], 33.45e12, 1e-3);
-    assert_near(limits.per_s[ASSAY_LIMIT_FP16], 133.8e12, 1e-3);
-    assert_true(limits.per_s[ASSAY_LIMIT_BUS] == 0);
+    assert_near(limits.per_s[ASSAY_PEAK_FP32], 66.9e12, 1e-3);
+    assert_near(limits.per_s[ASSAY_PEAK_FP64], 33.45e12, 1e-3);
+    assert_near(limits.per_s[ASSAY_PEAK_FP16], 133.8e12, 1e-3);
+    assert_true(limits.per_s[ASSAY_PEAK_BUS] == 0);
 
     device.compute_capability = 80; /* an A100 */
     device.units = 108;
     device.clock_hz = 1410e6;
-    limits = assay_limits_of(&device, "/nonexistent");
-    assert_near(limits.per_s[ASSAY_LIMIT_FP32], 19.5e12, 1e-3);
-    assert_near(limits.per_s[ASSAY_LIMIT_FP64], 9.75e12, 1e-3);
+    limits = assay_peaks_of(&device, "/nonexistent");
+    assert_near(limits.per_s[ASSAY_PEAK_FP32], 19.5e12, 1e-3);
+    assert_near(limits.per_s[ASSAY_PEAK_FP64], 9.75e12, 1e-3);
 
     device.compute_capability = 990;
-    assert_true(assay_limits_of(&device, "/nonexistent").per_s[ASSAY_LIMIT_FP32] == 0);
+    assert_true(assay_peaks_of(&device, "/nonexistent").per_s[ASSAY_PEAK_FP32] == 0);
 }
 
-static assay_limits with_link(const assay_info *device, const char *speed, const char *width)
+static assay_peaks with_link(const assay_info *device, const char *speed, const char *width)
 {
     char folder[] = "/tmp/assay-test-XXXXXX";
     char *card = assay_format("%s/%s", mkdtemp(folder), device->pci);
     char *paths[] = { assay_format("%s/max_link_speed", card),
                       assay_format("%s/max_link_width", card) };
-    assay_limits limits;
+    assay_peaks limits;
 
     assert_int_equal(mkdir(card, 0700), 0);
     for (int i = 0; i < 2; i++) {
@@ -45,7 +45,7 @@ static assay_limits with_link(const assay_info *device, const char *speed, const
 
         assert_true(file && fprintf(file, "%s\n", i ? width : speed) > 0 && fclose(file) == 0);
     }
-    limits = assay_limits_of(device, folder);
+    limits = assay_peaks_of(device, folder);
     for (int i = 0; i < 2; i++) {
         unlink(paths[i]);
         free(paths[i]);
@@ -59,15 +59,15 @@ static assay_limits with_link(const assay_info *device, const char *speed, const
 static void the_link_comes_from_sysfs(void **state)
 {
     assay_info device = h100();
-    assay_limits limits = with_link(&device, "32.0 GT/s PCIe", "16");
+    assay_peaks limits = with_link(&device, "32.0 GT/s PCIe", "16");
 
     (void)state;
-    assert_near(limits.per_s[ASSAY_LIMIT_BUS], 63.015e9, 1e-4);
+    assert_near(limits.per_s[ASSAY_PEAK_BUS], 63.015e9, 1e-4);
     assert_string_equal(limits.link, "PCIe 5.0 x16");
-    assert_near(with_link(&device, "2.5 GT/s", "4").per_s[ASSAY_LIMIT_BUS], 1e9, 1e-9);
-    assert_true(with_link(&device, "Unknown", "255").per_s[ASSAY_LIMIT_BUS] == 0);
+    assert_near(with_link(&device, "2.5 GT/s", "4").per_s[ASSAY_PEAK_BUS], 1e9, 1e-9);
+    assert_true(with_link(&device, "Unknown", "255").per_s[ASSAY_PEAK_BUS] == 0);
     device.coherent_link = true;
-    assert_true(with_link(&device, "16.0 GT/s PCIe", "1").per_s[ASSAY_LIMIT_BUS] == 0);
+    assert_true(with_link(&device, "16.0 GT/s PCIe", "1").per_s[ASSAY_PEAK_BUS] == 0);
 }
 
 /* The row of a correct memory/read at this share of the limit. */
@@ -140,7 +140,7 @@ static void one_card_reached_twice_is_one_device(void **state)
     assay_info cuda[] = { h100(), h100() },
                opencl[] = { h100(), { .kind = ASSAY_CPU }, { .kind = ASSAY_CPU } };
     assay_inventory inventory = { 0 };
-    const assay_device *devices;
+    const assay_listed_device *devices;
 
     (void)state;
     cuda[0].uuid[4] = '0'; /* a slice of the same card: same address, other UUID */

@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "results/matrix.h"
+#include "output/report/backend_matrix.h"
 
 static assay_matrix matrix;
 static char *shown;

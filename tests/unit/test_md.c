@@ -4,7 +4,7 @@
 
 #include "bench/level1/md_atoms.h"
 #include "bench/level1/md_system.h"
-#include "measure/room.h"
+#include "measure/footprint.h"
 
 static assay_md_atoms placed(uint32_t count)
 {

@@ -1,7 +1,7 @@
 #include "results_fixture.h"
 
-#include "measure/cores.h"
-#include "measure/place.h"
+#include "device/affinity.h"
+#include "run/placement.h"
 
 static cpu_set_t set_of(unsigned bits)
 {

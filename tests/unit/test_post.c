@@ -1,5 +1,5 @@
 /* Rank 0's post, over a communicator that takes the liberties which MPI allows. */
-#include "measure/post.h"
+#include "mpi/control.h"
 #include "unit.h"
 
 struct assay_pending {
@@ -15,7 +15,7 @@ static struct {
 
 static size_t matched;
 static char heard[8];
-static assay_post post;
+static assay_control post;
 static uint64_t *promised; /* where the operation under way is to put its result */
 
 static bool probe(int tag, int *from, uint64_t *bytes)
@@ -89,19 +89,19 @@ static int open_post(void **state)
                                 .all_reduce = reduce_until_broken,
                                 .broadcast = broadcast_until_broken,
                                 .all_gather = gather_until_broken };
-    post = (assay_post){ &ranks, .read = hear, .lull = ignore };
+    post = (assay_control){ &ranks, .read = hear, .lull = ignore };
     return 0;
 }
 
 static void a_slow_letter_holds_up_its_senders_alone(void **state)
 {
     (void)state;
-    assay_post_poll(&post);
+    assay_control_poll(&post);
     assert_string_equal(heard, "c");
     for (int i = 0; i < 10; i++)
-        assay_post_poll(&post);
+        assay_control_poll(&post);
     assert_string_equal(heard, "cab");
-    assay_post_free(&post);
+    assay_control_free(&post);
 }
 
 static void a_late_operation_leaves_its_caller_alone(void **state)
@@ -110,10 +110,10 @@ static void a_late_operation_leaves_its_caller_alone(void **state)
         uint64_t mine = 1, values[3] = { 7 };
 
         open_post(state);
-        assert_false(kind == 0   ? assay_post_reduce(&post, values, 1, ASSAY_SUM_U64)
-                     : kind == 1 ? assay_post_broadcast(&post, values, sizeof values)
-                                 : assay_post_gather(&post, &mine, values, sizeof mine));
-        assay_post_free(&post);
+        assert_false(kind == 0   ? assay_control_reduce(&post, values, 1, ASSAY_SUM_U64)
+                     : kind == 1 ? assay_control_broadcast(&post, values, sizeof values)
+                                 : assay_control_gather(&post, &mine, values, sizeof mine));
+        assay_control_free(&post);
         *promised = 21;
         assert_int_equal(values[0], 7);
         free(post.lent);

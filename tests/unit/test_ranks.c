@@ -1,6 +1,6 @@
 /* Ranks find their nodes and their places on them, however the launcher dealt them out. */
-#include "common/ranks.h"
 #include "common/util.h"
+#include "mpi/ranks.h"
 #include "unit.h"
 
 static const char *const hosts[] = { "b", "a", "b", "c", "a", "b" };
@@ -16,7 +16,7 @@ static int open_as_rank_4(bool threaded, int *rank, int *count, assay_comm_lost 
 
 static void gather_hosts(const void *mine, void *all, uint64_t bytes, assay_pending **pending)
 {
-    assay_seat *seats = all;
+    assay_rank_location *seats = all;
 
     (void)mine, (void)bytes, (void)pending;
     for (size_t i = 0; i < ASSAY_COUNT_OF(hosts); i++)

@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "common/record.h"
+#include "results/json.h"
 
 #define BOM "\xef\xbb\xbf"
 #define WHOLE(id) RUN(id) "\n" DEVICE(id) "\n" RESULT(id) "\n" END(id) "\n"

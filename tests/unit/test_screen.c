@@ -1,12 +1,12 @@
 /* Whom assay screen blames, over many runs. tests/cli/screen.sh has the command itself. */
 #include "runs_fixture.h"
 
-#include "results/analysis/screen.h"
+#include "analysis/screen/screen.h"
 
 static const char *const cards[] = { GPU("n0", "0"), GPU("n1", "1"), GPU("n2", "2"),
                                      GPU("n3", "3"), GPU("n4", "4"), GPU("n5", "5") };
 
-static const char *screen_with(assay_contract contract)
+static const char *screen_with(assay_requirements contract)
 {
     assay_findings_list list = assay_findings_start();
     assay_ledger ledger;
@@ -20,13 +20,13 @@ static const char *screen_with(assay_contract contract)
 
 static const char *screen(void)
 {
-    return screen_with((assay_contract){ 0 });
+    return screen_with((assay_requirements){ 0 });
 }
 
 static const char *screen_floor(const char *benchmark, const char *which, double value)
 {
-    return screen_with(
-        (assay_contract){ &(assay_floor){ benchmark, which, .value = value }, .floor_count = 1 });
+    return screen_with((assay_requirements){
+        &(assay_requirement){ benchmark, which, .value = value }, .floor_count = 1 });
 }
 
 /* Leaves the run open. */
@@ -92,7 +92,7 @@ static void a_card_is_lost_only_if_a_run_would_have_measured_it(void **state)
         run_on("f", 2, GPU("n", "a"), cases[i].head);
         assert_string_equal(screen(), cases[i].faults);
         assert_int_equal(count_of(found, "n has lost GPU-b"), *cases[i].faults != '\0');
-        screen_with((assay_contract){ .devices = 2 });
+        screen_with((assay_requirements){ .devices = 2 });
         assert_int_equal(count_of(found, "found 1 of the 2"), *cases[i].faults != '\0');
     }
     two_cards();
@@ -128,9 +128,9 @@ static void an_expected_host_needs_a_gpu_where_others_have_one(void **state)
 {
     (void)state;
     run_on("f", 1, CPU("n1"), "");
-    assert_string_equal(screen_with((assay_contract){ .hosts = parse("{\"n1\":1}") }), "");
+    assert_string_equal(screen_with((assay_requirements){ .hosts = parse("{\"n1\":1}") }), "");
     run_on("f", 1, cards[0], "");
-    assert_string_equal(screen_with((assay_contract){ .hosts = parse("{\"n0\":1,\"n1\":1}") }),
+    assert_string_equal(screen_with((assay_requirements){ .hosts = parse("{\"n0\":1,\"n1\":1}") }),
                         "n1");
     assert_has(found, "n1 has reported, but has no GPU");
 }
@@ -193,7 +193,7 @@ static void a_rank_without_a_device_costs_only_its_host(void **state)
         assert_string_equal(screen(), "n9");
         run_on("f", 2, GPU("n9", "9"), "");
         assert_string_equal(screen(), "");
-        assert_string_equal(screen_with((assay_contract){ .devices = 8 }), "fleet");
+        assert_string_equal(screen_with((assay_requirements){ .devices = 8 }), "fleet");
     }
 }
 

@@ -1,7 +1,7 @@
 #include "unit.h"
 
 #include "bench/random.h"
-#include "measure/stats.h"
+#include "common/stats.h"
 
 static void ranks_are_the_binomial_ones(void **state)
 {
@@ -17,7 +17,7 @@ static void ranks_are_the_binomial_ones(void **state)
 static void an_outlier_moves_neither_median_nor_interval(void **state)
 {
     const double values[] = { 7, 1e9, 3, 9, 5, 1, 8, 2, 6, 4 };
-    assay_summary ten = assay_summarize(values, 10), three = assay_summarize(values, 3);
+    assay_median_interval ten = assay_summarize(values, 10), three = assay_summarize(values, 3);
 
     (void)state;
     assert_true(ten.bounded && ten.median == 5.5 && ten.low == 2 && ten.high == 9);
@@ -31,7 +31,7 @@ static void the_interval_covers_a_skewed_median(void **state)
 
     (void)state;
     for (uint64_t trial = 0; trial < 4000; trial++) {
-        assay_summary summary;
+        assay_median_interval summary;
         double values[20];
 
         for (uint64_t i = 0; i < 20; i++)

@@ -93,7 +93,7 @@ static void say_writes_one_safe_line(void **state)
     assert_non_null(file);
     assert_true(saved >= 0);
     dup2(fileno(file), STDERR_FILENO);
-    assay_say("no %s", "a\nb");
+    assay_log("no %s", "a\nb");
     dup2(saved, STDERR_FILENO);
     assert_true(pread(fileno(file), text, sizeof text - 1, 0) > 0);
     assert_string_equal(text, "assay: no a\\nb\n");

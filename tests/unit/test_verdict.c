@@ -1,21 +1,21 @@
-#include "common/record.h"
-#include "measure/verdict.h"
+#include "health/thresholds.h"
+#include "results/json.h"
 #include "unit.h"
 
 #define WATCHED                                                                                    \
     .watched = true, .readings = 3,                                                                \
     .facts = { .power_limit_w = 700, .default_power_limit_w = 700, .generation = 5, .width = 16 }
 
-static const assay_conditions healthy = { WATCHED, .clock_mhz = 1980, .power_w = 500,
-                                          .generation = 5, .width = 16 };
-static const assay_company alone = { 1, false };
+static const assay_telemetry healthy = { WATCHED, .clock_mhz = 1980, .power_w = 500,
+                                         .generation = 5, .width = 16 };
+static const assay_sharing_info alone = { 1, false };
 
 typedef struct {
     const char *name;
     double share, limit;
     const assay_info *device;
-    const assay_conditions *conditions;
-    assay_company company;
+    const assay_telemetry *conditions;
+    assay_sharing_info company;
     const char *length;
 } trial;
 
@@ -80,23 +80,23 @@ static void ecc_in_gddr_lowers_the_floor(void **state)
 
 static void the_power_cap_alone_is_healthy(void **state)
 {
-    assay_conditions capped = healthy;
+    assay_telemetry capped = healthy;
 
     (void)state;
     capped.clock_mhz = 1584;
     capped.power_w = 698;
-    capped.held = ASSAY_HELD_BY_POWER_CAP;
+    capped.held = ASSAY_THROTTLE_POWER_CAP;
     EXPECT("verdict", "ok", "flops/fp64", 0.79, 33454, .conditions = &capped);
     assert_non_null(strstr(assay_record_text(latest, "note"), "1584 of 1980 MHz"));
     EXPECT("verdict", "slow", "flops/fp64", 0.7, 33454, .conditions = &capped);
-    capped.held |= ASSAY_HELD_BY_HEAT;
+    capped.held |= ASSAY_THROTTLE_HEAT;
     EXPECT("cause", "clock held at 1584 of 1980 MHz by heat", "flops/fp64", 0.79, 33454,
            .conditions = &capped);
 }
 
 static void a_slow_copy_is_put_down_to_the_link(void **state)
 {
-    assay_conditions link = healthy;
+    assay_telemetry link = healthy;
 
     (void)state;
     link.width = 8;
@@ -126,8 +126,8 @@ static void energy_belongs_to_one_row(void **state)
 static void only_readings_of_the_samples_count(void **state)
 {
     assay_reading readings[200];
-    assay_watched card = { .readings = { readings, 200 } };
-    assay_conditions c;
+    assay_monitored_gpu card = { .readings = { readings, 200 } };
+    assay_telemetry c;
 
     (void)state;
     for (int i = 0; i < 200; i++)
@@ -136,19 +136,19 @@ static void only_readings_of_the_samples_count(void **state)
                                        i < 16 ? 345 : 1980,
                                        .power_w = i < 32 ? 100 : 600,
                                        .power_lags = true,
-                                       .held = i == 20 ? ASSAY_HELD_BY_HEAT : 0,
+                                       .held = i == 20 ? ASSAY_THROTTLE_HEAT : 0,
                                        .processes = 1 };
-    c = assay_conditions_of(&card, 1, 3, 1);
+    c = assay_telemetry_of(&card, 1, 3, 1);
     assert_true(c.readings == 33 && c.clock_mhz == 1980 && c.power_w == 600 && !c.held &&
                 !c.others);
-    assert_true(assay_conditions_of(&card, 1, 1.5, 1).power_w == 0);  /* it still lags */
-    assert_true(assay_conditions_of(&card, 1, 11, 1).power_w == 400); /* from the energy counter */
-    assert_int_equal(assay_conditions_of(&card, 20, 21, 1).readings, 0);
+    assert_true(assay_telemetry_of(&card, 1, 1.5, 1).power_w == 0);  /* it still lags */
+    assert_true(assay_telemetry_of(&card, 1, 11, 1).power_w == 400); /* from the energy counter */
+    assert_int_equal(assay_telemetry_of(&card, 20, 21, 1).readings, 0);
     for (int i = 0; i < 200; i++)
         readings[i].power_lags = false;
     /* The first two are still of the time before; but a short row has no better one. */
-    assert_true(assay_conditions_of(&card, 30 / 16.0, 33 / 16.0, 1).power_w == 600);
-    assert_true(assay_conditions_of(&card, 31 / 16.0, 32 / 16.0, 1).power_w == 600);
+    assert_true(assay_telemetry_of(&card, 30 / 16.0, 33 / 16.0, 1).power_w == 600);
+    assert_true(assay_telemetry_of(&card, 31 / 16.0, 32 / 16.0, 1).power_w == 600);
 }
 
 int main(void)

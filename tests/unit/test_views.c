@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "results/view.h"
+#include "output/format.h"
 
 /* Positions in tests/data/sample.jsonl. */
 enum {

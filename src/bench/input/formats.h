@@ -3,14 +3,14 @@
 #define ASSAY_BENCH_INPUT_FORMATS_H
 
 #include "bench/input/sparse.h"
-#include "bench/input/words.h"
+#include "bench/input/tokenizer.h"
 
 /* Moves to the first word of a file, and tells whether it is Matrix Market's banner. */
-bool assay_market_begins(assay_words *in);
+bool assay_market_begins(assay_tokenizer *in);
 
 /* These start at the first word. */
-int assay_market_read(assay_words *in, bool as_graph, uint64_t room_bytes, assay_sparse *sparse,
+int assay_market_read(assay_tokenizer *in, bool as_graph, uint64_t room_bytes, assay_sparse *sparse,
                       assay_err *err);
-int assay_metis_read(assay_words *in, uint64_t room_bytes, assay_sparse *graph, assay_err *err);
+int assay_metis_read(assay_tokenizer *in, uint64_t room_bytes, assay_sparse *graph, assay_err *err);
 
 #endif

@@ -45,24 +45,25 @@ static void survey_rows(assay_sparse *sparse)
 static int read_file(const char *path, bool as_graph, uint64_t room_bytes, assay_sparse *sparse,
                      assay_err *err)
 {
-    assay_words in;
+    assay_tokenizer in;
     int status;
 
     *sparse = (assay_sparse){ 0 };
-    if (assay_words_open(&in, path, err))
+    if (assay_tokenizer_open(&in, path, err))
         return -1;
     if (assay_market_begins(&in))
         status = assay_market_read(&in, as_graph, room_bytes, sparse, err);
-    else if (!assay_words_more(&in))
-        status = assay_words_fail(&in, err, "the file is empty; check the name");
-    else if (as_graph && (isdigit((unsigned char)*in.at) || assay_words_at_comment(&in)))
+    else if (!assay_tokenizer_more(&in))
+        status = assay_tokenizer_fail(&in, err, "the file is empty; check the name");
+    else if (as_graph && (isdigit((unsigned char)*in.at) || assay_tokenizer_at_comment(&in)))
         status = assay_metis_read(&in, room_bytes, sparse, err);
     else
-        status = assay_words_fail(&in, err,
-                                  "the file starts with \"%s\", not %%%%MatrixMarket%s; give it as "
-                                  "plain text (not UTF-16) or gzip, and unpack any archive",
-                                  assay_words_peek(&in).text, as_graph ? " or a METIS header" : "");
-    if (assay_words_close(&in, err) || status) {
+        status = assay_tokenizer_fail(
+            &in, err,
+            "the file starts with \"%s\", not %%%%MatrixMarket%s; give it as "
+            "plain text (not UTF-16) or gzip, and unpack any archive",
+            assay_tokenizer_peek(&in).text, as_graph ? " or a METIS header" : "");
+    if (assay_tokenizer_close(&in, err) || status) {
         assay_sparse_free(sparse);
         return -1;
     }

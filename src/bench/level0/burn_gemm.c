@@ -9,7 +9,7 @@
 #include "common/util.h"
 
 enum {
-    LEAST_SIDE = 256,
+    MIN_SIDE = 256,
     LARGEST_ENTRY = 63, /* so the positive terms of a sum come to about 2^22, and none is rounded */
     BYTES_PER_CELL = 2 * sizeof(uint16_t) + sizeof(float),
     LIBRARY_BYTES = 64 << 20
@@ -19,10 +19,10 @@ uint64_t assay_burn_gemm_side(const assay_plan *plan)
 {
     uint64_t side = plan->device->units >= 64 ? 8192 : 4096;
 
-    while (side >= LEAST_SIDE &&
+    while (side >= MIN_SIDE &&
            BYTES_PER_CELL * side * side + LIBRARY_BYTES > assay_burn_bytes(plan, UINT64_MAX))
         side /= 2;
-    return side >= LEAST_SIDE ? side : 0;
+    return side >= MIN_SIDE ? side : 0;
 }
 
 static const int8_t *column_of(const assay_plan *plan, unsigned operand, uint64_t column)

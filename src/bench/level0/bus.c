@@ -31,19 +31,19 @@ static const assay_option options[] = {
     { 0 }
 };
 
-#define BUS_CASE .unit = &assay_gigabytes_per_s, .limit = ASSAY_LIMIT_BUS
+#define BUS_CASE .unit = &assay_gigabytes_per_s, .limit = ASSAY_PEAK_BUS
 
 static const assay_case cases[] = { { .name = "h2d",
                                       .help = "host to device, from pinned memory",
                                       .variant = TO_DEVICE,
                                       .headline = true,
-                                      .floor = ASSAY_FLOOR_BUS,
+                                      .floor = ASSAY_THRESHOLD_BUS,
                                       BUS_CASE },
                                     { .name = "d2h",
                                       .help = "device to host, into pinned memory",
                                       .variant = TO_HOST,
                                       .headline = true,
-                                      .floor = ASSAY_FLOOR_BUS,
+                                      .floor = ASSAY_THRESHOLD_BUS,
                                       BUS_CASE },
                                     { .name = "duplex",
                                       .help = "both of those at once; the rate is their sum",

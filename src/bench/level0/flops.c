@@ -34,14 +34,14 @@ static const assay_option options[] = {
 
 /* The variant is the type. */
 static const assay_case cases[] = {
-    { "fp32", "single precision (float)", &assay_gigaflops_per_s, ASSAY_LIMIT_FP32, ASSAY_F32,
-      .headline = true, .floor = ASSAY_FLOOR_CORES },
-    { "fp64", "double precision (double)", &assay_gigaflops_per_s, ASSAY_LIMIT_FP64, ASSAY_F64,
-      .headline = true, .floor = ASSAY_FLOOR_CORES },
-    { "fp16", "half precision, two numbers at a time", &assay_gigaflops_per_s, ASSAY_LIMIT_FP16,
-      ASSAY_F16, .floor = ASSAY_FLOOR_CORES },
-    { "int32", "32-bit integers", &assay_gigaops_per_s, ASSAY_LIMIT_INT32, ASSAY_U32,
-      .floor = ASSAY_FLOOR_CORES },
+    { "fp32", "single precision (float)", &assay_gigaflops_per_s, ASSAY_PEAK_FP32, ASSAY_F32,
+      .headline = true, .floor = ASSAY_THRESHOLD_CORES },
+    { "fp64", "double precision (double)", &assay_gigaflops_per_s, ASSAY_PEAK_FP64, ASSAY_F64,
+      .headline = true, .floor = ASSAY_THRESHOLD_CORES },
+    { "fp16", "half precision, two numbers at a time", &assay_gigaflops_per_s, ASSAY_PEAK_FP16,
+      ASSAY_F16, .floor = ASSAY_THRESHOLD_CORES },
+    { "int32", "32-bit integers", &assay_gigaops_per_s, ASSAY_PEAK_INT32, ASSAY_U32,
+      .floor = ASSAY_THRESHOLD_CORES },
     { 0 }
 };
 

@@ -30,9 +30,9 @@ static const assay_option options[] = {
     { 0 }
 };
 
-#define GLOBAL .unit = &assay_gigabytes_per_s, .limit = ASSAY_LIMIT_MEMORY
-#define LOCAL .unit = &assay_gigabytes_per_s, .limit = ASSAY_LIMIT_LOCAL
-#define STREAMS .headline = true, .floor = ASSAY_FLOOR_STREAM
+#define GLOBAL .unit = &assay_gigabytes_per_s, .limit = ASSAY_PEAK_MEMORY
+#define LOCAL .unit = &assay_gigabytes_per_s, .limit = ASSAY_PEAK_LOCAL
+#define STREAMS .headline = true, .floor = ASSAY_THRESHOLD_STREAM
 
 static const assay_case cases[] = {
     { "read", "reads an array from end to end", GLOBAL, MEMORY_READ, STREAMS },
@@ -41,9 +41,10 @@ static const assay_case cases[] = {
     { "triad", "a = b + 3 c, as in the STREAM benchmark", GLOBAL, MEMORY_TRIAD, STREAMS },
     { "strided-read", "reads one word in every few", GLOBAL, .variant = MEMORY_STRIDED_READ },
     { "strided-write", "writes one word in every few", GLOBAL, .variant = MEMORY_STRIDED_WRITE },
-    { "local-read", "reads local memory", LOCAL, MEMORY_LOCAL_READ, .floor = ASSAY_FLOOR_STREAM },
+    { "local-read", "reads local memory", LOCAL, MEMORY_LOCAL_READ,
+      .floor = ASSAY_THRESHOLD_STREAM },
     { "local-write", "writes local memory", LOCAL, MEMORY_LOCAL_WRITE,
-      .floor = ASSAY_FLOOR_STREAM },
+      .floor = ASSAY_THRESHOLD_STREAM },
     { "texture", "reads an array as a 2D image, through the texture units", GLOBAL,
       .variant = MEMORY_TEXTURE },
     { 0 }
@@ -275,7 +276,7 @@ static void plan_global(assay_plan *plan, struct assay_memory *params)
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     (void)err;
-    if (plan->which->limit == ASSAY_LIMIT_LOCAL)
+    if (plan->which->limit == ASSAY_PEAK_LOCAL)
         plan_local(plan, plan->params);
     else
         plan_global(plan, plan->params);

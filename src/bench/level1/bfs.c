@@ -4,7 +4,7 @@
 #include "bench/level1/bfs_graphs.h"
 #include "common/util.h"
 
-#define MOST_EDGES (2 * ASSAY_GI - ASSAY_MI) /* 32 bits number the entries, with some to spare */
+#define MAX_EDGES (2 * ASSAY_GI - ASSAY_MI) /* 32 bits number the entries, with some to spare */
 
 struct bfs {
     uint64_t scale, vertices, degree, source;
@@ -226,10 +226,10 @@ static int make_plan(assay_plan *plan, assay_err *err)
         return assay_fail(err, "there is no graph to search; name one with --graph FILE");
     size_graph(plan);
     show_params(plan);
-    if (plan->work > MOST_EDGES)
+    if (plan->work > MAX_EDGES)
         return assay_fail(
             err, "the graph has %" PRIu64 " edges, and the limit is %" PRIu64 "; use a smaller one",
-            plan->work, MOST_EDGES);
+            plan->work, MAX_EDGES);
     if (params->source >= plan->items)
         return assay_fail(err, "there is no vertex %" PRIu64 "; give a --source from 0 to %" PRIu64,
                           params->source, plan->items - 1);

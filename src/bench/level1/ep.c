@@ -2,7 +2,7 @@
 
 #include "bench/catalog.h"
 #include "bench/level1/ep_answers.h"
-#include "common/record.h"
+#include "results/json.h"
 
 #define TOLERANCE 1e-8 /* NASA's, relative */
 

@@ -34,13 +34,13 @@ static const assay_option options[] = {
 };
 
 static const assay_case cases[] = {
-    { "fp32", "single precision, forward", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY, .variant = 0,
-      .headline = true, .floor = ASSAY_FLOOR_PASS },
-    { "fp32-inverse", "single precision, inverse", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
-      .variant = FFT_INVERSE, .floor = ASSAY_FLOOR_PASS },
-    { "fp64", "double precision, forward", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
+    { "fp32", "single precision, forward", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY, .variant = 0,
+      .headline = true, .floor = ASSAY_THRESHOLD_PASS },
+    { "fp32-inverse", "single precision, inverse", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY,
+      .variant = FFT_INVERSE, .floor = ASSAY_THRESHOLD_PASS },
+    { "fp64", "double precision, forward", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY,
       .variant = FFT_FP64 },
-    { "fp64-inverse", "double precision, inverse", &assay_gigaflops_per_s, ASSAY_LIMIT_MEMORY,
+    { "fp64-inverse", "double precision, inverse", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY,
       .variant = FFT_FP64 | FFT_INVERSE },
     { 0 }
 };

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 
 #include "bench/catalog.h"
-#include "common/library.h"
-#include "common/record.h"
+#include "common/abi/mathlib.h"
 #include "common/util.h"
+#include "results/json.h"
 
 struct gemm {
     uint64_t dimension;
@@ -32,19 +32,19 @@ static const assay_option options[] = {
 /* The variant is the precision. */
 static const assay_case cases[] = {
     { "fp64", "double precision, on tensor cores where they have it", &assay_gigaflops_per_s,
-      ASSAY_LIMIT_TENSOR_FP64, .variant = ASSAY_IN_FP64 },
-    { "fp32", "single precision, on the ordinary cores", &assay_gigaflops_per_s, ASSAY_LIMIT_FP32,
+      ASSAY_PEAK_TENSOR_FP64, .variant = ASSAY_IN_FP64 },
+    { "fp32", "single precision, on the ordinary cores", &assay_gigaflops_per_s, ASSAY_PEAK_FP32,
       .variant = ASSAY_IN_FP32 },
     { "tf32", "floats with 10 bits of fraction; sums and output in fp32", &assay_gigaflops_per_s,
-      ASSAY_LIMIT_TENSOR_TF32, .variant = ASSAY_IN_TF32, .floor = ASSAY_FLOOR_TENSOR },
-    { "fp16", "half precision; sums in fp32", &assay_gigaflops_per_s, ASSAY_LIMIT_TENSOR_FP16,
-      .variant = ASSAY_IN_FP16, .floor = ASSAY_FLOOR_TENSOR },
-    { "bf16", "bfloat16; sums and output in fp32", &assay_gigaflops_per_s, ASSAY_LIMIT_TENSOR_BF16,
-      .variant = ASSAY_IN_BF16, .headline = true, .floor = ASSAY_FLOOR_TENSOR },
+      ASSAY_PEAK_TENSOR_TF32, .variant = ASSAY_IN_TF32, .floor = ASSAY_THRESHOLD_TENSOR },
+    { "fp16", "half precision; sums in fp32", &assay_gigaflops_per_s, ASSAY_PEAK_TENSOR_FP16,
+      .variant = ASSAY_IN_FP16, .floor = ASSAY_THRESHOLD_TENSOR },
+    { "bf16", "bfloat16; sums and output in fp32", &assay_gigaflops_per_s, ASSAY_PEAK_TENSOR_BF16,
+      .variant = ASSAY_IN_BF16, .headline = true, .floor = ASSAY_THRESHOLD_TENSOR },
     { "fp8", "8-bit floats (E4M3); sums in fp32, output in fp16", &assay_gigaflops_per_s,
-      ASSAY_LIMIT_TENSOR_FP8, .variant = ASSAY_IN_FP8, .floor = ASSAY_FLOOR_TENSOR },
+      ASSAY_PEAK_TENSOR_FP8, .variant = ASSAY_IN_FP8, .floor = ASSAY_THRESHOLD_TENSOR },
     { "int8", "8-bit integers; sums and output in 32 bits", &assay_gigaops_per_s,
-      ASSAY_LIMIT_TENSOR_INT8, .variant = ASSAY_IN_INT8, .floor = ASSAY_FLOOR_TENSOR },
+      ASSAY_PEAK_TENSOR_INT8, .variant = ASSAY_IN_INT8, .floor = ASSAY_THRESHOLD_TENSOR },
     { 0 }
 };
 
@@ -137,8 +137,8 @@ static void add_arrays(assay_plan *plan, const assay_gemm_problem *problem)
 {
     static const struct {
         const char *name;
-        assay_values *values;
-        assay_judge *judge;
+        assay_fill_fn *values;
+        assay_verify_fn *judge;
         bool untimed;
     } arrays[] = {
         /* First, since where both are wrong it tells more. */

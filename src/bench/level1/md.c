@@ -4,13 +4,13 @@
 #include "bench/catalog.h"
 #include "bench/level1/md_atoms.h"
 #include "bench/level1/md_system.h"
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
-#define MOST_CUTOFF 1000.0
+#define MAX_CUTOFF 1000.0
 
 /* Each of the dummy's coordinates: beyond every cutoff, yet too near for r^-8 to underflow. */
-#define DUMMY_AT (-MOST_CUTOFF)
+#define DUMMY_AT (-MAX_CUTOFF)
 
 struct md {
     uint64_t atoms, neighbors;
@@ -46,7 +46,7 @@ static const assay_option options[] = {
       .offset = offsetof(struct md, cutoff),
       .preset = "4",
       .least = 0.01,
-      .most = MOST_CUTOFF,
+      .most = MAX_CUTOFF,
       .help = "the distance from which a listed atom exerts no force; SHOC's box is 20 wide" },
     { .name = "order",
       .type = ASSAY_CHOICE,
@@ -226,7 +226,7 @@ static uint64_t auto_atoms(const assay_info *device)
 
 /* An array with a row for each of the rank's own atoms. */
 static assay_array *add_rows(assay_plan *plan, const char *name, assay_role role, assay_type type,
-                             uint64_t columns, assay_values *values)
+                             uint64_t columns, assay_fill_fn *values)
 {
     assay_array *array =
         assay_plan_array(plan, name, role, type, plan->range.count * columns, values);

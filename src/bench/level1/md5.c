@@ -6,7 +6,7 @@
 #include "common/parallel.h"
 #include "common/util.h"
 
-#define MOST_KEYS (4 * ASSAY_GI) /* the kernels number them in 32 bits */
+#define MAX_KEYS (4 * ASSAY_GI) /* the kernels number them in 32 bits */
 
 static const assay_option options[] = {
     { .name = "key-bytes",
@@ -119,7 +119,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     assay_plan_show(plan, "keys", plan->work);
     assay_plan_show(plan, "key_bytes", space->key_bytes);
     assay_plan_show(plan, "base", space->base);
-    if (plan->work > MOST_KEYS)
+    if (plan->work > MAX_KEYS)
         return assay_fail(err,
                           "%" PRIu64 "^%" PRIu64
                           " keys are above the limit of 2^32; lower --base or --key-bytes",

@@ -6,7 +6,7 @@
 #define ASSAY_BENCH_MD_SHARE_H
 
 #include "bench/level1/md_list.h"
-#include "bench/team.h"
+#include "mpi/team.h"
 
 typedef struct {
     uint32_t atoms; /* of the whole problem, in which that is the dummy's number */

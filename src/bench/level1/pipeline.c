@@ -4,7 +4,7 @@
 #include "bench/random.h"
 #include "common/util.h"
 
-#define MOST_BLOCKS (64 * ASSAY_KI)
+#define MAX_BLOCKS (64 * ASSAY_KI)
 
 static const assay_option options[] = {
     { .name = "length",
@@ -27,7 +27,7 @@ static const assay_option options[] = {
 };
 
 static const assay_case cases[] = { { "fp32", "c = a + 1.75 b, in single precision",
-                                      &assay_gigabytes_per_s, .limit = ASSAY_LIMIT_BUS,
+                                      &assay_gigabytes_per_s, .limit = ASSAY_PEAK_BUS,
                                       .headline = true },
                                     { 0 } };
 
@@ -69,7 +69,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     if (!params->block)
         params->block = assay_max(assay_divide_up(params->length, 32), 256 * ASSAY_KI);
     params->block = assay_min(params->block, params->length);
-    if (assay_divide_up(params->length, params->block) > MOST_BLOCKS)
+    if (assay_divide_up(params->length, params->block) > MAX_BLOCKS)
         return assay_fail(err, "pipeline would have over 64Ki blocks; raise --block");
     assay_plan_show(plan, "length", params->length);
     assay_plan_show(plan, "block", params->block);

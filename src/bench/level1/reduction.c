@@ -3,8 +3,8 @@
 #include "bench/catalog.h"
 #include "bench/random.h"
 #include "common/parallel.h"
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 struct reduction {
     uint64_t length;
@@ -28,12 +28,13 @@ static const assay_option options[] = {
 };
 
 /* The variant is the type. */
-static const assay_case cases[] = { { "fp32", "single precision (float)", &assay_gigabytes_per_s,
-                                      ASSAY_LIMIT_MEMORY, ASSAY_F32, .headline = true,
-                                      .floor = ASSAY_FLOOR_STREAM },
-                                    { "fp64", "double precision (double)", &assay_gigabytes_per_s,
-                                      ASSAY_LIMIT_MEMORY, ASSAY_F64, .floor = ASSAY_FLOOR_STREAM },
-                                    { 0 } };
+static const assay_case cases[] = {
+    { "fp32", "single precision (float)", &assay_gigabytes_per_s, ASSAY_PEAK_MEMORY, ASSAY_F32,
+      .headline = true, .floor = ASSAY_THRESHOLD_STREAM },
+    { "fp64", "double precision (double)", &assay_gigabytes_per_s, ASSAY_PEAK_MEMORY, ASSAY_F64,
+      .floor = ASSAY_THRESHOLD_STREAM },
+    { 0 }
+};
 
 /*
  * A float holds whole numbers exactly up to 2^24. The terms are small enough for that to be about

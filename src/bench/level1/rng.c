@@ -4,8 +4,8 @@
 #include "bench/catalog.h"
 #include "bench/level1/rng/engine.h"
 #include "bench/level1/rng/quantile.h"
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 /* Of the larger of 1 and the sample's magnitude. It covers OpenCL's bounds on log2 and division. */
 #define NORMAL_TOLERANCE 1e-6
@@ -69,7 +69,7 @@ static const assay_rng_engine *const engines[] = {
 
 #define CASE(name, help, place, kind, is_headline)                                                 \
     {                                                                                              \
-        name, help, &gigasamples_per_s, ASSAY_LIMIT_MEMORY, RNG_KINDS *(place) + (kind),           \
+        name, help, &gigasamples_per_s, ASSAY_PEAK_MEMORY, RNG_KINDS *(place) + (kind),            \
             .headline = (is_headline)                                                              \
     }
 

@@ -22,9 +22,9 @@ static const assay_option options[] = {
 
 /* The variant is the type. */
 static const assay_case cases[] = { { "fp32", "single precision (float)", &assay_gigabytes_per_s,
-                                      ASSAY_LIMIT_MEMORY, .variant = ASSAY_F32, .headline = true },
+                                      ASSAY_PEAK_MEMORY, .variant = ASSAY_F32, .headline = true },
                                     { "fp64", "double precision (double)", &assay_gigabytes_per_s,
-                                      ASSAY_LIMIT_MEMORY, .variant = ASSAY_F64 },
+                                      ASSAY_PEAK_MEMORY, .variant = ASSAY_F64 },
                                     { 0 } };
 
 /*

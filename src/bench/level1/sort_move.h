@@ -73,9 +73,9 @@ ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL 
  * far into a sector of the sorted tile as it will in the output, so that no two warps share one.
  */
 #define SECTOR 8 /* words */
-#define MOST_HELD (SECTOR - 1)
+#define MAX_HELD (SECTOR - 1)
 #define USUAL_ROWS (ITEMS + SECTOR * SORT_DIGITS / GROUP)
-#define MOST_ROWS (ITEMS + 2 * MOST_HELD * SORT_DIGITS / GROUP)
+#define MAX_ROWS (ITEMS + 2 * MAX_HELD * SORT_DIGITS / GROUP)
 
 typedef struct __attribute__((aligned(8))) {
     uint32_t move;   /* takes a slot of the tile to a place in the output */
@@ -84,7 +84,7 @@ typedef struct __attribute__((aligned(8))) {
 
 /* The group's local memory. Until the keys are placed, `slots` holds what follows it here. */
 typedef struct {
-    uint32_t slots[MOST_ROWS * GROUP];
+    uint32_t slots[MAX_ROWS * GROUP];
     sort_run runs[SORT_DIGITS];
 } sort_memory;
 
@@ -198,7 +198,7 @@ ASSAY_FUNCTION void sort_deal(LOCAL sort_memory *memory, const uint32_t *mine,
     for (uint32_t k = 0; k < ITEMS; k++)
         memory->slots[PLACE(k)] = mine[k];
     WHOLE_LOOP
-    for (int i = 0; i < MOST_HELD; i++) {
+    for (int i = 0; i < MAX_HELD; i++) {
         if (i < (int)digit->held)
             (memory->slots + digit->start)[-1 - i] = held[i];
     }
@@ -214,12 +214,12 @@ ASSAY_FUNCTION void sort_store(GLOBAL uint32_t *to, bool are_keys, uint32_t *dig
 {
     MEET();
     WHOLE_LOOP
-    for (int i = 0; i < MOST_HELD; i++) {
+    for (int i = 0; i < MAX_HELD; i++) {
         if (i < (int)digit->kept)
             held[i] = (memory->slots + digit->stop)[-1 - i];
     }
     WHOLE_LOOP
-    for (uint32_t k = 0; k < MOST_ROWS; k++) {
+    for (uint32_t k = 0; k < MAX_ROWS; k++) {
         uint32_t slot = MY_THREAD + k * GROUP, word;
         sort_run run;
 
@@ -238,7 +238,7 @@ ASSAY_FUNCTION void sort_store(GLOBAL uint32_t *to, bool are_keys, uint32_t *dig
 /* As soon as the thread's words are dealt, the next are asked for, to arrive during the stores. */
 INLINED void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PARAMETERS)
 {
-    uint32_t mine[ITEMS], held_keys[MOST_HELD], held_values[MOST_HELD], left = SPAN_LENGTH, all;
+    uint32_t mine[ITEMS], held_keys[MAX_HELD], held_values[MAX_HELD], left = SPAN_LENGTH, all;
     sort_digit digit = { 0 };
 
     keys += SPAN_FIRST;
@@ -247,7 +247,7 @@ INLINED void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PA
     digit.to = sort_scan(HAS_DIGIT ? totals[MY_THREAD] : 0, SCAN_ROOM(memory), &all) +
                (HAS_DIGIT ? BEFORE_SPAN(MY_THREAD) : 0);
     while (left) {
-        uint32_t place[ITEMS / 2] = { 0 }, digits[(MOST_ROWS + 3) / 4] = { 0 };
+        uint32_t place[ITEMS / 2] = { 0 }, digits[(MAX_ROWS + 3) / 4] = { 0 };
         uint32_t used = sort_place_keys(memory, place, mine, shift, &digit, left);
 
         sort_deal(memory, mine, place, &digit, held_keys);

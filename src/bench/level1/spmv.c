@@ -2,8 +2,8 @@
 
 #include "bench/catalog.h"
 #include "bench/level1/spmv/slots.h"
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 struct spmv {
     const char *matrix;
@@ -29,10 +29,10 @@ static const assay_option options[] = {
 
 /* The variant is the type. */
 static const assay_case cases[] = { { "fp32", "single precision (float)", &assay_gigaflops_per_s,
-                                      ASSAY_LIMIT_MEMORY, .variant = ASSAY_F32, .headline = true,
-                                      .floor = ASSAY_FLOOR_PASS },
+                                      ASSAY_PEAK_MEMORY, .variant = ASSAY_F32, .headline = true,
+                                      .floor = ASSAY_THRESHOLD_PASS },
                                     { "fp64", "double precision (double)", &assay_gigaflops_per_s,
-                                      ASSAY_LIMIT_MEMORY, .variant = ASSAY_F64 },
+                                      ASSAY_PEAK_MEMORY, .variant = ASSAY_F64 },
                                     { 0 } };
 
 typedef struct {

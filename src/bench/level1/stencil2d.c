@@ -6,11 +6,11 @@
 
 #include "bench/catalog.h"
 #include "bench/level1/stencil2d_reference.h"
-#include "common/record.h"
 #include "common/util.h"
+#include "results/json.h"
 
 #define FIELD(name) offsetof(struct assay_stencil2d, name)
-#define MOST_WEIGHT 1e6
+#define MAX_WEIGHT 1e6
 
 enum {
     GRIDS = 4 /* the input, the output, and two for the passes between */
@@ -28,12 +28,12 @@ static const assay_option options[] = {
     { "halo", 0, ASSAY_COUNT, FIELD(halo), "auto", .min = 1, .max = 1000000,
       .help = "under --cooperative, the steps that ranks take between exchanges, and so the depth "
               "of the cells that they exchange; auto is 1, or 8 for a fused case" },
-    { "weight-center", 0, ASSAY_REAL, FIELD(center), "0.2", .least = -MOST_WEIGHT,
-      .most = MOST_WEIGHT, .help = "weight of the cell itself" },
-    { "weight-cardinal", 0, ASSAY_REAL, FIELD(cardinal), "0.15", .least = -MOST_WEIGHT,
-      .most = MOST_WEIGHT, .help = "weight of each of the four cells that share a side with it" },
-    { "weight-diagonal", 0, ASSAY_REAL, FIELD(diagonal), "0.05", .least = -MOST_WEIGHT,
-      .most = MOST_WEIGHT, .help = "weight of each of the four that share only a corner" },
+    { "weight-center", 0, ASSAY_REAL, FIELD(center), "0.2", .least = -MAX_WEIGHT,
+      .most = MAX_WEIGHT, .help = "weight of the cell itself" },
+    { "weight-cardinal", 0, ASSAY_REAL, FIELD(cardinal), "0.15", .least = -MAX_WEIGHT,
+      .most = MAX_WEIGHT, .help = "weight of each of the four cells that share a side with it" },
+    { "weight-diagonal", 0, ASSAY_REAL, FIELD(diagonal), "0.05", .least = -MAX_WEIGHT,
+      .most = MAX_WEIGHT, .help = "weight of each of the four that share only a corner" },
     { 0 }
 };
 
@@ -41,9 +41,9 @@ static const assay_unit gigacells_per_s = { "Gcell/s", 1e9, false, "10^9 cell up
 
 static const assay_case cases[] = {
     { "fp32", "single precision (float), one pass over memory for each step", &gigacells_per_s,
-      ASSAY_LIMIT_MEMORY, ASSAY_F32, .headline = true, .floor = ASSAY_FLOOR_PASS },
-    { "fp64", "the same in double precision (double)", &gigacells_per_s, ASSAY_LIMIT_MEMORY,
-      ASSAY_F64, .floor = ASSAY_FLOOR_PASS },
+      ASSAY_PEAK_MEMORY, ASSAY_F32, .headline = true, .floor = ASSAY_THRESHOLD_PASS },
+    { "fp64", "the same in double precision (double)", &gigacells_per_s, ASSAY_PEAK_MEMORY,
+      ASSAY_F64, .floor = ASSAY_THRESHOLD_PASS },
     { "fp32-fused", "single precision, several steps in each pass over memory", &gigacells_per_s,
       .variant = ASSAY_F32 + ASSAY_STENCIL2D_FUSED },
     { "fp64-fused", "the same in double precision", &gigacells_per_s,
@@ -184,7 +184,7 @@ static assay_range dumped(const assay_stencil2d_span *span)
     return (assay_range){ span->first + before, span->length - before - after };
 }
 
-static void add_grid(assay_plan *plan, const char *name, assay_role role, assay_values *values)
+static void add_grid(assay_plan *plan, const char *name, assay_role role, assay_fill_fn *values)
 {
     const struct assay_stencil2d *params = plan->params;
     assay_stencil2d_block block = block_of(plan);

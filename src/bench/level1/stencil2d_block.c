@@ -1,7 +1,7 @@
 #include "bench/level1/stencil2d_block.h"
 
-#include "bench/team.h"
 #include "common/util.h"
+#include "mpi/team.h"
 
 static uint64_t most_parts(uint64_t interior, uint64_t halo, uint64_t ranks, bool weak)
 {

@@ -6,7 +6,7 @@
  *
  * and, for both types:
  *
- *   MOST_THREADS                        that a group may have
+ *   MAX_THREADS                        that a group may have
  *   PREFETCH(address)                   asks for a line to be brought into the cache
  *   SHUFFLE_UP(x), SHUFFLE_DOWN(x)      x of the lane before or after, where warps can shuffle
  */
@@ -16,7 +16,7 @@
 #define CELLS REAL
 #include "bench/level1/stencil2d_math.h"
 
-#define PLAIN_GROUP (MOST_THREADS < 128 ? MOST_THREADS : 128)
+#define PLAIN_GROUP (MAX_THREADS < 128 ? MAX_THREADS : 128)
 #define PLAIN_ROWS 4
 
 #ifdef SHUFFLE_UP
@@ -27,7 +27,7 @@
 #define FUSED_UNROLL 3 /* rows, which brings each register back to its first role */
 #else
 /* Fewer steps, for devices whose threads may have few registers. */
-#define FUSED_GROUP (MOST_THREADS < 64 ? MOST_THREADS : 64)
+#define FUSED_GROUP (MAX_THREADS < 64 ? MAX_THREADS : 64)
 #define FUSED_STEPS 4 /* even */
 #define FUSED_PER_UNIT 8
 #define FUSED_UNROLL 1

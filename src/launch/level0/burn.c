@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "bench/level0/burn_plan.h"
+#include "bench/mathlib.h"
 #include "bench/random.h"
 #include "common/util.h"
-#include "launch/library.h"
 
 enum {
-    MOST_BUFFERS = ASSAY_MAX_SCRATCH - ASSAY_SCRATCH_SLOTS - 1
+    MAX_BUFFERS = ASSAY_MAX_SCRATCH - ASSAY_SCRATCH_SLOTS - 1
 };
 
 /* Scratch slots. The first is a library's. */
@@ -22,7 +22,7 @@ enum {
 
 /* The memory under test. All buffers but the last have `tiles_each`. */
 struct stock {
-    assay_buf *buffers[MOST_BUFFERS];
+    assay_buf *buffers[MAX_BUFFERS];
     uint64_t tiles_each;
 };
 
@@ -76,7 +76,8 @@ static int sweep(const assay_job *job, book to, uint32_t mode, pattern old, patt
 static int load(assay_job *job, assay_err *err)
 {
     assay_plan *plan = job->plan;
-    const assay_task task = { ASSAY_IN_BF16, assay_burn_gemm_side(plan), .transposed[0] = true };
+    const assay_lib_problem task = { ASSAY_IN_BF16, assay_burn_gemm_side(plan),
+                                     .transposed[0] = true };
 
     if (!assay_burn_is_arithmetic(job->plan) || !job->backend->cuda_stream ||
         plan->device->compute_capability < 80 || !task.length)
@@ -123,7 +124,7 @@ static int claim_memory(assay_job *job, assay_err *err)
 
     assay_burn_claim(plan, job->backend->free_bytes(job->dev));
     stock->tiles_each = assay_min(plan->items, plan->device->max_buffer_bytes / BURN_TILE_BYTES);
-    if (plan->items > MOST_BUFFERS * stock->tiles_each)
+    if (plan->items > MAX_BUFFERS * stock->tiles_each)
         return assay_fail(err, "the device's buffers are too small to cover that much of its "
                                "memory; ask for less with --memory");
     for (uint64_t first = 0; first < plan->items; first += stock->tiles_each) {

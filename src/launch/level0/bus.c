@@ -1,4 +1,4 @@
-#include "launch/launch.h"
+#include "bench/job.h"
 
 static int load(assay_job *job, assay_err *err)
 {

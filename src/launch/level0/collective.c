@@ -1,13 +1,13 @@
 #include <stdlib.h>
 
+#include "bench/job.h"
 #include "bench/level0/links.h"
 #include "common/module.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 typedef struct {
     const struct assay_collectives *module;
-    assay_circle *circle;
+    assay_nccl_comm *circle;
 } nccl;
 
 static int load(assay_job *job, assay_err *err)
@@ -30,7 +30,7 @@ static int load(assay_job *job, assay_err *err)
 static int set_up(assay_job *job, assay_err *err)
 {
     const assay_team *team = job->plan->team;
-    assay_invitation invitation = { 0 };
+    assay_nccl_id invitation = { 0 };
     nccl *state = job->state;
 
     job->backend->cuda_stream(job->dev, 0);

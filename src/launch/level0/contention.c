@@ -12,7 +12,7 @@ enum {
 };
 
 #define OUTLAST 2.0 /* the load's time, over that of what is timed beside it */
-#define MOST_LOAD 65536.0
+#define MAX_LOAD 65536.0
 
 /* The state is the load: a count of copies or of round trips. */
 static int load(assay_job *job, assay_err *err)
@@ -79,7 +79,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     job->timed_s += timed_s;
     growth = fmin(OUTLAST * timed_s / load_s, 16);
     if (*count)
-        *count = (uint64_t)fmax(fmin(ceil((double)*count * growth), MOST_LOAD), 1);
+        *count = (uint64_t)fmax(fmin(ceil((double)*count * growth), MAX_LOAD), 1);
     *count = agree_on(job->plan, *count);
     return 0;
 }

@@ -1,6 +1,6 @@
 #include "bench/level0/flops.h"
 
-#include "launch/launch.h"
+#include "bench/job.h"
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {

@@ -1,6 +1,6 @@
 #include "bench/level0/launch.h"
 
-#include "launch/launch.h"
+#include "bench/job.h"
 
 static int load(assay_job *job, assay_err *err)
 {

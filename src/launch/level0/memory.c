@@ -1,6 +1,6 @@
 #include "bench/level0/memory.h"
 
-#include "launch/launch.h"
+#include "bench/job.h"
 
 static int set_up(assay_job *job, assay_err *err)
 {
@@ -40,7 +40,8 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
         }
     }
     return job->backend->launch(job->tools[0].kernel, 0,
-                                assay_tool_groups(&job->tools[0], range.count, passes), args, err);
+                                assay_kernel_groups(&job->tools[0], range.count, passes), args,
+                                err);
 }
 
 const assay_launcher assay_memory_launcher = { .load = assay_job_load_own,

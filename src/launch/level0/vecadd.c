@@ -1,4 +1,4 @@
-#include "launch/launch.h"
+#include "bench/job.h"
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {

@@ -1,5 +1,5 @@
+#include "bench/job.h"
 #include "bench/level1/bfs_graphs.h"
-#include "launch/launch.h"
 
 enum {
     START,

@@ -1,6 +1,6 @@
+#include "bench/job.h"
 #include "bench/level1/ep_layout.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 enum {
     TALLY,
@@ -17,7 +17,7 @@ static int load(assay_job *job, assay_err *err)
     if (assay_job_find_own(job, "", &job->tools[TALLY], err) ||
         assay_job_find_own(job, "_finish", &job->tools[FINISH], err))
         return -1;
-    groups = assay_tool_groups(&job->tools[TALLY], PAIRS_PER_LAUNCH, 1);
+    groups = assay_kernel_groups(&job->tools[TALLY], PAIRS_PER_LAUNCH, 1);
     return assay_job_scratch(job, 0, groups * EP_TOTALS * sizeof(double), ASSAY_POISON, err);
 }
 
@@ -28,7 +28,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
 
     for (uint64_t done = 0; done < range.count; done += PAIRS_PER_LAUNCH) {
         uint64_t pairs = assay_min(range.count - done, PAIRS_PER_LAUNCH);
-        uint64_t groups = assay_tool_groups(&job->tools[TALLY], pairs, 1);
+        uint64_t groups = assay_kernel_groups(&job->tools[TALLY], pairs, 1);
 
         if (assay_job_launch(job, &job->tools[TALLY], pairs,
                              ASSAY_ARGS(partials, ASSAY_BUF(job->arrays[1]),

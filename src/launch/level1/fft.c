@@ -1,14 +1,15 @@
 #include "bench/level1/fft.h"
-#include "launch/library.h"
+#include "bench/mathlib.h"
 
 static int load(assay_job *job, assay_err *err)
 {
     const assay_plan *plan = job->plan;
     int variant = plan->which->variant;
-    const assay_task task = { .precision = variant & FFT_FP64 ? ASSAY_IN_FP64 : ASSAY_IN_FP32,
-                              .length = plan->arrays[0].columns / 2,
-                              .batch = plan->items,
-                              .inverse = variant & FFT_INVERSE };
+    const assay_lib_problem task = { .precision =
+                                         variant & FFT_FP64 ? ASSAY_IN_FP64 : ASSAY_IN_FP32,
+                                     .length = plan->arrays[0].columns / 2,
+                                     .batch = plan->items,
+                                     .inverse = variant & FFT_INVERSE };
 
     return assay_library_load(job, "cufft", "vkfft", &task, err);
 }

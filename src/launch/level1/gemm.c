@@ -1,12 +1,13 @@
 #include "bench/level1/gemm.h"
-#include "launch/library.h"
+#include "bench/mathlib.h"
 
 static int load(assay_job *job, assay_err *err)
 {
     const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
-    const assay_task task = { .precision = (assay_precision)job->plan->which->variant,
-                              .length = problem.n,
-                              .transposed = { problem.transposed[0], problem.transposed[1] } };
+    const assay_lib_problem task = { .precision = (assay_precision)job->plan->which->variant,
+                                     .length = problem.n,
+                                     .transposed = { problem.transposed[0],
+                                                     problem.transposed[1] } };
     unsigned least = problem.format->least_capability;
 
     /* cuBLASLt would quietly use the ordinary cores for some of these. */
@@ -15,7 +16,7 @@ static int load(assay_job *job, assay_err *err)
                              "%s needs a card of compute capability %u.%u or later",
                              job->plan->which->name, least / 10, least % 10);
     if (!job->backend->cuda_stream && task.precision == ASSAY_IN_FP64)
-        job->plan->limit = ASSAY_LIMIT_FP64; /* CLBlast cannot reach tensor cores */
+        job->plan->limit = ASSAY_PEAK_FP64; /* CLBlast cannot reach tensor cores */
     return assay_library_load(job, "cublas", "clblast", &task, err);
 }
 

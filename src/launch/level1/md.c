@@ -1,8 +1,8 @@
 #include <stdlib.h>
 
+#include "bench/exchange.h"
 #include "bench/level1/md_system.h"
 #include "common/util.h"
-#include "launch/exchange.h"
 #include "launch/level1/rects.h"
 
 enum {

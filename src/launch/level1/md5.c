@@ -1,5 +1,5 @@
+#include "bench/job.h"
 #include "bench/level1/md5_keys.h"
-#include "launch/launch.h"
 
 /* The items are runs. md5_kernel.h explains the last argument. */
 static int enqueue(assay_job *job, assay_range range, assay_err *err)

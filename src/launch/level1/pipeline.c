@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "bench/job.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 enum {
     C,
@@ -61,7 +61,7 @@ static int put_through(const assay_job *job, uint64_t number, assay_range block,
         copy(job, own, A, block, err) || copy(job, own, B, block, err) ||
         assay_job_order(job, INWARD, OUTWARD, ASSAY_EVENT_FORK, err) ||
         job->backend->launch(job->tools[0].kernel, OUTWARD,
-                             assay_tool_groups(&job->tools[0], block.count, 1),
+                             assay_kernel_groups(&job->tools[0], block.count, 1),
                              ASSAY_ARGS(ASSAY_BUF(own->arrays[C]), ASSAY_BUF(own->arrays[A]),
                                         ASSAY_BUF(own->arrays[B]), ASSAY_ARG_F32(PIPELINE_FACTOR),
                                         ASSAY_ARG_U64(block.count)),

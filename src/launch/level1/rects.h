@@ -4,8 +4,8 @@
 
 #include <stdint.h>
 
+#include "bench/job.h"
 #include "bench/level1/rects.h"
-#include "launch/launch.h"
 
 enum {
     ASSAY_MAX_RECTS = 20
@@ -15,7 +15,7 @@ enum {
 typedef struct {
     assay_rect rects[ASSAY_MAX_RECTS];
     uint32_t count;
-    assay_tool tool;
+    assay_loaded_kernel tool;
     assay_buf *table;
 } assay_copier;
 

@@ -1,5 +1,5 @@
+#include "bench/job.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 enum {
     SUM,
@@ -23,7 +23,7 @@ static int load(assay_job *job, assay_err *err)
         (assay_job_find_own(job, "_finish", &job->tools[FINISH], err) &&
          err->kind != ASSAY_ERR_UNSUPPORTED))
         return -1;
-    groups = assay_tool_groups(&job->tools[SUM], assay_max(job->plan->range.count, 1), 1);
+    groups = assay_kernel_groups(&job->tools[SUM], assay_max(job->plan->range.count, 1), 1);
     if (assay_job_scratch(job, PARTIALS, groups * sizeof(double), ASSAY_POISON, err))
         return -1;
     return assay_job_scratch(job, TICKETS, 2 * sizeof(uint32_t), 0, err);
@@ -32,7 +32,7 @@ static int load(assay_job *job, assay_err *err)
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     assay_arg output = ASSAY_BUF(job->arrays[0]), partials = ASSAY_BUF(job->scratch[PARTIALS].buf);
-    uint64_t groups = assay_tool_groups(&job->tools[SUM], range.count, 1);
+    uint64_t groups = assay_kernel_groups(&job->tools[SUM], range.count, 1);
 
     if (assay_job_launch(job, &job->tools[SUM], range.count,
                          ASSAY_ARGS(output, partials, ASSAY_BUF(job->scratch[TICKETS].buf),

@@ -1,6 +1,6 @@
+#include "bench/job.h"
 #include "bench/level1/rng/engine.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 static int load(assay_job *job, assay_err *err)
 {

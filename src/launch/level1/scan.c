@@ -1,7 +1,7 @@
 #include <stdlib.h>
 
+#include "bench/job.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 enum {
     OUTPUT,
@@ -35,7 +35,7 @@ static bool is_single_pass(const assay_job *job)
 
 static uint64_t partial_bytes(const assay_job *job)
 {
-    return assay_tool_groups(&job->tools[SUMS], assay_max(job->plan->range.count, 1), 1) *
+    return assay_kernel_groups(&job->tools[SUMS], assay_max(job->plan->range.count, 1), 1) *
            assay_type_bytes(job->plan->arrays[INPUT].type);
 }
 
@@ -48,7 +48,7 @@ static int load(assay_job *job, assay_err *err)
     if (assay_job_find_own(job, "", &job->tools[SCAN], err) ||
         assay_job_find_own(job, "_sums", &job->tools[SUMS], err))
         return -1;
-    groups = assay_tool_groups(&job->tools[SCAN], assay_max(job->plan->range.count, 1), 1);
+    groups = assay_kernel_groups(&job->tools[SCAN], assay_max(job->plan->range.count, 1), 1);
     if (assay_job_scratch(job, BOARD, groups * 2 * sizeof(uint64_t), 0, err) ||
         assay_job_scratch(job, PARTIALS, partial_bytes(job), ASSAY_POISON, err))
         return -1;
@@ -69,7 +69,7 @@ static int ask_ranks(assay_job *job, assay_range range, double *before, assay_er
         job->backend->wait(job->dev, 0, err))
         return -1;
     *part = 0;
-    for (uint64_t i = 0; i < assay_tool_groups(&job->tools[SUMS], range.count, 1); i++)
+    for (uint64_t i = 0; i < assay_kernel_groups(&job->tools[SUMS], range.count, 1); i++)
         *part += assay_type_element(job->plan->arrays[INPUT].type,
                                     job->backend->host(ranks->partials), i);
     start_s = assay_now_s();

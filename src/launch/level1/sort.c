@@ -1,7 +1,7 @@
 #include "bench/level1/sort.h"
 
+#include "bench/job.h"
 #include "common/util.h"
-#include "launch/launch.h"
 
 /* The plan's arrays. */
 enum {
@@ -41,7 +41,7 @@ typedef struct {
 static cuts cuts_of(const assay_job *job)
 {
     uint64_t length = job->plan->items;
-    uint64_t spans = assay_max(assay_tool_groups(&job->tools[MOVE], length, 1), 2);
+    uint64_t spans = assay_max(assay_kernel_groups(&job->tools[MOVE], length, 1), 2);
     uint32_t tile = job->tools[MOVE].shape.tile, parts = tile / job->tools[COUNT].shape.tile;
     uint64_t part = assay_divide_up(length, spans * tile) * tile / parts;
 

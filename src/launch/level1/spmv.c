@@ -1,5 +1,5 @@
+#include "bench/job.h"
 #include "bench/level1/spmv/slots.h"
-#include "launch/launch.h"
 
 enum {
     TILES,

@@ -91,7 +91,7 @@ static int advance(const assay_job *job, sweep *grid, uint64_t left, assay_buf *
 {
     const assay_plan *plan = job->plan;
     const struct assay_stencil2d *params = plan->params;
-    const assay_tool *tool = &job->tools[0];
+    const assay_loaded_kernel *tool = &job->tools[0];
     uint64_t pitch = assay_stencil2d_pitch(grid->cols - 2);
     uint64_t across = assay_divide_up(pitch, tool->shape.tile);
     uint64_t height = tile_height(&tool->shape, grid->rows, across);

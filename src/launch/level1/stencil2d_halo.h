@@ -6,8 +6,8 @@
 #ifndef ASSAY_LAUNCH_STENCIL2D_HALO_H
 #define ASSAY_LAUNCH_STENCIL2D_HALO_H
 
+#include "bench/exchange.h"
 #include "bench/level1/stencil2d_block.h"
-#include "launch/exchange.h"
 #include "launch/level1/rects.h"
 
 /* The block without its middle rows, or without its middle columns. */

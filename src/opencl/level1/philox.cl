@@ -57,8 +57,8 @@ RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ul
 }
 #else
 /* Blocks of four for each thread. Memory likes one best; arithmetic likes to share the keys. */
-#define MOST_BLOCKS 4
-#define BLOCKS(kind) ((kind) == RNG_NORMAL ? MOST_BLOCKS : 1)
+#define MAX_BLOCKS 4
+#define BLOCKS(kind) ((kind) == RNG_NORMAL ? MAX_BLOCKS : 1)
 #define TILE(kind) (4 * BLOCKS(kind) * ASSAY_GROUP)
 
 RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ulong offset,
@@ -66,10 +66,10 @@ RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ul
 {
     ulong tile = (ulong)(uint)get_group_id(0) * (TILE(kind) / 4);
     ulong mine = tile + (uint)get_local_id(0);
-    uint4 samples[MOST_BLOCKS];
+    uint4 samples[MAX_BLOCKS];
 
 #pragma unroll
-    for (int i = 0; i < MOST_BLOCKS; i++) {
+    for (int i = 0; i < MAX_BLOCKS; i++) {
         uint c[4];
 
         philox_block(c, offset / 4 + mine + i * ASSAY_GROUP, key, curand);
@@ -78,14 +78,14 @@ RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ul
 
     if (offset % 4 == 0 && 4 * tile + TILE(kind) <= length) {
 #pragma unroll
-        for (int i = 0; i < MOST_BLOCKS; i++) {
+        for (int i = 0; i < MAX_BLOCKS; i++) {
             if (i < BLOCKS(kind))
                 WIDE_OUT(uint, out)[mine + i * ASSAY_GROUP] = samples[i];
         }
         return;
     }
 #pragma unroll
-    for (int i = 0; i < MOST_BLOCKS; i++) {
+    for (int i = 0; i < MAX_BLOCKS; i++) {
         if (i < BLOCKS(kind))
             store_with_care(out, length, 4 * (mine + i * ASSAY_GROUP) - offset % 4, samples[i]);
     }

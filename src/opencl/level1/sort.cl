@@ -8,14 +8,14 @@
 
 #if ASSAY_CPU
 #define COUNT_UP(word) ++*(word)
-#define LEAST_PART 65536
+#define MIN_PART 65536
 #else
 #define COUNT_UP(word) atomic_inc(word)
-#define LEAST_PART (COUNT_ITEMS * GROUP)
+#define MIN_PART (COUNT_ITEMS * GROUP)
 #endif
 #include "bench/level1/sort_count.h"
 
-ASSAY_KERNEL(sort_count, GROUP, 0, LEAST_PART)
+ASSAY_KERNEL(sort_count, GROUP, 0, MIN_PART)
 (__global uint *counts, __global const uint *keys, uint length, uint shift, uint part)
 {
     __local uint own[SORT_DIGITS];
@@ -47,7 +47,7 @@ ASSAY_FUNCTION void deal_span(bool with_values, SORT_PARAMETERS)
 }
 
 #define SORT_KERNEL(name, with_values)                                                             \
-    ASSAY_KERNEL(name, GROUP, 4, LEAST_PART)(SORT_PARAMETERS)                                      \
+    ASSAY_KERNEL(name, GROUP, 4, MIN_PART)(SORT_PARAMETERS)                                        \
     {                                                                                              \
         deal_span(with_values, SORT_ARGUMENTS);                                                    \
     }

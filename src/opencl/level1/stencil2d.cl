@@ -22,7 +22,7 @@
 
 #else
 
-#define MOST_THREADS ASSAY_GROUP
+#define MAX_THREADS ASSAY_GROUP
 
 #if ASSAY_NVIDIA >= 70
 ASSAY_FUNCTION uint word_from_below(uint x)

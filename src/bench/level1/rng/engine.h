@@ -53,7 +53,7 @@ struct assay_rng_engine {
     void (*prepare)(assay_plan *plan);
 
     /* The words that elements of the output are made from. Called for 2048 at most. */
-    assay_values *words;
+    assay_fill_fn *words;
 
     /* Optional: under cuRAND's ordering, where its sample is not the one of samples.h. */
     uint32_t (*curand_u32)(uint32_t word);

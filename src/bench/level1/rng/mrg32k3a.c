@@ -239,7 +239,7 @@ static float curand_uniform(uint32_t word)
 }
 
 static void add_table(assay_plan *plan, const char *name, uint64_t rows, uint64_t columns,
-                      assay_values *values)
+                      assay_fill_fn *values)
 {
     assay_plan_array(plan, name, ASSAY_INPUT, ASSAY_U32, rows * columns, values)->columns = columns;
 }

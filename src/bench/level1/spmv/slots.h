@@ -29,9 +29,9 @@ uint64_t assay_spmv_slots_bytes(const spmv_matrix *matrix);
 assay_spmv_slots *assay_spmv_slots_make(const spmv_matrix *matrix);
 
 /* The arrays on the device. */
-assay_values assay_spmv_columns, assay_spmv_values, assay_spmv_first_rows, assay_spmv_joins;
+assay_fill_fn assay_spmv_columns, assay_spmv_values, assay_spmv_first_rows, assay_spmv_joins;
 
 /* The entries in plain order, for dumps. */
-assay_values assay_spmv_plain_rows, assay_spmv_plain_columns, assay_spmv_plain_values;
+assay_fill_fn assay_spmv_plain_rows, assay_spmv_plain_columns, assay_spmv_plain_values;
 
 #endif

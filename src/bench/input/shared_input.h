@@ -1,0 +1,44 @@
+/*
+ * A user's file once it is read: a file in memory, which workers inherit and every plan maps. So
+ * the file is parsed once for all rows, devices and ranks, and may be a pipe.
+ */
+#ifndef ASSAY_BENCH_INPUT_SHARED_INPUT_H
+#define ASSAY_BENCH_INPUT_SHARED_INPUT_H
+
+#include "bench/input/sparse.h"
+#include "common/options/option.h"
+
+/* A benchmark's parameter that names a file. */
+typedef struct {
+    const char *option; /* of the type ASSAY_TEXT */
+    assay_sparse_reader *read;
+} assay_input_kind;
+
+typedef struct {
+    int fd;
+    void *bytes; /* mapped */
+    uint64_t size;
+} assay_image;
+
+/* Reads the file. */
+int assay_image_make(assay_image *image, const assay_input_kind *kind, const char *path,
+                     uint64_t room_bytes, assay_err *err);
+
+/* For the bytes of another rank's image. */
+int assay_image_make_blank(assay_image *image, uint64_t size, assay_err *err);
+
+/* Unmaps it, and adds the setting by which plans find it for as long as the process lives. */
+void assay_image_publish(assay_image *image, const assay_input_kind *kind,
+                         assay_settings *settings);
+
+typedef struct {
+    assay_sparse sparse; /* read-only */
+    assay_image image;
+} assay_input;
+
+/* Gives NULL if the settings have no such image. Costs the same whatever its size. */
+int assay_input_open(const assay_input_kind *kind, const assay_settings *settings,
+                     assay_input **input, assay_err *err);
+void assay_input_close(assay_input *input);
+
+#endif

@@ -1,0 +1,63 @@
+/* A text file of any size, plain or gzip, as lines of words. Errors name the file and the line. */
+#ifndef ASSAY_BENCH_INPUT_TOKENIZER_H
+#define ASSAY_BENCH_INPUT_TOKENIZER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+typedef struct {
+    const char *name;
+    uint64_t line; /* from 1 */
+
+    struct gzFile_s *file;
+    char *buffer, *at, *end; /* a newline stands guard at the end */
+    bool drained;
+    char trouble[256]; /* why the reading stopped early, if it did */
+} assay_tokenizer;
+
+/* Returned by value; a long word is cut short. */
+typedef struct {
+    char text[44];
+} assay_word;
+
+int assay_tokenizer_open(assay_tokenizer *in, const char *path, assay_err *err);
+
+/* Fails if the file could not be read or unpacked, which explains any other error too. */
+int assay_tokenizer_close(assay_tokenizer *in, assay_err *err);
+
+/* Whether this line has another word. */
+bool assay_tokenizer_more(assay_tokenizer *in);
+
+/* Whether the rest of this line is a comment, which starts with %. */
+bool assay_tokenizer_at_comment(assay_tokenizer *in);
+
+/* Drops the rest of this line. At the end of the file it stays there, and gives false. */
+bool assay_tokenizer_next_line(assay_tokenizer *in);
+
+/* Moves over blank lines and comments to the next word; false if there is none. */
+bool assay_tokenizer_find(assay_tokenizer *in);
+
+/* The next word on this line; "" if there is none. */
+assay_word assay_tokenizer_peek(assay_tokenizer *in);
+assay_word assay_tokenizer_take(assay_tokenizer *in);
+
+/* These take the next word on this line. `what` is for errors: "row". */
+int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t least, uint64_t most,
+                          uint64_t *count, assay_err *err);
+int assay_tokenizer_real(assay_tokenizer *in, const char *what, double *real, assay_err *err);
+
+/* Fails if this line goes on. `form` says what it should hold: "a row and a column". */
+int assay_tokenizer_end_line(assay_tokenizer *in, const char *form, assay_err *err);
+
+/* Fails if what a header announces takes more than the room. */
+int assay_tokenizer_check_room(const assay_tokenizer *in, double bytes, uint64_t room_bytes,
+                               assay_err *err);
+
+void assay_tokenizer_locate(const assay_tokenizer *in, assay_err *err);
+
+#define assay_tokenizer_fail(in, err, ...)                                                         \
+    (assay_err_set(err, ASSAY_ERR_FAILED, __VA_ARGS__), assay_tokenizer_locate(in, err), -1)
+
+#endif

@@ -1,0 +1,170 @@
+#include <stdlib.h>
+
+#include "run/cooperative.h"
+#include "run/session.h"
+#include "run/supervisor.h"
+
+struct run {
+    assay_session campaign;
+    bool cooperative;
+    int scaling;
+};
+
+static const char *const sizes[] = { "auto", "1", "2", "3", "4", NULL };
+static const char *const scalings[] = { "strong", "weak", NULL };
+
+#define FIELD(name) .offset = offsetof(struct run, name)
+
+static const assay_option options[] = {
+    ASSAY_DEVICE_OPTIONS,
+    { "size", 's', ASSAY_CHOICE, FIELD(campaign.agenda.size), "auto", .choices = sizes,
+      .help = "problem size, from 1 (smallest) to 4; auto fills the device and far exceeds its "
+              "cache" },
+    { "passes", 'n', ASSAY_COUNT, FIELD(campaign.agenda.passes), "auto", .min = 1, .max = 100000,
+      .help = "timed samples for each row; auto takes them until the median is known to 0.5%, or "
+              "time is up" },
+    { "warm-up", 0, ASSAY_TIME, FIELD(campaign.agenda.warm_up_s), "100ms",
+      .help = "run each row's work for this long before the samples, so that the device raises its "
+              "clocks; seconds of it show the rate of a hot card" },
+    { "parallel", 0, ASSAY_FLAG, FIELD(campaign.agenda.parallel),
+      .help = "measure all devices at once, not in turn; they then share the host's memory, "
+              "links and power" },
+    { "strict", 0, ASSAY_FLAG, FIELD(campaign.review.strict),
+      .help = "exit with status 1 if a row is slow for its hardware" },
+    { "dump", 0, ASSAY_TEXT, FIELD(campaign.agenda.dump_folder), .value_name = "DIR",
+      .help = "write each case's arrays as DIR/BENCHMARK-CASE/NAME.npy, for NumPy; with several "
+              "devices, under a folder for each, such as DIR/cuda-0" },
+    { "cooperative", 0, ASSAY_FLAG, FIELD(cooperative),
+      .help = "under mpirun or srun, let all ranks work on one problem of ep, reduction, scan, "
+              "rng, md or "
+              "stencil2d, and give their total rate" },
+    { "scaling", 0, ASSAY_CHOICE, FIELD(scaling), "strong", .choices = scalings,
+      .help = "with --cooperative, whether the parameters give the size of the whole problem "
+              "(strong) or of each rank's part (weak)" },
+    ASSAY_SESSION_OPTIONS,
+    { 0 }
+};
+
+static bool is_parameter(const char *name)
+{
+    return !assay_option_find(options, name) && !assay_option_find(assay_common_options, name) &&
+           !assay_option_find(assay_record_options, name);
+}
+
+static int check_has_taker(const assay_choices *cases, const assay_setting *setting, assay_err *err)
+{
+    const assay_bench *const *owner = assay_benchmarks;
+
+    for (size_t i = 0; i < cases->count; i++) {
+        if (assay_option_find(cases->items[i].bench->options, setting->name))
+            return 0;
+    }
+    while (!assay_option_find((*owner)->options, setting->name))
+        owner++;
+    return assay_fail(err,
+                      "%s: none of the selected benchmarks has this parameter; leave it out, or "
+                      "select one that does, such as %s",
+                      setting->origin, (*owner)->name);
+}
+
+static int check_parameters(const assay_choices *cases, const assay_settings *settings,
+                            assay_err *err)
+{
+    int status = 0;
+
+    for (size_t i = 0; i < settings->count && !status; i++) {
+        if (is_parameter(settings->items[i].name))
+            status = check_has_taker(cases, &settings->items[i], err);
+    }
+    for (size_t i = 0; i < cases->count && !status; i++) {
+        const assay_bench *bench = cases->items[i].bench;
+        void *params = assay_new(1, bench->params_size);
+
+        status = assay_options_apply(bench->options, settings, params, err);
+        free(params);
+    }
+    return status;
+}
+
+static int settle_scaling(struct run *run, const assay_settings *settings, assay_err *err)
+{
+    const assay_setting *scaling = assay_settings_find(settings, "scaling");
+    const assay_choices *cases = &run->campaign.agenda.cases;
+
+    if (!run->cooperative)
+        return scaling ? assay_fail(err, "%s is for ranks that share a problem; add --cooperative",
+                                    scaling->origin)
+                       : 0;
+    run->campaign.agenda.scaling = run->scaling ? ASSAY_WEAK : ASSAY_STRONG;
+    for (size_t i = 0; i < cases->count; i++) {
+        assay_mpi_mode teamwork = cases->items[i].bench->teamwork;
+
+        if (teamwork == ASSAY_CAN_DIVIDE || teamwork == ASSAY_COMMUNICATES)
+            return 0;
+    }
+    return assay_fail(err, "--cooperative: ranks can share none of the selected benchmarks; leave "
+                           "it out, or select ep, reduction, scan, rng, md or stencil2d");
+}
+
+static int read_request(assay_session *campaign, assay_settings *settings, assay_err *err)
+{
+    assay_run_config *agenda = &campaign->agenda;
+
+    if (assay_catalog_choose(settings->words, settings->word_count, &agenda->cases, err) ||
+        check_parameters(&agenda->cases, settings, err) ||
+        settle_scaling((struct run *)campaign, settings, err))
+        return -1;
+    assay_catalog_suit_inputs(&agenda->cases, settings);
+    if (agenda->dump_folder && !*agenda->dump_folder)
+        return assay_fail(err, "--dump is empty; name a folder");
+    return 0;
+}
+
+/* Bad names are refused later. */
+static bool needs_device_here(const assay_session *given, const assay_settings *settings)
+{
+    bool needs = ((const struct run *)given)->cooperative;
+    assay_choices cases;
+    assay_err err;
+
+    assay_catalog_choose(settings->words, settings->word_count, &cases, &err);
+    for (size_t i = 0; i < cases.count && !needs; i++)
+        needs = cases.items[i].bench->teamwork == ASSAY_COMMUNICATES &&
+                !cases.items[i].which->no_device;
+    free(cases.items);
+    return needs;
+}
+
+static void perform(assay_session *campaign)
+{
+    assay_run_callbacks listener = assay_annotator_callbacks(&campaign->review);
+
+    assay_supervise(&campaign->agenda, &listener);
+    assay_cooperative_run(&campaign->agenda, &listener);
+}
+
+static int run_command(const assay_invocation *invocation)
+{
+    static const assay_session_ops command = { options, sizeof(struct run), needs_device_here,
+                                               read_request, .perform = perform };
+
+    return assay_session_main(&command, invocation);
+}
+
+const assay_command assay_run_command = {
+    .name = "run",
+    .arguments = "[OPTION...] [NAME[/CASE]...]",
+    .summary = "measures and checks the devices",
+    .about = "Runs benchmarks, checks their answers, and prints a row for each. NAME is a "
+             "benchmark, level0, level1, all, or standard (the default: each benchmark's headline "
+             "cases). Globs work, and letter case is ignored. A parameter applies to each selected "
+             "benchmark that has it. Unless --no-save is given the records are kept, in the -o "
+             "file if that is jsonl, and else in a new file whose name is printed. Under mpirun or "
+             "srun each rank measures one device, and rank 0 writes one result file and one table "
+             "for all.",
+    .options = options,
+    .gives_records = true,
+    .takes_parameters = true,
+    .joins_ranks = true,
+    .run = run_command,
+};

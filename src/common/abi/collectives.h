@@ -1,0 +1,36 @@
+/* The interface of the module over NCCL, which exports one symbol, `assay_collectives`. */
+#ifndef ASSAY_COMMON_ABI_COLLECTIVES_H
+#define ASSAY_COMMON_ABI_COLLECTIVES_H
+
+#include <stdint.h>
+
+#include "common/error.h"
+
+#define ASSAY_COLLECTIVES_ABI 1u /* raise on any change below */
+
+/* One rank makes it, and all join with it. */
+typedef struct {
+    char bytes[128];
+} assay_nccl_id;
+
+typedef struct assay_nccl_comm assay_nccl_comm;
+
+/* Enqueues on a CUDA stream. A count is of floats: for gathering and exchanging, those of a part.
+ */
+typedef int assay_collective(assay_nccl_comm *circle, const void *from, void *to, uint64_t count,
+                             void *stream, assay_err *err);
+
+/* They work on the card whose context is current. */
+struct assay_collectives {
+    uint32_t abi; /* first, so that any loader can read it */
+
+    int (*load)(assay_err *err); /* ABSENT if the library is not installed */
+    int (*invite)(assay_nccl_id *invitation, assay_err *err);
+    int (*join)(const assay_nccl_id *invitation, int rank, int count, assay_nccl_comm **circle,
+                assay_err *err);
+    void (*leave)(assay_nccl_comm *circle);
+
+    assay_collective *all_reduce, *all_gather, *all_to_all;
+};
+
+#endif

@@ -1,0 +1,80 @@
+/* The interface of a communicator: a module that exports one symbol, `assay_comm`. */
+#ifndef ASSAY_COMMON_ABI_COMM_H
+#define ASSAY_COMMON_ABI_COMM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+#define ASSAY_COMM_ABI 1u /* raise on any change below */
+
+/* Messages between two ranks keep their order within a tag. */
+enum {
+    ASSAY_TAG_RECORDS,
+    ASSAY_TAG_ALARM,
+    ASSAY_TAG_DUMP,
+    ASSAY_TAG_WORK /* and those above it, up to 32767, are the launchers' */
+};
+
+typedef enum {
+    ASSAY_SUM_F32,
+    ASSAY_SUM_F64,
+    ASSAY_SUM_U64,
+    ASSAY_MIN_U64,
+    ASSAY_MAX_U64,
+    ASSAY_MAX_F64
+} assay_reduction;
+
+/* Operations under way. Starts as NULL, and is NULL again once all are complete. */
+typedef struct assay_pending assay_pending;
+
+/* Told when communication has failed, which nothing can mend. It must not return. */
+typedef void assay_comm_lost(const assay_err *err);
+
+/*
+ * One thread at a time calls them. Given `pending`, an operation only starts, and is
+ * added to it; given NULL, it waits, spinning. In an operation that all ranks share, all give
+ * `pending` or none does. Sizes are not limited to 32 bits.
+ */
+struct assay_comm {
+    uint32_t abi; /* first, so that any loader can read it */
+
+    /*
+     * `threaded`: other threads, such as a driver's, will be at work during its calls. MPI then
+     * takes locks, which add some 50 ns to a message.
+     */
+    int (*open)(bool threaded, int *rank, int *count, assay_comm_lost *lost, assay_err *err);
+    void (*close)(void);
+    void (*abort)(int status); /* ends every rank */
+    void (*version)(char *text, size_t size);
+    bool (*takes_cuda_memory)(void);
+
+    /* Between two different ranks, which give the same size. */
+    void (*send)(const void *data, uint64_t bytes, int to, int tag, assay_pending **pending);
+    void (*receive)(void *data, uint64_t bytes, int from, int tag, assay_pending **pending);
+    /* Whether a message, of under 1 GiB, waits to be received from any rank. */
+    bool (*probe)(int tag, int *from, uint64_t *bytes);
+
+    void (*barrier)(assay_pending **pending);
+    void (*broadcast)(void *data, uint64_t bytes, int root, assay_pending **pending);
+    /* `all` gets each rank's `bytes`, under 2 GiB, in the order of the ranks. */
+    void (*all_gather)(const void *mine, void *all, uint64_t bytes, assay_pending **pending);
+    /* `result` may be `mine`. */
+    void (*all_reduce)(const void *mine, void *result, uint64_t count, assay_reduction how,
+                       assay_pending **pending);
+
+    bool (*test)(assay_pending **pending); /* whether all are complete */
+    void (*wait)(assay_pending **pending);
+};
+
+static inline size_t assay_reduction_bytes(assay_reduction how)
+{
+    return how == ASSAY_SUM_F32 ? sizeof(float) : sizeof(uint64_t);
+}
+
+/* One rank of one, without MPI. It has nobody to send to, and to receive from. */
+extern const struct assay_comm assay_comm_alone;
+
+#endif

@@ -1,0 +1,38 @@
+/* A step of `assay doctor`: one link of the chain from a card to a finished kernel. */
+#ifndef ASSAY_COMMON_ABI_DIAGNOSTIC_H
+#define ASSAY_COMMON_ABI_DIAGNOSTIC_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/error.h"
+
+typedef enum {
+    ASSAY_STEP_FINE,
+    ASSAY_STEP_ABSENT, /* never installed, or hidden on purpose */
+    ASSAY_STEP_BROKEN
+} assay_step_state;
+
+typedef struct {
+    char name[16];
+    assay_step_state state;
+    bool own;        /* it is broken by assay's doing, not the machine's */
+    char text[2048]; /* what was found; unless that is fine, a semicolon and the remedy follow */
+} assay_diag_step;
+
+/* Takes each step as soon as it is known, since the next may hang. The step is only lent. */
+typedef struct {
+    void (*take)(void *context, const assay_diag_step *step);
+    void *context;
+} assay_diag_sink;
+
+/* These give 0 for a step that is fine, and else -1. */
+int assay_diag_note(const assay_diag_sink *chart, const char *name, assay_step_state state,
+                    const char *format, ...) ASSAY_PRINTF(4, 5);
+/* A failure is broken, and any other error absent. */
+int assay_diag_error(const assay_diag_sink *chart, const char *name, const assay_err *err);
+
+/* Adds an item to a list with commas between, as far as `size` allows. */
+void assay_list_add(char *list, size_t size, const char *format, ...) ASSAY_PRINTF(3, 4);
+
+#endif

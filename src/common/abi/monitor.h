@@ -1,0 +1,83 @@
+/* The interface of a monitor: a module that exports one symbol, `assay_monitor`. It only reads. */
+#ifndef ASSAY_COMMON_ABI_MONITOR_H
+#define ASSAY_COMMON_ABI_MONITOR_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "common/error.h"
+
+#define ASSAY_MONITOR_ABI 2u /* raise on any change below */
+
+/* In these structures unknown text is empty, and an unknown number is 0 unless said otherwise. */
+
+/* What stays the same while a card runs. */
+typedef struct {
+    char serial[32], firmware[32], driver[80];
+    char parent[96]; /* of a MIG slice, the UUID of its card, whose sensors all slices share */
+    double power_limit_w, default_power_limit_w;
+    double memory_clock_mhz;    /* the highest */
+    unsigned generation, width; /* the best link that the card and its slot have in common */
+} assay_card_facts;
+
+/* Why the driver keeps the cores' clock down: a bit each. */
+enum {
+    ASSAY_THROTTLE_HEAT = 1,
+    ASSAY_THROTTLE_BRAKE = 2,
+    ASSAY_THROTTLE_HARDWARE =
+        4, /* set with either of those, and alone where it cannot tell which */
+    ASSAY_THROTTLE_POWER_CAP = 8,
+    ASSAY_THROTTLE_SETTING = 16,
+    ASSAY_THROTTLE_SYNC = 32,
+    ASSAY_THROTTLE_REASONS = 6
+};
+
+typedef struct {
+    double at_s;     /* on assay_now_s's clock, which all processes of a host share */
+    double energy_j; /* since some time before */
+    double clock_mhz, memory_clock_mhz, temperature_c, power_w;
+    double memory_temperature_c; /* read only while heat holds the clock; may be -1 */
+    bool power_lags;             /* it may be the mean of the last second */
+    unsigned held;
+    unsigned generation, width;
+    unsigned processes; /* that compute on it, assay's own included */
+} assay_reading;
+
+typedef enum {
+    ASSAY_CORRECTED_ECC,
+    ASSAY_UNCORRECTED_ECC,
+    ASSAY_REMAPPED_ROWS,
+    ASSAY_PCIE_REPLAYS,
+    ASSAY_NVLINK_ERRORS,
+    ASSAY_COUNTERS
+} assay_counter;
+
+enum {
+    ASSAY_MAX_XIDS = 8
+};
+
+typedef struct {
+    int64_t counts[ASSAY_COUNTERS]; /* -1 where unknown */
+    bool remap_pending, remap_failed;
+    bool needs_reset;
+    bool deaf;                     /* Xid events cannot be had */
+    double power_limit_w;          /* a site may lower it at any time */
+    bool lost;                     /* the driver can no longer reach it */
+    unsigned xids[ASSAY_MAX_XIDS]; /* each kind of Xid event since it was opened; 0 after those */
+    unsigned drawing;              /* programs that use it for graphics */
+} assay_card_state;
+
+typedef struct assay_card assay_card;
+
+struct assay_monitor {
+    uint32_t abi; /* first, so that any loader can read it */
+
+    int (*start)(assay_err *err); /* ABSENT if the library is not installed */
+    /* `uuid` is spelled as in assay_info. The card stays open as long as the process lives. */
+    int (*open)(const char *uuid, assay_card **card, assay_card_facts *facts, assay_err *err);
+    void (*read)(assay_card *card, assay_reading *reading);
+    /* Counting NVLink's errors takes long, so it is done only `with_links`. */
+    void (*examine)(assay_card *card, bool with_links, assay_card_state *state);
+};
+
+#endif

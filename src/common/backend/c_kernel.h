@@ -1,0 +1,89 @@
+/* Kernels that are C functions: how one is defined, for the back ends of
+ * common/backend/sync_backend.h. */
+#ifndef ASSAY_COMMON_BACKEND_C_KERNEL_H
+#define ASSAY_COMMON_BACKEND_C_KERNEL_H
+
+#include <stdint.h>
+#include <string.h>
+
+#include "common/abi/backend.h"
+
+/* Of several kernels with one name, the highest variant that the device allows is run. */
+#ifndef ASSAY_VARIANT
+#define ASSAY_VARIANT 0
+#endif
+
+/* The part of a launch that a call is to do. A back end may also call once, for all groups. */
+typedef struct {
+    uint64_t group, groups;
+} assay_part;
+
+/* An argument as the kernel gets it: a buffer's address, or a number. */
+typedef struct {
+    unsigned char bytes[8];
+} assay_word;
+
+struct assay_kernel {
+    const char *name;
+    unsigned variant;
+    uint32_t group, per_unit, tile, rows, steps;
+    uint8_t sizes[ASSAY_MAX_ARGS]; /* of its parameters; 0 after the last */
+    void (*run)(assay_part my, const assay_word *words);
+};
+
+/*
+ * Opens a kernel's definition, declares its shape (see assay_shape), and enters it in the module's
+ * table. `per_unit` is 0 for a group per tile. Otherwise it is the number of groups wanted on each
+ * unit. The parameters follow as pairs, and the body also sees `my`, an assay_part:
+ *
+ *     ASSAY_KERNEL(clear_fp32, 1, 1, 4096, (float *, out), (uint64_t, length))
+ *     { ... }
+ */
+#define ASSAY_KERNEL(name, group, per_unit, tile, ...)                                             \
+    ASSAY_GRID_KERNEL(name, group, per_unit, tile, 0, 0, __VA_ARGS__)
+
+/* The same for a kernel that sweeps a grid. The linker gathers the section into one array. */
+#define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps, ...)                        \
+    static void name(assay_part my ASSAY_EACH (ASSAY_PARAMETER, __VA_ARGS__));                     \
+    static void name##_run(assay_part my, const assay_word *assay_tokenizer)                       \
+    {                                                                                              \
+        ASSAY_EACH (ASSAY_UNPACK, __VA_ARGS__)                                                     \
+            name(my ASSAY_EACH (ASSAY_PASS, __VA_ARGS__));                                         \
+    }                                                                                              \
+    static assay_kernel name##_kernel = { #name,     ASSAY_VARIANT,                                \
+                                          group,     per_unit,                                     \
+                                          columns,   rows,                                         \
+                                          steps,     { ASSAY_EACH (ASSAY_SIZE, __VA_ARGS__) },     \
+                                          name##_run };                                            \
+    static assay_kernel *name##_entry __attribute__((used, section("assay_kernels"))) =            \
+        &name##_kernel;                                                                            \
+    static void name(assay_part my __attribute__((unused))                                         \
+                     ASSAY_EACH (ASSAY_PARAMETER, __VA_ARGS__))
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): these are types and declarations */
+#define ASSAY_PARAMETER(type, name) , type name
+#define ASSAY_PASS(type, name) , name
+#define ASSAY_SIZE(type, name) sizeof(type),
+#define ASSAY_UNPACK(type, name)                                                                   \
+    type name;                                                                                     \
+    memcpy((void *)&name, assay_tokenizer++, sizeof(type));
+
+/* Applies `f` to each of up to 12 pairs. */
+#define ASSAY_EACH(f, ...)                                                                         \
+    ASSAY_EACH_OF(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(f, __VA_ARGS__)
+#define ASSAY_EACH_OF(a, b, c, d, e, f, g, h, i, j, k, l, count, ...) ASSAY_EACH_##count
+#define ASSAY_EACH_1(f, pair) f pair
+#define ASSAY_EACH_2(f, pair, ...) f pair ASSAY_EACH_1(f, __VA_ARGS__)
+#define ASSAY_EACH_3(f, pair, ...) f pair ASSAY_EACH_2(f, __VA_ARGS__)
+#define ASSAY_EACH_4(f, pair, ...) f pair ASSAY_EACH_3(f, __VA_ARGS__)
+#define ASSAY_EACH_5(f, pair, ...) f pair ASSAY_EACH_4(f, __VA_ARGS__)
+#define ASSAY_EACH_6(f, pair, ...) f pair ASSAY_EACH_5(f, __VA_ARGS__)
+#define ASSAY_EACH_7(f, pair, ...) f pair ASSAY_EACH_6(f, __VA_ARGS__)
+#define ASSAY_EACH_8(f, pair, ...) f pair ASSAY_EACH_7(f, __VA_ARGS__)
+#define ASSAY_EACH_9(f, pair, ...) f pair ASSAY_EACH_8(f, __VA_ARGS__)
+#define ASSAY_EACH_10(f, pair, ...) f pair ASSAY_EACH_9(f, __VA_ARGS__)
+#define ASSAY_EACH_11(f, pair, ...) f pair ASSAY_EACH_10(f, __VA_ARGS__)
+#define ASSAY_EACH_12(f, pair, ...) f pair ASSAY_EACH_11(f, __VA_ARGS__)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#endif

@@ -1,0 +1,62 @@
+#include "common/backend/device_id.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/util.h"
+
+void assay_info_set_uuid(assay_info *info, const unsigned char bytes[16])
+{
+    const unsigned char *u = bytes;
+
+    /* A slice is named like "NVIDIA A100-SXM4-40GB MIG 1g.5gb". */
+    assay_print_to(info->uuid, sizeof info->uuid,
+                   "%s-%02x%02x%02x%02x-%02x%02x-%02x%02x-%02x%02x-%02x%02x%02x%02x%02x%02x",
+                   strstr(info->name, " MIG ") ? "MIG" : "GPU", u[0], u[1], u[2], u[3], u[4], u[5],
+                   u[6], u[7], u[8], u[9], u[10], u[11], u[12], u[13], u[14], u[15]);
+}
+
+void assay_info_set_pci(assay_info *info, uint32_t domain, uint32_t bus, uint32_t slot,
+                        uint32_t function)
+{
+    /* All zeros is the host bridge's address: a GPU that gives it is not on the bus. */
+    if (domain || bus || slot)
+        assay_print_to(info->pci, sizeof info->pci, "%04x:%02x:%02x.%x", domain, bus, slot,
+                       function);
+}
+
+static bool starts_with(const char *folder, const char *file, const char *start)
+{
+    char *path = assay_format("%s/%s", folder, file), rest[16];
+    bool found = assay_read_field(path, start, rest, sizeof rest);
+
+    free(path);
+    return found;
+}
+
+/* Class 03 is a display or 3D controller, which leaves out NVIDIA's bridges and sound devices. */
+bool assay_is_nvidia_card(const char *folder)
+{
+    return starts_with(folder, "vendor", "0x10de") && starts_with(folder, "class", "0x03");
+}
+
+bool assay_nvidia_module_version(const char *root, char *version, size_t size)
+{
+    char *brief = assay_format("%s/sys/module/nvidia/version", root);
+    char *wordy = assay_format("%s/proc/driver/nvidia/version", root);
+    char line[256], *rest = NULL;
+
+    if (assay_read_field(brief, "", line, sizeof line) ||
+        assay_read_field(wordy, "NVRM version", line, sizeof line))
+        rest = line;
+    free(brief);
+    free(wordy);
+    /* The words before the number differ between the open and the proprietary module. */
+    while (rest && !isdigit((unsigned char)*rest))
+        strsep(&rest, " ");
+    if (!rest)
+        return false;
+    assay_print_to(version, size, "%s", strsep(&rest, " "));
+    return true;
+}

@@ -1,0 +1,22 @@
+/* How every back end spells what identifies a card, so that one reached two ways is one device. */
+#ifndef ASSAY_COMMON_BACKEND_DEVICE_ID_H
+#define ASSAY_COMMON_BACKEND_DEVICE_ID_H
+
+#include "common/abi/backend.h"
+
+/* The device's name must be set first. */
+void assay_info_set_uuid(assay_info *info, const unsigned char bytes[16]);
+
+void assay_info_set_pci(assay_info *info, uint32_t domain, uint32_t bus, uint32_t slot,
+                        uint32_t function);
+
+/* Of a folder in /sys/bus/pci/devices. */
+bool assay_is_nvidia_card(const char *folder);
+
+/*
+ * The version of NVIDIA's kernel module, if the host shows one. `root` goes before each path, and
+ * is "" for this host.
+ */
+bool assay_nvidia_module_version(const char *root, char *version, size_t size);
+
+#endif

@@ -1,0 +1,34 @@
+#include "common/backend/dlsym.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+const char *assay_symbols_find(void *library, const assay_symbol *symbols)
+{
+    const char *missing = NULL;
+
+    for (; symbols->name; symbols++) {
+        void *address = dlsym(library, symbols->name);
+
+        memcpy(symbols->pointer, &address, sizeof address);
+        if (!address && !missing)
+            missing = symbols->name;
+    }
+    return missing;
+}
+
+int assay_symbols_load(const char *file, const char *least, const assay_symbol *symbols,
+                       assay_err *err)
+{
+    void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    const char *missing;
+
+    if (!library)
+        return assay_fail_as(err, ASSAY_ERR_ABSENT,
+                             "%s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
+    missing = assay_symbols_find(library, symbols);
+    if (missing)
+        return assay_fail_as(err, ASSAY_ERR_ABSENT, "%s lacks %s; install %s or later", file,
+                             missing, least);
+    return 0;
+}

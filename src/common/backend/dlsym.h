@@ -1,0 +1,36 @@
+/* For modules that open a vendor's library themselves, and so build without it. */
+#ifndef ASSAY_COMMON_BACKEND_DLSYM_H
+#define ASSAY_COMMON_BACKEND_DLSYM_H
+
+#include <stddef.h>
+
+#include "common/error.h"
+
+typedef struct {
+    const char *name; /* NULL ends a list */
+    void *pointer;    /* the function pointer to set */
+} assay_symbol;
+
+/* Declares a pointer to the library's function, under that function's name. */
+#define ASSAY_SYMBOL_MEMBER(name) __typeof__(name) *(name);
+
+#define ASSAY_SPELL_(number) #number
+#define ASSAY_SPELL(number) ASSAY_SPELL_(number)
+
+/* An entry of a list. The name is spelled as a header's macros make it: cuMemAlloc_v2. */
+#define ASSAY_SYMBOL(table, name)                                                                  \
+    {                                                                                              \
+        ASSAY_SPELL(name), (void *)&(table).name                                                   \
+    }
+
+/* Sets every pointer, to NULL if the open library lacks it. Gives the first such name, or NULL. */
+const char *assay_symbols_find(void *library, const assay_symbol *symbols);
+
+/*
+ * Opens the library for the rest of the process's life. The error is ABSENT; `least` is the version
+ * that it asks for if a symbol is missing.
+ */
+int assay_symbols_load(const char *file, const char *least, const assay_symbol *symbols,
+                       assay_err *err);
+
+#endif

@@ -1,0 +1,30 @@
+/* Finding one's way in a module's list of embedded kernel files. */
+#ifndef ASSAY_COMMON_BACKEND_EMBEDDED_H
+#define ASSAY_COMMON_BACKEND_EMBEDDED_H
+
+#include <string.h>
+
+#include "common/abi/backend.h"
+
+static inline size_t assay_programs_count(void)
+{
+    size_t count = 0;
+
+    while (assay_programs[count].name)
+        count++;
+    return count;
+}
+
+/* The file that the kernel's name starts with, up to its first underscore; NULL if there is none.
+ */
+static inline const assay_program *assay_programs_find(const char *kernel)
+{
+    size_t length = strcspn(kernel, "_");
+
+    for (const assay_program *file = assay_programs; file->name; file++)
+        if (strlen(file->name) == length && strncmp(file->name, kernel, length) == 0)
+            return file;
+    return NULL;
+}
+
+#endif

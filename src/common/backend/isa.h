@@ -1,0 +1,13 @@
+/* The cap that ASSAY_MAX_ISA puts on the instruction set of the host's kernels. */
+#ifndef ASSAY_COMMON_BACKEND_ISA_H
+#define ASSAY_COMMON_BACKEND_ISA_H
+
+#include "common/error.h"
+
+/* The narrowest first, as ASSAY_VARIANT counts them. */
+extern const char *const assay_isa_names[3];
+
+/* The index of the widest set allowed; -1 if the variable names none. */
+int assay_isa_cap(assay_err *err);
+
+#endif

@@ -1,0 +1,125 @@
+#include "common/backend/sync_backend.h"
+
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "common/module.h"
+#include "common/util.h"
+
+/* The ends of the section that ASSAY_KERNEL adds to, under the names that the linker gives them. */
+extern assay_kernel *assay_kernels_start[] __asm__("__start_assay_kernels");
+extern assay_kernel *assay_kernels_stop[] __asm__("__stop_assay_kernels");
+
+int assay_direct_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
+                        assay_err *err)
+{
+    uint32_t units = dev->info.threads ? dev->info.threads : dev->info.units;
+    assay_kernel *best = NULL;
+
+    for (assay_kernel **entry = assay_kernels_start; entry != assay_kernels_stop; entry++) {
+        if (strcmp((*entry)->name, name) == 0 && (*entry)->variant <= dev->variant &&
+            (!best || (*entry)->variant > best->variant))
+            best = *entry;
+    }
+    if (!best)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "this back end has no kernel %s; " ASSAY_TRY_OPENCL, name);
+    *kernel = best;
+    *shape = (assay_shape){ .group = best->group,
+                            .tile = best->tile,
+                            .most_groups = best->per_unit * (units ? units : 1),
+                            .rows = best->rows,
+                            .steps = best->steps };
+    return 0;
+}
+
+int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_word *words,
+                      assay_err *err)
+{
+    memset(words, 0, ASSAY_MAX_ARGS * sizeof *words);
+    for (int i = 0; args[i].buf || args[i].size; i++) {
+        size_t size = args[i].size ? args[i].size : sizeof(void *);
+
+        if (size != kernel->sizes[i])
+            return assay_fail_as(err, ASSAY_ERR_SELF,
+                                 "argument %d of %s has %zu bytes, not %u; please report it", i + 1,
+                                 kernel->name, size, kernel->sizes[i]);
+        memcpy(&words[i], args[i].size ? (const void *)&args[i].value : &args[i].buf->address,
+               size);
+    }
+    return 0;
+}
+
+int assay_direct_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
+                        assay_err *err)
+{
+    assay_word words[ASSAY_MAX_ARGS];
+
+    (void)queue;
+    if (assay_direct_pack(kernel, args, words, err))
+        return -1;
+    kernel->run((assay_part){ 0, groups }, words);
+    return 0;
+}
+
+void assay_direct_describe_host(assay_info *info)
+{
+    struct utsname system;
+
+    info->kind = ASSAY_CPU;
+    /* Only some processors have these lines. */
+    if (!assay_read_field("/proc/cpuinfo", "model name", info->name, sizeof info->name) &&
+        uname(&system) == 0)
+        assay_print_to(info->name, sizeof info->name, "%s processor", system.machine);
+    assay_read_field("/proc/cpuinfo", "vendor_id", info->vendor, sizeof info->vendor);
+    assay_read_field("/proc/cpuinfo", "microcode", info->firmware, sizeof info->firmware);
+    info->memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    info->max_buffer_bytes = info->memory_bytes;
+    info->shares_host_memory = true;
+    info->is_host = true;
+}
+
+void assay_direct_close(assay_dev *dev)
+{
+    free(dev);
+}
+
+int assay_direct_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
+                       assay_buf **image, assay_err *err)
+{
+    (void)dev, (void)rows, (void)width, (void)height, (void)image;
+    return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                         "this back end has no images; " ASSAY_TRY_OPENCL);
+}
+
+void *assay_direct_host(assay_buf *buf)
+{
+    return buf->address;
+}
+
+int assay_direct_mark(assay_dev *dev, int queue, int event, assay_err *err)
+{
+    (void)queue, (void)err;
+    dev->marks_s[event] = assay_now_s();
+    return 0;
+}
+
+int assay_direct_after(assay_dev *dev, int queue, int event, assay_err *err)
+{
+    (void)dev, (void)queue, (void)event, (void)err;
+    return 0;
+}
+
+int assay_direct_wait(assay_dev *dev, int queue, assay_err *err)
+{
+    (void)dev, (void)queue, (void)err;
+    return 0;
+}
+
+int assay_direct_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err)
+{
+    (void)err;
+    *seconds = dev->marks_s[to] - dev->marks_s[from];
+    return 0;
+}

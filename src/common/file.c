@@ -1,0 +1,161 @@
+#include "common/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "common/util.h"
+
+int assay_file_write(int fd, const char *bytes, size_t size)
+{
+    while (size > 0) {
+        ssize_t written = write(fd, bytes, size);
+
+        if (written > 0) {
+            bytes += written;
+            size -= (size_t)written;
+        } else if (written == 0) {
+            return EIO;
+        } else if (errno != EINTR) {
+            return errno;
+        }
+    }
+    return 0;
+}
+
+int assay_file_close(int fd)
+{
+    int error;
+
+    do
+        error = fsync(fd) == 0 ? 0 : errno;
+    while (error == EINTR);
+    if (error == EINVAL || error == ENOSYS || error == EOPNOTSUPP)
+        error = 0; /* a pipe, a device, or a file system with nothing to synchronise */
+    if (close(fd) != 0 && errno != EINTR && !error)
+        error = errno;
+    return error;
+}
+
+static const char *remedy(int error)
+{
+    switch (error) {
+    case ENOSPC:
+    case EDQUOT:
+        return "free some space or write elsewhere";
+    case EFBIG:
+        return "raise the limit on file size (ulimit -f) or start a new file";
+    case ENOENT:
+        return "create its folder or write elsewhere";
+    case EISDIR:
+        return "name a file inside it";
+    case EACCES:
+    case EPERM:
+        return "check the rights to it and to its folder, or write elsewhere";
+    case EPIPE:
+        return "let the program that reads it read to the end";
+    default:
+        return "write elsewhere";
+    }
+}
+
+void assay_file_explain(assay_err *err, const char *path, int error)
+{
+    assay_err_set(err, ASSAY_ERR_SELF, "cannot write %s: %s; %s", path, strerror(error),
+                  remedy(error));
+}
+
+typedef struct {
+    char *target; /* with symbolic links resolved */
+    char *path;   /* beside the target, since rename() cannot cross file systems */
+    int fd;
+} draft;
+
+/* Returns 0 or an errno value. The caller frees the names in either case. */
+static int open_draft(const char *path, draft *d)
+{
+    struct stat old;
+    bool exists = stat(path, &old) == 0;
+    const char *slash;
+
+    *d = (draft){ .fd = -1 };
+    if (!*path)
+        return ENOENT;
+    if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
+        return errno;
+    d->target = exists ? realpath(path, NULL) : assay_format("%s", path);
+    if (!d->target)
+        return errno;
+    slash = strrchr(d->target, '/');
+    /* Unlike mkstemp(), this leaves a new file's mode to the umask. */
+    for (unsigned attempt = 0; d->fd < 0; attempt++) {
+        free(d->path);
+        d->path = assay_format("%.*s.assay-%ld-%u", slash ? (int)(slash - d->target) + 1 : 0,
+                               d->target, (long)getpid(), attempt);
+        d->fd = open(d->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (d->fd < 0 && errno != EEXIST)
+            return errno;
+    }
+    if (exists)
+        (void)fchmod(d->fd, old.st_mode & 0777); /* some file systems have no modes */
+    return 0;
+}
+
+int assay_file_probe(const char *path, assay_err *err)
+{
+    draft d;
+    int error = open_draft(path, &d);
+
+    if (d.fd >= 0) {
+        close(d.fd);
+        unlink(d.path);
+    }
+    free(d.target);
+    free(d.path);
+    return error ? assay_file_fail(err, path, error) : 0;
+}
+
+int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err)
+{
+    draft d;
+    int error = open_draft(path, &d);
+
+    if (d.fd >= 0) {
+        int written = assay_file_write(d.fd, bytes, size), closed = assay_file_close(d.fd);
+
+        error = written ? written : closed;
+        if (!error && rename(d.path, d.target) != 0)
+            error = errno;
+        if (error)
+            unlink(d.path);
+    }
+    free(d.target);
+    free(d.path);
+    return error ? assay_file_fail(err, path, error) : 0;
+}
+
+static bool is_same_inode(const char *one, const char *other)
+{
+    struct stat a, b;
+
+    return stat(one, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+bool assay_file_is_same(const char *one, const char *other)
+{
+    const char *names[] = { basename(one), basename(other) };
+    char *folders[] = { assay_format("%.*s.", (int)(names[0] - one), one),
+                        assay_format("%.*s.", (int)(names[1] - other), other) };
+    bool same = is_same_inode(one, other) ||
+                (strcmp(names[0], names[1]) == 0 && is_same_inode(folders[0], folders[1]));
+
+    free(folders[0]);
+    free(folders[1]);
+    return same;
+}

@@ -1,0 +1,27 @@
+/* Writing files so that no failure goes unnoticed. */
+#ifndef ASSAY_COMMON_FILE_H
+#define ASSAY_COMMON_FILE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "common/error.h"
+
+/* These two return 0 or an errno value. A network file system may report a full disk at close. */
+int assay_file_write(int fd, const char *bytes, size_t size);
+int assay_file_close(int fd);
+
+/* Words an errno value, with the remedy that suits it. */
+void assay_file_explain(assay_err *err, const char *path, int error);
+#define assay_file_fail(err, path, error) (assay_file_explain(err, path, error), -1)
+
+/* Whether two paths lead to one file, or would once it is made. */
+bool assay_file_is_same(const char *one, const char *other);
+
+/* Whether assay_file_replace could work now. Changes nothing. */
+int assay_file_probe(const char *path, assay_err *err);
+
+/* Gives a regular file new contents, all or nothing. It keeps its mode, and links to it hold. */
+int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err);
+
+#endif

@@ -1,0 +1,89 @@
+/* Options. One table drives the command line, option files, --help and the man page. */
+#ifndef ASSAY_COMMON_OPTIONS_OPTION_H
+#define ASSAY_COMMON_OPTIONS_OPTION_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#include "common/error.h"
+
+/* Each with the C type of the field that it fills. */
+typedef enum {
+    ASSAY_FLAG,   /* bool */
+    ASSAY_COUNT,  /* uint64_t: 4096, 64Mi, 2M, 1e6, 2^31+1 */
+    ASSAY_REAL,   /* double: 0.25, -3, 1e-6 */
+    ASSAY_TIME,   /* double, in seconds, above 0: 90, 1.5s, 250ms, 10m, 2h */
+    ASSAY_CHOICE, /* int: an index into `choices`, matched in any letter case */
+    ASSAY_TEXT    /* const char *, which points into the settings or at `preset` */
+} assay_option_type;
+
+/* A table ends with { 0 }. A number or time whose preset is "auto" takes that word, as 0. */
+typedef struct {
+    const char *name; /* without dashes */
+    char letter;      /* 0 for none */
+    assay_option_type type;
+    size_t offset;              /* of the field */
+    const char *preset;         /* the default, as a user would type it; NULL leaves the field */
+    uint64_t min, max;          /* of a count; a max of 0 is 2^63 - 1 */
+    double least, most;         /* of a real number; both are allowed, and both must be set */
+    const char *const *choices; /* ends with NULL */
+    const char *value_name;     /* FILE; by default from the type or the choices */
+    const char *help;           /* a phrase; no capital, no full stop */
+} assay_option;
+
+/* An option as the user gave it, not yet interpreted. */
+typedef struct {
+    char *name;   /* the long name */
+    char *value;  /* "true" for a bare flag */
+    char *origin; /* for messages: "--length", or "site.conf:3: length" */
+} assay_setting;
+
+/* Starts zeroed. Later settings win, and those from option files come before the others. */
+typedef struct {
+    assay_setting *items;
+    size_t count;
+    char **words; /* the arguments that are not options */
+    size_t word_count;
+} assay_settings;
+
+/* These match exactly, and give the entry of the first table that has one, or NULL. */
+const assay_option *assay_tables_find(const assay_option *const *tables, const char *name);
+const assay_option *assay_tables_find_letter(const assay_option *const *tables, char letter);
+
+/*
+ * Reads arguments (after the command's name) against `tables`, a list that ends with NULL. Tables
+ * may share a name. Where one has the option "config", its files are read too. Free the settings
+ * after a failure as well.
+ */
+int assay_settings_parse(assay_settings *settings, const assay_option *const *tables, int argc,
+                         char *const *argv, assay_err *err);
+void assay_settings_add(assay_settings *settings, const char *name, const char *value,
+                        const char *origin);
+void assay_settings_add_word(assay_settings *settings, const char *word);
+/* The setting of that name which wins, or NULL. */
+const assay_setting *assay_settings_find(const assay_settings *settings, const char *name);
+void assay_settings_free(assay_settings *settings);
+
+const assay_option *assay_option_find(const assay_option *table, const char *name);
+
+/*
+ * Fills the fields of `target`: the presets, then the settings (NULL for none) that the table
+ * knows. A bad one fails even where a later one overrides it.
+ */
+int assay_options_apply(const assay_option *table, const assay_settings *settings, void *target,
+                        assay_err *err);
+
+/* For text that may be a count. On failure it gives the text and its fault, but no remedy. */
+int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *count, assay_err *err);
+int assay_real_read(const char *text, double least, double most, double *real, assay_err *err);
+
+/* Whether the point in a number, which a unit may follow, could mark thousands: 3.600 s. */
+bool assay_number_is_ambiguous(const char *text);
+
+/* The table as a list for --help, and as roff for the man page. */
+void assay_options_help(FILE *out, const assay_option *table);
+void assay_options_roff(FILE *out, const assay_option *table);
+
+#endif

@@ -1,0 +1,19 @@
+/* The median, and how well the samples pin it down. */
+#ifndef ASSAY_COMMON_STATS_H
+#define ASSAY_COMMON_STATS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    double median;
+    double low, high; /* enclose the true median with a probability of 95% or more */
+    bool bounded;     /* false below six samples, where no interval reaches that */
+} assay_median_interval;
+
+/* The largest k for which ranks k and count + 1 - k, from 1, make such an interval; 0 if none. */
+size_t assay_interval_rank(size_t count);
+
+assay_median_interval assay_summarize(const double *values, size_t count);
+
+#endif

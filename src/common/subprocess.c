@@ -1,0 +1,228 @@
+#include "common/subprocess.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "common/util.h"
+#include "run/worker.h"
+
+#define GRACE_S 5.0
+
+static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
+static volatile sig_atomic_t caught;
+
+void assay_die_of_stop_signal(void)
+{
+    signal(caught, SIG_DFL);
+    raise(caught);
+}
+
+static void give_up(int number)
+{
+    (void)number;
+    assay_die_of_stop_signal();
+}
+
+/* The alarm ends a supervisor that cannot tidy up, because its output is blocked. */
+static void note_signal(int number)
+{
+    if (!caught)
+        alarm((unsigned)GRACE_S + 1);
+    caught = number;
+}
+
+void assay_catch_signals(void)
+{
+    struct sigaction catching = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, before;
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(stop_signals); i++) {
+        sigaction(stop_signals[i], NULL, &before);
+        if (stop_signals[i] != SIGHUP || before.sa_handler != SIG_IGN) /* as under nohup */
+            sigaction(stop_signals[i], &catching, NULL);
+    }
+    sigaction(SIGALRM, &(struct sigaction){ .sa_handler = give_up }, NULL);
+    signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, how a worker died would be lost */
+}
+
+int assay_stop_signal(void)
+{
+    return caught;
+}
+
+/* A worker that saw a launcher's variables could be taken for a rank. */
+static char **environment_without_mpi(void)
+{
+    static const char *const prefixes[] = { "OMPI_", "PMIX_", "PMI_", "HYDRA_", "I_MPI_" };
+    size_t count = 0, kept = 0;
+    char **variables;
+
+    while (environ[count])
+        count++;
+    variables = assay_new(count + 1, sizeof *variables);
+    for (size_t i = 0; i < count; i++) {
+        bool keep = true;
+
+        for (size_t k = 0; k < ASSAY_COUNT_OF(prefixes); k++)
+            keep = keep && strncmp(environ[i], prefixes[k], strlen(prefixes[k])) != 0;
+        if (keep)
+            variables[kept++] = environ[i];
+    }
+    return variables;
+}
+
+/* Returns 0 or an errno. The worker has a process group of its own, so Ctrl-C does not reach it. */
+static int spawn(assay_process *process, const char *backend, int socket_fd)
+{
+    char program[] = "assay", command[] = ASSAY_WORKER_COMMAND, name[32], supervisor[24];
+    char *argv[] = { program, command, name, supervisor, NULL };
+    char **variables = environment_without_mpi();
+    posix_spawn_file_actions_t actions;
+    posix_spawnattr_t attributes;
+    int problem;
+
+    assay_print_to(name, sizeof name, "%s", backend);
+    assay_print_to(supervisor, sizeof supervisor, "%ld", (long)getpid());
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, process->log_fd, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, process->log_fd, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket_fd, ASSAY_WORKER_FD);
+    problem = posix_spawn(&process->pid, "/proc/self/exe", &actions, &attributes, argv, variables);
+    posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
+    free(variables);
+    return problem;
+}
+
+static void forget(assay_process *process)
+{
+    assay_channel_close(&process->channel);
+    close(process->log_fd);
+    process->pid = 0;
+}
+
+int assay_process_start(assay_process *process, const char *backend, assay_err *err)
+{
+    int ends[2] = { -1, -1 }, problem;
+
+    *process = (assay_process){ .log_fd = memfd_create("assay-worker-log", MFD_CLOEXEC) };
+    if (process->log_fd < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+        problem = errno;
+    else
+        problem = spawn(process, backend, ends[1]);
+    close(ends[1]);
+    process->channel.fd = ends[0];
+    if (!problem)
+        return 0;
+    forget(process);
+    return assay_fail_as(err, ASSAY_ERR_SELF,
+                         "cannot start a worker process: %s; check this user's limits (ulimit -a)",
+                         strerror(problem));
+}
+
+void assay_process_wait(assay_process *const *processes, size_t count, double until_s)
+{
+    /* Short, so that a signal that comes just before the wait is not missed for long. */
+    double wait_s = fmin(fmax(until_s - assay_now_s(), 0), 0.1);
+    struct pollfd *fds = assay_new(count, sizeof *fds);
+
+    for (size_t i = 0; i < count; i++)
+        fds[i] = (struct pollfd){ .fd = processes[i]->channel.fd, .events = POLLIN };
+    if (!caught)
+        poll(fds, count, (int)ceil(wait_s * 1e3));
+    free(fds);
+}
+
+int assay_process_recv(assay_process *process, double until_s, assay_message *message)
+{
+    int got;
+
+    while (!(got = assay_channel_receive(&process->channel, false, message)) &&
+           assay_now_s() < until_s && !caught)
+        assay_process_wait(&process, 1, until_s);
+    return got;
+}
+
+/* Leaves it a zombie, so that its ID cannot pass to another process before the group is killed. */
+static bool await_death(const assay_process *process, bool interruptible, siginfo_t *how)
+{
+    double until_s = assay_now_s() + GRACE_S;
+
+    do {
+        *how = (siginfo_t){ 0 };
+        if (waitid(P_PID, (id_t)process->pid, how, WEXITED | WNOHANG | WNOWAIT) || how->si_pid)
+            return true;
+        poll(NULL, 0, 2);
+    } while (assay_now_s() < until_s && !(interruptible && caught));
+    return false;
+}
+
+bool assay_process_kill(assay_process *process)
+{
+    siginfo_t how;
+    bool dead;
+
+    if (!process->pid)
+        return true;
+    kill(-process->pid, SIGKILL); /* with any compiler that it started */
+    dead = await_death(process, false, &how);
+    waitpid(process->pid, NULL, WNOHANG);
+    forget(process);
+    return dead;
+}
+
+void assay_process_dismiss(assay_process *process)
+{
+    siginfo_t how;
+
+    if (!process->pid)
+        return;
+    shutdown(process->channel.fd, SHUT_WR);
+    await_death(process, true, &how);
+    assay_process_kill(process);
+}
+
+/* The end of what it printed, on one line. */
+static void last_words(const assay_process *process, char *text, size_t size)
+{
+    off_t end = lseek(process->log_fd, 0, SEEK_END), room = (off_t)size - 1;
+    ssize_t length = pread(process->log_fd, text, size - 1, end > room ? end - room : 0);
+
+    while (length > 0 && text[length - 1] == '\n')
+        length--;
+    text[length > 0 ? length : 0] = '\0';
+    for (char *newline = strchr(text, '\n'); newline; newline = strchr(newline, '\n'))
+        *newline = ' ';
+}
+
+void assay_process_explain(assay_process *process, assay_err *err)
+{
+    const char *remedy = "if it happens again, suspect the driver and see the kernel's log (dmesg)";
+    char words[400], cause[96] = "stopped answering";
+    siginfo_t how;
+
+    if (await_death(process, true, &how) && how.si_code == CLD_EXITED) {
+        assay_print_to(cause, sizeof cause, "exited with status %d", how.si_status);
+    } else if (how.si_pid && how.si_status == SIGKILL) {
+        assay_print_to(cause, sizeof cause, "was killed");
+        remedy = "if nobody did that, the host ran out of memory: ask for a smaller size";
+    } else if (how.si_pid) {
+        assay_print_to(cause, sizeof cause, "crashed (%s)", strsignal(how.si_status));
+    }
+    last_words(process, words, sizeof words);
+    assay_err_set(err, ASSAY_ERR_FAILED, "the worker process %s%s%s%s; %s", cause,
+                  *words ? " after printing \"" : "", words, *words ? "\"" : "", remedy);
+    assay_process_kill(process);
+}

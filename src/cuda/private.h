@@ -1,0 +1,92 @@
+/* What the files of the CUDA device layer share. backend.h describes the operations. */
+#ifndef ASSAY_CUDA_PRIVATE_H
+#define ASSAY_CUDA_PRIVATE_H
+
+#include "common/abi/backend.h"
+#include "cuda/driver.h"
+
+struct assay_kernel {
+    assay_dev *dev;
+    CUfunction function;
+    assay_shape shape;
+    uint32_t local_bytes; /* that each launch must ask for */
+    char *name;
+    assay_kernel *next;
+};
+
+struct assay_dev {
+    CUdevice device;
+    CUcontext context;
+    CUstream streams[ASSAY_QUEUES];
+    CUevent events[ASSAY_EVENTS];
+    bool marked[ASSAY_EVENTS];
+    CUmodule *modules; /* one for each of assay_programs; NULL until it is needed */
+    assay_kernel *kernels;
+};
+
+struct assay_buf {
+    assay_dev *dev;
+    assay_space space;
+    bool is_image;
+    uint64_t bytes;
+    unsigned long long handle; /* what a kernel is given: a CUdeviceptr or a CUtexObject */
+    char *host;                /* NULL if on the device */
+    CUgraphicsResource loan;   /* NULL unless it is borrowed from OpenGL */
+};
+
+/* status.c: the formatted text says what was being done. */
+void assay_cuda_explain(assay_err *err, CUresult status, const char *format, ...)
+    ASSAY_PRINTF(3, 4);
+#define assay_cuda_fail(...) (assay_cuda_explain(__VA_ARGS__), -1)
+
+/* backend.c: makes the device's context current. Calls the driver only if another one was. */
+void assay_cuda_use(const assay_dev *dev);
+int assay_cuda_open(uint32_t ordinal, assay_dev **dev, assay_err *err);
+void assay_cuda_close(assay_dev *dev);
+
+/* diagnose.c */
+int assay_cuda_diagnose(const assay_diag_sink *chart);
+
+/* list.c */
+int assay_cuda_list(assay_info **devices, size_t *count, assay_err *err);
+uint32_t assay_cuda_attribute(CUdevice device, CUdevice_attribute what); /* 0 if the query fails */
+uint32_t assay_cuda_capability(CUdevice device);                         /* 10 * major + minor */
+
+/* memory.c */
+uint64_t assay_cuda_free_bytes(assay_dev *dev);
+int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,
+                     assay_err *err);
+int assay_cuda_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
+                     assay_buf **image, assay_err *err);
+void *assay_cuda_host(assay_buf *buf);
+assay_native assay_cuda_native(assay_buf *buf);
+void assay_cuda_release(assay_buf *buf);
+int assay_cuda_copy(assay_dev *dev, int queue, assay_place to, assay_place from, uint64_t bytes,
+                    assay_err *err);
+int assay_cuda_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
+                    assay_err *err);
+
+/* peer.c */
+extern const struct assay_peering assay_cuda_peering;
+
+/* program.c */
+void assay_cuda_start_programs(assay_dev *dev);
+void assay_cuda_release_programs(assay_dev *dev);
+int assay_cuda_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
+                      assay_err *err);
+
+/* queue.c */
+int assay_cuda_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
+                      assay_err *err);
+int assay_cuda_mark(assay_dev *dev, int queue, int event, assay_err *err);
+int assay_cuda_after(assay_dev *dev, int queue, int event, assay_err *err);
+int assay_cuda_after_peer(assay_dev *dev, int queue, assay_dev *peer, int event, assay_err *err);
+void *assay_cuda_stream(assay_dev *dev, int queue);
+int assay_cuda_wait(assay_dev *dev, int queue, assay_err *err);
+int assay_cuda_drain(assay_dev *dev, assay_err *err); /* waits for every queue */
+int assay_cuda_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err);
+
+/* sharing.c */
+extern const struct assay_sharing assay_cuda_sharing;
+
+#endif

@@ -1,0 +1,67 @@
+#include "device/affinity.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/util.h"
+
+/* Reads a list such as 0-7,16-23, and frees the path. */
+static cpu_set_t read_list(char *path)
+{
+    char text[4096];
+    cpu_set_t cpus;
+
+    CPU_ZERO(&cpus);
+    if (assay_read_field(path, "", text, sizeof text) && *text) {
+        for (char *rest = text, *item; (item = strsep(&rest, ","));) {
+            size_t first = strtoul(item, &item, 10);
+            size_t last = *item == '-' ? strtoul(item + 1, NULL, 10) : first;
+
+            for (size_t cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
+                CPU_SET(cpu, &cpus);
+        }
+    }
+    free(path);
+    return cpus;
+}
+
+cpu_set_t assay_cores_near(const char *pci_folder, const char *pci)
+{
+    return read_list(assay_format("%s/%s/local_cpulist", pci_folder, pci));
+}
+
+/* The CPUs of `left` that share a core or a package with `cpu`, which it loses. */
+static cpu_set_t take_kin(const char *folder, size_t cpu, const char *list, cpu_set_t *left)
+{
+    cpu_set_t kin = read_list(assay_format("%s/cpu%zu/topology/%s", folder, cpu, list));
+
+    CPU_SET(cpu, &kin);
+    CPU_AND(&kin, &kin, left);
+    CPU_XOR(left, left, &kin);
+    return kin;
+}
+
+cpu_set_t assay_cores_share(const char *cpu_folder, const cpu_set_t *cpus, unsigned part,
+                            unsigned parts)
+{
+    cpu_set_t *cores = assay_new(CPU_SETSIZE, sizeof *cores), left = *cpus, share;
+    size_t count = 0, first;
+
+    for (size_t lead = 0; lead < CPU_SETSIZE; lead++) {
+        cpu_set_t package;
+
+        if (!CPU_ISSET(lead, &left))
+            continue;
+        package = take_kin(cpu_folder, lead, "core_siblings_list", &left);
+        for (size_t cpu = lead; cpu < CPU_SETSIZE; cpu++) {
+            if (CPU_ISSET(cpu, &package))
+                cores[count++] = take_kin(cpu_folder, cpu, "thread_siblings_list", &package);
+        }
+    }
+    first = part * count / parts;
+    share = cores[first];
+    for (size_t core = first + 1; core < (part + 1) * count / parts; core++)
+        CPU_OR(&share, &share, &cores[core]);
+    free(cores);
+    return share;
+}

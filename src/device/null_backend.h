@@ -1,0 +1,12 @@
+/* Plain host memory in the place of a back end, for cases that need no device. */
+#ifndef ASSAY_DEVICE_NULL_BACKEND_H
+#define ASSAY_DEVICE_NULL_BACKEND_H
+
+#include "common/abi/backend.h"
+
+/* It has no kernels, images or timer, and its device is NULL. */
+extern const struct assay_backend assay_host_backend;
+
+assay_info assay_host_info(void);
+
+#endif

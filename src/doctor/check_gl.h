@@ -1,0 +1,20 @@
+/* The proof that CUDA and OpenGL work together: a kernel paints a buffer, and OpenGL draws it. */
+#ifndef ASSAY_DOCTOR_CHECK_GL_H
+#define ASSAY_DOCTOR_CHECK_GL_H
+
+#include "common/abi/backend.h"
+#include "common/abi/graphics.h"
+
+/* The squares are cut short at two edges, so that a picture that is flipped or turned is wrong. */
+enum {
+    ASSAY_PICTURE_WIDTH = 300,
+    ASSAY_PICTURE_HEIGHT = 200,
+    ASSAY_PICTURE_SQUARE = 32,
+    ASSAY_PICTURE_PIXELS = ASSAY_PICTURE_WIDTH * ASSAY_PICTURE_HEIGHT
+};
+
+/* In a worker. Gives what was drawn, right or wrong, to free(); NULL if nothing was. */
+assay_pixel *assay_painting_check(const assay_diag_sink *chart, const struct assay_canvas *canvas,
+                                  const char *backend, const assay_info *card);
+
+#endif

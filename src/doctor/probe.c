@@ -1,0 +1,91 @@
+#include "doctor/probe.h"
+
+#include <stdlib.h>
+
+#include "common/text.h"
+#include "common/util.h"
+
+#define SILENCE_S 5.0 /* after which the user is told what takes so long */
+
+static void blame(assay_probe *errand, const assay_err *err)
+{
+    assay_diag_sink chart = assay_diag_log_sink(&errand->notes);
+
+    assay_diag_error(&chart, errand->last_step, err);
+}
+
+static void start(assay_probe *errand)
+{
+    const assay_listed_device *device = errand->notes.device;
+    assay_err err;
+
+    if (assay_process_start(&errand->process, errand->module, &err))
+        blame(errand, &err);
+    else
+        assay_channel_send(&errand->process.channel, errand->request, device ? &device->info : NULL,
+                           device ? sizeof device->info : 0);
+}
+
+/* Returns whether its reply is still to come. */
+static bool attend(assay_probe *errand)
+{
+    assay_diag_sink chart = assay_diag_log_sink(&errand->notes);
+    assay_message message;
+    assay_err err;
+    int got;
+
+    if (!errand->process.pid || errand->reply.body)
+        return false;
+    while ((got = assay_channel_receive(&errand->process.channel, false, &message)) > 0 &&
+           message.type == ASSAY_MSG_STEP) {
+        chart.take(chart.context, message.body);
+        free(message.body);
+    }
+    if (got > 0) {
+        errand->reply = message;
+    } else if (got < 0) {
+        assay_process_explain(&errand->process, &err);
+        blame(errand, &err);
+    }
+    return !got;
+}
+
+void assay_probes_run(assay_probe *errands, size_t count, double timeout_s)
+{
+    assay_process **waiting = assay_new(count, sizeof(assay_process *));
+    double start_s = assay_now_s();
+    bool told = false;
+    assay_err late;
+
+    for (size_t i = 0; i < count; i++)
+        start(&errands[i]);
+    for (;;) {
+        double waited_s = assay_now_s() - start_s;
+        const char *slow = NULL;
+        size_t left = 0;
+
+        for (size_t i = 0; i < count; i++) {
+            if (attend(&errands[i])) {
+                slow = slow ? slow : errands[i].module;
+                waiting[left++] = &errands[i].process;
+            }
+        }
+        if (!slow || waited_s >= timeout_s || assay_stop_signal())
+            break;
+        if (waited_s > SILENCE_S && !told)
+            assay_log("waiting up to %s for %s", assay_text_seconds(timeout_s).text, slow);
+        told = waited_s > SILENCE_S;
+        assay_process_wait(waiting, left, start_s + timeout_s);
+    }
+    free(waiting);
+
+    assay_err_set(&late, ASSAY_ERR_FAILED,
+                  "no answer within %s; if it is slow and not hung, as many cards are without "
+                  "nvidia-persistenced, raise --timeout, and else see the kernel's log (dmesg)",
+                  assay_text_seconds(timeout_s).text);
+    for (size_t i = 0; i < count; i++) {
+        if (errands[i].process.pid && !errands[i].reply.body)
+            blame(&errands[i], &late);
+        assay_process_kill(&errands[i].process);
+    }
+}

@@ -1,0 +1,107 @@
+#include "doctor/probe_worker.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "common/module.h"
+#include "common/util.h"
+#include "doctor/check_gl.h"
+#include "run/worker.h"
+
+static void send_step(void *context, const assay_diag_step *step)
+{
+    assay_channel_send(context, ASSAY_MSG_STEP, step, sizeof *step);
+}
+
+/* A library that is there and yet does not load is not merely absent. */
+static int note_not_loaded(const assay_diag_sink *chart, const char *module, assay_err *err)
+{
+    if (err->kind == ASSAY_ERR_ABSENT && assay_module_exists(module) &&
+        !strstr(err->text, "No such file"))
+        err->kind = ASSAY_ERR_FAILED;
+    return assay_diag_error(chart, "module", err);
+}
+
+/* To free(); NULL if there is none. */
+static char *find_program(const char *name)
+{
+    const char *list = getenv("PATH");
+
+    while (list && *list) {
+        size_t length = strcspn(list, ":");
+        char *path = assay_format("%.*s/%s", (int)length, list, name);
+
+        if (length && access(path, X_OK) == 0)
+            return path;
+        free(path);
+        list += length + (list[length] == ':');
+    }
+    return NULL;
+}
+
+/* MPI is not started: without a launcher that fails on many a cluster where it works with one. */
+static void check_mpi(const assay_diag_sink *chart)
+{
+    static const char *const launchers[] = { "mpirun", "mpiexec", "srun" };
+    const struct assay_comm *comm;
+    char version[128], *launcher = NULL;
+    assay_err err;
+
+    if (assay_comm_load(&comm, &err)) {
+        note_not_loaded(chart, "mpi", &err);
+        return;
+    }
+    comm->version(version, sizeof version);
+    assay_diag_note(chart, "library", ASSAY_STEP_FINE, "%s loads", version);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(launchers) && !launcher; i++)
+        launcher = find_program(launchers[i]);
+    if (launcher)
+        assay_diag_note(chart, "launcher", ASSAY_STEP_FINE, "%s is in PATH", launcher);
+    else
+        assay_diag_note(chart, "launcher", ASSAY_STEP_ABSENT,
+                        "PATH has no mpirun, mpiexec or srun; load this MPI's environment module, "
+                        "or install its programs (Open MPI: openmpi-bin)");
+    free(launcher);
+}
+
+static int check_backend(const assay_diag_sink *chart, const char *name)
+{
+    const struct assay_backend *backend;
+    assay_err err;
+
+    if (assay_backend_load(name, &backend, &err))
+        return note_not_loaded(chart, name, &err);
+    return backend->diagnose ? backend->diagnose(chart) : 0;
+}
+
+/* To free(); NULL if nothing was drawn. */
+static assay_pixel *check_painting(const assay_diag_sink *chart, const char *backend,
+                                   const assay_info *card)
+{
+    const struct assay_canvas *canvas;
+    assay_err err;
+
+    if (!assay_canvas_load(&canvas, &err))
+        return assay_painting_check(chart, canvas, backend, card);
+    note_not_loaded(chart, "egl", &err);
+    return NULL;
+}
+
+void assay_doctor_serve(const assay_channel *channel, const char *module,
+                        const assay_message *request)
+{
+    assay_diag_sink chart = { send_step, (void *)channel };
+    assay_pixel *picture = NULL;
+
+    if (request->type == ASSAY_MSG_PAINT) {
+        picture = check_painting(&chart, module, request->body);
+    } else if (strcmp(module, "mpi") == 0) {
+        check_mpi(&chart);
+    } else if (!check_backend(&chart, module)) {
+        assay_worker_list(channel, module);
+        return;
+    }
+    assay_channel_send(channel, picture ? ASSAY_MSG_PICTURE : ASSAY_MSG_READY, picture,
+                       picture ? ASSAY_PICTURE_PIXELS * sizeof *picture : 0);
+    free(picture);
+}

@@ -1,0 +1,11 @@
+/* The side of `assay doctor` that runs in a worker, where modules are loaded. */
+#ifndef ASSAY_DOCTOR_PROBE_WORKER_H
+#define ASSAY_DOCTOR_PROBE_WORKER_H
+
+#include "common/ipc.h"
+
+/* An assay_service. `module` is a back end, or "mpi". */
+void assay_doctor_serve(const assay_channel *channel, const char *module,
+                        const assay_message *request);
+
+#endif

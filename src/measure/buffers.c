@@ -1,0 +1,395 @@
+#include "measure/buffers.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <string.h>
+
+#include "common/parallel.h"
+#include "common/util.h"
+
+enum {
+    STAGING_BYTES = 32 << 20,
+    GUARD_BYTES = 256, /* behind each output, to catch a kernel that overruns it */
+    GUARD_BYTE = 0xA5, /* not poison, which a kernel might copy there unseen */
+    BLOCK = 2048,      /* elements compared at a time, within the first-level cache */
+    GRAIN = 256        /* the least that is worth a thread; see assay_verify_fn */
+};
+
+/* Elements [first, first + count) of an array, at `memory`. */
+struct piece {
+    const assay_plan *plan;
+    const assay_array *array;
+    uint64_t first, count;
+    char *memory;
+    pthread_mutex_t lock;
+    assay_check check;
+};
+
+static void fill_part(void *context, uint64_t first, uint64_t count)
+{
+    const struct piece *piece = context;
+
+    piece->array->values(piece->plan, piece->first + first, count,
+                         piece->memory + first * assay_type_bytes(piece->array->type));
+}
+
+/* The elements that are never parted. */
+static uint64_t unit_of(const assay_array *array)
+{
+    return array->whole_rows ? array->columns : 1;
+}
+
+static void check_part(void *context, uint64_t first_unit, uint64_t units)
+{
+    struct piece *piece = context;
+    const assay_array *array = piece->array;
+    alignas(double) char expected[BLOCK * sizeof(double)];
+    uint64_t first = first_unit * unit_of(array), count = units * unit_of(array);
+    uint64_t block = array->whole_rows ? count : BLOCK;
+    assay_check check = { 0 };
+
+    for (uint64_t i = first; i < first + count; i += block) {
+        const char *got = piece->memory + i * assay_type_bytes(array->type);
+        size_t length = assay_min(block, first + count - i);
+
+        if (array->judge) {
+            array->judge(piece->plan, piece->first + i, length, got, &check);
+        } else {
+            array->values(piece->plan, piece->first + i, length, expected);
+            assay_check_exact(&check, array->type, piece->first + i, length, got, expected);
+        }
+    }
+    pthread_mutex_lock(&piece->lock);
+    assay_check_merge(&piece->check, &check);
+    pthread_mutex_unlock(&piece->lock);
+}
+
+static assay_buf *buffer_of(const assay_data *data, const assay_array *array)
+{
+    return data->job->arrays[array - data->job->plan->arrays];
+}
+
+static assay_dev *owner_of(const assay_job *job, const assay_array *array)
+{
+    return array->on_peer ? job->peer : job->dev;
+}
+
+/* Where the host sees an array's bytes from `offset` on: in place, or in the staging buffer. */
+static char *host_view(const assay_data *data, const assay_array *array, uint64_t offset)
+{
+    const struct assay_backend *backend = data->job->backend;
+
+    if (array->space == ASSAY_DEVICE)
+        return backend->host(data->staging);
+    return (char *)backend->host(buffer_of(data, array)) + offset;
+}
+
+/* Copies between the host's view and the array, if they differ, and waits. */
+static int transfer(assay_data *data, const assay_array *array, bool to_device, uint64_t offset,
+                    uint64_t bytes, assay_err *err)
+{
+    const assay_job *job = data->job;
+    assay_dev *dev = owner_of(job, array);
+    assay_place device = { buffer_of(data, array), offset }, host = { data->staging, 0 };
+    double start_s = assay_now_s();
+
+    if (array->space != ASSAY_DEVICE)
+        return 0;
+    if (job->backend->copy(dev, 0, to_device ? device : host, to_device ? host : device, bytes,
+                           err) ||
+        job->backend->wait(dev, 0, err))
+        return -1;
+    if (offset < assay_array_bytes(array) && !array->untimed)
+        data->transfer_s += assay_now_s() - start_s;
+    return 0;
+}
+
+static int set_bytes(const assay_data *data, const assay_array *array, uint64_t offset,
+                     uint8_t byte, uint64_t bytes, assay_err *err)
+{
+    const assay_job *job = data->job;
+
+    if (!bytes)
+        return 0;
+    if (array->space != ASSAY_DEVICE) {
+        memset(host_view(data, array, offset), byte, bytes);
+        return 0;
+    }
+    if (job->backend->fill(owner_of(job, array), 0, (assay_place){ buffer_of(data, array), offset },
+                           byte, bytes, err))
+        return -1;
+    /* Nothing else keeps the job's own queue behind the peer's. */
+    return array->on_peer ? job->backend->wait(job->peer, 0, err) : 0;
+}
+
+static int transfer_piece(assay_data *data, const struct piece *piece, bool to_device,
+                          assay_err *err)
+{
+    size_t size = assay_type_bytes(piece->array->type);
+
+    if (piece->array->space != ASSAY_DEVICE)
+        return 0;
+    return ASSAY_PHASE(
+        &data->phases, to_device ? "copy to device" : "copy to host",
+        transfer(data, piece->array, to_device, piece->first * size, piece->count * size, err));
+}
+
+static uint8_t poison_of(const assay_array *array)
+{
+    return array->has_minus_one ? ASSAY_POISON - 1 : ASSAY_POISON;
+}
+
+static int upload_piece(assay_data *data, struct piece *piece, assay_err *err)
+{
+    assay_parallel_for(piece->count, 16 * ASSAY_KI, fill_part, piece);
+    return transfer_piece(data, piece, true, err);
+}
+
+static int check_piece(assay_data *data, struct piece *piece, assay_err *err)
+{
+    const assay_plan *plan = piece->plan;
+    uint64_t unit = unit_of(piece->array);
+    size_t size = assay_type_bytes(piece->array->type);
+
+    /* The staging buffer may still hold these very values, from filling an input. */
+    if (piece->array->space == ASSAY_DEVICE && piece->first == 0)
+        memset(piece->memory, poison_of(piece->array), piece->count * size);
+    if (transfer_piece(data, piece, false, err))
+        return -1;
+    assay_parallel_for(piece->count / unit, assay_divide_up(GRAIN, unit), check_part, piece);
+    if (plan->bench->answer && !data->answer)
+        data->answer = plan->bench->answer(plan, piece->memory);
+    return 0;
+}
+
+static bool is_added_up(const assay_data *data, const assay_array *array)
+{
+    return array->summed && data->job->plan->team->count > 1;
+}
+
+static double *total_of(assay_data *data, const assay_array *array)
+{
+    return data->totals[array - data->job->plan->arrays];
+}
+
+static int add_up(assay_data *data, const assay_array *array, assay_err *err)
+{
+    assay_job *job = data->job;
+    const void *term = host_view(data, array, 0);
+    double *total = total_of(data, array), transfer_s = data->transfer_s, start_s;
+    bool idle = !job->plan->range.count;
+
+    if (!idle && transfer(data, array, false, 0, assay_array_bytes(array), err))
+        return -1;
+    data->transfer_s = transfer_s; /* this copy is part of the execution */
+    for (uint64_t i = 0; i < array->count; i++)
+        total[i] = idle ? 0 : assay_type_element(array->type, term, i);
+    start_s = assay_now_s();
+    job->plan->team->comm->all_reduce(total, total, array->count, ASSAY_SUM_F64, NULL);
+    job->communication_s += assay_now_s() - start_s;
+    return 0;
+}
+
+int assay_data_add_up(assay_data *data, assay_err *err)
+{
+    for (const assay_array *array = data->job->plan->arrays; array->name; array++) {
+        if (is_added_up(data, array) && add_up(data, array, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int check_total(assay_data *data, const assay_array *array, assay_err *err)
+{
+    const assay_plan *plan = data->job->plan;
+    const double *doubles = total_of(data, array);
+    float floats[ASSAY_MAX_SUMMED];
+    const void *total = array->type == ASSAY_F32 ? (const void *)floats : doubles;
+
+    for (uint64_t i = 0; i < array->count; i++)
+        floats[i] = (float)doubles[i];
+    assay_dump_write(&data->dump, total, array->count);
+    if (plan->bench->answer && !data->answer)
+        data->answer = plan->bench->answer(plan, total);
+    if (data->wrong_total)
+        return 0;
+    array->judge(plan, 0, array->count, total, &data->total_check);
+    if (!data->total_check.wrong)
+        return 0;
+    data->wrong_total = array;
+    if (!array->judge_term || !plan->range.count)
+        return 0;
+    if (transfer(data, array, false, 0, assay_array_bytes(array), err))
+        return -1;
+    array->judge_term(plan, 0, array->count, host_view(data, array, 0), &data->term_check);
+    return 0;
+}
+
+/* Uploads an input or checks an output, and dumps either. */
+static int visit(assay_data *data, const assay_array *array, assay_err *err)
+{
+    struct piece piece = { data->job->plan, array, .lock = PTHREAD_MUTEX_INITIALIZER };
+    size_t size = assay_type_bytes(array->type);
+    uint64_t most = data->staging_bytes / size / unit_of(array) * unit_of(array);
+    int status = 0;
+
+    for (; piece.first < array->count && !status; piece.first += piece.count) {
+        piece.count = assay_min(most, array->count - piece.first);
+        piece.memory = host_view(data, array, piece.first * size);
+        status = (array->role == ASSAY_INPUT ? upload_piece : check_piece)(data, &piece, err);
+        assay_dump_write(&data->dump, piece.memory, piece.count);
+    }
+    if (data->wrong_array) /* keep the earlier array's wrong element */
+        piece.check.first_wrong = UINT64_MAX;
+    else if (piece.check.wrong)
+        data->wrong_array = array;
+    assay_check_merge(&data->check, &piece.check);
+    return status;
+}
+
+static void dump_only(assay_data *data, const assay_array *array)
+{
+    struct piece piece = { data->job->plan, array,
+                           .memory = data->job->backend->host(data->staging) };
+
+    for (; data->dump.active && piece.first < array->count; piece.first += piece.count) {
+        piece.count = assay_min(data->staging_bytes / assay_type_bytes(array->type),
+                                array->count - piece.first);
+        assay_parallel_for(piece.count, 16 * ASSAY_KI, fill_part, &piece);
+        assay_dump_write(&data->dump, piece.memory, piece.count);
+    }
+}
+
+static int allocate(assay_data *data, assay_err *err)
+{
+    assay_job *job = data->job;
+    uint64_t largest = 0, least = ASSAY_MI;
+
+    for (int i = 0; job->plan->arrays[i].name; i++) {
+        const assay_array *array = &job->plan->arrays[i];
+        uint64_t bytes = assay_array_bytes(array);
+
+        if (array->role == ASSAY_DUMP_ONLY)
+            continue;
+        /* A rank's part may be empty, which a buffer cannot be. */
+        if (job->backend->alloc(owner_of(job, array), array->space,
+                                array->role == ASSAY_INPUT ? assay_max(bytes, sizeof(double))
+                                                           : bytes + GUARD_BYTES,
+                                &job->arrays[i], err))
+            return -1;
+        largest = assay_max(largest, bytes);
+        least = assay_max(least, unit_of(array) * assay_type_bytes(array->type));
+    }
+    /* Whole elements of any type, and small beside the data. */
+    data->staging_bytes = assay_min(assay_max(largest / 32 * 8, least), STAGING_BYTES);
+    return job->backend->alloc(job->dev, ASSAY_PINNED, data->staging_bytes, &data->staging, err);
+}
+
+static bool is_checked(const assay_array *array)
+{
+    return array->role == ASSAY_OUTPUT || array->role == ASSAY_COUNTER;
+}
+
+static int fill_array(assay_data *data, const assay_array *array, assay_err *err)
+{
+    const assay_job *job = data->job;
+    uint64_t bytes = assay_array_bytes(array);
+
+    if (array->role == ASSAY_DUMP_ONLY) {
+        dump_only(data, array);
+        return 0;
+    }
+    /* Touching an input first keeps a driver's lazy allocation out of the copy's time. */
+    if (set_bytes(data, array, 0, array->role == ASSAY_COUNTER ? 0 : poison_of(array), bytes,
+                  err) ||
+        job->backend->wait(job->dev, 0, err))
+        return -1;
+    return is_checked(array) ? set_bytes(data, array, bytes, GUARD_BYTE, GUARD_BYTES, err)
+                             : visit(data, array, err);
+}
+
+int assay_data_create(assay_data *data, assay_err *err)
+{
+    const assay_job *job = data->job;
+    int status = assay_team_agree(job->plan->team, allocate(data, err), err);
+
+    if (status)
+        return -1;
+    for (const assay_array *array = job->plan->arrays; array->name; array++) {
+        if (!is_checked(array))
+            assay_dump_begin(&data->dump, job->plan, array);
+        status = status ? status : fill_array(data, array, err);
+        assay_dump_end(&data->dump);
+    }
+    return assay_team_agree(job->plan->team, status || job->backend->wait(job->dev, 0, err), err);
+}
+
+int assay_data_poison(assay_data *data, assay_err *err)
+{
+    const assay_job *job = data->job;
+
+    for (const assay_array *array = job->plan->arrays; array->name; array++) {
+        if (array->role == ASSAY_OUTPUT &&
+            set_bytes(data, array, 0, poison_of(array), assay_array_bytes(array), err))
+            return -1;
+    }
+    memset(data->totals, ASSAY_POISON, sizeof data->totals);
+    for (int i = 0; i < ASSAY_MAX_SCRATCH; i++) {
+        const assay_scratch *scratch = &job->scratch[i];
+
+        if (scratch->bytes && scratch->space != ASSAY_DEVICE)
+            memset(job->backend->host(scratch->buf), scratch->byte, scratch->bytes);
+        else if (scratch->bytes && job->backend->fill(job->dev, 0, (assay_place){ scratch->buf, 0 },
+                                                      scratch->byte, scratch->bytes, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int check_guard(assay_data *data, const assay_array *array, assay_err *err)
+{
+    uint64_t end = assay_array_bytes(array);
+    const uint8_t *guard = (const uint8_t *)host_view(data, array, end);
+
+    if (transfer(data, array, false, end, GUARD_BYTES, err))
+        return -1;
+    for (int i = 0; i < GUARD_BYTES && !data->overrun; i++) {
+        if (guard[i] != GUARD_BYTE)
+            data->overrun = array;
+    }
+    return 0;
+}
+
+int assay_data_check(assay_data *data, assay_err *err)
+{
+    const assay_plan *plan = data->job->plan;
+    bool failed = false;
+
+    for (const assay_array *array = plan->arrays; array->name; array++) {
+        if (!is_checked(array))
+            continue;
+        assay_dump_begin(&data->dump, plan, array);
+        failed = failed || (is_added_up(data, array) ? check_total : visit)(data, array, err) ||
+                 check_guard(data, array, err);
+        assay_dump_end(&data->dump);
+    }
+    return assay_team_agree(plan->team, failed, err);
+}
+
+void assay_data_release(assay_data *data)
+{
+    assay_job *job = data->job;
+
+    /* Scratch first: an image may stand on an array. */
+    for (int i = 0; i < ASSAY_MAX_SCRATCH; i++) {
+        if (job->scratch[i].buf)
+            job->backend->release(job->scratch[i].buf);
+    }
+    for (int i = 0; i < ASSAY_MAX_ARRAYS; i++) {
+        if (job->arrays[i])
+            job->backend->release(job->arrays[i]);
+    }
+    if (data->staging)
+        job->backend->release(data->staging);
+    json_decref(data->answer);
+}

@@ -1,0 +1,45 @@
+/*
+ * A job's arrays: allocating, filling, poisoning and checking them. All of it goes piece by piece
+ * through one small buffer, so the host never holds a copy of the device's data.
+ */
+#ifndef ASSAY_MEASURE_BUFFERS_H
+#define ASSAY_MEASURE_BUFFERS_H
+
+#include "bench/job.h"
+#include "measure/npy_dump.h"
+#include "measure/spans.h"
+
+/* Starts zeroed but for `job`, `dump.folder` and `phases`. */
+typedef struct {
+    assay_job *job;
+    assay_dump dump;
+    assay_phases phases;
+    assay_buf *staging;
+    uint64_t staging_bytes;
+    double transfer_s; /* spent so far copying inputs to the device and outputs from it */
+    double totals[ASSAY_MAX_ARRAYS][ASSAY_MAX_SUMMED]; /* of summed arrays, with several ranks */
+
+    /* From assay_data_check. */
+    assay_check check;              /* of what this rank alone computed */
+    const assay_array *wrong_array; /* the first that has a wrong element */
+    const assay_array *overrun;     /* the first that was written past its end */
+    json_t *answer;
+    assay_check total_check, term_check; /* of the totals and, if those are wrong, of its terms */
+    const assay_array *wrong_total;
+} assay_data;
+
+/* This and assay_data_check fail on all ranks or on none. */
+int assay_data_create(assay_data *data, assay_err *err);
+
+/* Enqueues the poisoning of outputs and scratch on queue 0. The device must be idle. */
+int assay_data_poison(assay_data *data, assay_err *err);
+
+/* Ends an execution: with several ranks, waits for the summed arrays and adds them up. */
+int assay_data_add_up(assay_data *data, assay_err *err);
+
+/* Fails only if the device does. */
+int assay_data_check(assay_data *data, assay_err *err);
+
+void assay_data_release(assay_data *data);
+
+#endif

@@ -1,0 +1,138 @@
+#include "measure/footprint.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+
+#include "common/text.h"
+#include "common/util.h"
+
+typedef struct {
+    uint64_t device, host, largest;
+} needs;
+
+assay_cache_fit assay_cache_state_of(const assay_plan *plan)
+{
+    uint64_t cache = plan->device->cache_bytes;
+
+    if (!plan->footprint || plan->footprint >= 4 * cache)
+        return ASSAY_CACHE_IRRELEVANT;
+    if (!plan->wants_cache)
+        return ASSAY_CACHE_FLUSHED;
+    return plan->footprint <= cache ? ASSAY_CACHE_FITS : ASSAY_CACHE_PARTLY;
+}
+
+uint64_t assay_flush_bytes(const assay_plan *plan)
+{
+    if (assay_cache_state_of(plan) != ASSAY_CACHE_FLUSHED)
+        return 0;
+    return assay_min(2 * plan->device->cache_bytes, plan->device->max_buffer_bytes / 2);
+}
+
+static needs needs_of(const assay_plan *plan)
+{
+    needs need = { .device = plan->extra_bytes + assay_flush_bytes(plan),
+                   .host = plan->host_bytes };
+
+    for (const assay_array *array = plan->arrays; array->name; array++) {
+        uint64_t bytes = assay_array_bytes(array);
+
+        if (array->role == ASSAY_DUMP_ONLY)
+            continue;
+        if (array->space == ASSAY_DEVICE) {
+            need.device += bytes;
+            need.largest = assay_max(need.largest, bytes);
+        } else {
+            need.host += bytes;
+        }
+    }
+    if (plan->device->shares_host_memory)
+        need.host += need.device;
+    return need;
+}
+
+/* UINT64_MAX where the file or the number is missing, as for a limit of "max". */
+static uint64_t read_bytes(const char *path, const char *key, uint64_t unit)
+{
+    char text[64], *end;
+    uint64_t value;
+
+    if (!assay_read_field(path, key, text, sizeof text))
+        return UINT64_MAX;
+    value = strtoull(text, &end, 10);
+    return end == text ? UINT64_MAX : value * unit;
+}
+
+/* A batch job's or a container's allowance: the least of its ulimit and its control groups'. */
+static uint64_t job_allowance(void)
+{
+    uint64_t least = UINT64_MAX;
+    char group[1024], *slash;
+    struct rlimit addresses;
+
+    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
+        least = addresses.rlim_cur;
+    if (!assay_read_field("/proc/self/cgroup", "0::", group, sizeof group))
+        return least;
+    do {
+        char *path = assay_format("/sys/fs/cgroup%s/memory.max", group);
+
+        least = assay_min(least, read_bytes(path, "", 1));
+        free(path);
+        slash = strrchr(group, '/');
+        if (slash)
+            *slash = '\0';
+    } while (slash);
+    return least;
+}
+
+uint64_t assay_footprint_on_host(void)
+{
+    return assay_min(read_bytes("/proc/meminfo", "MemTotal", ASSAY_KI), job_allowance());
+}
+
+static int too_large(uint64_t need, const char *what, uint64_t have, assay_err *err)
+{
+    if (need <= have)
+        return 0;
+    return assay_fail(err, "needs %s of %s %s; ask for a smaller size", assay_text_bytes(need).text,
+                      what, assay_text_bytes(have).text);
+}
+
+int assay_footprint_check_total(const assay_plan *plan, assay_err *err)
+{
+    needs need = needs_of(plan);
+
+    /* The guard behind an array must fit in its buffer too. */
+    if (need.largest >= plan->device->max_buffer_bytes && need.device <= plan->device->memory_bytes)
+        return assay_fail(err,
+                          "needs an array of %s, and the device's buffers must stay below %s; ask "
+                          "for a smaller size",
+                          assay_text_bytes(need.largest).text,
+                          assay_text_bytes(plan->device->max_buffer_bytes).text);
+    if (too_large(need.device, "device memory, and the device has", plan->device->memory_bytes,
+                  err) ||
+        too_large(need.host, "host memory, and the host has",
+                  read_bytes("/proc/meminfo", "MemTotal", ASSAY_KI), err))
+        return -1;
+    return too_large(need.host, "host memory, and this job is allowed", job_allowance(), err);
+}
+
+static int too_full(uint64_t need, const char *what, uint64_t have, assay_err *err)
+{
+    if (need <= have)
+        return 0;
+    return assay_fail(err,
+                      "out of %s memory: %s is needed and %s is free; stop the other programs that "
+                      "use it, or ask for a smaller size",
+                      what, assay_text_bytes(need).text, assay_text_bytes(have).text);
+}
+
+int assay_footprint_check_free(const assay_plan *plan, uint64_t device_free_bytes, assay_err *err)
+{
+    needs need = needs_of(plan);
+
+    if (too_full(need.device, "device", device_free_bytes, err))
+        return -1;
+    return too_full(need.host, "host", read_bytes("/proc/meminfo", "MemAvailable", ASSAY_KI), err);
+}

@@ -1,0 +1,16 @@
+/* Whether a row's answer is right, by the checks of all its ranks. */
+#ifndef ASSAY_MEASURE_VALIDATE_H
+#define ASSAY_MEASURE_VALIDATE_H
+
+#include "measure/buffers.h"
+
+typedef struct {
+    assay_check check; /* of the whole problem */
+    bool wrong;
+    assay_err why;
+} assay_outcome;
+
+/* All ranks call it, after assay_data_check. */
+assay_outcome assay_outcome_of(const assay_data *data);
+
+#endif

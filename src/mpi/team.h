@@ -1,0 +1,62 @@
+/* The ranks that work on one row. An ordinary run is one rank of one. */
+#ifndef ASSAY_MPI_TEAM_H
+#define ASSAY_MPI_TEAM_H
+
+#include "common/abi/comm.h"
+
+typedef struct {
+    char host[72];
+    char device[160]; /* as records name it */
+    int node;         /* hosts are numbered from 0, in the order of their first ranks */
+    int place;        /* among the ranks of its node */
+    int sharers;      /* ranks that use this very device, this one included */
+} assay_member;
+
+typedef struct {
+    /*
+     * For a description's `prepare`, and a launcher's `set_up` and `enqueue`; never for `plan`,
+     * `load` or a check. Every rank goes through each of those three, or none does.
+     */
+    const struct assay_comm *comm;
+    /*
+     * For timing the network itself: its blocking `send`, `receive` and `all_reduce` are MPI's own.
+     * A rank that hangs in one of those cannot report.
+     */
+    const struct assay_comm *direct;
+    int rank, count;
+    int nodes;
+    const assay_member *members; /* by rank */
+} assay_team;
+
+extern const assay_team assay_team_alone;
+
+typedef struct {
+    uint64_t first, count;
+} assay_range;
+
+/*
+ * Part `index` of `parts` near-equal runs that cover [0, items) and start at multiples of `grain`.
+ * The longer ones come first. If there are too few grains, the last are empty and start at `items`.
+ */
+assay_range assay_range_part(uint64_t items, uint64_t grain, int index, int parts);
+
+/*
+ * All ranks call this with their own status, and all get -1 if any gave it. The error is then that
+ * of one of those, and names its rank and host. A failure outranks what is only unsupported.
+ */
+int assay_team_agree(const assay_team *team, int status, assay_err *err);
+
+/* All ranks call these, and get the same. */
+uint64_t assay_team_reduce(const assay_team *team, uint64_t mine, assay_reduction how);
+double assay_team_reduce_real(const assay_team *team, double mine, assay_reduction how);
+
+/* The lowest of the ranks that gave the highest score, which must be below 2^32. */
+int assay_team_elect(const assay_team *team, uint64_t score);
+
+/* Puts "rank R on HOST" before the error's text, unless there is just one rank. */
+void assay_team_blame(const assay_team *team, int rank, assay_err *err);
+
+/* The rank that such a text blames; -1 for any other text. */
+int assay_team_blamed(const char *text);
+
+#endif

@@ -1,0 +1,407 @@
+#include "mpi/watchdog.h"
+
+#include <math.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "common/subprocess.h"
+#include "common/text.h"
+#include "common/util.h"
+
+#define ROUND_S 0.05   /* between the watchdog's looks */
+#define HANDOVER_S 1.0 /* for the main thread to come out of MPI */
+#define ROLL_CALL_S 3.0
+#define GRACE_S 10.0 /* for rank 0 to end the job, before another rank does */
+#define REMEDY "run without --cooperative to test each device, and see the kernel's log (dmesg)"
+
+enum {
+    EXITED = -1,            /* in place of a signal's number */
+    SPINS_PER_LISTEN = 1024 /* listening costs more than a spin, and would delay messages */
+};
+
+/* What a rank tells rank 0. */
+struct alarm {
+    enum {
+        FAILED,
+        WORKING, /* when time ran out */
+        WAITING  /* for other ranks, then */
+    } state;
+    assay_err why;
+};
+
+static const int crashes[] = { SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT };
+
+static struct {
+    assay_team *team;
+    const struct assay_comm *plain;
+    struct assay_comm watched, direct;
+    assay_abort_fn *act;
+    void *context;
+    pthread_t thread;
+    struct sigaction before[ASSAY_COUNT_OF(crashes)];
+    assay_err failure;
+
+    atomic_bool running, armed, waiting, failed, alerted, ending, lively;
+    atomic_int inside, crash;
+    _Atomic double timeout_s, deadline_s, used_s;
+} watch;
+
+static void nap(double seconds)
+{
+    poll(NULL, 0, (int)ceil(seconds * 1e3));
+}
+
+/* Fit for a signal handler. It gives up on a watchdog that needs a lock which this thread holds. */
+static _Noreturn void stand_aside(void)
+{
+    for (int i = 0; i < 3 * GRACE_S; i++) {
+        nap(1);
+        if (atomic_exchange(&watch.lively, false))
+            i = 0;
+    }
+    _exit(ASSAY_EXIT_FAULT);
+}
+
+/*
+ * Only the main thread changes the depth. A full fence here would add a tenth to a message's
+ * latency, so in its place the watchdog lets some time pass between its writing and its reading.
+ */
+static int deepen(int step)
+{
+    int depth = atomic_load_explicit(&watch.inside, memory_order_relaxed) + step;
+
+    atomic_store_explicit(&watch.inside, depth, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    return depth;
+}
+
+void assay_watchdog_enter(void)
+{
+    if (deepen(1) == 1 && watch.ending)
+        assay_watchdog_leave();
+}
+
+void assay_watchdog_leave(void)
+{
+    if (deepen(-1) == 0 && watch.ending)
+        stand_aside();
+}
+
+void assay_watchdog_raise(const assay_err *err)
+{
+    watch.failure = *err;
+    watch.failed = true;
+    stand_aside();
+}
+
+static void note_crash(int number)
+{
+    watch.crash = number;
+    stand_aside();
+}
+
+static void note_exit(int status, void *unused)
+{
+    (void)unused;
+    if (watch.running && !watch.ending && status != ASSAY_EXIT_SELF)
+        note_crash(EXITED);
+}
+
+/* The communicator that can be interrupted: it starts each operation, and then polls. */
+
+#define ENCLOSED(call) (assay_watchdog_enter(), (call), assay_watchdog_leave())
+
+static bool test(assay_pending **pending)
+{
+    bool done;
+
+    ENCLOSED(done = watch.plain->test(pending));
+    return done;
+}
+
+static bool probe(int tag, int *from, uint64_t *bytes)
+{
+    bool found;
+
+    ENCLOSED(found = watch.plain->probe(tag, from, bytes));
+    return found;
+}
+
+static void wait_for(assay_pending **pending)
+{
+    uint64_t bytes;
+    int from;
+
+    watch.waiting = true;
+    for (unsigned spins = 1; *pending && !test(pending); spins++) {
+        if (spins % SPINS_PER_LISTEN == 0 && probe(ASSAY_TAG_ALARM, &from, &bytes))
+            watch.alerted = true;
+    }
+    watch.waiting = false;
+}
+
+#define WATCHED(operation, ...)                                                                    \
+    do {                                                                                           \
+        assay_pending *own = NULL;                                                                 \
+                                                                                                   \
+        ENCLOSED(watch.plain->operation(__VA_ARGS__, pending ? pending : &own));                   \
+        wait_for(&own);                                                                            \
+    } while (0)
+
+static void send_to(const void *data, uint64_t bytes, int to, int tag, assay_pending **pending)
+{
+    WATCHED(send, data, bytes, to, tag);
+}
+
+static void receive(void *data, uint64_t bytes, int from, int tag, assay_pending **pending)
+{
+    WATCHED(receive, data, bytes, from, tag);
+}
+
+static void barrier(assay_pending **pending)
+{
+    assay_pending *own = NULL;
+
+    ENCLOSED(watch.plain->barrier(pending ? pending : &own));
+    wait_for(&own);
+}
+
+static void broadcast(void *data, uint64_t bytes, int root, assay_pending **pending)
+{
+    WATCHED(broadcast, data, bytes, root);
+}
+
+static void all_gather(const void *mine, void *all, uint64_t bytes, assay_pending **pending)
+{
+    WATCHED(all_gather, mine, all, bytes);
+}
+
+static void all_reduce(const void *mine, void *result, uint64_t count, assay_reduction how,
+                       assay_pending **pending)
+{
+    WATCHED(all_reduce, mine, result, count, how);
+}
+
+/* The direct one. */
+
+static void send_directly(const void *data, uint64_t bytes, int to, int tag,
+                          assay_pending **pending)
+{
+    ENCLOSED(watch.plain->send(data, bytes, to, tag, pending));
+}
+
+static void receive_directly(void *data, uint64_t bytes, int from, int tag, assay_pending **pending)
+{
+    ENCLOSED(watch.plain->receive(data, bytes, from, tag, pending));
+}
+
+static void reduce_directly(const void *mine, void *result, uint64_t count, assay_reduction how,
+                            assay_pending **pending)
+{
+    ENCLOSED(watch.plain->all_reduce(mine, result, count, how, pending));
+}
+
+/* The watchdog's thread. */
+
+static struct alarm own_alarm(void)
+{
+    struct alarm alarm = { FAILED, watch.failure };
+    const assay_team *team = watch.team;
+
+    if (watch.crash == EXITED) {
+        assay_err_set(&alarm.why, ASSAY_ERR_FAILED, "a library ended the process; " REMEDY);
+    } else if (watch.crash) {
+        assay_err_set(&alarm.why, ASSAY_ERR_FAILED, "crashed (%s); " REMEDY,
+                      strsignal(watch.crash));
+    } else if (!watch.failed) {
+        alarm.state = watch.waiting ? WAITING : WORKING;
+        if (assay_now_s() >= watch.deadline_s - ROLL_CALL_S && watch.used_s < watch.timeout_s)
+            assay_err_set(&alarm.why, ASSAY_ERR_FAILED,
+                          "the --deadline passed before this row was done; allow more time or ask "
+                          "for less work");
+        else
+            assay_err_set(&alarm.why, ASSAY_ERR_FAILED,
+                          "no result within %s; if the work is slow and not hung, raise --timeout",
+                          assay_text_seconds(watch.timeout_s).text);
+        return alarm;
+    }
+    assay_team_blame(team, team->rank, &alarm.why);
+    return alarm;
+}
+
+/* Takes another rank's failure, or else blames a timeout on those that are not seen to wait. */
+static void call_the_roll(struct alarm *verdict)
+{
+    const assay_team *team = watch.team;
+    bool *waits = assay_new((size_t)team->count, sizeof *waits);
+    double until_s = assay_now_s() + ROLL_CALL_S;
+    int heard = 1, suspects = 0, first = 0, from;
+    struct alarm theirs;
+    uint64_t bytes;
+
+    waits[0] = verdict->state == WAITING;
+    while (heard < team->count && verdict->state != FAILED && assay_now_s() < until_s) {
+        if (!watch.plain->probe(ASSAY_TAG_ALARM, &from, &bytes)) {
+            nap(0.001);
+            continue;
+        }
+        watch.plain->receive(&theirs, sizeof theirs, from, ASSAY_TAG_ALARM, NULL);
+        waits[from] = theirs.state == WAITING;
+        heard++;
+        if (theirs.state == FAILED)
+            *verdict = theirs;
+    }
+    for (int rank = team->count - 1; rank >= 0; rank--) {
+        suspects += !waits[rank];
+        first = waits[rank] ? first : rank;
+    }
+    free(waits);
+    if (verdict->state == FAILED || suspects == 0 || suspects == team->count)
+        return;
+    if (suspects > 1)
+        assay_err_prefix(&verdict->why, "the first of %d ranks that kept the others waiting",
+                         suspects);
+    assay_team_blame(team, first, &verdict->why);
+}
+
+static double time_left_s(void)
+{
+    if (!watch.armed)
+        return 0;
+    return fmax(fmin(watch.timeout_s - watch.used_s, watch.deadline_s - assay_now_s()), 0);
+}
+
+/* Returns only if rank 0 fails to end the job. It cannot listen while it computes. */
+static void tell_rank_0(const struct alarm *alarm, bool has_mpi)
+{
+    double until_s = assay_now_s() + time_left_s() + GRACE_S;
+    assay_pending *pending = NULL;
+
+    if (has_mpi)
+        watch.plain->send(alarm, sizeof *alarm, 0, ASSAY_TAG_ALARM, &pending);
+    while (assay_now_s() < until_s && !assay_stop_signal()) {
+        if (has_mpi)
+            watch.plain->test(&pending);
+        watch.lively = true;
+        nap(0.001);
+    }
+    if (assay_stop_signal())
+        assay_die_of_stop_signal();
+    if (alarm->state == FAILED || watch.team->rank == 1)
+        assay_log("rank 0 does not answer, so rank %d ends the job: %s", watch.team->rank,
+                  alarm->why.text);
+}
+
+static _Noreturn void end_job(void)
+{
+    struct alarm alarm = own_alarm();
+    double until_s = assay_now_s() + HANDOVER_S;
+    bool has_mpi;
+
+    watch.ending = true;
+    do
+        nap(0.01);
+    while (watch.inside && assay_now_s() < until_s);
+    has_mpi = !watch.inside || watch.crash; /* a crash inside MPI leaves nothing to lose */
+    if (assay_stop_signal()) {
+        if (watch.team->rank == 0)
+            watch.act(watch.context, NULL, NULL);
+        assay_die_of_stop_signal();
+    }
+    if (watch.team->rank) {
+        tell_rank_0(&alarm, has_mpi);
+    } else {
+        if (has_mpi)
+            call_the_roll(&alarm);
+        watch.act(watch.context, alarm.state == FAILED ? "error" : "timeout", &alarm.why);
+    }
+    if (has_mpi)
+        watch.plain->abort(ASSAY_EXIT_FAULT);
+    _exit(ASSAY_EXIT_FAULT);
+}
+
+static void *keep_watch(void *unused)
+{
+    while (watch.running) {
+        double before_s = assay_now_s();
+
+        if (watch.crash || watch.failed || watch.alerted)
+            end_job();
+        if (watch.armed && (watch.used_s >= watch.timeout_s || before_s >= watch.deadline_s ||
+                            assay_stop_signal()))
+            end_job();
+        nap(ROUND_S);
+        /* A longer gap is no rank's fault: the job was suspended. */
+        watch.used_s = watch.used_s + fmin(assay_now_s() - before_s, 1);
+    }
+    return unused;
+}
+
+void assay_watchdog_arm(double timeout_s, double deadline_s)
+{
+    watch.timeout_s = timeout_s;
+    watch.deadline_s = deadline_s;
+    watch.used_s = 0;
+    watch.armed = true;
+}
+
+void assay_watchdog_disarm(void)
+{
+    watch.armed = false;
+}
+
+int assay_watchdog_start(assay_team *team, assay_abort_fn *act, void *context, assay_err *err)
+{
+    int problem;
+
+    watch.team = team;
+    watch.act = act;
+    watch.context = context;
+    watch.plain = team->comm;
+    watch.armed = false;
+    watch.running = true;
+    problem = pthread_create(&watch.thread, NULL, keep_watch, NULL);
+    if (problem) {
+        watch.running = false;
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "cannot start a thread: %s; check this user's limits (ulimit -a)",
+                             strerror(problem));
+    }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &(struct sigaction){ .sa_handler = note_crash }, &watch.before[i]);
+    on_exit(note_exit, NULL);
+
+    watch.watched = *watch.plain;
+    watch.watched.send = send_to;
+    watch.watched.receive = receive;
+    watch.watched.probe = probe;
+    watch.watched.barrier = barrier;
+    watch.watched.broadcast = broadcast;
+    watch.watched.all_gather = all_gather;
+    watch.watched.all_reduce = all_reduce;
+    watch.watched.test = test;
+    watch.watched.wait = wait_for;
+    watch.direct = watch.watched;
+    watch.direct.send = send_directly;
+    watch.direct.receive = receive_directly;
+    watch.direct.all_reduce = reduce_directly;
+    team->comm = &watch.watched;
+    team->direct = &watch.direct;
+    return 0;
+}
+
+void assay_watchdog_stop(void)
+{
+    if (!watch.running)
+        return;
+    watch.running = false;
+    pthread_join(watch.thread, NULL);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &watch.before[i], NULL);
+    watch.team->comm = watch.team->direct = watch.plain;
+}

@@ -1,0 +1,51 @@
+/* What the files of the OpenMP device layer share. */
+#ifndef ASSAY_OPENMP_PRIVATE_H
+#define ASSAY_OPENMP_PRIVATE_H
+
+#include <sched.h>
+
+#include "common/backend/sync_backend.h"
+
+/* topology.c. A "CPU" is what the kernel schedules: a core, or one of its hardware threads. */
+
+typedef struct {
+    unsigned cpus, cores;
+    bool known;                  /* if not, each CPU passes for a core */
+    unsigned order[CPU_SETSIZE]; /* a CPU of each core, neighbours together; then the others */
+} assay_openmp_layout;
+
+void assay_openmp_lay_out(const cpu_set_t *cpus, assay_openmp_layout *layout);
+
+/* The sum of the last-level caches that serve these CPUs; 0 if unknown. */
+uint64_t assay_openmp_cache_of(const cpu_set_t *cpus);
+
+/* The CPUs' worth of time that the control groups grant, rounded up; UINT32_MAX if unlimited. */
+uint32_t assay_openmp_quota(void);
+
+/* team.c */
+
+#define ASSAY_OPENMP_MAX_THREADS CPU_SETSIZE
+
+/* Starts and places the threads, and describes them. Call it once. */
+int assay_openmp_start_team(assay_info *info, assay_err *err);
+
+/* The runtime keeps the same threads, in the same order, while regions keep to this size. */
+unsigned assay_openmp_threads(void);
+
+/* launch.c */
+
+/* Calls the kernel for each group, in one parallel region of the whole team. */
+int assay_openmp_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
+                        assay_err *err);
+
+/* memory.c: members of struct assay_backend */
+
+int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,
+                       assay_err *err);
+void assay_openmp_release(assay_buf *buf);
+int assay_openmp_copy(assay_dev *dev, int queue, assay_place to, assay_place from, uint64_t bytes,
+                      assay_err *err);
+int assay_openmp_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
+                      assay_err *err);
+
+#endif

@@ -1,0 +1,204 @@
+/* The report as one page that needs nothing else. Only its finder needs a script. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/util.h"
+#include "output/report/sections.h"
+#include "output/xml_escape.h"
+
+static const char *const style[] = {
+#include "src/output/report/to_html.css.inc"
+    NULL
+};
+
+static const char *const script[] = {
+#include "src/output/report/to_html.js.inc"
+    NULL
+};
+
+static const char *const tones[] = { "plain", "good", "doubt", "bad", "faint" };
+
+static void write_lines(FILE *out, const char *const *lines)
+{
+    for (; *lines; lines++)
+        fputs(*lines, out);
+}
+
+static void write_head(FILE *out, const assay_headline *verdict)
+{
+    fprintf(out,
+            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+            "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+            "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
+            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+            "<title>%s: %s</title>\n<style>\n",
+            verdict->title, verdict->word);
+    write_lines(out, style);
+    fputs("</style>\n</head>\n<body>\n<main>\n", out);
+}
+
+static void write_verdict(FILE *out, const assay_headline *verdict)
+{
+    if (verdict->is_first)
+        write_head(out, verdict);
+    fprintf(out,
+            "<header><b>assay</b> %s</header>\n"
+            "<div class=\"verdict %s\"><h1>%s</h1>",
+            verdict->title, tones[verdict->tone], verdict->word);
+    assay_markup_between(out, "<p>", verdict->sentence, "</p></div>\n<dl>");
+    for (size_t i = 0; verdict->counts[i].name; i++)
+        fprintf(out, "<div><dt>%s</dt><dd class=\"%s\">%zu</dd></div>", verdict->counts[i].name,
+                tones[verdict->counts[i].count ? verdict->counts[i].tone : ASSAY_TONE_FAINT],
+                verdict->counts[i].count);
+    fputs("</dl>\n", out);
+}
+
+static void write_heading(FILE *out, int level, const char *text)
+{
+    assay_markup_between(out, level == 2 ? "<h2>" : "<h3>", text,
+                         level == 2 ? "</h2>\n" : "</h3>\n");
+}
+
+static void write_paragraph(FILE *out, const char *text)
+{
+    assay_markup_between(out, "<p>", text, "</p>\n");
+}
+
+static void begin_table(FILE *out, const assay_heading *columns, size_t count)
+{
+    fputs("<div class=\"table\"><table>\n<thead><tr>", out);
+    for (size_t i = 0; i < count; i++)
+        assay_markup_between(out, columns[i].numeric ? "<th class=\"number\">" : "<th>",
+                             columns[i].name, "</th>");
+    fputs("</tr></thead>\n<tbody>\n", out);
+}
+
+/* From 0 to 100, whatever the value. */
+static double percent(double fraction)
+{
+    return 100 * fmin(fmax(fraction, 0), 1);
+}
+
+/* A bar with one result in it stays visible beside one with thousands. */
+static void write_bins(FILE *out, const assay_cell *cell)
+{
+    double left = 2 * percent(cell->low), width = (2 * percent(cell->high) - left) / ASSAY_BINS;
+    size_t most = 0;
+
+    for (size_t i = 0; i < ASSAY_BINS; i++)
+        most = assay_max(most, cell->bins[i]);
+    fputs("<svg class=\"bins\" viewBox=\"-1 0 202 27\"><path class=\"fill\" d=\"", out);
+    for (size_t i = 0; i < ASSAY_BINS; i++) {
+        if (cell->bins[i])
+            fprintf(out, "M%.2f 26h%.2fv-%.1fh-%.2fz", left + (double)i * width, fmax(width, 2),
+                    3 + 22 * (double)cell->bins[i] / (double)most, fmax(width, 2));
+    }
+    fputs("\"/><path class=\"axis\" d=\"M0 26.5H200\"/>", out);
+    if (!isnan(cell->value))
+        fprintf(out, "<path class=\"mark\" d=\"M%.1f 0V27\"/>", 2 * percent(cell->value));
+    fputs("</svg>", out);
+}
+
+/* These are drawn, not coloured boxes, since browsers leave backgrounds out of print. */
+static void write_glyph(FILE *out, const assay_cell *cell)
+{
+    if (cell->glyph == ASSAY_GLYPH_BAR) {
+        fprintf(out,
+                "<svg class=\"bar\" viewBox=\"0 0 100 1\" preserveAspectRatio=\"none\"><path "
+                "class=\"track\" d=\"M0 0h100v1H0z\"/><path class=\"fill\" d=\"M0 "
+                "0h%.1fv1H0z\"/></svg>",
+                percent(cell->value));
+    } else if (cell->glyph == ASSAY_GLYPH_RANGE) {
+        fprintf(out,
+                "<svg class=\"range\" viewBox=\"-4 0 208 14\"><path class=\"grid\" d=\"M0 7H200\"/>"
+                "<path class=\"axis\" d=\"M100 0V14\"/><path class=\"curve\" d=\"M%.1f 7H%.1f\"/>"
+                "<circle class=\"dot\" cx=\"%.1f\" cy=\"7\" r=\"3.5\"/></svg>",
+                2 * percent(0.5 + cell->low / 2), 2 * percent(0.5 + cell->high / 2),
+                2 * percent(0.5 + cell->value / 2));
+    } else if (cell->glyph == ASSAY_GLYPH_BINS) {
+        write_bins(out, cell);
+    }
+}
+
+static void write_row(FILE *out, const assay_heading *columns, const assay_cell *cells,
+                      size_t count)
+{
+    fputs("<tr>", out);
+    for (size_t i = 0; i < count; i++) {
+        const assay_cell *cell = &cells[i];
+
+        fprintf(out, "<td class=\"%s%s\">", tones[cell->tone],
+                cell->glyph          ? " glyph"
+                : columns[i].numeric ? " number"
+                                     : "");
+        write_glyph(out, cell);
+        assay_markup_text(out, cell->text ? cell->text : "");
+        if (cell->detail && *cell->detail)
+            assay_markup_between(out, "<small>", cell->detail, "</small>");
+        fputs("</td>", out);
+    }
+    fputs("</tr>\n", out);
+}
+
+static void end_table(FILE *out)
+{
+    fputs("</tbody></table></div>\n", out);
+}
+
+static void write_finder(FILE *out)
+{
+    fputs("<form id=\"finder\" hidden><h3><label for=\"sought\">One device's results</label></h3>"
+          "<input id=\"sought\" type=\"search\" placeholder=\"Host name or UUID\" required> "
+          "<button>Find</button><div id=\"found\" aria-live=\"polite\"></div></form>\n",
+          out);
+}
+
+/* In JSON a "<" can only be inside a string, where it may be escaped. */
+static void write_record(FILE *out, const json_t *record)
+{
+    char *line = json_dumps(record, JSON_COMPACT);
+
+    for (const char *at = line; at && *at;) {
+        size_t length = strcspn(at, "<");
+
+        fwrite(at, 1, length, out);
+        at += length;
+        if (*at) {
+            fputs("\\u003c", out);
+            at++;
+        }
+    }
+    fputc('\n', out);
+    free(line);
+}
+
+/* The records come last, so that a browser shows the report while it still reads a fleet's. */
+static void finish(assay_page *page)
+{
+    static const assay_renderer medium = { .verdict = write_verdict,
+                                           .heading = write_heading,
+                                           .paragraph = write_paragraph,
+                                           .begin_table = begin_table,
+                                           .row = write_row,
+                                           .end_table = end_table,
+                                           .chart = assay_chart_write,
+                                           .finder = write_finder };
+    assay_dossier *dossier = page->state;
+    const json_t *record;
+
+    assay_document_write((assay_document){ &medium, dossier, page->out, .length = ASSAY_IN_FULL });
+    fprintf(page->out,
+            "<footer>This file holds the %zu records that it was made from. <code>assay show "
+            "FILE</code> reads them back. <button id=\"save\" hidden>Save the records</button>"
+            "</footer>\n</main>\n<script type=\"application/x-ndjson\" id=\"assay-records\">\n",
+            json_array_size(dossier->records));
+    ASSAY_EACH (record, dossier->records)
+        write_record(page->out, record);
+    fputs("</script>\n<script>\n", page->out);
+    write_lines(page->out, script);
+    fputs("</script>\n</body>\n</html>\n", page->out);
+    assay_dossier_free(dossier);
+}
+
+const assay_view assay_view_html = ASSAY_DOSSIER_VIEW(".html", finish);

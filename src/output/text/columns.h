@@ -1,0 +1,35 @@
+/* Lines of a table whose columns have fixed places, so that rows can be written as they come. */
+#ifndef ASSAY_OUTPUT_TEXT_COLUMNS_H
+#define ASSAY_OUTPUT_TEXT_COLUMNS_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Select Graphic Rendition codes. NULL is the terminal's own colour. */
+#define ASSAY_BOLD "1"
+#define ASSAY_FAINT "2"
+#define ASSAY_RED "1;31"
+#define ASSAY_GREEN "32"
+#define ASSAY_YELLOW "1;33"
+
+typedef struct {
+    FILE *out;
+    bool coloured;
+    size_t column; /* of the cursor */
+    size_t shift;  /* of every column but the first, to make room for a long label */
+} assay_cells;
+
+assay_cells assay_cells_start(FILE *out);
+
+/* Makes room for this label in the first column, within reason. */
+void assay_cells_fit(assay_cells *cells, const char *label);
+
+/* A cell that is too long is not cut: it pushes the next ones aside, or on to another line. */
+void assay_cell_from(assay_cells *cells, size_t column, const char *colour, const char *text);
+void assay_cell_until(assay_cells *cells, size_t column, const char *colour, const char *text);
+void assay_cells_end_line(assay_cells *cells);
+
+/* Writes text that is printable already, wherever the cursor is. */
+void assay_cells_paint(const assay_cells *cells, const char *colour, const char *text);
+
+#endif

@@ -1,0 +1,13 @@
+/* Text inside HTML and XML. */
+#ifndef ASSAY_OUTPUT_XML_ESCAPE_H
+#define ASSAY_OUTPUT_XML_ESCAPE_H
+
+#include <stdio.h>
+
+/* Writes any bytes so that they stay text, in an element or in a quoted attribute. */
+void assay_markup_text(FILE *out, const char *text);
+
+/* Writes the markup `before`, the text, and the markup `after`. */
+void assay_markup_between(FILE *out, const char *before, const char *text, const char *after);
+
+#endif

@@ -1,0 +1,165 @@
+/* Draws a buffer object with OpenGL. Its objects, like the context, last as long as the process. */
+#include "plugins/egl_context.h"
+
+#include <GL/glcorearb.h>
+
+#include "common/abi/graphics.h"
+#include "common/util.h"
+
+#define GL_FUNCTIONS(X)                                                                            \
+    X(PFNGLATTACHSHADERPROC, AttachShader)                                                         \
+    X(PFNGLBINDBUFFERPROC, BindBuffer)                                                             \
+    X(PFNGLBINDFRAMEBUFFERPROC, BindFramebuffer)                                                   \
+    X(PFNGLBINDTEXTUREPROC, BindTexture)                                                           \
+    X(PFNGLBINDVERTEXARRAYPROC, BindVertexArray)                                                   \
+    X(PFNGLBUFFERDATAPROC, BufferData)                                                             \
+    X(PFNGLCLEARPROC, Clear)                                                                       \
+    X(PFNGLCOMPILESHADERPROC, CompileShader)                                                       \
+    X(PFNGLCREATEPROGRAMPROC, CreateProgram)                                                       \
+    X(PFNGLCREATESHADERPROC, CreateShader)                                                         \
+    X(PFNGLDISABLEPROC, Disable)                                                                   \
+    X(PFNGLDRAWARRAYSPROC, DrawArrays)                                                             \
+    X(PFNGLFRAMEBUFFERTEXTURE2DPROC, FramebufferTexture2D)                                         \
+    X(PFNGLGENBUFFERSPROC, GenBuffers)                                                             \
+    X(PFNGLGENFRAMEBUFFERSPROC, GenFramebuffers)                                                   \
+    X(PFNGLGENTEXTURESPROC, GenTextures)                                                           \
+    X(PFNGLGENVERTEXARRAYSPROC, GenVertexArrays)                                                   \
+    X(PFNGLGETERRORPROC, GetError)                                                                 \
+    X(PFNGLGETSTRINGPROC, GetString)                                                               \
+    X(PFNGLLINKPROGRAMPROC, LinkProgram)                                                           \
+    X(PFNGLREADPIXELSPROC, ReadPixels)                                                             \
+    X(PFNGLSHADERSOURCEPROC, ShaderSource)                                                         \
+    X(PFNGLTEXIMAGE2DPROC, TexImage2D)                                                             \
+    X(PFNGLTEXPARAMETERIPROC, TexParameteri)                                                       \
+    X(PFNGLUSEPROGRAMPROC, UseProgram)                                                             \
+    X(PFNGLVIEWPORTPROC, Viewport)
+
+static struct {
+#define MEMBER(type, name) type name;
+    GL_FUNCTIONS(MEMBER)
+} gl;
+
+/* One triangle, with corners (-1, -1), (3, -1) and (-1, 3), covers the picture. */
+static const char vertex_source[] =
+    "#version 330 core\n"
+    "void main() {\n"
+    "    gl_Position = vec4(gl_VertexID == 1 ? 3.0 : -1.0, gl_VertexID == 2 ? 3.0 : -1.0, 0, 1);\n"
+    "}\n";
+
+static const char fragment_source[] =
+    "#version 330 core\n"
+    "uniform sampler2D picture;\n"
+    "layout(location = 0) out vec4 colour;\n"
+    "void main() { colour = texelFetch(picture, ivec2(gl_FragCoord.xy), 0); }\n";
+
+/* OpenGL keeps the first error until it is asked, so one question covers many calls. */
+static int check(const char *doing, assay_err *err)
+{
+    GLenum error = gl.GetError();
+
+    if (error == GL_NO_ERROR)
+        return 0;
+    return assay_fail(err, "OpenGL cannot %s (error 0x%x); %s", doing, error,
+                      error == GL_OUT_OF_MEMORY ? "stop other programs that use the card's memory"
+                                                : ASSAY_EGL_REINSTALL);
+}
+
+static __eglMustCastToProperFunctionPointerType find(const char *name, const char **missing)
+{
+    __eglMustCastToProperFunctionPointerType function = eglGetProcAddress(name);
+
+    if (!function)
+        *missing = name;
+    return function;
+}
+
+static int open_canvas(uint32_t cuda_ordinal, char *renderer, size_t size, assay_err *err)
+{
+    const char *missing = NULL;
+    const GLubyte *name, *version;
+
+    if (assay_egl_start(cuda_ordinal, err))
+        return -1;
+#define FIND(type, name) gl.name = (type)find("gl" #name, &missing);
+    GL_FUNCTIONS(FIND)
+    if (missing)
+        return assay_fail(err, "EGL does not give the function %s; " ASSAY_EGL_REINSTALL, missing);
+    name = gl.GetString(GL_RENDERER);
+    version = gl.GetString(GL_VERSION);
+    if (!name || !version)
+        return assay_fail(err, "OpenGL does not answer; " ASSAY_EGL_REINSTALL);
+    assay_print_to(renderer, size, "OpenGL %s on %s", (const char *)version, (const char *)name);
+    return 0;
+}
+
+static int make_buffer(const assay_pixel *pixels, size_t count, uint32_t *buffer, assay_err *err)
+{
+    gl.GenBuffers(1, buffer);
+    gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, *buffer);
+    gl.BufferData(GL_PIXEL_UNPACK_BUFFER, (GLsizeiptr)(count * sizeof *pixels), pixels,
+                  GL_DYNAMIC_DRAW);
+    gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, 0);
+    return check("make a buffer", err);
+}
+
+/* With the buffer's pixels, or with none if that is 0. It stays bound. */
+static GLuint make_texture(GLuint buffer, GLsizei width, GLsizei height)
+{
+    GLuint texture;
+
+    gl.GenTextures(1, &texture);
+    gl.BindTexture(GL_TEXTURE_2D, texture);
+    /* The default filter needs mipmaps, and without them every texel reads as black. */
+    gl.TexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_NEAREST);
+    gl.BindBuffer(GL_PIXEL_UNPACK_BUFFER, buffer);
+    gl.TexImage2D(GL_TEXTURE_2D, 0, GL_RGBA8, width, height, 0, GL_RGBA, GL_UNSIGNED_BYTE, NULL);
+    return texture;
+}
+
+static void add_shader(GLuint program, GLenum stage, const char *source)
+{
+    GLuint shader = gl.CreateShader(stage);
+
+    gl.ShaderSource(shader, 1, &source, NULL);
+    gl.CompileShader(shader);
+    gl.AttachShader(program, shader);
+}
+
+/* Using a program that did not compile or link is an error. */
+static int use_shaders(assay_err *err)
+{
+    GLuint program = gl.CreateProgram();
+
+    add_shader(program, GL_VERTEX_SHADER, vertex_source);
+    add_shader(program, GL_FRAGMENT_SHADER, fragment_source);
+    gl.LinkProgram(program);
+    gl.UseProgram(program);
+    return check("compile its shaders", err);
+}
+
+static int draw(uint32_t buffer, uint32_t width, uint32_t height, assay_pixel *drawn,
+                assay_err *err)
+{
+    GLsizei columns = (GLsizei)width, rows = (GLsizei)height;
+    GLuint frame, vertices;
+
+    if (use_shaders(err))
+        return -1;
+    gl.GenFramebuffers(1, &frame);
+    gl.BindFramebuffer(GL_FRAMEBUFFER, frame);
+    gl.FramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D,
+                            make_texture(0, columns, rows), 0);
+    make_texture(buffer, columns, rows);
+    gl.GenVertexArrays(1, &vertices);
+    gl.BindVertexArray(vertices);
+    gl.Disable(GL_DITHER);
+    gl.Viewport(0, 0, columns, rows);
+    gl.Clear(GL_COLOR_BUFFER_BIT); /* to transparent black, which no picture has */
+    gl.DrawArrays(GL_TRIANGLES, 0, 3);
+    gl.ReadPixels(0, 0, columns, rows, GL_RGBA, GL_UNSIGNED_BYTE, drawn);
+    return check("draw the buffer", err);
+}
+
+extern const struct assay_canvas assay_canvas;
+
+const struct assay_canvas assay_canvas = { ASSAY_GRAPHICS_ABI, open_canvas, make_buffer, draw };

@@ -1,0 +1,291 @@
+/* The monitor of NVIDIA's cards. Any call may be missing or fail, and then leaves its value
+ * unknown. */
+#include "common/abi/monitor.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "common/backend/dlsym.h"
+#include "common/util.h"
+#include "plugins/nvml_abi.h"
+
+#define LIBRARY "libnvidia-ml.so.1"
+
+enum {
+    MAX_PROCESSES = 256,
+    MIN_LINKS = 18,   /* asked about on any card: it may lack some of the lower numbers */
+    MAX_EVENTS = 1024 /* taken at a time, should a card report without end */
+};
+
+struct assay_card {
+    nvml_device own;   /* a MIG slice, or the same as the next */
+    nvml_device board; /* which has the sensors */
+    nvml_events events;
+    unsigned xids[ASSAY_MAX_XIDS];
+    bool lost, needs_reset;
+    assay_card *next;
+};
+
+static assay_card *cards;
+
+static struct {
+#define MEMBER(name, ...) unsigned (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
+    NVML_FUNCTIONS(MEMBER)
+    const char *(*nvmlErrorString)(unsigned);
+} nvml;
+
+#define SYMBOL(name, ...) ASSAY_SYMBOL(nvml, name),
+
+static const assay_symbol symbols[] = { SYMBOL(nvmlErrorString, 0) NVML_FUNCTIONS(SYMBOL){ 0 } };
+
+#define CALL(name, ...) (nvml.name ? nvml.name(__VA_ARGS__) : NV_ERROR_FUNCTION_NOT_FOUND)
+
+/* Whether a question about the card's board was answered. */
+#define ASK(card, name, ...) answered(card, CALL(name, (card)->board, __VA_ARGS__))
+
+static bool answered(assay_card *card, unsigned status)
+{
+    card->lost |= status == NV_ERROR_GPU_IS_LOST;
+    card->needs_reset |= status == NV_ERROR_RESET_REQUIRED;
+    return status == NV_SUCCESS;
+}
+
+static int fail(assay_err *err, const char *doing, unsigned status)
+{
+    return assay_fail(err, "NVML cannot %s (%s, %u); see whether nvidia-smi works", doing,
+                      nvml.nvmlErrorString ? nvml.nvmlErrorString(status) : "error", status);
+}
+
+static int start(assay_err *err)
+{
+    static void *library; /* never closed, like any driver */
+    unsigned status;
+
+    library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return assay_fail_as(err, ASSAY_ERR_ABSENT,
+                             "%s; it comes with NVIDIA's driver, and a container needs "
+                             "NVIDIA_DRIVER_CAPABILITIES=compute,utility",
+                             dlerror());
+    assay_symbols_find(library, symbols);
+    status = nvml.nvmlInit_v2 ? nvml.nvmlInit_v2() : NV_ERROR_FUNCTION_NOT_FOUND;
+    return status == NV_SUCCESS ? 0 : fail(err, "start", status);
+}
+
+#define ASK_TEXT(card, name, to)                                                                   \
+    do {                                                                                           \
+        if (!ASK(card, name, to, sizeof(to)))                                                      \
+            *(to) = '\0';                                                                          \
+    } while (0)
+
+static double read_power_limit_w(assay_card *card)
+{
+    unsigned milliwatts;
+
+    return ASK(card, nvmlDeviceGetEnforcedPowerLimit, &milliwatts) ? milliwatts / 1e3 : 0;
+}
+
+static void describe(assay_card *card, assay_card_facts *facts)
+{
+    unsigned value;
+
+    *facts = (assay_card_facts){ 0 };
+    ASK_TEXT(card, nvmlDeviceGetSerial, facts->serial);
+    ASK_TEXT(card, nvmlDeviceGetVbiosVersion, facts->firmware);
+    if (card->own != card->board)
+        ASK_TEXT(card, nvmlDeviceGetUUID, facts->parent);
+    if (CALL(nvmlSystemGetDriverVersion, facts->driver, sizeof facts->driver))
+        *facts->driver = '\0';
+    facts->power_limit_w = read_power_limit_w(card);
+    facts->default_power_limit_w =
+        ASK(card, nvmlDeviceGetPowerManagementDefaultLimit, &value) ? value / 1e3 : 0;
+    facts->memory_clock_mhz =
+        ASK(card, nvmlDeviceGetMaxClockInfo, NV_CLOCK_MEM, &value) ? value : 0;
+    facts->generation = ASK(card, nvmlDeviceGetMaxPcieLinkGeneration, &value) ? value : 0;
+    facts->width = ASK(card, nvmlDeviceGetMaxPcieLinkWidth, &value) ? value : 0;
+}
+
+/* CUDA gives a slice's UUID as it does a card's, and NVML knows it only with MIG- in front. */
+static unsigned find_slice(const char *uuid, assay_card *card)
+{
+    char *name = assay_format("MIG%s", uuid + strcspn(uuid, "-"));
+    unsigned status = CALL(nvmlDeviceGetHandleByUUID, name, &card->own);
+
+    free(name);
+    return status ? status
+                  : CALL(nvmlDeviceGetDeviceHandleFromMigDeviceHandle, card->own, &card->board);
+}
+
+static int open_card(const char *uuid, assay_card **opened, assay_card_facts *facts, assay_err *err)
+{
+    assay_card card = { .next = cards };
+    unsigned status = CALL(nvmlDeviceGetHandleByUUID, uuid, &card.own);
+
+    card.board = card.own;
+    if (status && find_slice(uuid, &card))
+        return fail(err, "find the card", status);
+    if (CALL(nvmlEventSetCreate, &card.events) ||
+        !ASK(&card, nvmlDeviceRegisterEvents, NV_EventTypeXidCriticalError, card.events))
+        card.events = NULL;
+    describe(&card, facts);
+    *opened = cards = memcpy(assay_new(1, sizeof card), &card, sizeof card);
+    return 0;
+}
+
+/* The sum of the fields that the card has; -1 if it has none of them. */
+static int64_t sum_fields(assay_card *card, nvml_field *fields, int count)
+{
+    int64_t sum = -1;
+
+    if (!ASK(card, nvmlDeviceGetFieldValues, count, (struct nvmlFieldValue_st *)fields))
+        return -1;
+    for (const nvml_field *field = fields; field < fields + count; field++) {
+        if (field->status == NV_SUCCESS)
+            sum = (sum < 0 ? 0 : sum) + (field->type == NV_VALUE_TYPE_UNSIGNED_INT
+                                             ? field->value.narrow
+                                             : (int64_t)(field->value.wide & INT64_MAX >> 8));
+    }
+    return sum;
+}
+
+static unsigned read_holds(assay_card *card)
+{
+    static const struct {
+        unsigned long long reasons;
+        unsigned hold;
+    } holds[] = {
+        { NV_ClocksEventReasonSwThermalSlowdown | NV_ClocksThrottleReasonHwThermalSlowdown,
+          ASSAY_THROTTLE_HEAT },
+        { NV_ClocksThrottleReasonHwPowerBrakeSlowdown, ASSAY_THROTTLE_BRAKE },
+        { NV_ClocksThrottleReasonHwSlowdown, ASSAY_THROTTLE_HARDWARE },
+        { NV_ClocksEventReasonSwPowerCap, ASSAY_THROTTLE_POWER_CAP },
+        { NV_ClocksEventReasonApplicationsClocksSetting | NV_ClocksEventReasonDisplayClockSetting,
+          ASSAY_THROTTLE_SETTING },
+        { NV_ClocksEventReasonSyncBoost, ASSAY_THROTTLE_SYNC },
+    };
+    unsigned long long reasons;
+    unsigned held = 0;
+
+    /* Drivers before 535 have only the second name. */
+    if (!ASK(card, nvmlDeviceGetCurrentClocksEventReasons, &reasons) &&
+        !ASK(card, nvmlDeviceGetCurrentClocksThrottleReasons, &reasons))
+        return 0;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(holds); i++)
+        held |= reasons & holds[i].reasons ? holds[i].hold : 0;
+    return held;
+}
+
+/* Only counted: in a container, NVML's process IDs may be those of the host. */
+static unsigned count_processes(const assay_card *card,
+                                unsigned (*list)(nvml_device, unsigned *,
+                                                 struct nvmlProcessInfo_v2_st *))
+{
+    uint64_t room[MAX_PROCESSES * NVML_PROCESS_BYTES / sizeof(uint64_t)];
+    unsigned count = MAX_PROCESSES;
+    unsigned status = list ? list(card->own, &count, (struct nvmlProcessInfo_v2_st *)room)
+                           : NV_ERROR_FUNCTION_NOT_FOUND;
+
+    return status == NV_SUCCESS || status == NV_ERROR_INSUFFICIENT_SIZE ? count : 0;
+}
+
+static void read_card(assay_card *card, assay_reading *now)
+{
+    int64_t milliwatts = sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_POWER_INSTANT }, 1);
+    unsigned long long millijoules;
+    unsigned value;
+
+    *now = (assay_reading){ .at_s = assay_now_s(), .power_lags = milliwatts <= 0 };
+    if (now->power_lags)
+        milliwatts = ASK(card, nvmlDeviceGetPowerUsage, &value) ? value : 0;
+    now->power_w = (double)milliwatts / 1e3;
+    now->clock_mhz = ASK(card, nvmlDeviceGetClockInfo, NV_CLOCK_SM, &value) ? value : 0;
+    now->held = read_holds(card);
+    now->memory_clock_mhz = ASK(card, nvmlDeviceGetClockInfo, NV_CLOCK_MEM, &value) ? value : 0;
+    now->generation = ASK(card, nvmlDeviceGetCurrPcieLinkGeneration, &value) ? value : 0;
+    now->width = ASK(card, nvmlDeviceGetCurrPcieLinkWidth, &value) ? value : 0;
+    now->temperature_c =
+        ASK(card, nvmlDeviceGetTemperature, NV_TEMPERATURE_GPU, &value) ? value : 0;
+    if (now->held & ASSAY_THROTTLE_HEAT)
+        now->memory_temperature_c =
+            (double)sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_MEMORY_TEMP }, 1);
+    if (ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
+        now->energy_j = (double)millijoules / 1e3;
+    now->processes = count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3);
+}
+
+/* A failure says nothing of this card: the wait fails when any GPU is lost. */
+static bool next_event(const assay_card *card, nvml_event *event)
+{
+    return card->events && CALL(nvmlEventSetWait_v2, card->events, (struct nvmlEventData_st *)event,
+                                0) == NV_SUCCESS;
+}
+
+static void take_events(assay_card *card)
+{
+    nvml_event event;
+
+    for (int taken = 0; taken < MAX_EVENTS && next_event(card, &event); taken++) {
+        unsigned *place = card->xids;
+
+        while (place < card->xids + ASSAY_MAX_XIDS - 1 && *place && *place != event.xid)
+            place++;
+        *place = (unsigned)event.xid;
+    }
+}
+
+/* A card has the first three of these, or from Blackwell on the last two. */
+static int64_t count_link_errors(assay_card *card)
+{
+    static const unsigned ids[] = { NV_FI_DEV_NVLINK_ERROR_DL_REPLAY,
+                                    NV_FI_DEV_NVLINK_ERROR_DL_RECOVERY,
+                                    NV_FI_DEV_NVLINK_ERROR_DL_CRC,
+                                    NV_FI_DEV_NVLINK_COUNT_RCV_ERRORS,
+                                    NV_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS };
+    int64_t present = sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_NVLINK_LINK_COUNT }, 1), sum;
+    unsigned links = present > MIN_LINKS ? (unsigned)present : MIN_LINKS;
+    unsigned count = ASSAY_COUNT_OF(ids) * links;
+    nvml_field *fields = assay_new(count, sizeof *fields);
+
+    for (unsigned i = 0; i < count; i++)
+        fields[i] = (nvml_field){ ids[i / links], .scope = i % links };
+    sum = sum_fields(card, fields, (int)count);
+    free(fields);
+    return sum;
+}
+
+static int64_t count_ecc(assay_card *card, unsigned type)
+{
+    unsigned long long count;
+
+    return ASK(card, nvmlDeviceGetTotalEccErrors, type, NV_VOLATILE_ECC, &count) ? (int64_t)count
+                                                                                 : -1;
+}
+
+static void examine(assay_card *card, bool with_links, assay_card_state *state)
+{
+    unsigned corrected, uncorrected, pending, failed, replays;
+
+    *state = (assay_card_state){ .counts[ASSAY_REMAPPED_ROWS] = -1 };
+    state->counts[ASSAY_CORRECTED_ECC] = count_ecc(card, NV_MEMORY_ERROR_TYPE_CORRECTED);
+    state->counts[ASSAY_UNCORRECTED_ECC] = count_ecc(card, NV_MEMORY_ERROR_TYPE_UNCORRECTED);
+    state->counts[ASSAY_PCIE_REPLAYS] =
+        ASK(card, nvmlDeviceGetPcieReplayCounter, &replays) ? (int64_t)replays : -1;
+    state->counts[ASSAY_NVLINK_ERRORS] = with_links ? count_link_errors(card) : -1;
+    if (ASK(card, nvmlDeviceGetRemappedRows, &corrected, &uncorrected, &pending, &failed)) {
+        state->counts[ASSAY_REMAPPED_ROWS] = (int64_t)corrected + uncorrected;
+        state->remap_pending = pending;
+        state->remap_failed = failed;
+    } else if (ASK(card, nvmlDeviceGetRetiredPagesPendingStatus, &pending)) {
+        state->remap_pending = pending; /* what cards before Ampere do instead */
+    }
+    state->drawing = count_processes(card, nvml.nvmlDeviceGetGraphicsRunningProcesses_v3);
+    state->power_limit_w = read_power_limit_w(card);
+    take_events(card);
+    memcpy(state->xids, card->xids, sizeof card->xids);
+    state->lost = card->lost;
+    state->needs_reset = card->needs_reset;
+    state->deaf = !card->events;
+}
+
+const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start, open_card, read_card,
+                                             examine };

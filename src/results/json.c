@@ -1,0 +1,52 @@
+#include "results/json.h"
+
+#include <math.h>
+#include <string.h>
+#include <time.h>
+
+#include "common/text.h"
+
+const char *assay_record_text(const json_t *record, const char *key)
+{
+    const char *value = json_string_value(json_object_get(record, key));
+
+    return value ? value : "";
+}
+
+double assay_record_number(const json_t *record, const char *key)
+{
+    return json_number_value(json_object_get(record, key));
+}
+
+bool assay_record_is(const json_t *record, const char *key, const char *value)
+{
+    return strcmp(assay_record_text(record, key), value) == 0;
+}
+
+void assay_record_set_text(json_t *record, const char *key, const char *value)
+{
+    if (value && *value)
+        json_object_set_new(record, key, assay_text_json(value));
+}
+
+void assay_record_set_number(json_t *record, const char *key, double value)
+{
+    if (isfinite(value))
+        json_object_set_new(record, key, json_real(value));
+}
+
+void assay_record_set_time(json_t *record, const char *key)
+{
+    time_t now = time(NULL);
+    struct tm parts;
+    char text[32];
+
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&now, &parts));
+    assay_record_set_text(record, key, text);
+}
+
+void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys)
+{
+    for (; *keys; keys++)
+        json_object_set(to, *keys, json_object_get(from, *keys));
+}

@@ -1,0 +1,14 @@
+/* The files that a run's parameters name. */
+#ifndef ASSAY_RUN_INPUT_FILES_H
+#define ASSAY_RUN_INPUT_FILES_H
+
+#include "bench/catalog.h"
+#include "mpi/control.h"
+
+/*
+ * Rank 0 reads each once, and sends it to the others, whose hosts need not have it. The settings
+ * then lead plans to it. Returns an exit status, the same on all ranks.
+ */
+int assay_inputs_load(assay_control *post, const assay_choices *cases, assay_settings *settings);
+
+#endif

@@ -1,0 +1,66 @@
+#include "run/progress.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "common/util.h"
+
+assay_progress assay_progress_start(size_t rows, bool quiet)
+{
+    const char *terminal = getenv("TERM");
+
+    return (assay_progress){
+        .enabled = !quiet && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
+        .rows = rows,
+        .start_s = assay_now_s(),
+    };
+}
+
+bool assay_progress_is_due(const assay_progress *progress)
+{
+    return progress->enabled && (!progress->visible || assay_now_s() - progress->drawn_s >= 0.5);
+}
+
+/* A line that wraps, or scrolls away, could not be rubbed out. */
+void assay_progress_show(assay_progress *progress, const char *const *lines, size_t count)
+{
+    struct winsize window = { 0 };
+
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
+    assay_progress_clear(progress);
+    progress->visible = assay_min(count, window.ws_row ? window.ws_row : 24);
+    for (size_t i = 0; i < progress->visible; i++)
+        fprintf(stderr, "%s%.*s", i ? "\n" : "\r", window.ws_col ? window.ws_col - 1 : 79,
+                lines[i]);
+    progress->drawn_s = assay_now_s();
+}
+
+void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *which)
+{
+    static const char full[] = "####################", empty[] = "....................";
+    const int width = sizeof full - 1, filled = (int)(assay_min(progress->done, progress->rows) *
+                                                      (size_t)width / assay_max(progress->rows, 1));
+    double now_s = assay_now_s();
+    char line[160], estimate[48] = "";
+
+    if (!assay_progress_is_due(progress))
+        return;
+    if (progress->done && progress->done < progress->rows)
+        assay_print_to(estimate, sizeof estimate, ", about %.0f s left",
+                       ceil((now_s - progress->start_s) / (double)progress->done *
+                            (double)(progress->rows - progress->done)));
+    assay_print_to(line, sizeof line, "[%.*s%.*s] %zu of %zu%s: %s/%s", filled, full,
+                   width - filled, empty, progress->done + 1, progress->rows, estimate, benchmark,
+                   which);
+    assay_progress_show(progress, &(const char *){ line }, 1);
+}
+
+void assay_progress_clear(assay_progress *progress)
+{
+    for (; progress->visible; progress->visible--)
+        fputs(progress->visible > 1 ? "\r\033[K\033[A" : "\r\033[K", stderr);
+}

@@ -1,0 +1,157 @@
+#include "run/worker.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "common/ipc.h"
+#include "common/module.h"
+#include "common/parallel.h"
+#include "common/util.h"
+#include "device/affinity.h"
+#include "device/open.h"
+#include "health/peaks.h"
+#include "measure/make_result.h"
+#include "measure/measurement.h"
+#include "monitor/poller.h"
+
+struct worker {
+    assay_channel channel;
+    const char *backend_name;
+    const struct assay_backend *backend;
+    assay_info info;
+    assay_dev *dev;
+};
+
+void assay_worker_list(const assay_channel *channel, const char *backend_name)
+{
+    const struct assay_backend *backend;
+    assay_info *devices = NULL;
+    assay_err err = { 0 };
+    assay_listing *reply;
+    size_t count = 0, size;
+
+    if (assay_backend_load(backend_name, &backend, &err) || backend->list(&devices, &count, &err))
+        count = 0;
+    size = sizeof *reply + count * sizeof *devices;
+    reply = assay_new(1, size);
+    *reply = (assay_listing){ err, count };
+    for (size_t i = 0; i < count; i++)
+        reply->devices[i] = devices[i];
+    assay_channel_send(channel, ASSAY_MSG_DEVICES, reply, size);
+    free(reply);
+    free(devices);
+}
+
+/* Keeps to the allowed cores nearest the card, so that pinned memory lies on its side of the host.
+ */
+static void move_near(const assay_info *device)
+{
+    cpu_set_t near = assay_cores_near(ASSAY_PCI_FOLDER, device->pci), allowed;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed))
+        return;
+    CPU_AND(&near, &near, &allowed);
+    if (CPU_COUNT(&near))
+        sched_setaffinity(0, sizeof near, &near);
+}
+
+static void serve_open(struct worker *worker, const assay_message *message)
+{
+    assay_err err = { 0 };
+
+    worker->info = *(const assay_info *)message->body;
+    move_near(&worker->info);
+    assay_parallel_keep_cores();
+    if (assay_device_open(worker->backend_name, &worker->info, &worker->backend, &worker->dev,
+                          &err))
+        assay_channel_send(&worker->channel, ASSAY_MSG_FAILED, &err, sizeof err);
+    else
+        assay_channel_send(&worker->channel, ASSAY_MSG_READY, NULL, 0);
+}
+
+static bool wait_for_go(struct worker *worker)
+{
+    assay_message go;
+
+    assay_channel_send(&worker->channel, ASSAY_MSG_READY, NULL, 0);
+    if (assay_channel_receive(&worker->channel, true, &go) < 0)
+        return false;
+    free(go.body);
+    return true;
+}
+
+static int open_peer(struct worker *worker, const assay_prepare_msg *order, assay_job *job,
+                     assay_err *err)
+{
+    if (order->peer &&
+        assay_device_open(worker->backend_name, order->peer, &worker->backend, &job->peer, err))
+        return assay_fail_in(err, "the peer");
+    return 0;
+}
+
+static void serve_case(struct worker *worker, const assay_message *message)
+{
+    assay_settings settings = { 0 };
+    assay_prepare_msg order;
+    assay_measurement trial;
+    assay_plan plan;
+    assay_err err;
+    json_t *row = NULL;
+    int status;
+
+    assay_prepare_read(message, &order, &settings);
+    status = assay_plan_make(&plan, &order.request, &worker->info, &err);
+    assay_measurement_init(&trial, worker->backend, worker->dev, &plan, &order.terms);
+    if (status || open_peer(worker, &order, &trial.job, &err) ||
+        assay_measurement_prepare(&trial, &err))
+        row = assay_row_from_error(&plan, &err);
+    else if (wait_for_go(worker))
+        row = assay_measurement_run(&trial);
+
+    /* The row goes first: a device that has failed may well hang when its memory is freed. */
+    if (trial.data.dump.failed)
+        assay_channel_send(&worker->channel, ASSAY_MSG_PROBLEM, &trial.data.dump.err, sizeof err);
+    if (row)
+        assay_channel_send_json(&worker->channel, ASSAY_MSG_RESULT,
+                                assay_measurement_add_spans(&trial, row));
+    json_decref(row);
+    assay_measurement_release(&trial);
+    if (trial.job.peer)
+        worker->backend->close(trial.job.peer);
+    assay_plan_free(&plan);
+    assay_settings_free(&settings);
+}
+
+int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service *doctor)
+{
+    struct worker worker = { .channel.fd = ASSAY_WORKER_FD, .backend_name = backend_name };
+    assay_message message;
+
+    /* The supervisor may have died before the first call took effect. */
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != supervisor ||
+        fcntl(ASSAY_WORKER_FD, F_SETFD, FD_CLOEXEC))
+        return ASSAY_EXIT_SELF;
+    prctl(PR_SET_NAME, "assay-worker");
+
+    while (assay_channel_receive(&worker.channel, true, &message) > 0) {
+        if (message.type == ASSAY_MSG_LIST)
+            assay_worker_list(&worker.channel, backend_name);
+        else if (message.type == ASSAY_MSG_OPEN)
+            serve_open(&worker, &message);
+        else if (message.type == ASSAY_MSG_MONITOR)
+            assay_poller_serve(&worker.channel, &message);
+        else if (message.type == ASSAY_MSG_DIAGNOSE || message.type == ASSAY_MSG_PAINT)
+            doctor(&worker.channel, backend_name, &message);
+        else
+            serve_case(&worker, &message);
+        free(message.body);
+    }
+    if (worker.dev)
+        worker.backend->close(worker.dev);
+    assay_channel_close(&worker.channel);
+    return ASSAY_EXIT_OK;
+}
