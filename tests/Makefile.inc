@@ -4,6 +4,7 @@ check_DATA =
 
 include tests/unit/Makefile.inc
 include tests/cli/Makefile.inc
+include tests/golden/Makefile.inc
 include tests/fake/Makefile.inc
 include tests/fuzz/Makefile.inc
 include tests/build/Makefile.inc
