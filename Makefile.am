@@ -40,7 +40,7 @@ include src/analysis/Makefile.inc
 include src/output/Makefile.inc
 include src/mpi/Makefile.inc
 include src/bench/Makefile.inc
-include src/launch/Makefile.inc
+include src/kernels/Makefile.inc
 include src/device/Makefile.inc
 include src/measure/Makefile.inc
 include src/monitor/Makefile.inc

@@ -11,6 +11,7 @@
 #include "mpi/team.h"
 
 typedef struct assay_bench assay_bench;
+typedef struct assay_job assay_job;
 typedef struct assay_plan assay_plan;
 
 /* The part of the hardware whose limit bounds a case. */
@@ -68,9 +69,9 @@ typedef struct {
     double floor; /* the share of the limit below which a row is slow; 0 if there is none */
 } assay_case;
 
-static inline int assay_case_revision(const assay_case *which)
+static inline int assay_case_revision(const assay_case *bcase)
 {
-    return (int)which->changes + 1;
+    return (int)bcase->changes + 1;
 }
 
 /* Writes elements [first, first + count) of an array to `out`. Called from several threads. */
@@ -204,6 +205,28 @@ struct assay_plan {
     char library[64];    /* the name and version of the one that the launcher calls, if any */
 };
 
+/*
+ * With several ranks, the harness has them agree after `load` and after `set_up`, so those may fail
+ * on some ranks alone; a `set_up` that communicates must first call assay_team_agree itself. All
+ * ranks then enqueue the same number of executions, timed by the host's clock, and `enqueue` may
+ * wait for the device and for other ranks. If it fails, the job ends.
+ */
+typedef struct {
+    /* Finds the kernels, before the arrays exist. */
+    int (*load)(assay_job *job, assay_err *err);
+    /* Optional: runs once the inputs are on the device. */
+    int (*set_up)(assay_job *job, assay_err *err);
+    /*
+     * Enqueues one execution of the plan's range, even an empty one. All of it must start and end,
+     * in effect, on queue 0.
+     */
+    int (*enqueue)(assay_job *job, assay_range range, assay_err *err);
+    /* Optional: enqueues, once and straight after the samples, what fills the untimed outputs. */
+    int (*confirm)(assay_job *job, assay_err *err);
+    /* Optional: frees `state`. It is called however far the others came, and before arrays go. */
+    void (*release)(assay_job *job);
+} assay_launcher;
+
 struct assay_bench {
     const char *name;
     int level;
@@ -225,6 +248,8 @@ struct assay_bench {
     void (*prepare)(assay_plan *plan);
     json_t *(*answer)(const assay_plan *plan, const void *output);
     double (*host_seconds)(const assay_plan *plan);
+
+    assay_launcher launcher;
 };
 
 /* What to plan: a case, and all that the user said about it. */

@@ -11,7 +11,7 @@
 
 const assay_bench *const assay_benchmarks[] = {
 #define ASSAY_BENCHMARK(name) &assay_##name##_bench,
-#include "bench/list.h"
+#include "bench/benchmark_list.h"
 #undef ASSAY_BENCHMARK
     NULL
 };
@@ -51,9 +51,9 @@ static bool is_benchmark(const char *name)
     return *bench != NULL;
 }
 
-static bool selects(const char *name, const assay_bench *bench, const assay_case *which)
+static bool selects(const char *name, const assay_bench *bench, const assay_case *bcase)
 {
-    const bool in_set[] = { which->headline, true, bench->level == 0, bench->level == 1 };
+    const bool in_set[] = { bcase->headline, true, bench->level == 0, bench->level == 1 };
     const char *slash = strchr(name, '/');
     char *head = assay_format("%.*s", (int)strcspn(name, "/"), name);
     bool found = glob_matches(head, bench->name);
@@ -61,7 +61,7 @@ static bool selects(const char *name, const assay_bench *bench, const assay_case
     for (size_t i = 0; i < ASSAY_COUNT_OF(sets); i++)
         found = found || (in_set[i] && strcasecmp(head, sets[i]) == 0);
     free(head);
-    return found && (!slash || glob_matches(slash + 1, which->name));
+    return found && (!slash || glob_matches(slash + 1, bcase->name));
 }
 
 static int unknown_name(const char *name, assay_err *err)
@@ -83,11 +83,11 @@ static int unknown_name(const char *name, assay_err *err)
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
         if (!strchr(name, '/'))
             assay_nearest_offer(&nearest, (*bench)->name);
-        for (const assay_case *which = (*bench)->cases; which->name; which++) {
+        for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++) {
             char full[sizeof nearest.best];
 
-            assay_print_to(full, sizeof full, "%s/%s", (*bench)->name, which->name);
-            if (strcasecmp(name, which->name) == 0)
+            assay_print_to(full, sizeof full, "%s/%s", (*bench)->name, bcase->name);
+            if (strcasecmp(name, bcase->name) == 0)
                 return assay_fail(err, "'%s' is a case, not a benchmark; did you mean '%s'?", name,
                                   full);
             assay_nearest_offer(&nearest, full);
@@ -99,14 +99,14 @@ static int unknown_name(const char *name, assay_err *err)
     return assay_fail(err, "no benchmark or case is named '%s'; 'assay list' shows them all", name);
 }
 
-static void add_once(assay_choices *chosen, const assay_bench *bench, const assay_case *which)
+static void add_once(assay_choices *chosen, const assay_bench *bench, const assay_case *bcase)
 {
     for (size_t i = 0; i < chosen->count; i++) {
-        if (chosen->items[i].which == which)
+        if (chosen->items[i].which == bcase)
             return;
     }
     chosen->items = assay_resize(chosen->items, chosen->count + 1, sizeof *chosen->items);
-    chosen->items[chosen->count++] = (assay_choice){ bench, which };
+    chosen->items[chosen->count++] = (assay_choice){ bench, bcase };
 }
 
 static int choose(const char *name, assay_choices *chosen, assay_err *err)
@@ -115,10 +115,10 @@ static int choose(const char *name, assay_choices *chosen, assay_err *err)
     bool found = false;
 
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
-        for (const assay_case *which = (*bench)->cases; which->name; which++) {
-            if (alias ? assay_shoc_has_case(alias, (*bench)->name, which->name)
-                      : selects(name, *bench, which)) {
-                add_once(chosen, *bench, which);
+        for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++) {
+            if (alias ? assay_shoc_has_case(alias, (*bench)->name, bcase->name)
+                      : selects(name, *bench, bcase)) {
+                add_once(chosen, *bench, bcase);
                 found = true;
             }
         }
@@ -140,11 +140,11 @@ int assay_catalog_choose(char *const *names, size_t count, assay_choices *chosen
 
 static const assay_case *case_of_input(const assay_bench *bench)
 {
-    const assay_case *which = bench->cases;
+    const assay_case *bcase = bench->cases;
 
-    while (which->name && !which->of_input)
-        which++;
-    return which->name ? which : NULL;
+    while (bcase->name && !bcase->of_input)
+        bcase++;
+    return bcase->name ? bcase : NULL;
 }
 
 bool assay_choices_include(const assay_choices *chosen, const assay_bench *bench)

@@ -5,7 +5,7 @@
 #include "bench/bench.h"
 
 #define ASSAY_BENCHMARK(name) extern const assay_bench assay_##name##_bench;
-#include "bench/list.h"
+#include "bench/benchmark_list.h"
 #undef ASSAY_BENCHMARK
 
 extern const assay_bench *const assay_benchmarks[]; /* ends with NULL */

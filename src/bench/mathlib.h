@@ -3,7 +3,7 @@
 #ifndef ASSAY_BENCH_MATHLIB_H
 #define ASSAY_BENCH_MATHLIB_H
 
-#include "bench/job.h"
+#include "bench/launcher.h"
 #include "common/abi/mathlib.h"
 
 typedef struct {

@@ -17,7 +17,7 @@ enum {
 /* `seconds` is for each of the executions. */
 static int time_turn(assay_job *job, unsigned executions, double *seconds, assay_err *err)
 {
-    const assay_launcher *launcher = assay_launcher_for(job->plan->bench);
+    const assay_launcher *launcher = &job->plan->bench->launcher;
     double start_s = assay_now_s();
 
     for (unsigned i = 0; i < executions; i++) {

@@ -1,7 +1,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "bench/level0/burn_plan.h"
+#include "bench/level0/burn/burn.h"
 #include "output/text/details.h"
 #include "results/json.h"
 #include "run/burn_stats.h"

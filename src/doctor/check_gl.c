@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "bench/job.h"
+#include "bench/launcher.h"
 #include "common/util.h"
 #include "device/open.h"
 

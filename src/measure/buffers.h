@@ -5,7 +5,7 @@
 #ifndef ASSAY_MEASURE_BUFFERS_H
 #define ASSAY_MEASURE_BUFFERS_H
 
-#include "bench/job.h"
+#include "bench/launcher.h"
 #include "measure/npy_dump.h"
 #include "measure/spans.h"
 

@@ -6,7 +6,7 @@
  */
 #include "measure/cache_flush.h"
 
-#include "bench/level0/memory_layout.h"
+#include "kernels/level0/memory_layout.h"
 #include "measure/footprint.h"
 
 static bool only_reads(const assay_plan *plan)

@@ -2,7 +2,7 @@
 #ifndef ASSAY_MEASURE_CACHE_FLUSH_H
 #define ASSAY_MEASURE_CACHE_FLUSH_H
 
-#include "bench/job.h"
+#include "bench/launcher.h"
 
 /* Starts zeroed. */
 typedef struct {

@@ -17,7 +17,7 @@ void assay_measurement_init(assay_measurement *trial, const struct assay_backend
                   .dump.folder = terms->dump_folder,
                   .phases = { backend, .spans = terms->traced ? json_array() : NULL } },
         .sampler = { .data = &trial->data,
-                     .launcher = assay_launcher_for(plan->bench),
+                     .launcher = &plan->bench->launcher,
                      .flush = &trial->flush,
                      .passes = terms->passes,
                      .warm_up_s = terms->warm_up_s },

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "bench/level1/bfs_graphs.h"
+#include "bench/level1/bfs/graphs.h"
 #include "bench/random.h"
 
 /* The kernels' vocabulary, for groups of one thread that run in turn. */
@@ -21,7 +21,7 @@
 
 static uint32_t group;
 
-#include "bench/level1/bfs_kernels.h"
+#include "kernels/level1/bfs.h"
 
 static assay_plan prepared(const char *name, const char *parameter, const char *value)
 {

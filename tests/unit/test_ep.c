@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "bench/level1/ep_answers.h"
+#include "bench/level1/ep/nas_answers.h"
 #include "bench/random.h"
 
 /* The kernels' vocabulary, for the host. The estimate is as poor as a back end's may be. */
@@ -18,7 +18,7 @@ union number {
 #define assay_low_word(x) ((uint32_t)(union number){ .real = (x) }.bits)
 #define assay_join_words(high, low) ((union number){ .bits = (uint64_t)(high) << 32 | (low) }.real)
 
-#include "bench/level1/ep_math.h"
+#include "kernels/level1/ep_math.h"
 
 static double table[EP_TABLE_ROWS][2];
 

@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-#include "bench/level1/gemm.h"
+#include "bench/level1/gemm/gemm.h"
 #include "health/peaks.h"
 #include "measure/footprint.h"
 #include "measure/sample.h"

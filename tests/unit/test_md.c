@@ -2,8 +2,8 @@
 
 #include <float.h>
 
-#include "bench/level1/md_atoms.h"
-#include "bench/level1/md_system.h"
+#include "bench/level1/md/atoms.h"
+#include "bench/level1/md/system.h"
 #include "measure/footprint.h"
 
 static assay_md_atoms placed(uint32_t count)

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "bench/level1/md5_keys.h"
+#include "bench/level1/md5/reference.h"
 
 /* The kernels' vocabulary, for the host, with the steps as NVIDIA's cards take them. */
 #define ASSAY_FUNCTION static inline
@@ -13,7 +13,7 @@
 #define HIGH_PRODUCT(x, word) (uint32_t)((uint64_t)(x) * (word) >> 32)
 #define TWO_PIPES 1
 
-#include "bench/level1/md5_kernel.h"
+#include "kernels/level1/md5.h"
 
 /* RFC 1321, appendix A.5. */
 static const struct {

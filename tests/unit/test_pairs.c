@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "bench/pairs.h"
-#include "bench/payload.h"
+#include "bench/rank_pairs.h"
+#include "bench/transfer_data.h"
 
 static void every_two_meet_once(void **state)
 {

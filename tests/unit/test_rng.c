@@ -3,9 +3,9 @@
 
 #include "bench/level1/rng/engine.h"
 #include "bench/level1/rng/mrg32k3a.h"
-#include "bench/level1/rng/mrg32k3a_layout.h"
+#include "bench/level1/rng/normal_quantile.h"
 #include "bench/level1/rng/philox.h"
-#include "bench/level1/rng/quantile.h"
+#include "kernels/level1/rng/mrg32k3a_layout.h"
 
 enum {
     LEGACY_STREAMS = 4096

@@ -1,7 +1,7 @@
 /* The generated matrices, and how sharp the check is. */
 #include "unit.h"
 
-#include "bench/level1/spmv/slots.h"
+#include "bench/level1/spmv/device_format.h"
 
 static void counts_and_columns(void **state)
 {

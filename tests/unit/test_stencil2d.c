@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "bench/catalog.h"
-#include "bench/level1/stencil2d_reference.h"
+#include "bench/level1/stencil2d/reference.h"
 #include "common/util.h"
 
 /* The definition as a textbook has it, which rounds differently. */

@@ -22,7 +22,7 @@ peers-ranks:
 endif
 
 if HAVE_OPENMP
-tools/peers/ep: tools/peers/ep.c src/bench/level1/ep_layout.h
+tools/peers/ep: tools/peers/ep.c src/kernels/level1/ep_layout.h
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CCLD)$(CC) $(ASSAY_INCLUDES) $(AM_CFLAGS) $(OPENMP_CFLAGS) $(CFLAGS) $(LDFLAGS) \
 	    -o $@ $< $(LIBS)
@@ -37,7 +37,7 @@ endif
 if HAVE_CUDA_LIBRARIES
 ## Toolkits from PyPI and conda keep libcudart_static.a in lib, where nvcc does not look.
 ## PyPI's cuRAND has no libcurand.so, only the name with the version.
-tools/peers/peers: $(peers_sources) src/bench/level1/spmv/patterns.h src/cuda/nvcc.stamp
+tools/peers/peers: $(peers_sources) src/bench/level1/spmv/sparsity_patterns.h src/cuda/nvcc.stamp
 	@$(MKDIR_P) $(@D)
 	$(nvcc_verbose)$(NVCC_COMPILE) -std=c++17 -cudart static -L$(dir $(NVCC))../lib \
 	    -o $@ $(filter %.cu,$^) -l:libcurand.so.10 -l:libcusparse.so.12 \

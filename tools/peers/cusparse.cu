@@ -6,7 +6,7 @@
 
 #include <cusparse.h>
 
-#include "bench/level1/spmv/patterns.h"
+#include "bench/level1/spmv/sparsity_patterns.h"
 #include "peers.cuh"
 
 static void must(cusparseStatus_t status)

@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "bench/level1/ep_layout.h"
+#include "kernels/level1/ep_layout.h"
 
 #define MASK ((UINT64_C(1) << 46) - 1)
 

@@ -1,5 +1,6 @@
 #include "bench/catalog.h"
-#include "bench/payload.h"
+#include "bench/launcher.h"
+#include "bench/transfer_data.h"
 #include "common/util.h"
 
 /* Bits of a case's variant. */
@@ -96,6 +97,36 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
+/* The launcher. */
+
+static int load(assay_job *job, assay_err *err)
+{
+    if (job->plan->device->is_host)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "no bus lies between the host and its own cores; see memory/copy");
+    if (job->plan->device->plain_copies)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "this back end can neither pin memory nor overlap copies; measure the "
+                             "bus through cuda or opencl");
+    return 0; /* copies need no kernel */
+}
+
+static int copy_pair(const assay_job *job, int queue, int target, uint64_t bytes, assay_err *err)
+{
+    return job->backend->copy(job->dev, queue, (assay_place){ job->arrays[target], 0 },
+                              (assay_place){ job->arrays[target + 1], 0 }, bytes, err);
+}
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    if (!job->arrays[2])
+        return copy_pair(job, 0, 0, range.count, err);
+    if (assay_job_order(job, 0, 1, ASSAY_EVENT_FORK, err) ||
+        copy_pair(job, 0, 0, range.count, err) || copy_pair(job, 1, 2, range.count, err))
+        return -1;
+    return assay_job_order(job, 1, 0, ASSAY_EVENT_JOIN, err);
+}
+
 const assay_bench assay_bus_bench = {
     .name = "bus",
     .level = 0,
@@ -112,4 +143,5 @@ const assay_bench assay_bus_bench = {
     .options = options,
     .params_size = sizeof(struct bus),
     .plan = make_plan,
+    .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,12 +1,26 @@
-#include "bench/level0/flops.h"
-
 #include <math.h>
 
 #include "bench/catalog.h"
 #include "bench/half.h"
+#include "bench/launcher.h"
 #include "bench/random.h"
 #include "common/parallel.h"
 #include "common/util.h"
+
+/* For int32. It reaches the kernel at run time, so no compiler can merge steps. */
+#define FLOPS_MULTIPLIER 0x9E3779B5u
+
+struct flops {
+    uint64_t chains, iterations;
+
+    /* Derived: c in the case's type, repeated to fill all 8 bytes. */
+    union {
+        uint16_t halves[4];
+        uint32_t words[2];
+        float floats[2];
+        double real;
+    } constant;
+};
 
 /* Chains repeat after this many, so the host follows only these. Prime, so no tile lines up. */
 enum {
@@ -16,7 +30,7 @@ enum {
 static const assay_option options[] = {
     { .name = "chains",
       .type = ASSAY_COUNT,
-      .offset = offsetof(struct assay_flops, chains),
+      .offset = offsetof(struct flops, chains),
       .preset = "auto",
       .min = 1,
       .max = 4 * ASSAY_GI,
@@ -24,7 +38,7 @@ static const assay_option options[] = {
               "cores, enough to keep it full" },
     { .name = "iterations",
       .type = ASSAY_COUNT,
-      .offset = offsetof(struct assay_flops, iterations),
+      .offset = offsetof(struct flops, iterations),
       .preset = "auto",
       .min = 1,
       .max = 16 * ASSAY_MI,
@@ -118,7 +132,7 @@ static double last_x(assay_type type, uint64_t chain, uint64_t iterations)
 static void follow_chains(void *context, uint64_t first, uint64_t count)
 {
     const assay_plan *plan = context;
-    const struct assay_flops *params = plan->params;
+    const struct flops *params = plan->params;
 
     for (uint64_t chain = first; chain < first + count; chain++)
         ((double *)plan->reference)[chain] = last_x(type_of(plan), chain, params->iterations);
@@ -145,7 +159,7 @@ static void output_values(const assay_plan *plan, uint64_t first, size_t count, 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const uint64_t iterations_ki[] = { 128, 2, 8, 32, 128 };
-    struct assay_flops *params = plan->params;
+    struct flops *params = plan->params;
     uint64_t filling = assay_max(plan->device->units, 1) * 16 * ASSAY_KI;
 
     (void)err;
@@ -165,6 +179,23 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
+/* The launcher. */
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    const struct flops *params = job->plan->params;
+    assay_arg constant = job->plan->which->variant == ASSAY_F64
+                             ? ASSAY_ARG_F64(params->constant.real)
+                             : ASSAY_ARG_U32(params->constant.words[0]);
+
+    return assay_job_launch(job, &job->kernels[0], range.count,
+                            ASSAY_ARGS(ASSAY_BUF(job->arrays[0]), ASSAY_BUF(job->arrays[1]),
+                                       ASSAY_ARG_U64(range.count),
+                                       ASSAY_ARG_U32((uint32_t)params->iterations), constant,
+                                       ASSAY_ARG_U32(FLOPS_MULTIPLIER)),
+                            err);
+}
+
 const assay_bench assay_flops_bench = {
     .name = "flops",
     .level = 0,
@@ -180,7 +211,8 @@ const assay_bench assay_flops_bench = {
     .untimed_help = "Copying the starting values to the device and the results back.",
     .cases = cases,
     .options = options,
-    .params_size = sizeof(struct assay_flops),
+    .params_size = sizeof(struct flops),
     .plan = make_plan,
     .prepare = prepare,
+    .launcher = { .load = assay_job_load_own, .enqueue = enqueue },
 };

@@ -1,11 +1,16 @@
-#include "bench/level0/launch.h"
-
 #include <time.h>
 #include <unistd.h>
 
 #include "bench/catalog.h"
+#include "bench/launcher.h"
 #include "bench/random.h"
 #include "common/util.h"
+
+enum {
+    LAUNCH_LATENCY,
+    LAUNCH_THROUGHPUT,
+    LAUNCH_COMPILE
+};
 
 struct launch {
     uint64_t launches;
@@ -46,7 +51,8 @@ static void prepare(assay_plan *plan)
              (uint64_t)getpid();
 }
 
-uint64_t assay_launch_salt(const assay_plan *plan, uint64_t execution)
+/* The number to compile into the kernel of an execution, counted from 0. No run repeats one. */
+static uint64_t salt_of(const assay_plan *plan, uint64_t execution)
 {
     return assay_random(0, *(const uint64_t *)plan->reference + execution);
 }
@@ -59,7 +65,7 @@ static void count_value(const assay_plan *plan, uint64_t first, size_t count, vo
 
 static void salt_words(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
-    uint64_t salt = assay_launch_salt(plan, plan->executions - 1);
+    uint64_t salt = salt_of(plan, plan->executions - 1);
 
     for (size_t i = 0; i < count; i++)
         ((uint32_t *)out)[i] = (uint32_t)(salt >> (32 * (first + i)));
@@ -83,6 +89,35 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
+/* The launcher. */
+
+static int load(assay_job *job, assay_err *err)
+{
+    if (job->plan->which->variant != LAUNCH_COMPILE)
+        return assay_job_find(job, "launch_count", &job->kernels[0], err);
+    if (!job->backend->compile)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "this back end's kernels were compiled with assay; use -b opencl");
+    return 0;
+}
+
+/* The wait is part of what is measured. Some compilers finish only at a kernel's first launch. */
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    const assay_plan *plan = job->plan;
+    assay_kernel *kernel = job->kernels[0].kernel;
+
+    if (plan->which->variant == LAUNCH_COMPILE &&
+        job->backend->compile(job->dev, "salted_words", salt_of(plan, plan->executions), &kernel,
+                              err))
+        return -1;
+    for (uint64_t i = 0; i < range.count; i++) {
+        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_BUF(job->arrays[0])), err))
+            return -1;
+    }
+    return job->backend->wait(job->dev, 0, err);
+}
+
 const assay_bench assay_launch_bench = {
     .name = "launch",
     .level = 0,
@@ -100,4 +135,5 @@ const assay_bench assay_launch_bench = {
     .params_size = sizeof(struct launch),
     .plan = make_plan,
     .prepare = prepare,
+    .launcher = { .load = load, .enqueue = enqueue },
 };

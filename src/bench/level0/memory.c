@@ -1,14 +1,35 @@
-#include "bench/level0/memory.h"
-
 #include "bench/catalog.h"
-#include "bench/level0/memory_layout.h"
+#include "bench/launcher.h"
 #include "bench/random.h"
 #include "common/util.h"
+#include "kernels/level0/memory_layout.h"
+
+enum {
+    MEMORY_READ,
+    MEMORY_WRITE,
+    MEMORY_COPY,
+    MEMORY_TRIAD,
+    MEMORY_STRIDED_READ,
+    MEMORY_STRIDED_WRITE,
+    MEMORY_LOCAL_READ,
+    MEMORY_LOCAL_WRITE,
+    MEMORY_TEXTURE
+};
+
+struct memory {
+    uint64_t length, stride;
+    bool sweep;
+
+    /* Derived. */
+    uint32_t passes;        /* over the arrays in one execution; more than 1 only in a sweep */
+    uint32_t rounds;        /* of the local cases */
+    uint32_t width, height; /* of the texture, in texels of four words */
+};
 
 static const assay_option options[] = {
     { .name = "length",
       .type = ASSAY_COUNT,
-      .offset = offsetof(struct assay_memory, length),
+      .offset = offsetof(struct memory, length),
       .preset = "auto",
       .min = 1,
       .max = ASSAY_MAX_LENGTH,
@@ -16,14 +37,14 @@ static const assay_option options[] = {
               "auto is many times the device's cache; the local cases have no such array" },
     { .name = "stride",
       .type = ASSAY_COUNT,
-      .offset = offsetof(struct assay_memory, stride),
+      .offset = offsetof(struct memory, stride),
       .preset = "16",
       .min = 1,
       .max = ASSAY_MI,
       .help = "the strided cases use one word in this many" },
     { .name = "sweep",
       .type = ASSAY_FLAG,
-      .offset = offsetof(struct assay_memory, sweep),
+      .offset = offsetof(struct memory, sweep),
       .help = "for read, write, copy, triad and texture, give a row for each length from 4Ki, "
               "doubling up to the length, with the data left in the caches; the rate steps down "
               "wherever the data outgrows one of them" },
@@ -56,7 +77,7 @@ enum {
     SECTOR = 32 /* the fewest bytes that a GPU moves to or from its memory */
 };
 
-static const struct assay_memory *params_of(const assay_plan *plan)
+static const struct memory *params_of(const assay_plan *plan)
 {
     return plan->params;
 }
@@ -169,7 +190,7 @@ static void local_write_sums(const assay_plan *plan, uint64_t first, size_t coun
     }
 }
 
-static void plan_local(assay_plan *plan, struct assay_memory *params)
+static void plan_local(assay_plan *plan, struct memory *params)
 {
     /* Not multiples of the 128 rounds after which local-read's addresses repeat. */
     static const uint32_t rounds[] = { 1021, 17, 67, 257, 1021 };
@@ -194,7 +215,7 @@ static void plan_local(assay_plan *plan, struct assay_memory *params)
 }
 
 /* About square, since devices limit both sides. A row holds whole segments. */
-static uint64_t plan_texture(assay_plan *plan, struct assay_memory *params)
+static uint64_t plan_texture(assay_plan *plan, struct memory *params)
 {
     uint64_t texels = assay_divide_up(params->length, 4), width = MEMORY_SEGMENT / 4;
 
@@ -207,7 +228,7 @@ static uint64_t plan_texture(assay_plan *plan, struct assay_memory *params)
 }
 
 /* Returns the number of long arrays. */
-static uint64_t plan_arrays(assay_plan *plan, struct assay_memory *params)
+static uint64_t plan_arrays(assay_plan *plan, struct memory *params)
 {
     uint64_t length = params->length, segments = assay_divide_up(plan->items, MEMORY_SEGMENT);
 
@@ -234,7 +255,7 @@ static uint64_t plan_arrays(assay_plan *plan, struct assay_memory *params)
     }
 }
 
-static void plan_global(assay_plan *plan, struct assay_memory *params)
+static void plan_global(assay_plan *plan, struct memory *params)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
     int variant = plan->which->variant;
@@ -283,6 +304,50 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
+/* The launcher. */
+
+static int set_up(assay_job *job, assay_err *err)
+{
+    const struct memory *params = job->plan->params;
+
+    if (job->plan->which->variant != MEMORY_TEXTURE)
+        return 0;
+    return job->backend->image(job->dev, job->arrays[1], params->width, params->height,
+                               &job->scratch[0].buf, err);
+}
+
+/* A kernel takes its arrays, the number of items, and then what its case needs. */
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    const struct memory *params = job->plan->params;
+    assay_arg args[ASSAY_MAX_ARGS] = { { 0 } }, *arg = args;
+    uint32_t passes = 1;
+
+    for (int i = 0; job->arrays[i]; i++)
+        *arg++ = ASSAY_BUF(job->arrays[i]);
+    *arg++ = ASSAY_ARG_U64(range.count);
+    switch (job->plan->which->variant) {
+    case MEMORY_STRIDED_READ:
+    case MEMORY_STRIDED_WRITE:
+        *arg = ASSAY_ARG_U64(params->stride);
+        break;
+    case MEMORY_LOCAL_READ:
+    case MEMORY_LOCAL_WRITE:
+        *arg = ASSAY_ARG_U32(params->rounds);
+        break;
+    default:
+        passes = params->passes;
+        *arg++ = ASSAY_ARG_U32(passes);
+        if (job->plan->which->variant == MEMORY_TEXTURE) {
+            args[1] = ASSAY_BUF(job->scratch[0].buf);
+            *arg = ASSAY_ARG_U32((uint32_t)__builtin_ctz(params->width));
+        }
+    }
+    return job->backend->launch(job->kernels[0].kernel, 0,
+                                assay_kernel_groups(&job->kernels[0], range.count, passes), args,
+                                err);
+}
+
 const assay_bench assay_memory_bench = {
     .name = "memory",
     .level = 0,
@@ -300,7 +365,8 @@ const assay_bench assay_memory_bench = {
     .untimed_help = "Copying the arrays to the device and back, and making the texture.",
     .cases = cases,
     .options = options,
-    .params_size = sizeof(struct assay_memory),
+    .params_size = sizeof(struct memory),
     .plan = make_plan,
     .prepare = prepare,
+    .launcher = { .load = assay_job_load_own, .set_up = set_up, .enqueue = enqueue },
 };

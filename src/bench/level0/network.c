@@ -1,7 +1,8 @@
 #include "bench/catalog.h"
-#include "bench/level0/links.h"
-#include "bench/pairs.h"
-#include "bench/payload.h"
+#include "bench/launcher.h"
+#include "bench/level0/interconnect.h"
+#include "bench/rank_pairs.h"
+#include "bench/transfer_data.h"
 #include "common/util.h"
 
 struct network {
@@ -75,6 +76,29 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
+/* The launcher. */
+
+static int load(assay_job *job, assay_err *err)
+{
+    if (job->plan->team->count == 1)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "it takes two ranks or more; start them with mpirun or srun");
+    return 0;
+}
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    (void)err;
+    if (job->plan->which->variant == LINK_ALL_REDUCE)
+        job->plan->team->direct->all_reduce(job->backend->host(job->arrays[1]),
+                                            job->backend->host(job->arrays[0]), range.count,
+                                            ASSAY_SUM_F32, NULL);
+    else if (job->plan->partner >= 0)
+        assay_pairs_ping_pong(job, 0,
+                              job->plan->which->variant == LINK_LATENCY ? LINK_SHORT_TRIPS : 1);
+    return 0;
+}
+
 const assay_bench assay_network_bench = {
     .name = "network",
     .level = 0,
@@ -94,4 +118,5 @@ const assay_bench assay_network_bench = {
     .params_size = sizeof(struct network),
     .teamwork = ASSAY_COMMUNICATES,
     .plan = make_plan,
+    .launcher = { .load = load, .enqueue = enqueue },
 };

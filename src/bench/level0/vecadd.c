@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "bench/catalog.h"
+#include "bench/launcher.h"
 #include "bench/random.h"
 #include "common/parallel.h"
 #include "common/util.h"
@@ -111,6 +112,16 @@ static double host_seconds(const assay_plan *plan)
     return seconds;
 }
 
+/* The launcher. */
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    return assay_job_launch(job, &job->kernels[0], range.count,
+                            ASSAY_ARGS(ASSAY_BUF(job->arrays[0]), ASSAY_BUF(job->arrays[1]),
+                                       ASSAY_BUF(job->arrays[2]), ASSAY_ARG_U64(range.count)),
+                            err);
+}
+
 const assay_bench assay_vecadd_bench = {
     .name = "vecadd",
     .level = 0,
@@ -128,4 +139,5 @@ const assay_bench assay_vecadd_bench = {
     .params_size = sizeof(struct vecadd),
     .plan = make_plan,
     .host_seconds = host_seconds,
+    .launcher = { .load = assay_job_load_own, .enqueue = enqueue },
 };

@@ -1,6 +1,7 @@
 #include <stdatomic.h>
 
 #include "bench/catalog.h"
+#include "bench/launcher.h"
 #include "bench/random.h"
 #include "common/parallel.h"
 #include "common/util.h"
@@ -143,6 +144,52 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
+/* The launcher. */
+
+enum {
+    SUM,
+    FINISH
+};
+
+enum {
+    PARTIALS,
+    TICKETS
+};
+
+/*
+ * Each group leaves a partial sum. A back end whose groups can signal to each other, through the
+ * two tickets, adds those up in the same kernel; any other supplies a second one.
+ */
+static int load(assay_job *job, assay_err *err)
+{
+    uint64_t groups;
+
+    if (assay_job_find_own(job, "", &job->kernels[SUM], err) ||
+        (assay_job_find_own(job, "_finish", &job->kernels[FINISH], err) &&
+         err->kind != ASSAY_ERR_UNSUPPORTED))
+        return -1;
+    groups = assay_kernel_groups(&job->kernels[SUM], assay_max(job->plan->range.count, 1), 1);
+    if (assay_job_scratch(job, PARTIALS, groups * sizeof(double), ASSAY_POISON, err))
+        return -1;
+    return assay_job_scratch(job, TICKETS, 2 * sizeof(uint32_t), 0, err);
+}
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    assay_arg output = ASSAY_BUF(job->arrays[0]), partials = ASSAY_BUF(job->scratch[PARTIALS].buf);
+    uint64_t groups = assay_kernel_groups(&job->kernels[SUM], range.count, 1);
+
+    if (assay_job_launch(job, &job->kernels[SUM], range.count,
+                         ASSAY_ARGS(output, partials, ASSAY_BUF(job->scratch[TICKETS].buf),
+                                    ASSAY_BUF(job->arrays[1]), ASSAY_ARG_U64(range.count)),
+                         err))
+        return -1;
+    if (!job->kernels[FINISH].kernel || !range.count)
+        return 0;
+    return assay_job_launch(job, &job->kernels[FINISH], 1,
+                            ASSAY_ARGS(output, partials, ASSAY_ARG_U32((uint32_t)groups)), err);
+}
+
 const assay_bench assay_reduction_bench = {
     .name = "reduction",
     .level = 1,
@@ -162,4 +209,5 @@ const assay_bench assay_reduction_bench = {
     .plan = make_plan,
     .prepare = prepare,
     .answer = answer,
+    .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -16,7 +16,7 @@ ASSAY_FUNCTION uint32_t multiprocessor(void)
 #define AS_BITS(number) __float_as_uint(number)
 #define REALS float
 #define MAD(a, b, c) fmaf(a, b, c)
-#include "bench/level0/burn_kernels.h"
+#include "kernels/level0/burn.h"
 
 #if __CUDA_ARCH__ >= 700
 using namespace nvcuda::wmma;

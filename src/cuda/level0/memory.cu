@@ -2,8 +2,8 @@
  * The kernels that write give each thread one access of 16 bytes to each array. With more, groups
  * drift apart and the memory's pages are opened more often: four cost 4% on Hopper.
  */
-#include "bench/level0/memory_layout.h"
 #include "cuda/kernel.cuh"
+#include "kernels/level0/memory_layout.h"
 
 enum {
     GROUP = 256,

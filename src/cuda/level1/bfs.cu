@@ -6,7 +6,7 @@
 #define LOCAL_ADD atomicAdd
 #define HIGHEST_BIT(word) (31u - __clz(word))
 
-#include "bench/level1/bfs_kernels.h"
+#include "kernels/level1/bfs.h"
 
 /* All groups run at once, in 40 registers. A multiprocessor of Turing holds only 1024 threads. */
 #define PER_UNIT (__CUDA_ARCH__ == 750 ? 4 : 6)

@@ -1,6 +1,6 @@
 #include "cuda/kernel.cuh"
 
-#include "bench/level1/ep_math.h"
+#include "kernels/level1/ep_math.h"
 
 enum {
     GROUP = 256,

@@ -1,6 +1,6 @@
 #include "cuda/kernel.cuh"
 
-#include "bench/level1/md_math.h"
+#include "kernels/level1/md_math.h"
 
 template <class T> struct alignas(16) point {
     T x, y, z, padding;

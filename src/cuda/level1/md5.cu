@@ -13,7 +13,7 @@ ASSAY_FUNCTION uint32_t rotate_left(uint32_t x, uint32_t bits)
     return x << bits | x >> (32 - bits);
 }
 
-#include "bench/level1/md5_kernel.h"
+#include "kernels/level1/md5.h"
 
 enum {
     GROUP = 128

@@ -1,8 +1,8 @@
 #include "cuda/kernel.cuh"
 
-#include "bench/level1/rng/mrg32k3a_math.h"
+#include "kernels/level1/rng/mrg32k3a_math.h"
 #define RNG_LARGEST MRG_M1
-#include "bench/level1/rng/samples.h"
+#include "kernels/level1/rng/distributions.h"
 
 enum {
     VECTORS = MRG_RUN / 4, /* in a run */

@@ -1,7 +1,7 @@
 #include "cuda/kernel.cuh"
 
-#include "bench/level1/rng/philox_math.h"
-#include "bench/level1/rng/samples.h"
+#include "kernels/level1/rng/distributions.h"
+#include "kernels/level1/rng/philox_math.h"
 
 enum {
     GROUP = 256

@@ -1,6 +1,6 @@
 #include "cuda/kernel.cuh"
 
-#include "bench/level1/rects.h"
+#include "kernels/copy2d.h"
 
 enum {
     GROUP = 256

@@ -2,8 +2,8 @@
 
 #define REAL float
 #define NAME(suffix) scan_fp32##suffix
-#include "bench/level1/scan_look_back.h"
+#include "kernels/level1/scan.h"
 
 #define REAL double
 #define NAME(suffix) scan_fp64##suffix
-#include "bench/level1/scan_look_back.h"
+#include "kernels/level1/scan.h"

@@ -13,7 +13,7 @@
 #define COUNT_ITEMS 8
 #define COUNT_UP(word) atomicAdd(word, 1u)
 #define WITH_PTX 1
-#include "bench/level1/sort_move.h"
+#include "kernels/level1/sort_scatter.h"
 
 ASSAY_KERNEL(sort_count, GROUP, 0, COUNT_ITEMS *GROUP)
 (uint32_t *counts, const uint32_t *keys, uint32_t length, uint32_t shift, uint32_t part)

@@ -10,8 +10,8 @@
 
 #define REAL float
 #define NAME(suffix) spmv_fp32##suffix
-#include "bench/level1/spmv/kernels.h"
+#include "kernels/level1/spmv.h"
 
 #define REAL double
 #define NAME(suffix) spmv_fp64##suffix
-#include "bench/level1/spmv/kernels.h"
+#include "kernels/level1/spmv.h"

@@ -6,6 +6,6 @@
 #undef MEET
 #define MEET() __syncwarp()
 
-#include "bench/level1/rng/twister_group.h"
+#include "kernels/level1/rng/twister_block.h"
 
-#include "bench/level1/rng/twister_kernels.h"
+#include "kernels/level1/rng/twister_kernels.h"

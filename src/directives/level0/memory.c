@@ -1,5 +1,5 @@
-#include "bench/level0/memory_layout.h"
 #include "directives/stream.h"
+#include "kernels/level0/memory_layout.h"
 
 _Static_assert(MEMORY_SEGMENT == SUM_TILE, "a group adds up a segment");
 

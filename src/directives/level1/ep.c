@@ -47,7 +47,7 @@ ASSAY_FUNCTION double assay_rsqrt_estimate(double x)
     return (double)y;
 }
 
-#include "bench/level1/ep_math.h"
+#include "kernels/level1/ep_math.h"
 
 /* One word holds the counts of a run of pairs. That of the rejected ones overflows its top. */
 enum {

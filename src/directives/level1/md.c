@@ -1,7 +1,7 @@
 /* A lane for each atom. Lists are always direct, as there is no local memory to stage them in. */
 #include "directives/kernel.h"
 
-#include "bench/level1/md_math.h"
+#include "kernels/level1/md_math.h"
 
 static struct arguments {
     void *force;

@@ -1,7 +1,7 @@
 #include "directives/kernel.h"
 
 #define GLOBAL
-#include "bench/level1/rects.h"
+#include "kernels/copy2d.h"
 
 static struct arguments {
     uint32_t *to;

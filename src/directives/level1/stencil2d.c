@@ -14,7 +14,7 @@ static struct arguments {
 } on;
 RESIDENT(on)
 
-#include "bench/level1/stencil2d_math.h"
+#include "kernels/level1/stencil2d_math.h"
 
 /* The arithmetic calls fma for either type, as C++ and OpenCL C may. */
 #define fma(a, b, c) _Generic(c, float : fmaf, double : fma)(a, b, c)

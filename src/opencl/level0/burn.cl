@@ -10,7 +10,7 @@
 #else
 #define REALS float
 #endif
-#include "bench/level0/burn_kernels.h"
+#include "kernels/level0/burn.h"
 
 #define CHAIN_GROUP (ASSAY_GROUP < 128 ? ASSAY_GROUP : 128)
 

@@ -1,4 +1,4 @@
-#include "bench/level0/memory_layout.h"
+#include "kernels/level0/memory_layout.h"
 #include "opencl/stream.clh"
 
 DEFINE_GROUP_SUM(group_sum, uint, ASSAY_GROUP)

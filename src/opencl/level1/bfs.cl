@@ -19,7 +19,7 @@ ASSAY_FUNCTION uint add_alone(__local uint *sum, uint term)
 #define PER_UNIT 12 /* whole waves, whether a unit holds 2, 3, 4 or 6 groups */
 #endif
 
-#include "bench/level1/bfs_kernels.h"
+#include "kernels/level1/bfs.h"
 
 ASSAY_KERNEL(bfs_start, GROUP, PER_UNIT, BFS_TILE)
 (__global int *level, __global const uint *starts, uint vertices, __global uint *bitmaps,

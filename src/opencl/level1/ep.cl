@@ -1,7 +1,7 @@
 #include "opencl/kernel.clh"
 
 #if ASSAY_FP64
-#include "bench/level1/ep_math.h"
+#include "kernels/level1/ep_math.h"
 
 DEFINE_GROUP_SUM(group_sum, double, ASSAY_GROUP)
 

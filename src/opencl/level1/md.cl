@@ -1,6 +1,6 @@
 #include "opencl/kernel.clh"
 
-#include "bench/level1/md_math.h"
+#include "kernels/level1/md_math.h"
 
 #define GROUP (ASSAY_GROUP < MD_TILE ? ASSAY_GROUP : MD_TILE)
 

@@ -20,7 +20,7 @@ ASSAY_FUNCTION WORDS rotate_left(WORDS x, uint bits)
     return x << bits | x >> (32 - bits);
 }
 
-#include "bench/level1/md5_kernel.h"
+#include "kernels/level1/md5.h"
 
 #define GROUP (ASSAY_GROUP < 128 ? ASSAY_GROUP : 128)
 

@@ -1,7 +1,7 @@
 #include "opencl/stream.clh"
 
-#include "bench/level1/rng/philox_math.h"
-#include "bench/level1/rng/samples.h"
+#include "kernels/level1/rng/distributions.h"
+#include "kernels/level1/rng/philox_math.h"
 
 /* Word by word, where a block of four is out of line with the output or reaches past an end. */
 ASSAY_FUNCTION void store_with_care(__global uint *out, ulong length, ulong at, uint4 samples)

@@ -1,6 +1,6 @@
 #include "opencl/kernel.clh"
 
-#include "bench/level1/rects.h"
+#include "kernels/copy2d.h"
 
 #define RUN (ASSAY_CPU ? 4096 : 1) /* words for each thread */
 

@@ -4,11 +4,11 @@
 
 #define REAL float
 #define NAME(suffix) scan_fp32##suffix
-#include "bench/level1/scan_look_back.h"
+#include "kernels/level1/scan.h"
 
 #define REAL double
 #define NAME(suffix) scan_fp64##suffix
-#include "bench/level1/scan_look_back.h"
+#include "kernels/level1/scan.h"
 
 #else
 
@@ -17,7 +17,7 @@
  * kernel adds up the runs, and the second scans each from the sum of those before it.
  */
 #define GROUP ASSAY_GROUP
-#include "bench/level1/group_scan.h"
+#include "kernels/block_scan.h"
 
 #define PER_UNIT (ASSAY_CPU ? 1 : 4)
 #define LOADS(T) (ASSAY_CPU ? 1 : 32 / sizeof(T)) /* vectors of a thread in a tile */

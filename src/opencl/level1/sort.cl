@@ -13,7 +13,7 @@
 #define COUNT_UP(word) atomic_inc(word)
 #define MIN_PART (COUNT_ITEMS * GROUP)
 #endif
-#include "bench/level1/sort_count.h"
+#include "kernels/level1/sort_histogram.h"
 
 ASSAY_KERNEL(sort_count, GROUP, 0, MIN_PART)
 (__global uint *counts, __global const uint *keys, uint length, uint shift, uint part)
@@ -52,7 +52,7 @@ ASSAY_FUNCTION void deal_span(bool with_values, SORT_PARAMETERS)
         deal_span(with_values, SORT_ARGUMENTS);                                                    \
     }
 #elif GROUP == 256
-#include "bench/level1/sort_move.h"
+#include "kernels/level1/sort_scatter.h"
 
 #define SORT_KERNEL(name, with_values)                                                             \
     ASSAY_KERNEL(name, GROUP, 2, SORT_TILE)(SORT_PARAMETERS)                                       \

@@ -43,7 +43,7 @@ INLINED uint pass_up(uint x, uint distance, __local uint *words)
 #define REAL float
 #define NAME(suffix) spmv_fp32##suffix
 #define REAL_FROM_BELOW(x, distance) as_float(WORD_FROM_BELOW(as_uint(x), distance))
-#include "bench/level1/spmv/kernels.h"
+#include "kernels/level1/spmv.h"
 
 #if ASSAY_FP64
 #define REAL double
@@ -52,5 +52,5 @@ INLINED uint pass_up(uint x, uint distance, __local uint *words)
 #define REAL_FROM_BELOW(x, distance)                                                               \
     assay_join_words(WORD_FROM_BELOW(assay_high_word(x), distance),                                \
                      WORD_FROM_BELOW(assay_low_word(x), distance))
-#include "bench/level1/spmv/kernels.h"
+#include "kernels/level1/spmv.h"
 #endif

@@ -52,14 +52,14 @@ ASSAY_FUNCTION uint word_from_above(uint x)
 #define VECTOR float4
 #define PACK 4
 #define NAME(suffix) stencil2d_fp32##suffix
-#include "bench/level1/stencil2d_gpu.h"
+#include "kernels/level1/stencil2d.h"
 
 #if ASSAY_FP64
 #define REAL double
 #define VECTOR double2
 #define PACK 2
 #define NAME(suffix) stencil2d_fp64##suffix
-#include "bench/level1/stencil2d_gpu.h"
+#include "kernels/level1/stencil2d.h"
 #endif
 
 #endif

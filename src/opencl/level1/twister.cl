@@ -7,7 +7,7 @@
 #if ASSAY_CPU
 #include "opencl/level1/twister_cpu.clh"
 #else
-#include "bench/level1/rng/twister_group.h"
+#include "kernels/level1/rng/twister_block.h"
 #endif
 
-#include "bench/level1/rng/twister_kernels.h"
+#include "kernels/level1/rng/twister_kernels.h"

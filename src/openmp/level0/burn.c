@@ -2,7 +2,7 @@
 
 #define REALS vf32
 #define MAD(a, b, c) mad_f32(SPLAT(vf32, a), b, c)
-#include "bench/level0/burn_on_host.h"
+#include "kernels/level0/burn_cpu.h"
 
 ASSAY_KERNEL(burn_arithmetic, 1, 0, 1, (burn_log *, log), (uint32_t *, done),
              (const uint16_t *, matrices), (const uint16_t *, weights), (const float *, starts),

@@ -1,6 +1,6 @@
 #include <stdatomic.h>
 
-#include "bench/level0/memory_layout.h"
+#include "kernels/level0/memory_layout.h"
 #include "openmp/kernel.h"
 
 enum {

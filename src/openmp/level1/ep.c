@@ -3,7 +3,7 @@
  * series, as looking up the GPUs' table lane by lane would take longer. A block of pairs goes
  * through three short loops, whose turns a core can overlap where those of one long loop stall it.
  */
-#include "bench/level1/ep_layout.h"
+#include "kernels/level1/ep_layout.h"
 #include "openmp/kernel.h"
 
 enum {

@@ -4,7 +4,7 @@
  */
 #include "openmp/level1/lanes.h"
 
-#include "bench/level1/md_math.h"
+#include "kernels/level1/md_math.h"
 
 enum {
     AXES = 3,

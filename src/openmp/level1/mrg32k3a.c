@@ -3,7 +3,7 @@
  * integers. It is exact: terms are kept within about half a modulus of 0, and so nothing reaches
  * 2^53, not even from a start with terms up to 2^32.
  */
-#include "bench/level1/rng/mrg32k3a_layout.h"
+#include "kernels/level1/rng/mrg32k3a_layout.h"
 #define RNG_LARGEST MRG_M1
 #include "openmp/level1/rng.h"
 

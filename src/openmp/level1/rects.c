@@ -1,7 +1,7 @@
 #include "openmp/kernel.h"
 
 #define GLOBAL
-#include "bench/level1/rects.h"
+#include "kernels/copy2d.h"
 
 enum {
     RUN = 4096

@@ -4,7 +4,7 @@
 
 #include "openmp/level1/lanes.h"
 
-#include "bench/level1/rng/samples.h"
+#include "kernels/level1/rng/distributions.h"
 
 /* Vectors worked on together. One alone would leave the processor waiting on its long chains. */
 enum {

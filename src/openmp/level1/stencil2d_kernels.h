@@ -10,7 +10,7 @@
 
 /* In the shared arithmetic, fma takes vectors. */
 #define fma FUSED_MULTIPLY_ADD
-#include "bench/level1/stencil2d_math.h"
+#include "kernels/level1/stencil2d_math.h"
 
 #define PACK ((int64_t)(VECTOR_BYTES / sizeof(REAL)))
 #define HALO ((FUSED_STEPS + PACK - 1) / PACK) /* vectors on each side of a fused tile */

@@ -3,7 +3,7 @@
 
 #define GLOBAL
 #define TABLE static const
-#include "bench/level1/rng/twister_math.h"
+#include "kernels/level1/rng/twister_math.h"
 
 enum {
     BATCH = 2048 / LANES_32 /* vectors */

@@ -14,8 +14,8 @@ typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias)
 #define ASSAY_FUNCTION static
 #define REALS four_floats
 #define MAD(a, b, c) ((a) * (b) + (c))
-#include "bench/level0/burn_on_host.h"
-#include "bench/level1/rects.h"
+#include "kernels/copy2d.h"
+#include "kernels/level0/burn_cpu.h"
 
 #define FAT_BINARY_MAGIC 0xba55ed50u
 

@@ -3,8 +3,8 @@
 #define ASSAY_BENCH_RNG_ENGINE_H
 
 #include "bench/bench.h"
-#include "bench/level1/rng/kinds.h"
 #include "common/util.h"
+#include "kernels/level1/rng/sample_types.h"
 
 enum {
     ASSAY_RNG_NUMBERS = 8,

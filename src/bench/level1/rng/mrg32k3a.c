@@ -3,8 +3,8 @@
 #include <math.h>
 
 #include "bench/level1/rng/engine.h"
-#include "bench/level1/rng/mrg32k3a_layout.h"
 #include "common/util.h"
+#include "kernels/level1/rng/mrg32k3a_layout.h"
 
 enum {
     X,

@@ -4,8 +4,8 @@
 
 #include <stddef.h>
 
-#include "bench/level1/rng/twister_layout.h"
 #include "bench/level1/rng/twister_tables.h"
+#include "kernels/level1/rng/twister_layout.h"
 
 typedef enum {
     ASSAY_MT19937,

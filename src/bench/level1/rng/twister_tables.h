@@ -2,7 +2,7 @@
 #ifndef ASSAY_BENCH_RNG_TWISTER_TABLES_H
 #define ASSAY_BENCH_RNG_TWISTER_TABLES_H
 
-#include "bench/level1/rng/gf2.h"
+#include "bench/level1/rng/gf2_polynomial.h"
 
 enum {
     ASSAY_MT2203_MEMBERS = 512,

@@ -3,7 +3,7 @@
 #define ASSAY_BENCH_SPMV_MATRIX_H
 
 #include "bench/input/sparse.h"
-#include "bench/level1/spmv/patterns.h"
+#include "bench/level1/spmv/sparsity_patterns.h"
 
 /* Both are whole and never 0. In the longest row 2^24 is ten standard deviations of the sum. */
 enum {

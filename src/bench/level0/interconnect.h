@@ -1,0 +1,28 @@
+/* The variants of the cases that measure between devices. */
+#ifndef ASSAY_BENCH_INTERCONNECT_H
+#define ASSAY_BENCH_INTERCONNECT_H
+
+#include <stdint.h>
+
+enum {
+    LINK_LATENCY,
+    LINK_BANDWIDTH,
+    LINK_BUS,
+    LINK_ALL_REDUCE,
+    LINK_ALL_GATHER,
+    LINK_ALL_TO_ALL,
+    LINK_LOADED /* is added to one of the first three: the other of bus and network is busy */
+};
+
+enum {
+    LINK_SHORT_BYTES = 8,  /* of the message whose latency is timed */
+    LINK_SHORT_TRIPS = 256 /* of that, in one execution */
+};
+
+/* The part of a collective's bytes that must leave each rank, to the nearest byte. */
+static inline uint64_t assay_bus_bytes(uint64_t bytes, uint64_t ranks)
+{
+    return bytes - (bytes + ranks / 2) / ranks;
+}
+
+#endif

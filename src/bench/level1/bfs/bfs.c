@@ -1,0 +1,372 @@
+#include <inttypes.h>
+
+#include "bench/catalog.h"
+#include "bench/launcher.h"
+#include "bench/level1/bfs/graphs.h"
+#include "common/util.h"
+
+#define MAX_EDGES (2 * ASSAY_GI - ASSAY_MI) /* 32 bits number the entries, with some to spare */
+
+struct bfs {
+    uint64_t scale, vertices, degree, source;
+    const char *graph;
+};
+
+enum {
+    KRONECKER,
+    TREE,
+    FROM_FILE
+};
+
+static const assay_option options[] = {
+    { .name = "scale",
+      .type = ASSAY_COUNT,
+      .offset = offsetof(struct bfs, scale),
+      .preset = "auto",
+      .min = 1,
+      .max = ASSAY_KRONECKER_MOST_SCALE,
+      .help = "kronecker has 2^scale vertices; sizes 1 to 4 are 13, 16, 19 and 22, and auto is 24 "
+              "on a GPU, less if its memory is short, and 19 on a CPU" },
+    { .name = "vertices",
+      .type = ASSAY_COUNT,
+      .offset = offsetof(struct bfs, vertices),
+      .preset = "auto",
+      .min = 2,
+      .max = ASSAY_GI,
+      .help = "vertices of the tree; sizes 1 to 4 are 10^3, 10^4, 10^5 and 10^6, as in SHOC, and "
+              "auto is as many as kronecker has" },
+    { .name = "degree",
+      .type = ASSAY_COUNT,
+      .offset = offsetof(struct bfs, degree),
+      .preset = "2",
+      .min = 1,
+      .max = ASSAY_GI,
+      .help = "children of each vertex of the tree" },
+    { .name = "graph",
+      .type = ASSAY_TEXT,
+      .offset = offsetof(struct bfs, graph),
+      .value_name = "FILE",
+      .help = "a METIS or square Matrix Market file, plain or gzip, to search in place of the "
+              "generated graphs" },
+    { .name = "source",
+      .type = ASSAY_COUNT,
+      .offset = offsetof(struct bfs, source),
+      .preset = "0",
+      .help = "the vertex where the search starts, counted from 0: a file's first is 0" },
+    { 0 }
+};
+
+static const assay_unit gigaedges_per_s = { "Gedge/s", 1e9, false,
+                                            "10^9 traversed edges a second (GTEPS)" };
+
+static const assay_case cases[] = {
+    { "kronecker", "Graph500's graph: a few vertices have most of the edges", &gigaedges_per_s,
+      .variant = KRONECKER },
+    { "tree", "a complete tree, as in SHOC", &gigaedges_per_s, .variant = TREE, .headline = true },
+    { "file", "the graph that --graph names", &gigaedges_per_s, .variant = FROM_FILE,
+      .of_input = true },
+    { 0 }
+};
+
+static void level_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    const assay_bfs_problem *problem = plan->reference;
+
+    memcpy(out, problem->search.levels + first, count * sizeof(int32_t));
+}
+
+static void start_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    const assay_bfs_problem *problem = plan->reference;
+
+    memcpy(out, problem->graph.starts + first, count * sizeof(uint32_t));
+}
+
+static void neighbor_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    const assay_bfs_problem *problem = plan->reference;
+
+    memcpy(out, problem->graph.neighbors + first, count * sizeof(uint32_t));
+}
+
+/* The levels, the starts and, unless a file has them, the lists. */
+static uint64_t problem_bytes(const assay_plan *plan)
+{
+    uint64_t entries = plan->which->of_input ? 0 : plan->arrays[BFS_NEIGHBORS].count;
+
+    return sizeof(assay_bfs_problem) + (2 * plan->items + 1 + entries) * sizeof(uint32_t);
+}
+
+static void adopt(assay_graph *graph, const assay_sparse *file)
+{
+    for (uint64_t v = 0; v <= file->rows; v++)
+        graph->starts[v] = (uint32_t)file->starts[v];
+    graph->neighbors = file->columns;
+}
+
+static void prepare(assay_plan *plan)
+{
+    const struct bfs *params = plan->params;
+    assay_bfs_problem *problem = assay_new(1, problem_bytes(plan));
+    uint32_t *starts = problem->words + plan->items;
+
+    plan->reference = problem;
+    problem->graph = (assay_graph){ (uint32_t)plan->items, starts, starts + plan->items + 1 };
+    problem->search =
+        (assay_search){ (uint32_t)params->source, .levels = (int32_t *)problem->words };
+    if (plan->which->variant == KRONECKER)
+        assay_graph_kronecker(&problem->graph, (unsigned)params->scale);
+    else if (plan->which->variant == TREE)
+        assay_graph_tree(&problem->graph, params->degree);
+    else
+        adopt(&problem->graph, &plan->input->sparse);
+    assay_graph_search(&problem->graph, &problem->search);
+    if (2 * problem->search.edges <= plan->work)
+        plan->note = "the source reaches at most half of the edges, and only those count; try "
+                     "another --source";
+    plan->work = problem->search.edges;
+}
+
+static json_t *answer(const assay_plan *plan, const void *output)
+{
+    const assay_bfs_problem *problem = plan->reference;
+
+    (void)output; /* it may be only the first part, and the check holds all of it to these */
+    return json_pack("{sI sI}", "reached", (json_int_t)problem->search.reached, "depth",
+                     (json_int_t)problem->search.depth);
+}
+
+/* The lists take 128 bytes a vertex. */
+static uint64_t auto_scale(const assay_info *device)
+{
+    uint64_t scale = device->kind == ASSAY_GPU ? 24 : 19;
+    uint64_t room = assay_min(device->memory_bytes / 3, device->max_buffer_bytes - 1);
+
+    while (scale > 10 && UINT64_C(128) << scale > room)
+        scale--;
+    return scale;
+}
+
+/* Sets `items` to the vertices, and `work` to the edges. */
+static void size_graph(assay_plan *plan)
+{
+    static const uint64_t scales[] = { 13, 16, 19, 22 };
+    static const uint64_t shoc_vertices[] = { 1000, 10000, 100000, 1000000 };
+    struct bfs *params = plan->params;
+
+    if (!params->scale)
+        params->scale = plan->size ? scales[plan->size - 1] : auto_scale(plan->sizer);
+    if (!params->vertices)
+        params->vertices =
+            plan->size ? shoc_vertices[plan->size - 1] : UINT64_C(1) << auto_scale(plan->sizer);
+    if (plan->which->variant == KRONECKER) {
+        plan->items = UINT64_C(1) << params->scale;
+        plan->work = ASSAY_KRONECKER_EDGE_FACTOR * plan->items;
+    } else if (plan->which->variant == TREE) {
+        plan->items = params->vertices;
+        plan->work = plan->items - 1;
+    } else {
+        plan->items = plan->input->sparse.rows;
+        plan->work = plan->input->sparse.entries / 2;
+    }
+}
+
+static void show_params(assay_plan *plan)
+{
+    const struct bfs *params = plan->params;
+
+    assay_plan_show(plan, "vertices", plan->items);
+    assay_plan_show(plan, "edges", plan->work);
+    if (plan->which->variant == KRONECKER)
+        assay_plan_show(plan, "scale", params->scale);
+    else if (plan->which->variant == TREE)
+        assay_plan_show(plan, "degree", params->degree);
+    else
+        assay_plan_show_input(plan);
+    assay_plan_show(plan, "source", params->source);
+}
+
+static void add_arrays(assay_plan *plan)
+{
+    uint64_t vertices = plan->items, entries = 2 * plan->work;
+
+    assay_plan_array(plan, "level", ASSAY_OUTPUT, ASSAY_I32, vertices, level_values)
+        ->has_minus_one = true;
+    assay_plan_array(plan, "starts", ASSAY_INPUT, ASSAY_U32, vertices + 1, start_values);
+    assay_plan_array(plan, "neighbors", ASSAY_INPUT, ASSAY_U32, entries, neighbor_values);
+    plan->footprint = (2 * vertices + 1 + entries) * sizeof(uint32_t);
+    plan->extra_bytes =
+        assay_bfs_bitmaps_bytes(vertices) + 2 * assay_bfs_queue_bytes(vertices, entries);
+    /* The generator takes two bytes an entry, and then the host's search under five a vertex. */
+    plan->host_bytes =
+        problem_bytes(plan) + (plan->which->variant == KRONECKER ? 2 * entries : 5 * vertices);
+}
+
+/* A search from a vertex without neighbors traverses nothing, and so has no rate. */
+static int check_source(const assay_sparse *file, uint64_t source, assay_err *err)
+{
+    uint64_t other = 0;
+
+    if (file->starts[source] < file->starts[source + 1])
+        return 0;
+    if (!file->entries)
+        return assay_fail(err, "the graph has no edges to traverse; name another --graph");
+    while (!file->starts[other + 1])
+        other++;
+    return assay_fail(err,
+                      "vertex %" PRIu64 " has no neighbors, so there is no search to time; give a "
+                      "--source that has, such as %" PRIu64,
+                      source, other);
+}
+
+static int make_plan(assay_plan *plan, assay_err *err)
+{
+    const struct bfs *params = plan->params;
+
+    if (plan->which->of_input && !plan->input)
+        return assay_fail(err, "there is no graph to search; name one with --graph FILE");
+    size_graph(plan);
+    show_params(plan);
+    if (plan->work > MAX_EDGES)
+        return assay_fail(
+            err, "the graph has %" PRIu64 " edges, and the limit is %" PRIu64 "; use a smaller one",
+            plan->work, MAX_EDGES);
+    if (params->source >= plan->items)
+        return assay_fail(err, "there is no vertex %" PRIu64 "; give a --source from 0 to %" PRIu64,
+                          params->source, plan->items - 1);
+    if (plan->which->of_input && check_source(&plan->input->sparse, params->source, err))
+        return -1;
+    add_arrays(plan);
+    return 0;
+}
+
+/* The launcher. */
+
+enum {
+    START,
+    STEP
+};
+
+enum {
+    QUEUES, /* two, which take turns */
+    BITMAPS = QUEUES + 2,
+    STATES
+};
+
+/*
+ * Steps between two looks at whether the search is over. A step after the end does nothing, and
+ * costs less than a look. This many finish a Kronecker graph, and bring the queues and the states
+ * round to where they began.
+ */
+enum {
+    ROUND = 2 * 2 * BFS_STATES
+};
+
+/* The job's state is the pinned buffer for those looks, which the harness frees. */
+static int load(assay_job *job, assay_err *err)
+{
+    uint64_t vertices = job->plan->items;
+    uint64_t queue_bytes = assay_bfs_queue_bytes(vertices, job->plan->arrays[BFS_NEIGHBORS].count);
+    assay_buf *latest;
+
+    if (assay_job_find(job, "bfs_start", &job->kernels[START], err) ||
+        assay_job_find(job, "bfs_step", &job->kernels[STEP], err) ||
+        assay_job_scratch(job, QUEUES, queue_bytes, 0, err) ||
+        assay_job_scratch(job, QUEUES + 1, queue_bytes, 0, err) ||
+        assay_job_scratch(job, BITMAPS, assay_bfs_bitmaps_bytes(vertices), ASSAY_POISON, err) ||
+        assay_job_scratch(job, STATES, BFS_STATES * sizeof(bfs_state), 0, err) ||
+        assay_job_add_scratch(job, ASSAY_PINNED, sizeof(bfs_state), false, &latest, err))
+        return -1;
+    job->state = latest;
+    return 0;
+}
+
+/* A generated graph is not known before now. The device is not at fault. */
+static int set_up(assay_job *job, assay_err *err)
+{
+    if (job->plan->work)
+        return 0;
+    return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                         "the source has no neighbors, so there is no search to time; give another "
+                         "--source, or leave it out");
+}
+
+static assay_arg scratch(const assay_job *job, uint32_t slot)
+{
+    return ASSAY_BUF(job->scratch[slot].buf);
+}
+
+static int take_round(const assay_job *job, bfs_state *state, assay_err *err)
+{
+    uint64_t vertices = job->plan->items, entries = job->plan->arrays[BFS_NEIGHBORS].count;
+
+    for (uint32_t turn = 0; turn < ROUND; turn++) {
+        if (assay_job_launch(
+                job, &job->kernels[STEP], vertices + entries,
+                ASSAY_ARGS(ASSAY_BUF(job->arrays[BFS_LEVEL]), ASSAY_BUF(job->arrays[BFS_STARTS]),
+                           ASSAY_BUF(job->arrays[BFS_NEIGHBORS]), ASSAY_ARG_U32((uint32_t)vertices),
+                           scratch(job, BITMAPS), scratch(job, QUEUES + turn % 2),
+                           scratch(job, QUEUES + (turn + 1) % 2), scratch(job, STATES),
+                           ASSAY_ARG_U32(turn)),
+                err))
+            return -1;
+    }
+    if (job->backend->copy(job->dev, 0, (assay_place){ job->state, 0 },
+                           (assay_place){ job->scratch[STATES].buf, 0 }, sizeof *state, err) ||
+        job->backend->wait(job->dev, 0, err))
+        return -1;
+    *state = *(const bfs_state *)job->backend->host(job->state);
+    return 0;
+}
+
+/* The depth is the device's to find out: the host's own answer is never consulted. */
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    const assay_bfs_problem *problem = job->plan->reference;
+    bfs_state state = { 0 };
+    uint32_t level;
+
+    if (assay_job_launch(job, &job->kernels[START], range.count,
+                         ASSAY_ARGS(ASSAY_BUF(job->arrays[BFS_LEVEL]),
+                                    ASSAY_BUF(job->arrays[BFS_STARTS]),
+                                    ASSAY_ARG_U32((uint32_t)range.count), scratch(job, BITMAPS),
+                                    scratch(job, QUEUES), scratch(job, STATES),
+                                    ASSAY_ARG_U32(problem->search.source)),
+                         err))
+        return -1;
+    /* A faulty device that stands still, or never ends, is left to the check. */
+    do {
+        level = state.level;
+        if (take_round(job, &state, err))
+            return -1;
+    } while (state.entries && state.level > level && state.level < range.count);
+    return 0;
+}
+
+const assay_bench assay_bfs_bench = {
+    .name = "bfs",
+    .level = 1,
+    .summary = "breadth-first search: how far each vertex of a graph is from one of them",
+    .about = "Finds the level of every vertex of an undirected graph: the fewest edges between it "
+             "and the source. That takes scattered reads, atomic operations and a launch for each "
+             "level, and little arithmetic. The search is direction-optimising: while the frontier "
+             "is small it claims its neighbors, and when it is large each other vertex looks for a "
+             "neighbor in it. A deep or small graph mostly measures the launches.",
+    .work_help = "As Graph500 counts it: each edge of the source's component once, whether or not "
+                 "the search had to look at it. Kronecker's repeated edges and loops stay in the "
+                 "graph and count; a file's are dropped. Graph500 itself asks for parents, not "
+                 "levels, and for a mean over 64 sources, so this is not an official figure.",
+    .check_help = "Every vertex's level must equal that from a plain search with a queue on the "
+                  "host, and be -1 where there is no path.",
+    .untimed_help = "Making or reading the graph, laying it out as a list for each vertex, and the "
+                    "copies. Clearing the levels, choosing each step's direction and finding out "
+                    "that the search is over are timed.",
+    .cases = cases,
+    .options = options,
+    .params_size = sizeof(struct bfs),
+    .input = { "graph", assay_sparse_read_graph },
+    .plan = make_plan,
+    .prepare = prepare,
+    .answer = answer,
+    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue },
+};

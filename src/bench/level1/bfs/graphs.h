@@ -1,0 +1,51 @@
+/* The graphs that bfs generates, and the host's own search. */
+#ifndef ASSAY_BENCH_BFS_GRAPHS_H
+#define ASSAY_BENCH_BFS_GRAPHS_H
+
+#include <stdint.h>
+
+#include "kernels/level1/bfs_layout.h"
+
+enum {
+    ASSAY_KRONECKER_EDGE_FACTOR = 16,
+    ASSAY_KRONECKER_MOST_SCALE = 26 /* entries are numbered in 32 bits */
+};
+
+/* Each edge is an entry in the lists of both its ends, even if they are one vertex. */
+typedef struct {
+    uint32_t vertices;
+    uint32_t *starts, *neighbors;
+} assay_graph;
+
+/* These fill the arrays of a graph that has room for them. */
+void assay_graph_tree(const assay_graph *graph, uint64_t degree);
+void assay_graph_kronecker(const assay_graph *graph, unsigned scale);
+
+typedef struct {
+    uint32_t source, reached, depth;
+    uint64_t edges; /* between reached vertices */
+    int32_t *levels;
+} assay_search;
+
+/* Fills in all but the source; `levels` must have room. */
+void assay_graph_search(const assay_graph *graph, assay_search *search);
+
+/* A plan's reference, with the arrays behind it. */
+typedef struct {
+    assay_graph graph;
+    assay_search search;
+    uint32_t words[];
+} assay_bfs_problem;
+
+/* On the device: the two bitmaps, and each of the two queues. */
+static inline uint64_t assay_bfs_bitmaps_bytes(uint64_t vertices)
+{
+    return 2 * sizeof(uint32_t) * BFS_BITMAP_WORDS(vertices);
+}
+
+static inline uint64_t assay_bfs_queue_bytes(uint64_t vertices, uint64_t entries)
+{
+    return sizeof(bfs_piece) * (vertices + entries / BFS_PIECE);
+}
+
+#endif

@@ -1,0 +1,22 @@
+/* The discrete Fourier transform of any length, on the host, in double precision. */
+#ifndef ASSAY_BENCH_FFT_REFERENCE_H
+#define ASSAY_BENCH_FFT_REFERENCE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+    double re, im;
+} assay_complex;
+
+typedef struct assay_dft assay_dft;
+
+assay_dft *assay_dft_make(size_t points); /* to free() */
+
+/* How many numbers `assay_dft_apply` needs room for. */
+size_t assay_dft_room(size_t points);
+
+/* Transforms the first `points` of them in place. The inverse is not scaled. */
+void assay_dft_apply(const assay_dft *dft, bool inverse, assay_complex *numbers);
+
+#endif

@@ -1,0 +1,200 @@
+/*
+ * gemm's check, in quadratic time. For random weights w, each column c of C, with its column b of
+ * op(B), must have w.c = (w op(A)).b. The weights are whole numbers, small enough for a double to
+ * hold that exactly where the inputs are whole.
+ */
+#include <math.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "bench/level1/gemm/gemm.h"
+#include "bench/random.h"
+#include "common/parallel.h"
+#include "common/util.h"
+
+#define DEVIATIONS 8 /* times the error that rounding typically leaves, which is allowed */
+
+enum {
+    WEIGHT_STREAM = 4,
+    WEIGHT = 1 << 19, /* a weight is from one to two times this, of either sign */
+    PARTS = 32,       /* of A's rows; a fixed number, so that the sums' order is fixed too */
+    GRAIN = 64,
+    RUN = 64
+};
+
+struct assay_gemm_reference {
+    assay_gemm_problem problem;
+    double weight_norm;
+    atomic_ullong searched[2]; /* the lowest column so far whose elements were computed */
+    double *weights, *projections[2];
+    double numbers[];
+};
+
+struct projecting {
+    const assay_gemm_reference *reference;
+    bool exact;
+    double *parts; /* of w op(A); the first ends up as the whole */
+};
+
+/* In runs: added in one line, the host's rounding would outweigh the device's in fp64. */
+static double dot(const double *a, const double *b, uint64_t count)
+{
+    double sum = 0;
+
+    for (uint64_t first = 0; first < count; first += RUN) {
+        double part = 0;
+
+        for (uint64_t i = first; i < assay_min(first + RUN, count); i++)
+            part += a[i] * b[i];
+        sum += part;
+    }
+    return sum;
+}
+
+static void weigh_rows(void *context, uint64_t first, uint64_t count)
+{
+    const struct projecting *work = context;
+    const assay_gemm_reference *reference = work->reference;
+    uint64_t n = reference->problem.n;
+    double *row = assay_new(n, sizeof *row);
+
+    for (uint64_t part = first; part < first + count; part++) {
+        for (uint64_t i = part; i < n; i += PARTS) {
+            assay_gemm_line(&reference->problem, work->exact, 0, i, row);
+            for (uint64_t k = 0; k < n; k++)
+                work->parts[part * n + k] += reference->weights[i] * row[k];
+        }
+    }
+    free(row);
+}
+
+static void project_columns(void *context, uint64_t first, uint64_t count)
+{
+    const struct projecting *work = context;
+    const assay_gemm_reference *reference = work->reference;
+    uint64_t n = reference->problem.n;
+    double *column = assay_new(n, sizeof *column);
+
+    for (uint64_t j = first; j < first + count; j++) {
+        assay_gemm_line(&reference->problem, work->exact, 1, j, column);
+        reference->projections[work->exact][j] = dot(work->parts, column, n);
+    }
+    free(column);
+}
+
+static void project(assay_gemm_reference *reference, bool exact)
+{
+    uint64_t n = reference->problem.n;
+    struct projecting work = { reference, exact, assay_new(PARTS * n, sizeof(double)) };
+
+    reference->projections[exact] = reference->numbers + (1u + exact) * n;
+    atomic_init(&reference->searched[exact], n);
+    assay_parallel_for(PARTS, 1, weigh_rows, &work);
+    for (uint64_t i = n; i < PARTS * n; i++)
+        work.parts[i % n] += work.parts[i];
+    assay_parallel_for(n, GRAIN, project_columns, &work);
+    free(work.parts);
+}
+
+assay_gemm_reference *assay_gemm_prepare(const assay_gemm_problem *problem)
+{
+    assay_gemm_reference *reference =
+        assay_new(1, sizeof *reference + 3 * problem->n * sizeof(double));
+
+    reference->problem = *problem;
+    reference->weights = reference->numbers;
+    for (uint64_t i = 0; i < problem->n; i++) {
+        int32_t offset = assay_random_nonzero(WEIGHT_STREAM, i, WEIGHT);
+
+        reference->weights[i] = offset + (offset < 0 ? -WEIGHT : WEIGHT);
+    }
+    reference->weight_norm = sqrt(dot(reference->weights, reference->weights, problem->n));
+    project(reference, false);
+    project(reference, true);
+    return reference;
+}
+
+/*
+ * As a share of a typical element of C. Errors of rounding to nearest add up as a random walk, and
+ * those of truncating in a straight line.
+ */
+static double tolerance_of(const assay_gemm_problem *problem)
+{
+    const assay_gemm_format *format = problem->format;
+    double n =
+        (double)assay_min(problem->n, format->longest_run ? format->longest_run : UINT64_MAX);
+    double roundings = sqrt(n) + (format->truncates_every ? n / format->truncates_every : 0);
+
+    return DEVIATIONS * (format->output_rounding + roundings * format->sum_rounding);
+}
+
+/* Computes a wrong column in full, to name its worst element. That too takes quadratic time. */
+static void find_worst(const assay_gemm_problem *problem, bool exact, uint64_t j, const void *got,
+                       assay_check *found)
+{
+    uint64_t n = problem->n;
+    double *row = assay_new(2 * n, sizeof *row), *column = row + n, worst = -1;
+
+    assay_gemm_line(problem, exact, 1, j, column);
+    for (uint64_t i = 0; i < n && !isnan(worst); i++) {
+        double value = assay_type_element(problem->format->output, got, i), expected;
+
+        assay_gemm_line(problem, exact, 0, i, row);
+        expected = dot(row, column, n);
+        if (!(fabs(value - expected) <= worst)) {
+            worst = fabs(value - expected);
+            found->first_wrong = j * n + i;
+            found->got = value;
+            found->expected = expected;
+        }
+    }
+    free(row);
+}
+
+/* Only the first wrong column is reported, so later ones need no search. */
+static bool is_lowest(atomic_ullong *lowest, uint64_t column)
+{
+    unsigned long long seen = atomic_load(lowest);
+
+    while (column <= seen) {
+        if (atomic_compare_exchange_weak(lowest, &seen, column))
+            return true;
+    }
+    return false;
+}
+
+static void judge_column(assay_gemm_reference *reference, bool exact, uint64_t j, const void *got,
+                         assay_check *check)
+{
+    const assay_gemm_problem *problem = &reference->problem;
+    bool whole = exact || !problem->format->exponent_bits, fractional = false;
+    /* An input's mean square is a third. Whole numbers are judged in units of one. */
+    double typical = whole ? 1 : sqrt((double)problem->n) / 3;
+    double *values = assay_new(problem->n, sizeof *values);
+    assay_check column = { 0 };
+
+    for (uint64_t i = 0; i < problem->n; i++) {
+        values[i] = assay_type_element(problem->format->output, got, i);
+        /* A wrong last bit would be lost in the sum. */
+        fractional = fractional || (whole && values[i] != trunc(values[i]));
+    }
+    assay_check_value(&column, j * problem->n, dot(reference->weights, values, problem->n),
+                      reference->projections[exact][j], typical * reference->weight_norm,
+                      whole ? 0 : tolerance_of(problem));
+    free(values);
+    column.checked = problem->n;
+    column.wrong |= fractional;
+    if (column.wrong && is_lowest(&reference->searched[exact], j))
+        find_worst(problem, exact, j, got, &column);
+    assay_check_merge(check, &column);
+}
+
+void assay_gemm_judge(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
+                      const void *got, assay_check *check)
+{
+    uint64_t n = reference->problem.n;
+    size_t size = assay_type_bytes(reference->problem.format->output);
+
+    for (uint64_t at = 0; at < count; at += n)
+        judge_column(reference, exact, (first + at) / n, (const char *)got + at * size, check);
+}

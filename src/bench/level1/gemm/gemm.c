@@ -1,0 +1,262 @@
+#include <inttypes.h>
+
+#include "bench/catalog.h"
+#include "bench/launcher.h"
+#include "bench/level1/gemm/gemm.h"
+#include "bench/mathlib.h"
+#include "common/abi/mathlib.h"
+#include "common/util.h"
+#include "results/json.h"
+
+struct gemm {
+    uint64_t dimension;
+    bool transpose;
+};
+
+static const assay_option options[] = {
+    { .name = "dimension",
+      .type = ASSAY_COUNT,
+      .offset = offsetof(struct gemm, dimension),
+      .preset = "auto",
+      .min = 1,
+      .max = 32 * ASSAY_KI,
+      .help = "rows and columns of each matrix; sizes 1 to 4 are 256, 1024, 2048 and 4096, and "
+              "auto is 8192 on a large GPU" },
+    { .name = "transpose",
+      .type = ASSAY_FLAG,
+      .offset = offsetof(struct gemm, transpose),
+      .help =
+          "multiply A by the transpose of B; fp8 and int8 have only one layout, and ignore it" },
+    { 0 }
+};
+
+/* The variant is the precision. */
+static const assay_case cases[] = {
+    { "fp64", "double precision, on tensor cores where they have it", &assay_gigaflops_per_s,
+      ASSAY_PEAK_TENSOR_FP64, .variant = ASSAY_IN_FP64 },
+    { "fp32", "single precision, on the ordinary cores", &assay_gigaflops_per_s, ASSAY_PEAK_FP32,
+      .variant = ASSAY_IN_FP32 },
+    { "tf32", "floats with 10 bits of fraction; sums and output in fp32", &assay_gigaflops_per_s,
+      ASSAY_PEAK_TENSOR_TF32, .variant = ASSAY_IN_TF32, .floor = ASSAY_THRESHOLD_TENSOR },
+    { "fp16", "half precision; sums in fp32", &assay_gigaflops_per_s, ASSAY_PEAK_TENSOR_FP16,
+      .variant = ASSAY_IN_FP16, .floor = ASSAY_THRESHOLD_TENSOR },
+    { "bf16", "bfloat16; sums and output in fp32", &assay_gigaflops_per_s, ASSAY_PEAK_TENSOR_BF16,
+      .variant = ASSAY_IN_BF16, .headline = true, .floor = ASSAY_THRESHOLD_TENSOR },
+    { "fp8", "8-bit floats (E4M3); sums in fp32, output in fp16", &assay_gigaflops_per_s,
+      ASSAY_PEAK_TENSOR_FP8, .variant = ASSAY_IN_FP8, .floor = ASSAY_THRESHOLD_TENSOR },
+    { "int8", "8-bit integers; sums and output in 32 bits", &assay_gigaops_per_s,
+      ASSAY_PEAK_TENSOR_INT8, .variant = ASSAY_IN_INT8, .floor = ASSAY_THRESHOLD_TENSOR },
+    { 0 }
+};
+
+/*
+ * A sum of 32Ki random signs has a deviation of 181. fp16 holds every whole number up to 11 times
+ * that, but bf16 only up to 256, which is why its output is wider. Tensor cores truncate their
+ * sums, and for fp8 keep as few as 13 bits of fraction. Without "fast accumulation" they move such
+ * a sum to fp32 at intervals, which cuBLASLt does not state; CUTLASS's is 128 terms.
+ */
+static const assay_gemm_format formats[] = {
+    [ASSAY_IN_FP64] = { ASSAY_F64, ASSAY_F64, 11, 52, 0x1p-53, 0x1p-53, 0, 0, 0, 0 },
+    [ASSAY_IN_FP32] = { ASSAY_F32, ASSAY_F32, 8, 23, 0x1p-24, 0x1p-24, 0, 0, 0, 0 },
+    [ASSAY_IN_TF32] = { ASSAY_F32, ASSAY_F32, 8, 10, 0x1p-24, 0x1p-24, 4, 0, 0, 80 },
+    [ASSAY_IN_FP16] = { ASSAY_F16, ASSAY_F16, 5, 10, 0x1p-11, 0x1p-24, 4, 0, 0, 0 },
+    [ASSAY_IN_BF16] = { ASSAY_U16, ASSAY_F32, 8, 7, 0x1p-24, 0x1p-24, 4, 0, 0, 80 },
+    [ASSAY_IN_FP8] = { ASSAY_U8, ASSAY_F16, 4, 3, 0x1p-11, 0x1p-14, 32, 1024, 16, 89 },
+    [ASSAY_IN_INT8] = { ASSAY_I8, ASSAY_I32, 0, 0, 0, 0, 0, 0, 4, 61 },
+};
+
+assay_gemm_problem assay_gemm_problem_of(const assay_plan *plan)
+{
+    const struct gemm *params = plan->params;
+    const assay_gemm_format *format = &formats[plan->which->variant];
+    bool only_tn = format->multiple != 0;
+
+    return (assay_gemm_problem){ format,
+                                 params->dimension,
+                                 { only_tn, params->transpose && !only_tn } };
+}
+
+static void fill(const assay_plan *plan, bool exact, int operand, uint64_t first, size_t count,
+                 void *out)
+{
+    assay_gemm_problem problem = assay_gemm_problem_of(plan);
+
+    assay_gemm_fill(&problem, exact, operand, first, count, out);
+}
+
+static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    fill(plan, false, 0, first, count, out);
+}
+
+static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    fill(plan, false, 1, first, count, out);
+}
+
+static void exact_a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    fill(plan, true, 0, first, count, out);
+}
+
+static void exact_b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    fill(plan, true, 1, first, count, out);
+}
+
+static void judge(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                  assay_check *check)
+{
+    assay_gemm_judge(plan->reference, false, first, count, got, check);
+}
+
+static void judge_exact(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                        assay_check *check)
+{
+    assay_gemm_judge(plan->reference, true, first, count, got, check);
+}
+
+static void prepare(assay_plan *plan)
+{
+    assay_gemm_problem problem = assay_gemm_problem_of(plan);
+
+    plan->reference = assay_gemm_prepare(&problem);
+}
+
+/* One for all types. Six matrices of doubles, and a library's padded copies of three, must fit. */
+static uint64_t auto_dimension(const assay_info *device)
+{
+    uint64_t n = device->kind == ASSAY_CPU ? 1024 : device->units >= 64 ? 8192 : 4096;
+    uint64_t room = assay_min(device->memory_bytes / 12, device->max_buffer_bytes / 4);
+
+    while (n > 256 && n * n * sizeof(double) > room)
+        n /= 2;
+    return n;
+}
+
+static void add_arrays(assay_plan *plan, const assay_gemm_problem *problem)
+{
+    static const struct {
+        const char *name;
+        assay_fill_fn *values;
+        assay_verify_fn *judge;
+        bool untimed;
+    } arrays[] = {
+        /* First, since where both are wrong it tells more. */
+        [GEMM_EXACT_C] = { "exact-c", NULL, judge_exact, true },
+        [GEMM_C] = { "c", NULL, judge, false },
+        [GEMM_A] = { "a", a_values, NULL, false },
+        [GEMM_B] = { "b", b_values, NULL, false },
+        [GEMM_EXACT_A] = { "exact-a", exact_a_values, NULL, true },
+        [GEMM_EXACT_B] = { "exact-b", exact_b_values, NULL, true },
+    };
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(arrays); i++) {
+        bool output = arrays[i].judge != NULL;
+        assay_array *array =
+            assay_plan_array(plan, arrays[i].name, output ? ASSAY_OUTPUT : ASSAY_INPUT,
+                             output ? problem->format->output : problem->format->input,
+                             problem->n * problem->n, arrays[i].values);
+
+        array->judge = arrays[i].judge;
+        array->columns = problem->n;
+        array->whole_rows = output;
+        array->untimed = arrays[i].untimed;
+        plan->footprint += array->untimed ? 0 : assay_array_bytes(array);
+    }
+}
+
+static int make_plan(assay_plan *plan, assay_err *err)
+{
+    static const uint64_t dimensions[] = { 256, 1024, 2048, 4096 };
+    struct gemm *params = plan->params;
+    assay_gemm_problem problem;
+    unsigned multiple;
+
+    if (!params->dimension)
+        params->dimension = plan->size ? dimensions[plan->size - 1] : auto_dimension(plan->sizer);
+    problem = assay_gemm_problem_of(plan);
+    multiple = problem.format->multiple;
+    assay_plan_show(plan, "dimension", problem.n);
+    assay_record_set_text(plan->shown, "layout",
+                          problem.transposed[0]   ? "TN"
+                          : problem.transposed[1] ? "NT"
+                                                  : "NN");
+    if (multiple && problem.n % multiple)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "%s needs a dimension that is a multiple of %u; give --dimension "
+                             "%" PRIu64,
+                             plan->which->name, multiple,
+                             assay_divide_up(problem.n, multiple) * multiple);
+    add_arrays(plan, &problem);
+    plan->items = 1;
+    plan->untuned = problem.n % (8 * ASSAY_KI) != 0;
+    /* At the power cap the clock swings by a tenth, about once a second. */
+    plan->least_s = plan->sizer->kind == ASSAY_GPU && problem.n >= 4 * ASSAY_KI ? 2 : 0;
+    plan->work = 2 * problem.n * problem.n * problem.n;
+    plan->extra_bytes = 32 * ASSAY_MI; /* a library's workspace */
+    if (problem.format->exponent_bits)
+        plan->partial = "on random reals, only a weighted sum of each column";
+    return 0;
+}
+
+/* The launcher. */
+
+static int load(assay_job *job, assay_err *err)
+{
+    const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
+    const assay_lib_problem task = { .precision = (assay_precision)job->plan->which->variant,
+                                     .length = problem.n,
+                                     .transposed = { problem.transposed[0],
+                                                     problem.transposed[1] } };
+    unsigned least = problem.format->least_capability;
+
+    /* cuBLASLt would quietly use the ordinary cores for some of these. */
+    if (job->backend->cuda_stream && job->plan->device->compute_capability < least)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
+                             "%s needs a card of compute capability %u.%u or later",
+                             job->plan->which->name, least / 10, least % 10);
+    if (!job->backend->cuda_stream && task.precision == ASSAY_IN_FP64)
+        job->plan->limit = ASSAY_PEAK_FP64; /* CLBlast cannot reach tensor cores */
+    return assay_library_load(job, "cublas", "clblast", &task, err);
+}
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    (void)range;
+    return assay_library_call(job, job->arrays[GEMM_C], job->arrays[GEMM_A], job->arrays[GEMM_B],
+                              err);
+}
+
+static int confirm(assay_job *job, assay_err *err)
+{
+    return assay_library_call(job, job->arrays[GEMM_EXACT_C], job->arrays[GEMM_EXACT_A],
+                              job->arrays[GEMM_EXACT_B], err);
+}
+
+const assay_bench assay_gemm_bench = {
+    .name = "gemm",
+    .level = 1,
+    .summary = "multiplies dense matrices, with a tuned library",
+    .about = "C = A B, for square matrices of random numbers that are stored by columns. It calls "
+             "what applications call: cuBLASLt on CUDA, which uses the tensor cores, and CLBlast "
+             "on OpenCL, which has fp64 and fp32. Of the kernels that cuBLASLt suggests, the "
+             "fastest is measured. fp8 and int8 take A transposed, as their kernels demand.",
+    .work_help = "2 operations for each multiply-add: twice the cube of the dimension.",
+    .check_help = "A randomly weighted sum of each column of C must be right within rounding. In "
+                  "a narrow type one wrong element could hide in that. So the same kernel then "
+                  "multiplies matrices of 1 and -1, where nothing is rounded, and every such sum "
+                  "must be exactly right.",
+    .untimed_help = "Copying the matrices, choosing and compiling the kernel, and the second "
+                    "product.",
+    .cases = cases,
+    .options = options,
+    .params_size = sizeof(struct gemm),
+    .plan = make_plan,
+    .prepare = prepare,
+    .launcher = { .load = load,
+                  .set_up = assay_library_tune,
+                  .enqueue = enqueue,
+                  .confirm = confirm,
+                  .release = assay_library_release },
+};

@@ -1,0 +1,55 @@
+/* gemm's problem: C = op(A) op(B), square and stored by columns, on two sets of inputs. */
+#ifndef ASSAY_BENCH_GEMM_GEMM_H
+#define ASSAY_BENCH_GEMM_GEMM_H
+
+#include "bench/bench.h"
+
+/* The plan's arrays. */
+enum {
+    GEMM_EXACT_C,
+    GEMM_C,
+    GEMM_A,
+    GEMM_B,
+    GEMM_EXACT_A,
+    GEMM_EXACT_B
+};
+
+typedef struct {
+    assay_type input, output;
+    int exponent_bits, fraction_bits;     /* of an input; no exponent for an integer */
+    double output_rounding, sum_rounding; /* half of the last place of 1 */
+    unsigned truncates_every;             /* terms, at worst; 0 where sums are rounded to nearest */
+    unsigned longest_run;      /* terms, before a sum moves to fp32; 0 if it is there throughout */
+    unsigned multiple;         /* if set, the library needs the layout TN, and n a multiple of it */
+    unsigned least_capability; /* of an NVIDIA card that has the type */
+} assay_gemm_format;
+
+typedef struct {
+    const assay_gemm_format *format;
+    uint64_t n;
+    bool transposed[2];
+} assay_gemm_problem;
+
+assay_gemm_problem assay_gemm_problem_of(const assay_plan *plan);
+
+/* gemm_data.c. `exact` chooses the inputs of 1 and -1, and `operand` is 0 for A and 1 for B. */
+
+/* Elements of the operand as it is stored. */
+void assay_gemm_fill(const assay_gemm_problem *problem, bool exact, int operand, uint64_t first,
+                     size_t count, void *out);
+
+/* A row of op(A), or a column of op(B). */
+void assay_gemm_line(const assay_gemm_problem *problem, bool exact, int operand, uint64_t line,
+                     double *out);
+
+/* gemm_check.c */
+
+typedef struct assay_gemm_reference assay_gemm_reference;
+
+assay_gemm_reference *assay_gemm_prepare(const assay_gemm_problem *problem); /* to free() */
+
+/* Judges whole columns of C. Each that is wrong counts once. */
+void assay_gemm_judge(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
+                      const void *got, assay_check *check);
+
+#endif

@@ -1,0 +1,137 @@
+#include "bench/level1/md/atoms.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/parallel.h"
+#include "common/util.h"
+#include "kernels/level1/md_layout.h"
+
+#define SHOC_EDGE 20.0
+#define SHOC_SEED 8650341
+
+static void draw(assay_md_point *point, double edge, bool single, unsigned short state[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        double coordinate = edge * erand48(state);
+
+        point->at[axis] = single ? (double)(float)coordinate : coordinate;
+    }
+}
+
+struct crowding {
+    assay_md_cells cells;
+    bool *crowded; /* for each atom: it is too close to one with a lower number */
+};
+
+/* Goes through the atoms cell by cell, which keeps the search in the cache. */
+static void mark_crowded(void *context, uint64_t first, uint64_t count)
+{
+    const struct crowding *crowding = context;
+    assay_md_search search = { 0 };
+
+    for (uint64_t i = first; i < first + count; i++) {
+        uint32_t atom = crowding->cells.numbers[i];
+        size_t found = assay_md_search_within(&search, &crowding->cells, atom, ASSAY_MD_CLOSEST);
+
+        for (size_t hit = 0; hit < found; hit++)
+            crowding->crowded[atom] |= search.hits[hit].atom < atom;
+    }
+    assay_md_search_free(&search);
+}
+
+/* Gives whether any atom had to move. About one in two million does, and none of SHOC's. */
+static bool redraw_crowded(assay_md_atoms *atoms, bool single, unsigned short state[3])
+{
+    struct crowding crowding = { assay_md_cells_make(atoms),
+                                 assay_new(atoms->count, sizeof(bool)) };
+    bool moved = false;
+
+    assay_parallel_for(atoms->count, 4 * ASSAY_KI, mark_crowded, &crowding);
+    for (uint32_t i = 0; i < atoms->count; i++) {
+        if (crowding.crowded[i]) {
+            draw(&atoms->points[i], atoms->edge, single, state);
+            moved = true;
+        }
+    }
+    assay_md_cells_free(&crowding.cells);
+    free(crowding.crowded);
+    return moved;
+}
+
+void assay_md_atoms_place(assay_md_atoms *atoms, bool single)
+{
+    unsigned short state[3] = { 0x330E, SHOC_SEED & 0xFFFF,
+                                SHOC_SEED >> 16 }; /* as srand48 sets it */
+
+    atoms->edge = SHOC_EDGE;
+    if (atoms->count > ASSAY_MD_SHOC_ATOMS)
+        atoms->edge *= cbrt((double)atoms->count / ASSAY_MD_SHOC_ATOMS);
+    for (uint32_t i = 0; i < atoms->count; i++)
+        draw(&atoms->points[i], atoms->edge, single, state);
+    while (redraw_crowded(atoms, single, state))
+        continue;
+}
+
+/* A counting sort, on a coordinate cut to 12 bits: closer than that, the order does not matter. */
+static void sort_along(assay_md_atoms *atoms, int axis)
+{
+    enum {
+        BINS = 1 << 12
+    };
+    assay_md_point *copy = assay_new(atoms->count, sizeof *copy);
+    double scale = (BINS - 1) / atoms->edge;
+    uint32_t ends[BINS] = { 0 };
+
+    memcpy(copy, atoms->points, atoms->count * sizeof *copy);
+    for (uint32_t i = 0; i < atoms->count; i++)
+        ends[(uint32_t)(copy[i].at[axis] * scale)]++;
+    for (int bin = 1; bin < BINS; bin++)
+        ends[bin] += ends[bin - 1];
+    for (uint32_t i = 0; i < atoms->count; i++)
+        atoms->points[--ends[(uint32_t)(copy[i].at[axis] * scale)]] = copy[i];
+    free(copy);
+}
+
+/* Part `part` of `parts` that hold whole tiles, and as nearly the same number as can be. */
+static assay_md_atoms part_of(const assay_md_atoms *atoms, uint64_t part, uint64_t parts)
+{
+    uint64_t tiles = assay_divide_up(atoms->count, MD_TILE);
+    uint64_t first = tiles * part / parts * MD_TILE;
+    uint64_t end = assay_min(tiles * (part + 1) / parts * MD_TILE, atoms->count);
+
+    return (assay_md_atoms){ atoms->points + first, (uint32_t)(end - first), atoms->edge };
+}
+
+static uint64_t root_of_tiles(const assay_md_atoms *atoms, double (*root)(double))
+{
+    return (uint64_t)lround(root((double)assay_divide_up(atoms->count, MD_TILE)));
+}
+
+static void sort_layers(void *context, uint64_t first, uint64_t count)
+{
+    const assay_md_atoms *atoms = context;
+
+    for (uint64_t i = first; i < first + count; i++) {
+        assay_md_atoms layer = part_of(atoms, i, root_of_tiles(atoms, cbrt));
+        uint64_t rods = root_of_tiles(&layer, sqrt);
+
+        sort_along(&layer, 1);
+        for (uint64_t j = 0; j < rods; j++) {
+            assay_md_atoms rod = part_of(&layer, j, rods);
+
+            sort_along(&rod, 0);
+        }
+    }
+}
+
+/*
+ * Cuts the box into layers, the layers into rods and the rods into tiles. A space-filling curve
+ * would give some tiles long or broken shapes, whose halos do not fit.
+ */
+void assay_md_atoms_sort(assay_md_atoms *atoms)
+{
+    sort_along(atoms, 2);
+    assay_parallel_for(root_of_tiles(atoms, cbrt), 1, sort_layers, atoms);
+}

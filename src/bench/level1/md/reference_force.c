@@ -1,0 +1,52 @@
+#include "bench/level1/md/reference_force.h"
+
+#include <float.h>
+#include <math.h>
+
+static double epsilon(const assay_md_rule *rule)
+{
+    return rule->single ? (double)FLT_EPSILON : DBL_EPSILON;
+}
+
+/*
+ * In roundings of half an epsilon, the squared distance is within 5 and its inverse within 10. The
+ * seventh power and the products make that 80 for a term, and each addition brings one more. The
+ * other half of each epsilon is for the reference's own roundings.
+ */
+double assay_md_tolerance(const assay_md_rule *rule)
+{
+    return (80 + rule->neighbors) * epsilon(rule);
+}
+
+uint32_t assay_md_force(const assay_md_rule *rule, const assay_md_point *points, uint32_t atom,
+                        const uint32_t *row, assay_md_component force[3])
+{
+    double limit = rule->cutoff * rule->cutoff, doubt = 6 * epsilon(rule) * limit;
+    assay_md_component sums[3] = { 0 };
+    uint32_t inside = 0;
+
+    for (uint32_t i = 0; i < rule->neighbors; i++) {
+        const assay_md_point *other = &points[row[i]];
+        double square = assay_md_square(&points[atom], other), sixth = square * square * square;
+        double attraction = 2 / (sixth * square), repulsion = 1.5 / (sixth * sixth * square);
+        double strength = 0, weight = 0;
+
+        if (square < limit) {
+            strength = repulsion - attraction;
+            weight = repulsion + attraction;
+            inside++;
+        }
+        /* Rounding may put this pair on either side of the cutoff, so its whole term is allowed. */
+        if (fabs(square - limit) <= doubt)
+            weight += (repulsion + attraction) * (1 + 1 / assay_md_tolerance(rule));
+        for (int axis = 0; axis < 3; axis++) {
+            double distance = points[atom].at[axis] - other->at[axis];
+
+            sums[axis].value += distance * strength;
+            sums[axis].scale += fabs(distance) * weight;
+        }
+    }
+    for (int axis = 0; axis < 3; axis++)
+        force[axis] = sums[axis];
+    return inside;
+}

@@ -1,0 +1,37 @@
+/* Lays a matrix out as layout.h describes. */
+#ifndef ASSAY_BENCH_SPMV_DEVICE_FORMAT_H
+#define ASSAY_BENCH_SPMV_DEVICE_FORMAT_H
+
+#include "bench/bench.h"
+#include "bench/level1/spmv/matrix.h"
+#include "kernels/level1/spmv_layout.h"
+
+/* In the order of the kernels' arguments. */
+enum {
+    SPMV_Y,
+    SPMV_X,
+    SPMV_COLUMNS,
+    SPMV_VALUES,
+    SPMV_FIRST_ROWS, /* the row of each slice's first slot */
+    SPMV_JOINS       /* with room for one for each tile */
+};
+
+/* The plan's reference: one block, to free(). */
+typedef struct {
+    spmv_matrix matrix;
+    uint32_t joins, long_joins;
+    uint32_t *first_rows, *join_words;
+    uint64_t starts[]; /* each row's first slot, and then the end of the last */
+} assay_spmv_slots;
+
+uint64_t assay_spmv_tiles(const spmv_matrix *matrix);
+uint64_t assay_spmv_slots_bytes(const spmv_matrix *matrix);
+assay_spmv_slots *assay_spmv_slots_make(const spmv_matrix *matrix);
+
+/* The arrays on the device. */
+assay_fill_fn assay_spmv_columns, assay_spmv_values, assay_spmv_first_rows, assay_spmv_joins;
+
+/* The entries in plain order, for dumps. */
+assay_fill_fn assay_spmv_plain_rows, assay_spmv_plain_columns, assay_spmv_plain_values;
+
+#endif

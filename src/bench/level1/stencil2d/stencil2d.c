@@ -1,0 +1,447 @@
+#include <float.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "bench/catalog.h"
+#include "bench/launcher.h"
+#include "bench/level1/stencil2d/halo.h"
+#include "bench/level1/stencil2d/reference.h"
+#include "bench/level1/stencil2d/stencil2d.h"
+#include "common/util.h"
+#include "results/json.h"
+
+#define FIELD(name) offsetof(struct assay_stencil2d, name)
+#define MAX_WEIGHT 1e6
+
+enum {
+    GRIDS = 4 /* the input, the output, and two for the passes between */
+};
+
+static const assay_option options[] = {
+    { "rows", 0, ASSAY_COUNT, FIELD(rows), "auto", .min = 1, .max = ASSAY_GI,
+      .help = "rows of the grid, without its fixed outer ring; sizes 1 to 4 are 512, 1024, 2048 "
+              "and 4096, as in SHOC, and auto makes the grid many times the device's cache" },
+    { "cols", 0, ASSAY_COUNT, FIELD(cols), "auto", .min = 1, .max = ASSAY_GI,
+      .help = "columns of the grid, likewise" },
+    { "steps", 0, ASSAY_COUNT, FIELD(steps), "auto", .min = 1, .max = 1000000,
+      .help = "times that every cell is updated; auto is 48, or 8 on a CPU where the size is "
+              "auto too" },
+    { "halo", 0, ASSAY_COUNT, FIELD(halo), "auto", .min = 1, .max = 1000000,
+      .help = "under --cooperative, the steps that ranks take between exchanges, and so the depth "
+              "of the cells that they exchange; auto is 1, or 8 for a fused case" },
+    { "weight-center", 0, ASSAY_REAL, FIELD(center), "0.2", .least = -MAX_WEIGHT,
+      .most = MAX_WEIGHT, .help = "weight of the cell itself" },
+    { "weight-cardinal", 0, ASSAY_REAL, FIELD(cardinal), "0.15", .least = -MAX_WEIGHT,
+      .most = MAX_WEIGHT, .help = "weight of each of the four cells that share a side with it" },
+    { "weight-diagonal", 0, ASSAY_REAL, FIELD(diagonal), "0.05", .least = -MAX_WEIGHT,
+      .most = MAX_WEIGHT, .help = "weight of each of the four that share only a corner" },
+    { 0 }
+};
+
+static const assay_unit gigacells_per_s = { "Gcell/s", 1e9, false, "10^9 cell updates a second" };
+
+static const assay_case cases[] = {
+    { "fp32", "single precision (float), one pass over memory for each step", &gigacells_per_s,
+      ASSAY_PEAK_MEMORY, ASSAY_F32, .headline = true, .floor = ASSAY_THRESHOLD_PASS },
+    { "fp64", "the same in double precision (double)", &gigacells_per_s, ASSAY_PEAK_MEMORY,
+      ASSAY_F64, .floor = ASSAY_THRESHOLD_PASS },
+    { "fp32-fused", "single precision, several steps in each pass over memory", &gigacells_per_s,
+      .variant = ASSAY_F32 + ASSAY_STENCIL2D_FUSED },
+    { "fp64-fused", "the same in double precision", &gigacells_per_s,
+      .variant = ASSAY_F64 + ASSAY_STENCIL2D_FUSED },
+    { 0 }
+};
+
+static assay_type type_of(const assay_plan *plan)
+{
+    return (assay_type)(plan->which->variant % ASSAY_STENCIL2D_FUSED);
+}
+
+static assay_stencil2d_block block_of(const assay_plan *plan)
+{
+    return assay_stencil2d_block_of(plan->params, plan->team->rank);
+}
+
+static void prepare(assay_plan *plan)
+{
+    plan->reference = assay_stencil2d_solve(plan->params, type_of(plan));
+    if (assay_stencil2d_settled(plan->reference))
+        plan->partial = "the last step changes no cell, so a step too few would not show";
+}
+
+static void input_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    assay_stencil2d_block block = block_of(plan);
+
+    assay_stencil2d_input(plan->reference, &block, first, count, out);
+}
+
+static void output_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    assay_stencil2d_block block = block_of(plan);
+
+    assay_stencil2d_output(plan->reference, &block, first, count, out);
+}
+
+/*
+ * A power of two. On a GPU both types get the same grid, where the memory allows. A CPU gets the
+ * least that keeps the grid read and the grid written out of its cache, as it is slower by far.
+ */
+static uint64_t automatic_cells(const assay_plan *plan)
+{
+    const assay_info *device = plan->sizer;
+    uint64_t cell_bytes = assay_type_bytes(type_of(plan)), bytes = assay_plan_bytes(plan, NULL);
+
+    bytes = device->kind == ASSAY_GPU ? bytes / sizeof(float) * cell_bytes : bytes / 2;
+    while (bytes > ASSAY_MI &&
+           bytes > assay_min(device->memory_bytes / (GRIDS + 3), device->max_buffer_bytes / 2))
+        bytes /= 2;
+    return bytes / cell_bytes;
+}
+
+static void settle_sizes(assay_plan *plan)
+{
+    struct assay_stencil2d *params = plan->params;
+    uint64_t side = plan->size ? UINT64_C(256) << plan->size : 1;
+    uint64_t cells = plan->size ? side * side : automatic_cells(plan);
+    bool long_for_a_cpu =
+        plan->sizer->kind == ASSAY_CPU && !plan->size && !(params->rows && params->cols);
+
+    while (side * side < cells)
+        side *= 2;
+    if (!params->rows)
+        params->rows = cells / side;
+    if (!params->cols)
+        params->cols = side;
+    if (!params->steps)
+        params->steps = long_for_a_cpu ? 8 : 48;
+    if (!params->halo)
+        params->halo = plan->which->variant >= ASSAY_STENCIL2D_FUSED ? 8 : 1;
+    params->halo = assay_min(params->halo, params->steps);
+}
+
+/* No input is above 1 in size, and no step multiplies the largest cell by more than `growth`. */
+static int check_overflow(const assay_plan *plan, assay_err *err)
+{
+    const struct assay_stencil2d *params = plan->params;
+    bool single = type_of(plan) == ASSAY_F32;
+    double growth = fabs(params->center) + 4 * fabs(params->cardinal) + 4 * fabs(params->diagonal);
+    double rounding = 4 * (single ? (double)FLT_EPSILON : DBL_EPSILON);
+    double room =
+        log((single ? (double)FLT_MAX : DBL_MAX) / 2); /* two cells are added unweighted */
+    double per_step = log(growth * (1 + rounding));
+
+    if ((double)params->steps * per_step <= room)
+        return 0;
+    return assay_fail(err,
+                      "a step with these weights can multiply a cell by %.9g, so %s could overflow "
+                      "in %" PRIu64 " steps; give --steps %.0f or fewer, or smaller weights",
+                      growth, single ? "a float" : "a double", params->steps,
+                      floor(room / per_step));
+}
+
+/* With weak scaling, `rows` and `cols` then become those of the whole grid. */
+static int arrange_ranks(assay_plan *plan, assay_err *err)
+{
+    struct assay_stencil2d *params = plan->params;
+    bool weak = plan->scaling == ASSAY_WEAK;
+    uint64_t ranks = (uint64_t)plan->team->count;
+    uint64_t used = assay_stencil2d_arrange(params, ranks, weak);
+    char shape[48];
+
+    if (!used)
+        return assay_fail(err,
+                          "a rank's %" PRIu64 " rows of %" PRIu64
+                          " columns cannot fill a halo of %" PRIu64
+                          "; lower --halo, or give more --rows or --cols",
+                          params->rows, params->cols, params->halo);
+    if (params->rows * params->cols * params->steps > INT64_MAX / assay_plan_copies(plan))
+        return assay_fail(
+            err,
+            "%" PRIu64
+            " ranks would update more than 2^63 cells; give fewer --steps, --rows or --cols",
+            ranks);
+    if (used < ranks)
+        plan->note = "some ranks were idle, since a block must be as deep as the halo";
+    if (weak) {
+        params->rows *= params->ranks_down;
+        params->cols *= params->ranks_across;
+    }
+    if (plan->scaling) {
+        assay_print_to(shape, sizeof shape, "%" PRIu64 "x%" PRIu64, params->ranks_down,
+                       params->ranks_across);
+        assay_plan_show(plan, "halo", params->halo);
+        assay_record_set_text(plan->shown, "blocks", shape);
+    }
+    return 0;
+}
+
+/* The rows or columns of the whole grid that a rank dumps: its own, and the ring beside them. */
+static assay_range dumped(const assay_stencil2d_span *span)
+{
+    uint64_t before = span->part > 0 ? span->before : 0;
+    uint64_t after = span->part + 1 < span->parts ? span->after : 0;
+
+    return (assay_range){ span->first + before, span->length - before - after };
+}
+
+static void add_grid(assay_plan *plan, const char *name, assay_role role, assay_fill_fn *values)
+{
+    const struct assay_stencil2d *params = plan->params;
+    assay_stencil2d_block block = block_of(plan);
+    assay_range rows = dumped(&block.down), cols = dumped(&block.across);
+    uint64_t pitch = assay_stencil2d_pitch(block.across.length - 2);
+    assay_array *grid =
+        assay_plan_array(plan, name, role, type_of(plan), block.down.length * pitch, values);
+
+    grid->columns = pitch;
+    if (plan->team->count == 1)
+        grid->window.count = cols.count;
+    else
+        assay_array_place_block(
+            grid, (rows.first - block.down.first) * pitch + cols.first - block.across.first, rows,
+            cols, params->rows + 2, params->cols + 2);
+}
+
+/* For each of the two strips, two grids; and messages out and in, which are no larger. */
+static uint64_t strip_bytes(const assay_plan *plan)
+{
+    assay_stencil2d_block block = block_of(plan);
+    uint64_t rows = block.down.head + block.down.tail, cols = block.across.head + block.across.tail;
+    uint64_t cells = rows * assay_stencil2d_pitch(block.across.length - 2) +
+                     (cols ? block.down.length * assay_stencil2d_pitch(cols - 2) : 0);
+
+    return 4 * cells * assay_type_bytes(type_of(plan));
+}
+
+static int make_plan(assay_plan *plan, assay_err *err)
+{
+    const struct assay_stencil2d *params = plan->params;
+    uint64_t grid_bytes;
+
+    settle_sizes(plan);
+    assay_plan_show(plan, "rows", params->rows);
+    assay_plan_show(plan, "cols", params->cols);
+    assay_plan_show(plan, "steps", params->steps);
+    assay_plan_show_real(plan, "weight-center", params->center);
+    assay_plan_show_real(plan, "weight-cardinal", params->cardinal);
+    assay_plan_show_real(plan, "weight-diagonal", params->diagonal);
+    /* With the limit on steps, this keeps the work inside 63 bits. */
+    if (params->rows * params->cols > 1024 * ASSAY_GI)
+        return assay_fail(err,
+                          "%" PRIu64 " rows of %" PRIu64 " columns are above the limit of 1Ti "
+                          "cells; give fewer --rows or --cols",
+                          params->rows, params->cols);
+    if (check_overflow(plan, err) || arrange_ranks(plan, err))
+        return -1;
+
+    add_grid(plan, "output", ASSAY_OUTPUT, output_values);
+    add_grid(plan, "input", ASSAY_INPUT, input_values);
+    grid_bytes = assay_array_bytes(&plan->arrays[0]);
+    plan->extra_bytes = assay_min(params->steps - 1, GRIDS - 2) * grid_bytes + strip_bytes(plan);
+    plan->host_bytes = assay_stencil2d_reference_bytes(params, type_of(plan));
+    plan->items = params->rows;
+    plan->range.count = block_of(plan).down.own;
+    plan->work = params->rows * params->cols * params->steps;
+    plan->limit_scale = 1.0 / (double)(2 * assay_type_bytes(type_of(plan)));
+    if (plan->which->variant < ASSAY_STENCIL2D_FUSED) {
+        plan->flops_each = 9; /* six operations, of which three are multiply-adds */
+        plan->bytes_each = 1 / plan->limit_scale;
+    }
+    plan->untuned = params->rows < 4 * ASSAY_KI || params->cols < 4 * ASSAY_KI;
+    plan->footprint = 2 * grid_bytes;
+    /* Each step reads what the last one wrote, so no flush could keep a small grid uncached. */
+    plan->wants_cache = params->steps > 1 && plan->footprint < 4 * plan->device->cache_bytes;
+    return 0;
+}
+
+/* The launcher. */
+
+/* A grid on its way through some steps. */
+typedef struct {
+    uint64_t rows, cols; /* with the outermost, which stay as they are */
+    assay_buf *now;
+    assay_buf *const *spares; /* two, which the passes take turns to write */
+    uint64_t passes;          /* so far */
+} sweep;
+
+static bool has_neighbours(const assay_job *job)
+{
+    assay_stencil2d_block block = block_of(job->plan);
+
+    return block.down.parts * block.across.parts > 1;
+}
+
+static uint64_t passes_of(const assay_job *job)
+{
+    const struct assay_stencil2d *params = job->plan->params;
+    uint64_t round = has_neighbours(job) ? params->halo : params->steps;
+    uint64_t most = job->kernels[0].shape.steps;
+
+    return params->steps / round * assay_divide_up(round, most) +
+           assay_divide_up(params->steps % round, most);
+}
+
+/*
+ * The passes between the first and the last alternate between two grids of their own. That keeps
+ * the input for the next execution, and the output poisoned until the last pass.
+ */
+static int load(assay_job *job, assay_err *err)
+{
+    uint64_t bytes = assay_array_bytes(&job->plan->arrays[ASSAY_STENCIL2D_OUTPUT]);
+
+    if (assay_job_load_own(job, err))
+        return -1;
+    for (int slot = 0; bytes && slot < (int)assay_min(passes_of(job) - 1, 2); slot++) {
+        if (assay_job_scratch(job, slot, bytes, ASSAY_POISON, err))
+            return -1;
+    }
+    return 0;
+}
+
+static int set_up(assay_job *job, assay_err *err)
+{
+    assay_stencil2d_block block = block_of(job->plan);
+
+    if (!has_neighbours(job))
+        return 0;
+    job->state = assay_new(1, sizeof(assay_stencil2d_halo));
+    return assay_stencil2d_halo_set_up(job->state, job, &block, err);
+}
+
+static void release(assay_job *job)
+{
+    assay_stencil2d_halo *halo = job->state;
+
+    if (halo)
+        assay_exchange_free(&halo->exchange);
+    free(halo);
+}
+
+/* Tall tiles repeat the least work, but the groups should fill the device in whole waves. */
+static uint64_t tile_height(const assay_shape *shape, uint64_t rows, uint64_t across)
+{
+    uint64_t waves;
+
+    if (!shape->most_groups)
+        return shape->rows;
+    waves = assay_divide_up(across * assay_divide_up(rows, shape->rows), shape->most_groups);
+    return assay_divide_up(rows, waves * shape->most_groups / across);
+}
+
+static assay_arg weight(const assay_plan *plan, double value)
+{
+    return plan->arrays[0].type == ASSAY_F32 ? ASSAY_ARG_F32((float)value) : ASSAY_ARG_F64(value);
+}
+
+/* The last pass writes `output`, if there is one. */
+static int advance(const assay_job *job, sweep *grid, uint64_t left, assay_buf *output,
+                   assay_err *err)
+{
+    const assay_plan *plan = job->plan;
+    const struct assay_stencil2d *params = plan->params;
+    const assay_loaded_kernel *loaded = &job->kernels[0];
+    uint64_t pitch = assay_stencil2d_pitch(grid->cols - 2);
+    uint64_t across = assay_divide_up(pitch, loaded->shape.tile);
+    uint64_t height = tile_height(&loaded->shape, grid->rows, across);
+    uint64_t groups = across * assay_divide_up(grid->rows, height);
+
+    for (; left; grid->passes++) {
+        uint64_t steps = assay_min(left, loaded->shape.steps);
+        assay_buf *from = grid->now;
+
+        left -= steps;
+        grid->now = left || !output ? grid->spares[grid->passes % 2] : output;
+        if (job->backend->launch(
+                loaded->kernel, 0, groups,
+                ASSAY_ARGS(ASSAY_BUF(grid->now), ASSAY_BUF(from),
+                           ASSAY_ARG_U32((uint32_t)grid->rows - 2),
+                           ASSAY_ARG_U32((uint32_t)grid->cols - 2), ASSAY_ARG_U32((uint32_t)pitch),
+                           ASSAY_ARG_U32((uint32_t)across), ASSAY_ARG_U32((uint32_t)height),
+                           ASSAY_ARG_U32((uint32_t)steps), weight(plan, params->center),
+                           weight(plan, params->cardinal), weight(plan, params->diagonal)),
+                err))
+            return -1;
+    }
+    return 0;
+}
+
+/* Leaves in the outbox what the block's edges will be after these steps. */
+static int foresee_edges(const assay_job *job, assay_buf *block, uint64_t steps, assay_err *err)
+{
+    const assay_stencil2d_halo *halo = job->state;
+
+    for (const assay_stencil2d_strip *strip = halo->strips; strip < halo->strips + 2; strip++) {
+        sweep grid = { strip->rows, strip->cols, strip->grids[0], strip->grids, .passes = 1 };
+
+        if (strip->rows &&
+            (assay_copier_run(&halo->copier, job, strip->cut, grid.now, block, err) ||
+             advance(job, &grid, steps, NULL, err) ||
+             assay_copier_run(&halo->copier, job, strip->pack, halo->outbox, grid.now, err)))
+            return -1;
+    }
+    return 0;
+}
+
+/* The input comes with its halo, and the output gets one, so that the check sees the last messages.
+ */
+static int advance_in_rounds(const assay_job *job, sweep *grid, assay_buf *output, assay_err *err)
+{
+    const struct assay_stencil2d *params = job->plan->params;
+    assay_stencil2d_halo *halo = job->state;
+
+    for (uint64_t left = params->steps; left;) {
+        uint64_t steps = assay_min(left, params->halo);
+
+        left -= steps;
+        if (foresee_edges(job, grid->now, steps, err) ||
+            assay_exchange_start(&halo->exchange, err) ||
+            advance(job, grid, steps, left ? NULL : output, err) ||
+            assay_exchange_finish(&halo->exchange, err) ||
+            assay_copier_run(&halo->copier, job, halo->unpack, grid->now, halo->inbox, err))
+            return -1;
+    }
+    return assay_exchange_account(&halo->exchange, err);
+}
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    const struct assay_stencil2d *params = job->plan->params;
+    assay_stencil2d_block block = block_of(job->plan);
+    assay_buf *spares[] = { job->scratch[0].buf, job->scratch[1].buf };
+    assay_buf *output = job->arrays[ASSAY_STENCIL2D_OUTPUT];
+    sweep grid = { block.down.length, block.across.length, job->arrays[ASSAY_STENCIL2D_INPUT],
+                   .spares = spares };
+
+    if (!range.count)
+        return 0;
+    if (job->state)
+        return advance_in_rounds(job, &grid, output, err);
+    return advance(job, &grid, params->steps, output, err);
+}
+
+const assay_bench assay_stencil2d_bench = {
+    .name = "stencil2d",
+    .level = 1,
+    .summary = "smooths a grid with a nine-point stencil",
+    .about = "In each step, every cell of a grid becomes a weighted sum of itself and its eight "
+             "neighbours, as in a simulation of heat flow. The outer ring of cells stays fixed. "
+             "The plain cases read and write the whole grid for each step, and so run at the speed "
+             "of the memory. The fused cases take each part of the grid through several steps "
+             "while it is on the chip, and get the same answer sooner.",
+    .work_help = "Rows times columns times steps. SHOC counts 11 flops for a cell update, so "
+                 "multiply by 11 for its GFLOP/s. Cells that a fused case computes twice count "
+                 "once.",
+    .check_help = "Every cell must equal the host's result bit for bit: the order of the "
+                  "operations is fixed. Only the last pass writes the output, which starts as NaN, "
+                  "so a cell that it misses shows however smooth the grid has become.",
+    .untimed_help = "Copying the grid to the device and back, which SHOC's figure includes.",
+    .cases = cases,
+    .options = options,
+    .params_size = sizeof(struct assay_stencil2d),
+    .teamwork = ASSAY_CAN_DIVIDE,
+    .plan = make_plan,
+    .prepare = prepare,
+    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
+};

@@ -1,0 +1,101 @@
+#include "bench/rank_pairs.h"
+
+#include "bench/transfer_data.h"
+
+const char *const assay_pairs_names[] = { "one", "all", NULL };
+
+unsigned assay_pairs_rounds(int count)
+{
+    return (unsigned)(count - 1 + count % 2);
+}
+
+/* In round r, i meets r - i, modulo an odd number. Who would meet itself meets the last instead. */
+int assay_pairs_opponent(int count, unsigned round, int player)
+{
+    int64_t odd = assay_pairs_rounds(count), other = (round + odd - player) % odd;
+
+    if (player == odd)
+        other = round * ((odd + 1) / 2) % odd;
+    else if (other == player)
+        other = odd;
+    return other < count ? (int)other : -1;
+}
+
+static int players(const assay_team *team)
+{
+    return team->nodes > 1 ? team->nodes : team->count;
+}
+
+unsigned assay_pairs_count(const assay_team *team, int pairs)
+{
+    if (pairs == ASSAY_PAIRS_ALL)
+        return assay_pairs_rounds(players(team));
+    return team->count > 1 && players(team) % 2 ? 2 : 1;
+}
+
+static int partner_in(const assay_team *team, unsigned round, bool whole_nodes)
+{
+    const assay_member *me = &team->members[team->rank];
+    int node;
+
+    if (team->nodes == 1)
+        return assay_pairs_opponent(team->count, round, team->rank);
+    node = assay_pairs_opponent(team->nodes, round, me->node);
+    for (int rank = 0; rank < team->count && (whole_nodes || me->place == 0); rank++) {
+        if (team->members[rank].node == node && team->members[rank].place == me->place)
+            return rank;
+    }
+    return -1;
+}
+
+void assay_pairs_plan(assay_plan *plan, int pairs, bool whole_nodes)
+{
+    unsigned rounds = assay_pairs_count(plan->team, pairs);
+
+    plan->steps *= rounds;
+    plan->pairwise = plan->team->count > 1;
+    plan->partner = partner_in(plan->team, plan->step % rounds, whole_nodes);
+    if (plan->team->nodes == 1)
+        plan->note = "the ranks are on one node, so this measures its memory and not a network";
+}
+
+static void message_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    int sender = plan->partner < plan->team->rank ? plan->partner : plan->team->rank;
+
+    assay_payload((uint64_t)sender, first, count, out);
+}
+
+static void add_array(assay_plan *plan, const char *name, assay_role role, uint64_t bytes)
+{
+    assay_array *array = assay_plan_array(plan, name, role, ASSAY_U8, bytes, message_values);
+
+    array->space = ASSAY_PAGEABLE;
+    array->no_dump = true;
+}
+
+void assay_pairs_add_message(assay_plan *plan, uint64_t bytes)
+{
+    if (plan->partner >= 0)
+        add_array(plan, "received", ASSAY_OUTPUT, bytes);
+    if (plan->partner > plan->team->rank)
+        add_array(plan, "sent", ASSAY_INPUT, bytes);
+}
+
+/* The higher rank sends back what it got, so the lower one's check covers both ways. */
+void assay_pairs_ping_pong(const assay_job *job, int first, uint64_t trips)
+{
+    const assay_plan *plan = job->plan;
+    const struct assay_comm *comm = plan->team->direct;
+    uint64_t bytes = plan->arrays[first].count;
+    void *received = job->backend->host(job->arrays[first]);
+    const void *sent = job->arrays[first + 1] ? job->backend->host(job->arrays[first + 1]) : NULL;
+
+    for (uint64_t trip = 0; trip < trips; trip++) {
+        if (sent)
+            comm->send(sent, bytes, plan->partner, ASSAY_TAG_WORK, NULL);
+        comm->receive(received, bytes, plan->partner, ASSAY_TAG_WORK, NULL);
+        if (!sent)
+            comm->send(received, bytes, plan->partner, ASSAY_TAG_WORK, NULL);
+    }
+}

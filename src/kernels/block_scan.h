@@ -1,0 +1,49 @@
+/*
+ * A prefix sum over the threads of a group, for CUDA and OpenCL C. A kernel's file first defines
+ * GROUP, their number: a power of two up to 512.
+ */
+#ifndef ASSAY_KERNELS_BLOCK_SCAN_H
+#define ASSAY_KERNELS_BLOCK_SCAN_H
+
+/* A few threads go along a run of values each. The gap after a run spreads them over the banks. */
+#define SCAN_RUN (GROUP < 16 ? GROUP : 16)
+#define SCAN_RUNS (GROUP / SCAN_RUN)
+#define GROUP_SCAN_ROOM (GROUP + SCAN_RUNS)
+#define BY_FOURS _Pragma("unroll 4") /* callers need their registers */
+
+/*
+ * Defines NAME(value, room, &total): the sum of the values of the threads before this one. Every
+ * thread must call it, and the group must meet before `room` is used again.
+ */
+#define DEFINE_GROUP_SCAN(name, type)                                                              \
+    ASSAY_FUNCTION type name(type value, LOCAL type *room, type *total)                            \
+    {                                                                                              \
+        type before, sum = 0;                                                                      \
+                                                                                                   \
+        room[MY_THREAD + MY_THREAD / SCAN_RUN] = value;                                            \
+        MEET();                                                                                    \
+        if (MY_THREAD < SCAN_RUNS) {                                                               \
+            LOCAL type *run = room + MY_THREAD * (SCAN_RUN + 1);                                   \
+            type so_far = 0;                                                                       \
+                                                                                                   \
+            BY_FOURS                                                                               \
+            for (uint32_t i = 0; i < SCAN_RUN; i++) {                                              \
+                type term = run[i];                                                                \
+                                                                                                   \
+                run[i] = so_far;                                                                   \
+                so_far += term;                                                                    \
+            }                                                                                      \
+            run[SCAN_RUN] = so_far;                                                                \
+        }                                                                                          \
+        MEET();                                                                                    \
+        before = room[MY_THREAD + MY_THREAD / SCAN_RUN];                                           \
+        BY_FOURS                                                                                   \
+        for (uint32_t run = 0; run < SCAN_RUNS; run++) {                                           \
+            before += run == MY_THREAD / SCAN_RUN ? sum : 0;                                       \
+            sum += room[run * (SCAN_RUN + 1) + SCAN_RUN];                                          \
+        }                                                                                          \
+        *total = sum;                                                                              \
+        return before;                                                                             \
+    }
+
+#endif

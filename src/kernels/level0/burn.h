@@ -1,0 +1,159 @@
+/*
+ * The work of `assay burn`, for a group of any size. Valid as C, CUDA and OpenCL C. Beside the
+ * vocabulary of cuda/kernel.cuh, it needs:
+ *   COUNT_UP(word)         adds 1 atomically, and gives the value before
+ *   UNIT                   see burn_find
+ *   AS_FLOAT(bits), AS_BITS(number)
+ *   REALS, MAD(a, b, c)    floats that a thread works on at once; a * b + c, where a is one float
+ */
+#ifndef ASSAY_KERNELS_BURN_H
+#define ASSAY_KERNELS_BURN_H
+
+#include "kernels/level0/burn_layout.h"
+
+#define BURN_BATCH 16 /* words that a thread loads before it looks at any */
+
+ASSAY_FUNCTION void burn_note(GLOBAL burn_log *log, uint64_t index, uint32_t got, uint32_t expected,
+                              uint32_t unit)
+{
+    uint32_t place = COUNT_UP(&log->low);
+
+    if (place == ~0u)
+        COUNT_UP(&log->high);
+    if (place < BURN_MOST_FINDS) {
+        burn_find find = { (uint32_t)index, (uint32_t)(index >> 32), got, expected, unit };
+
+        log->finds[place] = find;
+    }
+}
+
+/* With a mask, no two words within 16 GiB are equal, so that a faulty address line shows. */
+ASSAY_FUNCTION uint32_t burn_word(uint32_t key, uint32_t mask, uint32_t bits)
+{
+    key *= 0x9E3779B1u;
+    return ((key ^ key >> 15) & mask) ^ bits;
+}
+
+/*
+ * Sweeps the tile at `words`, whose first has the index `first`. A wrong word is put right, so that
+ * one flip counts once.
+ */
+ASSAY_FUNCTION void burn_sweep(GLOBAL burn_log *log, GLOBAL uint32_t *words, uint64_t first,
+                               uint32_t me, uint32_t group, uint32_t mode, uint32_t old_mask,
+                               uint32_t old_bits, uint32_t mask, uint32_t bits)
+{
+    uint32_t start = (uint32_t)first + (uint32_t)(first >> 32) * 0x85EBCA6Bu;
+
+    for (uint32_t i = me; i < BURN_TILE; i += BURN_BATCH * group) {
+        GLOBAL uint32_t *at = words + i;
+        uint32_t got[BURN_BATCH], differs = 0;
+
+        if (mode & BURN_CHECK) {
+            for (uint32_t k = 0, j = 0; k < BURN_BATCH; k++, j += group) {
+                got[k] = at[j];
+                differs |= got[k] ^ burn_word(start + i + j, old_mask, old_bits);
+            }
+        }
+        /* From the values that were read: a second read may well be right. */
+        if (differs) {
+            for (uint32_t k = 0, j = 0; k < BURN_BATCH; k++, j += group) {
+                uint32_t expected = burn_word(start + i + j, old_mask, old_bits);
+
+                if (got[k] != expected)
+                    burn_note(log, first + i + j, got[k], expected, UNIT);
+            }
+        }
+        if (differs || mode & BURN_WRITE) {
+            for (uint32_t k = 0, j = 0; k < BURN_BATCH; k++, j += group)
+                at[j] = burn_word(start + i + j, mask, bits);
+        }
+    }
+}
+
+/*
+ * Compares a column of a library's product with the corner's, whose bits are first changed by
+ * `flip`. It leaves NaN behind, so that the next product must write every sum anew. No unit is
+ * noted: the one that looks is not the one that computed.
+ */
+ASSAY_FUNCTION void burn_compare(GLOBAL burn_log *log, GLOBAL uint32_t *product,
+                                 GLOBAL const uint32_t *corner, uint32_t side, uint32_t flip,
+                                 uint64_t column, uint32_t me, uint32_t group)
+{
+    GLOBAL uint32_t *sums = product + column * side;
+    GLOBAL const uint32_t *right = corner + column % BURN_PERIOD * BURN_PERIOD;
+
+    for (uint32_t first = me; first < side; first += BURN_BATCH * group) {
+        uint32_t got[BURN_BATCH];
+
+        WHOLE_LOOP
+        for (uint32_t k = 0, row = first; k < BURN_BATCH; k++, row += group)
+            got[k] = row < side ? sums[row] : 0;
+        WHOLE_LOOP
+        for (uint32_t k = 0, row = first; k < BURN_BATCH; k++, row += group) {
+            uint32_t expected = right[row % BURN_PERIOD] ^ flip;
+
+            if (row < side && got[k] != expected)
+                burn_note(log, column * side + row, got[k], expected, 0);
+            if (row < side)
+                sums[row] = ~0u;
+        }
+    }
+}
+
+/* Of a half that is neither zero, subnormal nor infinite. */
+ASSAY_FUNCTION float burn_widen(uint32_t half_bits)
+{
+    return AS_FLOAT((half_bits & 0x8000u) << 16 | (((half_bits & 0x7FFFu) << 13) + (112u << 23)));
+}
+
+#define BURN_LANES (sizeof(REALS) / 4)
+
+typedef union {
+    REALS all;
+    float each[BURN_LANES];
+} burn_reals;
+
+/* Computes and checks one chain, without tensor cores. `square` has BURN_SQUARE floats. */
+ASSAY_FUNCTION void burn_chain(GLOBAL burn_log *log, GLOBAL const unsigned short *matrices,
+                               GLOBAL const unsigned short *weights, GLOBAL const float *starts,
+                               uint64_t chain, uint32_t goal, uint32_t me, uint32_t group,
+                               LOCAL float *square)
+{
+    for (uint32_t turn = 0; turn < BURN_COLUMNS / BURN_LANES / group; turn++) {
+        uint32_t column = (turn * group + me) * (uint32_t)BURN_LANES;
+        GLOBAL const unsigned short *matrix = matrices + chain * BURN_CHAIN;
+        burn_reals weight[BURN_LAYERS * BURN_SIDE], result;
+        REALS sums[BURN_SIDE];
+
+        for (uint32_t k = 0, at = column; k < BURN_LAYERS * BURN_SIDE; k++, at += BURN_COLUMNS) {
+            for (uint32_t lane = 0; lane < BURN_LANES; lane++)
+                weight[k].each[lane] = burn_widen(weights[at + lane]);
+        }
+        for (uint32_t row = 0, at = column; row < BURN_SIDE; row++, at += BURN_COLUMNS)
+            sums[row] = *(GLOBAL const REALS *)(starts + at);
+        for (uint32_t step = 0; step < BURN_STEPS; step++, matrix += BURN_SQUARE) {
+            MEET();
+            for (uint32_t i = me; i < BURN_SQUARE; i += group)
+                square[i] = burn_widen(matrix[i]);
+            MEET();
+            for (uint32_t k = 0; k < BURN_SIDE; k++) {
+                WHOLE_LOOP
+                for (uint32_t row = 0; row < BURN_SIDE; row++) {
+                    float a = square[row * BURN_SIDE + k];
+
+                    sums[row] = MAD(a, weight[BURN_SIDE + k].all, MAD(a, weight[k].all, sums[row]));
+                }
+            }
+        }
+        for (uint32_t row = 0, at = column; row < BURN_SIDE; row++, at += BURN_COLUMNS) {
+            result.all = sums[row];
+            for (uint32_t lane = 0; lane < BURN_LANES; lane++) {
+                if (AS_BITS(result.each[lane]) != goal)
+                    burn_note(log, chain * BURN_SUMS + at + lane, AS_BITS(result.each[lane]), goal,
+                              UNIT);
+            }
+        }
+    }
+}
+
+#endif

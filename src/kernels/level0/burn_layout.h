@@ -1,0 +1,51 @@
+/* What the kernels of `assay burn` and the host agree on. Valid as C, CUDA and OpenCL C. */
+#ifndef ASSAY_KERNELS_BURN_LAYOUT_H
+#define ASSAY_KERNELS_BURN_LAYOUT_H
+
+enum {
+    BURN_ARITHMETIC,
+    BURN_MEMORY
+};
+
+/*
+ * A chain adds up, for each of its STEPS square matrices and each of the LAYERS of weights, their
+ * product of SIDE rows by COLUMNS. All are stored row by row. The sums start from values that make
+ * each end at BURN_GOAL, where a float's last bit is worth 1: nothing is ever rounded, and so no
+ * flipped bit is rounded away.
+ */
+enum {
+    BURN_SIDE = 16,
+    BURN_COLUMNS = 128,
+    BURN_LAYERS = 2,
+    BURN_STEPS = 128,
+    BURN_SQUARE = BURN_SIDE * BURN_SIDE,
+    BURN_SUMS = BURN_SIDE * BURN_COLUMNS,
+    BURN_CHAIN = BURN_STEPS * BURN_SQUARE, /* halves */
+    BURN_GOAL = 0x4B400000                 /* the bits of 1.5 * 2^23 */
+};
+
+/* A library's product repeats after so many rows and columns: a prime, to show a wrong address. */
+#define BURN_PERIOD 127
+
+/* A sweep goes over tiles of 32-bit words, and does one or both of these. */
+enum {
+    BURN_TILE = 16384,
+    BURN_CHECK = 1,
+    BURN_WRITE = 2
+};
+
+#define BURN_MOST_FINDS 16
+
+typedef struct {
+    uint32_t low, high; /* of the index */
+    uint32_t got, expected;
+    uint32_t unit; /* the multiprocessor's number plus 1, or 0 */
+} burn_find;
+
+/* The device checks every execution itself, and keeps the first wrong values here. */
+typedef struct {
+    uint32_t low, high; /* of their count */
+    burn_find finds[BURN_MOST_FINDS];
+} burn_log;
+
+#endif

@@ -1,0 +1,30 @@
+/* What md's description and its kernels agree on. Valid as C, CUDA and OpenCL C. */
+#ifndef ASSAY_KERNELS_MD_LAYOUT_H
+#define ASSAY_KERNELS_MD_LAYOUT_H
+
+/*
+ * A position is four reals: x, y, z and padding. After the last atom comes a dummy, beyond every
+ * cutoff, which fills up lists and halos.
+ *
+ * An atom's list is a number of 16-byte packs. The lists of a slab of atoms are interleaved pack by
+ * pack, so that neighbouring threads read neighbouring packs. There are two forms of pack:
+ *
+ * Direct: four 32-bit atom numbers. A list has an even number of these.
+ *
+ * Staged: eight 16-bit entries, each a slot times MD_SLOT_BYTES. A slot is a place in the tile's
+ * halo, which names every atom that the tile's lists mention, once. A group of threads copies the
+ * halo's positions to local memory, and gathers from there.
+ */
+enum {
+    MD_SLAB = 32,
+    MD_TILE = 128,  /* atoms; lists and halos exist for whole tiles */
+    MD_HALO = 1280, /* slots; as three doubles each, they fit in OpenCL's least local memory */
+    MD_SLOT_BYTES = 16,
+    MD_DIRECT_PACK = 4,
+    MD_STAGED_PACK = 8
+};
+
+/* Where an atom's first pack is, counted in packs. The next is MD_SLAB further on. */
+#define MD_FIRST_PACK(atom, packs) ((atom) / MD_SLAB * MD_SLAB * (packs) + (atom) % MD_SLAB)
+
+#endif

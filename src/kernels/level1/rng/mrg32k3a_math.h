@@ -1,0 +1,51 @@
+/* MRG32k3a in integers, for kernels. The check does not use it. */
+#ifndef ASSAY_KERNELS_RNG_MRG32K3A_MATH_H
+#define ASSAY_KERNELS_RNG_MRG32K3A_MATH_H
+
+#include "kernels/level1/rng/mrg32k3a_layout.h"
+#include "kernels/level1/rng/vector_types.h"
+
+/* Each modulus m is just short of 2^32, so a high word is worth the small number 2^32 - m. */
+ASSAY_FUNCTION rng_wides mrg_fold(rng_wides p, uint32_t m)
+{
+    return rng_multiply(rng_high(p), 0u - m) + (p & 0xFFFFFFFFu);
+}
+
+/* p mod m, for p below 2^54. */
+ASSAY_FUNCTION rng_words mrg_reduce(rng_wides p, uint32_t m)
+{
+    rng_words sum, less_m;
+
+    if (m == MRG_M2)
+        p = mrg_fold(p, m);
+    sum = rng_high(p) * (0u - m) + rng_narrow(p); /* below 2m, though it may have wrapped */
+    less_m = sum - m;
+    return less_m < rng_narrow(p) ? less_m : sum;
+}
+
+/* One sequence's state, from a window of its terms and the weights of a jump. */
+ASSAY_FUNCTION void mrg_jump(rng_words state[3], const uint32_t window[MRG_WINDOW],
+                             const rng_words weights[3], uint32_t m)
+{
+#pragma unroll
+    for (int i = 0; i < 3; i++)
+        state[i] = mrg_reduce(mrg_fold(rng_multiply(weights[0], window[i]), m) +
+                                  mrg_fold(rng_multiply(weights[1], window[i + 1]), m) +
+                                  mrg_fold(rng_multiply(weights[2], window[i + 2]), m),
+                              m);
+}
+
+/* The state is three terms of x and three of y, oldest first. */
+ASSAY_FUNCTION rng_words mrg_next(rng_words s[MRG_STATE])
+{
+    rng_words x =
+        mrg_reduce(rng_multiply(s[1], 1403580u) + rng_multiply(MRG_M1 - s[0], 810728u), MRG_M1);
+    rng_words y =
+        mrg_reduce(rng_multiply(s[5], 527612u) + rng_multiply(MRG_M2 - s[3], 1370589u), MRG_M2);
+
+    s[0] = s[1], s[1] = s[2], s[2] = x;
+    s[3] = s[4], s[4] = s[5], s[5] = y;
+    return x > y ? x - y : x - y + MRG_M1;
+}
+
+#endif

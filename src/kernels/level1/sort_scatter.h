@@ -1,0 +1,268 @@
+/*
+ * The second half of a pass, for GPUs. A group goes through its span tile by tile: it sorts each in
+ * local memory, which makes a run of keys for each digit, and writes the runs out.
+ *
+ * A kernel's file defines what sort_count.h asks for, with a GROUP of 256 or 512, and:
+ *   ITEMS                keys of a thread in a tile: an even number from 12
+ *   WITH_PTX             1 if the compiler takes NVIDIA's assembly language, else 0
+ *   SET_BITS(word, bits) without that, an atomic or in local memory
+ */
+#ifndef ASSAY_KERNELS_SORT_SCATTER_H
+#define ASSAY_KERNELS_SORT_SCATTER_H
+
+#include "kernels/level1/sort_histogram.h"
+
+#define SORT_TILE (ITEMS * GROUP)
+#define SORT_WARPS (GROUP / 32)
+
+#if WITH_PTX
+#define MEET_WARP() asm volatile("bar.warp.sync -1;" ::: "memory")
+#define EACH_ROW WHOLE_LOOP
+
+/* A bit for each thread of the warp that has this digit. Plain C takes three times the work. */
+ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
+{
+    uint32_t alike = ~0u;
+
+    WHOLE_LOOP
+    for (uint32_t bit = 1; bit < SORT_DIGITS; bit *= 2)
+        asm volatile("{ .reg .pred clear; .reg .b32 votes;"
+                     "  setp.eq.u32 clear, %1, 0;"
+                     "  vote.sync.ballot.b32 votes, !clear, -1;"
+                     "  @clear xor.b32 votes, votes, -1;"
+                     "  and.b32 %0, %0, votes; }"
+                     : "+r"(alike)
+                     : "r"(digit & bit));
+    return alike;
+}
+#else
+/* Any 32 threads stand for a warp. */
+#define MEET_WARP() MEET()
+#define EACH_ROW
+
+ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
+{
+    SET_BITS(masks + digit, 1u << MY_THREAD % 32);
+    MEET();
+    return masks[digit];
+}
+#endif
+
+/*
+ * Counts the key in its warp's `counts`, and gives how many of its digit came before it there.
+ * `masks` is all zero, before and after.
+ */
+ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL uint32_t *masks)
+{
+    uint32_t alike = sort_find_alike(digit, masks), before = counts[digit];
+    uint32_t rank = before + COUNT_BITS(alike & ((1u << MY_THREAD % 32) - 1));
+
+    MEET_WARP();
+    if (alike >> MY_THREAD % 32 == 1) { /* the last of them */
+        counts[digit] = rank + 1;
+        if (!WITH_PTX)
+            masks[digit] = 0;
+    }
+    MEET_WARP();
+    return rank;
+}
+
+/*
+ * A store that fills only part of a sector makes the memory read the rest. So keys that would end
+ * a run in such a part are held back, and go in front of the next tile's run. And each run lies as
+ * far into a sector of the sorted tile as it will in the output, so that no two warps share one.
+ */
+#define SECTOR 8 /* words */
+#define MAX_HELD (SECTOR - 1)
+#define USUAL_ROWS (ITEMS + SECTOR * SORT_DIGITS / GROUP)
+#define MAX_ROWS (ITEMS + 2 * MAX_HELD * SORT_DIGITS / GROUP)
+
+typedef struct __attribute__((aligned(8))) {
+    uint32_t move;   /* takes a slot of the tile to a place in the output */
+    uint32_t extent; /* the first slot to write out, and above it their number, in 16 bits each */
+} sort_run;
+
+/* The group's local memory. Until the keys are placed, `slots` holds what follows it here. */
+typedef struct {
+    uint32_t slots[MAX_ROWS * GROUP];
+    sort_run runs[SORT_DIGITS];
+} sort_memory;
+
+#define WARP_COUNTS(memory, warp) ((memory)->slots + (warp)*SORT_DIGITS)
+#define WARP_MASKS(memory, warp) WARP_COUNTS(memory, SORT_WARPS + (warp))
+#define SCAN_ROOM(memory) WARP_MASKS(memory, SORT_WARPS)
+
+/* Each of the first threads looks after the digit of its number. The others hold none back. */
+#define HAS_DIGIT (GROUP == SORT_DIGITS || MY_THREAD < SORT_DIGITS)
+
+typedef struct {
+    uint32_t to;          /* the place in the output for the next tile's first key */
+    uint32_t start, stop; /* the slots of this tile's keys */
+    uint32_t held, kept;  /* keys held back from earlier tiles, and those for the next */
+} sort_digit;
+
+/*
+ * Finds the digit's run, and turns the warps' counts into the slots where their keys start. The
+ * span has `left` keys from this tile on. Gives the number of slots in use.
+ */
+ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL sort_memory *memory, sort_digit *digit,
+                                         uint32_t left)
+{
+    uint32_t length = 0, lead = digit->to % SECTOR, start, used;
+
+    WHOLE_LOOP
+    for (uint32_t warp = 0; warp < SORT_WARPS && HAS_DIGIT; warp++)
+        length += WARP_COUNTS(memory, warp)[MY_THREAD];
+    start = lead + sort_scan(HAS_DIGIT ? (lead + length + SECTOR - 1) / SECTOR * SECTOR : 0,
+                             SCAN_ROOM(memory), &used);
+    if (!HAS_DIGIT)
+        return used;
+    if (MY_THREAD == SORT_DIGITS - 1 && left < SORT_TILE)
+        length -= SORT_TILE - left;
+    digit->start = start;
+    digit->stop = start + length;
+    digit->held = digit->kept;
+    digit->kept = left > SORT_TILE ? min(digit->stop % SECTOR, digit->held + length) : 0;
+    memory->runs[MY_THREAD].move = digit->to - start;
+    memory->runs[MY_THREAD].extent =
+        (digit->held + length - digit->kept) << 16 | (start - digit->held);
+    digit->to += length;
+    WHOLE_LOOP
+    for (uint32_t warp = 0; warp < SORT_WARPS; warp++) {
+        uint32_t count = WARP_COUNTS(memory, warp)[MY_THREAD];
+
+        WARP_COUNTS(memory, warp)[MY_THREAD] = start;
+        start += count;
+    }
+    return used;
+}
+
+/*
+ * A warp has ITEMS rows of 32 neighbours. What fills up a short tile sorts to its end. The branch
+ * also keeps the compiler from putting each load off until it is needed.
+ */
+ASSAY_FUNCTION void sort_load(uint32_t *mine, GLOBAL const uint32_t *tile, uint32_t left)
+{
+    uint32_t at = MY_THREAD / 32 * 32 * ITEMS + MY_THREAD % 32;
+
+    if (left >= SORT_TILE) {
+        WHOLE_LOOP
+        for (uint32_t k = 0; k < ITEMS; k++)
+            mine[k] = (tile + at)[32 * k];
+    } else {
+        WHOLE_LOOP
+        for (uint32_t k = 0; k < ITEMS; k++)
+            mine[k] = at + 32 * k < left ? (tile + at)[32 * k] : ~0u;
+    }
+}
+
+/* To spare registers, a word holds the slots of two keys, or the digits in four slots. */
+#define ADD_PLACE(k, x) (place[(k) / 2] += (x) << (k) % 2 * 16)
+#define PLACE(k) ((k) % 2 ? place[(k) / 2] >> 16 : place[(k) / 2] & 0xffff)
+
+/* Finds the slot for each of the thread's keys. Gives the number of slots in use. */
+ASSAY_FUNCTION uint32_t sort_place_keys(LOCAL sort_memory *memory, uint32_t *place,
+                                        const uint32_t *mine, uint32_t shift, sort_digit *digit,
+                                        uint32_t left)
+{
+    LOCAL uint32_t *counts = WARP_COUNTS(memory, MY_THREAD / 32);
+    LOCAL uint32_t *masks = WARP_MASKS(memory, MY_THREAD / 32);
+    uint32_t used;
+
+    MEET();
+    for (uint32_t i = MY_THREAD % 32; i < SORT_DIGITS; i += 32) {
+        counts[i] = 0;
+        if (!WITH_PTX)
+            masks[i] = 0;
+    }
+    MEET_WARP();
+    EACH_ROW
+    for (uint32_t k = 0; k < ITEMS; k++)
+        ADD_PLACE(k, sort_rank(DIGIT_OF(mine[k], shift), counts, masks));
+    MEET();
+    used = sort_place_digit(memory, digit, left);
+    MEET();
+    /* The digit is spelt anew, or the compiler spends a register on each address of the ranking. */
+    WHOLE_LOOP
+    for (uint32_t k = 0; k < ITEMS; k++)
+        ADD_PLACE(k, counts[mine[k] << (32 - SORT_BITS - shift) >> (32 - SORT_BITS)]);
+    return used;
+}
+
+/* Puts the thread's words in their slots, and those held back in front of its digit's. */
+ASSAY_FUNCTION void sort_deal(LOCAL sort_memory *memory, const uint32_t *mine,
+                              const uint32_t *place, const sort_digit *digit, const uint32_t *held)
+{
+    MEET();
+    WHOLE_LOOP
+    for (uint32_t k = 0; k < ITEMS; k++)
+        memory->slots[PLACE(k)] = mine[k];
+    WHOLE_LOOP
+    for (int i = 0; i < MAX_HELD; i++) {
+        if (i < (int)digit->held)
+            (memory->slots + digit->start)[-1 - i] = held[i];
+    }
+}
+
+/*
+ * Writes out what was dealt, or holds it back. Keys leave their digits in `digits`, for the values.
+ * What lies between the runs may look like a key of any digit, but is outside that digit's run.
+ */
+ASSAY_FUNCTION void sort_store(GLOBAL uint32_t *to, bool are_keys, uint32_t *digits, uint32_t shift,
+                               LOCAL const sort_memory *memory, uint32_t used,
+                               const sort_digit *digit, uint32_t *held)
+{
+    MEET();
+    WHOLE_LOOP
+    for (int i = 0; i < MAX_HELD; i++) {
+        if (i < (int)digit->kept)
+            held[i] = (memory->slots + digit->stop)[-1 - i];
+    }
+    WHOLE_LOOP
+    for (uint32_t k = 0; k < MAX_ROWS; k++) {
+        uint32_t slot = MY_THREAD + k * GROUP, word;
+        sort_run run;
+
+        if (k >= USUAL_ROWS && k * GROUP >= used)
+            break;
+        word = memory->slots[slot];
+        if (are_keys)
+            digits[k / 4] += DIGIT_OF(word, shift) << k % 4 * SORT_BITS;
+        run = memory->runs[are_keys ? DIGIT_OF(word, shift)
+                                    : DIGIT_OF(digits[k / 4], k % 4 * SORT_BITS)];
+        if (slot - (run.extent & 0xffff) < run.extent >> 16)
+            to[slot + run.move] = word;
+    }
+}
+
+/* As soon as the thread's words are dealt, the next are asked for, to arrive during the stores. */
+INLINED void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PARAMETERS)
+{
+    uint32_t mine[ITEMS], held_keys[MAX_HELD], held_values[MAX_HELD], left = SPAN_LENGTH, all;
+    sort_digit digit = { 0 };
+
+    keys += SPAN_FIRST;
+    values += SPAN_FIRST;
+    sort_load(mine, keys, left);
+    digit.to = sort_scan(HAS_DIGIT ? totals[MY_THREAD] : 0, SCAN_ROOM(memory), &all) +
+               (HAS_DIGIT ? BEFORE_SPAN(MY_THREAD) : 0);
+    while (left) {
+        uint32_t place[ITEMS / 2] = { 0 }, digits[(MAX_ROWS + 3) / 4] = { 0 };
+        uint32_t used = sort_place_keys(memory, place, mine, shift, &digit, left);
+
+        sort_deal(memory, mine, place, &digit, held_keys);
+        if (with_values) {
+            sort_load(mine, values, left);
+            sort_store(to_keys, true, digits, shift, memory, used, &digit, held_keys);
+            sort_deal(memory, mine, place, &digit, held_values);
+        }
+        left -= min(left, (uint32_t)SORT_TILE);
+        keys += SORT_TILE;
+        values += SORT_TILE;
+        sort_load(mine, keys, left);
+        sort_store(with_values ? to_values : to_keys, !with_values, digits, shift, memory, used,
+                   &digit, with_values ? held_values : held_keys);
+    }
+}
+
+#endif
