@@ -4,6 +4,7 @@ script_tests += tests/golden/show.sh
 script_tests += tests/golden/compare.sh
 script_tests += tests/golden/screen.sh
 script_tests += tests/golden/history.sh
+script_tests += tests/golden/terminal.sh
 script_tests += tests/golden/list.sh
 script_tests += tests/golden/devices.sh
 script_tests += tests/golden/roundtrip.sh

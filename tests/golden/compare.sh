@@ -2,7 +2,7 @@
 # `compare` reaches each verdict, pairs devices, and tells a lost card from one that was not chosen.
 # shellcheck source=tests/golden/lib.sh
 . "${top_srcdir:?}/tests/golden/lib.sh"
-derive before after one_card faster_card only_cpu inventory_before inventory_after big_job big_job_again
+derive before after one_card faster_card only_cpu inventory_before inventory_after big_job big_job_again retried
 
 golden compare-verdicts
 pin_analysis compare before.jsonl after.jsonl
@@ -18,6 +18,7 @@ golden compare-pairing
 pin_formats 'table markdown jsonl' compare one_card.jsonl faster_card.jsonl
 pin compare one_card.jsonl one_card.jsonl
 pin compare one_card.jsonl only_cpu.jsonl
+pin compare one_card.jsonl retried.jsonl
 pin compare only_cpu.jsonl one_card.jsonl
 pin compare format1/run.jsonl format1/sweep.jsonl
 pin compare format1/burn.jsonl format1/burn-faults.jsonl

@@ -3,7 +3,7 @@
 # shellcheck source=tests/golden/lib.sh
 . "${top_srcdir:?}/tests/golden/lib.sh"
 ! assay history 2>&1 | grep -q 'needs SQLite' || skip 'SQLite is not in this build'
-derive month fleet_week big_job big_job_again
+derive month fleet_week big_job big_job_again eventful two_backends
 
 golden history-month
 pin_analysis history month.jsonl
@@ -19,6 +19,9 @@ pin history h100.jsonl h100-ten-runs.jsonl -q
 
 golden history-others
 pin_formats 'table markdown hosts' history fleet_week.jsonl
+pin_formats 'table csv' history eventful.jsonl
+pin history two_backends.jsonl
+pin history format1/run.jsonl cpu
 pin history big_job.jsonl big_job_again.jsonl node01 node02
 for file in run sweep job links shared burn-faults; do
     pin history format1/$file.jsonl

@@ -213,3 +213,34 @@ def unsupported:
     single("u\($words | length)\($words[0] // "")"; 1; "node01"; 1; triad_only | command($words) | case("triad"; .,
         lacks("fft"; "no library; really; install it"), lacks("gemm"; "no other library; install it"),
         lacks("scan"; "no kernel"), lacks("sort"; "no kernel"), lacks("md"; "no space;after it"), lacks("md5"; "nothing after it; ")));
+
+# A card that is slow, but fails nothing.
+def slow_card: node(1; 1; case("triad"; times(0.5) | slow("heat")) | case("fp64"; .cache = "fits"));
+
+# One card through two back ends, of which one has a long name and a failure, for a week. The card
+# has a fault through both, a copy to another card, and a new driver on the fifth day.
+def two_backends: range(1; 8) as $day | node($day; 1;
+    (., (select(.device) | .device |= sub("cuda"; "openmp-target") | on("device"; .backend = "openmp-target") |
+        slower(0.5) | case("fp64"; fails))) |
+    on("device"; (if $day > 4 then .driver = "580.2" else . end), {record: "health", device, faults: [xid]}) |
+    case("triad"; ., (select(.device | test("cuda")) | . + {benchmark: "peer", case: "copy", peer: device_id("node01"; 2)})));
+def two_backends_once: two_backends | select(.run == "d1c1");
+
+# A job of eight ranks with one far outlier, a result of all ranks, and unsupported results.
+def small_job: run("small"; 4; "node00";
+    (range(8) as $rank | card("node0\($rank)"; $rank; $rank) | .rank = $rank |
+        case("triad"; if $rank == 3 then times(0.5) else . end) | case("fp64"; status("unsupported"; "it has no fp64; use fp32"))),
+    {record: "result", rank: 0, device: device_id("node00"; 0), benchmark: "network", case: "allreduce",
+        params: {length: 1024, ranks: 8}, status: "passed", unit: "GB/s", median: 12};
+    on("run"; . + {ranks: 8, nodes: 8}));
+
+# A card with an odd driver and a missing result, which its host then loses.
+def lost_outlier: cards(1; "node50"; [50, 51]; select(.case != "fp64") | on("device"; .driver = "535.0")), cards(2; "node50"; [50]; .);
+
+# A failure, after which the case runs with other parameters.
+def retried: node(2; 1; case("triad"; .params.length = 8 | fails)), node(3; 1; .);
+
+# A case with two steps and a failure between them, and one that the later runs leave out.
+def eventful: range(1; 25) as $day | node($day; 1; select(.case != "latency") |
+    case("triad"; if $day == 12 then fails else times(if $day > 16 then 0.8 elif $day > 8 then 0.9 else 1 end) end) |
+    case("fp64"; select($day < 4) | if $day == 3 then fails else . end));

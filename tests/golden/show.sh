@@ -2,7 +2,7 @@
 # `show` of large jobs, of several runs, and of files that are odd, incomplete or damaged.
 # shellcheck source=tests/golden/lib.sh
 . "${top_srcdir:?}/tests/golden/lib.sh"
-derive healthy outliers big_job big_burn unsupported one_card
+derive healthy outliers big_job big_burn unsupported one_card slow_card two_backends_once small_job
 
 for file in sample.jsonl irregular/*.jsonl; do
     name=${file##*/}
@@ -32,6 +32,18 @@ pin_views show big_burn.jsonl
 
 golden show-remedies
 pin_formats 'table markdown' show unsupported.jsonl
+pin_formats 'table shoc' show small_job.jsonl
+sed 's/"run"\]/"run","flops"]/' small_job.jsonl >named.jsonl
+pin show named.jsonl
+
+golden show-cards
+pin_formats 'table markdown junit' show slow_card.jsonl
+pin_formats 'table shoc markdown' show two_backends_once.jsonl
+# The extension of -o chooses the format of the file, and the table is printed too.
+for file in copy.txt copy.CSV copy.md copy.xml copy.prom; do
+    pin show slow_card.jsonl -q -o $file
+    cat $file >>"$actual" || fail "$file is not written"
+done
 
 golden show-incomplete
 sed '$d' format1/sweep.jsonl | sed '4,$d' >interrupted.jsonl
