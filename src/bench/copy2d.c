@@ -17,7 +17,7 @@ int assay_copier_set_up(assay_copier *copier, assay_job *job, assay_err *err)
     const uint64_t bytes = sizeof copier->rects;
     assay_buf *source;
 
-    if (assay_job_find(job, "rects_copy", &copier->loaded, err) ||
+    if (assay_job_find(job, "copy2d_words", &copier->loaded, err) ||
         assay_job_add_scratch(job, ASSAY_DEVICE, bytes, false, &copier->table, err) ||
         assay_job_add_scratch(job, ASSAY_PINNED, bytes, false, &source, err))
         return -1;

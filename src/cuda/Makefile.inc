@@ -1,6 +1,6 @@
 cuda_kernels =
 cuda_kernels += src/cuda/level0/burn.cu
-cuda_kernels += src/cuda/paint.cu
+cuda_kernels += src/cuda/doctor/paint.cu
 cuda_kernels += src/cuda/level0/flops.cu
 cuda_kernels += src/cuda/level0/launch.cu
 cuda_kernels += src/cuda/level0/memory.cu
@@ -9,7 +9,7 @@ cuda_kernels += src/cuda/level1/bfs.cu
 cuda_kernels += src/cuda/level1/ep.cu
 cuda_kernels += src/cuda/level1/md.cu
 cuda_kernels += src/cuda/level1/md5.cu
-cuda_kernels += src/cuda/level1/rects.cu
+cuda_kernels += src/cuda/copy2d.cu
 cuda_kernels += src/cuda/level1/reduction.cu
 cuda_kernels += src/cuda/level1/pipeline.cu
 cuda_kernels += src/cuda/level1/scan.cu

@@ -26,8 +26,8 @@
 #define LANES 32
 #define WORKERS 4 /* groups in a gang */
 
-#define PRAGMA(...) _Pragma(#__VA_ARGS__)
-#define DIRECTIVE(...) PRAGMA(__VA_ARGS__)
+#define DIRECTIVE(...) EXPANDED_DIRECTIVE(__VA_ARGS__)
+#define EXPANDED_DIRECTIVE(...) _Pragma(#__VA_ARGS__)
 
 #define GROUP_LOOP(arguments) for (uint64_t group = 0; group < (arguments).groups; group++)
 
@@ -112,11 +112,10 @@
 #define GROUP_FUNCTION ROUTINE(vector) static inline __attribute__((always_inline))
 
 /* A lane needs many loads in flight. GCC does not unroll unasked, nor move a load above a store. */
-#if BY_GCC
-#define UNROLL PRAGMA(GCC unroll 32)
-#else
+#if !BY_GCC
 #define UNROLL
 #endif
+#include "kernels/portable.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `index` is being declared, and clauses follow `count` */
 #define FOR_LANES(index, count, ...)                                                               \
@@ -142,20 +141,5 @@ ASSAY_FUNCTION wide load_wide(const void *array, uint64_t index)
     return ((const wide *)array)[index];
 #endif
 }
-
-typedef union {
-    uint32_t bits;
-    float value;
-} float_bits;
-
-typedef union {
-    uint64_t bits;
-    double value;
-} double_bits;
-
-#define FLOAT_BITS(real) ((float_bits){ .value = (real) }.bits)
-#define DOUBLE_BITS(real) ((double_bits){ .value = (real) }.bits)
-#define AS_FLOAT(word) ((float_bits){ .bits = (uint32_t)(word) }.value)
-#define AS_DOUBLE(word) ((double_bits){ .bits = (word) }.value)
 
 #endif

@@ -1,7 +1,6 @@
 EXTRA_DIST += src/kernels/block_scan.h
 EXTRA_DIST += src/kernels/copy2d.h
 EXTRA_DIST += src/kernels/level0/burn.h
-EXTRA_DIST += src/kernels/level0/burn_cpu.h
 EXTRA_DIST += src/kernels/level0/burn_layout.h
 EXTRA_DIST += src/kernels/level0/memory_layout.h
 EXTRA_DIST += src/kernels/level1/bfs.h
@@ -30,3 +29,4 @@ EXTRA_DIST += src/kernels/level1/spmv.h
 EXTRA_DIST += src/kernels/level1/spmv_layout.h
 EXTRA_DIST += src/kernels/level1/stencil2d.h
 EXTRA_DIST += src/kernels/level1/stencil2d_math.h
+EXTRA_DIST += src/kernels/portable.h

@@ -9,24 +9,24 @@
 #define SCAN_RUN (GROUP < 16 ? GROUP : 16)
 #define SCAN_RUNS (GROUP / SCAN_RUN)
 #define GROUP_SCAN_ROOM (GROUP + SCAN_RUNS)
-#define BY_FOURS _Pragma("unroll 4") /* callers need their registers */
 
 /*
  * Defines NAME(value, room, &total): the sum of the values of the threads before this one. Every
- * thread must call it, and the group must meet before `room` is used again.
+ * thread must call it, and a barrier must come before `room` is used again. The loops are unrolled
+ * only by four, as callers need their registers.
  */
 #define DEFINE_GROUP_SCAN(name, type)                                                              \
     ASSAY_FUNCTION type name(type value, LOCAL type *room, type *total)                            \
     {                                                                                              \
         type before, sum = 0;                                                                      \
                                                                                                    \
-        room[MY_THREAD + MY_THREAD / SCAN_RUN] = value;                                            \
-        MEET();                                                                                    \
-        if (MY_THREAD < SCAN_RUNS) {                                                               \
-            LOCAL type *run = room + MY_THREAD * (SCAN_RUN + 1);                                   \
+        room[LOCAL_ID + LOCAL_ID / SCAN_RUN] = value;                                              \
+        BARRIER();                                                                                 \
+        if (LOCAL_ID < SCAN_RUNS) {                                                                \
+            LOCAL type *run = room + LOCAL_ID * (SCAN_RUN + 1);                                    \
             type so_far = 0;                                                                       \
                                                                                                    \
-            BY_FOURS                                                                               \
+            UNROLL_BY(4)                                                                           \
             for (uint32_t i = 0; i < SCAN_RUN; i++) {                                              \
                 type term = run[i];                                                                \
                                                                                                    \
@@ -35,11 +35,11 @@
             }                                                                                      \
             run[SCAN_RUN] = so_far;                                                                \
         }                                                                                          \
-        MEET();                                                                                    \
-        before = room[MY_THREAD + MY_THREAD / SCAN_RUN];                                           \
-        BY_FOURS                                                                                   \
+        BARRIER();                                                                                 \
+        before = room[LOCAL_ID + LOCAL_ID / SCAN_RUN];                                             \
+        UNROLL_BY(4)                                                                               \
         for (uint32_t run = 0; run < SCAN_RUNS; run++) {                                           \
-            before += run == MY_THREAD / SCAN_RUN ? sum : 0;                                       \
+            before += run == LOCAL_ID / SCAN_RUN ? sum : 0;                                        \
             sum += room[run * (SCAN_RUN + 1) + SCAN_RUN];                                          \
         }                                                                                          \
         *total = sum;                                                                              \

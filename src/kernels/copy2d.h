@@ -1,6 +1,6 @@
 /*
  * Copies rectangles of 32-bit words from one array to another, all in one launch. Valid as C, CUDA
- * and OpenCL C. Only kernels, which have GLOBAL, get the function.
+ * and OpenCL C. Only kernels, which have portable.h, get the function.
  */
 #ifndef ASSAY_KERNELS_COPY2D_H
 #define ASSAY_KERNELS_COPY2D_H
@@ -11,7 +11,7 @@ typedef struct {
     uint64_t width, words;
 } assay_rect;
 
-#ifdef GLOBAL
+#ifdef ASSAY_KERNELS_PORTABLE_H
 /* Copies words [first, first + count), counted row by row and from one rectangle into the next. */
 ASSAY_FUNCTION void copy_words(GLOBAL uint32_t *to, GLOBAL const uint32_t *from,
                                GLOBAL const assay_rect *rect, uint64_t first, uint64_t count)

@@ -17,12 +17,12 @@ uint64_t assay_openmp_cache_bytes(void);
 /* One thread's way through items that `threads` threads share, once in a launch. */
 typedef struct {
     uint64_t me, threads, items;
-    uint64_t tile;       /* bites start at multiples of this */
-    uint64_t first, end; /* the bite in hand */
+    uint64_t tile;       /* chunks start at multiples of this */
+    uint64_t first, end; /* the chunk in hand */
     uint64_t runs_done;
-} assay_bite;
+} assay_chunk;
 
-/* Takes the next bite: from the thread's own run while that lasts, then from the others'. */
-bool assay_openmp_next_bite(assay_bite *bite);
+/* Takes the next chunk: from the thread's own run while that lasts, then from the others'. */
+bool assay_openmp_next_chunk(assay_chunk *chunk);
 
 #endif

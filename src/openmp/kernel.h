@@ -19,7 +19,7 @@
 #endif
 
 #define ASSAY_FUNCTION static inline __attribute__((always_inline, unused))
-#define UNROLLED _Pragma("GCC unroll 32")
+#include "kernels/portable.h"
 
 /* A register. X86(add_ps) is the intrinsic of that width, and X86_INTEGERS the type it takes. */
 #if ASSAY_VARIANT >= ASSAY_AVX512
@@ -118,7 +118,7 @@ typedef struct {
 } share;
 
 /* This group's part of `length` items, cut between tiles. Its thread touched that part first. */
-ASSAY_FUNCTION share share_of(assay_part my, uint64_t length, uint64_t tile)
+ASSAY_FUNCTION share share_of(assay_group_index my, uint64_t length, uint64_t tile)
 {
     uint64_t tiles = assay_divide_up(length, tile);
 
@@ -127,20 +127,20 @@ ASSAY_FUNCTION share share_of(assay_part my, uint64_t length, uint64_t tile)
 }
 
 /*
- * For a kernel with one group a unit that streams through arrays: runs a statement for each bite
+ * For a kernel with one group a unit that streams through arrays: runs a statement for each chunk
  * that this thread gets of `length` items. Once in a launch.
  */
-#define EACH_BITE(bite, my, length)                                                                \
-    for (assay_bite bite = { (my).group, (my).groups, length, .tile = BITE_TILE };                 \
-         assay_openmp_next_bite(&(bite));)
-#define BITE_TILE 16384 /* items: long enough to hide the cost of taking a bite */
+#define FOR_EACH_CHUNK(chunk, my, length)                                                          \
+    for (assay_chunk chunk = { (my).group, (my).groups, length, .tile = CHUNK_TILE };              \
+         assay_openmp_next_chunk(&(chunk));)
+#define CHUNK_TILE 16384 /* items: long enough to hide the cost of taking a chunk */
 
 /* Asks for what a loop will read shortly. Past the end of an array it does no harm. */
 ASSAY_FUNCTION void fetch_ahead(const void *now, size_t bytes)
 {
     if (!needs_help_to_stream())
         return;
-    UNROLLED
+    UNROLL
     for (size_t line = 0; line < bytes; line += 64)
         __builtin_prefetch((const char *)now + 1024 + line);
 }

@@ -17,7 +17,7 @@
 #include "openmp/device.h"
 
 enum {
-    BITES = 64 /* in a run, at most: each costs an atomic addition */
+    CHUNKS = 64 /* in a run, at most: each costs an atomic addition */
 };
 
 /* Tiles taken from each run. A pair of cache lines each, as some processors fetch them in pairs. */
@@ -25,42 +25,42 @@ static struct {
     alignas(128) _Atomic uint64_t taken;
 } runs[ASSAY_OPENMP_MAX_THREADS];
 
-bool assay_openmp_next_bite(assay_bite *bite)
+bool assay_openmp_next_chunk(assay_chunk *chunk)
 {
-    uint64_t tiles = assay_divide_up(bite->items, bite->tile);
-    uint64_t size = tiles / bite->threads / BITES + 1;
+    uint64_t tiles = assay_divide_up(chunk->items, chunk->tile);
+    uint64_t size = tiles / chunk->threads / CHUNKS + 1;
 
-    for (; bite->runs_done < bite->threads; bite->runs_done++) {
-        uint64_t owner = (bite->me + bite->runs_done) % bite->threads;
-        uint64_t first = tiles * owner / bite->threads, end = tiles * (owner + 1) / bite->threads;
+    for (; chunk->runs_done < chunk->threads; chunk->runs_done++) {
+        uint64_t owner = (chunk->me + chunk->runs_done) % chunk->threads;
+        uint64_t first = tiles * owner / chunk->threads, end = tiles * (owner + 1) / chunk->threads;
 
         if (first + runs[owner].taken >= end)
             continue;
         first += atomic_fetch_add(&runs[owner].taken, size);
         if (first < end) {
-            bite->first = first * bite->tile;
-            bite->end = assay_min(assay_min(first + size, end) * bite->tile, bite->items);
+            chunk->first = first * chunk->tile;
+            chunk->end = assay_min(assay_min(first + size, end) * chunk->tile, chunk->items);
             return true;
         }
     }
     return false;
 }
 
-static void run_groups(const assay_kernel *kernel, const assay_word *words, uint64_t groups)
+static void run_groups(const assay_kernel *kernel, const assay_packed_arg *words, uint64_t groups)
 {
-    assay_bite bite = { .me = (uint64_t)omp_get_thread_num(),
-                        .threads = (uint64_t)omp_get_num_threads(),
-                        .items = groups,
-                        .tile = 1 };
+    assay_chunk chunk = { .me = (uint64_t)omp_get_thread_num(),
+                          .threads = (uint64_t)omp_get_num_threads(),
+                          .items = groups,
+                          .tile = 1 };
 
-    if (groups <= bite.threads) {
-        if (bite.me < groups)
-            kernel->run((assay_part){ bite.me, groups }, words);
+    if (groups <= chunk.threads) {
+        if (chunk.me < groups)
+            kernel->run((assay_group_index){ chunk.me, groups }, words);
         return;
     }
-    while (assay_openmp_next_bite(&bite)) {
-        for (uint64_t group = bite.first; group < bite.end; group++)
-            kernel->run((assay_part){ group, groups }, words);
+    while (assay_openmp_next_chunk(&chunk)) {
+        for (uint64_t group = chunk.first; group < chunk.end; group++)
+            kernel->run((assay_group_index){ group, groups }, words);
     }
 }
 
@@ -68,7 +68,7 @@ int assay_openmp_launch(assay_kernel *kernel, int queue, uint64_t groups, const 
                         assay_err *err)
 {
     unsigned threads = assay_openmp_threads();
-    assay_word words[ASSAY_MAX_ARGS];
+    assay_packed_arg words[ASSAY_MAX_ARGS];
 
     (void)queue;
     if (assay_direct_pack(kernel, args, words, err))

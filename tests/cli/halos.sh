@@ -72,7 +72,7 @@ runs 1 "$shim" SHIM_CL_FAULT=skip-write SHIM_CL_BYTES=296 "$@"
 holds 'rows | map({(.benchmark): .status}) | add == {stencil2d: "wrong", md: "passed"}'
 runs 1 "$shim" SHIM_CL_FAULT=skip-read SHIM_CL_BYTES=4096 "$@"
 holds 'rows | map({(.benchmark): .status}) | add == {stencil2d: "passed", md: "wrong"}'
-runs 1 "$shim" SHIM_CL_FAULT=skip-kernel SHIM_CL_KERNEL=rects_ "$@"
+runs 1 "$shim" SHIM_CL_FAULT=skip-kernel SHIM_CL_KERNEL=copy2d_ "$@"
 statuses wrong wrong
 assay=$top_builddir/assay
 with_small_cache
@@ -96,12 +96,12 @@ traced() {
 }
 
 # A block has 32 rows, in 8 groups, and its strip has 3. The block's step overlaps the messages.
-edge='rects_copy 0 1 stencil2d_fp64 0 1 rects_copy 0 1'
+edge='copy2d_words 0 1 stencil2d_fp64 0 1 copy2d_words 0 1'
 traced run --cooperative
-says trace1 "$edge to-host 1 240 stencil2d_fp64 0 8 to-card 1 240 rects_copy 0 1 $edge"
+says trace1 "$edge to-host 1 240 stencil2d_fp64 0 8 to-card 1 240 copy2d_words 0 1 $edge"
 holds 'rows[0].note | test("not CUDA-aware")'
 traced "$mpi_shim" SHIM_MPI_CUDA=1 run --cooperative
-says trace1 "$edge stencil2d_fp64 0 8 rects_copy 0 1 $edge"
+says trace1 "$edge stencil2d_fp64 0 8 copy2d_words 0 1 $edge"
 ! grep ' 240$' trace0 trace1 || fail 'a message passed through the host'
 holds 'rows[0] | has("note") | not'
 

@@ -2,22 +2,13 @@
 
 #include "bench/level1/bfs/graphs.h"
 #include "bench/random.h"
+#include "kernels/portable.h"
 
-/* The kernels' vocabulary, for groups of one thread that run in turn. */
-#define ASSAY_FUNCTION static inline
-#define GLOBAL
-#define LOCAL
+/* The kernels run as groups of one thread, one after another. */
 #define GROUP 1u
-#define GROUPS 3u
-#define MY_THREAD 0u
-#define MY_GROUP group
-#define MEET() (void)0
-#define GLOBAL_ADD(at, word) __atomic_fetch_add(at, word, __ATOMIC_RELAXED)
-#define GLOBAL_OR(at, word) __atomic_fetch_or(at, word, __ATOMIC_RELAXED)
-#define LOCAL_ADD GLOBAL_ADD
-#define HIGHEST_BIT(word) (31u - (uint32_t)__builtin_clz(word))
-#define WHOLE_LOOP
-#define PLAIN_LOOP
+#define NUM_GROUPS 3u
+#define LOCAL_ID 0u
+#define GROUP_ID group
 
 static uint32_t group;
 
@@ -54,13 +45,13 @@ static void search(const assay_graph *graph, uint32_t source, char steps[64])
     bfs_shared shared;
 
     memset(states, ASSAY_POISON, sizeof states);
-    for (group = 0; group < GROUPS; group++)
+    for (group = 0; group < NUM_GROUPS; group++)
         bfs_begin(device, bitmaps, queues[0], states, source);
     for (; states[turn % BFS_STATES].entries; turn++) {
         const bfs_state *now = &states[turn % BFS_STATES], *next = &states[(turn + 1) % BFS_STATES];
 
         assert_true(turn < 63);
-        for (group = 0; group < GROUPS; group++)
+        for (group = 0; group < NUM_GROUPS; group++)
             bfs_advance(device, bitmaps, queues[turn % 2], queues[(turn + 1) % 2], states, turn,
                         &shared);
         steps[turn] = "dug"[next->level == now->level ? 2 : next->bitmap != now->bitmap];

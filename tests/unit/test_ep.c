@@ -3,21 +3,10 @@
 #include "bench/level1/ep/nas_answers.h"
 #include "bench/random.h"
 
-/* The kernels' vocabulary, for the host. The estimate is as poor as a back end's may be. */
-#define ASSAY_FUNCTION static inline
-#define assay_multiply_wide(a, b) ((uint64_t)(a) * (b))
-#define assay_mask_or(x, mask, bits) (((x) & (mask)) | (bits))
+#include "kernels/portable.h"
+
+/* The estimate is as poor as a back end's may be. */
 #define assay_rsqrt_estimate(x) ((1 + 0x1p-20) / sqrt(x))
-
-union number {
-    double real;
-    uint64_t bits;
-};
-
-#define assay_high_word(x) ((uint32_t)((union number){ .real = (x) }.bits >> 32))
-#define assay_low_word(x) ((uint32_t)(union number){ .real = (x) }.bits)
-#define assay_join_words(high, low) ((union number){ .bits = (uint64_t)(high) << 32 | (low) }.real)
-
 #include "kernels/level1/ep_math.h"
 
 static double table[EP_TABLE_ROWS][2];

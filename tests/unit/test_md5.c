@@ -2,15 +2,9 @@
 
 #include "bench/level1/md5/reference.h"
 
-/* The kernels' vocabulary, for the host, with the steps as NVIDIA's cards take them. */
-#define ASSAY_FUNCTION static inline
-#define GLOBAL
-#define WORDS uint32_t
-#define WIDTH 1
-#define COUNTING 0
-#define ANY(condition) (condition)
-#define ROTATE(x, bits) ((x) << (bits) | (x) >> (32 - (bits)))
-#define HIGH_PRODUCT(x, word) (uint32_t)((uint64_t)(x) * (word) >> 32)
+#include "kernels/portable.h"
+
+/* The host takes the steps as NVIDIA's cards do. */
 #define TWO_PIPES 1
 
 #include "kernels/level1/md5.h"

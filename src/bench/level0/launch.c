@@ -108,7 +108,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     assay_kernel *kernel = job->kernels[0].kernel;
 
     if (plan->which->variant == LAUNCH_COMPILE &&
-        job->backend->compile(job->dev, "salted_words", salt_of(plan, plan->executions), &kernel,
+        job->backend->compile(job->dev, "compile_salt", salt_of(plan, plan->executions), &kernel,
                               err))
         return -1;
     for (uint64_t i = 0; i < range.count; i++) {

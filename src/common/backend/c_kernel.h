@@ -16,25 +16,25 @@
 /* The part of a launch that a call is to do. A back end may also call once, for all groups. */
 typedef struct {
     uint64_t group, groups;
-} assay_part;
+} assay_group_index;
 
 /* An argument as the kernel gets it: a buffer's address, or a number. */
 typedef struct {
     unsigned char bytes[8];
-} assay_word;
+} assay_packed_arg;
 
 struct assay_kernel {
     const char *name;
     unsigned variant;
     uint32_t group, per_unit, tile, rows, steps;
     uint8_t sizes[ASSAY_MAX_ARGS]; /* of its parameters; 0 after the last */
-    void (*run)(assay_part my, const assay_word *words);
+    void (*run)(assay_group_index my, const assay_packed_arg *words);
 };
 
 /*
  * Opens a kernel's definition, declares its shape (see assay_shape), and enters it in the module's
  * table. `per_unit` is 0 for a group per tile. Otherwise it is the number of groups wanted on each
- * unit. The parameters follow as pairs, and the body also sees `my`, an assay_part:
+ * unit. The parameters follow as pairs, and the body also sees `my`, an assay_group_index:
  *
  *     ASSAY_KERNEL(clear_fp32, 1, 1, 4096, (float *, out), (uint64_t, length))
  *     { ... }
@@ -44,21 +44,21 @@ struct assay_kernel {
 
 /* The same for a kernel that sweeps a grid. The linker gathers the section into one array. */
 #define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps, ...)                        \
-    static void name(assay_part my ASSAY_EACH (ASSAY_PARAMETER, __VA_ARGS__));                     \
-    static void name##_run(assay_part my, const assay_word *assay_tokenizer)                       \
+    static void name(assay_group_index my ASSAY_MAP(ASSAY_PARAMETER, __VA_ARGS__));                \
+    static void name##_run(assay_group_index my, const assay_packed_arg *assay_next_arg)           \
     {                                                                                              \
-        ASSAY_EACH (ASSAY_UNPACK, __VA_ARGS__)                                                     \
-            name(my ASSAY_EACH (ASSAY_PASS, __VA_ARGS__));                                         \
+        ASSAY_MAP(ASSAY_UNPACK, __VA_ARGS__)                                                       \
+        name(my ASSAY_MAP(ASSAY_PASS, __VA_ARGS__));                                               \
     }                                                                                              \
     static assay_kernel name##_kernel = { #name,     ASSAY_VARIANT,                                \
                                           group,     per_unit,                                     \
                                           columns,   rows,                                         \
-                                          steps,     { ASSAY_EACH (ASSAY_SIZE, __VA_ARGS__) },     \
+                                          steps,     { ASSAY_MAP(ASSAY_SIZE, __VA_ARGS__) },       \
                                           name##_run };                                            \
     static assay_kernel *name##_entry __attribute__((used, section("assay_kernels"))) =            \
         &name##_kernel;                                                                            \
-    static void name(assay_part my __attribute__((unused))                                         \
-                     ASSAY_EACH (ASSAY_PARAMETER, __VA_ARGS__))
+    static void name(assay_group_index my __attribute__((unused))                                  \
+                     ASSAY_MAP(ASSAY_PARAMETER, __VA_ARGS__))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are types and declarations */
 #define ASSAY_PARAMETER(type, name) , type name
@@ -66,24 +66,24 @@ struct assay_kernel {
 #define ASSAY_SIZE(type, name) sizeof(type),
 #define ASSAY_UNPACK(type, name)                                                                   \
     type name;                                                                                     \
-    memcpy((void *)&name, assay_tokenizer++, sizeof(type));
+    memcpy((void *)&name, assay_next_arg++, sizeof(type));
 
 /* Applies `f` to each of up to 12 pairs. */
-#define ASSAY_EACH(f, ...)                                                                         \
-    ASSAY_EACH_OF(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(f, __VA_ARGS__)
-#define ASSAY_EACH_OF(a, b, c, d, e, f, g, h, i, j, k, l, count, ...) ASSAY_EACH_##count
-#define ASSAY_EACH_1(f, pair) f pair
-#define ASSAY_EACH_2(f, pair, ...) f pair ASSAY_EACH_1(f, __VA_ARGS__)
-#define ASSAY_EACH_3(f, pair, ...) f pair ASSAY_EACH_2(f, __VA_ARGS__)
-#define ASSAY_EACH_4(f, pair, ...) f pair ASSAY_EACH_3(f, __VA_ARGS__)
-#define ASSAY_EACH_5(f, pair, ...) f pair ASSAY_EACH_4(f, __VA_ARGS__)
-#define ASSAY_EACH_6(f, pair, ...) f pair ASSAY_EACH_5(f, __VA_ARGS__)
-#define ASSAY_EACH_7(f, pair, ...) f pair ASSAY_EACH_6(f, __VA_ARGS__)
-#define ASSAY_EACH_8(f, pair, ...) f pair ASSAY_EACH_7(f, __VA_ARGS__)
-#define ASSAY_EACH_9(f, pair, ...) f pair ASSAY_EACH_8(f, __VA_ARGS__)
-#define ASSAY_EACH_10(f, pair, ...) f pair ASSAY_EACH_9(f, __VA_ARGS__)
-#define ASSAY_EACH_11(f, pair, ...) f pair ASSAY_EACH_10(f, __VA_ARGS__)
-#define ASSAY_EACH_12(f, pair, ...) f pair ASSAY_EACH_11(f, __VA_ARGS__)
+#define ASSAY_MAP(f, ...)                                                                          \
+    ASSAY_MAP_OF(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(f, __VA_ARGS__)
+#define ASSAY_MAP_OF(a, b, c, d, e, f, g, h, i, j, k, l, count, ...) ASSAY_MAP_##count
+#define ASSAY_MAP_1(f, pair) f pair
+#define ASSAY_MAP_2(f, pair, ...) f pair ASSAY_MAP_1(f, __VA_ARGS__)
+#define ASSAY_MAP_3(f, pair, ...) f pair ASSAY_MAP_2(f, __VA_ARGS__)
+#define ASSAY_MAP_4(f, pair, ...) f pair ASSAY_MAP_3(f, __VA_ARGS__)
+#define ASSAY_MAP_5(f, pair, ...) f pair ASSAY_MAP_4(f, __VA_ARGS__)
+#define ASSAY_MAP_6(f, pair, ...) f pair ASSAY_MAP_5(f, __VA_ARGS__)
+#define ASSAY_MAP_7(f, pair, ...) f pair ASSAY_MAP_6(f, __VA_ARGS__)
+#define ASSAY_MAP_8(f, pair, ...) f pair ASSAY_MAP_7(f, __VA_ARGS__)
+#define ASSAY_MAP_9(f, pair, ...) f pair ASSAY_MAP_8(f, __VA_ARGS__)
+#define ASSAY_MAP_10(f, pair, ...) f pair ASSAY_MAP_9(f, __VA_ARGS__)
+#define ASSAY_MAP_11(f, pair, ...) f pair ASSAY_MAP_10(f, __VA_ARGS__)
+#define ASSAY_MAP_12(f, pair, ...) f pair ASSAY_MAP_11(f, __VA_ARGS__)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

@@ -34,7 +34,7 @@ int assay_direct_kernel(assay_dev *dev, const char *name, assay_kernel **kernel,
     return 0;
 }
 
-int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_word *words,
+int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_packed_arg *words,
                       assay_err *err)
 {
     memset(words, 0, ASSAY_MAX_ARGS * sizeof *words);
@@ -54,12 +54,12 @@ int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_w
 int assay_direct_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
                         assay_err *err)
 {
-    assay_word words[ASSAY_MAX_ARGS];
+    assay_packed_arg words[ASSAY_MAX_ARGS];
 
     (void)queue;
     if (assay_direct_pack(kernel, args, words, err))
         return -1;
-    kernel->run((assay_part){ 0, groups }, words);
+    kernel->run((assay_group_index){ 0, groups }, words);
     return 0;
 }
 

@@ -29,7 +29,7 @@ static inline void *assay_direct_address(assay_place place)
  * Fills `words`, which has room for ASSAY_MAX_ARGS, for the kernel's `run`. Parameters beyond the
  * list's end are 0. It fails if an argument has another size than its parameter.
  */
-int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_word *words,
+int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_packed_arg *words,
                       assay_err *err);
 
 /* The name, model and memory of the host's processor, as a device that needs no bus. */

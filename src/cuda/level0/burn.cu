@@ -10,10 +10,7 @@ ASSAY_FUNCTION uint32_t multiprocessor(void)
     return number;
 }
 
-#define COUNT_UP(word) atomicAdd(word, 1u)
 #define UNIT (multiprocessor() + 1)
-#define AS_FLOAT(bits) __uint_as_float(bits)
-#define AS_BITS(number) __float_as_uint(number)
 #define REALS float
 #define MAD(a, b, c) fmaf(a, b, c)
 #include "kernels/level0/burn.h"
@@ -36,22 +33,22 @@ ASSAY_FUNCTION void run_chain(burn_log *log, const uint16_t *matrices, const uin
     fragment<matrix_b, BURN_SIDE, BURN_SIDE, BURN_SIDE, half, row_major> b[BURN_LAYERS * BLOCKS];
     fragment<accumulator, BURN_SIDE, BURN_SIDE, BURN_SIDE, float> sums[BLOCKS];
 
-    WHOLE_LOOP
+    UNROLL
     for (int k = 0; k < AHEAD; k++)
         load_matrix_sync(a[k], matrix + k * BURN_SQUARE, BURN_SIDE);
-    WHOLE_LOOP
+    UNROLL
     for (int j = 0; j < BURN_LAYERS * BLOCKS; j++)
         load_matrix_sync(b[j],
                          (const half *)weights + j / BLOCKS * BURN_SUMS + j % BLOCKS * BURN_SIDE,
                          BURN_COLUMNS);
-    WHOLE_LOOP
+    UNROLL
     for (int j = 0; j < BLOCKS; j++)
         load_matrix_sync(sums[j], starts + j * BURN_SIDE, BURN_COLUMNS, mem_row_major);
 #pragma unroll 1
     for (int next = AHEAD; next <= BURN_STEPS; next += AHEAD) {
-        WHOLE_LOOP
+        UNROLL
         for (int k = 0; k < AHEAD; k++) {
-            WHOLE_LOOP
+            UNROLL
             for (int j = 0; j < BURN_LAYERS * BLOCKS; j++)
                 mma_sync(sums[j % BLOCKS], a[k], b[j], sums[j % BLOCKS]);
             if (next < BURN_STEPS)
@@ -59,15 +56,15 @@ ASSAY_FUNCTION void run_chain(burn_log *log, const uint16_t *matrices, const uin
         }
     }
     /* Where a fragment's elements lie is not documented, so they are numbered by thread. */
-    WHOLE_LOOP
+    UNROLL
     for (int j = 0; j < BLOCKS; j++) {
-        WHOLE_LOOP
+        UNROLL
         for (int e = 0; e < BURN_SQUARE / CHAIN_GROUP; e++) {
-            if (AS_BITS(sums[j].x[e]) != goal)
+            if (AS_UINT(sums[j].x[e]) != goal)
                 burn_note(log,
                           (uint64_t)blockIdx.x * BURN_SUMS + j * BURN_SQUARE + e * CHAIN_GROUP +
                               threadIdx.x,
-                          AS_BITS(sums[j].x[e]), goal, UNIT);
+                          AS_UINT(sums[j].x[e]), goal, UNIT);
         }
     }
 }
@@ -91,7 +88,7 @@ ASSAY_KERNEL(burn_arithmetic, CHAIN_GROUP, 0, 1)
 {
     run_chain(log, matrices, weights, starts, goal);
     if (threadIdx.x == 0)
-        COUNT_UP(done);
+        ATOMIC_INC(done);
 }
 
 enum {
@@ -104,7 +101,7 @@ ASSAY_KERNEL(burn_product, SWEEP_GROUP, 0, 1)
 {
     burn_compare(log, product, corner, side, flip, blockIdx.x, threadIdx.x, SWEEP_GROUP);
     if (threadIdx.x == 0)
-        COUNT_UP(done);
+        ATOMIC_INC(done);
 }
 
 ASSAY_KERNEL(burn_memory, SWEEP_GROUP, 0, 1)
@@ -116,5 +113,5 @@ ASSAY_KERNEL(burn_memory, SWEEP_GROUP, 0, 1)
     burn_sweep(log, words + offset, first + offset, threadIdx.x, SWEEP_GROUP, mode, old_mask,
                old_bits, mask, bits);
     if (threadIdx.x == 0)
-        COUNT_UP(done);
+        ATOMIC_INC(done);
 }

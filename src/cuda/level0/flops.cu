@@ -7,7 +7,7 @@
 enum {
     GROUP = 256,
     CHAINS = 8,
-    UNROLL = 128
+    STEPS_PER_TURN = 128
 };
 
 ASSAY_FUNCTION float advance(float x, float c, uint32_t)
@@ -55,13 +55,13 @@ ASSAY_FUNCTION void follow(T *out, const T *in, uint64_t chains, uint32_t iterat
             x[k] = advance(x[k], c, multiplier);
     };
 #pragma unroll 1
-    for (uint32_t left = iterations / UNROLL; left; left--) {
+    for (uint32_t left = iterations / STEPS_PER_TURN; left; left--) {
 #pragma unroll
-        for (int i = 0; i < UNROLL; i++)
+        for (int i = 0; i < STEPS_PER_TURN; i++)
             step();
     }
 #pragma unroll 1
-    for (uint32_t left = iterations % UNROLL; left; left--)
+    for (uint32_t left = iterations % STEPS_PER_TURN; left; left--)
         step();
 
     memcpy(parts, x, sizeof x);

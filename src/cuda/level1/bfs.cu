@@ -1,11 +1,6 @@
 #include "cuda/kernel.cuh"
 
 #define GROUP 256
-#define GLOBAL_ADD atomicAdd
-#define GLOBAL_OR atomicOr
-#define LOCAL_ADD atomicAdd
-#define HIGHEST_BIT(word) (31u - __clz(word))
-
 #include "kernels/level1/bfs.h"
 
 /* All groups run at once, in 40 registers. A multiprocessor of Turing holds only 1024 threads. */

@@ -1,18 +1,5 @@
 #include "cuda/kernel.cuh"
 
-#define WORDS uint32_t
-#define WIDTH 1
-#define COUNTING 0
-#define ANY(condition) (condition)
-#define ROTATE(x, bits) rotate_left(x, bits)
-#define HIGH_PRODUCT __umulhi
-#define TWO_PIPES (__CUDA_ARCH__ >= 700)
-
-ASSAY_FUNCTION uint32_t rotate_left(uint32_t x, uint32_t bits)
-{
-    return x << bits | x >> (32 - bits);
-}
-
 #include "kernels/level1/md5.h"
 
 enum {

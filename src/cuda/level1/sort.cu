@@ -11,8 +11,6 @@
 #endif
 #define GROUP 512
 #define COUNT_ITEMS 8
-#define COUNT_UP(word) atomicAdd(word, 1u)
-#define WITH_PTX 1
 #include "kernels/level1/sort_scatter.h"
 
 ASSAY_KERNEL(sort_count, GROUP, 0, COUNT_ITEMS *GROUP)
@@ -33,12 +31,12 @@ ASSAY_KERNEL(sort_add, GROUP, 0, 1)(uint32_t *totals, uint32_t *counts, uint32_t
 extern __shared__ sort_memory memory[];
 static_assert(sizeof *memory <= (ITEMS == 16 ? 48 : 64) * 1024, "some cards have no more");
 
-ASSAY_ROOMY_KERNEL(sort_keys, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
+ASSAY_KERNEL_DYN_SHARED(sort_keys, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
 {
     sort_move_span(false, memory, SORT_ARGUMENTS);
 }
 
-ASSAY_ROOMY_KERNEL(sort_pairs, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
+ASSAY_KERNEL_DYN_SHARED(sort_pairs, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PARAMETERS)
 {
     sort_move_span(true, memory, SORT_ARGUMENTS);
 }

@@ -1,9 +1,6 @@
 #include "cuda/kernel.cuh"
 
 #define MAX_THREADS 1024
-#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
-#define SHUFFLE_UP(x) __shfl_up_sync(~0u, x, 1)
-#define SHUFFLE_DOWN(x) __shfl_down_sync(~0u, x, 1)
 
 #define REAL float
 #define VECTOR float4

@@ -8,38 +8,13 @@
 #define fma(a, b, c) ((a) * (b) + (c))
 #endif
 
-ASSAY_FUNCTION uint32_t assay_high_word(double x)
-{
-    return (uint32_t)(DOUBLE_BITS(x) >> 32);
-}
-
-ASSAY_FUNCTION uint32_t assay_low_word(double x)
-{
-    return (uint32_t)DOUBLE_BITS(x);
-}
-
-ASSAY_FUNCTION double assay_join_words(uint32_t high, uint32_t low)
-{
-    return AS_DOUBLE((uint64_t)high << 32 | low);
-}
-
-ASSAY_FUNCTION uint64_t assay_multiply_wide(uint32_t a, uint32_t b)
-{
-    return (uint64_t)a * b;
-}
-
-ASSAY_FUNCTION uint32_t assay_mask_or(uint32_t x, uint32_t mask, uint32_t bits)
-{
-    return (x & mask) | bits;
-}
-
 /*
  * C cannot name the hardware's estimate. Halving the exponent gives 1 / sqrt(x) within 4%, and
  * three of Newton's steps take that to 22 bits.
  */
 ASSAY_FUNCTION double assay_rsqrt_estimate(double x)
 {
-    float_bits single = { .value = (float)x };
+    assay_float_bits single = { .value = (float)x };
     float half = 0.5f * single.value, y = AS_FLOAT(0x5F376000u - (single.bits >> 1));
 
     FOR_UNROLLED (step, 3)
@@ -51,8 +26,8 @@ ASSAY_FUNCTION double assay_rsqrt_estimate(double x)
 
 /* One word holds the counts of a run of pairs. That of the rejected ones overflows its top. */
 enum {
-    COUNT_BITS = 5,
-    RUN = (1 << COUNT_BITS) - 1
+    BITS_PER_COUNT = 5,
+    RUN = (1 << BITS_PER_COUNT) - 1
 };
 
 static struct arguments {
@@ -73,7 +48,7 @@ ASSAY_FUNCTION uint64_t tally_run(uint64_t *state, double *sums, uint32_t pairs)
         wide row = load_wide(on.in, ep_table_row(pair));
         uint32_t annulus = ep_tally(pair, AS_DOUBLE(row[0]), AS_DOUBLE(row[1]), sums);
 
-        counts += UINT64_C(1) << (COUNT_BITS * annulus & 63);
+        counts += UINT64_C(1) << (BITS_PER_COUNT * annulus & 63);
     }
     return counts;
 }
@@ -92,7 +67,7 @@ ASSAY_FUNCTION uint64_t share_start(uint64_t lane)
 #define NO_SUM(i) sum_##i = 0
 #define NO_COUNT(i) count_##i = 0
 #define ADD_SUM(i) sum_##i += sums[i]
-#define ADD_COUNT(i) (count_##i += (uint32_t)(counts >> COUNT_BITS * (i)) & RUN)
+#define ADD_COUNT(i) (count_##i += (uint32_t)(counts >> BITS_PER_COUNT * (i)) & RUN)
 #define STORE_SUM(i) on.out[(i)*on.groups + group] = sum_##i
 #define STORE_COUNT(i) on.out[(EP_Q + (i)) * on.groups + group] = count_##i
 

@@ -41,7 +41,7 @@ ASSAY_FUNCTION point_double position_double(uint64_t atom)
  */
 ASSAY_FUNCTION float inverse_or_zero(float x, uint32_t mask)
 {
-    float y = AS_FLOAT((0x7EF31000u - FLOAT_BITS(x)) & mask), error = 1 - x * y;
+    float y = AS_FLOAT((0x7EF31000u - AS_UINT(x)) & mask), error = 1 - x * y;
 
     y += y * (error * error + error);
     return y + y * (1 - x * y);
@@ -50,7 +50,7 @@ ASSAY_FUNCTION float inverse_or_zero(float x, uint32_t mask)
 #undef md_inverse_double
 ASSAY_FUNCTION double md_inverse_double(double x)
 {
-    double y = AS_DOUBLE((uint64_t)(0x7FDE6200u - (uint32_t)(DOUBLE_BITS(x) >> 32)) << 32);
+    double y = AS_DOUBLE((uint64_t)(0x7FDE6200u - (uint32_t)(AS_ULONG(x) >> 32)) << 32);
 
     FOR_UNROLLED (step, 2) {
         double error = 1 - x * y;
@@ -76,7 +76,7 @@ ASSAY_FUNCTION void add_float(point_float *sum, point_float centre, const point_
         d[i] =
             (point_float){ centre.x - others[i].x, centre.y - others[i].y, centre.z - others[i].z };
         squares[i] = d[i].x * d[i].x + d[i].y * d[i].y + d[i].z * d[i].z;
-        inside[i] = (uint32_t)((int32_t)FLOAT_BITS(squares[i] - limit) >> 31);
+        inside[i] = (uint32_t)((int32_t)AS_UINT(squares[i] - limit) >> 31);
     }
     if (!(inside[0] | inside[1]))
         return;

@@ -1,10 +1,8 @@
 /*
- * The work of `assay burn`, for a group of any size. Valid as C, CUDA and OpenCL C. Beside the
- * vocabulary of cuda/kernel.cuh, it needs:
- *   COUNT_UP(word)         adds 1 atomically, and gives the value before
- *   UNIT                   see burn_find
- *   AS_FLOAT(bits), AS_BITS(number)
- *   REALS, MAD(a, b, c)    floats that a thread works on at once; a * b + c, where a is one float
+ * The work of `assay burn`, for a group of any size, in C, CUDA and OpenCL C. Define these first:
+ *   UNIT           the number of this SM or core plus 1, or 0 if it is unknown
+ *   REALS          the floats that a thread works on at once: one, or a vector
+ *   MAD(a, b, c)   a * b + c, where a is one float
  */
 #ifndef ASSAY_KERNELS_BURN_H
 #define ASSAY_KERNELS_BURN_H
@@ -16,10 +14,10 @@
 ASSAY_FUNCTION void burn_note(GLOBAL burn_log *log, uint64_t index, uint32_t got, uint32_t expected,
                               uint32_t unit)
 {
-    uint32_t place = COUNT_UP(&log->low);
+    uint32_t place = ATOMIC_INC(&log->low);
 
     if (place == ~0u)
-        COUNT_UP(&log->high);
+        ATOMIC_INC(&log->high);
     if (place < BURN_MOST_FINDS) {
         burn_find find = { (uint32_t)index, (uint32_t)(index >> 32), got, expected, unit };
 
@@ -85,10 +83,10 @@ ASSAY_FUNCTION void burn_compare(GLOBAL burn_log *log, GLOBAL uint32_t *product,
     for (uint32_t first = me; first < side; first += BURN_BATCH * group) {
         uint32_t got[BURN_BATCH];
 
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0, row = first; k < BURN_BATCH; k++, row += group)
             got[k] = row < side ? sums[row] : 0;
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0, row = first; k < BURN_BATCH; k++, row += group) {
             uint32_t expected = right[row % BURN_PERIOD] ^ flip;
 
@@ -132,12 +130,12 @@ ASSAY_FUNCTION void burn_chain(GLOBAL burn_log *log, GLOBAL const unsigned short
         for (uint32_t row = 0, at = column; row < BURN_SIDE; row++, at += BURN_COLUMNS)
             sums[row] = *(GLOBAL const REALS *)(starts + at);
         for (uint32_t step = 0; step < BURN_STEPS; step++, matrix += BURN_SQUARE) {
-            MEET();
+            BARRIER();
             for (uint32_t i = me; i < BURN_SQUARE; i += group)
                 square[i] = burn_widen(matrix[i]);
-            MEET();
+            BARRIER();
             for (uint32_t k = 0; k < BURN_SIDE; k++) {
-                WHOLE_LOOP
+                UNROLL
                 for (uint32_t row = 0; row < BURN_SIDE; row++) {
                     float a = square[row * BURN_SIDE + k];
 
@@ -148,8 +146,8 @@ ASSAY_FUNCTION void burn_chain(GLOBAL burn_log *log, GLOBAL const unsigned short
         for (uint32_t row = 0, at = column; row < BURN_SIDE; row++, at += BURN_COLUMNS) {
             result.all = sums[row];
             for (uint32_t lane = 0; lane < BURN_LANES; lane++) {
-                if (AS_BITS(result.each[lane]) != goal)
-                    burn_note(log, chain * BURN_SUMS + at + lane, AS_BITS(result.each[lane]), goal,
+                if (AS_UINT(result.each[lane]) != goal)
+                    burn_note(log, chain * BURN_SUMS + at + lane, AS_UINT(result.each[lane]), goal,
                               UNIT);
             }
         }

@@ -1,9 +1,6 @@
 /*
  * A direction-optimising search (Beamer, Asanovic and Patterson, 2012), for a group of any size up
- * to 1024. Valid as C, CUDA and OpenCL C. Beside the vocabulary of cuda/kernel.cuh, it needs:
- *   GROUP                             threads in a group, a power of two
- *   GLOBAL_ADD, GLOBAL_OR, LOCAL_ADD  (address, word): atomic, and giving the value before
- *   HIGHEST_BIT(word)                 its number
+ * to 1024, in C, CUDA and OpenCL C. Define GROUP first: the threads in a group, a power of two.
  */
 #ifndef ASSAY_KERNELS_BFS_H
 #define ASSAY_KERNELS_BFS_H
@@ -21,6 +18,7 @@
 #define BFS_TILE 1024                    /* vertices that a group sweeps at a time */
 #define BFS_TEAM (GROUP < 8 ? GROUP : 8) /* threads that share a word of the bitmap, bottom-up */
 
+#define HIGHEST_BIT(word) (31u - CLZ(word))
 #define BFS_ONE_PIECE (2 * GROUP * BFS_PIECE) /* in bfs_shared's `taken` */
 
 typedef struct {
@@ -37,7 +35,7 @@ typedef struct {
     uint32_t entries;
 } bfs_shared;
 
-ASSAY_FUNCTION uint32_t bfs_least(uint32_t a, uint32_t b)
+ASSAY_FUNCTION uint32_t bfs_min(uint32_t a, uint32_t b)
 {
     return a < b ? a : b;
 }
@@ -63,9 +61,9 @@ ASSAY_FUNCTION uint32_t bfs_pieces_in(bfs_piece list)
 /* Puts a list into the queue at `place`, and gives the place after it. */
 ASSAY_FUNCTION uint32_t bfs_push(GLOBAL bfs_piece *queue, uint32_t place, bfs_piece list)
 {
-    PLAIN_LOOP
+    NO_UNROLL
     for (uint32_t done = 0; done < list.count; done += BFS_PIECE) {
-        bfs_piece piece = { list.first + done, bfs_least(list.count - done, BFS_PIECE) };
+        bfs_piece piece = { list.first + done, bfs_min(list.count - done, BFS_PIECE) };
 
         queue[place++] = piece;
     }
@@ -78,18 +76,19 @@ ASSAY_FUNCTION void bfs_begin(bfs_graph graph, GLOBAL uint32_t *bitmaps, GLOBAL 
 {
     const uint32_t words = BFS_BITMAP_WORDS(graph.vertices);
 
-    for (uint32_t tile = MY_GROUP * BFS_TILE; tile < graph.vertices; tile += GROUPS * BFS_TILE) {
-        const uint32_t end = bfs_least(tile + BFS_TILE, graph.vertices);
+    for (uint32_t tile = GROUP_ID * BFS_TILE; tile < graph.vertices;
+         tile += NUM_GROUPS * BFS_TILE) {
+        const uint32_t end = bfs_min(tile + BFS_TILE, graph.vertices);
 
-        for (uint32_t v = tile + MY_THREAD; v < end; v += GROUP)
+        for (uint32_t v = tile + LOCAL_ID; v < end; v += GROUP)
             graph.level[v] = v == source ? 0 : -1;
-        for (uint32_t w = tile / 32 + MY_THREAD; w < BFS_BITMAP_WORDS(end); w += GROUP) {
+        for (uint32_t w = tile / 32 + LOCAL_ID; w < BFS_BITMAP_WORDS(end); w += GROUP) {
             uint32_t beyond = w == graph.vertices / 32 ? ~0u << graph.vertices % 32 : 0;
 
             bitmaps[w] = bitmaps[words + w] = beyond | (w == source / 32 ? bfs_bit(source) : 0);
         }
     }
-    if (MY_GROUP == 0 && MY_THREAD == 0) {
+    if (GROUP_ID == 0 && LOCAL_ID == 0) {
         bfs_piece list = bfs_list(graph, source);
         bfs_state first = { list.count, bfs_push(queue, 0, list), 0, graph.starts[graph.vertices],
                             0 };
@@ -120,23 +119,23 @@ ASSAY_FUNCTION void bfs_claim(bfs_graph graph, GLOBAL uint32_t *reached, int lev
     const uint32_t pieces = shared->taken / BFS_ONE_PIECE, entries = shared->taken % BFS_ONE_PIECE;
     uint32_t vertex[BFS_IN_FLIGHT], word[BFS_IN_FLIGHT];
 
-    from += MY_THREAD;
-    WHOLE_LOOP
+    from += LOCAL_ID;
+    UNROLL
     for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++) {
         uint32_t entry = from + k * GROUP;
 
         vertex[k] = entry < entries ? graph.neighbors[bfs_locate(shared, pieces, entry)] : 0;
     }
     /* A stale word only costs an atomic operation. */
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++)
         word[k] = from + k * GROUP < entries ? reached[vertex[k] / 32] : ~0u;
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++) {
         if (!(word[k] & bfs_bit(vertex[k])))
-            word[k] = GLOBAL_OR(&reached[vertex[k] / 32], bfs_bit(vertex[k]));
+            word[k] = ATOMIC_OR(&reached[vertex[k] / 32], bfs_bit(vertex[k]));
     }
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++) {
         won[k].first = won[k].count = 0;
         if (!(word[k] & bfs_bit(vertex[k]))) {
@@ -153,21 +152,21 @@ ASSAY_FUNCTION uint32_t bfs_queue_lists(GLOBAL bfs_piece *queue, GLOBAL bfs_stat
 {
     uint32_t pieces = 0, entries = 0, place;
 
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++) {
         pieces += bfs_pieces_in(lists[k]);
         entries += lists[k].count;
     }
-    place = pieces ? LOCAL_ADD(&shared->wanted, pieces) : 0;
-    MEET();
+    place = pieces ? LOCAL_ATOMIC_ADD(&shared->wanted, pieces) : 0;
+    BARRIER();
     /* Without `volatile` every thread loads it, to no purpose, and race detectors object. */
-    if (MY_THREAD == 0 && *(LOCAL volatile uint32_t *)&shared->wanted) {
-        shared->got = GLOBAL_ADD(&next->pieces, shared->wanted);
+    if (LOCAL_ID == 0 && *(LOCAL volatile uint32_t *)&shared->wanted) {
+        shared->got = ATOMIC_ADD(&next->pieces, shared->wanted);
         shared->wanted = 0;
     }
-    MEET();
+    BARRIER();
     place += shared->got;
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++)
         place = bfs_push(queue, place, lists[k]);
     return entries;
@@ -185,17 +184,17 @@ ASSAY_FUNCTION uint32_t bfs_top_down(bfs_graph graph, GLOBAL uint32_t *reached, 
 {
     uint32_t entries = 0;
 
-    for (uint32_t deal = MY_GROUP; deal < pieces; deal += GROUPS * GROUP) {
-        uint32_t mine = deal + MY_THREAD * GROUPS, taken;
+    for (uint32_t deal = GROUP_ID; deal < pieces; deal += NUM_GROUPS * GROUP) {
+        uint32_t mine = deal + LOCAL_ID * NUM_GROUPS, taken;
 
         if (mine < pieces) {
             bfs_piece piece = queue[mine];
-            uint32_t before = LOCAL_ADD(&shared->taken, BFS_ONE_PIECE + piece.count);
+            uint32_t before = LOCAL_ATOMIC_ADD(&shared->taken, BFS_ONE_PIECE + piece.count);
 
             shared->begins[before / BFS_ONE_PIECE] = before % BFS_ONE_PIECE;
             shared->firsts[before / BFS_ONE_PIECE] = piece.first;
         }
-        MEET();
+        BARRIER();
         taken = shared->taken % BFS_ONE_PIECE;
         for (uint32_t from = 0; from < taken; from += GROUP * BFS_IN_FLIGHT) {
             bfs_piece won[BFS_IN_FLIGHT];
@@ -203,9 +202,9 @@ ASSAY_FUNCTION uint32_t bfs_top_down(bfs_graph graph, GLOBAL uint32_t *reached, 
             bfs_claim(graph, reached, level, shared, from, won);
             entries += bfs_queue_lists(next_queue, next, shared, won);
         }
-        if (MY_THREAD == 0) /* no piece is empty, so all have met since they read it */
+        if (LOCAL_ID == 0) /* no piece is empty, so all have met since they read it */
             shared->taken = 0;
-        MEET();
+        BARRIER();
     }
     return entries;
 }
@@ -217,9 +216,9 @@ ASSAY_FUNCTION uint32_t bfs_any_reached(GLOBAL const uint32_t *reached, GLOBAL c
     uint32_t any = reached[list[0] / 32] & bfs_bit(list[0]);
 
     for (uint32_t i = 1; i < count && !any; i += BFS_IN_FLIGHT) {
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0; k < BFS_IN_FLIGHT; k++) {
-            uint32_t vertex = list[bfs_least(i + k, count - 1)];
+            uint32_t vertex = list[bfs_min(i + k, count - 1)];
 
             any |= reached[vertex / 32] & bfs_bit(vertex);
         }
@@ -236,13 +235,14 @@ ASSAY_FUNCTION uint32_t bfs_any_reached(GLOBAL const uint32_t *reached, GLOBAL c
 ASSAY_FUNCTION uint32_t bfs_bottom_up(bfs_graph graph, GLOBAL const uint32_t *reached,
                                       GLOBAL uint32_t *after, int level)
 {
-    const uint32_t mine = ~0u / ((1u << BFS_TEAM) - 1) << MY_THREAD % BFS_TEAM;
+    const uint32_t mine = ~0u / ((1u << BFS_TEAM) - 1) << LOCAL_ID % BFS_TEAM;
     uint32_t entries = 0;
 
-    for (uint32_t tile = MY_GROUP * BFS_TILE; tile < graph.vertices; tile += GROUPS * BFS_TILE) {
-        const uint32_t end = BFS_BITMAP_WORDS(bfs_least(tile + BFS_TILE, graph.vertices));
+    for (uint32_t tile = GROUP_ID * BFS_TILE; tile < graph.vertices;
+         tile += NUM_GROUPS * BFS_TILE) {
+        const uint32_t end = BFS_BITMAP_WORDS(bfs_min(tile + BFS_TILE, graph.vertices));
 
-        for (uint32_t w = tile / 32 + MY_THREAD / BFS_TEAM; w < end; w += GROUP / BFS_TEAM) {
+        for (uint32_t w = tile / 32 + LOCAL_ID / BFS_TEAM; w < end; w += GROUP / BFS_TEAM) {
             uint32_t open = mine & ~reached[w], fresh = mine & reached[w] & ~after[w];
 
             while (open) {
@@ -259,7 +259,7 @@ ASSAY_FUNCTION uint32_t bfs_bottom_up(bfs_graph graph, GLOBAL const uint32_t *re
                 }
             }
             if (fresh)
-                GLOBAL_OR(&after[w], fresh);
+                ATOMIC_OR(&after[w], fresh);
         }
     }
     return entries;
@@ -270,15 +270,15 @@ ASSAY_FUNCTION void bfs_gather(bfs_graph graph, GLOBAL const uint32_t *reached,
                                GLOBAL const uint32_t *before, GLOBAL bfs_piece *next_queue,
                                GLOBAL bfs_state *next)
 {
-    for (uint32_t w = MY_GROUP * GROUP + MY_THREAD; w < BFS_BITMAP_WORDS(graph.vertices);
-         w += GROUPS * GROUP) {
+    for (uint32_t w = GROUP_ID * GROUP + LOCAL_ID; w < BFS_BITMAP_WORDS(graph.vertices);
+         w += NUM_GROUPS * GROUP) {
         uint32_t frontier = reached[w] & ~before[w], pieces = 0, place;
 
         for (uint32_t rest = frontier; rest; rest ^= bfs_bit(HIGHEST_BIT(rest)))
             pieces += bfs_pieces_in(bfs_list(graph, 32 * w + HIGHEST_BIT(rest)));
         if (!pieces)
             continue;
-        place = GLOBAL_ADD(&next->pieces, pieces);
+        place = ATOMIC_ADD(&next->pieces, pieces);
         for (uint32_t rest = frontier; rest; rest ^= bfs_bit(HIGHEST_BIT(rest)))
             place = bfs_push(next_queue, place, bfs_list(graph, 32 * w + HIGHEST_BIT(rest)));
     }
@@ -300,9 +300,9 @@ ASSAY_FUNCTION void bfs_advance(bfs_graph graph, GLOBAL uint32_t *bitmaps,
     GLOBAL uint32_t *other = bitmaps + (now.bitmap ? 0 : words);
     uint32_t entries;
 
-    if (MY_THREAD == 0)
+    if (LOCAL_ID == 0)
         shared->taken = shared->wanted = shared->got = shared->entries = 0;
-    if (MY_THREAD == 0 && MY_GROUP == 0) {
+    if (LOCAL_ID == 0 && GROUP_ID == 0) {
         next->level = now.level + !gathers;
         next->left = now.left - (gathers ? 0 : now.entries);
         next->bitmap = now.bitmap ^ upward;
@@ -310,7 +310,7 @@ ASSAY_FUNCTION void bfs_advance(bfs_graph graph, GLOBAL uint32_t *bitmaps,
         if (gathers)
             next->entries = now.entries;
     }
-    MEET();
+    BARRIER();
     /* Called in any case, as compilers for CPUs copy all that follows a conditional barrier. */
     entries = bfs_top_down(graph, reached, (int)now.level + 1, queue, upward ? 0 : now.pieces,
                            next_queue, next, shared);
@@ -319,10 +319,10 @@ ASSAY_FUNCTION void bfs_advance(bfs_graph graph, GLOBAL uint32_t *bitmaps,
     if (gathers)
         bfs_gather(graph, reached, other, next_queue, next);
     if (entries)
-        LOCAL_ADD(&shared->entries, entries);
-    MEET();
-    if (MY_THREAD == 0 && shared->entries)
-        GLOBAL_ADD(&next->entries, shared->entries);
+        LOCAL_ATOMIC_ADD(&shared->entries, entries);
+    BARRIER();
+    if (LOCAL_ID == 0 && shared->entries)
+        ATOMIC_ADD(&next->entries, shared->entries);
 }
 
 #endif

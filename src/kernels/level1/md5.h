@@ -1,17 +1,31 @@
 /*
- * md5's search, for a group of any size. Valid as C, CUDA and OpenCL C. A kernel's file defines
- * first:
- *   WORDS, WIDTH             what a thread computes with, a word or a vector, and its length
- *   COUNTING                 WORDS that count up from 0
- *   ANY(condition)           whether it holds for any of them
- *   ROTATE(x, bits)          to the left
- *   HIGH_PRODUCT(x, word)    the upper half of each product
- *   TWO_PIPES                1 where multiply-adds of integers run beside their logic, and as fast
+ * md5's search, for a group of any size, in C, CUDA and OpenCL C. A thread hashes one key at a
+ * time, unless the including file first defines all of these:
+ *   WORDS, WIDTH     a vector of words, and its length
+ *   COUNTING         the vector 0, 1, 2, ...
+ *   ANY(condition)   whether the condition holds for any element
  */
 #ifndef ASSAY_KERNELS_MD5_H
 #define ASSAY_KERNELS_MD5_H
 
 #include "kernels/level1/md5_layout.h"
+
+#ifndef WORDS
+#define WORDS uint32_t
+#define WIDTH 1
+#define COUNTING 0
+#define ANY(condition) (condition)
+#endif
+
+/* TWO_PIPES is 1 where integer multiply-adds run beside integer logic, and as fast. */
+#ifndef TWO_PIPES
+#define TWO_PIPES (ASSAY_NVIDIA >= 70)
+#endif
+
+ASSAY_FUNCTION WORDS rotate_left(WORDS x, uint32_t bits)
+{
+    return x << bits | x >> (32 - bits);
+}
 
 #define MD5_F(b, c, d) ((d) ^ ((b) & ((c) ^ (d))))
 #define MD5_G(b, c, d) ((c) ^ ((d) & ((b) ^ (c))))
@@ -24,9 +38,9 @@
  * the sum of three into two instructions that can go to another pipe, which is otherwise idle.
  */
 #define MD5_STEP(mix, a, b, c, d, addend, bits)                                                    \
-    ((a) = (b) + ROTATE(TWO_PIPES ? (mix(b, c, d) + (a)) * one + (addend)                          \
-                                  : mix(b, c, d) + ((a) + (addend)),                               \
-                        bits))
+    ((a) = (b) + rotate_left(TWO_PIPES ? (mix(b, c, d) + (a)) * one + (addend)                     \
+                                       : mix(b, c, d) + ((a) + (addend)),                          \
+                             bits))
 
 typedef union {
     WORDS all;
@@ -123,7 +137,7 @@ ASSAY_FUNCTION void md5_first_keys(WORDS run, uint32_t key_bytes, uint32_t base,
     *low = key_bytes < 4 ? 0x80u << 8 * key_bytes : 0;
     *high = key_bytes < 4 ? 0 : 0x80u << 8 * (key_bytes - 4);
     for (uint32_t j = 1; j < MD5_MOST_KEY_BYTES; j++) {
-        WORDS rest = HIGH_PRODUCT(run, reciprocal);
+        WORDS rest = MUL_HI(run, (WORDS)reciprocal);
 
         *(j < 4 ? low : high) |= (run - rest * base) << 8 * (j % 4);
         run = rest;

@@ -12,22 +12,14 @@
 #define MD_SCALE 1.5f
 
 /* Plain division would spend more on special cases, which cannot arise, than on the quotient. */
-#if defined __CUDACC__ || ASSAY_NVIDIA
-ASSAY_FUNCTION float md_inverse_float(float x)
-{
-    float y;
-
-    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(y) : "f"(x));
-    return y;
-}
+#if ASSAY_NVIDIA
+#define md_inverse_float assay_rcp_estimate_float
 
 /* The estimate has 20 good bits, and the correction triples them. */
 ASSAY_FUNCTION double md_inverse_double(double x)
 {
-    double y, error;
+    double y = assay_rcp_estimate_double(x), error = fma(-x, y, 1.0);
 
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
-    error = fma(-x, y, 1.0);
     return fma(fma(error, error, error), y, y);
 }
 #else

@@ -4,39 +4,30 @@
  * that has posted the sum of everything up to itself. Groups start in order, so none waits for one
  * that cannot run.
  *
- * For NVIDIA's compilers of CUDA and OpenCL C. Include it once for each type REAL, with
+ * It needs HAS_WARP_OPS. Include it once for each type REAL, with
  * NAME(suffix) for the kernels' names.
  */
 #ifndef SCAN_GROUP
 #define SCAN_GROUP 256
-#define SCAN_AT_ONCE 4 /* groups on a multiprocessor */
-#define SCAN_LOADS 8   /* of 16 bytes, by each thread */
-#define SCAN_AHEAD 1   /* tiles for each multiprocessor that are asked for early */
+#define SCAN_MIN_BLOCKS 4 /* groups on a multiprocessor */
+#define SCAN_LOADS 8      /* of 16 bytes, by each thread */
+#define SCAN_AHEAD 1      /* tiles for each multiprocessor that are asked for early */
 
-#define SCAN_WARPS (SCAN_GROUP / 32)
+#define SCAN_WARPS (SCAN_GROUP / WARP_SIZE)
 #define SCAN_TILE_BYTES (16 * SCAN_LOADS * SCAN_GROUP)
 #define WORDS ((uint32_t)sizeof(REAL) / 4)
 #define WIDTH (4 / WORDS)
 #define TILE (SCAN_LOADS * SCAN_GROUP * WIDTH)
-#define FOR_UNROLLED(i, count) WHOLE_LOOP for (uint32_t i = 0; i < (count); i++)
-
-INLINED uint32_t scan_votes(uint32_t vote)
-{
-    asm volatile("{ .reg .pred p; setp.ne.u32 p, %0, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                 : "+r"(vote));
-    return vote;
-}
+#define FOR_UNROLLED(i, count) UNROLL for (uint32_t i = 0; i < (count); i++)
 
 /* Keeps the memory busy while groups wait for each other: a later tile is brought to the cache. */
-INLINED void scan_prefetch(GLOBAL const char *tile)
+ALWAYS_INLINE void scan_prefetch(GLOBAL const char *tile)
 {
-    uint32_t ahead;
+    uint32_t ahead = assay_sm_count() * SCAN_AHEAD;
 
-    asm("mov.u32 %0, %%nsmid;" : "=r"(ahead));
-    ahead *= SCAN_AHEAD;
-    if (MY_GROUP + ahead + 1 < GROUPS) {
-        for (uint32_t at = MY_THREAD * 128; at < SCAN_TILE_BYTES; at += SCAN_GROUP * 128)
-            asm volatile("prefetch.global.L2 [%0];" ::"l"(tile + ahead * SCAN_TILE_BYTES + at));
+    if (GROUP_ID + ahead + 1 < NUM_GROUPS) {
+        for (uint32_t at = LOCAL_ID * 128; at < SCAN_TILE_BYTES; at += SCAN_GROUP * 128)
+            PREFETCH(tile + ahead * SCAN_TILE_BYTES + at);
     }
 }
 #endif
@@ -52,31 +43,32 @@ typedef union {
 } NAME(_packet);
 
 /* The value that this lane of the warp has. */
-INLINED REAL NAME(_from)(REAL value, uint32_t lane)
+ALWAYS_INLINE REAL NAME(_from)(REAL value, uint32_t lane)
 {
     NAME(_bits) bits = { value };
 
     FOR_UNROLLED (w, WORDS)
-        asm volatile("shfl.sync.idx.b32 %0, %0, %1, 31, -1;" : "+r"(bits.words[w]) : "r"(lane));
+        bits.words[w] = SHUFFLE(bits.words[w], lane);
     return bits.value;
 }
 
-INLINED REAL NAME(_warp_sum)(REAL value)
+ALWAYS_INLINE REAL NAME(_warp_sum)(REAL value)
 {
     FOR_UNROLLED (step, 5)
-        value += NAME(_from)(value, MY_THREAD ^ 1 << step);
+        value += NAME(_from)(value, LOCAL_ID ^ 1 << step);
     return value;
 }
 
 /* A warp has SCAN_LOADS rows of 32 packets. Where this thread's packet k starts in the tile: */
-#define PLACE(k) (((MY_THREAD / 32 * SCAN_LOADS + (k)) * 32 + MY_THREAD % 32) * WIDTH)
+#define PLACE(k) (((WARP_ID * SCAN_LOADS + (k)) * WARP_SIZE + LANE_ID) * WIDTH)
 
 /* The array has `rest` elements from the tile's start on. */
-INLINED void NAME(_load)(NAME(_packet) * mine, GLOBAL const REAL *RESTRICT tile, uint64_t rest)
+ALWAYS_INLINE void NAME(_load)(NAME(_packet) * mine, GLOBAL const REAL *RESTRICT tile,
+                               uint64_t rest)
 {
     if (rest >= TILE) {
         FOR_UNROLLED (k, SCAN_LOADS)
-            mine[k].all = ((GLOBAL const uint4 *)(tile + PLACE(0)))[32 * k];
+            mine[k].all = ((GLOBAL const uint4 *)(tile + PLACE(0)))[WARP_SIZE * k];
         return;
     }
     FOR_UNROLLED (k, SCAN_LOADS) {
@@ -85,11 +77,11 @@ INLINED void NAME(_load)(NAME(_packet) * mine, GLOBAL const REAL *RESTRICT tile,
     }
 }
 
-INLINED void NAME(_store)(GLOBAL REAL *tile, const NAME(_packet) * mine, uint64_t rest)
+ALWAYS_INLINE void NAME(_store)(GLOBAL REAL *tile, const NAME(_packet) * mine, uint64_t rest)
 {
     if (rest >= TILE) {
         FOR_UNROLLED (k, SCAN_LOADS)
-            ((GLOBAL uint4 *)(tile + PLACE(0)))[32 * k] = mine[k].all;
+            ((GLOBAL uint4 *)(tile + PLACE(0)))[WARP_SIZE * k] = mine[k].all;
         return;
     }
     FOR_UNROLLED (k, SCAN_LOADS) {
@@ -105,16 +97,16 @@ INLINED void NAME(_store)(GLOBAL REAL *tile, const NAME(_packet) * mine, uint64_
  * edition, plus 1 if the sum is of everything so far. A word is written at one stroke, so no fence
  * is needed.
  */
-INLINED void NAME(_post)(GLOBAL volatile uint64_t *board, uint32_t tag, REAL sum)
+ALWAYS_INLINE void NAME(_post)(GLOBAL volatile uint64_t *board, uint32_t tag, REAL sum)
 {
     NAME(_bits) bits = { sum };
 
     FOR_UNROLLED (w, WORDS)
-        board[WORDS * (uint64_t)MY_GROUP + w] = (uint64_t)tag << 32 | bits.words[w];
+        board[WORDS * (uint64_t)GROUP_ID + w] = (uint64_t)tag << 32 | bits.words[w];
 }
 
 /* Gives the tag; 0 while a notice is half rewritten. */
-INLINED uint32_t NAME(_read)(GLOBAL volatile uint64_t *board, uint64_t tile, REAL *sum)
+ALWAYS_INLINE uint32_t NAME(_read)(GLOBAL volatile uint64_t *board, uint64_t tile, REAL *sum)
 {
     uint64_t notice[WORDS];
     NAME(_bits) bits;
@@ -128,28 +120,28 @@ INLINED uint32_t NAME(_read)(GLOBAL volatile uint64_t *board, uint64_t tile, REA
 }
 
 /* By a warp, 32 tiles at a time. Before the first lies one whose sum is `start`. */
-INLINED REAL NAME(_look_back)(GLOBAL volatile uint64_t *board, uint32_t edition, REAL start)
+ALWAYS_INLINE REAL NAME(_look_back)(GLOBAL volatile uint64_t *board, uint32_t edition, REAL start)
 {
     REAL before = 0;
 
-    for (int tile = (int)MY_GROUP - 1 - (int)MY_THREAD;; tile -= 32) {
+    for (int tile = (int)GROUP_ID - 1 - (int)LOCAL_ID;; tile -= WARP_SIZE) {
         uint32_t tag = 2 * edition + 1, whole, needed;
         REAL sum = start;
 
         do {
             if (tile >= 0)
                 tag = NAME(_read)(board, tile, &sum);
-            whole = scan_votes(tag == 2 * edition + 1);
+            whole = BALLOT(tag == 2 * edition + 1);
             needed = whole ^ (whole - 1); /* up to the nearest whole one, or all */
-        } while (scan_votes(tag / 2 != edition) & needed);
-        before += NAME(_warp_sum)(needed >> MY_THREAD & 1 ? sum : 0);
+        } while (BALLOT(tag / 2 != edition) & needed);
+        before += NAME(_warp_sum)(needed >> LOCAL_ID & 1 ? sum : 0);
         if (whole)
             return before;
     }
 }
 
 /* Turns a warp's packets into running sums, and gives their total. */
-INLINED REAL NAME(_along_warp)(NAME(_packet) * mine)
+ALWAYS_INLINE REAL NAME(_along_warp)(NAME(_packet) * mine)
 {
     REAL total = 0;
 
@@ -160,9 +152,9 @@ INLINED REAL NAME(_along_warp)(NAME(_packet) * mine)
             mine[k].each[i + 1] += mine[k].each[i];
         through = own = mine[k].each[WIDTH - 1];
         FOR_UNROLLED (step, 5) {
-            REAL other = NAME(_from)(through, MY_THREAD - (1 << step));
+            REAL other = NAME(_from)(through, LOCAL_ID - (1 << step));
 
-            through += MY_THREAD % 32 >> step ? other : 0;
+            through += LANE_ID >> step ? other : 0;
         }
         FOR_UNROLLED (i, WIDTH)
             mine[k].each[i] += total + (through - own);
@@ -172,41 +164,41 @@ INLINED REAL NAME(_along_warp)(NAME(_packet) * mine)
 }
 
 /* Gives the sum of all the warps' totals, and in `before` that of the earlier ones. */
-INLINED REAL NAME(_across_warps)(REAL total, LOCAL REAL *totals, REAL *before)
+ALWAYS_INLINE REAL NAME(_across_warps)(REAL total, LOCAL REAL *totals, REAL *before)
 {
-    if (MY_THREAD % 32 == 0)
-        totals[MY_THREAD / 32] = total;
-    MEET();
+    if (LANE_ID == 0)
+        totals[WARP_ID] = total;
+    BARRIER();
     *before = total = 0;
     FOR_UNROLLED (warp, SCAN_WARPS) {
-        *before = warp == MY_THREAD / 32 ? total : *before;
+        *before = warp == WARP_ID ? total : *before;
         total += totals[warp];
     }
     return total;
 }
 
-ASSAY_LEAN_KERNEL(NAME(), SCAN_GROUP, SCAN_AT_ONCE, TILE)
+ASSAY_KERNEL_MIN_BLOCKS(NAME(), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
 (GLOBAL REAL *out, GLOBAL const REAL *RESTRICT in, uint64_t length, REAL start,
  GLOBAL volatile uint64_t *board, uint32_t edition)
 {
     SHARED REAL totals[SCAN_WARPS], before_tile;
-    uint64_t first = (uint64_t)MY_GROUP * TILE;
+    uint64_t first = (uint64_t)GROUP_ID * TILE;
     NAME(_packet) mine[SCAN_LOADS];
     REAL total, before;
 
     NAME(_load)(mine, in + first, length - first);
     scan_prefetch((GLOBAL const char *)(in + first));
     total = NAME(_across_warps)(NAME(_along_warp)(mine), totals, &before);
-    if (MY_THREAD < 32) {
-        if (MY_THREAD == 0)
+    if (LOCAL_ID < WARP_SIZE) {
+        if (LOCAL_ID == 0)
             NAME(_post)(board, 2 * edition, total);
         start = NAME(_look_back)(board, edition, start);
-        if (MY_THREAD == 0) {
+        if (LOCAL_ID == 0) {
             NAME(_post)(board, 2 * edition + 1, start + total);
             before_tile = start;
         }
     }
-    MEET();
+    BARRIER();
     before += before_tile;
     FOR_UNROLLED (k, SCAN_LOADS) {
         FOR_UNROLLED (i, WIDTH)
@@ -216,14 +208,14 @@ ASSAY_LEAN_KERNEL(NAME(), SCAN_GROUP, SCAN_AT_ONCE, TILE)
 }
 
 /* For ranks that cooperate. A group has one run of tiles. */
-ASSAY_KERNEL(NAME(_sums), SCAN_GROUP, SCAN_AT_ONCE, TILE)
+ASSAY_KERNEL(NAME(_sums), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
 (GLOBAL REAL *partials, GLOBAL const REAL *RESTRICT in, uint64_t length)
 {
     SHARED REAL totals[SCAN_WARPS];
-    uint64_t tiles = (length + TILE - 1) / TILE, last = tiles * (MY_GROUP + 1) / GROUPS * TILE;
+    uint64_t tiles = (length + TILE - 1) / TILE, last = tiles * (GROUP_ID + 1) / NUM_GROUPS * TILE;
     REAL sum = 0, before;
 
-    for (uint64_t first = tiles * MY_GROUP / GROUPS * TILE; first < last; first += TILE) {
+    for (uint64_t first = tiles * GROUP_ID / NUM_GROUPS * TILE; first < last; first += TILE) {
         NAME(_packet) mine[SCAN_LOADS];
 
         NAME(_load)(mine, in + first, length - first);
@@ -231,8 +223,8 @@ ASSAY_KERNEL(NAME(_sums), SCAN_GROUP, SCAN_AT_ONCE, TILE)
             sum += mine[i / WIDTH].each[i % WIDTH];
     }
     sum = NAME(_across_warps)(NAME(_warp_sum)(sum), totals, &before);
-    if (MY_THREAD == 0)
-        partials[MY_GROUP] = sum;
+    if (LOCAL_ID == 0)
+        partials[GROUP_ID] = sum;
 }
 
 #undef REAL

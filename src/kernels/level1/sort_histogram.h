@@ -5,9 +5,7 @@
  *   counts[d * part_count + p],      and those of its digit in earlier parts.
  * Then each group of the kernel that moves the keys takes a span: `parts` parts in a row.
  *
- * A kernel's file defines what group_scan.h asks for, and:
- *   COUNT_ITEMS      keys that a thread counts at a time
- *   COUNT_UP(word)   adds 1 to a word of local memory, atomically
+ * Define GROUP first, as block_scan.h asks, and COUNT_ITEMS: the keys that a thread counts at once.
  */
 #ifndef ASSAY_KERNELS_SORT_HISTOGRAM_H
 #define ASSAY_KERNELS_SORT_HISTOGRAM_H
@@ -16,7 +14,7 @@
 #include "kernels/level1/sort_layout.h"
 
 #define DIGIT_OF(key, shift) ((key) >> (shift) & (SORT_DIGITS - 1))
-#define FOR_MY_DIGITS(digit) for (uint32_t digit = MY_THREAD; digit < SORT_DIGITS; digit += GROUP)
+#define FOR_MY_DIGITS(digit) for (uint32_t digit = LOCAL_ID; digit < SORT_DIGITS; digit += GROUP)
 
 /* The parameters of the kernels sort_keys and sort_pairs, and their group's span. */
 #define SORT_PARAMETERS                                                                            \
@@ -26,9 +24,9 @@
         GLOBAL const uint32_t *totals
 #define SORT_ARGUMENTS                                                                             \
     to_keys, to_values, keys, values, length, shift, part, parts, part_count, counts, totals
-#define SPAN_FIRST (MY_GROUP * parts * part)
+#define SPAN_FIRST (GROUP_ID * parts * part)
 #define SPAN_LENGTH min(length - SPAN_FIRST, parts * part)
-#define BEFORE_SPAN(digit) counts[(digit)*part_count + MY_GROUP * parts]
+#define BEFORE_SPAN(digit) counts[(digit)*part_count + GROUP_ID * parts]
 
 DEFINE_GROUP_SCAN(sort_scan, uint32_t)
 
@@ -37,37 +35,37 @@ ASSAY_FUNCTION void sort_count_part(GLOBAL uint32_t *counts, GLOBAL const uint32
                                     uint32_t length, uint32_t shift, uint32_t part,
                                     LOCAL uint32_t *own)
 {
-    uint32_t end = min(length - MY_GROUP * part, part), i = MY_THREAD;
+    uint32_t end = min(length - GROUP_ID * part, part), i = LOCAL_ID;
 
-    keys += MY_GROUP * part;
+    keys += GROUP_ID * part;
     FOR_MY_DIGITS (digit)
         own[digit] = 0;
-    MEET();
+    BARRIER();
     for (; i + (COUNT_ITEMS - 1) * GROUP < end; i += COUNT_ITEMS * GROUP) {
         uint32_t loaded[COUNT_ITEMS];
 
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0; k < COUNT_ITEMS; k++)
             loaded[k] = (keys + i)[k * GROUP];
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0; k < COUNT_ITEMS; k++)
-            COUNT_UP(own + DIGIT_OF(loaded[k], shift));
+            LOCAL_ATOMIC_INC(own + DIGIT_OF(loaded[k], shift));
     }
     for (; i < end; i += GROUP)
-        COUNT_UP(own + DIGIT_OF(keys[i], shift));
-    MEET();
+        LOCAL_ATOMIC_INC(own + DIGIT_OF(keys[i], shift));
+    BARRIER();
     FOR_MY_DIGITS (digit)
-        counts[digit * GROUPS + MY_GROUP] = own[digit];
+        counts[digit * NUM_GROUPS + GROUP_ID] = own[digit];
 }
 
 /* A group for each digit turns its counts into the sums of those before, and finds their total. */
 ASSAY_FUNCTION void sort_add_parts(GLOBAL uint32_t *totals, GLOBAL uint32_t *counts,
                                    uint32_t part_count, LOCAL uint32_t *room)
 {
-    uint32_t first = part_count * MY_THREAD / GROUP, end = part_count * (MY_THREAD + 1) / GROUP,
+    uint32_t first = part_count * LOCAL_ID / GROUP, end = part_count * (LOCAL_ID + 1) / GROUP,
              before = 0, total;
 
-    counts += MY_GROUP * part_count;
+    counts += GROUP_ID * part_count;
     for (uint32_t i = first; i < end; i++)
         before += counts[i];
     before = sort_scan(before, room, &total);
@@ -77,8 +75,8 @@ ASSAY_FUNCTION void sort_add_parts(GLOBAL uint32_t *totals, GLOBAL uint32_t *cou
         counts[i] = before;
         before += count;
     }
-    if (MY_THREAD == 0)
-        totals[MY_GROUP] = total;
+    if (LOCAL_ID == 0)
+        totals[GROUP_ID] = total;
 }
 
 #endif

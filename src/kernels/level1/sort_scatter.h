@@ -2,10 +2,8 @@
  * The second half of a pass, for GPUs. A group goes through its span tile by tile: it sorts each in
  * local memory, which makes a run of keys for each digit, and writes the runs out.
  *
- * A kernel's file defines what sort_count.h asks for, with a GROUP of 256 or 512, and:
- *   ITEMS                keys of a thread in a tile: an even number from 12
- *   WITH_PTX             1 if the compiler takes NVIDIA's assembly language, else 0
- *   SET_BITS(word, bits) without that, an atomic or in local memory
+ * Define first what sort_histogram.h asks for, with a GROUP of 256 or 512, and ITEMS: the keys of a
+ * thread in a tile, an even number from 12.
  */
 #ifndef ASSAY_KERNELS_SORT_SCATTER_H
 #define ASSAY_KERNELS_SORT_SCATTER_H
@@ -13,37 +11,28 @@
 #include "kernels/level1/sort_histogram.h"
 
 #define SORT_TILE (ITEMS * GROUP)
-#define SORT_WARPS (GROUP / 32)
+#define SORT_WARPS (GROUP / WARP_SIZE)
 
-#if WITH_PTX
-#define MEET_WARP() asm volatile("bar.warp.sync -1;" ::: "memory")
-#define EACH_ROW WHOLE_LOOP
+#if HAS_WARP_OPS
+#define UNROLL_ROWS UNROLL
 
-/* A bit for each thread of the warp that has this digit. Plain C takes three times the work. */
-ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
+/* A bit for each thread of the warp that has this digit. */
+ASSAY_FUNCTION uint32_t sort_match_digit(uint32_t digit, LOCAL uint32_t *masks)
 {
-    uint32_t alike = ~0u;
+    uint32_t matching = ~0u;
 
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t bit = 1; bit < SORT_DIGITS; bit *= 2)
-        asm volatile("{ .reg .pred clear; .reg .b32 votes;"
-                     "  setp.eq.u32 clear, %1, 0;"
-                     "  vote.sync.ballot.b32 votes, !clear, -1;"
-                     "  @clear xor.b32 votes, votes, -1;"
-                     "  and.b32 %0, %0, votes; }"
-                     : "+r"(alike)
-                     : "r"(digit & bit));
-    return alike;
+        matching = assay_matching_lanes(matching, digit & bit);
+    return matching;
 }
 #else
-/* Any 32 threads stand for a warp. */
-#define MEET_WARP() MEET()
-#define EACH_ROW
+#define UNROLL_ROWS
 
-ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
+ASSAY_FUNCTION uint32_t sort_match_digit(uint32_t digit, LOCAL uint32_t *masks)
 {
-    SET_BITS(masks + digit, 1u << MY_THREAD % 32);
-    MEET();
+    ATOMIC_OR(masks + digit, 1u << LANE_ID);
+    BARRIER();
     return masks[digit];
 }
 #endif
@@ -54,16 +43,16 @@ ASSAY_FUNCTION uint32_t sort_find_alike(uint32_t digit, LOCAL uint32_t *masks)
  */
 ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL uint32_t *masks)
 {
-    uint32_t alike = sort_find_alike(digit, masks), before = counts[digit];
-    uint32_t rank = before + COUNT_BITS(alike & ((1u << MY_THREAD % 32) - 1));
+    uint32_t matching = sort_match_digit(digit, masks), before = counts[digit];
+    uint32_t rank = before + POPCOUNT(matching & ((1u << LANE_ID) - 1));
 
-    MEET_WARP();
-    if (alike >> MY_THREAD % 32 == 1) { /* the last of them */
+    WARP_BARRIER();
+    if (matching >> LANE_ID == 1) { /* the last of them */
         counts[digit] = rank + 1;
-        if (!WITH_PTX)
+        if (!HAS_WARP_OPS)
             masks[digit] = 0;
     }
-    MEET_WARP();
+    WARP_BARRIER();
     return rank;
 }
 
@@ -93,7 +82,7 @@ typedef struct {
 #define SCAN_ROOM(memory) WARP_MASKS(memory, SORT_WARPS)
 
 /* Each of the first threads looks after the digit of its number. The others hold none back. */
-#define HAS_DIGIT (GROUP == SORT_DIGITS || MY_THREAD < SORT_DIGITS)
+#define HAS_DIGIT (GROUP == SORT_DIGITS || LOCAL_ID < SORT_DIGITS)
 
 typedef struct {
     uint32_t to;          /* the place in the output for the next tile's first key */
@@ -110,28 +99,28 @@ ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL sort_memory *memory, sort_digit *
 {
     uint32_t length = 0, lead = digit->to % SECTOR, start, used;
 
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t warp = 0; warp < SORT_WARPS && HAS_DIGIT; warp++)
-        length += WARP_COUNTS(memory, warp)[MY_THREAD];
+        length += WARP_COUNTS(memory, warp)[LOCAL_ID];
     start = lead + sort_scan(HAS_DIGIT ? (lead + length + SECTOR - 1) / SECTOR * SECTOR : 0,
                              SCAN_ROOM(memory), &used);
     if (!HAS_DIGIT)
         return used;
-    if (MY_THREAD == SORT_DIGITS - 1 && left < SORT_TILE)
+    if (LOCAL_ID == SORT_DIGITS - 1 && left < SORT_TILE)
         length -= SORT_TILE - left;
     digit->start = start;
     digit->stop = start + length;
     digit->held = digit->kept;
     digit->kept = left > SORT_TILE ? min(digit->stop % SECTOR, digit->held + length) : 0;
-    memory->runs[MY_THREAD].move = digit->to - start;
-    memory->runs[MY_THREAD].extent =
+    memory->runs[LOCAL_ID].move = digit->to - start;
+    memory->runs[LOCAL_ID].extent =
         (digit->held + length - digit->kept) << 16 | (start - digit->held);
     digit->to += length;
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t warp = 0; warp < SORT_WARPS; warp++) {
-        uint32_t count = WARP_COUNTS(memory, warp)[MY_THREAD];
+        uint32_t count = WARP_COUNTS(memory, warp)[LOCAL_ID];
 
-        WARP_COUNTS(memory, warp)[MY_THREAD] = start;
+        WARP_COUNTS(memory, warp)[LOCAL_ID] = start;
         start += count;
     }
     return used;
@@ -143,16 +132,16 @@ ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL sort_memory *memory, sort_digit *
  */
 ASSAY_FUNCTION void sort_load(uint32_t *mine, GLOBAL const uint32_t *tile, uint32_t left)
 {
-    uint32_t at = MY_THREAD / 32 * 32 * ITEMS + MY_THREAD % 32;
+    uint32_t at = WARP_ID * WARP_SIZE * ITEMS + LANE_ID;
 
     if (left >= SORT_TILE) {
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0; k < ITEMS; k++)
-            mine[k] = (tile + at)[32 * k];
+            mine[k] = (tile + at)[WARP_SIZE * k];
     } else {
-        WHOLE_LOOP
+        UNROLL
         for (uint32_t k = 0; k < ITEMS; k++)
-            mine[k] = at + 32 * k < left ? (tile + at)[32 * k] : ~0u;
+            mine[k] = at + WARP_SIZE * k < left ? (tile + at)[WARP_SIZE * k] : ~0u;
     }
 }
 
@@ -165,25 +154,25 @@ ASSAY_FUNCTION uint32_t sort_place_keys(LOCAL sort_memory *memory, uint32_t *pla
                                         const uint32_t *mine, uint32_t shift, sort_digit *digit,
                                         uint32_t left)
 {
-    LOCAL uint32_t *counts = WARP_COUNTS(memory, MY_THREAD / 32);
-    LOCAL uint32_t *masks = WARP_MASKS(memory, MY_THREAD / 32);
+    LOCAL uint32_t *counts = WARP_COUNTS(memory, WARP_ID);
+    LOCAL uint32_t *masks = WARP_MASKS(memory, WARP_ID);
     uint32_t used;
 
-    MEET();
-    for (uint32_t i = MY_THREAD % 32; i < SORT_DIGITS; i += 32) {
+    BARRIER();
+    for (uint32_t i = LANE_ID; i < SORT_DIGITS; i += WARP_SIZE) {
         counts[i] = 0;
-        if (!WITH_PTX)
+        if (!HAS_WARP_OPS)
             masks[i] = 0;
     }
-    MEET_WARP();
-    EACH_ROW
+    WARP_BARRIER();
+    UNROLL_ROWS
     for (uint32_t k = 0; k < ITEMS; k++)
         ADD_PLACE(k, sort_rank(DIGIT_OF(mine[k], shift), counts, masks));
-    MEET();
+    BARRIER();
     used = sort_place_digit(memory, digit, left);
-    MEET();
+    BARRIER();
     /* The digit is spelt anew, or the compiler spends a register on each address of the ranking. */
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < ITEMS; k++)
         ADD_PLACE(k, counts[mine[k] << (32 - SORT_BITS - shift) >> (32 - SORT_BITS)]);
     return used;
@@ -193,11 +182,11 @@ ASSAY_FUNCTION uint32_t sort_place_keys(LOCAL sort_memory *memory, uint32_t *pla
 ASSAY_FUNCTION void sort_deal(LOCAL sort_memory *memory, const uint32_t *mine,
                               const uint32_t *place, const sort_digit *digit, const uint32_t *held)
 {
-    MEET();
-    WHOLE_LOOP
+    BARRIER();
+    UNROLL
     for (uint32_t k = 0; k < ITEMS; k++)
         memory->slots[PLACE(k)] = mine[k];
-    WHOLE_LOOP
+    UNROLL
     for (int i = 0; i < MAX_HELD; i++) {
         if (i < (int)digit->held)
             (memory->slots + digit->start)[-1 - i] = held[i];
@@ -212,15 +201,15 @@ ASSAY_FUNCTION void sort_store(GLOBAL uint32_t *to, bool are_keys, uint32_t *dig
                                LOCAL const sort_memory *memory, uint32_t used,
                                const sort_digit *digit, uint32_t *held)
 {
-    MEET();
-    WHOLE_LOOP
+    BARRIER();
+    UNROLL
     for (int i = 0; i < MAX_HELD; i++) {
         if (i < (int)digit->kept)
             held[i] = (memory->slots + digit->stop)[-1 - i];
     }
-    WHOLE_LOOP
+    UNROLL
     for (uint32_t k = 0; k < MAX_ROWS; k++) {
-        uint32_t slot = MY_THREAD + k * GROUP, word;
+        uint32_t slot = LOCAL_ID + k * GROUP, word;
         sort_run run;
 
         if (k >= USUAL_ROWS && k * GROUP >= used)
@@ -236,7 +225,7 @@ ASSAY_FUNCTION void sort_store(GLOBAL uint32_t *to, bool are_keys, uint32_t *dig
 }
 
 /* As soon as the thread's words are dealt, the next are asked for, to arrive during the stores. */
-INLINED void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PARAMETERS)
+ALWAYS_INLINE void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PARAMETERS)
 {
     uint32_t mine[ITEMS], held_keys[MAX_HELD], held_values[MAX_HELD], left = SPAN_LENGTH, all;
     sort_digit digit = { 0 };
@@ -244,8 +233,8 @@ INLINED void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PA
     keys += SPAN_FIRST;
     values += SPAN_FIRST;
     sort_load(mine, keys, left);
-    digit.to = sort_scan(HAS_DIGIT ? totals[MY_THREAD] : 0, SCAN_ROOM(memory), &all) +
-               (HAS_DIGIT ? BEFORE_SPAN(MY_THREAD) : 0);
+    digit.to = sort_scan(HAS_DIGIT ? totals[LOCAL_ID] : 0, SCAN_ROOM(memory), &all) +
+               (HAS_DIGIT ? BEFORE_SPAN(LOCAL_ID) : 0);
     while (left) {
         uint32_t place[ITEMS / 2] = { 0 }, digits[(MAX_ROWS + 3) / 4] = { 0 };
         uint32_t used = sort_place_keys(memory, place, mine, shift, &digit, left);

@@ -1,17 +1,12 @@
 /*
- * Defines the two kernels of one precision, in CUDA and OpenCL, so it is included once for each.
- * Beside the vocabulary of cuda/kernel.cuh, it needs:
- *   REAL, NAME(suffix)          the type, and the kernels' names with a suffix
- *   JOIN_GROUP                  the threads in a group of the second kernel
- *   STREAM(address), FETCH(address)   load a uint4 that is used only once, and an element of x
- *   WORD_FROM_BELOW(x, n), REAL_FROM_BELOW(x, n)   x of the lane n below; anything if there is none
- *   LANE_STORAGE                what those need declared at the start of a kernel
- *   ONE_THREAD                  1 where a group is one thread
+ * spmv's two kernels, in CUDA and OpenCL C. Include this file once for each precision, with:
+ *   REAL, NAME(suffix)   the type, and the kernels' names with a suffix
+ *   JOIN_GROUP           the threads in a group of the second kernel
  */
 #include "kernels/level1/spmv_layout.h"
 
 /* Left to itself the compiler saves registers by putting loads off, so that they wait in turn. */
-#define KERNEL(name, group, tile) ASSAY_LEAN_KERNEL(name, group, 4, tile)
+#define KERNEL(name, group, tile) ASSAY_KERNEL_MIN_BLOCKS(name, group, 4, tile)
 
 #define WIDTH (16 / (int)sizeof(REAL))
 
@@ -21,10 +16,10 @@
         GLOBAL const uint32_t *RESTRICT first_rows, GLOBAL REAL *RESTRICT carries
 
 /* Gives a lane's products, and a bit for each that ends a row. */
-INLINED uint32_t NAME(_multiply)(REAL *terms, GLOBAL const REAL *RESTRICT x,
-                                 GLOBAL const uint32_t *RESTRICT columns,
-                                 GLOBAL const REAL *RESTRICT values, uint32_t slice, uint32_t lane,
-                                 uint32_t column_bits)
+ALWAYS_INLINE uint32_t NAME(_multiply)(REAL *terms, GLOBAL const REAL *RESTRICT x,
+                                       GLOBAL const uint32_t *RESTRICT columns,
+                                       GLOBAL const REAL *RESTRICT values, uint32_t slice,
+                                       uint32_t lane, uint32_t column_bits)
 {
     uint64_t first = (uint64_t)slice * SPMV_SLICE;
     uint32_t ends = 0;
@@ -37,41 +32,43 @@ INLINED uint32_t NAME(_multiply)(REAL *terms, GLOBAL const REAL *RESTRICT x,
         REAL each[SPMV_RUN];
     } a;
 
-#pragma unroll
+    UNROLL
     for (int k = 0; k < SPMV_RUN / 4; k++)
-        c.vectors[k] = STREAM((GLOBAL const uint4 *)(columns + first) + lane + k * SPMV_LANES);
-#pragma unroll
+        c.vectors[k] =
+            LOAD_STREAMING((GLOBAL const uint4 *)(columns + first) + lane + k * SPMV_LANES);
+    UNROLL
     for (int k = 0; k < SPMV_RUN / WIDTH; k++)
-        a.vectors[k] = STREAM((GLOBAL const uint4 *)(values + first) + lane + k * SPMV_LANES);
-#pragma unroll
+        a.vectors[k] =
+            LOAD_STREAMING((GLOBAL const uint4 *)(values + first) + lane + k * SPMV_LANES);
+    UNROLL
     for (int k = 0; k < SPMV_RUN; k++) {
         uint64_t offset = assay_multiply_wide(c.each[k] & column_bits, sizeof(REAL));
 
-        terms[k] = FETCH((GLOBAL const REAL *)((GLOBAL const char *)x + offset));
+        terms[k] = LOAD_READ_ONLY((GLOBAL const REAL *)((GLOBAL const char *)x + offset));
     }
-#pragma unroll
+    UNROLL
     for (int k = SPMV_RUN - 1; k >= 0; k--)
         ends = 2 * ends + c.each[k] / SPMV_ROW_END;
-#pragma unroll
+    UNROLL
     for (int k = 0; k < SPMV_RUN; k++)
         terms[k] *= a.each[k];
     return ends;
 }
 
-#if ONE_THREAD
+#if ASSAY_CPU
 
 KERNEL(NAME(), 1, SPMV_TILE)(TILE_ARGUMENTS)
 {
-    uint32_t row = first_rows[MY_GROUP * SPMV_WARPS];
+    uint32_t row = first_rows[GROUP_ID * SPMV_WARPS];
     REAL open = 0;
 
     for (uint32_t run = 0; run < SPMV_WARPS * SPMV_LANES; run++) {
         REAL terms[SPMV_RUN], sum = 0;
         uint32_t ends =
-            NAME(_multiply)(terms, x, columns, values, MY_GROUP * SPMV_WARPS + run / SPMV_LANES,
+            NAME(_multiply)(terms, x, columns, values, GROUP_ID * SPMV_WARPS + run / SPMV_LANES,
                             run % SPMV_LANES, ~SPMV_ROW_END);
 
-#pragma unroll
+        UNROLL
         for (int k = 0; k < SPMV_RUN; k++) {
             sum += terms[k];
             if (ends >> k & 1) {
@@ -81,7 +78,7 @@ KERNEL(NAME(), 1, SPMV_TILE)(TILE_ARGUMENTS)
         }
         open += sum;
     }
-    carries[MY_GROUP] = open;
+    carries[GROUP_ID] = open;
 }
 
 #else
@@ -94,36 +91,36 @@ KERNEL(NAME(), SPMV_WARPS *SPMV_LANES, SPMV_TILE)(TILE_ARGUMENTS)
 {
     SHARED REAL warp_open[SPMV_WARPS];
     SHARED uint32_t warp_ended[SPMV_WARPS];
-    LANE_STORAGE
-    uint32_t lane = MY_THREAD % SPMV_LANES, warp = MY_THREAD / SPMV_LANES;
-    uint32_t slice = MY_GROUP * SPMV_WARPS + warp, row = first_rows[slice];
+    SHUFFLE_STORAGE(SPMV_WARPS * SPMV_LANES)
+    uint32_t lane = LOCAL_ID % SPMV_LANES, warp = LOCAL_ID / SPMV_LANES;
+    uint32_t slice = GROUP_ID * SPMV_WARPS + warp, row = first_rows[slice];
     REAL sums[SPMV_RUN], head = 0, tail = 0, open, before;
     /* A row adds no bit to the mask. But used here, it is loaded beside the slots, not after them.
      */
     uint32_t ends = NAME(_multiply)(sums, x, columns, values, slice, lane, ~SPMV_ROW_END | row);
-    uint32_t later_ends = ends & (ends - 1), own = COUNT_BITS(ends), ended;
+    uint32_t later_ends = ends & (ends - 1), own = POPCOUNT(ends), ended;
 
-#pragma unroll
+    UNROLL
     for (int k = 0; k < SPMV_RUN; k++) {
         sums[k] += tail;
         tail = ends >> k & 1 ? 0 : sums[k];
     }
-#pragma unroll
+    UNROLL
     for (int k = SPMV_RUN - 1; k >= 0; k--)
         head = ends >> k & 1 ? sums[k] : head;
 
     /* Over the lanes up to this one: the rows that end, and the sum since the last did. */
     ended = own;
     open = tail;
-#pragma unroll
+    UNROLL
     for (uint32_t distance = 1; distance < SPMV_LANES; distance *= 2) {
-        REAL their_open = REAL_FROM_BELOW(open, distance);
-        uint32_t their_ended = WORD_FROM_BELOW(ended, distance);
+        REAL their_open = SHUFFLE_UP(REAL, open, distance);
+        uint32_t their_ended = SHUFFLE_UP(uint32_t, ended, distance);
 
         open += lane >= distance && !ended ? their_open : 0;
         ended += lane >= distance ? their_ended : 0;
     }
-    before = REAL_FROM_BELOW(open, 1);
+    before = SHUFFLE_UP(REAL, open, 1);
     before = lane ? before : 0;
     row += ended - own;
     if (lane == SPMV_LANES - 1) {
@@ -133,22 +130,22 @@ KERNEL(NAME(), SPMV_WARPS *SPMV_LANES, SPMV_TILE)(TILE_ARGUMENTS)
     if (later_ends) {
         uint32_t later_row = row;
 
-#pragma unroll
+        UNROLL
         for (int k = 1; k < SPMV_RUN; k++) {
             if (later_ends >> k & 1)
                 y[++later_row] = sums[k];
         }
     }
 
-    MEET();
+    BARRIER();
     for (uint32_t earlier = warp, closed = ended - own; earlier && !closed;) {
         before += warp_open[--earlier];
         closed = warp_ended[earlier];
     }
     if (own)
         y[row] = before + head;
-    if (MY_THREAD == SPMV_WARPS * SPMV_LANES - 1)
-        carries[MY_GROUP] = own ? tail : before + tail;
+    if (LOCAL_ID == SPMV_WARPS * SPMV_LANES - 1)
+        carries[GROUP_ID] = own ? tail : before + tail;
 }
 
 #endif
@@ -159,9 +156,9 @@ KERNEL(NAME(_join), JOIN_GROUP, JOIN_GROUP)
  GLOBAL const uint32_t *RESTRICT joins, uint32_t count, uint32_t long_count)
 {
     SHARED REAL sums[JOIN_GROUP];
-    bool together = MY_GROUP < long_count;
+    bool together = GROUP_ID < long_count;
     uint32_t mine =
-        together ? MY_GROUP : long_count + (MY_GROUP - long_count) * JOIN_GROUP + MY_THREAD;
+        together ? GROUP_ID : long_count + (GROUP_ID - long_count) * JOIN_GROUP + LOCAL_ID;
     uint32_t row = 0;
     REAL sum = 0;
 
@@ -170,17 +167,17 @@ KERNEL(NAME(_join), JOIN_GROUP, JOIN_GROUP)
         uint32_t first = join[SPMV_JOIN_FIRST], length = join[SPMV_JOIN_COUNT];
 
         row = join[SPMV_JOIN_ROW];
-        sum = together && MY_THREAD ? 0 : y[row];
-        for (uint32_t k = together ? MY_THREAD : 0; k < length; k += together ? JOIN_GROUP : 1)
+        sum = together && LOCAL_ID ? 0 : y[row];
+        for (uint32_t k = together ? LOCAL_ID : 0; k < length; k += together ? JOIN_GROUP : 1)
             sum += carries[first + k];
     }
-    sums[MY_THREAD] = sum;
-    MEET();
-    if (together && !MY_THREAD) {
+    sums[LOCAL_ID] = sum;
+    BARRIER();
+    if (together && !LOCAL_ID) {
         for (uint32_t thread = 1; thread < JOIN_GROUP; thread++)
             sum += sums[thread];
     }
-    if (together ? !MY_THREAD : mine < count)
+    if (together ? !LOCAL_ID : mine < count)
         y[row] = sum;
 }
 

@@ -3,12 +3,7 @@
  *
  *   REAL, VECTOR, PACK  the type, its vector of 16 bytes, and the cells in that
  *   NAME(suffix)        the plain kernel's name, with a suffix
- *
- * and, for both types:
- *
- *   MAX_THREADS                        that a group may have
- *   PREFETCH(address)                   asks for a line to be brought into the cache
- *   SHUFFLE_UP(x), SHUFFLE_DOWN(x)      x of the lane before or after, where warps can shuffle
+ *   MAX_THREADS         the threads that a group may have; it stays defined
  */
 #ifndef ASSAY_KERNELS_STENCIL2D_H
 #define ASSAY_KERNELS_STENCIL2D_H
@@ -19,7 +14,7 @@
 #define PLAIN_GROUP (MAX_THREADS < 128 ? MAX_THREADS : 128)
 #define PLAIN_ROWS 4
 
-#ifdef SHUFFLE_UP
+#if HAS_WARP_OPS
 /* A thread needs three registers for each word of each step, and a multiprocessor has 64Ki. */
 #define FUSED_GROUP 32
 #define FUSED_STEPS 8
@@ -79,13 +74,13 @@ ASSAY_FUNCTION void STORE_VECTOR(GLOBAL REAL *to, const REAL *cells)
 /* A thread reads a vector from each row, and the cell on either side, which the cache supplies. */
 KERNEL(NAME(), PLAIN_GROUP, 0, (PLAIN_GROUP * PACK), PLAIN_ROWS, 1)(PARAMETERS)
 {
-    int top = MY_GROUP / across * PLAIN_ROWS;
-    int left = (MY_GROUP % across * PLAIN_GROUP + MY_THREAD) * PACK;
+    int top = GROUP_ID / across * PLAIN_ROWS;
+    int left = (GROUP_ID % across * PLAIN_GROUP + LOCAL_ID) * PACK;
     REAL cells[PLAIN_ROWS + 2][PACK + 2];
 
     if (left >= pitch)
         return;
-#pragma unroll
+    UNROLL
     for (int i = 0; i < PLAIN_ROWS + 2; i++) {
         GLOBAL const REAL *at = ROW_OF(from, CLAMPED(top + i - 1, rows + 1)) + left;
 
@@ -93,16 +88,16 @@ KERNEL(NAME(), PLAIN_GROUP, 0, (PLAIN_GROUP * PACK), PLAIN_ROWS, 1)(PARAMETERS)
         cells[i][0] = left > 0 ? at[-1] : 0;
         cells[i][PACK + 1] = left + PACK < pitch ? at[PACK] : 0;
     }
-#pragma unroll
+    UNROLL
     for (int i = 0; i < PLAIN_ROWS; i++) {
         REAL vertical[PACK + 2], side[PACK + 2], result[PACK];
 
-#pragma unroll
+        UNROLL
         for (int k = 0; k < PACK + 2; k++) {
             vertical[k] = cells[i][k] + cells[i + 2][k];
             side[k] = SIDE(cells[i + 1][k], vertical[k]);
         }
-#pragma unroll
+        UNROLL
         for (int k = 0; k < PACK; k++) {
             REAL old = cells[i + 1][k + 1];
             REAL updated = UPDATED(old, vertical[k + 1], side[k], side[k + 2]);
@@ -127,7 +122,7 @@ ASSAY_FUNCTION GLOBAL const REAL *ADDRESS_OF(GLOBAL const REAL *grid, int row, i
 ASSAY_FUNCTION void LOAD_ROW(REAL *cells, GLOBAL const REAL *grid, int row, int left, int rows,
                              int pitch, bool guarded)
 {
-#pragma unroll
+    UNROLL
     for (int k = 0; k < WIDTH; k += PACK)
         LOAD_VECTOR(&cells[k], ADDRESS_OF(grid, row, left + k, rows, pitch, guarded));
     PREFETCH(ADDRESS_OF(grid, row + AHEAD - 1, left, rows, pitch, guarded));
@@ -136,18 +131,18 @@ ASSAY_FUNCTION void LOAD_ROW(REAL *cells, GLOBAL const REAL *grid, int row, int 
 /* Fills side[0] and side[WIDTH + 1] from the threads on either side. */
 ASSAY_FUNCTION void PASS_SIDES(REAL *side, int stage, LOCAL REAL *ends)
 {
-#ifdef SHUFFLE_UP
-    side[0] = SHUFFLE_UP(side[WIDTH]);
-    side[WIDTH + 1] = SHUFFLE_DOWN(side[1]);
+#if HAS_WARP_OPS
+    side[0] = SHUFFLE_UP(REAL, side[WIDTH], 1);
+    side[WIDTH + 1] = SHUFFLE_DOWN(REAL, side[1], 1);
 #else
     /* Stages take turns with two pairs of arrays, so one barrier each is enough. */
     LOCAL REAL *wests = ends + stage % 2 * 2 * FUSED_GROUP, *easts = wests + FUSED_GROUP;
 
-    wests[MY_THREAD] = side[1];
-    easts[MY_THREAD] = side[WIDTH];
-    barrier(CLK_LOCAL_MEM_FENCE);
-    side[0] = easts[(MY_THREAD + FUSED_GROUP - 1) % FUSED_GROUP];
-    side[WIDTH + 1] = wests[(MY_THREAD + 1) % FUSED_GROUP];
+    wests[LOCAL_ID] = side[1];
+    easts[LOCAL_ID] = side[WIDTH];
+    BARRIER();
+    side[0] = easts[(LOCAL_ID + FUSED_GROUP - 1) % FUSED_GROUP];
+    side[WIDTH + 1] = wests[(LOCAL_ID + 1) % FUSED_GROUP];
 #endif
 }
 
@@ -158,45 +153,45 @@ ASSAY_FUNCTION void PASS_SIDES(REAL *side, int stage, LOCAL REAL *ends)
  */
 ASSAY_FUNCTION void SWEEP(PARAMETERS, int top, int tile_left, bool guarded, LOCAL REAL *ends)
 {
-    const int offset = MY_THREAD * WIDTH - HALO, left = tile_left + offset;
+    const int offset = LOCAL_ID * WIDTH - HALO, left = tile_left + offset;
     const int end = min(top + height, rows + 2);
     REAL north[FUSED_STEPS][WIDTH], middle[FUSED_STEPS][WIDTH], next[WIDTH];
     uint32_t fixed_columns = 0;
 
-#pragma unroll
+    UNROLL
     for (int k = 0; k < WIDTH; k++)
         fixed_columns |= (uint32_t)IS_FIXED(left + k, cols) << k;
-#pragma unroll
+    UNROLL
     for (int s = 0; s < FUSED_STEPS; s++) {
-#pragma unroll
+        UNROLL
         for (int k = 0; k < WIDTH; k++)
             north[s][k] = middle[s][k] = 0;
     }
     LOAD_ROW(next, from, top - FUSED_STEPS, left, rows, pitch, guarded);
 
     for (int first = top - FUSED_STEPS; first < end + FUSED_STEPS; first += FUSED_UNROLL) {
-#pragma unroll
+        UNROLL
         for (int i = 0; i < FUSED_UNROLL; i++) {
             const int row = first + i, done = row - FUSED_STEPS;
             REAL south[WIDTH];
 
-#pragma unroll
+            UNROLL
             for (int k = 0; k < WIDTH; k++)
                 south[k] = next[k];
             LOAD_ROW(next, from, row + 1, left, rows, pitch, guarded);
-#pragma unroll
+            UNROLL
             for (int s = 0; s < FUSED_STEPS; s++) {
                 const uint32_t fixed =
                     ((s >= steps) | IS_FIXED(row - s - 1, rows)) ? ~0u : fixed_columns;
                 REAL vertical[WIDTH], side[WIDTH + 2];
 
-#pragma unroll
+                UNROLL
                 for (int k = 0; k < WIDTH; k++) {
                     vertical[k] = north[s][k] + south[k];
                     side[k + 1] = SIDE(middle[s][k], vertical[k]);
                 }
                 PASS_SIDES(side, s, ends);
-#pragma unroll
+                UNROLL
                 for (int k = 0; k < WIDTH; k++) {
                     REAL old = middle[s][k];
                     REAL updated = UPDATED(old, vertical[k], side[k], side[k + 2]);
@@ -206,7 +201,7 @@ ASSAY_FUNCTION void SWEEP(PARAMETERS, int top, int tile_left, bool guarded, LOCA
                     south[k] = guarded && (fixed >> k & 1) ? old : updated;
                 }
             }
-#pragma unroll
+            UNROLL
             for (int k = 0; k < WIDTH; k += PACK) {
                 if (done >= top && done < end && (uint32_t)(offset + k) < FUSED_COLUMNS &&
                     (!guarded || left + k < pitch))
@@ -219,12 +214,12 @@ ASSAY_FUNCTION void SWEEP(PARAMETERS, int top, int tile_left, bool guarded, LOCA
 KERNEL(NAME(_fused), FUSED_GROUP, FUSED_PER_UNIT, FUSED_COLUMNS, FUSED_ROWS, FUSED_STEPS)
 (PARAMETERS)
 {
-    int top = MY_GROUP / across * height, left = MY_GROUP % across * FUSED_COLUMNS;
+    int top = GROUP_ID / across * height, left = GROUP_ID % across * FUSED_COLUMNS;
     bool guarded = steps < FUSED_STEPS || top <= FUSED_STEPS || left <= HALO ||
                    top + height + FUSED_STEPS + FUSED_UNROLL + AHEAD > rows ||
                    left + FUSED_COLUMNS + HALO > cols;
 
-#ifdef SHUFFLE_UP
+#if HAS_WARP_OPS
     /* Two copies of the loop, so that most tiles run one that has no guards in it. */
     if (guarded)
         SWEEP(ARGUMENTS, top, left, true, 0);

@@ -1,9 +1,6 @@
 #include "opencl/kernel.clh"
 
-#define COUNT_UP(word) atomic_inc(word)
 #define UNIT 0
-#define AS_FLOAT(bits) as_float(bits)
-#define AS_BITS(number) as_uint(number)
 #define MAD(a, b, c) mad((REALS)(a), b, c)
 #if ASSAY_CPU
 #define REALS float16
@@ -23,7 +20,7 @@ ASSAY_KERNEL(burn_arithmetic, CHAIN_GROUP, 0, 1)
     burn_chain(log, matrices, weights, starts, get_group_id(0), goal, get_local_id(0), CHAIN_GROUP,
                square);
     if (get_local_id(0) == 0)
-        COUNT_UP(done);
+        ATOMIC_INC(done);
 }
 
 ASSAY_KERNEL(burn_memory, ASSAY_GROUP, 0, 1)
@@ -35,5 +32,5 @@ ASSAY_KERNEL(burn_memory, ASSAY_GROUP, 0, 1)
     burn_sweep(log, words + offset, first + offset, get_local_id(0), ASSAY_GROUP, mode, old_mask,
                old_bits, mask, bits);
     if (get_local_id(0) == 0)
-        COUNT_UP(done);
+        ATOMIC_INC(done);
 }

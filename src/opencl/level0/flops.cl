@@ -6,15 +6,13 @@
  */
 #if ASSAY_CPU
 #define CHAINS 12
-#define UNROLL 2
+#define STEPS_PER_TURN 2
 #else
 #define CHAINS 8
-#define UNROLL 128
+#define STEPS_PER_TURN 128
 #endif
 
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLLED PRAGMA(unroll)
-#define EACH_CHAIN UNROLLED for (int k = 0; k < CHAINS; k++)
+#define EACH_CHAIN UNROLL for (int k = 0; k < CHAINS; k++)
 
 /* T is a chain's type; R that of a register, which may hold several; C that of the constant. */
 #define PARTS(T, R) (CHAINS * sizeof(R) / sizeof(T))
@@ -30,16 +28,16 @@
         } mine;                                                                                    \
         R x[CHAINS];                                                                               \
                                                                                                    \
-        UNROLLED for (uint k = 0; k < PARTS(T, R); k++)                                            \
+        UNROLL for (uint k = 0; k < PARTS(T, R); k++)                                            \
             mine.parts[k] = in[min(first + k * ASSAY_GROUP, chains - 1)];                          \
         EACH_CHAIN x[k] = mine.whole[k];                                                           \
-        PRAGMA(unroll 1) for (uint left = iterations / UNROLL; left; left--)                       \
-            UNROLLED for (int i = 0; i < UNROLL; i++)                                              \
+        NO_UNROLL for (uint left = iterations / STEPS_PER_TURN; left; left--)                       \
+            UNROLL for (int i = 0; i < STEPS_PER_TURN; i++)                                              \
                 EACH_CHAIN x[k] = ADVANCE(R, x[k], c);                                             \
-        PRAGMA(unroll 1) for (uint left = iterations % UNROLL; left; left--)                       \
+        NO_UNROLL for (uint left = iterations % STEPS_PER_TURN; left; left--)                       \
             EACH_CHAIN x[k] = ADVANCE(R, x[k], c);                                                 \
         EACH_CHAIN mine.whole[k] = x[k];                                                           \
-        UNROLLED for (uint k = 0; k < PARTS(T, R); k++)                                            \
+        UNROLL for (uint k = 0; k < PARTS(T, R); k++)                                            \
             if (first + k * ASSAY_GROUP < chains)                                                  \
                 out[first + k * ASSAY_GROUP] = mine.parts[k];                                      \
     }

@@ -1,25 +1,10 @@
 #include "opencl/kernel.clh"
 
 #define GROUP ASSAY_GROUP
-#define GLOBAL_ADD atomic_add
-#define GLOBAL_OR atomic_or
-#define HIGHEST_BIT(word) (31u - clz(word))
-
-#if ASSAY_CPU
-#define LOCAL_ADD add_alone
-#define PER_UNIT 1
-
-ASSAY_FUNCTION uint add_alone(__local uint *sum, uint term)
-{
-    *sum += term;
-    return *sum - term;
-}
-#else
-#define LOCAL_ADD atomic_add
-#define PER_UNIT 12 /* whole waves, whether a unit holds 2, 3, 4 or 6 groups */
-#endif
-
 #include "kernels/level1/bfs.h"
+
+/* 12 makes whole waves, whether a unit holds 2, 3, 4 or 6 groups. */
+#define PER_UNIT (ASSAY_CPU ? 1 : 12)
 
 ASSAY_KERNEL(bfs_start, GROUP, PER_UNIT, BFS_TILE)
 (__global int *level, __global const uint *starts, uint vertices, __global uint *bitmaps,

@@ -5,21 +5,7 @@
 #define WIDTH LANES
 #define COUNTING LANE_NUMBERS
 #define ANY(condition) any(condition)
-#else
-#define WORDS uint
-#define WIDTH 1
-#define COUNTING 0
-#define ANY(condition) (condition)
 #endif
-#define ROTATE(x, bits) rotate_left(x, bits)
-#define HIGH_PRODUCT(x, word) mul_hi(x, (WORDS)(word))
-#define TWO_PIPES (ASSAY_NVIDIA >= 70)
-
-ASSAY_FUNCTION WORDS rotate_left(WORDS x, uint bits)
-{
-    return x << bits | x >> (32 - bits);
-}
-
 #include "kernels/level1/md5.h"
 
 #define GROUP (ASSAY_GROUP < 128 ? ASSAY_GROUP : 128)

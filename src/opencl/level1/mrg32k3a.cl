@@ -11,8 +11,8 @@
 #endif
 
 /* The state at the start of a run of this group's tile; on a CPU, of 16 runs from that one on. */
-RNG_INLINE void start(rng_words state[MRG_STATE], __global const uint *starts,
-                      __global const uint *jumps, uint run)
+ALWAYS_INLINE void start(rng_words state[MRG_STATE], __global const uint *starts,
+                         __global const uint *jumps, uint run)
 {
     uint windows[2 * MRG_WINDOW];
     rng_words weights[MRG_STATE];
@@ -32,7 +32,7 @@ RNG_INLINE void start(rng_words state[MRG_STATE], __global const uint *starts,
 #define SHARED_VECTORS 1
 
 /* Four perfect shuffles transpose a square of 16. */
-RNG_INLINE void transpose(uint16 rows[16])
+ALWAYS_INLINE void transpose(uint16 rows[16])
 {
 #pragma unroll
     for (int round = 0; round < 4; round++) {
@@ -50,8 +50,8 @@ RNG_INLINE void transpose(uint16 rows[16])
 }
 
 /* Each lane makes a run. */
-RNG_INLINE void fill(int kind, __global uint *out, __global const uint *starts,
-                     __global const uint *jumps, ulong length, __local uint4 *unused)
+ALWAYS_INLINE void fill(int kind, __global uint *out, __global const uint *starts,
+                        __global const uint *jumps, ulong length, __local uint4 *unused)
 {
     uint16 state[MRG_STATE], rows[16];
 
@@ -82,8 +82,8 @@ RNG_INLINE void fill(int kind, __global uint *out, __global const uint *starts,
 #define SHARED_VECTORS (MRG_RUNS * ROW)
 
 /* Each thread makes a run. The runs pass through local memory, to be stored in order. */
-RNG_INLINE void fill(int kind, __global uint *out, __global const uint *starts,
-                     __global const uint *jumps, ulong length, __local uint4 *runs)
+ALWAYS_INLINE void fill(int kind, __global uint *out, __global const uint *starts,
+                        __global const uint *jumps, ulong length, __local uint4 *runs)
 {
     ulong tile = (ulong)get_group_id(0) * MRG_TILE;
     uint me = (uint)get_local_id(0) % GROUP, state[MRG_STATE];
@@ -139,8 +139,8 @@ ASSAY_FUNCTION uint curand_sample(int kind, uint word)
 }
 
 /* A lane for each stream. */
-RNG_INLINE void fill_as_curand(int kind, __global uint *out, __global const uint *starts,
-                               ulong length)
+ALWAYS_INLINE void fill_as_curand(int kind, __global uint *out, __global const uint *starts,
+                                  ulong length)
 {
     uint stream = get_global_id(0) * RNG_LANES;
     rng_words state[MRG_STATE];

@@ -24,7 +24,7 @@ ASSAY_FUNCTION uint16 interleave(uint4 a, uint4 b, uint4 c, uint4 d)
     return ((uint16)(a, b, c, d)).s048c159d26ae37bf;
 }
 
-RNG_INLINE void store(int kind, __global uint *out, ulong length, ulong at, uint16 words)
+ALWAYS_INLINE void store(int kind, __global uint *out, ulong length, ulong at, uint16 words)
 {
     uint16 samples = rng_sample16(kind, words);
 
@@ -38,8 +38,8 @@ RNG_INLINE void store(int kind, __global uint *out, ulong length, ulong at, uint
     store_with_care(out, length, at + 12, samples.scdef);
 }
 
-RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ulong offset,
-                     ulong key)
+ALWAYS_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ulong offset,
+                        ulong key)
 {
     ulong tile = get_group_id(0) * (ulong)TILE(kind);
 
@@ -61,8 +61,8 @@ RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ul
 #define BLOCKS(kind) ((kind) == RNG_NORMAL ? MAX_BLOCKS : 1)
 #define TILE(kind) (4 * BLOCKS(kind) * ASSAY_GROUP)
 
-RNG_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ulong offset,
-                     ulong key)
+ALWAYS_INLINE void fill(int kind, bool curand, __global uint *out, ulong length, ulong offset,
+                        ulong key)
 {
     ulong tile = (ulong)(uint)get_group_id(0) * (TILE(kind) / 4);
     ulong mine = tile + (uint)get_local_id(0);

@@ -1,6 +1,6 @@
 #include "opencl/stream.clh"
 
-#if ASSAY_NVIDIA >= 70 && ASSAY_GROUP == 256 && ASSAY_FP64
+#if HAS_WARP_OPS && ASSAY_GROUP == 256 && ASSAY_FP64
 
 #define REAL float
 #define NAME(suffix) scan_fp32##suffix
@@ -51,8 +51,7 @@
                                                                                                    \
         if (at + LANES <= length)                                                                  \
             return *WIDE_IN(T, in + at);                                                           \
-        WHOLE_LOOP for (int i = 0; i < LANES; i++) loaded.each[i] =                                \
-            at + i < length ? in[at + i] : 0;                                                      \
+        UNROLL for (int i = 0; i < LANES; i++) loaded.each[i] = at + i < length ? in[at + i] : 0;  \
         return loaded.all;                                                                         \
     }                                                                                              \
                                                                                                    \
@@ -64,7 +63,7 @@
             STORE(WIDE_OUT(T, out + at), values, 1);                                               \
             return;                                                                                \
         }                                                                                          \
-        WHOLE_LOOP for (int i = 0; i < LANES; i++)                                                 \
+        UNROLL for (int i = 0; i < LANES; i++)                                                     \
         {                                                                                          \
             if (at + i < length)                                                                   \
                 out[at + i] = stored.each[i];                                                      \
@@ -81,13 +80,13 @@
         for (ulong first = RUN_START(T, length, get_group_id(0)); first < end; first += TILE(T)) { \
             WIDE(T) part = 0;                                                                      \
                                                                                                    \
-            WHOLE_LOOP for (uint k = 0; k < LOADS(T); k++) part +=                                 \
-                name##_load(in, first + (k * GROUP + MY_THREAD) * LANES, length);                  \
+            UNROLL for (uint k = 0; k < LOADS(T); k++) part +=                                     \
+                name##_load(in, first + (k * GROUP + LOCAL_ID) * LANES, length);                   \
             ALONG(T, part);                                                                        \
             sum += LAST(part);                                                                     \
         }                                                                                          \
         name##_group(sum, room, &sum);                                                             \
-        if (MY_THREAD == 0)                                                                        \
+        if (LOCAL_ID == 0)                                                                         \
             partials[get_group_id(0)] = sum;                                                       \
     }                                                                                              \
                                                                                                    \
@@ -97,12 +96,12 @@
     {                                                                                              \
         /* A thread loads every GROUPth vector, and scans the sums of LOADS neighbours. */         \
         __local T room[GROUP_SCAN_ROOM], sums[(LOADS(T) + 1) * GROUP];                             \
-        __local T *row = sums + MY_THREAD * (LOADS(T) + 1);                                        \
+        __local T *row = sums + LOCAL_ID * (LOADS(T) + 1);                                         \
         ulong end = RUN_START(T, length, get_group_id(0) + 1);                                     \
         T total = 0;                                                                               \
                                                                                                    \
-        for (uint i = get_group_id(0) * MY_THREAD / GROUP;                                         \
-             i < get_group_id(0) * (MY_THREAD + 1) / GROUP; i++)                                   \
+        for (uint i = get_group_id(0) * LOCAL_ID / GROUP;                                          \
+             i < get_group_id(0) * (LOCAL_ID + 1) / GROUP; i++)                                    \
             total += partials[i];                                                                  \
         name##_group(total, room, &total);                                                         \
         start += total;                                                                            \
@@ -110,14 +109,14 @@
             WIDE(T) mine[LOADS(T)];                                                                \
             T before = 0;                                                                          \
                                                                                                    \
-            WHOLE_LOOP for (uint k = 0; k < LOADS(T); k++) mine[k] =                               \
-                name##_load(in, first + (k * GROUP + MY_THREAD) * LANES, length);                  \
-            WHOLE_LOOP for (uint k = 0, at = MY_THREAD; k < LOADS(T); k++, at += GROUP)            \
+            UNROLL for (uint k = 0; k < LOADS(T); k++) mine[k] =                                   \
+                name##_load(in, first + (k * GROUP + LOCAL_ID) * LANES, length);                   \
+            UNROLL for (uint k = 0, at = LOCAL_ID; k < LOADS(T); k++, at += GROUP)                 \
             {                                                                                      \
                 ALONG(T, mine[k]);                                                                 \
                 sums[at + at / LOADS(T)] = LAST(mine[k]);                                          \
             }                                                                                      \
-            MEET();                                                                                \
+            BARRIER();                                                                             \
             for (uint k = 0; k < LOADS(T); k++)                                                    \
                 before += row[k];                                                                  \
             before = start + name##_group(before, room, &total);                                   \
@@ -128,8 +127,8 @@
                 row[k] = before;                                                                   \
                 before += term;                                                                    \
             }                                                                                      \
-            MEET();                                                                                \
-            WHOLE_LOOP for (uint k = 0, at = MY_THREAD; k < LOADS(T); k++, at += GROUP)            \
+            BARRIER();                                                                             \
+            UNROLL for (uint k = 0, at = LOCAL_ID; k < LOADS(T); k++, at += GROUP)                 \
                 name##_store(out, first + at * LANES, length, mine[k] + sums[at + at / LOADS(T)]); \
         }                                                                                          \
     }

@@ -3,16 +3,7 @@
 #define GROUP ASSAY_GROUP
 #define ITEMS (ASSAY_NVIDIA ? 24 : 12) /* as registers and local memory allow */
 #define COUNT_ITEMS (ITEMS / 3)
-#define WITH_PTX (ASSAY_NVIDIA >= 70)
-#define SET_BITS(word, bits) atomic_or(word, bits)
-
-#if ASSAY_CPU
-#define COUNT_UP(word) ++*(word)
-#define MIN_PART 65536
-#else
-#define COUNT_UP(word) atomic_inc(word)
-#define MIN_PART (COUNT_ITEMS * GROUP)
-#endif
+#define MIN_PART (ASSAY_CPU ? 65536 : COUNT_ITEMS * GROUP)
 #include "kernels/level1/sort_histogram.h"
 
 ASSAY_KERNEL(sort_count, GROUP, 0, MIN_PART)

@@ -1,8 +1,9 @@
 #include "openmp/kernel.h"
 
+#define UNIT 0
 #define REALS vf32
 #define MAD(a, b, c) mad_f32(SPLAT(vf32, a), b, c)
-#include "kernels/level0/burn_cpu.h"
+#include "kernels/level0/burn.h"
 
 ASSAY_KERNEL(burn_arithmetic, 1, 0, 1, (burn_log *, log), (uint32_t *, done),
              (const uint16_t *, matrices), (const uint16_t *, weights), (const float *, starts),
@@ -11,7 +12,7 @@ ASSAY_KERNEL(burn_arithmetic, 1, 0, 1, (burn_log *, log), (uint32_t *, done),
     float square[BURN_SQUARE];
 
     burn_chain(log, matrices, weights, starts, my.group, goal, 0, 1, square);
-    COUNT_UP(done);
+    ATOMIC_INC(done);
 }
 
 ASSAY_KERNEL(burn_memory, 1, 0, 1, (burn_log *, log), (uint32_t *, done), (uint32_t *, words),
@@ -21,5 +22,5 @@ ASSAY_KERNEL(burn_memory, 1, 0, 1, (burn_log *, log), (uint32_t *, done), (uint3
     uint64_t offset = my.group * BURN_TILE;
 
     burn_sweep(log, words + offset, first + offset, 0, 1, mode, old_mask, old_bits, mask, bits);
-    COUNT_UP(done);
+    ATOMIC_INC(done);
 }

@@ -8,7 +8,7 @@
 #define CHAINS 16
 #endif
 
-#define EACH_CHAIN UNROLLED for (int k = 0; k < CHAINS; k++)
+#define EACH_CHAIN UNROLL for (int k = 0; k < CHAINS; k++)
 #define TILE_OF(T) (CHAINS * (VECTOR_BYTES / sizeof(T)))
 
 /* T is a chain's type, V a register's, and C that of the argument that carries the constant. */

@@ -19,8 +19,8 @@ enum {
 #define STREAM(tile, arrays, work, ...)                                                            \
     do {                                                                                           \
         if (passes == 1) {                                                                         \
-            EACH_BITE (bite, my, length)                                                           \
-                work(__VA_ARGS__, (share){ bite.first, bite.end }, true);                          \
+            FOR_EACH_CHUNK (chunk, my, length)                                                     \
+                work(__VA_ARGS__, (share){ chunk.first, chunk.end }, true);                        \
             break;                                                                                 \
         }                                                                                          \
         share mine = share_of(my, length, tile);                                                   \
@@ -58,7 +58,7 @@ ASSAY_FUNCTION uint32_t sum_of(const uint32_t *in, uint64_t count)
     uint64_t i = 0;
 
     for (; i + STEP <= count; i += STEP) {
-        UNROLLED
+        UNROLL
         for (int k = 0; k < 4; k++)
             sums[k] += ((const vu32 *)(in + i))[k];
     }
@@ -74,14 +74,14 @@ ASSAY_FUNCTION void sum_side_by_side(uint32_t *out, const uint32_t *in)
     vu32 sums[READ_RUNS] = { 0 };
 
     for (size_t i = 0; i < MEMORY_SEGMENT; i += 2 * LANES_32) {
-        UNROLLED
+        UNROLL
         for (size_t k = 0; k < READ_RUNS; k++) {
             const vu32 *from = (const vu32 *)(in + k * MEMORY_SEGMENT + i);
 
             sums[k] += from[0] + from[1];
         }
     }
-    UNROLLED
+    UNROLL
     for (int k = 0; k < READ_RUNS; k++)
         out[k] = sum_of_lanes(sums[k]);
 }
@@ -137,7 +137,7 @@ ASSAY_FUNCTION void copy_share(uint32_t *out, const uint32_t *in, share mine, bo
     for (; i + STEP <= mine.end; i += STEP) {
         if (bypass)
             fetch_ahead(in + i, STEP * sizeof *in);
-        UNROLLED
+        UNROLL
         for (uint64_t k = 0; k < STEP; k += LANES_32)
             store(out + i + k, *(const vu32 *)(in + i + k), bypass);
     }
@@ -161,7 +161,7 @@ ASSAY_FUNCTION void triad_share(float *a, const float *b, const float *c, share 
             fetch_ahead(b + i, STEP * sizeof *b);
             fetch_ahead(c + i, STEP * sizeof *c);
         }
-        UNROLLED
+        UNROLL
         for (uint64_t k = 0; k < STEP; k += LANES_32) {
             vf32 value = mad_f32(scale, *(const vf32 *)(c + i + k), *(const vf32 *)(b + i + k));
 

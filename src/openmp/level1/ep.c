@@ -104,10 +104,10 @@ ASSAY_FUNCTION void take_logarithms(block *b)
         vf64 s = b->s[i], s2 = s * s, s4 = s2 * s2;
         vf64 even = ALL(-4.0 / 17), odd = ALL(-4.0 / 15);
 
-        UNROLLED
+        UNROLL
         for (int n = 13; n > 0; n -= 4)
             even = mad_f64(even, s4, ALL(-4.0 / n));
-        UNROLLED
+        UNROLL
         for (int n = 11; n > 0; n -= 4)
             odd = mad_f64(odd, s4, ALL(-4.0 / n));
         b->square[i] =
@@ -166,11 +166,11 @@ ASSAY_KERNEL(ep_fp64, 1, 32, BLOCK, (double *, partials), (const double *, table
             bytes[0] += nibbles & NIBBLES;
             bytes[1] += nibbles >> 4 & NIBBLES;
         }
-        UNROLLED
+        UNROLL
         for (int l = 0; l < EP_ANNULI; l++)
             counts[l] += bytes[l % 2] >> (l / 2 * 8) & 0xFF;
     }
-    UNROLLED
+    UNROLL
     for (int i = 0; i < EP_TOTALS; i++) {
         vf64 lanes = i < EP_Q ? sums[i] : __builtin_convertvector(counts[i - EP_Q], vf64);
         double total = 0;

@@ -2,7 +2,7 @@
  * Each part of a vector belongs to one atom, and has as many of its neighbours as fit. Positions
  * are loaded a part at a time and transposed, which is faster than the instructions that gather.
  */
-#include "openmp/level1/lanes.h"
+#include "openmp/level1/vector_shuffle.h"
 
 #include "kernels/level1/md_math.h"
 
@@ -39,7 +39,7 @@ ASSAY_FUNCTION vu32 fetch(positions from, const uint32_t *packs, uint32_t n, uin
 {
     const void *places[PARTS];
 
-    UNROLLED
+    UNROLL
     for (uint32_t atom = 0; atom < PARTS; atom++, packs += PACK_WORDS) {
         uint64_t offset =
             from.staged ? ((const staged_entry *)packs)[n] : (uint64_t)packs[n] * PART_BYTES;
@@ -51,7 +51,7 @@ ASSAY_FUNCTION vu32 fetch(positions from, const uint32_t *packs, uint32_t n, uin
 
 ASSAY_FUNCTION void fetch_float(vu32 axes[4], positions from, const uint32_t *packs, uint32_t n)
 {
-    UNROLLED
+    UNROLL
     for (uint32_t i = 0; i < 4; i++)
         axes[i] = fetch(from, packs, n + i, 0);
     transpose_parts(axes);
@@ -96,7 +96,7 @@ ASSAY_FUNCTION positions stage(part *halo, const part *points, const uint32_t *a
         const uint32_t entries = from.staged ? MD_STAGED_PACK : MD_DIRECT_PACK;                    \
                                                                                                    \
         prefetch(packs, AHEAD_BYTES);                                                              \
-        UNROLLED                                                                                   \
+        UNROLL                                                                                     \
         for (uint32_t n = 0; n < entries; n += EACH(real)) {                                       \
             vu32 other[4];                                                                         \
                                                                                                    \

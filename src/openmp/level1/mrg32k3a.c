@@ -5,7 +5,7 @@
  */
 #include "kernels/level1/rng/mrg32k3a_layout.h"
 #define RNG_LARGEST MRG_M1
-#include "openmp/level1/rng.h"
+#include "openmp/level1/rng_distributions.h"
 
 /* A sum with this is rounded to a whole number, and has that number's low word as its own. */
 #define ROUNDER 0x1.8p52
@@ -26,7 +26,7 @@ typedef struct {
 /* From a column of a table, to the places from which low_words takes that lane. */
 ASSAY_FUNCTION void set_lane(generators *lanes, uint32_t lane, const uint32_t *column, size_t pitch)
 {
-    UNROLLED
+    UNROLL
     for (size_t i = 0; i < MRG_STATE; i++)
         lanes->terms[lane / 2 % 2][i][lane / 4 * 2 + lane % 2] = column[i * pitch];
 }
@@ -55,7 +55,7 @@ ASSAY_FUNCTION vu32 term_as_words(const generators *lanes, int term, uint32_t m)
 
 ASSAY_FUNCTION vu32 next_words(generators *lanes)
 {
-    UNROLLED
+    UNROLL
     for (int half = 0; half < 2; half++) {
         vf64 *s = lanes->terms[half];
         vf64 x = next_term(1403580, s[1], 810728, s[0], MRG_M1);
@@ -74,7 +74,7 @@ ASSAY_FUNCTION vf64 weighted_sum(const vf64 weights[3], const uint32_t terms[3],
 {
     vf64 high = { 0 }, low = { 0 };
 
-    UNROLLED
+    UNROLL
     for (int i = 0; i < 3; i++) {
         high = mad_f64(weights[i], SPLAT(vf64, (double)(terms[i] >> 16)), high);
         low = mad_f64(weights[i], SPLAT(vf64, (double)(terms[i] & 0xFFFF)), low);
@@ -102,10 +102,10 @@ static void start_tile(generators *lanes, const uint32_t *windows, const uint32_
 static void take_steps(generators sets[restrict SETS], vu32 rows[restrict SETS][STEPS])
 {
     for (int step = 0; step < STEPS; step += 4) {
-        UNROLLED
+        UNROLL
         for (int i = 0; i < 4 * SETS; i++)
             rows[i % SETS][step + i / SETS] = next_words(&sets[i % SETS]);
-        UNROLLED
+        UNROLL
         for (int set = 0; set < SETS; set++)
             transpose_parts(&rows[set][step]);
     }
@@ -116,7 +116,7 @@ ASSAY_FUNCTION vu32 words_of_lane(const vu32 rows[STEPS], uint32_t lane, uint32_
 {
     const void *places[PARTS];
 
-    UNROLLED
+    UNROLL
     for (uint32_t i = 0; i < PARTS; i++)
         places[i] = (const char *)&rows[4 * (which * PARTS + i) + lane % 4] + lane / 4 * PART_BYTES;
     return load_parts(places);
@@ -125,14 +125,14 @@ ASSAY_FUNCTION vu32 words_of_lane(const vu32 rows[STEPS], uint32_t lane, uint32_
 ASSAY_FUNCTION void store_lines(int kind, uint32_t *out, uint64_t length, uint64_t at,
                                 const vu32 rows[STEPS])
 {
-    for (uint32_t lane = 0; lane < LANES_32; lane += WAYS / LINE) {
-        vu32 words[WAYS];
+    for (uint32_t lane = 0; lane < LANES_32; lane += BATCH_VECTORS / LINE) {
+        vu32 words[BATCH_VECTORS];
 
-        FOR_EACH_WAY (i)
+        FOR_EACH_VECTOR (i)
             words[i] = words_of_lane(rows, lane + i / LINE, i % LINE);
         make_samples(kind, words);
-        UNROLLED
-        for (uint32_t i = 0; i < WAYS; i += LINE)
+        UNROLL
+        for (uint32_t i = 0; i < BATCH_VECTORS; i += LINE)
             store_samples(out, length, at + (lane + i / LINE) * STRETCH, words + i, LINE);
     }
 }
@@ -178,29 +178,29 @@ ASSAY_FUNCTION vu32 curand_samples(int kind, vu32 words)
 ASSAY_FUNCTION void fill_as_curand(int kind, uint64_t first, uint32_t *out, const uint32_t *starts,
                                    uint64_t length)
 {
-    generators lanes[WAYS] = { 0 };
+    generators lanes[BATCH_VECTORS] = { 0 };
 
-    for (uint32_t i = 0; i < BUNCH; i++)
+    for (uint32_t i = 0; i < BATCH_WORDS; i++)
         set_lane(&lanes[i / LANES_32], i % LANES_32, starts + first + i, MRG_CURAND_STREAMS);
     for (uint64_t at = first; at < length; at += MRG_CURAND_STREAMS) {
-        vu32 words[WAYS];
+        vu32 words[BATCH_VECTORS];
 
-        for (uint32_t i = 0; i < WAYS; i++) {
+        for (uint32_t i = 0; i < BATCH_VECTORS; i++) {
             words[i] = next_words(&lanes[i]);
             if (kind != RNG_NORMAL)
                 words[i] = curand_samples(kind, words[i]);
         }
         if (kind == RNG_NORMAL)
             make_normal(words);
-        store_samples(out, length, at, words, WAYS);
+        store_samples(out, length, at, words, BATCH_VECTORS);
     }
 }
 
 #define AS_CURAND(name, kind)                                                                      \
-    ASSAY_KERNEL(name, 1, 0, BUNCH, (uint32_t *, out), (const uint32_t *, starts),                 \
+    ASSAY_KERNEL(name, 1, 0, BATCH_WORDS, (uint32_t *, out), (const uint32_t *, starts),           \
                  (uint64_t, length))                                                               \
     {                                                                                              \
-        fill_as_curand(kind, my.group *BUNCH, out, starts, length);                                \
+        fill_as_curand(kind, my.group *BATCH_WORDS, out, starts, length);                          \
     }
 
 RNG_FOR_EACH_KIND(AS_CURAND, mrg32k3a_curand)

@@ -2,12 +2,12 @@
  * Each word of a block is the low half of a 64-bit lane. Multiplication ignores the high half, so
  * nothing has to clear it, and no word changes lanes until the last round is over.
  */
-#include "openmp/level1/rng.h"
+#include "openmp/level1/rng_distributions.h"
 
 enum {
     TILE = 16384,
     ROUNDS = 10,
-    SETS = WAYS / 2 /* of blocks, each with a vector for each of a block's four words */
+    SETS = BATCH_VECTORS / 2 /* of blocks, each with a vector for each of a block's four words */
 };
 
 ASSAY_FUNCTION vu64 multiply_low(vu64 x, uint64_t factor)
@@ -24,18 +24,19 @@ ASSAY_FUNCTION vu64 blocks_from(uint64_t first)
 {
     vu64 places = { 0 };
 
-    UNROLLED
+    UNROLL
     for (uint32_t lane = 0; lane < 2 * PARTS; lane++)
         places[lane] = lane / 2 + lane % 2 * PARTS;
     return first + places;
 }
 
 /* cuRAND deals its blocks out to 65536 streams, 2^64 blocks apart. */
-ASSAY_FUNCTION void scramble(vu32 words[WAYS], uint64_t first, vu64 keys[ROUNDS][2], bool curand)
+ASSAY_FUNCTION void scramble(vu32 words[BATCH_VECTORS], uint64_t first, vu64 keys[ROUNDS][2],
+                             bool curand)
 {
     vu64 c[SETS][4];
 
-    UNROLLED
+    UNROLL
     for (uint32_t set = 0; set < SETS; set++) {
         vu64 block = blocks_from(first) + set * 2 * PARTS;
 
@@ -44,9 +45,9 @@ ASSAY_FUNCTION void scramble(vu32 words[WAYS], uint64_t first, vu64 keys[ROUNDS]
         c[set][2] = block & (curand ? 0xFFFF : 0);
         c[set][3] = (vu64){ 0 };
     }
-    UNROLLED
+    UNROLL
     for (int round = 0; round < ROUNDS; round++) {
-        UNROLLED
+        UNROLL
         for (int set = 0; set < SETS; set++) {
             vu64 p = multiply_low(c[set][0], 0xD2511F53);
             vu64 q = multiply_low(c[set][2], 0xCD9E8D57);
@@ -57,7 +58,7 @@ ASSAY_FUNCTION void scramble(vu32 words[WAYS], uint64_t first, vu64 keys[ROUNDS]
             c[set][3] = p;
         }
     }
-    UNROLLED
+    UNROLL
     for (int set = 0; set < SETS; set++) {
         vu32 a = low_words(c[set][0], c[set][1]), b = low_words(c[set][2], c[set][3]);
 
@@ -76,12 +77,12 @@ ASSAY_FUNCTION void fill(int kind, bool curand, uint64_t tile, uint32_t *out, ui
         keys[round][0] = SPLAT(vu64, key + round * 0x9E3779B9);
         keys[round][1] = SPLAT(vu64, (key >> 32) + round * 0xBB67AE85);
     }
-    for (uint64_t word = tile; word < end; word += BUNCH) {
-        vu32 words[WAYS];
+    for (uint64_t word = tile; word < end; word += BATCH_WORDS) {
+        vu32 words[BATCH_VECTORS];
 
         scramble(words, offset / 4 + word / 4, keys, curand);
         make_samples(kind, words);
-        store_samples(out, length, word - offset % 4, words, WAYS);
+        store_samples(out, length, word - offset % 4, words, BATCH_VECTORS);
     }
 }
 

@@ -10,7 +10,8 @@ enum {
  * Each group leaves its sum as a double, and the last to take a ticket adds those up in order.
  * That saves a second parallel region.
  */
-static bool finish(assay_part my, double mine, double *partials, atomic_uint *tickets, double *sum)
+static bool finish(assay_group_index my, double mine, double *partials, atomic_uint *tickets,
+                   double *sum)
 {
     partials[my.group] = mine;
     if (atomic_fetch_add(tickets, 1) + 1 < my.groups)
@@ -35,17 +36,17 @@ static bool finish(assay_part my, double mine, double *partials, atomic_uint *ti
                                                                                                    \
         for (; done + READ_RUNS * run <= vectors; done += READ_RUNS * run) {                       \
             for (uint64_t i = done; i < done + run; i += 2) {                                      \
-                UNROLLED                                                                           \
+                UNROLL                                                                             \
                 for (size_t k = 0; k < READ_RUNS; k++)                                             \
                     sums[k] += from[k * run + i] + from[k * run + i + 1];                          \
             }                                                                                      \
         }                                                                                          \
         for (; done < vectors; done++)                                                             \
             sums[0] += from[done];                                                                 \
-        UNROLLED                                                                                   \
+        UNROLL                                                                                     \
         for (int k = 1; k < READ_RUNS; k++)                                                        \
             sums[0] += sums[k];                                                                    \
-        UNROLLED                                                                                   \
+        UNROLL                                                                                     \
         for (size_t lane = 0; lane < LANES_OF(T); lane++)                                          \
             sum += (double)sums[0][lane];                                                          \
         for (uint64_t i = vectors * LANES_OF(T); i < count; i++)                                   \
@@ -53,14 +54,15 @@ static bool finish(assay_part my, double mine, double *partials, atomic_uint *ti
         return sum;                                                                                \
     }                                                                                              \
                                                                                                    \
-    ASSAY_KERNEL(name, 1, 1, BITE_TILE, (T *, out), (double *, partials),                          \
+    ASSAY_KERNEL(name, 1, 1, CHUNK_TILE, (T *, out), (double *, partials),                         \
                  (atomic_uint *, tickets), (const T *, in), (uint64_t, length))                    \
     {                                                                                              \
         double sum = 0;                                                                            \
                                                                                                    \
-        EACH_BITE (bite, my, length)                                                               \
-            sum += needs_help_to_stream() ? name##_of(in + bite.first, bite.end - bite.first, RUN) \
-                                          : name##_of(in + bite.first, bite.end - bite.first, 2);  \
+        FOR_EACH_CHUNK (chunk, my, length)                                                         \
+            sum += needs_help_to_stream()                                                          \
+                       ? name##_of(in + chunk.first, chunk.end - chunk.first, RUN)                 \
+                       : name##_of(in + chunk.first, chunk.end - chunk.first, 2);                  \
         if (finish(my, sum, partials, tickets, &sum))                                              \
             *out = (T)sum;                                                                         \
     }

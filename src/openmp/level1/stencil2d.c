@@ -1,4 +1,4 @@
-#include "openmp/level1/lanes.h"
+#include "openmp/level1/vector_shuffle.h"
 
 #define REAL float
 #define CELLS vf32

@@ -1,8 +1,6 @@
 /* A group extends one twister's sequence by a batch, and then moves the state back to the start. */
-#include "openmp/level1/rng.h"
+#include "openmp/level1/rng_distributions.h"
 
-#define GLOBAL
-#define TABLE static const
 #include "kernels/level1/rng/twister_math.h"
 
 enum {
@@ -28,10 +26,11 @@ ASSAY_FUNCTION vu32 words_at(const vu32 *x, uint32_t word)
 
 /* Stores words from number i of a part on, as far as the part has them. */
 ASSAY_FUNCTION void store_words(int kind, bool in_turns, uint32_t *out, twister_part part,
-                                uint64_t i, vu32 words[WAYS])
+                                uint64_t i, vu32 words[BATCH_VECTORS])
 {
     make_samples(kind, words);
-    store_samples(out + part.first + twister_place(i, in_turns), part.count - i, 0, words, WAYS);
+    store_samples(out + part.first + twister_place(i, in_turns), part.count - i, 0, words,
+                  BATCH_VECTORS);
 }
 
 ASSAY_FUNCTION void mt_fill(int kind, uint32_t *out, twister_part part, twister_mt mt,
@@ -39,10 +38,10 @@ ASSAY_FUNCTION void mt_fill(int kind, uint32_t *out, twister_part part, twister_
 {
     load_state(history, state, mt.n);
     for (uint64_t done = 0; done < part.count;) {
-        for (vu32 *x = history; x < history + BATCH && done < part.count; done += BUNCH) {
-            vu32 words[WAYS];
+        for (vu32 *x = history; x < history + BATCH && done < part.count; done += BATCH_WORDS) {
+            vu32 words[BATCH_VECTORS];
 
-            FOR_EACH_WAY (i) {
+            FOR_EACH_VECTOR (i) {
                 words[i] = MT_NEXT(mt, words_at(x, SLACK(mt.n)), words_at(x, SLACK(mt.n) + 1),
                                    words_at(x, SLACK(mt.n) + mt.m));
                 x++ [HISTORY(mt.n)] = words[i];
@@ -65,7 +64,7 @@ ASSAY_FUNCTION vu32 look_up(const uint32_t *table, vu32 index)
     return (vu32)_mm256_permutevar8x32_epi32((__m256i)load_words(table), (__m256i)index) ^
            ((vu32)((vi32)(index << 28) >> 31) & table[8]);
 #else
-    UNROLLED
+    UNROLL
     for (int i = 0; i < LANES_32; i++)
         index[i] = table[index[i] % 16];
     return index;
@@ -84,10 +83,10 @@ ASSAY_FUNCTION void mtgp32_fill(int kind, bool in_turns, uint32_t *out, twister_
     memcpy(tables, record, sizeof tables);
     load_state(history, record + MTGP32_CONSTANTS, MTGP32_N);
     for (uint64_t done = 0; done < part.count;) {
-        for (vu32 *x = history; x < history + BATCH && done < part.count; done += BUNCH) {
-            vu32 words[WAYS];
+        for (vu32 *x = history; x < history + BATCH && done < part.count; done += BATCH_WORDS) {
+            vu32 words[BATCH_VECTORS];
 
-            FOR_EACH_WAY (i) {
+            FOR_EACH_VECTOR (i) {
                 const uint32_t *old = (const uint32_t *)x + SLACK(MTGP32_N);
                 vu32 e = load_words(old + pos - 1);
                 vu32 v = MTGP32_MIX(load_words(old), load_words(old + 1), load_words(old + pos),
@@ -135,13 +134,13 @@ static void curand_turn(uint32_t *words, const vu32 x[MT19937_N], uint32_t turn)
     for (uint32_t place = 0; place < CURAND_MT19937_TURN; place += 4) {
         vu32 rows[4];
 
-        UNROLLED
+        UNROLL
         for (uint32_t i = 0; i < 4; i++) {
             rows[i] = x[curand_shuffled(turn, place + i)];
             MT_TEMPER(mt, rows[i]);
         }
         transpose_parts(rows);
-        UNROLLED
+        UNROLL
         for (uint32_t lane = 0; lane < LANES_32; lane++)
             memcpy(words + lane * CURAND_MT19937_TURN + place,
                    (const char *)&rows[lane % 4] + lane / 4 * PART_BYTES, PART_BYTES);
@@ -170,17 +169,17 @@ ASSAY_FUNCTION void curand_fill(int kind, uint64_t first, uint32_t *out, const u
             curand_twist(x);
         curand_turn(all, x, turn);
         turn = (turn + 1) % (MT19937_N / CURAND_MT19937_TURN);
-        for (uint32_t done = 0; done < ASSAY_COUNT_OF(all); done += BUNCH) {
-            vu32 words[WAYS];
+        for (uint32_t done = 0; done < ASSAY_COUNT_OF(all); done += BATCH_WORDS) {
+            vu32 words[BATCH_VECTORS];
 
-            FOR_EACH_WAY (i) {
+            FOR_EACH_VECTOR (i) {
                 words[i] = load_words(all + done + i * LANES_32);
                 if (kind == RNG_UNIFORM)
                     words[i] = uniform_rounded_once(words[i]);
             }
             if (kind == RNG_NORMAL)
                 make_normal(words);
-            store_samples(out, length, at + done, words, WAYS);
+            store_samples(out, length, at + done, words, BATCH_VECTORS);
         }
     }
 }

@@ -11,11 +11,13 @@
 
 typedef float four_floats __attribute__((vector_size(16), aligned(4), may_alias));
 
-#define ASSAY_FUNCTION static
+#include "kernels/portable.h"
+
+#define UNIT 0
 #define REALS four_floats
 #define MAD(a, b, c) ((a) * (b) + (c))
 #include "kernels/copy2d.h"
-#include "kernels/level0/burn_cpu.h"
+#include "kernels/level0/burn.h"
 
 #define FAT_BINARY_MAGIC 0xba55ed50u
 
@@ -147,7 +149,7 @@ static output stencil2d_fp64(const launch *call)
     return (output){ (unsigned char *)to, sizeof *to, (uint64_t)((rows + 2) * pitch) };
 }
 
-static output rects_copy(const launch *call)
+static output copy2d_words(const launch *call)
 {
     const assay_rect *rects = pointer_arg(call, 2);
 
@@ -226,7 +228,7 @@ static struct CUfunc_st kernels[] = {
     { .name = "burn_product", .run = burn_product, .shape = { 256, 0, 1, 0, 0, 0 } },
     { .name = "burn_memory", .run = burn_memory, .shape = { 256, 0, 1, 0, 0, 0 } },
     { .name = "paint_squares", .run = paint_squares, .shape = { 256, 0, 256, 0, 0, 0 } },
-    { .name = "rects_copy", .run = rects_copy, .shape = { 256, 0, 256, 0, 0, 0 } },
+    { .name = "copy2d_words", .run = copy2d_words, .shape = { 256, 0, 256, 0, 0, 0 } },
     { .name = "stencil2d_fp64", .run = stencil2d_fp64, .shape = { 128, 0, 32, 4, 1, 0 } },
     { .name = "vecadd_fp32", .run = vecadd_fp32, .shape = { 256, 0, 1024, 0, 0, 0 } },
     { .name = "launch_count", .run = launch_count, .shape = { 1, 0, 1, 0, 0, 0 } },

@@ -51,19 +51,10 @@
 
 #if defined(__CUDACC__) || defined(__OPENCL_VERSION__)
 
-/* NVIDIA's estimates are one instruction each, with errors that are documented and small enough. */
-#if defined(__CUDACC__) || ASSAY_NVIDIA
-ASSAY_FUNCTION float rng_log2(float x)
-{
-    asm("lg2.approx.ftz.f32 %0, %0;" : "+f"(x));
-    return x;
-}
-
-ASSAY_FUNCTION float rng_divide(float x, float y)
-{
-    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(y));
-    return x * y;
-}
+/* The errors of NVIDIA's estimates are small enough for the fit. */
+#if ASSAY_NVIDIA
+#define rng_log2 assay_log2_estimate
+#define rng_divide(x, y) ((x)*assay_rcp_estimate_float(y))
 #else
 #define rng_log2 log2
 #define rng_divide(x, y) ((x) / (y))

@@ -27,7 +27,7 @@ ASSAY_FUNCTION rng_words mrg_reduce(rng_wides p, uint32_t m)
 ASSAY_FUNCTION void mrg_jump(rng_words state[3], const uint32_t window[MRG_WINDOW],
                              const rng_words weights[3], uint32_t m)
 {
-#pragma unroll
+    UNROLL
     for (int i = 0; i < 3; i++)
         state[i] = mrg_reduce(mrg_fold(rng_multiply(weights[0], window[i]), m) +
                                   mrg_fold(rng_multiply(weights[1], window[i + 1]), m) +

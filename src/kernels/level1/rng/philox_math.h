@@ -14,7 +14,7 @@ ASSAY_FUNCTION void philox_block(rng_words c[4], rng_wides block, uint64_t key, 
     c[1] = rng_high(step);
     c[2] = rng_narrow(block) & (curand ? 0xFFFFu : 0u);
     c[3] = 0;
-#pragma unroll
+    UNROLL
     for (int round = 0; round < 10; round++) {
         rng_wides p = rng_multiply(c[0], 0xD2511F53u), q = rng_multiply(c[2], 0xCD9E8D57u);
 

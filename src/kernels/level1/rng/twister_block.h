@@ -1,8 +1,6 @@
 /*
- * How a group of threads runs one twister, in CUDA and OpenCL. The file that includes this defines
- *   TABLE                what declares constant memory
- *   GROUP                the threads in a group, which divides 32
- *   BITS_OF(a float)
+ * How a group of threads runs one twister, in CUDA and OpenCL C. Define GROUP first: the threads
+ * in a group, which divides WARP_SIZE.
  *
  * A group is one warp, whose barriers cost nothing. It keeps the newest words of the sequence in
  * a ring. Every trip round the ring is unrolled, so that each place in it is a constant plus the
@@ -26,51 +24,51 @@
 
 ASSAY_FUNCTION void copy_in(LOCAL uint32_t *to, GLOBAL const uint32_t *from, uint32_t count)
 {
-    for (uint32_t i = MY_THREAD; i < count; i += GROUP)
+    for (uint32_t i = LOCAL_ID; i < count; i += GROUP)
         to[i] = from[i];
-    MEET();
+    ONE_WARP_BARRIER();
 }
 
 /* Stores the samples of a trip round the ring, which starts at word `done` of the part. */
-INLINED void store_trip(bool in_turns, GLOBAL uint32_t *out, twister_part part, uint64_t done,
-                        const uint32_t *samples, int ring_words)
+ALWAYS_INLINE void store_trip(bool in_turns, GLOBAL uint32_t *out, twister_part part, uint64_t done,
+                              const uint32_t *samples, int ring_words)
 {
-    GLOBAL uint32_t *to = out + part.first + twister_place(done, in_turns) + MY_THREAD;
+    GLOBAL uint32_t *to = out + part.first + twister_place(done, in_turns) + LOCAL_ID;
 
     if (done + ring_words <= part.count) {
-#pragma unroll
+        UNROLL
         for (int k = 0; k < ring_words; k += GROUP)
             to[twister_place(k, in_turns)] = samples[k / GROUP];
     } else {
-#pragma unroll
+        UNROLL
         for (int k = 0; k < ring_words; k += GROUP) {
-            if (k + MY_THREAD < (uint32_t)(part.count - done))
+            if (k + LOCAL_ID < (uint32_t)(part.count - done))
                 to[twister_place(k, in_turns)] = samples[k / GROUP];
         }
     }
 }
 
-INLINED void mt_fill(int kind, GLOBAL uint32_t *out, twister_part part, twister_mt mt,
-                     GLOBAL const uint32_t *state, LOCAL uint32_t *ring, int ring_words,
-                     int step_words)
+ALWAYS_INLINE void mt_fill(int kind, GLOBAL uint32_t *out, twister_part part, twister_mt mt,
+                           GLOBAL const uint32_t *state, LOCAL uint32_t *ring, int ring_words,
+                           int step_words)
 {
-    LOCAL uint32_t *x = ring + MY_THREAD;
+    LOCAL uint32_t *x = ring + LOCAL_ID;
 
     copy_in(ring + ring_words - mt.n, state, mt.n);
     for (uint64_t done = 0; done < part.count; done += ring_words) {
         uint32_t samples[LONGEST_RING / GROUP];
 
-#pragma unroll
+        UNROLL
         for (int step = 0; step < ring_words; step += step_words) {
             uint32_t next[WIDEST_STEP / GROUP];
 
-#pragma unroll
+            UNROLL
             for (int i = 0; i < step_words / GROUP; i++) {
                 const uint32_t k = (step + i * GROUP + ring_words - mt.n) % ring_words;
 
                 next[i] = MT_NEXT(mt, x[k], x[k + 1], x[(k + mt.m) % ring_words]);
             }
-#pragma unroll
+            UNROLL
             for (int i = 0; i < step_words / GROUP; i++) {
                 const int k = step + i * GROUP;
                 uint32_t word = next[i];
@@ -81,29 +79,29 @@ INLINED void mt_fill(int kind, GLOBAL uint32_t *out, twister_part part, twister_
                 MT_TEMPER(mt, word);
                 samples[k / GROUP] = rng_sample(kind, word);
             }
-            MEET();
+            ONE_WARP_BARRIER();
         }
         store_trip(false, out, part, done, samples, ring_words);
     }
 }
 
-INLINED void mtgp32_fill(int kind, bool in_turns, GLOBAL uint32_t *out, twister_part part,
-                         GLOBAL const uint32_t *record, LOCAL uint32_t *ring,
-                         LOCAL uint32_t *tables)
+ALWAYS_INLINE void mtgp32_fill(int kind, bool in_turns, GLOBAL uint32_t *out, twister_part part,
+                               GLOBAL const uint32_t *record, LOCAL uint32_t *ring,
+                               LOCAL uint32_t *tables)
 {
     const uint32_t sh1 = record[MTGP32_SH1], sh2 = record[MTGP32_SH2];
-    LOCAL uint32_t *x = ring + MY_THREAD, *helpers = x + record[MTGP32_POS] - 1;
+    LOCAL uint32_t *x = ring + LOCAL_ID, *helpers = x + record[MTGP32_POS] - 1;
 
     copy_in(tables, record, MTGP32_POS);
     copy_in(ring + MTGP32_RING - MTGP32_N, record + MTGP32_CONSTANTS, MTGP32_N);
     for (uint64_t done = 0; done < part.count; done += MTGP32_RING) {
         uint32_t samples[MTGP32_RING / GROUP];
 
-#pragma unroll
+        UNROLL
         for (int step = 0; step < MTGP32_RING; step += MTGP32_STEP) {
             uint32_t next[MTGP32_STEP / GROUP], tempering[MTGP32_STEP / GROUP];
 
-#pragma unroll
+            UNROLL
             for (int i = 0; i < MTGP32_STEP / GROUP; i++) {
                 const int k = (step + i * GROUP + MTGP32_RING - MTGP32_N) % MTGP32_RING;
                 uint32_t v = MTGP32_MIX(x[k], x[k + 1], helpers[k + 1], sh1, sh2), e = helpers[k];
@@ -112,7 +110,7 @@ INLINED void mtgp32_fill(int kind, bool in_turns, GLOBAL uint32_t *out, twister_
                 next[i] = v ^ tables[MTGP32_R + (v & 15)];
                 tempering[i] = tables[MTGP32_T + (e & 15)];
             }
-#pragma unroll
+            UNROLL
             for (int i = 0; i < MTGP32_STEP / GROUP; i++) {
                 const int k = step + i * GROUP;
 
@@ -121,7 +119,7 @@ INLINED void mtgp32_fill(int kind, bool in_turns, GLOBAL uint32_t *out, twister_
                     x[MTGP32_RING + k] = next[i];
                 samples[k / GROUP] = rng_sample(kind, next[i] ^ tempering[i]);
             }
-            MEET();
+            ONE_WARP_BARRIER();
         }
         store_trip(in_turns, out, part, done, samples, MTGP32_RING);
     }

@@ -48,7 +48,7 @@ typedef struct {
     uint64_t first, count;
 } twister_part;
 
-ASSAY_FUNCTION uint64_t twister_least(uint64_t a, uint64_t b)
+ASSAY_FUNCTION uint64_t twister_min(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;
 }
@@ -67,10 +67,10 @@ ASSAY_FUNCTION twister_part twister_part_of(uint32_t group, uint64_t length, uin
 
     part.first = in_turns ? start * CURAND_MTGP32_MEMBERS + member * CURAND_MTGP32_TURN
                           : member * run + start;
-    left = length - twister_least(part.first, length);
+    left = length - twister_min(part.first, length);
     if (in_turns)
-        left = left / cycle * CURAND_MTGP32_TURN + twister_least(left % cycle, CURAND_MTGP32_TURN);
-    part.count = twister_least(twister_least(segment, run - start), left);
+        left = left / cycle * CURAND_MTGP32_TURN + twister_min(left % cycle, CURAND_MTGP32_TURN);
+    part.count = twister_min(twister_min(segment, run - start), left);
     return part;
 }
 
@@ -82,8 +82,8 @@ ASSAY_FUNCTION uint64_t twister_place(uint64_t i, bool in_turns)
     return in_turns ? (i - within) * CURAND_MTGP32_MEMBERS + within : i;
 }
 
-TABLE uint32_t curand_first_turn[] = { 0, 113, 170, 283, 340, 397, 510, 567 };
-TABLE uint32_t curand_starts[] = { 1, 57, 114, 171, 227, 284, 341, 398, 454, 511, 568 };
+CONSTANT uint32_t curand_first_turn[] = { 0, 113, 170, 283, 340, 397, 510, 567 };
+CONSTANT uint32_t curand_starts[] = { 1, 57, 114, 171, 227, 284, 341, 398, 454, 511, 568 };
 
 /* Which of a stream's 624 words cuRAND stores at this place of this turn. */
 ASSAY_FUNCTION uint32_t curand_shuffled(uint32_t turn, uint32_t place)

@@ -31,9 +31,6 @@ typedef uint64_t rng_wides;
 #define rng_multiply assay_multiply_wide
 #endif
 
-/* For long functions of several kernels, whose constant arguments must reach them. */
-#define RNG_INLINE ASSAY_FUNCTION __attribute__((always_inline))
-
 #define rng_high(x) rng_narrow((x) >> 32)
 
 #endif

@@ -1,13 +1,12 @@
 #include "openmp/kernel.h"
 
-#define GLOBAL
 #include "kernels/copy2d.h"
 
 enum {
     RUN = 4096
 };
 
-ASSAY_KERNEL(rects_copy, 1, 0, RUN, (uint32_t *, to), (const uint32_t *, from),
+ASSAY_KERNEL(copy2d_words, 1, 0, RUN, (uint32_t *, to), (const uint32_t *, from),
              (const assay_rect *, rects), (uint32_t, start), (uint64_t, words))
 {
     uint64_t first = my.group * RUN;

@@ -1,18 +1,18 @@
 /* From vectors of an engine's words to samples in memory. */
-#ifndef ASSAY_OPENMP_RNG_H
-#define ASSAY_OPENMP_RNG_H
+#ifndef ASSAY_OPENMP_RNG_DISTRIBUTIONS_H
+#define ASSAY_OPENMP_RNG_DISTRIBUTIONS_H
 
-#include "openmp/level1/lanes.h"
+#include "openmp/level1/vector_shuffle.h"
 
 #include "kernels/level1/rng/distributions.h"
 
 /* Vectors worked on together. One alone would leave the processor waiting on its long chains. */
 enum {
-    WAYS = 4,
-    BUNCH = WAYS * LANES_32
+    BATCH_VECTORS = 4,
+    BATCH_WORDS = BATCH_VECTORS * LANES_32
 };
 
-#define FOR_EACH_WAY(i) UNROLLED for (uint32_t i = 0; (i) < WAYS; (i)++)
+#define FOR_EACH_VECTOR(i) UNROLL for (uint32_t i = 0; (i) < BATCH_VECTORS; (i)++)
 
 ASSAY_FUNCTION vf32 to_floats(vu32 words)
 {
@@ -28,35 +28,35 @@ ASSAY_FUNCTION vf32 times_plus(vf32 x, vf32 y, float term)
  * With x = 2^e (1 + f), and 1 + f within a factor sqrt(2) of 1, this is e and a minimax polynomial
  * in f, good to 5e-8. It leaves the divider free for the quantile.
  */
-ASSAY_FUNCTION void take_log2(vf32 x[WAYS])
+ASSAY_FUNCTION void take_log2(vf32 x[BATCH_VECTORS])
 {
     static const float terms[] = { -0.145743951f, 0.236890167f, -0.250069141f, 0.286707491f,
                                    -0.360087216f, 0.480939448f, -0.721357167f, 1.44269478f };
     const int32_t root_of_half = 0x3F3504F3;
-    vf32 f[WAYS], sum[WAYS];
+    vf32 f[BATCH_VECTORS], sum[BATCH_VECTORS];
 
-    FOR_EACH_WAY (i) {
+    FOR_EACH_VECTOR (i) {
         vi32 e = ((vi32)x[i] - root_of_half) >> 23;
 
         f[i] = (vf32)((vu32)x[i] - ((vu32)e << 23)) - 1;
         x[i] = __builtin_convertvector(e, vf32);
         sum[i] = SPLAT(vf32, terms[0]);
     }
-    UNROLLED
+    UNROLL
     for (size_t k = 1; k < ASSAY_COUNT_OF(terms); k++) {
-        FOR_EACH_WAY (i)
+        FOR_EACH_VECTOR (i)
             sum[i] = times_plus(sum[i], f[i], terms[k]);
     }
-    FOR_EACH_WAY (i)
+    FOR_EACH_VECTOR (i)
         x[i] = mad_f32(sum[i], f[i], x[i]);
 }
 
 /* See samples.h. */
-ASSAY_FUNCTION void make_normal(vu32 words[WAYS])
+ASSAY_FUNCTION void make_normal(vu32 words[BATCH_VECTORS])
 {
-    vf32 t[WAYS], factor[WAYS], sum[WAYS];
+    vf32 t[BATCH_VECTORS], factor[BATCH_VECTORS], sum[BATCH_VECTORS];
 
-    FOR_EACH_WAY (i) {
+    FOR_EACH_VECTOR (i) {
         vf32 below = RNG_TWICE_P(to_floats(words[i]));
         vf32 above = RNG_TWICE_P(to_floats(RNG_MIRROR(words[i])));
 
@@ -64,26 +64,26 @@ ASSAY_FUNCTION void make_normal(vu32 words[WAYS])
         factor[i] = below - above;
     }
     take_log2(t);
-    FOR_EACH_WAY (i) {
+    FOR_EACH_VECTOR (i) {
         t[i] = (t[i] + 3) / (t[i] - 24);
         sum[i] = SPLAT(vf32, RNG_FIT_FIRST);
     }
 #define STEP(term)                                                                                 \
-    FOR_EACH_WAY (i)                                                                               \
+    FOR_EACH_VECTOR (i)                                                                            \
     sum[i] = times_plus(sum[i], t[i], term)
     RNG_FIT_REST(STEP);
 #undef STEP
-    FOR_EACH_WAY (i)
+    FOR_EACH_VECTOR (i)
         words[i] = (vu32)(factor[i] * sum[i]);
 }
 
 /* Replaces words with the bits to store. */
-ASSAY_FUNCTION void make_samples(int kind, vu32 words[WAYS])
+ASSAY_FUNCTION void make_samples(int kind, vu32 words[BATCH_VECTORS])
 {
     if (kind == RNG_NORMAL) {
         make_normal(words);
     } else if (kind == RNG_UNIFORM) {
-        FOR_EACH_WAY (i)
+        FOR_EACH_VECTOR (i)
             words[i] = (vu32)RNG_UNIFORM_OF(to_floats(words[i]));
     }
 }
@@ -103,15 +103,15 @@ ASSAY_FUNCTION void store_samples(uint32_t *out, uint64_t length, uint64_t at, c
                                   uint32_t count)
 {
     if (__builtin_expect(at >= length || length - at < count * LANES_32, 0)) {
-        UNROLLED
+        UNROLL
         for (uint32_t i = 0; i < count; i++)
             store_some(out, length, at + i * LANES_32, samples[i]);
     } else if (at % LANES_32 == 0) {
-        UNROLLED
+        UNROLL
         for (uint32_t i = 0; i < count; i++)
             store_streaming(out + at + i * LANES_32, samples[i]);
     } else {
-        UNROLLED
+        UNROLL
         for (uint32_t i = 0; i < count; i++)
             memcpy(out + at + i * LANES_32, &samples[i], sizeof *samples);
     }

@@ -1,15 +1,15 @@
 /* Moving values between the lanes of vectors. A part is 16 bytes, inside which that is cheapest. */
-#ifndef ASSAY_OPENMP_LANES_H
-#define ASSAY_OPENMP_LANES_H
+#ifndef ASSAY_OPENMP_VECTOR_SHUFFLE_H
+#define ASSAY_OPENMP_VECTOR_SHUFFLE_H
 
 #include "openmp/kernel.h"
 
 /* With a check on every access, GCC takes minutes over these kernels once they are laid flat. */
 #ifdef __SANITIZE_ADDRESS__
 #undef ASSAY_FUNCTION
-#undef UNROLLED
+#undef UNROLL
 #define ASSAY_FUNCTION static __attribute__((noinline, unused))
-#define UNROLLED
+#define UNROLL
 #endif
 
 enum {
@@ -23,7 +23,7 @@ ASSAY_FUNCTION vu32 lane_numbers(void)
 {
     vu32 numbers = { 0 };
 
-    UNROLLED
+    UNROLL
     for (uint32_t i = 0; i < LANES_32; i++)
         numbers[i] = i;
     return numbers;
@@ -38,7 +38,7 @@ ASSAY_FUNCTION vu32 pick_words(vu32 a, vu32 b, vu32 places)
 {
     vu32 picked = { 0 };
 
-    UNROLLED
+    UNROLL
     for (int i = 0; i < LANES_32; i++)
         picked[i] = (places[i] < LANES_32 ? a : b)[places[i] % LANES_32];
     return picked;
@@ -57,7 +57,7 @@ ASSAY_FUNCTION vu32 pick_in_parts(vu32 a, vu32 b, uint32_t p, uint32_t q, uint32
     const uint32_t choice[4] = { p, q, r, s };
     vu32 places = { 0 };
 
-    UNROLLED
+    UNROLL
     for (uint32_t i = 0; i < LANES_32; i++)
         places[i] = i / 4 * 4 + choice[i % 4] % 4 + choice[i % 4] / 4 * LANES_32;
     return (vu32)pick((vf32)a, (vf32)b, places); /* x86 has more such shuffles for floats */

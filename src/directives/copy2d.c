@@ -1,6 +1,5 @@
 #include "directives/kernel.h"
 
-#define GLOBAL
 #include "kernels/copy2d.h"
 
 static struct arguments {
@@ -19,7 +18,7 @@ ASSAY_FUNCTION void copy_lane(uint64_t group, uint32_t lane)
         copy_words(on.to, on.from, on.rects, first, 1);
 }
 
-ASSAY_KERNEL(rects_copy, LANES, 0, LANES, (uint32_t *, to), (const uint32_t *, from),
+ASSAY_KERNEL(copy2d_words, LANES, 0, LANES, (uint32_t *, to), (const uint32_t *, from),
              (const assay_rect *, rects), (uint32_t, start), (uint64_t, words))
 {
     on = (struct arguments){ to, from, rects + start, words, my.groups };

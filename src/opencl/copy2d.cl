@@ -4,7 +4,7 @@
 
 #define RUN (ASSAY_CPU ? 4096 : 1) /* words for each thread */
 
-ASSAY_KERNEL(rects_copy, ASSAY_GROUP, 0, (ASSAY_GROUP * RUN))
+ASSAY_KERNEL(copy2d_words, ASSAY_GROUP, 0, (ASSAY_GROUP * RUN))
 (__global uint *to, __global const uint *from, __global const assay_rect *rects, uint start,
  ulong words)
 {

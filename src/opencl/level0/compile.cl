@@ -1,7 +1,7 @@
 /* What launch/compile compiles. It has a file to itself, so that no other kernel adds to the time.
  */
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void salted_words(__global uint *words)
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void compile_salt(__global uint *words)
 {
     words[0] = (uint)ASSAY_SALT;
     words[1] = (uint)(ASSAY_SALT >> 32);
