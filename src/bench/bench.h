@@ -1,4 +1,7 @@
-/* A benchmark's description: its parameters, data, work and check, free of any device API. */
+/*
+ * What a benchmark is: its cases, parameters, data, work, check and launcher. None of them uses a
+ * device API, so each is written once for every back end.
+ */
 #ifndef ASSAY_BENCH_BENCH_H
 #define ASSAY_BENCH_BENCH_H
 
@@ -14,7 +17,7 @@ typedef struct assay_bench assay_bench;
 typedef struct assay_job assay_job;
 typedef struct assay_plan assay_plan;
 
-/* The part of the hardware whose limit bounds a case. */
+/* The part of the hardware whose peak rate bounds a case. */
 typedef enum {
     ASSAY_NO_PEAK,
     ASSAY_PEAK_MEMORY,
@@ -33,7 +36,7 @@ typedef enum {
     ASSAY_PEAK_KINDS
 } assay_peak_kind;
 
-/* Floors. doc/verdicts.md says what they rest on. */
+/* The fractions of the peak below which a result is slow. doc/verdicts.md has their sources. */
 #define ASSAY_THRESHOLD_CORES 0.90
 #define ASSAY_THRESHOLD_STREAM 0.80
 #define ASSAY_THRESHOLD_PASS 0.70 /* one pass over memory, with arithmetic on the way */
@@ -55,18 +58,18 @@ typedef struct {
     const char *help;
     const assay_unit *unit;
     assay_peak_kind limit;
-    int variant;      /* the description's and the launcher's own number for the case */
+    int variant;      /* the benchmark's own number for the case */
     unsigned changes; /* of work or method since the first release; the revision is one more */
     bool headline;    /* part of `standard` */
     bool host_timer;  /* the host takes part, so its clock does the timing; no footprint then */
     bool own_timer;   /* only a part of an execution counts, and the launcher times that */
     bool of_input;    /* it runs on the user's file, and then in place of the other cases */
     /*
-     * Only where ranks always communicate: no device is opened. The job's back end is then plain
-     * host memory, which has no kernels, and the plan's device says only how much there is of it.
+     * `no_device` opens no device, and is only for ranks that always communicate. The job's back
+     * end is then plain host memory, without kernels, and the plan's device gives only its size.
      */
     bool no_device;
-    double floor; /* the share of the limit below which a row is slow; 0 if there is none */
+    double floor; /* the fraction of the peak below which a result is slow, or 0 */
 } assay_case;
 
 static inline int assay_case_revision(const assay_case *bcase)
@@ -77,7 +80,7 @@ static inline int assay_case_revision(const assay_case *bcase)
 /* Writes elements [first, first + count) of an array to `out`. Called from several threads. */
 typedef void assay_fill_fn(const assay_plan *plan, uint64_t first, size_t count, void *out);
 
-/* Judges those elements of an output. An output of up to 256 elements comes in one call. */
+/* Checks elements [first, first + count) of an output. Up to 256 elements come in one call. */
 typedef void assay_verify_fn(const assay_plan *plan, uint64_t first, size_t count, const void *got,
                              assay_check *check);
 
@@ -119,14 +122,18 @@ typedef struct {
     bool has_minus_one; /* the usual poison is a right value there, so it gets another */
 
     /*
-     * An output of up to ASSAY_MAX_SUMMED reals. Each rank computes a term of it, and the harness
-     * adds those up at the end of each execution; a rank without items adds zeros. `judge` gets the
-     * total. If that is wrong, `judge_term` gets each rank's own term, to find the one at fault.
+     * A `summed` output has up to ASSAY_MAX_SUMMED reals. Each rank computes a term of it, and the
+     * harness adds those up at the end of each execution; a rank without items adds zeros. `judge`
+     * gets the total. If that is wrong, `judge_term` gets each rank's own term, to find the one at
+     * fault.
      */
     bool summed;
     assay_verify_fn *judge_term;
 
-    /* For dumps. Without a portion, every rank has the same array, and rank 0's is dumped. */
+    /*
+     * The rest describes the array to dumps. Without a `portion`, every rank has the same array,
+     * and rank 0's is dumped.
+     */
     assay_slice portion;
     uint64_t columns; /* elements in a row, padding included; 0 for a vector */
     struct {
@@ -141,71 +148,73 @@ enum {
 
 typedef enum {
     ASSAY_INDEPENDENT,  /* each rank runs the case by itself */
-    ASSAY_WITH_PEER,    /* so too, with another of its back end's devices open in each step */
-    ASSAY_CAN_DIVIDE,   /* so too, but under --cooperative the ranks share one problem */
+    ASSAY_WITH_PEER,    /* independent, with a second device open in each step */
+    ASSAY_CAN_DIVIDE,   /* independent, unless --cooperative shares one problem */
     ASSAY_COMMUNICATES, /* all ranks run it together, with or without that option */
 } assay_mpi_mode;
 
 typedef enum {
-    ASSAY_UNSHARED, /* not a cooperative row */
+    ASSAY_UNSHARED, /* not a cooperative result */
     ASSAY_STRONG,   /* the parameters give the size of the whole problem */
     ASSAY_WEAK      /* they give the size of each rank's part */
 } assay_scaling;
 
 /*
- * One row's work on one rank. Making it costs next to nothing, and touches no device. Its arrays
- * are the rank's own, and so are the indices that their functions get. All ranks must come to the
- * same `steps`, `shown` and `pairwise`, and dump the same arrays.
+ * A plan is one result's work on one rank. Making it costs next to nothing, and touches no device.
+ * Its arrays are the rank's own, and so are the indices that their functions get. All ranks must
+ * come to the same `steps`, `shown` and `pairwise`, and dump the same arrays.
  */
 struct assay_plan {
-    /* Given to the description. */
+    /* The harness sets these fields before it calls the benchmark's `plan`. */
     const assay_bench *bench;
     const assay_case *which;
     const assay_info *device;
-    const assay_info *sizer; /* the device for auto sizes: the least of the team's, on all ranks */
+    const assay_info *sizer; /* sets auto sizes: the team's smallest device, on all ranks */
     const assay_team *team;  /* never NULL */
     assay_scaling scaling;
     int size;           /* 1 to 4, or 0 for auto */
-    unsigned step;      /* the row of a sweep */
+    unsigned step;      /* which result of a sweep this is */
     void *params;       /* the parameters as given; `plan` settles those that are auto */
     assay_input *input; /* the user's file, or NULL if none is named; see assay_plan_show_input */
 
-    /* Filled by its `plan`. */
-    unsigned steps; /* rows that the case has; 1 unless set */
-    json_t *shown;  /* the record's params: those that the row's work depends on */
+    /* The benchmark's `plan` sets these fields. */
+    unsigned steps; /* results that the case has; 1 unless set */
+    json_t *shown;  /* the record's params: those that the work depends on */
     assay_array arrays[ASSAY_MAX_ARRAYS + 1];
     uint64_t items;        /* what the ranks divide among themselves */
     assay_range range;     /* this rank's items, which may be none; all of them unless set */
     uint64_t work;         /* bytes, operations or items in one execution, by all ranks together */
     uint64_t footprint;    /* bytes that this rank touches; 0 where the cache makes no difference */
     bool wants_cache;      /* a sweep: data that fits the cache is meant to stay there */
-    bool untuned;          /* with these parameters a healthy device may stay below the floor */
+    bool untuned;          /* a healthy device may miss the threshold with these parameters */
     double hold_s;         /* if set, samples are taken for this long, however well they agree */
     double least_s;        /* for a rate that swings: samples, and a library's tuning, span this */
     uint64_t extra_bytes;  /* device memory that the launcher may need beyond the arrays */
     uint64_t host_bytes;   /* host memory that `prepare` may need, where that is much */
     assay_peak_kind limit; /* the case's, unless set */
-    double limit_scale;    /* of the limit, where work and traffic differ; 1 unless set */
+    double limit_scale;    /* of the peak, where work and traffic differ; 1 unless set */
     double flops_each;     /* for a roofline: the arithmetic in one unit of `work`, or 0 */
     double bytes_each;     /* and the least memory traffic that it takes */
     const char *partial;   /* what the check cannot cover */
     const char *note;
 
     /*
-     * For a case that communicates, a row for each pair of ranks in place of one for the team; a
-     * round of pairs is a step. All ranks start each sample together, but a row has the times,
-     * checks and `work` of its own two. The lower one writes it, with the other as its `peer`.
+     * `pairwise` gives a result for each pair of ranks in place of one for the team; a round of
+     * pairs is a step. All ranks start each sample together, but a result has the times, checks and
+     * `work` of its own two. The lower rank writes it, with the other as its `peer`.
      */
     bool pairwise;
     int partner;         /* whose partner is this rank; -1 for one that sits the round out */
     unsigned directions; /* of a link, that `work` counts: 1 or 2; 0 to leave it unrecorded */
 
-    void *reference;     /* from its `prepare`; freed with the plan */
+    void *reference;     /* from the benchmark's `prepare`; freed with the plan */
     uint64_t executions; /* enqueued so far */
-    char library[64];    /* the name and version of the one that the launcher calls, if any */
+    char library[64];    /* the name and version of the launcher's library, if any */
 };
 
 /*
+ * A launcher puts a benchmark's work on a device; bench/launcher.h has its helpers.
+ *
  * With several ranks, the harness has them agree after `load` and after `set_up`, so those may fail
  * on some ranks alone; a `set_up` that communicates must first call assay_team_agree itself. All
  * ranks then enqueue the same number of executions, timed by the host's clock, and `enqueue` may
@@ -239,12 +248,15 @@ struct assay_bench {
     assay_input_kind input; /* where one of the options names a matrix or a graph */
 
     /*
-     * An error here is the user's: parameters that cannot work together. One of the kind
-     * UNSUPPORTED costs only this row, if they suit another selected case of the benchmark.
+     * Fills in the plan. An error is the user's: parameters that cannot work together. One of the
+     * kind UNSUPPORTED costs only this result, if they suit another selected case of the benchmark.
      */
     int (*plan)(assay_plan *plan, assay_err *err);
 
-    /* Optional. Reference values; the record's answer, from array 0; the time on one host core. */
+    /*
+     * These three are optional. `prepare` computes reference values, `answer` makes the record's
+     * answer from array 0, and `host_seconds` times the same work on one host core.
+     */
     void (*prepare)(assay_plan *plan);
     json_t *(*answer)(const assay_plan *plan, const void *output);
     double (*host_seconds)(const assay_plan *plan);
@@ -260,13 +272,13 @@ typedef struct {
     int size;
     unsigned step;
 
-    /* Zero for an ordinary row. */
+    /* These three are zero unless several ranks run the case together. */
     const assay_team *team;
     const assay_info *sizer;
     assay_scaling scaling;
 } assay_request;
 
-/* The plan must be freed even after a failure. It keeps the pointers to devices and the team. */
+/* Makes a plan, which must be freed even after a failure. It points to the devices and the team. */
 int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_info *device,
                     assay_err *err);
 void assay_plan_free(assay_plan *plan);
@@ -276,46 +288,54 @@ static inline uint64_t assay_array_bytes(const assay_array *array)
     return array->count * assay_type_bytes(array->type);
 }
 
-/* The array's portion or, if it has none, that which its columns and window describe. */
+/* Returns the array's `portion` or, if it has none, what its columns and window describe. */
 assay_slice assay_array_slice(const assay_array *array);
 
-/* For descriptions. */
+/* The functions below are for a benchmark's `plan`. */
 
 #define ASSAY_MAX_LENGTH (UINT64_C(1) << 48) /* keeps every byte count inside 64 bits */
 
 void assay_plan_show(assay_plan *plan, const char *name, uint64_t value);
 void assay_plan_show_real(assay_plan *plan, const char *name, double value);
 
-/* Shows the input's `checksum`, so that rows of different files are never compared. */
+/* Shows the input's `checksum`, so that results of different files are never compared. */
 void assay_plan_show_input(assay_plan *plan);
 
 /* Appends an array on the device, which the caller may then adjust. Outputs come first. */
 assay_array *assay_plan_array(assay_plan *plan, const char *name, assay_role role, assay_type type,
                               uint64_t count, assay_fill_fn *values);
 
-/* How many times the parameters' size the whole problem is: the ranks if scaling is weak, or 1. */
+/*
+ * Returns how many times the parameters' size the whole problem is: the number of ranks under weak
+ * scaling, else 1.
+ */
 uint64_t assay_plan_copies(const assay_plan *plan);
 
 /* Sets `items`, and makes `range` this rank's share of them, as assay_range_part cuts it. */
 assay_range assay_plan_divide(assay_plan *plan, uint64_t items, uint64_t grain);
 
-/* The array is the elements from `first` on of a whole of `count`. Set its `columns` before. */
+/*
+ * Declares the array to be the elements from `first` on of a whole of `count`. Set its `columns`
+ * before.
+ */
 void assay_array_place(assay_array *array, uint64_t first, uint64_t count);
 
 /*
- * The array is a grid, and holds these rows and columns of a whole of `whole_rows` by
+ * Declares the array to be a grid that holds these rows and columns of a whole of `whole_rows` by
  * `whole_columns`, from its own element `from` on. Halos and padding lie around them.
  */
 void assay_array_place_block(assay_array *array, uint64_t from, assay_range rows,
                              assay_range columns, uint64_t whole_rows, uint64_t whole_columns);
 
-/* `mebibytes[size - 1]` MiB; for auto, the bytes of an array that streams from memory. */
+/*
+ * Returns `mebibytes[size - 1]` MiB or, for auto, the bytes of an array that streams from memory.
+ */
 uint64_t assay_plan_bytes(const assay_plan *plan, const unsigned mebibytes[4]);
 
 /*
- * Makes the case a sweep that doubles from `least` up to `most`, and gives this row's length. A
+ * Makes the case a sweep that doubles from `min` up to `max`, and returns this step's length. A
  * length lasts `rounds` steps, and the caller multiplies `steps` by that.
  */
-uint64_t assay_plan_sweep(assay_plan *plan, uint64_t least, uint64_t most, unsigned rounds);
+uint64_t assay_plan_sweep(assay_plan *plan, uint64_t min, uint64_t max, unsigned rounds);
 
 #endif

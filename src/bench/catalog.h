@@ -13,11 +13,11 @@ extern const assay_bench *const assay_benchmarks[]; /* ends with NULL */
 /* The loads of `assay burn`, which `assay run` does not offer. */
 extern const assay_bench assay_burn_bench;
 
-/* For a worker's orders: the benchmarks in their order, and then those loads. */
+/* These number the benchmarks for messages to a worker: in their order, and then `burn`. */
 size_t assay_catalog_number(const assay_bench *bench);
 const assay_bench *assay_catalog_at(size_t number);
 
-/* The name of a set of cases, such as level0; NULL after the last. */
+/* Returns the name of a set of cases, such as level0, or NULL after the last. */
 const char *assay_catalog_set(size_t number);
 
 typedef struct {
@@ -30,19 +30,19 @@ typedef struct {
     size_t count;
 } assay_choices;
 
-/* Whether any case of the benchmark is among them. */
+/* Returns whether any case of the benchmark is chosen. */
 bool assay_choices_include(const assay_choices *chosen, const assay_bench *bench);
 
 /*
- * The cases that the names select, each once, in the order named. A name is BENCHMARK or
- * BENCHMARK/CASE, with globs, a set (standard, all, level0, level1) or a program of SHOC's. None
+ * Chooses the cases that the names select, each once, in the order named. A name is BENCHMARK or
+ * BENCHMARK/CASE, with globs, a set (standard, all, level0, level1) or a program of SHOC's. No name
  * means standard.
  */
 int assay_catalog_choose(char *const *names, size_t count, assay_choices *chosen, assay_err *err);
 
 /*
- * For a benchmark that has a case for the user's file. If the settings name one, that case takes
- * the others' place; if not, it goes, unless it was chosen without any of them.
+ * Adapts the choice for benchmarks that have a case for the user's file. If the settings name a
+ * file, that case replaces the others. If not, it is dropped, unless it was the only one chosen.
  */
 void assay_catalog_suit_inputs(assay_choices *chosen, const assay_settings *settings);
 

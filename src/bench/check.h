@@ -19,7 +19,7 @@ typedef enum {
 size_t assay_type_bytes(assay_type type);
 double assay_type_element(assay_type type, const void *array, size_t i);
 
-/* `type` is ASSAY_F32 or ASSAY_F64. */
+/* Stores element i of an array whose `type` is ASSAY_F32 or ASSAY_F64. */
 static inline void assay_store_real(assay_type type, void *array, size_t i, double value)
 {
     if (type == ASSAY_F32)
@@ -28,7 +28,7 @@ static inline void assay_store_real(assay_type type, void *array, size_t i, doub
         ((double *)array)[i] = value;
 }
 
-/* Starts zeroed. */
+/* The outcome of checking some values. It starts zeroed. */
 typedef struct {
     uint64_t checked, wrong;
     double error;     /* the largest; infinite after a NaN */

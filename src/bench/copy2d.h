@@ -1,4 +1,4 @@
-/* Copies on the device, each made of a few rectangles that are known before the first. */
+/* Copies on the device, each made of a few rectangles of words that are known in advance. */
 #ifndef ASSAY_BENCH_COPY2D_H
 #define ASSAY_BENCH_COPY2D_H
 
@@ -11,7 +11,7 @@ enum {
     ASSAY_MAX_RECTS = 20
 };
 
-/* Both of these start zeroed. */
+/* A copier holds the rectangles of all its copies, and their kernel. It starts zeroed. */
 typedef struct {
     assay_rect rects[ASSAY_MAX_RECTS];
     uint32_t count;
@@ -19,18 +19,19 @@ typedef struct {
     assay_buf *table;
 } assay_copier;
 
+/* A copy is the rectangles from number `start` on that add up to `words`. It starts zeroed. */
 typedef struct {
     uint32_t start;
     uint64_t words;
 } assay_copy;
 
-/* One copy's rectangles must be added in a row. An empty one is left out. */
+/* Adds a rectangle to a copy, unless it is empty. One copy's must be added one after another. */
 void assay_copier_add(assay_copier *copier, assay_copy *copy, assay_rect rect);
 
 /* Finds the kernel, and puts the rectangles on the device, in the job's scratch. */
 int assay_copier_set_up(assay_copier *copier, assay_job *job, assay_err *err);
 
-/* Enqueues on queue 0. */
+/* Enqueues one copy on queue 0. */
 int assay_copier_run(const assay_copier *copier, const assay_job *job, assay_copy copy,
                      assay_buf *to, assay_buf *from, assay_err *err);
 

@@ -6,22 +6,22 @@
 #include <stdint.h>
 #include <string.h>
 
-/* The nearest binary16 value, ties to even, for |x| < 65520. */
+/* Returns the nearest binary16 value, ties to even, for |x| < 65520. */
 static inline double assay_half_round(double x)
 {
-    const uint64_t least_exponent = 1023 - 14;
+    const uint64_t min_exponent = 1023 - 14;
     uint64_t bits, exponent;
     double shifter;
 
     /* Adding 1.5 * 2^42 times x's own power of two leaves room for just ten bits of fraction. */
     memcpy(&bits, &x, sizeof bits);
     exponent = (bits >> 52) & 0x7FF;
-    bits = ((exponent < least_exponent ? least_exponent : exponent) + 42) << 52 | UINT64_C(1) << 51;
+    bits = ((exponent < min_exponent ? min_exponent : exponent) + 42) << 52 | UINT64_C(1) << 51;
     memcpy(&shifter, &bits, sizeof shifter);
     return copysign((x + shifter) - shifter, x);
 }
 
-/* The encoding of a value that binary16 holds exactly. */
+/* Returns the encoding of a value that binary16 holds exactly. */
 static inline uint16_t assay_half_bits(double x)
 {
     int exponent = fabs(x) < 0x1p-14 ? -14 : ilogb(x);

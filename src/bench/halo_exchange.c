@@ -16,12 +16,12 @@ void assay_mailbox_add(assay_mailbox *box, int rank, uint64_t offset, uint64_t b
     if (!bytes)
         return;
     box->messages = assay_resize(box->messages, box->count + 1, sizeof *box->messages);
-    box->messages[box->count++] = (assay_parcel){ rank, offset, bytes };
+    box->messages[box->count++] = (assay_exchange_message){ rank, offset, bytes };
 }
 
 static int by_offset(const void *a, const void *b)
 {
-    const assay_parcel *left = a, *right = b;
+    const assay_exchange_message *left = a, *right = b;
 
     if (left->offset != right->offset)
         return left->offset < right->offset ? -1 : 1;

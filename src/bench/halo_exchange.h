@@ -10,34 +10,38 @@
 typedef struct {
     int rank;
     uint64_t offset, bytes;
-} assay_parcel;
+} assay_exchange_message;
 
-/* At most one message for each rank. Those that are sent may overlap. */
+/* A mailbox has at most one message for each rank. Those that are sent may overlap. */
 typedef struct {
-    assay_parcel *messages;
+    assay_exchange_message *messages;
     size_t count;
     assay_buf *buf, *staging;
-    char *address; /* of the one that MPI is given */
+    char *address; /* of whichever of those MPI is given */
 } assay_mailbox;
 
-/* Starts zeroed. */
+/* The messages of one rank, in both directions. It starts zeroed. */
 typedef struct {
     assay_mailbox out, in;
     assay_job *job;
     assay_pending *pending;
-    bool untimed; /* the events hold a delay that the job has not been told of */
+    bool untimed; /* the events hold a delay that is not yet in the job's time */
 } assay_exchange;
 
-/* An empty message is left out. */
+/* Adds a message to a mailbox, unless it is empty. */
 void assay_mailbox_add(assay_mailbox *box, int rank, uint64_t offset, uint64_t bytes);
 
-/* After the messages are added. Pinned memory becomes the job's scratch, and so is poisoned. */
+/*
+ * Prepares an exchange whose messages have been added. Its pinned memory becomes the job's scratch,
+ * and so is poisoned.
+ */
 int assay_exchange_set_up(assay_exchange *exchange, assay_job *job, assay_buf *from, assay_buf *to,
                           assay_err *err);
 
 /*
- * What queue 0 has been given before `start` may use both buffers, and so may what it gets after
- * `finish`. What it gets in between overlaps the messages, and must leave them alone.
+ * These start and finish an exchange. Work enqueued on queue 0 before the start may use both
+ * buffers, and so may work after the finish. Work in between overlaps the messages, and must leave
+ * them alone.
  */
 int assay_exchange_start(assay_exchange *exchange, assay_err *err);
 int assay_exchange_finish(assay_exchange *exchange, assay_err *err);

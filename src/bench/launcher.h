@@ -1,4 +1,4 @@
-/* Launchers: how each benchmark's work is put on a device, written once for every back end. */
+/* What a benchmark's launcher works with: a job, and helpers for its kernels and buffers. */
 #ifndef ASSAY_BENCH_LAUNCHER_H
 #define ASSAY_BENCH_LAUNCHER_H
 
@@ -25,7 +25,7 @@ typedef struct {
     assay_shape shape;
 } assay_loaded_kernel;
 
-/* Memory of the launcher's own. */
+/* A scratch buffer is memory of the launcher's own, which the harness frees. */
 typedef struct {
     assay_buf *buf;
     uint64_t bytes; /* 0 for an image, and for what must keep its contents */
@@ -33,7 +33,7 @@ typedef struct {
     assay_space space;
 } assay_scratch;
 
-/* A plan on a device. The ranks are in the plan's `team`. */
+/* A job is a plan on an open device. The ranks are in the plan's `team`. */
 struct assay_job {
     const struct assay_backend *backend;
     assay_dev *dev;
@@ -43,8 +43,9 @@ struct assay_job {
     assay_loaded_kernel kernels[ASSAY_MAX_KERNELS];
     assay_scratch scratch[ASSAY_MAX_SCRATCH];
     /*
-     * `enqueue` adds the time, by assay_now_s, for which communication held it up: not that of
-     * waiting for its own kernels, nor what it overlapped with them. The rest counts as computing.
+     * `enqueue` adds to `communication_s` the time, by assay_now_s, for which communication delayed
+     * it: not that of waiting for its own kernels, nor what it overlapped with them. The rest
+     * counts as computing.
      */
     double communication_s;
     double timed_s; /* where the case has its own timer, `enqueue` adds to this */
@@ -64,14 +65,13 @@ int assay_job_find(assay_job *job, const char *name, assay_loaded_kernel *loaded
 int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *loaded,
                        assay_err *err);
 
-/* A `load` for a case that is the one kernel BENCHMARK_CASE. */
+/* Serves as the `load` of a case that is the one kernel BENCHMARK_CASE. */
 int assay_job_load_own(assay_job *job, assay_err *err);
 
 /* Allocates scratch number `slot`. */
 int assay_job_scratch(assay_job *job, int slot, uint64_t bytes, uint8_t byte, assay_err *err);
 
-/* Allocates further scratch, which the harness frees and, if `poisoned`, poisons with the outputs.
- */
+/* Allocates a scratch buffer without a number. If `poisoned`, it is poisoned with the outputs. */
 int assay_job_add_scratch(assay_job *job, assay_space space, uint64_t bytes, bool poisoned,
                           assay_buf **buf, assay_err *err);
 
@@ -81,10 +81,10 @@ int assay_job_add_scratch(assay_job *job, assay_space space, uint64_t bytes, boo
  */
 int assay_job_order(const assay_job *job, int earlier, int later, int event, assay_err *err);
 
-/* The groups that the kernel wants for going over this many items, `passes` times. */
+/* Returns the number of groups that the kernel wants for `passes` passes over `items` items. */
 uint64_t assay_kernel_groups(const assay_loaded_kernel *loaded, uint64_t items, uint64_t passes);
 
-/* Launches on queue 0, with the groups that the kernel wants for this many items, if any. */
+/* Launches the kernel on queue 0, with the groups that it wants for `items` items, if any. */
 int assay_job_launch(const assay_job *job, const assay_loaded_kernel *loaded, uint64_t items,
                      const assay_arg *args, assay_err *err);
 

@@ -21,10 +21,10 @@ static void *handle_of(const assay_job *job, assay_buf *buf)
 }
 
 int assay_library_load(assay_job *job, const char *for_cuda, const char *for_opencl,
-                       const assay_lib_problem *task, assay_err *err)
+                       const assay_lib_problem *lib_problem, assay_err *err)
 {
     assay_library_state *state = job->state = assay_new(1, sizeof *state);
-    const assay_lib_plan *offer = &state->offer;
+    const assay_lib_plan *lib_plan = &state->lib_plan;
     const char *name = job->backend->cuda_stream ? for_cuda : for_opencl;
     bool failed;
 
@@ -32,18 +32,19 @@ int assay_library_load(assay_job *job, const char *for_cuda, const char *for_ope
         return assay_fail_as(
             err, ASSAY_ERR_UNSUPPORTED,
             "its libraries need the cuda or the opencl back end; " ASSAY_TRY_OPENCL);
-    failed = assay_library_module_load(name, &state->module, err) ||
-             state->module->prepare(task, queue_of(job), &state->routine, &state->offer, err);
-    assay_print_to(job->plan->library, sizeof job->plan->library, "%s", offer->version);
+    failed =
+        assay_library_module_load(name, &state->module, err) ||
+        state->module->prepare(lib_problem, queue_of(job), &state->routine, &state->lib_plan, err);
+    assay_print_to(job->plan->library, sizeof job->plan->library, "%s", lib_plan->version);
     if (failed && err->kind == ASSAY_ERR_ABSENT) {
         err->kind = ASSAY_ERR_UNSUPPORTED;
         assay_err_prefix(err, "%s", name);
     }
     if (failed)
         return -1;
-    if (!offer->workspace_bytes)
+    if (!lib_plan->workspace_bytes)
         return 0;
-    return assay_job_scratch(job, WORKSPACE, offer->workspace_bytes, ASSAY_POISON, err);
+    return assay_job_scratch(job, WORKSPACE, lib_plan->workspace_bytes, ASSAY_POISON, err);
 }
 
 int assay_library_call(assay_job *job, assay_buf *output, assay_buf *first, assay_buf *second,

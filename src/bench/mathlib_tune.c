@@ -42,10 +42,10 @@ typedef struct {
 static int try_each(assay_job *job, entrant *entrants, unsigned *count, assay_err *err)
 {
     assay_library_state *state = job->state;
-    unsigned most = (unsigned)assay_min(state->offer.candidates, MAX_CANDIDATES);
+    unsigned max = (unsigned)assay_min(state->lib_plan.candidates, MAX_CANDIDATES);
     double spent_s = 0, seconds;
 
-    for (unsigned i = *count = 0; i < most && spent_s < PATIENCE_S; i++) {
+    for (unsigned i = *count = 0; i < max && spent_s < PATIENCE_S; i++) {
         state->candidate = i;
         if (time_turn(job, 1, &seconds, err)) {
             if (state->refused)
@@ -116,7 +116,7 @@ int assay_library_tune(assay_job *job, assay_err *err)
     unsigned count;
     double start_s, final_s = job->plan->least_s;
 
-    if (state->offer.candidates < 2)
+    if (state->lib_plan.candidates < 2)
         return 0;
     if (job->backend->wait(job->dev, 0, err) || try_each(job, entrants, &count, err))
         return -1;

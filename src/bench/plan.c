@@ -167,10 +167,10 @@ uint64_t assay_plan_bytes(const assay_plan *plan, const unsigned mebibytes[4])
     return plan->size ? mebibytes[plan->size - 1] * ASSAY_MI : streaming_bytes(plan->sizer);
 }
 
-uint64_t assay_plan_sweep(assay_plan *plan, uint64_t least, uint64_t most, unsigned rounds)
+uint64_t assay_plan_sweep(assay_plan *plan, uint64_t min, uint64_t max, unsigned rounds)
 {
     plan->steps = 1;
-    while (least << (plan->steps - 1) < most)
+    while (min << (plan->steps - 1) < max)
         plan->steps++;
-    return assay_min(least << plan->step / rounds, most);
+    return assay_min(min << plan->step / rounds, max);
 }

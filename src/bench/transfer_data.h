@@ -1,18 +1,19 @@
-/* What is sent over a bus or a network. Each sender has its own, so that a mix-up shows. */
+/* The data sent over a bus or a network. Each sender has its own, so that a mix-up shows. */
 #ifndef ASSAY_BENCH_TRANSFER_DATA_H
 #define ASSAY_BENCH_TRANSFER_DATA_H
 
 #include "bench/bench.h"
 
-/* Random bytes. None is ASSAY_POISON, so even a single one that is left out shows. */
+/* Writes a sender's random bytes. None is ASSAY_POISON, so even a single missing one shows. */
 void assay_payload(uint64_t sender, uint64_t first, size_t count, uint8_t *out);
 
-/* Those of senders 0 and 1, as an array's values. */
+/* These fill an array with the bytes of sender 0, and of sender 1. */
 assay_fill_fn assay_payload_out, assay_payload_back;
 
 /*
- * This rank's floats, and their sums over the team. They are whole and above 0, so a sum is exact
- * in any order (for up to 30,000 ranks), and lacks no term unseen.
+ * These fill an array with this rank's floats, and with their sums over the team. The floats are
+ * whole and above 0, so a sum is exact in any order (for up to 30,000 ranks), and a missing term
+ * shows.
  */
 assay_fill_fn assay_payload_terms, assay_payload_sums;
 

@@ -46,8 +46,8 @@ libassay_la_SOURCES += src/common/text.h
 EXTRA_DIST += src/common/abi/backend.sym
 
 ## For the modules whose kernels are C functions, beside libassay-base.
-noinst_LTLIBRARIES += libassay-direct.la
-libassay_direct_la_SOURCES =
-libassay_direct_la_SOURCES += src/common/backend/c_kernel.h
-libassay_direct_la_SOURCES += src/common/backend/sync_backend.c
-libassay_direct_la_SOURCES += src/common/backend/sync_backend.h
+noinst_LTLIBRARIES += libassay-sync.la
+libassay_sync_la_SOURCES =
+libassay_sync_la_SOURCES += src/common/backend/c_kernel.h
+libassay_sync_la_SOURCES += src/common/backend/sync_backend.c
+libassay_sync_la_SOURCES += src/common/backend/sync_backend.h

@@ -10,13 +10,13 @@
 
 #define VERSION_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
-static bool is_on_library_path(const char *folder)
+static bool is_on_library_path(const char *directory)
 {
     const char *list = getenv("LD_LIBRARY_PATH");
-    size_t length = strlen(folder);
+    size_t length = strlen(directory);
 
     for (; list; list = strchr(list, ':') ? strchr(list, ':') + 1 : NULL) {
-        const char *rest = assay_starts_with(list, folder) ? list + length : "no";
+        const char *rest = assay_starts_with(list, directory) ? list + length : "no";
 
         if (strchr(":", rest[strspn(rest, "/")]))
             return true;
@@ -24,18 +24,18 @@ static bool is_on_library_path(const char *folder)
     return false;
 }
 
-static int note_stub(const assay_diag_sink *chart, const char *path)
+static int note_stub(const assay_diag_sink *sink, const char *path)
 {
     char *copy = assay_format("%s", path);
-    const char *folder = dirname(copy);
+    const char *directory = dirname(copy);
 
-    if (is_on_library_path(folder))
-        assay_diag_note(chart, "library", ASSAY_STEP_BROKEN,
+    if (is_on_library_path(directory))
+        assay_diag_note(sink, "library", ASSAY_STEP_BROKEN,
                         "%s is the toolkit's stub, which is only for linking; take %s out of "
                         "LD_LIBRARY_PATH",
-                        path, folder);
+                        path, directory);
     else
-        assay_diag_note(chart, "library", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "library", ASSAY_STEP_BROKEN,
                         "%s is the toolkit's stub, which is only for linking; remove that file, "
                         "take any stubs folder out of /etc/ld.so.conf.d, and run 'sudo ldconfig'",
                         path);
@@ -43,7 +43,7 @@ static int note_stub(const assay_diag_sink *chart, const char *path)
     return -1;
 }
 
-static int check_library(const assay_diag_sink *chart)
+static int check_library(const assay_diag_sink *sink)
 {
     Dl_info found = { .dli_fname = "libcuda.so.1" };
     assay_err err;
@@ -56,27 +56,27 @@ static int check_library(const assay_diag_sink *chart)
                           "libcuda.so.1 was not found; it comes with NVIDIA's driver, not with the "
                           "toolkit (Debian: libcuda1, Ubuntu: libnvidia-compute-VERSION), and a "
                           "container or WSL2 gets it from its host");
-        return assay_diag_error(chart, "library", &err);
+        return assay_diag_error(sink, "library", &err);
     }
     dladdr(dlsym(assay_cuda_library(), "cuInit"), &found);
     /* The stub fails every call. The driver answers this one without touching a card. */
     if (assay_cuda.cuDriverGetVersion(&version) != CUDA_SUCCESS)
-        return note_stub(chart, found.dli_fname);
+        return note_stub(sink, found.dli_fname);
     file = realpath(found.dli_fname, NULL); /* its name ends with the driver's version */
-    assay_diag_note(chart, "library", ASSAY_STEP_FINE, "%s", file ? file : found.dli_fname);
+    assay_diag_note(sink, "library", ASSAY_STEP_FINE, "%s", file ? file : found.dli_fname);
     free(file);
     return 0;
 }
 
-static int check_version(const assay_diag_sink *chart)
+static int check_version(const assay_diag_sink *sink)
 {
     int version = assay_cuda_version();
     assay_err err;
 
     if (assay_cuda_check_version(&err))
-        return assay_diag_error(chart, "version", &err);
+        return assay_diag_error(sink, "version", &err);
     return assay_diag_note(
-        chart, "version", ASSAY_STEP_FINE,
+        sink, "version", ASSAY_STEP_FINE,
         "the driver offers CUDA %d.%d, and this build is of %d.%d%s", VERSION_PARTS(version),
         VERSION_PARTS(CUDA_VERSION),
         version < CUDA_VERSION ? ", which is enough for machine code but not for PTX" : "");
@@ -111,7 +111,7 @@ static int try_ptx(uint32_t ordinal, assay_err *err)
     return status;
 }
 
-static void check_code(const assay_diag_sink *chart, const assay_info *card)
+static void check_code(const assay_diag_sink *sink, const assay_info *card)
 {
     uint32_t capability = card->compute_capability, major = capability / 10,
              minor = capability % 10;
@@ -119,19 +119,19 @@ static void check_code(const assay_diag_sink *chart, const assay_info *card)
     assay_err err;
 
     if (exact)
-        assay_diag_note(chart, "code", ASSAY_STEP_FINE,
+        assay_diag_note(sink, "code", ASSAY_STEP_FINE,
                         "this build has machine code (sm_%u) for compute capability %u.%u", exact,
                         major, minor);
     else if (newest > capability)
-        assay_diag_note(chart, "code", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "code", ASSAY_STEP_BROKEN,
                         "this build has neither machine code nor PTX for compute capability "
                         "%u.%u, only for architectures %s; configure again with CUDA_ARCHS=%u%s",
                         major, minor, ASSAY_CUDA_ARCHS, capability,
                         capability < 75 ? " and a toolkit before CUDA 13 that supports it" : "");
     else if (try_ptx(card->ordinal, &err))
-        assay_diag_error(chart, "code", &err);
+        assay_diag_error(sink, "code", &err);
     else
-        assay_diag_note(chart, "code", ASSAY_STEP_FINE,
+        assay_diag_note(sink, "code", ASSAY_STEP_FINE,
                         "for compute capability %u.%u this build has only PTX (compute_%u), "
                         "which the driver compiles; CUDA_ARCHS=%u would give machine code",
                         major, minor, newest, capability);
@@ -150,20 +150,20 @@ static size_t count_named(const char *list)
     return count;
 }
 
-static int note_hidden(const assay_diag_sink *chart, const char *list)
+static int note_hidden(const assay_diag_sink *sink, const char *list)
 {
     if (count_named(list))
-        return assay_diag_note(chart, "visibility", ASSAY_STEP_BROKEN,
+        return assay_diag_note(sink, "visibility", ASSAY_STEP_BROKEN,
                                "CUDA_VISIBLE_DEVICES=\"%s\" leaves the driver no card; unset it, "
                                "or name each card once, as 'nvidia-smi -L' lists them",
                                list);
-    return assay_diag_note(chart, "visibility", ASSAY_STEP_ABSENT,
+    return assay_diag_note(sink, "visibility", ASSAY_STEP_ABSENT,
                            "CUDA_VISIBLE_DEVICES=\"%s\" hides every card; unset it or, in a batch "
                            "job, ask for a GPU",
                            list);
 }
 
-static void check_visibility(const assay_diag_sink *chart, const assay_info *cards, size_t count)
+static void check_visibility(const assay_diag_sink *sink, const assay_info *cards, size_t count)
 {
     static const char *const variables[] = { "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER",
                                              "NVIDIA_VISIBLE_DEVICES" };
@@ -172,7 +172,7 @@ static void check_visibility(const assay_diag_sink *chart, const assay_info *car
 
     /* The driver shows a process fewer MIG slices than it may name. */
     if (list && count < count_named(list) && !assay_starts_with(cards->uuid, "MIG")) {
-        assay_diag_note(chart, "visibility", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "visibility", ASSAY_STEP_BROKEN,
                         "CUDA_VISIBLE_DEVICES=\"%s\" names %zu cards, but the driver knows only "
                         "the first %zu; name only cards that 'nvidia-smi -L' lists",
                         list, count_named(list), count);
@@ -184,24 +184,24 @@ static void check_visibility(const assay_diag_sink *chart, const assay_info *car
         if (value)
             assay_list_add(settings, sizeof settings, "%s=\"%s\"", variables[i], value);
     }
-    assay_diag_note(chart, "visibility", ASSAY_STEP_FINE, "%s",
+    assay_diag_note(sink, "visibility", ASSAY_STEP_FINE, "%s",
                     *settings ? settings : "no variable hides a card");
 }
 
-int assay_cuda_diagnose(const assay_diag_sink *chart)
+int assay_cuda_diagnose(const assay_diag_sink *sink)
 {
     const char *list = getenv("CUDA_VISIBLE_DEVICES");
     assay_info *cards;
     assay_err err;
     size_t count;
 
-    if (check_library(chart) || check_version(chart))
+    if (check_library(sink) || check_version(sink))
         return -1;
     if (assay_cuda_list(&cards, &count, &err)) {
         if (list &&
             (err.kind == ASSAY_ERR_NO_DEVICE || assay_cuda.cuInit(0) == CUDA_ERROR_INVALID_DEVICE))
-            return note_hidden(chart, list);
-        return assay_diag_error(chart, "devices", &err);
+            return note_hidden(sink, list);
+        return assay_diag_error(sink, "devices", &err);
     }
     for (size_t i = 0; i < count; i++) {
         size_t first = 0;
@@ -209,9 +209,9 @@ int assay_cuda_diagnose(const assay_diag_sink *chart)
         while (cards[first].compute_capability != cards[i].compute_capability)
             first++;
         if (first == i)
-            check_code(chart, &cards[i]);
+            check_code(sink, &cards[i]);
     }
-    check_visibility(chart, cards, count);
+    check_visibility(sink, cards, count);
     free(cards);
     return 0;
 }

@@ -62,11 +62,11 @@ static bool find_card_on_bus(char *address, size_t size)
 
     glob("/sys/bus/pci/devices/*", 0, NULL, &folders);
     for (size_t i = 0; i < folders.gl_pathc && !found; i++) {
-        const char *folder = folders.gl_pathv[i];
+        const char *directory = folders.gl_pathv[i];
 
-        found = assay_is_nvidia_card(folder);
+        found = assay_is_nvidia_card(directory);
         if (found)
-            assay_print_to(address, size, "%s", basename(folder));
+            assay_print_to(address, size, "%s", basename(directory));
     }
     globfree(&folders);
     return found;

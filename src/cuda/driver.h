@@ -62,16 +62,16 @@ extern struct assay_cuda_driver {
     ASSAY_CUDA_TO_RUN(ASSAY_SYMBOL_MEMBER)
 } assay_cuda;
 
-/* Only loads the library, which touches no card. */
+/* Loads the driver's library, which touches no card. */
 int assay_cuda_load(assay_err *err);
 
-/* For dlsym, once it is loaded. */
+/* Returns the loaded library's handle, for dlsym. */
 void *assay_cuda_library(void);
 
-/* Loads and initialises the driver, and gives its number of devices: at least one. */
+/* Loads and initialises the driver, and returns its number of devices: at least one. */
 int assay_cuda_start(int *device_count, assay_err *err);
 
-/* The newest CUDA that a loaded driver offers, as 1000 * major + 10 * minor. */
+/* Returns the newest CUDA that a loaded driver offers, as 1000 * major + 10 * minor. */
 int assay_cuda_version(void);
 
 /* Fails if a loaded driver can list devices but cannot run this build's kernels. */

@@ -1,4 +1,4 @@
-/* What every CUDA kernel file starts from. */
+/* What every CUDA kernel file includes first: macros that declare kernels, and reductions. */
 #ifndef ASSAY_CUDA_KERNEL_CUH
 #define ASSAY_CUDA_KERNEL_CUH
 
@@ -7,19 +7,24 @@
 /*
  * Opens a kernel's definition and declares its shape (see assay_shape), which the device layer
  * reads from the variable NAME_shape. `per_unit` is 0 for a group per tile. Otherwise it is the
- * number of groups wanted on each multiprocessor.
+ * number of groups wanted on each SM.
  */
 #define ASSAY_KERNEL(name, group, per_unit, tile) ASSAY_SHAPED(name, (group), group, per_unit, tile)
 
-/* With a group per tile, and just the registers that let `at_once` share a multiprocessor. */
-#define ASSAY_KERNEL_MIN_BLOCKS(name, group, at_once, tile)                                        \
-    ASSAY_SHAPED(name, (group, at_once), group, 0, tile)
+/*
+ * Opens a kernel with a group per tile, and just the registers that let `min_blocks` share an SM.
+ */
+#define ASSAY_KERNEL_MIN_BLOCKS(name, group, min_blocks, tile)                                     \
+    ASSAY_SHAPED(name, (group, min_blocks), group, 0, tile)
 
-/* For a kernel that sweeps a grid. It is held to the registers that `per_unit` allows. */
+/* Opens a kernel that sweeps a grid. It is limited to the registers that `per_unit` allows. */
 #define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps)                             \
     ASSAY_SHAPED(name, (group, per_unit), group, per_unit, columns, rows, steps)
 
-/* The same limit, for a kernel whose `extern __shared__` array has `bytes`: even above 48 KiB. */
+/*
+ * Opens a kernel whose `extern __shared__` array has `bytes`, even above 48 KiB. It is limited to
+ * the registers that `per_unit` allows.
+ */
 #define ASSAY_KERNEL_DYN_SHARED(name, group, per_unit, tile, bytes)                                \
     ASSAY_SHAPED(name, (group, per_unit), group, per_unit, tile, 0, 0, bytes)
 
@@ -37,7 +42,7 @@ template <class T> ASSAY_FUNCTION T warp_sum(T value)
     return value;
 }
 
-/* The sum over a group of whole warps, valid in thread 0. Every thread must call it. */
+/* Returns the sum over a group of whole warps, valid in thread 0. Every thread must call it. */
 template <int GROUP, class T> ASSAY_FUNCTION T group_sum(T value)
 {
     __shared__ T sums[GROUP / 32];

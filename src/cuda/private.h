@@ -29,23 +29,23 @@ struct assay_buf {
     assay_space space;
     bool is_image;
     uint64_t bytes;
-    unsigned long long handle; /* what a kernel is given: a CUdeviceptr or a CUtexObject */
-    char *host;                /* NULL if on the device */
-    CUgraphicsResource loan;   /* NULL unless it is borrowed from OpenGL */
+    unsigned long long handle;      /* what a kernel is given: a CUdeviceptr or a CUtexObject */
+    char *host;                     /* NULL if on the device */
+    CUgraphicsResource gl_resource; /* NULL unless it is borrowed from OpenGL */
 };
 
-/* status.c: the formatted text says what was being done. */
+/* status.c turns a driver's status into an error. The formatted text says what was being done. */
 void assay_cuda_explain(assay_err *err, CUresult status, const char *format, ...)
     ASSAY_PRINTF(3, 4);
 #define assay_cuda_fail(...) (assay_cuda_explain(__VA_ARGS__), -1)
 
-/* backend.c: makes the device's context current. Calls the driver only if another one was. */
+/* backend.c. assay_cuda_use makes the device's context current, if another one was. */
 void assay_cuda_use(const assay_dev *dev);
 int assay_cuda_open(uint32_t ordinal, assay_dev **dev, assay_err *err);
 void assay_cuda_close(assay_dev *dev);
 
 /* diagnose.c */
-int assay_cuda_diagnose(const assay_diag_sink *chart);
+int assay_cuda_diagnose(const assay_diag_sink *sink);
 
 /* list.c */
 int assay_cuda_list(assay_info **devices, size_t *count, assay_err *err);

@@ -26,7 +26,7 @@ static const assay_symbol symbols[] = {
 static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err *err)
 {
     const char *missing = assay_symbols_find(assay_cuda_library(), symbols);
-    CUgraphicsResource loan;
+    CUgraphicsResource gl_resource;
     CUdeviceptr address = 0;
     CUresult status;
     size_t bytes = 0;
@@ -37,7 +37,7 @@ static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err
                              missing);
     assay_cuda_use(dev);
     /* Not WRITE_DISCARD: what a kernel leaves out must keep its contents, to be noticed. */
-    status = graphics.enrol(&loan, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_NONE);
+    status = graphics.enrol(&gl_resource, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_NONE);
     if (status != CUDA_SUCCESS) {
         const char *name = NULL;
 
@@ -47,17 +47,19 @@ static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err
                           "that libcuda.so.1 and libEGL_nvidia.so.0 are of one driver's version",
                           name ? name : "error", (int)status);
     }
-    status = graphics.map(1, &loan, dev->streams[0]);
+    status = graphics.map(1, &gl_resource, dev->streams[0]);
     if (status == CUDA_SUCCESS)
-        status = graphics.locate(&address, &bytes, loan);
+        status = graphics.locate(&address, &bytes, gl_resource);
     if (status != CUDA_SUCCESS) {
-        graphics.dismiss(loan);
+        graphics.dismiss(gl_resource);
         return assay_cuda_fail(err, status, "mapping OpenGL's buffer");
     }
     *buf = assay_new(1, sizeof **buf);
-    **buf = (assay_buf){
-        .dev = dev, .space = ASSAY_DEVICE, .bytes = bytes, .handle = address, .loan = loan
-    };
+    **buf = (assay_buf){ .dev = dev,
+                         .space = ASSAY_DEVICE,
+                         .bytes = bytes,
+                         .handle = address,
+                         .gl_resource = gl_resource };
     return 0;
 }
 
@@ -67,10 +69,10 @@ static int give_back(assay_buf *buf, assay_err *err)
     CUresult status;
 
     assay_cuda_use(dev);
-    status = graphics.unmap(1, &buf->loan, dev->streams[0]);
+    status = graphics.unmap(1, &buf->gl_resource, dev->streams[0]);
     if (status == CUDA_SUCCESS)
         status = assay_cuda.cuStreamSynchronize(dev->streams[0]);
-    graphics.dismiss(buf->loan);
+    graphics.dismiss(buf->gl_resource);
     free(buf);
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "handing the buffer back to OpenGL");

@@ -24,7 +24,7 @@ assay_openacc_la_SOURCES = $(directive_sources) src/directives/openacc.c
 assay_openacc_la_CPPFLAGS = $(ASSAY_INCLUDES)
 assay_openacc_la_CFLAGS = $(AM_CFLAGS) $(CONTRACT_CFLAGS) $(OPENACC_CFLAGS)
 assay_openacc_la_LDFLAGS = $(BACKEND_FLAGS) $(OPENACC_LDFLAGS)
-assay_openacc_la_LIBADD = libassay-direct.la libassay-base.la
+assay_openacc_la_LIBADD = libassay-sync.la libassay-base.la
 
 if HAVE_OPENMP_TARGET
 pkglib_LTLIBRARIES += assay_openmp-target.la
@@ -33,4 +33,4 @@ assay_openmp_target_la_SOURCES = $(directive_sources) src/directives/openmp.c
 assay_openmp_target_la_CPPFLAGS = $(ASSAY_INCLUDES)
 assay_openmp_target_la_CFLAGS = $(AM_CFLAGS) $(CONTRACT_CFLAGS) $(OPENMP_TARGET_CFLAGS)
 assay_openmp_target_la_LDFLAGS = $(BACKEND_FLAGS) $(OPENMP_TARGET_LDFLAGS)
-assay_openmp_target_la_LIBADD = libassay-direct.la libassay-base.la
+assay_openmp_target_la_LIBADD = libassay-sync.la libassay-base.la

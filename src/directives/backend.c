@@ -21,7 +21,7 @@ static bool describe(uint32_t ordinal, assay_info *info)
     info->no_local_memory = true;
     if (ordinal != ASSAY_RUNTIME_HOST)
         return assay_nvidia_describe(ordinal, info);
-    assay_direct_describe_host(info);
+    assay_sync_describe_host(info);
     info->threads = assay_runtime_host_threads();
     return true;
 }
@@ -47,25 +47,25 @@ static int list(assay_info **devices, size_t *count, assay_err *err)
 }
 
 /* Without a way to a GPU the back end still runs on the host, so the chain goes on. */
-static int diagnose(const assay_diag_sink *chart)
+static int diagnose(const assay_diag_sink *sink)
 {
 #if ASSAY_OFFLOADS
     assay_info card = { 0 };
 
     if (assay_runtime_gpus())
-        assay_diag_note(chart, "offload", ASSAY_STEP_FINE,
+        assay_diag_note(sink, "offload", ASSAY_STEP_FINE,
                         "this build has kernels for NVIDIA's cards, and the runtime finds one");
     else if (assay_nvidia_describe(0, &card))
-        assay_diag_note(chart, "offload", ASSAY_STEP_ABSENT,
+        assay_diag_note(sink, "offload", ASSAY_STEP_ABSENT,
                         "the runtime finds no card, though NVIDIA's driver does; install the "
                         "compiler's plug-in for them (GCC: libgomp-plugin-nvptx1), and unset "
                         "OMP_TARGET_OFFLOAD and ACC_DEVICE_TYPE");
     else
-        assay_diag_note(chart, "offload", ASSAY_STEP_ABSENT,
+        assay_diag_note(sink, "offload", ASSAY_STEP_ABSENT,
                         "this build has kernels for NVIDIA's cards, but CUDA shows none; see "
                         "'assay doctor -b cuda'");
 #else
-    assay_diag_note(chart, "offload", ASSAY_STEP_ABSENT,
+    assay_diag_note(sink, "offload", ASSAY_STEP_ABSENT,
                     "this build's kernels are for the host alone; for a GPU, build with "
                     "TA=nvidia and a compiler that offloads (GCC 12: gcc-12-offload-nvptx)");
 #endif
@@ -169,7 +169,7 @@ static int copy(assay_dev *dev, int queue, assay_place to, assay_place from, uin
                 assay_err *err)
 {
     (void)dev, (void)queue;
-    return move(assay_direct_address(to), assay_direct_address(from), bytes,
+    return move(assay_sync_address(to), assay_sync_address(from), bytes,
                 to.buf->space == ASSAY_DEVICE, err);
 }
 
@@ -179,7 +179,7 @@ static int fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_
 {
     uint64_t word = byte * UINT64_C(0x0101010101010101);
     uint64_t head = assay_min(-to.offset % sizeof word, bytes), tail = (bytes - head) % sizeof word;
-    char *start = assay_direct_address(to);
+    char *start = assay_sync_address(to);
 
     (void)dev, (void)queue;
     if (bytes - head > tail)
@@ -190,7 +190,7 @@ static int fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_
 }
 
 const struct assay_backend assay_backend = {
-    ASSAY_DIRECT_MEMBERS,
+    ASSAY_SYNC_MEMBERS,
     .name = ASSAY_RUNTIME_BACKEND,
     .list = list,
     .open = open_device,
@@ -200,6 +200,6 @@ const struct assay_backend assay_backend = {
     .release = release,
     .copy = copy,
     .fill = fill,
-    .launch = assay_direct_launch,
+    .launch = assay_sync_launch,
     .diagnose = diagnose,
 };

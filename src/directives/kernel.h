@@ -78,7 +78,7 @@
 #endif
 #elif BY_GCC
 #define TARGET DIRECTIVE(omp target thread_limit(1))
-#define TEAM_SIZE num_teams(1 : assay_runtime_most_teams)
+#define TEAM_SIZE num_teams(1 : assay_runtime_max_teams)
 #define ACROSS_LANES(...) DIRECTIVE(omp simd __VA_ARGS__)
 #else
 #define TARGET DIRECTIVE(omp target)
@@ -130,7 +130,10 @@
 #define LAUNCH_LANES(arguments, function)                                                          \
     LAUNCH(arguments, FOR_LANES (lane, LANES, ) function(group, lane))
 
-/* The widest load. Only `volatile` stops GCC from splitting it; to others that means uncached. */
+/*
+ * `wide` is the widest load. Only `volatile` stops GCC from splitting it; to other compilers that
+ * means uncached.
+ */
 typedef uint64_t wide __attribute__((vector_size(16), may_alias));
 
 ASSAY_FUNCTION wide load_wide(const void *array, uint64_t index)

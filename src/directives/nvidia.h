@@ -1,4 +1,4 @@
-/* Neither model can tell which card a device is, so the driver is asked. */
+/* Identifies NVIDIA cards through their driver, since neither OpenACC nor OpenMP can. */
 #ifndef ASSAY_DIRECTIVES_NVIDIA_H
 #define ASSAY_DIRECTIVES_NVIDIA_H
 
@@ -7,7 +7,7 @@
 /* Names the card with this CUDA ordinal. It makes no context, and is false if there is none. */
 bool assay_nvidia_describe(uint32_t ordinal, assay_info *info);
 
-/* Whether an address is in the memory of a card that has been described. */
+/* Returns whether an address is in the memory of a card that has been described. */
 bool assay_nvidia_holds(uint32_t ordinal, const void *address);
 
 #endif

@@ -10,12 +10,12 @@
 #endif
 
 /*
- * So many warps of 128 registers fit in a multiprocessor. GCC's own estimate is often one too many,
+ * So many warps of 128 registers fit in an SM. GCC's own estimate is often one too many,
  * and the team that is left over then does its share alone, after all the others.
  */
 #define TEAMS_PER_UNIT 16
 
-int assay_runtime_most_teams;
+int assay_runtime_max_teams;
 
 uint32_t assay_runtime_gpus(void)
 {
@@ -36,8 +36,8 @@ bool assay_runtime_select(uint32_t device, uint32_t units)
     int on_host = 1;
 
     omp_set_default_device(device == ASSAY_RUNTIME_HOST ? omp_get_initial_device() : (int)device);
-    assay_runtime_most_teams = TEAMS_PER_UNIT * (units ? (int)units : 1);
-#pragma omp target update to(assay_runtime_most_teams)
+    assay_runtime_max_teams = TEAMS_PER_UNIT * (units ? (int)units : 1);
+#pragma omp target update to(assay_runtime_max_teams)
 #pragma omp target map(from : on_host)
     on_host = omp_is_initial_device();
     return on_host;

@@ -5,7 +5,7 @@
 #ifndef ASSAY_KERNELS_COPY2D_H
 #define ASSAY_KERNELS_COPY2D_H
 
-/* All in words. */
+/* A rectangle to copy. All offsets and sizes count 32-bit words. */
 typedef struct {
     uint64_t to, to_pitch, from, from_pitch;
     uint64_t width, words;

@@ -18,7 +18,7 @@ static const char *variable_or(const char *name, const char *preset)
     return value && *value ? value : preset;
 }
 
-static void note_loader(const assay_diag_sink *chart)
+static void note_loader(const assay_diag_sink *sink)
 {
     __typeof__(&clCreateContext) function = clCreateContext;
     Dl_info found = { .dli_fname = "libOpenCL.so.1" };
@@ -26,36 +26,36 @@ static void note_loader(const assay_diag_sink *chart)
 
     memcpy(&address, &function, sizeof address);
     dladdr(address, &found);
-    assay_diag_note(chart, "loader", ASSAY_STEP_FINE, "%s", found.dli_fname);
+    assay_diag_note(sink, "loader", ASSAY_STEP_FINE, "%s", found.dli_fname);
 }
 
 /* `source` is the file or the variable that names it. */
-static void check_library(const assay_diag_sink *chart, const char *source, const char *name)
+static void check_library(const assay_diag_sink *sink, const char *source, const char *name)
 {
     void *library = dlopen(name, RTLD_LAZY | RTLD_LOCAL); /* never closed, like any driver */
 
     if (!library)
-        assay_diag_note(chart, "driver", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "driver", ASSAY_STEP_BROKEN,
                         "%s names %s, which does not load (%s); reinstall that driver, or remove "
                         "%s",
                         source, name, dlerror(), source);
     else if (!dlsym(library, "clGetExtensionFunctionAddress") &&
              !dlsym(library, "clIcdGetPlatformIDsKHR"))
-        assay_diag_note(chart, "driver", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "driver", ASSAY_STEP_BROKEN,
                         "%s names %s, which is not an OpenCL driver; correct or remove %s", source,
                         name, source);
     else
-        assay_diag_note(chart, "driver", ASSAY_STEP_FINE, "%s names %s, which loads", source, name);
+        assay_diag_note(sink, "driver", ASSAY_STEP_FINE, "%s names %s, which loads", source, name);
 }
 
-static void check_file(const assay_diag_sink *chart, const char *path)
+static void check_file(const assay_diag_sink *sink, const char *path)
 {
     char name[1024] = "";
 
     if (assay_read_field(path, "", name, sizeof name) && *name)
-        check_library(chart, path, name);
+        check_library(sink, path, name);
     else
-        assay_diag_note(chart, "driver", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "driver", ASSAY_STEP_BROKEN,
                         "%s is empty or cannot be read; let it name a driver's library and be "
                         "readable by all, or remove it",
                         path);
@@ -68,17 +68,17 @@ static bool is_icd(const char *name)
     return dot && strcmp(dot, ".icd") == 0;
 }
 
-static void check_folder(const assay_diag_sink *chart, const char *folder)
+static void check_directory(const assay_diag_sink *sink, const char *directory)
 {
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
     struct dirent **entries = NULL;
-    int count = scandir(folder, &entries, NULL, alphasort);
+    int count = scandir(directory, &entries, NULL, alphasort);
 
     for (int i = 0; i < count; i++) {
-        char *path = assay_format("%s%s%s", folder, slash, entries[i]->d_name);
+        char *path = assay_format("%s%s%s", directory, slash, entries[i]->d_name);
 
         if (is_icd(path))
-            check_file(chart, path);
+            check_file(sink, path);
         free(path);
         free(entries[i]);
     }
@@ -86,7 +86,7 @@ static void check_folder(const assay_diag_sink *chart, const char *folder)
 }
 
 /* Looks where ocl-icd does, as libOpenCL(7) says, and where Khronos's loader does. */
-static void check_drivers(const assay_diag_sink *chart)
+static void check_drivers(const assay_diag_sink *sink)
 {
     const char *usual = variable_or("OPENCL_VENDOR_PATH", "/etc/OpenCL/vendors");
     const char *chosen = variable_or("OCL_ICD_VENDORS", usual);
@@ -95,29 +95,29 @@ static void check_drivers(const assay_diag_sink *chart)
     struct stat info;
 
     if (chosen == usual || (stat(chosen, &info) == 0 && S_ISDIR(info.st_mode)))
-        check_folder(chart, chosen);
+        check_directory(sink, chosen);
     else if (is_icd(chosen))
-        check_file(chart, !strchr(chosen, '/') && access(inside, F_OK) == 0 ? inside : chosen);
+        check_file(sink, !strchr(chosen, '/') && access(inside, F_OK) == 0 ? inside : chosen);
     else
-        check_library(chart, "OCL_ICD_VENDORS", chosen);
+        check_library(sink, "OCL_ICD_VENDORS", chosen);
     for (char *name = strtok_r(names, ":", &rest); name; name = strtok_r(NULL, ":", &rest))
-        check_library(chart, "OCL_ICD_FILENAMES", name);
+        check_library(sink, "OCL_ICD_FILENAMES", name);
     free(names);
     free(inside);
 }
 
 /* Containers get NVIDIA's library without the file that registers it. */
-static void check_unregistered(const assay_diag_sink *chart)
+static void check_unregistered(const assay_diag_sink *sink)
 {
     if (!dlopen(NVIDIA_LIBRARY, RTLD_LAZY | RTLD_NOLOAD) && dlopen(NVIDIA_LIBRARY, RTLD_LAZY))
-        assay_diag_note(chart, "driver", ASSAY_STEP_ABSENT,
+        assay_diag_note(sink, "driver", ASSAY_STEP_ABSENT,
                         NVIDIA_LIBRARY " is installed, but no .icd file names it; write that name "
                                        "into nvidia.icd, in the folder %s",
                         variable_or("OCL_ICD_VENDORS", "/etc/OpenCL/vendors"));
 }
 
 /* That there is none is for `list` to say. */
-static void note_platforms(const assay_diag_sink *chart)
+static void note_platforms(const assay_diag_sink *sink)
 {
     cl_platform_id platforms[64];
     char list[1024] = "";
@@ -135,14 +135,14 @@ static void note_platforms(const assay_diag_sink *chart)
         assay_list_add(list, sizeof list, "%s (%u device%s)", name, devices,
                        devices == 1 ? "" : "s");
     }
-    assay_diag_note(chart, "platforms", ASSAY_STEP_FINE, "%s", list);
+    assay_diag_note(sink, "platforms", ASSAY_STEP_FINE, "%s", list);
 }
 
-int assay_opencl_diagnose(const assay_diag_sink *chart)
+int assay_opencl_diagnose(const assay_diag_sink *sink)
 {
-    note_loader(chart);
-    check_drivers(chart);
-    note_platforms(chart);
-    check_unregistered(chart); /* last, since the loader may know of places that this does not */
+    note_loader(sink);
+    check_drivers(sink);
+    note_platforms(sink);
+    check_unregistered(sink); /* last, since the loader may know of places that this does not */
     return 0;
 }

@@ -149,7 +149,7 @@ static void describe(assay_opencl_device *device)
     info->max_buffer_bytes = assay_opencl_number(id, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
     info->shares_host_memory =
         info->kind == ASSAY_CPU || assay_opencl_number(id, CL_DEVICE_HOST_UNIFIED_MEMORY);
-    /* NVIDIA's figure grows with the number of multiprocessors, and is not the size of the L2. */
+    /* NVIDIA's figure grows with the number of SMs, and is not the size of the L2. */
     if (!device->nvidia_driver)
         info->cache_bytes = assay_opencl_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     if (info->kind == ASSAY_GPU)

@@ -50,13 +50,16 @@ struct assay_buf {
     char *host;    /* NULL if on the device */
 };
 
-/* status.c: the formatted text says what was being done. `dev` may be NULL. */
+/*
+ * status.c turns a driver's status into an error. The formatted text says what was being done, and
+ * `dev` may be NULL.
+ */
 void assay_opencl_explain(assay_err *err, const assay_dev *dev, cl_int status, const char *format,
                           ...) ASSAY_PRINTF(4, 5);
 #define assay_opencl_fail(...) (assay_opencl_explain(__VA_ARGS__), -1)
 
 /* diagnose.c */
-int assay_opencl_diagnose(const assay_diag_sink *chart);
+int assay_opencl_diagnose(const assay_diag_sink *sink);
 
 /* list.c */
 int assay_opencl_list(assay_info **devices, size_t *count, assay_err *err);

@@ -163,7 +163,7 @@ static assay_kernel *new_kernel(assay_dev *dev, cl_program program, const char *
     return NULL;
 }
 
-/* Runs a kernel whose one argument is a buffer, and gives what it wrote there. */
+/* Runs a kernel whose one argument is a buffer, and returns what it wrote there. */
 static int ask_kernel(assay_kernel *kernel, void *answer, size_t size, assay_err *err)
 {
     assay_dev *dev = kernel->dev;

@@ -43,7 +43,7 @@ endif
 assay_openmp_la_CPPFLAGS = $(ASSAY_INCLUDES)
 assay_openmp_la_CFLAGS = $(AM_CFLAGS) $(OPENMP_CFLAGS)
 assay_openmp_la_LDFLAGS = $(BACKEND_FLAGS)
-assay_openmp_la_LIBADD = $(openmp_variants) libassay-direct.la libassay-base.la
+assay_openmp_la_LIBADD = $(openmp_variants) libassay-sync.la libassay-base.la
 if HAVE_HWLOC
 assay_openmp_la_CPPFLAGS += $(HWLOC_CFLAGS)
 assay_openmp_la_LIBADD += $(HWLOC_LIBS)

@@ -45,13 +45,13 @@ static unsigned best_variant(void)
 
 static int choose_variant(assay_dev *dev, assay_err *err)
 {
-    int most = assay_isa_cap(err);
+    int max = assay_isa_cap(err);
 
-    if (most < 0)
+    if (max < 0)
         return -1;
     dev->variant = best_variant();
-    if (most < ASSAY_AVX512 && dev->variant > (unsigned)most)
-        dev->variant = (unsigned)most;
+    if (max < ASSAY_AVX512 && dev->variant > (unsigned)max)
+        dev->variant = (unsigned)max;
     assay_print_to(dev->info.isa, sizeof dev->info.isa, "%s",
                    assay_isa_names[assay_min(dev->variant, ASSAY_AVX512)]);
     return 0;
@@ -61,7 +61,7 @@ static int describe(assay_err *err)
 {
     if (host.info.threads)
         return 0;
-    assay_direct_describe_host(&host.info);
+    assay_sync_describe_host(&host.info);
     assay_print_to(host.info.runtime, sizeof host.info.runtime, "OpenMP %d", _OPENMP);
     assay_print_to(host.info.toolkit, sizeof host.info.toolkit, "%s %d.%d.%d", COMPILER);
     return choose_variant(&host, err) ? -1 : assay_openmp_start_team(&host.info, err);
@@ -100,7 +100,7 @@ static assay_native native(assay_buf *buf)
 }
 
 const struct assay_backend assay_backend = {
-    ASSAY_DIRECT_MEMBERS,
+    ASSAY_SYNC_MEMBERS,
     .name = "openmp",
     .list = list,
     .open = open_device,

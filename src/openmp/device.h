@@ -1,4 +1,4 @@
-/* What the device layer and the kernels agree on. */
+/* What the OpenMP device layer offers its kernels: the cache's size, and work stealing. */
 #ifndef ASSAY_OPENMP_DEVICE_H
 #define ASSAY_OPENMP_DEVICE_H
 
@@ -11,10 +11,10 @@
 #define ASSAY_AVX512 2      /* F, DQ, BW and VL */
 #define ASSAY_AVX512_FP16 3 /* only flops/fp16 needs it */
 
-/* The last-level caches of the cores in use, added up; 0 if unknown. */
+/* Returns the total size of the last-level caches of the cores in use; 0 if unknown. */
 uint64_t assay_openmp_cache_bytes(void);
 
-/* One thread's way through items that `threads` threads share, once in a launch. */
+/* One thread's progress through items that `threads` threads share, once in a launch. */
 typedef struct {
     uint64_t me, threads, items;
     uint64_t tile;       /* chunks start at multiples of this */

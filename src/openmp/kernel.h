@@ -21,7 +21,10 @@
 #define ASSAY_FUNCTION static inline __attribute__((always_inline, unused))
 #include "kernels/portable.h"
 
-/* A register. X86(add_ps) is the intrinsic of that width, and X86_INTEGERS the type it takes. */
+/*
+ * VECTOR_BYTES is a register's size. X86(add_ps) is the intrinsic of that width, and X86_INTEGERS
+ * the type that it takes.
+ */
 #if ASSAY_VARIANT >= ASSAY_AVX512
 #define VECTOR_BYTES 64
 #define X86(name) _mm512_##name
@@ -41,7 +44,7 @@
 #define LANES_32 (VECTOR_BYTES / 4)
 #define LANES_64 (VECTOR_BYTES / 8)
 
-/* A pointer to one of these may read or write any array, at a multiple of VECTOR_BYTES. */
+/* A pointer to one of these vectors may read or write any array, at a multiple of VECTOR_BYTES. */
 #define VECTOR __attribute__((vector_size(VECTOR_BYTES), may_alias))
 typedef float vf32 VECTOR;
 typedef double vf64 VECTOR;
@@ -50,7 +53,7 @@ typedef int64_t vi64 VECTOR;
 typedef uint32_t vu32 VECTOR;
 typedef uint64_t vu64 VECTOR;
 
-/* x in every lane. Subtracting zero changes no number, not even -0, so it costs nothing. */
+/* Puts x in every lane. Subtracting zero changes no number, not even -0, so it costs nothing. */
 #define SPLAT(type, x) ((x) - (type){ 0 })
 
 /* fma_f32 and fma_f64 give a * b + c, rounded once. */
@@ -72,7 +75,7 @@ ASSAY_FUNCTION vf64 fma_f64(vf64 a, vf64 b, vf64 c)
 }
 #endif
 
-/* The same where either rounding will do: fused only if that is fast. */
+/* mad_f32 and mad_f64 give a * b + c where either rounding will do: fused only if that is fast. */
 #if ASSAY_VARIANT >= ASSAY_AVX2 || defined(FP_FAST_FMA)
 #define mad_f32 fma_f32
 #define mad_f64 fma_f64
@@ -95,8 +98,8 @@ ASSAY_FUNCTION void store_streaming(void *to, vu32 value)
 }
 
 /*
- * Whether a core's prefetcher keeps too few loads in flight for one run of memory. AMD's does not,
- * and loses up to a tenth of its bandwidth to any help.
+ * Returns whether a core's prefetcher keeps too few loads in flight for one run of memory. AMD's
+ * does not, and loses up to a tenth of its bandwidth to any help.
  */
 ASSAY_FUNCTION bool needs_help_to_stream(void)
 {
@@ -108,8 +111,8 @@ ASSAY_FUNCTION bool needs_help_to_stream(void)
 }
 
 /*
- * Runs that a kernel which only reads should then take side by side. Streaming stores, though, slow
- * down when interleaved.
+ * The runs of memory that a kernel which only reads should take side by side, on a core that needs
+ * help to stream. Streaming stores, though, slow down when interleaved.
  */
 #define READ_RUNS 4
 
@@ -117,7 +120,7 @@ typedef struct {
     uint64_t first, end;
 } share;
 
-/* This group's part of `length` items, cut between tiles. Its thread touched that part first. */
+/* Returns this group's part of `length` items, cut between tiles. Its thread touched that first. */
 ASSAY_FUNCTION share share_of(assay_group_index my, uint64_t length, uint64_t tile)
 {
     uint64_t tiles = assay_divide_up(length, tile);
@@ -135,7 +138,7 @@ ASSAY_FUNCTION share share_of(assay_group_index my, uint64_t length, uint64_t ti
          assay_openmp_next_chunk(&(chunk));)
 #define CHUNK_TILE 16384 /* items: long enough to hide the cost of taking a chunk */
 
-/* Asks for what a loop will read shortly. Past the end of an array it does no harm. */
+/* Prefetches what a loop will read shortly. Past the end of an array it does no harm. */
 ASSAY_FUNCTION void fetch_ahead(const void *now, size_t bytes)
 {
     if (!needs_help_to_stream())

@@ -71,7 +71,7 @@ int assay_openmp_launch(assay_kernel *kernel, int queue, uint64_t groups, const 
     assay_packed_arg words[ASSAY_MAX_ARGS];
 
     (void)queue;
-    if (assay_direct_pack(kernel, args, words, err))
+    if (assay_sync_pack(kernel, args, words, err))
         return -1;
     for (uint64_t owner = 0; owner < assay_min(groups, threads); owner++)
         atomic_store_explicit(&runs[owner].taken, 0, memory_order_relaxed);

@@ -42,7 +42,7 @@ int assay_openmp_copy(assay_dev *dev, int queue, assay_place to, assay_place fro
                       assay_err *err)
 {
     (void)dev, (void)queue, (void)err;
-    memcpy(assay_direct_address(to), assay_direct_address(from), bytes);
+    memcpy(assay_sync_address(to), assay_sync_address(from), bytes);
     return 0;
 }
 
@@ -57,7 +57,7 @@ ASSAY_KERNEL(fill_bytes, 1, 1, 1, (char *, to), (uint64_t, bytes), (uint32_t, by
 int assay_openmp_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
                       assay_err *err)
 {
-    assay_buf part = { .address = assay_direct_address(to) };
+    assay_buf part = { .address = assay_sync_address(to) };
     const assay_arg args[] = { { .buf = &part },
                                { .size = sizeof(uint64_t), .value.u64 = bytes },
                                { .size = sizeof(uint32_t), .value.u32 = byte },

@@ -16,10 +16,10 @@ typedef struct {
 
 void assay_openmp_lay_out(const cpu_set_t *cpus, assay_openmp_layout *layout);
 
-/* The sum of the last-level caches that serve these CPUs; 0 if unknown. */
+/* Returns the total size of the last-level caches that serve these CPUs; 0 if unknown. */
 uint64_t assay_openmp_cache_of(const cpu_set_t *cpus);
 
-/* The CPUs' worth of time that the control groups grant, rounded up; UINT32_MAX if unlimited. */
+/* Returns the CPUs' worth of time that the cgroups grant, rounded up; UINT32_MAX if unlimited. */
 uint32_t assay_openmp_quota(void);
 
 /* team.c */
@@ -29,7 +29,9 @@ uint32_t assay_openmp_quota(void);
 /* Starts and places the threads, and describes them. Call it once. */
 int assay_openmp_start_team(assay_info *info, assay_err *err);
 
-/* The runtime keeps the same threads, in the same order, while regions keep to this size. */
+/*
+ * Returns the team's size. While regions keep to it, the runtime keeps its threads and their order.
+ */
 unsigned assay_openmp_threads(void);
 
 /* launch.c */

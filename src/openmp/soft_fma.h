@@ -6,7 +6,7 @@
 #ifndef ASSAY_OPENMP_SOFT_FMA_H
 #define ASSAY_OPENMP_SOFT_FMA_H
 
-/* What rounding took from `sum`, which is a + b. */
+/* Returns what rounding took from `sum`, which is a + b. */
 ASSAY_FUNCTION vf64 error_of_sum(vf64 a, vf64 b, vf64 sum)
 {
     vf64 b_part = sum - a;
@@ -14,7 +14,7 @@ ASSAY_FUNCTION vf64 error_of_sum(vf64 a, vf64 b, vf64 sum)
     return (a - (sum - b_part)) + (b - b_part);
 }
 
-/* a + b, cut towards zero, with the last bit set if anything was cut. */
+/* Returns a + b, cut towards zero, with the last bit set if anything was cut. */
 ASSAY_FUNCTION vf64 add_to_odd(vf64 a, vf64 b)
 {
     vf64 sum = a + b, error = error_of_sum(a, b, sum);
@@ -24,7 +24,7 @@ ASSAY_FUNCTION vf64 add_to_odd(vf64 a, vf64 b)
     return (vf64)(((vu64)sum - too_large) | inexact);
 }
 
-/* The two low lanes. A double holds the product of two floats exactly. */
+/* Computes the two low lanes. A double holds the product of two floats exactly. */
 ASSAY_FUNCTION vf32 fma_of_two(vf32 a, vf32 b, vf32 c)
 {
     return _mm_cvtpd_ps(add_to_odd(_mm_cvtps_pd(a) * _mm_cvtps_pd(b), _mm_cvtps_pd(c)));
@@ -36,7 +36,7 @@ ASSAY_FUNCTION vf32 fma_f32(vf32 a, vf32 b, vf32 c)
                          fma_of_two(_mm_movehl_ps(a, a), _mm_movehl_ps(b, b), _mm_movehl_ps(c, c)));
 }
 
-/* The leading 26 bits. */
+/* Returns the leading 26 bits of x. */
 ASSAY_FUNCTION vf64 upper_half(vf64 x)
 {
     vf64 scaled = x * (0x1p27 + 1);
@@ -44,7 +44,7 @@ ASSAY_FUNCTION vf64 upper_half(vf64 x)
     return scaled - (scaled - x);
 }
 
-/* a, b and a * b must be 0, or between 2^-900 and 2^900 in size. */
+/* In fma_f64, a, b and a * b must be 0, or between 2^-900 and 2^900 in size. */
 ASSAY_FUNCTION vf64 fma_f64(vf64 a, vf64 b, vf64 c)
 {
     vf64 a1 = upper_half(a), a0 = a - a1, b1 = upper_half(b), b0 = b - b1;

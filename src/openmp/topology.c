@@ -10,7 +10,8 @@
 #if ASSAY_HAVE_HWLOC
 #include <hwloc.h>
 
-/* Adds each core's first CPU that is still in `left`, and takes it out. Gives how many it added. */
+/* Adds each core's first CPU that is still in `left`, and takes it out. Returns how many it added.
+ */
 static unsigned take_one_each(hwloc_topology_t topology, cpu_set_t *left,
                               assay_openmp_layout *layout)
 {
@@ -119,16 +120,16 @@ static uint64_t quota_of(const char *group)
 
 uint32_t assay_openmp_quota(void)
 {
-    uint64_t least = UINT32_MAX;
+    uint64_t min = UINT32_MAX;
     char group[1024], *slash;
 
     if (!assay_read_field("/proc/self/cgroup", "0::", group, sizeof group))
         return UINT32_MAX;
     do {
-        least = assay_min(least, quota_of(group));
+        min = assay_min(min, quota_of(group));
         slash = strrchr(group, '/');
         if (slash)
             *slash = '\0';
     } while (slash);
-    return (uint32_t)least;
+    return (uint32_t)min;
 }

@@ -31,34 +31,35 @@ static int check(CLBlastStatusCode status, const char *doing, assay_err *err)
     }
 }
 
-static int prepare(const assay_lib_problem *task, void *opencl_queue, assay_routine **made,
-                   assay_lib_plan *offer, assay_err *err)
+static int prepare(const assay_lib_problem *lib_problem, void *opencl_queue, assay_routine **made,
+                   assay_lib_plan *lib_plan, assay_err *err)
 {
     cl_command_queue queue = opencl_queue;
-    size_t n = task->length, bytes = 0;
+    size_t n = lib_problem->length, bytes = 0;
     assay_routine *routine;
 
     /* The library cannot be asked. */
-    assay_print_to(offer->version, sizeof offer->version, "CLBlast %d.%d.%d", CLBLAST_VERSION_MAJOR,
-                   CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH);
-    if (task->precision == ASSAY_IN_FP16)
+    assay_print_to(lib_plan->version, sizeof lib_plan->version, "CLBlast %d.%d.%d",
+                   CLBLAST_VERSION_MAJOR, CLBLAST_VERSION_MINOR, CLBLAST_VERSION_PATCH);
+    if (lib_problem->precision == ASSAY_IN_FP16)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                              "CLBlast would keep the sums in fp16 too, which is other work");
-    if (task->precision != ASSAY_IN_FP64 && task->precision != ASSAY_IN_FP32)
+    if (lib_problem->precision != ASSAY_IN_FP64 && lib_problem->precision != ASSAY_IN_FP32)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "CLBlast does not have this type");
 
     routine = *made = assay_new(1, sizeof *routine);
-    *routine = (assay_routine){ task->precision == ASSAY_IN_FP64, n,
-                                task->transposed[0] ? CLBlastTransposeYes : CLBlastTransposeNo,
-                                task->transposed[1] ? CLBlastTransposeYes : CLBlastTransposeNo };
+    *routine =
+        (assay_routine){ lib_problem->precision == ASSAY_IN_FP64, n,
+                         lib_problem->transposed[0] ? CLBlastTransposeYes : CLBlastTransposeNo,
+                         lib_problem->transposed[1] ? CLBlastTransposeYes : CLBlastTransposeNo };
     /* Left to itself, it would allocate its padded copies in every call. */
     if (check((routine->fp64 ? CLBlastDGemmTempBufferSize : CLBlastSGemmTempBufferSize)(
                   CLBlastLayoutColMajor, routine->op_a, routine->op_b, n, n, n, 0, n, 0, n, 0, n,
                   &queue, &bytes),
               "planning", err))
         return -1;
-    offer->candidates = 1;
-    offer->workspace_bytes = bytes;
+    lib_plan->candidates = 1;
+    lib_plan->workspace_bytes = bytes;
     return 0;
 }
 

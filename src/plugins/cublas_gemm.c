@@ -62,13 +62,13 @@ static int check(cublasStatus_t status, const char *doing, assay_err *err)
                       doing, lt.cublasLtGetStatusString(status));
 }
 
-static int describe(assay_routine *routine, const assay_lib_problem *task, assay_err *err)
+static int describe(assay_routine *routine, const assay_lib_problem *lib_problem, assay_err *err)
 {
     const struct types *types = routine->types;
-    const int32_t op_a = task->transposed[0] ? CUBLAS_OP_T : CUBLAS_OP_N;
-    const int32_t op_b = task->transposed[1] ? CUBLAS_OP_T : CUBLAS_OP_N;
+    const int32_t op_a = lib_problem->transposed[0] ? CUBLAS_OP_T : CUBLAS_OP_N;
+    const int32_t op_b = lib_problem->transposed[1] ? CUBLAS_OP_T : CUBLAS_OP_N;
     const char *doing = "describing the product";
-    uint64_t n = task->length;
+    uint64_t n = lib_problem->length;
 
     if (check(lt.cublasLtMatmulDescCreate(&routine->product, types->compute, types->scale), doing,
               err) ||
@@ -106,7 +106,7 @@ static int prefer(assay_routine *routine, assay_err *err)
                  doing, err);
 }
 
-static int find_candidates(assay_routine *routine, assay_lib_plan *offer, assay_err *err)
+static int find_candidates(assay_routine *routine, assay_lib_plan *lib_plan, assay_err *err)
 {
     int count = 0;
     cublasStatus_t status = lt.cublasLtMatmulAlgoGetHeuristic(
@@ -119,17 +119,17 @@ static int find_candidates(assay_routine *routine, assay_lib_plan *offer, assay_
         return -1;
     for (int i = 0; i < count; i++) {
         if (routine->candidates[i].state == CUBLAS_STATUS_SUCCESS)
-            routine->candidates[offer->candidates++] = routine->candidates[i];
+            routine->candidates[lib_plan->candidates++] = routine->candidates[i];
     }
-    if (!offer->candidates)
+    if (!lib_plan->candidates)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                              "cuBLASLt has no kernel for this type and size on this card");
-    offer->workspace_bytes = WORKSPACE_BYTES;
+    lib_plan->workspace_bytes = WORKSPACE_BYTES;
     return 0;
 }
 
-static int prepare(const assay_lib_problem *task, void *queue, assay_routine **made,
-                   assay_lib_plan *offer, assay_err *err)
+static int prepare(const assay_lib_problem *lib_problem, void *queue, assay_routine **made,
+                   assay_lib_plan *lib_plan, assay_err *err)
 {
     assay_routine *routine;
     int major = 0, minor = 0, patch = 0;
@@ -145,14 +145,15 @@ static int prepare(const assay_lib_problem *task, void *queue, assay_routine **m
     lt.cublasLtGetProperty(MAJOR_VERSION, &major);
     lt.cublasLtGetProperty(MINOR_VERSION, &minor);
     lt.cublasLtGetProperty(PATCH_LEVEL, &patch);
-    assay_print_to(offer->version, sizeof offer->version, "cuBLASLt %d.%d.%d", major, minor, patch);
+    assay_print_to(lib_plan->version, sizeof lib_plan->version, "cuBLASLt %d.%d.%d", major, minor,
+                   patch);
 
     routine = *made = assay_new(1, sizeof *routine);
-    routine->types = &all_types[task->precision];
+    routine->types = &all_types[lib_problem->precision];
     if (check(lt.cublasLtCreate(&routine->handle), "starting", err) ||
-        describe(routine, task, err) || prefer(routine, err))
+        describe(routine, lib_problem, err) || prefer(routine, err))
         return -1;
-    return find_candidates(routine, offer, err);
+    return find_candidates(routine, lib_plan, err);
 }
 
 static int enqueue(assay_routine *routine, unsigned candidate, void *queue,

@@ -48,11 +48,11 @@ static int check(cufftResult result, const char *doing, assay_err *err)
     }
 }
 
-static int prepare(const assay_lib_problem *task, void *queue, assay_routine **made,
-                   assay_lib_plan *offer, assay_err *err)
+static int prepare(const assay_lib_problem *lib_problem, void *queue, assay_routine **made,
+                   assay_lib_plan *lib_plan, assay_err *err)
 {
-    long long points = (long long)task->length;
-    bool fp64 = task->precision == ASSAY_IN_FP64;
+    long long points = (long long)lib_problem->length;
+    bool fp64 = lib_problem->precision == ASSAY_IN_FP64;
     int major = 0, minor = 0, patch = 0;
     cufftHandle plan;
     size_t bytes = 0;
@@ -62,20 +62,23 @@ static int prepare(const assay_lib_problem *task, void *queue, assay_routine **m
     cufft.cufftGetProperty(MAJOR_VERSION, &major);
     cufft.cufftGetProperty(MINOR_VERSION, &minor);
     cufft.cufftGetProperty(PATCH_LEVEL, &patch);
-    assay_print_to(offer->version, sizeof offer->version, "cuFFT %d.%d.%d", major, minor, patch);
+    assay_print_to(lib_plan->version, sizeof lib_plan->version, "cuFFT %d.%d.%d", major, minor,
+                   patch);
 
     if (check(cufft.cufftCreate(&plan), "starting", err))
         return -1;
     *made = assay_new(1, sizeof **made);
-    **made = (assay_routine){ plan, fp64, task->inverse ? CUFFT_INVERSE : CUFFT_FORWARD, NULL };
+    **made =
+        (assay_routine){ plan, fp64, lib_problem->inverse ? CUFFT_INVERSE : CUFFT_FORWARD, NULL };
     if (check(cufft.cufftSetAutoAllocation(plan, 0), "planning", err) ||
         check(cufft.cufftMakePlanMany64(plan, 1, &points, NULL, 1, points, NULL, 1, points,
-                                        fp64 ? CUFFT_Z2Z : CUFFT_C2C, (long long)task->batch,
+                                        fp64 ? CUFFT_Z2Z : CUFFT_C2C, (long long)lib_problem->batch,
                                         &bytes),
               "planning", err))
         return -1;
-    offer->candidates = 1;
-    offer->workspace_bytes = assay_max(bytes, 1); /* a plan must be given one, even to use none */
+    lib_plan->candidates = 1;
+    lib_plan->workspace_bytes =
+        assay_max(bytes, 1); /* a plan must be given one, even to use none */
     return check(cufft.cufftSetStream(plan, queue), "planning", err);
 }
 

@@ -43,61 +43,62 @@ static int check(ncclResult_t result, const char *doing, assay_err *err)
                       nccl.ncclGetErrorString(result));
 }
 
-static int invite(assay_nccl_id *invitation, assay_err *err)
+static int invite(assay_nccl_id *unique_id, assay_err *err)
 {
     ncclUniqueId id = { 0 };
     ncclResult_t result = nccl.ncclGetUniqueId(&id);
 
-    memcpy(invitation, &id, sizeof id);
+    memcpy(unique_id, &id, sizeof id);
     return check(result, "starting", err);
 }
 
-static int join(const assay_nccl_id *invitation, int rank, int count, assay_nccl_comm **circle,
+static int join(const assay_nccl_id *unique_id, int rank, int count, assay_nccl_comm **nccl_comm,
                 assay_err *err)
 {
     ncclUniqueId id;
     ncclComm_t comm;
 
-    memcpy(&id, invitation, sizeof id);
+    memcpy(&id, unique_id, sizeof id);
     if (check(nccl.ncclCommInitRank(&comm, count, id, rank), "joining the ranks", err))
         return -1;
-    *circle = assay_new(1, sizeof **circle);
-    **circle = (assay_nccl_comm){ comm, count };
+    *nccl_comm = assay_new(1, sizeof **nccl_comm);
+    **nccl_comm = (assay_nccl_comm){ comm, count };
     return 0;
 }
 
-static void leave(assay_nccl_comm *circle)
+static void leave(assay_nccl_comm *nccl_comm)
 {
-    nccl.ncclCommDestroy(circle->comm);
-    free(circle);
+    nccl.ncclCommDestroy(nccl_comm->comm);
+    free(nccl_comm);
 }
 
-static int all_reduce(assay_nccl_comm *circle, const void *from, void *to, uint64_t count,
+static int all_reduce(assay_nccl_comm *nccl_comm, const void *from, void *to, uint64_t count,
                       void *stream, assay_err *err)
 {
-    return check(nccl.ncclAllReduce(from, to, count, ncclFloat, ncclSum, circle->comm, stream),
+    return check(nccl.ncclAllReduce(from, to, count, ncclFloat, ncclSum, nccl_comm->comm, stream),
                  "all-reduce", err);
 }
 
-static int all_gather(assay_nccl_comm *circle, const void *from, void *to, uint64_t count,
+static int all_gather(assay_nccl_comm *nccl_comm, const void *from, void *to, uint64_t count,
                       void *stream, assay_err *err)
 {
-    return check(nccl.ncclAllGather(from, to, count, ncclFloat, circle->comm, stream), "all-gather",
-                 err);
+    return check(nccl.ncclAllGather(from, to, count, ncclFloat, nccl_comm->comm, stream),
+                 "all-gather", err);
 }
 
-static int all_to_all(assay_nccl_comm *circle, const void *from, void *to, uint64_t count,
+static int all_to_all(assay_nccl_comm *nccl_comm, const void *from, void *to, uint64_t count,
                       void *stream, assay_err *err)
 {
     ncclResult_t result = nccl.ncclGroupStart(), ended;
 
-    for (int rank = 0; rank < circle->count && result == ncclSuccess; rank++) {
+    for (int rank = 0; rank < nccl_comm->count && result == ncclSuccess; rank++) {
         uint64_t at = (uint64_t)rank * count;
 
-        result =
-            nccl.ncclSend((const float *)from + at, count, ncclFloat, rank, circle->comm, stream);
+        result = nccl.ncclSend((const float *)from + at, count, ncclFloat, rank, nccl_comm->comm,
+                               stream);
         if (result == ncclSuccess)
-            result = nccl.ncclRecv((float *)to + at, count, ncclFloat, rank, circle->comm, stream);
+            result =
+                nccl.ncclRecv((float *)to + at, count, ncclFloat, rank, nccl_comm->comm, stream);
     }
     ended = nccl.ncclGroupEnd();
     return check(result == ncclSuccess ? ended : result, "all-to-all", err);

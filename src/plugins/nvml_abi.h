@@ -32,7 +32,7 @@ typedef struct {
     } value;
 } nvml_field;
 
-/* Each without the NVML_ or nvml that it starts with there. */
+/* NVML's constants, each without the NVML_ or nvml that it starts with in nvml.h. */
 #define NVML_CONSTANTS(X, FLAG)                                                                    \
     X(SUCCESS, 0)                                                                                  \
     X(ERROR_NOT_SUPPORTED, 3)                                                                      \
@@ -72,7 +72,7 @@ enum {
     NVML_CONSTANTS(NVML_CONSTANT, NVML_CONSTANT)
 };
 
-/* All return a status. An enumeration is passed as an unsigned. */
+/* NVML's functions, which all return a status. An enumeration is passed as an unsigned. */
 #define NVML_FUNCTIONS(X)                                                                          \
     X(nvmlInit_v2, void)                                                                           \
     X(nvmlSystemGetDriverVersion, char *, unsigned)                                                \
@@ -107,7 +107,7 @@ enum {
     X(nvmlDeviceRegisterEvents, nvml_device, unsigned long long, nvml_events)                      \
     X(nvmlEventSetWait_v2, nvml_events, struct nvmlEventData_st *, unsigned)
 
-/* The most that an entry of a list of processes has taken in any version. */
+/* The largest size that an entry of a list of processes has had in any version. */
 #define NVML_PROCESS_BYTES 32
 
 #define NVML_PROTOTYPE(name, ...) unsigned name(__VA_ARGS__);

@@ -54,18 +54,18 @@ static int find_device(assay_routine *routine, bool fp64, assay_err *err)
     return 0;
 }
 
-static int prepare(const assay_lib_problem *task, void *queue, assay_routine **made,
-                   assay_lib_plan *offer, assay_err *err)
+static int prepare(const assay_lib_problem *lib_problem, void *queue, assay_routine **made,
+                   assay_lib_plan *lib_plan, assay_err *err)
 {
     assay_routine *routine = *made = assay_new(1, sizeof *routine);
-    bool fp64 = task->precision == ASSAY_IN_FP64;
+    bool fp64 = lib_problem->precision == ASSAY_IN_FP64;
     int version = VkFFTGetVersion();
     VkFFTConfiguration wanted = { .FFTdim = 1,
-                                  .size = { task->length },
-                                  .numberBatches = task->batch,
+                                  .size = { lib_problem->length },
+                                  .numberBatches = lib_problem->batch,
                                   .doublePrecision = fp64,
-                                  .makeForwardPlanOnly = !task->inverse,
-                                  .makeInversePlanOnly = task->inverse,
+                                  .makeForwardPlanOnly = !lib_problem->inverse,
+                                  .makeInversePlanOnly = lib_problem->inverse,
                                   .isInputFormatted = 1, /* its word for an input that is apart */
                                   .device = &routine->device,
                                   .context = &routine->context,
@@ -74,12 +74,13 @@ static int prepare(const assay_lib_problem *task, void *queue, assay_routine **m
                                   .inputBufferSize = &routine->bytes,
                                   .bufferSize = &routine->bytes };
 
-    assay_print_to(offer->version, sizeof offer->version, "VkFFT %d.%d.%d", version / 10000,
+    assay_print_to(lib_plan->version, sizeof lib_plan->version, "VkFFT %d.%d.%d", version / 10000,
                    version / 100 % 100, version % 100);
-    offer->candidates = 1;
+    lib_plan->candidates = 1;
     routine->queue = queue;
-    routine->direction = task->inverse ? 1 : -1;
-    routine->bytes = task->length * task->batch * 2 * (fp64 ? sizeof(double) : sizeof(float));
+    routine->direction = lib_problem->inverse ? 1 : -1;
+    routine->bytes =
+        lib_problem->length * lib_problem->batch * 2 * (fp64 ? sizeof(double) : sizeof(float));
     /* If it fails, it cleans up by itself. */
     routine->planned = !find_device(routine, fp64, err) &&
                        !check(initializeVkFFT(&routine->application, wanted), "planning", err);

@@ -225,7 +225,7 @@ static uint16_t to_half(double value)
     return (uint16_t)(value < 0 ? size | 0x8000 : size);
 }
 
-/* Gives the size of an element. */
+/* Returns the size of an element. */
 static size_t store(uint64_t type, void *to, size_t i, double value)
 {
     if (type == CUDA_R_64F)

@@ -105,7 +105,7 @@ static bool is_its_turn(void)
     return !text || ++launches % strtoul(text, NULL, 10) == 0;
 }
 
-/* Takes a command's place in its queue, and gives the event that the caller may want. */
+/* Takes a command's place in its queue, and returns the event that the caller may want. */
 static cl_int do_nothing(cl_command_queue queue, cl_uint wait_count, const cl_event *waits,
                          cl_event *event)
 {

@@ -52,7 +52,7 @@ static double share_of_tolerance(const char *name, int terms, int fraction_bits)
     problem.format = &format;
     plan.reference = assay_gemm_prepare(&problem);
     multiply(&problem, terms, fraction_bits, column);
-    assay_gemm_judge(plan.reference, false, (uint64_t)COLUMN * N, N, column, &check);
+    assay_gemm_verify(plan.reference, false, (uint64_t)COLUMN * N, N, column, &check);
     assert_int_equal(check.checked, N);
     assert_int_equal(check.wrong, check.error > check.tolerance);
     assert_true(!check.wrong || check.first_wrong / N == COLUMN);

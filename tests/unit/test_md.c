@@ -67,7 +67,7 @@ static void compare_with_brute_force(const assay_md_atoms *atoms, uint32_t wante
     assay_md_hit *all = assay_new(atoms->count, sizeof *all);
     assay_md_cells cells = assay_md_cells_make(atoms);
     assay_md_search search = { 0 };
-    uint32_t nearest[ASSAY_MD_MOST_NEIGHBORS];
+    uint32_t nearest[ASSAY_MD_MAX_NEIGHBORS];
 
     for (uint32_t atom = 0; atom < atoms->count; atom++) {
         for (uint32_t i = 0; i < atoms->count; i++)

@@ -85,7 +85,7 @@ static void the_last_keys_of_the_largest_spaces_are_right(void **state)
     (void)state;
     for (size_t i = 0; i < ASSAY_COUNT_OF(spaces); i++) {
         uint32_t last = (uint32_t)(assay_md5_key_count(&spaces[i]) - 1), digest[MD5_WORDS];
-        uint8_t key[MD5_MOST_KEY_BYTES];
+        uint8_t key[MD5_MAX_KEY_BYTES];
 
         memset(key, (int)spaces[i].base - 1, sizeof key);
         assay_md5_digest(key, spaces[i].key_bytes, digest);

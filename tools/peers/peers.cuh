@@ -1,4 +1,4 @@
-/* Other ways to do assay's work, timed as assay times its own. */
+/* The baselines of `make peers`: other programs' ways to do assay's work, timed as assay's is. */
 #ifndef ASSAY_PEERS_CUH
 #define ASSAY_PEERS_CUH
 
@@ -18,7 +18,7 @@ inline __device__ uint64_t random_bits(uint64_t index)
     return (bits ^ bits >> 31) * 0xBF58476D1CE4E5B9u;
 }
 
-/* Device memory that starts with random floats from -1 to 1. */
+/* Allocates device memory that starts with random floats from -1 to 1. */
 struct device_array {
     explicit device_array(size_t bytes);
     device_array(const device_array &) = delete;
@@ -26,11 +26,13 @@ struct device_array {
     void *memory;
 };
 
-/* Times what `enqueue` puts on the default stream; prints the row, the rate and the peer's name. */
+/*
+ * Times what `enqueue` puts on the default stream, and prints the case, the rate and the baseline.
+ */
 void report(const char *row, const char *peer, double work, const std::function<void()> &enqueue,
             double warm_up_s = 0.1, double least_s = 0);
 
-/* Each measures its peers for one of assay's rows, at that row's length. */
+/* Each of these measures the baselines of one of assay's cases, at that case's length. */
 void bus_peers(const char *row, size_t length);
 void fft_peers(const char *row, size_t batch);
 void gemm_peers(const char *row, size_t dimension);

@@ -16,7 +16,7 @@ typedef struct {
     double *values; /* may be NULL */
 } row;
 
-void *assay_rows_array(uint64_t count, size_t size)
+void *assay_csr_array(uint64_t count, size_t size)
 {
     char *array = assay_new(count, size);
     size_t ragged = -(uintptr_t)array % (2 * ASSAY_MI);
@@ -81,7 +81,7 @@ static void sort_long(row r, uint64_t count)
     free(spare.values);
 }
 
-void assay_rows_tidy(assay_sparse *sparse)
+void assay_csr_sort_and_merge(assay_sparse *sparse)
 {
     row all = { sparse->columns, sparse->values };
     uint64_t kept = 0;

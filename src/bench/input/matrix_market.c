@@ -46,7 +46,7 @@ typedef struct {
 
 bool assay_market_begins(assay_tokenizer *in)
 {
-    assay_word word;
+    assay_token word;
 
     while (!assay_tokenizer_more(in) && assay_tokenizer_next_line(in))
         continue;
@@ -59,7 +59,7 @@ bool assay_market_begins(assay_tokenizer *in)
 static int choose(assay_tokenizer *in, const char *what, const char *const *words,
                   const char *advice, int *choice, assay_err *err)
 {
-    assay_word word = assay_tokenizer_take(in);
+    assay_token word = assay_tokenizer_take(in);
 
     for (*choice = 0; words[*choice]; ++*choice) {
         if (strcasecmp(word.text, words[*choice]) == 0)
@@ -126,17 +126,17 @@ static bool is_mirrored(const market *m)
 /* At the peak the rows exist twice: here, and as they are handed on. */
 static int make_room(market *m, uint64_t room_bytes, assay_err *err)
 {
-    uint64_t most = m->lines + (m->format == ARRAY ? m->sparse->rows : 0); /* a skew diagonal */
+    uint64_t max = m->lines + (m->format == ARRAY ? m->sparse->rows : 0); /* a skew diagonal */
     double each = m->as_graph ? sizeof(uint32_t) : sizeof(uint32_t) + sizeof(double);
     double bytes = (double)m->lines * each * (is_mirrored(m) ? 4 : 2.5) +
                    (double)m->sparse->rows * 2 * sizeof(uint64_t);
 
     if (assay_tokenizer_check_room(m->in, bytes, room_bytes, err))
         return -1;
-    m->places = assay_rows_array(most, sizeof *m->places);
+    m->places = assay_csr_array(max, sizeof *m->places);
     if (!m->as_graph && (m->field != PATTERN || m->symmetry == SKEW))
-        m->values = assay_rows_array(most, sizeof *m->values);
-    m->sparse->starts = assay_rows_array(m->sparse->rows + 2, sizeof *m->sparse->starts);
+        m->values = assay_csr_array(max, sizeof *m->values);
+    m->sparse->starts = assay_csr_array(m->sparse->rows + 2, sizeof *m->sparse->starts);
     return 0;
 }
 
@@ -230,9 +230,9 @@ static void gather_rows(const market *m)
     }
     for (uint64_t row = 1; row < sparse->rows; row++)
         counts[row] += counts[row - 1];
-    sparse->columns = assay_rows_array(counts[sparse->rows - 1], sizeof *sparse->columns);
+    sparse->columns = assay_csr_array(counts[sparse->rows - 1], sizeof *sparse->columns);
     if (m->values)
-        sparse->values = assay_rows_array(counts[sparse->rows - 1], sizeof *sparse->values);
+        sparse->values = assay_csr_array(counts[sparse->rows - 1], sizeof *sparse->values);
     for (uint64_t k = 0; k < m->count; k++) {
         place at = m->places[k];
         double value = m->values ? m->values[k] : 0;
@@ -245,7 +245,7 @@ static void gather_rows(const market *m)
 
 static void fill_with_ones(assay_sparse *sparse)
 {
-    sparse->values = assay_rows_array(sparse->starts[sparse->rows], sizeof *sparse->values);
+    sparse->values = assay_csr_array(sparse->starts[sparse->rows], sizeof *sparse->values);
     for (uint64_t k = 0; k < sparse->starts[sparse->rows]; k++)
         sparse->values[k] = 1;
 }
@@ -275,7 +275,7 @@ int assay_market_read(assay_tokenizer *in, bool as_graph, uint64_t room_bytes, a
         return -1;
     if (!as_graph && !sparse->values)
         fill_with_ones(sparse);
-    assay_rows_tidy(sparse);
+    assay_csr_sort_and_merge(sparse);
     for (uint64_t k = 0; sparse->values && k < sparse->entries; k++) {
         if (!isfinite(sparse->values[k]))
             return assay_tokenizer_fail(in, err,

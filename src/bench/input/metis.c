@@ -67,9 +67,9 @@ static int read_header(metis *m, uint64_t room_bytes, assay_err *err)
                                    room_bytes, err))
         return -1;
     graph->cols = graph->rows;
-    graph->starts = assay_rows_array(graph->rows + 1, sizeof *graph->starts);
-    graph->columns = assay_rows_array(2 * m->edges, sizeof *graph->columns);
-    m->lines = assay_rows_array(graph->rows, sizeof *m->lines);
+    graph->starts = assay_csr_array(graph->rows + 1, sizeof *graph->starts);
+    graph->columns = assay_csr_array(2 * m->edges, sizeof *graph->columns);
+    m->lines = assay_csr_array(graph->rows, sizeof *m->lines);
     return 0;
 }
 
@@ -115,7 +115,7 @@ static bool has_all_edges(const metis *m)
     return m->listed == 2 * m->edges || m->listed + m->loops == 2 * m->edges;
 }
 
-/* Gives the first `lists` lists to the vertices that are named in any, if those are as many. */
+/* Returns the first `lists` lists to the vertices that are named in any, if those are as many. */
 static bool deal_out(const metis *m, uint64_t lists)
 {
     assay_sparse *graph = m->graph;
@@ -262,7 +262,7 @@ int assay_metis_read(assay_tokenizer *in, uint64_t room_bytes, assay_sparse *gra
     bool failed = read_header(&m, room_bytes, err) || read_vertices(&m, err);
 
     if (!failed)
-        assay_rows_tidy(graph);
+        assay_csr_sort_and_merge(graph);
     failed = failed || check_both_ends(&m, err);
     free(m.lines);
     return failed ? -1 : 0;

@@ -1,6 +1,7 @@
 /*
- * A user's file once it is read: a file in memory, which workers inherit and every plan maps. So
- * the file is parsed once for all rows, devices and ranks, and may be a pipe.
+ * A user's matrix or graph after parsing, as an "image": a file in memory, which workers inherit
+ * and every plan maps. So the input is parsed once for all results, devices and ranks, and may be a
+ * pipe.
  */
 #ifndef ASSAY_BENCH_INPUT_SHARED_INPUT_H
 #define ASSAY_BENCH_INPUT_SHARED_INPUT_H
@@ -20,14 +21,16 @@ typedef struct {
     uint64_t size;
 } assay_image;
 
-/* Reads the file. */
+/* Parses the file at `path` into an image. */
 int assay_image_make(assay_image *image, const assay_input_kind *kind, const char *path,
                      uint64_t room_bytes, assay_err *err);
 
-/* For the bytes of another rank's image. */
+/* Makes an empty image, to receive the bytes of another rank's. */
 int assay_image_make_blank(assay_image *image, uint64_t size, assay_err *err);
 
-/* Unmaps it, and adds the setting by which plans find it for as long as the process lives. */
+/*
+ * Unmaps the image, and adds the setting by which plans find it for as long as the process lives.
+ */
 void assay_image_publish(assay_image *image, const assay_input_kind *kind,
                          assay_settings *settings);
 
@@ -36,7 +39,7 @@ typedef struct {
     assay_image image;
 } assay_input;
 
-/* Gives NULL if the settings have no such image. Costs the same whatever its size. */
+/* Maps the image that the settings name, in constant time. `input` is NULL if they name none. */
 int assay_input_open(const assay_input_kind *kind, const assay_settings *settings,
                      assay_input **input, assay_err *err);
 void assay_input_close(assay_input *input);

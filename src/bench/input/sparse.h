@@ -23,9 +23,9 @@ typedef struct {
 } assay_sparse;
 
 /*
- * Reads a file once through, so it may be a pipe; "-" is standard input, and gzip is undone. It
- * refuses one that would take over `room_bytes` of memory. After a failure there is nothing to
- * free.
+ * A reader goes through a file once, so it may be a pipe; "-" is standard input, and gzip is
+ * undone. It refuses a file that would take over `room_bytes` of memory. After a failure there is
+ * nothing to free.
  */
 typedef int assay_sparse_reader(const char *path, uint64_t room_bytes, assay_sparse *sparse,
                                 assay_err *err);

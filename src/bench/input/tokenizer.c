@@ -19,16 +19,17 @@ enum {
     MAX_DIGITS = 19 /* that always fit in 64 bits */
 };
 
-static void note_trouble(assay_tokenizer *in)
+static void note_read_error(assay_tokenizer *in)
 {
     int kind;
 
     gzerror(in->file, &kind);
     if (kind == Z_ERRNO)
-        assay_print_to(in->trouble, sizeof in->trouble, "cannot read it: %s; give a readable file",
-                       strerror(errno));
+        assay_print_to(in->read_error, sizeof in->read_error,
+                       "cannot read it: %s; give a readable file", strerror(errno));
     else if (kind != Z_OK)
-        assay_print_to(in->trouble, sizeof in->trouble, "the gzip data is %s; fetch the file again",
+        assay_print_to(in->read_error, sizeof in->read_error,
+                       "the gzip data is %s; fetch the file again",
                        kind == Z_BUF_ERROR ? "truncated" : "damaged");
 }
 
@@ -53,7 +54,7 @@ static void refill(assay_tokenizer *in)
     *in->end = '\n';
     in->drained = got < wanted;
     if (in->drained)
-        note_trouble(in);
+        note_read_error(in);
     mend_line_ends(in, in->buffer + kept);
 }
 
@@ -79,7 +80,7 @@ int assay_tokenizer_close(assay_tokenizer *in, assay_err *err)
 {
     gzclose(in->file);
     free(in->buffer);
-    return *in->trouble ? assay_tokenizer_fail(in, err, "%s", in->trouble) : 0;
+    return *in->read_error ? assay_tokenizer_fail(in, err, "%s", in->read_error) : 0;
 }
 
 static bool is_blank(char c)
@@ -147,9 +148,9 @@ static size_t word_length(const assay_tokenizer *in)
     return length;
 }
 
-assay_word assay_tokenizer_peek(assay_tokenizer *in)
+assay_token assay_tokenizer_peek(assay_tokenizer *in)
 {
-    assay_word word = { "" };
+    assay_token word = { "" };
     size_t length = assay_tokenizer_more(in) ? assay_min(word_length(in), sizeof word.text - 1) : 0;
 
     for (size_t i = 0; i < length; i++)
@@ -157,9 +158,9 @@ assay_word assay_tokenizer_peek(assay_tokenizer *in)
     return word;
 }
 
-assay_word assay_tokenizer_take(assay_tokenizer *in)
+assay_token assay_tokenizer_take(assay_tokenizer *in)
 {
-    assay_word word = assay_tokenizer_peek(in);
+    assay_token word = assay_tokenizer_peek(in);
 
     in->at += word_length(in);
     return word;
@@ -173,7 +174,7 @@ static int fail_as_missing(const assay_tokenizer *in, const char *what, assay_er
     return assay_tokenizer_fail(in, err, "the %s is missing; complete the line", what);
 }
 
-/* Appends digits to `number`, which wraps beyond MAX_DIGITS, and gives their end. */
+/* Appends digits to `number`, which wraps beyond MAX_DIGITS, and returns their end. */
 static char *take_digits(char *at, uint64_t *number)
 {
     uint64_t sum = *number;
@@ -184,7 +185,7 @@ static char *take_digits(char *at, uint64_t *number)
     return at;
 }
 
-int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t least, uint64_t most,
+int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t min, uint64_t max,
                           uint64_t *count, assay_err *err)
 {
     char *digits, *end;
@@ -197,17 +198,17 @@ int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t least,
     if (end == digits || !ends_word(*end))
         return assay_tokenizer_fail(in, err, "the %s is \"%s\"; it must be a whole number", what,
                                     assay_tokenizer_peek(in).text);
-    if (*in->at == '-' || end - digits > MAX_DIGITS || *count < least || *count > most)
+    if (*in->at == '-' || end - digits > MAX_DIGITS || *count < min || *count > max)
         return assay_tokenizer_fail(
             in, err, "the %s is %s, which is out of range; it must be from %" PRIu64 " to %" PRIu64,
-            what, assay_tokenizer_peek(in).text, least, most);
+            what, assay_tokenizer_peek(in).text, min, max);
     in->at = end;
     return 0;
 }
 
 /*
- * Gives the end of a decimal number, or NULL. Where its digits and its power of ten are both exact
- * in a double, one operation rounds it correctly, and several times faster than strtod.
+ * Returns the end of a decimal number, or NULL. Where its digits and its power of ten are both
+ * exact in a double, one operation rounds it correctly, and several times faster than strtod.
  */
 static char *parse_real(char *text, double *real)
 {

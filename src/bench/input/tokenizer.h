@@ -14,44 +14,48 @@ typedef struct {
     struct gzFile_s *file;
     char *buffer, *at, *end; /* a newline stands guard at the end */
     bool drained;
-    char trouble[256]; /* why the reading stopped early, if it did */
+    char read_error[256]; /* why the reading stopped early, if it did */
 } assay_tokenizer;
 
-/* Returned by value; a long word is cut short. */
+/* A token is one word, returned by value. A long word is cut short. */
 typedef struct {
     char text[44];
-} assay_word;
+} assay_token;
 
 int assay_tokenizer_open(assay_tokenizer *in, const char *path, assay_err *err);
 
-/* Fails if the file could not be read or unpacked, which explains any other error too. */
+/*
+ * Closes the file. Fails if it could not be read or unpacked, which explains any other error too.
+ */
 int assay_tokenizer_close(assay_tokenizer *in, assay_err *err);
 
-/* Whether this line has another word. */
+/* Returns whether the current line has another word. */
 bool assay_tokenizer_more(assay_tokenizer *in);
 
-/* Whether the rest of this line is a comment, which starts with %. */
+/* Returns whether the rest of the current line is a comment, which starts with %. */
 bool assay_tokenizer_at_comment(assay_tokenizer *in);
 
-/* Drops the rest of this line. At the end of the file it stays there, and gives false. */
+/* Drops the rest of the current line. At the end of the file it stays there, and returns false. */
 bool assay_tokenizer_next_line(assay_tokenizer *in);
 
-/* Moves over blank lines and comments to the next word; false if there is none. */
+/* Moves over blank lines and comments to the next word. Returns false if there is none. */
 bool assay_tokenizer_find(assay_tokenizer *in);
 
-/* The next word on this line; "" if there is none. */
-assay_word assay_tokenizer_peek(assay_tokenizer *in);
-assay_word assay_tokenizer_take(assay_tokenizer *in);
+/* These return the next word on the current line, or "" if there is none. */
+assay_token assay_tokenizer_peek(assay_tokenizer *in);
+assay_token assay_tokenizer_take(assay_tokenizer *in);
 
-/* These take the next word on this line. `what` is for errors: "row". */
-int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t least, uint64_t most,
+/* These take the next word on the current line as a number. `what` names it in errors: "row". */
+int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t min, uint64_t max,
                           uint64_t *count, assay_err *err);
 int assay_tokenizer_real(assay_tokenizer *in, const char *what, double *real, assay_err *err);
 
-/* Fails if this line goes on. `form` says what it should hold: "a row and a column". */
+/*
+ * Fails if the current line has more words. `form` says what it should hold: "a row and a column".
+ */
 int assay_tokenizer_end_line(assay_tokenizer *in, const char *form, assay_err *err);
 
-/* Fails if what a header announces takes more than the room. */
+/* Fails if the `bytes` that a file's header announces are more than `room_bytes`. */
 int assay_tokenizer_check_room(const assay_tokenizer *in, double bytes, uint64_t room_bytes,
                                assay_err *err);
 

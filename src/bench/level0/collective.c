@@ -90,7 +90,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
 typedef struct {
     const struct assay_collectives *module;
-    assay_nccl_comm *circle;
+    assay_nccl_comm *nccl_comm;
 } nccl;
 
 static int load(assay_job *job, assay_err *err)
@@ -113,14 +113,14 @@ static int load(assay_job *job, assay_err *err)
 static int set_up(assay_job *job, assay_err *err)
 {
     const assay_team *team = job->plan->team;
-    assay_nccl_id invitation = { 0 };
+    assay_nccl_id unique_id = { 0 };
     nccl *state = job->state;
 
     job->backend->cuda_stream(job->dev, 0);
-    if (assay_team_agree(team, team->rank == 0 && state->module->invite(&invitation, err), err))
+    if (assay_team_agree(team, team->rank == 0 && state->module->invite(&unique_id, err), err))
         return -1;
-    team->comm->broadcast(&invitation, sizeof invitation, 0, NULL);
-    return state->module->join(&invitation, team->rank, team->count, &state->circle, err);
+    team->comm->broadcast(&unique_id, sizeof unique_id, 0, NULL);
+    return state->module->join(&unique_id, team->rank, team->count, &state->nccl_comm, err);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
@@ -131,7 +131,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
                                   : variant == LINK_ALL_GATHER ? state->module->all_gather
                                                                : state->module->all_to_all;
 
-    return operation(state->circle, job->backend->native(job->arrays[1]).address,
+    return operation(state->nccl_comm, job->backend->native(job->arrays[1]).address,
                      job->backend->native(job->arrays[0]).address, range.count,
                      job->backend->cuda_stream(job->dev, 0), err);
 }
@@ -140,8 +140,8 @@ static void release(assay_job *job)
 {
     nccl *state = job->state;
 
-    if (state && state->circle)
-        state->module->leave(state->circle);
+    if (state && state->nccl_comm)
+        state->module->leave(state->nccl_comm);
     free(state);
 }
 

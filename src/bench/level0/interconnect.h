@@ -1,4 +1,4 @@
-/* The variants of the cases that measure between devices. */
+/* What network, contention and collective share: their cases' variants and message sizes. */
 #ifndef ASSAY_BENCH_INTERCONNECT_H
 #define ASSAY_BENCH_INTERCONNECT_H
 
@@ -16,10 +16,10 @@ enum {
 
 enum {
     LINK_SHORT_BYTES = 8,  /* of the message whose latency is timed */
-    LINK_SHORT_TRIPS = 256 /* of that, in one execution */
+    LINK_SHORT_TRIPS = 256 /* round trips of that message in one execution */
 };
 
-/* The part of a collective's bytes that must leave each rank, to the nearest byte. */
+/* Returns the part of a collective's bytes that must leave each rank, to the nearest byte. */
 static inline uint64_t assay_bus_bytes(uint64_t bytes, uint64_t ranks)
 {
     return bytes - (bytes + ranks / 2) / ranks;

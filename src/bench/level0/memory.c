@@ -266,7 +266,8 @@ static void plan_global(assay_plan *plan, struct memory *params)
         params->length = assay_plan_bytes(plan, mebibytes) / WORD;
     params->passes = 1;
     if (params->sweep && !strided) {
-        /* A short array is passed over many times, or the row would time the kernel's launch. */
+        /* A short array is passed over many times, or the samples would time the kernel's launch.
+         */
         uint64_t long_enough = (plan->device->kind == ASSAY_GPU ? 256 : 32) * ASSAY_MI;
 
         params->length = assay_plan_sweep(plan, MEMORY_SEGMENT, params->length, 1);

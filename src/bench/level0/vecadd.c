@@ -93,13 +93,13 @@ static void fill_piece(void *context, uint64_t first, uint64_t count)
 /* Piece by piece, so that the host never holds more than half of what the device does. */
 static double host_seconds(const assay_plan *plan)
 {
-    uint64_t most = assay_min(assay_divide_up(plan->items, 2), 16 * ASSAY_MI);
-    float *memory = assay_new(3 * most, sizeof(float));
-    struct piece piece = { memory, memory + most, memory + 2 * most, 0 };
+    uint64_t max = assay_min(assay_divide_up(plan->items, 2), 16 * ASSAY_MI);
+    float *memory = assay_new(3 * max, sizeof(float));
+    struct piece piece = { memory, memory + max, memory + 2 * max, 0 };
     double seconds = 0;
 
-    for (; piece.first < plan->items; piece.first += most) {
-        uint64_t count = assay_min(most, plan->items - piece.first);
+    for (; piece.first < plan->items; piece.first += max) {
+        uint64_t count = assay_min(max, plan->items - piece.first);
 
         assay_parallel_for(count, 64 * ASSAY_KI, fill_piece, &piece);
         seconds -= assay_now_s();

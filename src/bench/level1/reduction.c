@@ -50,15 +50,15 @@ static int32_t largest_term(const assay_plan *plan)
 
 static void input_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
-    int32_t most = largest_term(plan);
+    int32_t max = largest_term(plan);
 
     first += plan->range.first;
     if (plan->which->variant == ASSAY_F32) {
         for (size_t i = 0; i < count; i++)
-            ((float *)out)[i] = (float)assay_random_nonzero(0, first + i, most);
+            ((float *)out)[i] = (float)assay_random_nonzero(0, first + i, max);
     } else {
         for (size_t i = 0; i < count; i++)
-            ((double *)out)[i] = assay_random_nonzero(0, first + i, most);
+            ((double *)out)[i] = assay_random_nonzero(0, first + i, max);
     }
 }
 
@@ -66,11 +66,11 @@ static void add_terms(void *context, uint64_t first, uint64_t count)
 {
     const assay_plan *plan = context;
     struct reference *reference = plan->reference;
-    int32_t most = largest_term(plan);
+    int32_t max = largest_term(plan);
     long long sum = 0;
 
     for (uint64_t i = first; i < first + count; i++)
-        sum += assay_random_nonzero(0, plan->range.first + i, most);
+        sum += assay_random_nonzero(0, plan->range.first + i, max);
     atomic_fetch_add(&reference->own, sum);
 }
 

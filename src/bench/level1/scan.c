@@ -113,7 +113,7 @@ enum {
 
 /*
  * SUMS leaves the sum of each of its groups' shares. A SCAN with a group for each tile does without
- * those: its groups hand their sums on, through two words each on the BOARD.
+ * those: its groups hand their sums on, through two words each in STATUSES.
  */
 enum {
     SCAN,
@@ -121,7 +121,7 @@ enum {
 };
 
 enum {
-    BOARD,
+    STATUSES,
     PARTIALS
 };
 
@@ -151,7 +151,7 @@ static int load(assay_job *job, assay_err *err)
         assay_job_find_own(job, "_sums", &job->kernels[SUMS], err))
         return -1;
     groups = assay_kernel_groups(&job->kernels[SCAN], assay_max(job->plan->range.count, 1), 1);
-    if (assay_job_scratch(job, BOARD, groups * 2 * sizeof(uint64_t), 0, err) ||
+    if (assay_job_scratch(job, STATUSES, groups * 2 * sizeof(uint64_t), 0, err) ||
         assay_job_scratch(job, PARTIALS, partial_bytes(job), ASSAY_POISON, err))
         return -1;
     return assay_job_add_scratch(job, ASSAY_PINNED, partial_bytes(job), true, &ranks->partials,
@@ -186,8 +186,8 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     assay_arg input = ASSAY_BUF(job->arrays[INPUT]), length = ASSAY_ARG_U64(range.count);
     assay_arg partials = ASSAY_BUF(job->scratch[PARTIALS].buf);
-    /* Tells what this launch has put on the board from what earlier ones left there. */
-    uint32_t edition = (uint32_t)(job->plan->executions % INT32_MAX) + 1;
+    /* Tells what this launch has put in the statuses from what earlier ones left there. */
+    uint32_t epoch = (uint32_t)(job->plan->executions % INT32_MAX) + 1;
     bool shared = job->plan->team->count > 1;
     double before = 0;
 
@@ -202,8 +202,8 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
         ASSAY_ARGS(ASSAY_BUF(job->arrays[OUTPUT]), input, length,
                    job->plan->which->variant == ASSAY_F32 ? ASSAY_ARG_F32((float)before)
                                                           : ASSAY_ARG_F64(before),
-                   is_single_pass(job) ? ASSAY_BUF(job->scratch[BOARD].buf) : partials,
-                   ASSAY_ARG_U32(edition)),
+                   is_single_pass(job) ? ASSAY_BUF(job->scratch[STATUSES].buf) : partials,
+                   ASSAY_ARG_U32(epoch)),
         err);
 }
 

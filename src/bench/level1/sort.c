@@ -195,7 +195,7 @@ enum {
     VALUES
 };
 
-/* sort_count.h says what these do, and what the tables hold. */
+/* sort_histogram.h says what these do, and what the tables hold. */
 enum {
     MOVE,
     COUNT,

@@ -1,5 +1,4 @@
-/* Kernels that are C functions: how one is defined, for the back ends of
- * common/backend/sync_backend.h. */
+/* Macros that define a kernel as a C function, for the back ends built on sync_backend.h. */
 #ifndef ASSAY_COMMON_BACKEND_C_KERNEL_H
 #define ASSAY_COMMON_BACKEND_C_KERNEL_H
 
@@ -13,7 +12,7 @@
 #define ASSAY_VARIANT 0
 #endif
 
-/* The part of a launch that a call is to do. A back end may also call once, for all groups. */
+/* The group that a call is to run. A back end may also call once, for all groups. */
 typedef struct {
     uint64_t group, groups;
 } assay_group_index;
@@ -42,7 +41,7 @@ struct assay_kernel {
 #define ASSAY_KERNEL(name, group, per_unit, tile, ...)                                             \
     ASSAY_GRID_KERNEL(name, group, per_unit, tile, 0, 0, __VA_ARGS__)
 
-/* The same for a kernel that sweeps a grid. The linker gathers the section into one array. */
+/* Opens a kernel that sweeps a grid. The linker gathers the section into one array. */
 #define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps, ...)                        \
     static void name(assay_group_index my ASSAY_MAP(ASSAY_PARAMETER, __VA_ARGS__));                \
     static void name##_run(assay_group_index my, const assay_packed_arg *assay_next_arg)           \

@@ -26,9 +26,9 @@ void assay_info_set_pci(assay_info *info, uint32_t domain, uint32_t bus, uint32_
                        function);
 }
 
-static bool starts_with(const char *folder, const char *file, const char *start)
+static bool starts_with(const char *directory, const char *file, const char *start)
 {
-    char *path = assay_format("%s/%s", folder, file), rest[16];
+    char *path = assay_format("%s/%s", directory, file), rest[16];
     bool found = assay_read_field(path, start, rest, sizeof rest);
 
     free(path);
@@ -36,9 +36,9 @@ static bool starts_with(const char *folder, const char *file, const char *start)
 }
 
 /* Class 03 is a display or 3D controller, which leaves out NVIDIA's bridges and sound devices. */
-bool assay_is_nvidia_card(const char *folder)
+bool assay_is_nvidia_card(const char *directory)
 {
-    return starts_with(folder, "vendor", "0x10de") && starts_with(folder, "class", "0x03");
+    return starts_with(directory, "vendor", "0x10de") && starts_with(directory, "class", "0x03");
 }
 
 bool assay_nvidia_module_version(const char *root, char *version, size_t size)

@@ -4,18 +4,18 @@
 
 #include "common/abi/backend.h"
 
-/* The device's name must be set first. */
+/* Spells the UUID as nvidia-smi does. The device's name must be set first. */
 void assay_info_set_uuid(assay_info *info, const unsigned char bytes[16]);
 
 void assay_info_set_pci(assay_info *info, uint32_t domain, uint32_t bus, uint32_t slot,
                         uint32_t function);
 
-/* Of a folder in /sys/bus/pci/devices. */
-bool assay_is_nvidia_card(const char *folder);
+/* Returns whether a directory of /sys/bus/pci/devices is that of an NVIDIA card. */
+bool assay_is_nvidia_card(const char *directory);
 
 /*
- * The version of NVIDIA's kernel module, if the host shows one. `root` goes before each path, and
- * is "" for this host.
+ * Reads the version of NVIDIA's kernel module, if the host shows one. `root` goes before each path,
+ * and is "" for this host.
  */
 bool assay_nvidia_module_version(const char *root, char *version, size_t size);
 

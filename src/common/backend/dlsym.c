@@ -17,7 +17,7 @@ const char *assay_symbols_find(void *library, const assay_symbol *symbols)
     return missing;
 }
 
-int assay_symbols_load(const char *file, const char *least, const assay_symbol *symbols,
+int assay_symbols_load(const char *file, const char *min_version, const assay_symbol *symbols,
                        assay_err *err)
 {
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
@@ -29,6 +29,6 @@ int assay_symbols_load(const char *file, const char *least, const assay_symbol *
     missing = assay_symbols_find(library, symbols);
     if (missing)
         return assay_fail_as(err, ASSAY_ERR_ABSENT, "%s lacks %s; install %s or later", file,
-                             missing, least);
+                             missing, min_version);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* For modules that open a vendor's library themselves, and so build without it. */
+/* Fills tables of function pointers from a vendor's library, so that a module builds without it. */
 #ifndef ASSAY_COMMON_BACKEND_DLSYM_H
 #define ASSAY_COMMON_BACKEND_DLSYM_H
 
@@ -17,20 +17,24 @@ typedef struct {
 #define ASSAY_SPELL_(number) #number
 #define ASSAY_SPELL(number) ASSAY_SPELL_(number)
 
-/* An entry of a list. The name is spelled as a header's macros make it: cuMemAlloc_v2. */
+/*
+ * Makes an entry of a list of symbols. The name is spelled as a header's macros make it:
+ * cuMemAlloc_v2.
+ */
 #define ASSAY_SYMBOL(table, name)                                                                  \
     {                                                                                              \
         ASSAY_SPELL(name), (void *)&(table).name                                                   \
     }
 
-/* Sets every pointer, to NULL if the open library lacks it. Gives the first such name, or NULL. */
+/* Sets every pointer, to NULL if the open library lacks it. Returns the first such name, or NULL.
+ */
 const char *assay_symbols_find(void *library, const assay_symbol *symbols);
 
 /*
- * Opens the library for the rest of the process's life. The error is ABSENT; `least` is the version
- * that it asks for if a symbol is missing.
+ * Opens the library for the rest of the process's life. The error is ABSENT; `min_version` is what
+ * it asks for if a symbol is missing.
  */
-int assay_symbols_load(const char *file, const char *least, const assay_symbol *symbols,
+int assay_symbols_load(const char *file, const char *min_version, const assay_symbol *symbols,
                        assay_err *err);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finding one's way in a module's list of embedded kernel files. */
+/* Searches a module's list of embedded kernel files. */
 #ifndef ASSAY_COMMON_BACKEND_EMBEDDED_H
 #define ASSAY_COMMON_BACKEND_EMBEDDED_H
 
@@ -15,8 +15,7 @@ static inline size_t assay_programs_count(void)
     return count;
 }
 
-/* The file that the kernel's name starts with, up to its first underscore; NULL if there is none.
- */
+/* Returns the file named by the kernel's name up to its first underscore, or NULL. */
 static inline const assay_program *assay_programs_find(const char *kernel)
 {
     size_t length = strcspn(kernel, "_");

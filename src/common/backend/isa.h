@@ -4,10 +4,10 @@
 
 #include "common/error.h"
 
-/* The narrowest first, as ASSAY_VARIANT counts them. */
+/* The instruction sets' names, the narrowest first, as ASSAY_VARIANT counts them. */
 extern const char *const assay_isa_names[3];
 
-/* The index of the widest set allowed; -1 if the variable names none. */
+/* Returns the index of the widest set allowed; -1 if the variable names none. */
 int assay_isa_cap(assay_err *err);
 
 #endif

@@ -11,8 +11,8 @@
 extern assay_kernel *assay_kernels_start[] __asm__("__start_assay_kernels");
 extern assay_kernel *assay_kernels_stop[] __asm__("__stop_assay_kernels");
 
-int assay_direct_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
-                        assay_err *err)
+int assay_sync_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
+                      assay_err *err)
 {
     uint32_t units = dev->info.threads ? dev->info.threads : dev->info.units;
     assay_kernel *best = NULL;
@@ -34,8 +34,8 @@ int assay_direct_kernel(assay_dev *dev, const char *name, assay_kernel **kernel,
     return 0;
 }
 
-int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_packed_arg *words,
-                      assay_err *err)
+int assay_sync_pack(const assay_kernel *kernel, const assay_arg *args, assay_packed_arg *words,
+                    assay_err *err)
 {
     memset(words, 0, ASSAY_MAX_ARGS * sizeof *words);
     for (int i = 0; args[i].buf || args[i].size; i++) {
@@ -51,19 +51,19 @@ int assay_direct_pack(const assay_kernel *kernel, const assay_arg *args, assay_p
     return 0;
 }
 
-int assay_direct_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
-                        assay_err *err)
+int assay_sync_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
+                      assay_err *err)
 {
     assay_packed_arg words[ASSAY_MAX_ARGS];
 
     (void)queue;
-    if (assay_direct_pack(kernel, args, words, err))
+    if (assay_sync_pack(kernel, args, words, err))
         return -1;
     kernel->run((assay_group_index){ 0, groups }, words);
     return 0;
 }
 
-void assay_direct_describe_host(assay_info *info)
+void assay_sync_describe_host(assay_info *info)
 {
     struct utsname system;
 
@@ -80,44 +80,44 @@ void assay_direct_describe_host(assay_info *info)
     info->is_host = true;
 }
 
-void assay_direct_close(assay_dev *dev)
+void assay_sync_close(assay_dev *dev)
 {
     free(dev);
 }
 
-int assay_direct_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
-                       assay_buf **image, assay_err *err)
+int assay_sync_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
+                     assay_buf **image, assay_err *err)
 {
     (void)dev, (void)rows, (void)width, (void)height, (void)image;
     return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                          "this back end has no images; " ASSAY_TRY_OPENCL);
 }
 
-void *assay_direct_host(assay_buf *buf)
+void *assay_sync_host(assay_buf *buf)
 {
     return buf->address;
 }
 
-int assay_direct_mark(assay_dev *dev, int queue, int event, assay_err *err)
+int assay_sync_mark(assay_dev *dev, int queue, int event, assay_err *err)
 {
     (void)queue, (void)err;
     dev->marks_s[event] = assay_now_s();
     return 0;
 }
 
-int assay_direct_after(assay_dev *dev, int queue, int event, assay_err *err)
+int assay_sync_after(assay_dev *dev, int queue, int event, assay_err *err)
 {
     (void)dev, (void)queue, (void)event, (void)err;
     return 0;
 }
 
-int assay_direct_wait(assay_dev *dev, int queue, assay_err *err)
+int assay_sync_wait(assay_dev *dev, int queue, assay_err *err)
 {
     (void)dev, (void)queue, (void)err;
     return 0;
 }
 
-int assay_direct_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err)
+int assay_sync_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err)
 {
     (void)err;
     *seconds = dev->marks_s[to] - dev->marks_s[from];

@@ -3,7 +3,7 @@
 #define GROUP 256
 #include "kernels/level1/bfs.h"
 
-/* All groups run at once, in 40 registers. A multiprocessor of Turing holds only 1024 threads. */
+/* All groups run at once, in 40 registers. An SM of Turing holds only 1024 threads. */
 #define PER_UNIT (__CUDA_ARCH__ == 750 ? 4 : 6)
 
 ASSAY_KERNEL(bfs_start, GROUP, PER_UNIT, BFS_TILE)

@@ -7,7 +7,7 @@ enum {
     FINISH_GROUP = 128
 };
 
-/* Many more groups than run at once: short ones leave no multiprocessor idle at the end. */
+/* Many more groups than run at once: short ones leave no SM idle at the end. */
 ASSAY_KERNEL(ep_fp64, GROUP, 60, 128 * GROUP)
 (double *partials, const double2 *rows, uint64_t first, uint64_t pairs)
 {

@@ -1,8 +1,8 @@
 #include "cuda/kernel.cuh"
 
 /*
- * Long runs suit the memory, so a multiprocessor has one group, with large tiles. These fill a
- * group's local memory: 48 KiB before Volta, and at least 64 KiB since.
+ * Long runs suit the memory, so an SM has one group, with large tiles. These fill a
+ * group's shared memory: 48 KiB before Volta, and at least 64 KiB since.
  */
 #if __CUDA_ARCH__ < 700
 #define ITEMS 16
@@ -23,9 +23,9 @@ ASSAY_KERNEL(sort_count, GROUP, 0, COUNT_ITEMS *GROUP)
 
 ASSAY_KERNEL(sort_add, GROUP, 0, 1)(uint32_t *totals, uint32_t *counts, uint32_t part_count)
 {
-    __shared__ uint32_t room[GROUP_SCAN_ROOM];
+    __shared__ uint32_t scratch[GROUP_SCAN_SCRATCH];
 
-    sort_add_parts(totals, counts, part_count, room);
+    sort_add_parts(totals, counts, part_count, scratch);
 }
 
 extern __shared__ sort_memory memory[];

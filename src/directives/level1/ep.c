@@ -38,7 +38,7 @@ static struct arguments {
 } on;
 RESIDENT(on)
 
-/* Adds the next pairs to the sums, and gives their counts. */
+/* Adds the next pairs to the sums, and returns their counts. */
 ASSAY_FUNCTION uint64_t tally_run(uint64_t *state, double *sums, uint32_t pairs)
 {
     uint64_t counts = 0;
@@ -94,7 +94,7 @@ GROUP_FUNCTION void tally_group(uint64_t group)
     EACH_SUM(STORE_SUM), EACH_COUNT(STORE_COUNT);
 }
 
-/* Many more groups than run at once: short ones leave no multiprocessor idle at the end. */
+/* Many more groups than run at once: short ones leave no SM idle at the end. */
 ASSAY_KERNEL(ep_fp64, LANES, 192, 1024 * LANES, (double *, partials), (const double *, rows),
              (uint64_t, first), (uint64_t, pairs))
 {

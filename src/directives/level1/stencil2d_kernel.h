@@ -1,6 +1,6 @@
 /* The kernel NAME(), included once for each type of CELLS. A lane loads BATCH rows at a time. */
 
-/* Updates `count` cells, from this one down. */
+/* Updates `count` cells of a column, from the given one down. */
 ASSAY_FUNCTION void NAME(_update)(CELLS *to, const CELLS *from, uint64_t pitch, uint64_t count)
 {
     CELLS center = (CELLS)on.center, cardinal = (CELLS)on.cardinal, diagonal = (CELLS)on.diagonal;

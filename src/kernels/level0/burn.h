@@ -18,14 +18,17 @@ ASSAY_FUNCTION void burn_note(GLOBAL burn_log *log, uint64_t index, uint32_t got
 
     if (place == ~0u)
         ATOMIC_INC(&log->high);
-    if (place < BURN_MOST_FINDS) {
+    if (place < BURN_MAX_FINDS) {
         burn_find find = { (uint32_t)index, (uint32_t)(index >> 32), got, expected, unit };
 
         log->finds[place] = find;
     }
 }
 
-/* With a mask, no two words within 16 GiB are equal, so that a faulty address line shows. */
+/*
+ * Returns a pattern's word. With a mask, no two within 16 GiB are equal, so that a faulty address
+ * line shows.
+ */
 ASSAY_FUNCTION uint32_t burn_word(uint32_t key, uint32_t mask, uint32_t bits)
 {
     key *= 0x9E3779B1u;
@@ -98,7 +101,7 @@ ASSAY_FUNCTION void burn_compare(GLOBAL burn_log *log, GLOBAL uint32_t *product,
     }
 }
 
-/* Of a half that is neither zero, subnormal nor infinite. */
+/* Converts a half that is neither zero, subnormal nor infinite. */
 ASSAY_FUNCTION float burn_widen(uint32_t half_bits)
 {
     return AS_FLOAT((half_bits & 0x8000u) << 16 | (((half_bits & 0x7FFFu) << 13) + (112u << 23)));

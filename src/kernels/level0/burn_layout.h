@@ -27,25 +27,25 @@ enum {
 /* A library's product repeats after so many rows and columns: a prime, to show a wrong address. */
 #define BURN_PERIOD 127
 
-/* A sweep goes over tiles of 32-bit words, and does one or both of these. */
+/* A sweep goes over tiles of BURN_TILE 32-bit words, and checks them, writes them or both. */
 enum {
     BURN_TILE = 16384,
     BURN_CHECK = 1,
     BURN_WRITE = 2
 };
 
-#define BURN_MOST_FINDS 16
+#define BURN_MAX_FINDS 16
 
 typedef struct {
     uint32_t low, high; /* of the index */
     uint32_t got, expected;
-    uint32_t unit; /* the multiprocessor's number plus 1, or 0 */
+    uint32_t unit; /* the SM's number plus 1, or 0 */
 } burn_find;
 
 /* The device checks every execution itself, and keeps the first wrong values here. */
 typedef struct {
     uint32_t low, high; /* of their count */
-    burn_find finds[BURN_MOST_FINDS];
+    burn_find finds[BURN_MAX_FINDS];
 } burn_log;
 
 #endif

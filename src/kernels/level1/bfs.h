@@ -58,7 +58,7 @@ ASSAY_FUNCTION uint32_t bfs_pieces_in(bfs_piece list)
     return (list.count + BFS_PIECE - 1) / BFS_PIECE;
 }
 
-/* Puts a list into the queue at `place`, and gives the place after it. */
+/* Puts a list into the queue at `place`, and returns the place after it. */
 ASSAY_FUNCTION uint32_t bfs_push(GLOBAL bfs_piece *queue, uint32_t place, bfs_piece list)
 {
     NO_UNROLL
@@ -70,7 +70,7 @@ ASSAY_FUNCTION uint32_t bfs_push(GLOBAL bfs_piece *queue, uint32_t place, bfs_pi
     return place;
 }
 
-/* The bits beyond the last vertex count as reached. */
+/* Starts a search. The bitmaps' bits beyond the last vertex count as reached. */
 ASSAY_FUNCTION void bfs_begin(bfs_graph graph, GLOBAL uint32_t *bitmaps, GLOBAL bfs_piece *queue,
                               GLOBAL bfs_state *states, uint32_t source)
 {
@@ -98,7 +98,7 @@ ASSAY_FUNCTION void bfs_begin(bfs_graph graph, GLOBAL uint32_t *bitmaps, GLOBAL 
     }
 }
 
-/* Where entry `entry` of the group's pieces lies in `neighbors`. */
+/* Returns where entry `entry` of the group's pieces lies in `neighbors`. */
 ASSAY_FUNCTION uint32_t bfs_locate(LOCAL const bfs_shared *shared, uint32_t pieces, uint32_t entry)
 {
     uint32_t piece = 0;
@@ -110,8 +110,7 @@ ASSAY_FUNCTION uint32_t bfs_locate(LOCAL const bfs_shared *shared, uint32_t piec
     return shared->firsts[piece] + entry - shared->begins[piece];
 }
 
-/* Follows this thread's entries from `from` on, and gives the lists of the vertices that it wins.
- */
+/* Follows this thread's entries from `from` on, and returns the lists of the vertices it wins. */
 ASSAY_FUNCTION void bfs_claim(bfs_graph graph, GLOBAL uint32_t *reached, int level,
                               LOCAL const bfs_shared *shared, uint32_t from,
                               bfs_piece won[BFS_IN_FLIGHT])
@@ -145,7 +144,7 @@ ASSAY_FUNCTION void bfs_claim(bfs_graph graph, GLOBAL uint32_t *reached, int lev
     }
 }
 
-/* Queues the group's new lists with one atomic operation, and gives this thread's entries. */
+/* Queues the group's new lists with one atomic operation, and returns this thread's entries. */
 ASSAY_FUNCTION uint32_t bfs_queue_lists(GLOBAL bfs_piece *queue, GLOBAL bfs_state *next,
                                         LOCAL bfs_shared *shared,
                                         const bfs_piece lists[BFS_IN_FLIGHT])
@@ -202,14 +201,17 @@ ASSAY_FUNCTION uint32_t bfs_top_down(bfs_graph graph, GLOBAL uint32_t *reached, 
             bfs_claim(graph, reached, level, shared, from, won);
             entries += bfs_queue_lists(next_queue, next, shared, won);
         }
-        if (LOCAL_ID == 0) /* no piece is empty, so all have met since they read it */
+        if (LOCAL_ID == 0) /* no piece is empty, so a barrier has passed since all read it */
             shared->taken = 0;
         BARRIER();
     }
     return entries;
 }
 
-/* In the largest steps the first entry mostly settles it, so that one is tried alone. */
+/*
+ * Returns whether any vertex of a list is reached. In the largest steps the first mostly settles
+ * it, so that one is tried alone.
+ */
 ASSAY_FUNCTION uint32_t bfs_any_reached(GLOBAL const uint32_t *reached, GLOBAL const uint32_t *list,
                                         uint32_t count)
 {
@@ -284,7 +286,7 @@ ASSAY_FUNCTION void bfs_gather(bfs_graph graph, GLOBAL const uint32_t *reached,
     }
 }
 
-/* Every thread comes to the same choice of step, so the host need not be asked. */
+/* Takes one step. Every thread comes to the same choice of direction, so the host is not asked. */
 ASSAY_FUNCTION void bfs_advance(bfs_graph graph, GLOBAL uint32_t *bitmaps,
                                 GLOBAL const bfs_piece *queue, GLOBAL bfs_piece *next_queue,
                                 GLOBAL bfs_state *states, uint32_t turn, LOCAL bfs_shared *shared)

@@ -9,7 +9,9 @@ enum {
     BFS_NEIGHBORS
 };
 
-/* A queue holds its vertices' lists in pieces of up to BFS_PIECE entries, so that hubs are shared.
+/*
+ * A queue holds its vertices' lists in pieces of up to BFS_PIECE entries, so that several groups
+ * share a hub.
  */
 #define BFS_PIECE 1024
 

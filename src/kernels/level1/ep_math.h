@@ -16,8 +16,9 @@ typedef struct {
 } ep_pair;
 
 /*
- * The generator's state before the given pair. The 46 bits sit at bits 6 to 51, where a double
- * keeps its fraction; the bits above them never reach the bits below, so they are left to overflow.
+ * Returns the generator's state before the given pair. The 46 bits sit at bits 6 to 51, where a
+ * double keeps its fraction; the bits above them never reach the bits below, so they are left to
+ * overflow.
  */
 ASSAY_FUNCTION uint64_t ep_state_at(uint64_t pair)
 {
@@ -31,7 +32,7 @@ ASSAY_FUNCTION uint64_t ep_state_at(uint64_t pair)
     return state;
 }
 
-/* The next 2r - 1, exactly: the state is the fraction of 2 + 2r. */
+/* Returns the next 2r - 1, exactly: the state is the fraction of 2 + 2r. */
 ASSAY_FUNCTION double ep_coordinate(uint64_t *state)
 {
     uint32_t high = (uint32_t)(*state >> 32);
@@ -57,7 +58,7 @@ ASSAY_FUNCTION uint32_t ep_table_row(ep_pair pair)
     return (assay_high_word(pair.t) >> (20 - EP_TABLE_BITS)) & (EP_TABLE_ROWS - 1);
 }
 
-/* sqrt(-2 ln(t) / t), from the two numbers in t's row of the table. */
+/* Returns sqrt(-2 ln(t) / t), from the two numbers in t's row of the table. */
 ASSAY_FUNCTION double ep_factor(double t, double inverse_c, double minus_2_ln_c)
 {
     /* t = 2^e m and m = c (1 + r), where |r| <= 2^-9 makes five terms of ln(1 + r) enough. */
@@ -76,7 +77,7 @@ ASSAY_FUNCTION double ep_factor(double t, double inverse_c, double minus_2_ln_c)
 }
 
 /*
- * Adds the pair to the four sums and gives its annulus, or EP_REJECTED. There is no branch, since
+ * Adds the pair to the four sums and returns its annulus, or EP_REJECTED. There is no branch, since
  * some thread of a GPU's warp would take each side nearly every time.
  */
 ASSAY_FUNCTION uint32_t ep_tally(ep_pair pair, double inverse_c, double minus_2_ln_c, double *sums)

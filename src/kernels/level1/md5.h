@@ -47,7 +47,10 @@ typedef union {
     uint32_t each[WIDTH];
 } md5_words;
 
-/* The digests of messages of `bits` bits, which with their end mark are the words low and high. */
+/*
+ * Computes the digests of messages of `bits` bits, which with their end mark are the words `low`
+ * and `high`.
+ */
 ASSAY_FUNCTION void md5_hash(WORDS low, WORDS high, uint32_t bits, uint32_t one,
                              md5_words digest[MD5_WORDS])
 {
@@ -128,7 +131,7 @@ ASSAY_FUNCTION void md5_hash(WORDS low, WORDS high, uint32_t bits, uint32_t one,
     digest[3].all = d + start[3];
 }
 
-/* The first key of each run, with its end mark. Dividing so is exact up to 2^32 keys. */
+/* Makes the first key of each run, with its end mark. Dividing so is exact up to 2^32 keys. */
 ASSAY_FUNCTION void md5_first_keys(WORDS run, uint32_t key_bytes, uint32_t base, WORDS *low,
                                    WORDS *high)
 {
@@ -136,7 +139,7 @@ ASSAY_FUNCTION void md5_first_keys(WORDS run, uint32_t key_bytes, uint32_t base,
 
     *low = key_bytes < 4 ? 0x80u << 8 * key_bytes : 0;
     *high = key_bytes < 4 ? 0 : 0x80u << 8 * (key_bytes - 4);
-    for (uint32_t j = 1; j < MD5_MOST_KEY_BYTES; j++) {
+    for (uint32_t j = 1; j < MD5_MAX_KEY_BYTES; j++) {
         WORDS rest = MUL_HI(run, (WORDS)reciprocal);
 
         *(j < 4 ? low : high) |= (run - rest * base) << 8 * (j % 4);
@@ -144,8 +147,7 @@ ASSAY_FUNCTION void md5_first_keys(WORDS run, uint32_t key_bytes, uint32_t base,
     }
 }
 
-/* Hashes this thread's runs of a segment, notes a match in `found`, and gives its part of the sum.
- */
+/* Hashes this thread's runs of a segment, notes a match in `found`, and returns its partial sum. */
 ASSAY_FUNCTION uint32_t md5_search_part(GLOBAL uint32_t *found, GLOBAL const uint32_t *wanted,
                                         uint32_t runs, uint32_t key_bytes, uint32_t base,
                                         uint32_t one, uint32_t segment, uint32_t me, uint32_t group)

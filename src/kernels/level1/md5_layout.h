@@ -9,8 +9,8 @@
 #define MD5_SEGMENT 512
 #define MD5_SUMMED 1
 
-#define MD5_WORDS 4          /* of a digest */
-#define MD5_MOST_KEY_BYTES 7 /* so that a key and its end mark fit in two words */
+#define MD5_WORDS 4         /* of a digest */
+#define MD5_MAX_KEY_BYTES 7 /* so that a key and its end mark fit in two words */
 
 /* The plan's arrays. */
 enum {

@@ -13,12 +13,12 @@
  *
  * Staged: eight 16-bit entries, each a slot times MD_SLOT_BYTES. A slot is a place in the tile's
  * halo, which names every atom that the tile's lists mention, once. A group of threads copies the
- * halo's positions to local memory, and gathers from there.
+ * halo's positions to shared memory, and gathers from there.
  */
 enum {
     MD_SLAB = 32,
     MD_TILE = 128,  /* atoms; lists and halos exist for whole tiles */
-    MD_HALO = 1280, /* slots; as three doubles each, they fit in OpenCL's least local memory */
+    MD_HALO = 1280, /* slots; as three doubles each, they fit in OpenCL's least shared memory */
     MD_SLOT_BYTES = 16,
     MD_DIRECT_PACK = 4,
     MD_STAGED_PACK = 8

@@ -1,4 +1,4 @@
-/* The Lennard-Jones force, for kernels. The check has its own, in md_force.c. */
+/* The Lennard-Jones force, for kernels. The check has its own, in reference_force.c. */
 #ifndef ASSAY_KERNELS_MD_MATH_H
 #define ASSAY_KERNELS_MD_MATH_H
 
@@ -11,7 +11,10 @@
 #define MD_STRENGTH(real, i) ((i) * (i) * ((i) * (i)) * ((i) * (i) * (i) - (real)4 / 3))
 #define MD_SCALE 1.5f
 
-/* Plain division would spend more on special cases, which cannot arise, than on the quotient. */
+/*
+ * These return 1 / x. Plain division would spend more on special cases, which cannot arise, than on
+ * the quotient.
+ */
 #if ASSAY_NVIDIA
 #define md_inverse_float assay_rcp_estimate_float
 

@@ -9,9 +9,9 @@
  */
 #ifndef SCAN_GROUP
 #define SCAN_GROUP 256
-#define SCAN_MIN_BLOCKS 4 /* groups on a multiprocessor */
+#define SCAN_MIN_BLOCKS 4 /* groups on an SM */
 #define SCAN_LOADS 8      /* of 16 bytes, by each thread */
-#define SCAN_AHEAD 1      /* tiles for each multiprocessor that are asked for early */
+#define SCAN_AHEAD 1      /* tiles for each SM that are prefetched */
 
 #define SCAN_WARPS (SCAN_GROUP / WARP_SIZE)
 #define SCAN_TILE_BYTES (16 * SCAN_LOADS * SCAN_GROUP)
@@ -42,7 +42,7 @@ typedef union {
     REAL each[WIDTH];
 } NAME(_packet);
 
-/* The value that this lane of the warp has. */
+/* Returns the value that the given lane of the warp has. */
 ALWAYS_INLINE REAL NAME(_from)(REAL value, uint32_t lane)
 {
     NAME(_bits) bits = { value };
@@ -59,10 +59,10 @@ ALWAYS_INLINE REAL NAME(_warp_sum)(REAL value)
     return value;
 }
 
-/* A warp has SCAN_LOADS rows of 32 packets. Where this thread's packet k starts in the tile: */
+/* Where this thread's packet k starts in the tile. A warp has SCAN_LOADS rows of 32 packets. */
 #define PLACE(k) (((WARP_ID * SCAN_LOADS + (k)) * WARP_SIZE + LANE_ID) * WIDTH)
 
-/* The array has `rest` elements from the tile's start on. */
+/* Loads this thread's packets. The array has `rest` elements from the tile's start on. */
 ALWAYS_INLINE void NAME(_load)(NAME(_packet) * mine, GLOBAL const REAL *RESTRICT tile,
                                uint64_t rest)
 {
@@ -93,54 +93,57 @@ ALWAYS_INLINE void NAME(_store)(GLOBAL REAL *tile, const NAME(_packet) * mine, u
 }
 
 /*
- * Each word of a notice has half of a sum, or all of a float, beside a tag: twice the launch's
- * edition, plus 1 if the sum is of everything so far. A word is written at one stroke, so no fence
- * is needed.
+ * Publishes the tile's status. Each word has half of a double, or all of a float, beside a tag:
+ * twice the launch's epoch, plus 1 if the sum is of everything so far. A word is written at one
+ * stroke, so no fence is needed.
  */
-ALWAYS_INLINE void NAME(_post)(GLOBAL volatile uint64_t *board, uint32_t tag, REAL sum)
+ALWAYS_INLINE void NAME(_post)(GLOBAL volatile uint64_t *statuses, uint32_t tag, REAL sum)
 {
     NAME(_bits) bits = { sum };
 
     FOR_UNROLLED (w, WORDS)
-        board[WORDS * (uint64_t)GROUP_ID + w] = (uint64_t)tag << 32 | bits.words[w];
+        statuses[WORDS * (uint64_t)GROUP_ID + w] = (uint64_t)tag << 32 | bits.words[w];
 }
 
-/* Gives the tag; 0 while a notice is half rewritten. */
-ALWAYS_INLINE uint32_t NAME(_read)(GLOBAL volatile uint64_t *board, uint64_t tile, REAL *sum)
+/* Reads a tile's status and returns its tag, or 0 while it is half rewritten. */
+ALWAYS_INLINE uint32_t NAME(_read)(GLOBAL volatile uint64_t *statuses, uint64_t tile, REAL *sum)
 {
-    uint64_t notice[WORDS];
+    uint64_t status[WORDS];
     NAME(_bits) bits;
 
     FOR_UNROLLED (w, WORDS) {
-        notice[w] = board[WORDS * tile + w];
-        bits.words[w] = (uint32_t)notice[w];
+        status[w] = statuses[WORDS * tile + w];
+        bits.words[w] = (uint32_t)status[w];
     }
     *sum = bits.value;
-    return notice[0] >> 32 == notice[WORDS - 1] >> 32 ? (uint32_t)(notice[0] >> 32) : 0;
+    return status[0] >> 32 == status[WORDS - 1] >> 32 ? (uint32_t)(status[0] >> 32) : 0;
 }
 
-/* By a warp, 32 tiles at a time. Before the first lies one whose sum is `start`. */
-ALWAYS_INLINE REAL NAME(_look_back)(GLOBAL volatile uint64_t *board, uint32_t edition, REAL start)
+/*
+ * Returns the sum of the earlier tiles, which one warp reads 32 at a time. Before the first lies
+ * one whose sum is `start`.
+ */
+ALWAYS_INLINE REAL NAME(_look_back)(GLOBAL volatile uint64_t *statuses, uint32_t epoch, REAL start)
 {
     REAL before = 0;
 
     for (int tile = (int)GROUP_ID - 1 - (int)LOCAL_ID;; tile -= WARP_SIZE) {
-        uint32_t tag = 2 * edition + 1, whole, needed;
+        uint32_t tag = 2 * epoch + 1, whole, needed;
         REAL sum = start;
 
         do {
             if (tile >= 0)
-                tag = NAME(_read)(board, tile, &sum);
-            whole = BALLOT(tag == 2 * edition + 1);
+                tag = NAME(_read)(statuses, tile, &sum);
+            whole = BALLOT(tag == 2 * epoch + 1);
             needed = whole ^ (whole - 1); /* up to the nearest whole one, or all */
-        } while (BALLOT(tag / 2 != edition) & needed);
+        } while (BALLOT(tag / 2 != epoch) & needed);
         before += NAME(_warp_sum)(needed >> LOCAL_ID & 1 ? sum : 0);
         if (whole)
             return before;
     }
 }
 
-/* Turns a warp's packets into running sums, and gives their total. */
+/* Turns a warp's packets into running sums, and returns their total. */
 ALWAYS_INLINE REAL NAME(_along_warp)(NAME(_packet) * mine)
 {
     REAL total = 0;
@@ -163,7 +166,7 @@ ALWAYS_INLINE REAL NAME(_along_warp)(NAME(_packet) * mine)
     return total;
 }
 
-/* Gives the sum of all the warps' totals, and in `before` that of the earlier ones. */
+/* Returns the sum of all the warps' totals, and in `before` that of the earlier ones. */
 ALWAYS_INLINE REAL NAME(_across_warps)(REAL total, LOCAL REAL *totals, REAL *before)
 {
     if (LANE_ID == 0)
@@ -179,7 +182,7 @@ ALWAYS_INLINE REAL NAME(_across_warps)(REAL total, LOCAL REAL *totals, REAL *bef
 
 ASSAY_KERNEL_MIN_BLOCKS(NAME(), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
 (GLOBAL REAL *out, GLOBAL const REAL *RESTRICT in, uint64_t length, REAL start,
- GLOBAL volatile uint64_t *board, uint32_t edition)
+ GLOBAL volatile uint64_t *statuses, uint32_t epoch)
 {
     SHARED REAL totals[SCAN_WARPS], before_tile;
     uint64_t first = (uint64_t)GROUP_ID * TILE;
@@ -191,10 +194,10 @@ ASSAY_KERNEL_MIN_BLOCKS(NAME(), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
     total = NAME(_across_warps)(NAME(_along_warp)(mine), totals, &before);
     if (LOCAL_ID < WARP_SIZE) {
         if (LOCAL_ID == 0)
-            NAME(_post)(board, 2 * edition, total);
-        start = NAME(_look_back)(board, edition, start);
+            NAME(_post)(statuses, 2 * epoch, total);
+        start = NAME(_look_back)(statuses, epoch, start);
         if (LOCAL_ID == 0) {
-            NAME(_post)(board, 2 * edition + 1, start + total);
+            NAME(_post)(statuses, 2 * epoch + 1, start + total);
             before_tile = start;
         }
     }
@@ -207,7 +210,7 @@ ASSAY_KERNEL_MIN_BLOCKS(NAME(), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
     NAME(_store)(out + first, mine, length - first);
 }
 
-/* For ranks that cooperate. A group has one run of tiles. */
+/* Adds up each group's run of tiles, for ranks that cooperate. */
 ASSAY_KERNEL(NAME(_sums), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
 (GLOBAL REAL *partials, GLOBAL const REAL *RESTRICT in, uint64_t length)
 {

@@ -60,7 +60,7 @@ ASSAY_FUNCTION void sort_count_part(GLOBAL uint32_t *counts, GLOBAL const uint32
 
 /* A group for each digit turns its counts into the sums of those before, and finds their total. */
 ASSAY_FUNCTION void sort_add_parts(GLOBAL uint32_t *totals, GLOBAL uint32_t *counts,
-                                   uint32_t part_count, LOCAL uint32_t *room)
+                                   uint32_t part_count, LOCAL uint32_t *scratch)
 {
     uint32_t first = part_count * LOCAL_ID / GROUP, end = part_count * (LOCAL_ID + 1) / GROUP,
              before = 0, total;
@@ -68,7 +68,7 @@ ASSAY_FUNCTION void sort_add_parts(GLOBAL uint32_t *totals, GLOBAL uint32_t *cou
     counts += GROUP_ID * part_count;
     for (uint32_t i = first; i < end; i++)
         before += counts[i];
-    before = sort_scan(before, room, &total);
+    before = sort_scan(before, scratch, &total);
     for (uint32_t i = first; i < end; i++) {
         uint32_t count = counts[i];
 

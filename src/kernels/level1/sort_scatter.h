@@ -1,6 +1,7 @@
 /*
- * The second half of a pass, for GPUs. A group goes through its span tile by tile: it sorts each in
- * local memory, which makes a run of keys for each digit, and writes the runs out.
+ * The second half of a pass of a radix sort, for GPUs. A group goes through its span tile by tile:
+ * it sorts each in shared memory, which makes a run of keys for each digit, and writes the runs
+ * out.
  *
  * Define first what sort_histogram.h asks for, with a GROUP of 256 or 512, and ITEMS: the keys of a
  * thread in a tile, an even number from 12.
@@ -16,7 +17,7 @@
 #if HAS_WARP_OPS
 #define UNROLL_ROWS UNROLL
 
-/* A bit for each thread of the warp that has this digit. */
+/* Returns a bit for each lane of the warp that has this digit. */
 ASSAY_FUNCTION uint32_t sort_match_digit(uint32_t digit, LOCAL uint32_t *masks)
 {
     uint32_t matching = ~0u;
@@ -38,7 +39,7 @@ ASSAY_FUNCTION uint32_t sort_match_digit(uint32_t digit, LOCAL uint32_t *masks)
 #endif
 
 /*
- * Counts the key in its warp's `counts`, and gives how many of its digit came before it there.
+ * Counts the key in its warp's `counts`, and returns how many of its digit came before it there.
  * `masks` is all zero, before and after.
  */
 ASSAY_FUNCTION uint32_t sort_rank(uint32_t digit, LOCAL uint32_t *counts, LOCAL uint32_t *masks)
@@ -71,7 +72,7 @@ typedef struct __attribute__((aligned(8))) {
     uint32_t extent; /* the first slot to write out, and above it their number, in 16 bits each */
 } sort_run;
 
-/* The group's local memory. Until the keys are placed, `slots` holds what follows it here. */
+/* The group's shared memory. Until the keys are placed, `slots` holds what follows it here. */
 typedef struct {
     uint32_t slots[MAX_ROWS * GROUP];
     sort_run runs[SORT_DIGITS];
@@ -79,7 +80,7 @@ typedef struct {
 
 #define WARP_COUNTS(memory, warp) ((memory)->slots + (warp)*SORT_DIGITS)
 #define WARP_MASKS(memory, warp) WARP_COUNTS(memory, SORT_WARPS + (warp))
-#define SCAN_ROOM(memory) WARP_MASKS(memory, SORT_WARPS)
+#define SCAN_SCRATCH(memory) WARP_MASKS(memory, SORT_WARPS)
 
 /* Each of the first threads looks after the digit of its number. The others hold none back. */
 #define HAS_DIGIT (GROUP == SORT_DIGITS || LOCAL_ID < SORT_DIGITS)
@@ -92,7 +93,7 @@ typedef struct {
 
 /*
  * Finds the digit's run, and turns the warps' counts into the slots where their keys start. The
- * span has `left` keys from this tile on. Gives the number of slots in use.
+ * span has `left` keys from this tile on. Returns the number of slots in use.
  */
 ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL sort_memory *memory, sort_digit *digit,
                                          uint32_t left)
@@ -103,7 +104,7 @@ ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL sort_memory *memory, sort_digit *
     for (uint32_t warp = 0; warp < SORT_WARPS && HAS_DIGIT; warp++)
         length += WARP_COUNTS(memory, warp)[LOCAL_ID];
     start = lead + sort_scan(HAS_DIGIT ? (lead + length + SECTOR - 1) / SECTOR * SECTOR : 0,
-                             SCAN_ROOM(memory), &used);
+                             SCAN_SCRATCH(memory), &used);
     if (!HAS_DIGIT)
         return used;
     if (LOCAL_ID == SORT_DIGITS - 1 && left < SORT_TILE)
@@ -127,8 +128,9 @@ ASSAY_FUNCTION uint32_t sort_place_digit(LOCAL sort_memory *memory, sort_digit *
 }
 
 /*
- * A warp has ITEMS rows of 32 neighbours. What fills up a short tile sorts to its end. The branch
- * also keeps the compiler from putting each load off until it is needed.
+ * Loads this thread's keys: a warp has ITEMS rows of 32 neighbours. What fills up a short tile
+ * sorts to its end. The branch also keeps the compiler from putting each load off until it is
+ * needed.
  */
 ASSAY_FUNCTION void sort_load(uint32_t *mine, GLOBAL const uint32_t *tile, uint32_t left)
 {
@@ -149,7 +151,7 @@ ASSAY_FUNCTION void sort_load(uint32_t *mine, GLOBAL const uint32_t *tile, uint3
 #define ADD_PLACE(k, x) (place[(k) / 2] += (x) << (k) % 2 * 16)
 #define PLACE(k) ((k) % 2 ? place[(k) / 2] >> 16 : place[(k) / 2] & 0xffff)
 
-/* Finds the slot for each of the thread's keys. Gives the number of slots in use. */
+/* Finds the slot for each of the thread's keys. Returns the number of slots in use. */
 ASSAY_FUNCTION uint32_t sort_place_keys(LOCAL sort_memory *memory, uint32_t *place,
                                         const uint32_t *mine, uint32_t shift, sort_digit *digit,
                                         uint32_t left)
@@ -179,8 +181,8 @@ ASSAY_FUNCTION uint32_t sort_place_keys(LOCAL sort_memory *memory, uint32_t *pla
 }
 
 /* Puts the thread's words in their slots, and those held back in front of its digit's. */
-ASSAY_FUNCTION void sort_deal(LOCAL sort_memory *memory, const uint32_t *mine,
-                              const uint32_t *place, const sort_digit *digit, const uint32_t *held)
+ASSAY_FUNCTION void sort_stage(LOCAL sort_memory *memory, const uint32_t *mine,
+                               const uint32_t *place, const sort_digit *digit, const uint32_t *held)
 {
     BARRIER();
     UNROLL
@@ -224,7 +226,10 @@ ASSAY_FUNCTION void sort_store(GLOBAL uint32_t *to, bool are_keys, uint32_t *dig
     }
 }
 
-/* As soon as the thread's words are dealt, the next are asked for, to arrive during the stores. */
+/*
+ * Scatters a group's span. Once a thread's words are in their slots, it loads the next, which
+ * arrive during the stores.
+ */
 ALWAYS_INLINE void sort_move_span(bool with_values, LOCAL sort_memory *memory, SORT_PARAMETERS)
 {
     uint32_t mine[ITEMS], held_keys[MAX_HELD], held_values[MAX_HELD], left = SPAN_LENGTH, all;
@@ -233,17 +238,17 @@ ALWAYS_INLINE void sort_move_span(bool with_values, LOCAL sort_memory *memory, S
     keys += SPAN_FIRST;
     values += SPAN_FIRST;
     sort_load(mine, keys, left);
-    digit.to = sort_scan(HAS_DIGIT ? totals[LOCAL_ID] : 0, SCAN_ROOM(memory), &all) +
+    digit.to = sort_scan(HAS_DIGIT ? totals[LOCAL_ID] : 0, SCAN_SCRATCH(memory), &all) +
                (HAS_DIGIT ? BEFORE_SPAN(LOCAL_ID) : 0);
     while (left) {
         uint32_t place[ITEMS / 2] = { 0 }, digits[(MAX_ROWS + 3) / 4] = { 0 };
         uint32_t used = sort_place_keys(memory, place, mine, shift, &digit, left);
 
-        sort_deal(memory, mine, place, &digit, held_keys);
+        sort_stage(memory, mine, place, &digit, held_keys);
         if (with_values) {
             sort_load(mine, values, left);
             sort_store(to_keys, true, digits, shift, memory, used, &digit, held_keys);
-            sort_deal(memory, mine, place, &digit, held_values);
+            sort_stage(memory, mine, place, &digit, held_values);
         }
         left -= min(left, (uint32_t)SORT_TILE);
         keys += SORT_TILE;

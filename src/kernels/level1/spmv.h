@@ -15,7 +15,7 @@
         GLOBAL const uint32_t *RESTRICT columns, GLOBAL const REAL *RESTRICT values,               \
         GLOBAL const uint32_t *RESTRICT first_rows, GLOBAL REAL *RESTRICT carries
 
-/* Gives a lane's products, and a bit for each that ends a row. */
+/* Returns a lane's products, and a bit for each that ends a row. */
 ALWAYS_INLINE uint32_t NAME(_multiply)(REAL *terms, GLOBAL const REAL *RESTRICT x,
                                        GLOBAL const uint32_t *RESTRICT columns,
                                        GLOBAL const REAL *RESTRICT values, uint32_t slice,
@@ -95,8 +95,7 @@ KERNEL(NAME(), SPMV_WARPS *SPMV_LANES, SPMV_TILE)(TILE_ARGUMENTS)
     uint32_t lane = LOCAL_ID % SPMV_LANES, warp = LOCAL_ID / SPMV_LANES;
     uint32_t slice = GROUP_ID * SPMV_WARPS + warp, row = first_rows[slice];
     REAL sums[SPMV_RUN], head = 0, tail = 0, open, before;
-    /* A row adds no bit to the mask. But used here, it is loaded beside the slots, not after them.
-     */
+    /* A row adds no bit to the mask, but this use loads it beside the slots, not after them. */
     uint32_t ends = NAME(_multiply)(sums, x, columns, values, slice, lane, ~SPMV_ROW_END | row);
     uint32_t later_ends = ends & (ends - 1), own = POPCOUNT(ends), ended;
 

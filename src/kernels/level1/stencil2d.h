@@ -15,7 +15,7 @@
 #define PLAIN_ROWS 4
 
 #if HAS_WARP_OPS
-/* A thread needs three registers for each word of each step, and a multiprocessor has 64Ki. */
+/* A thread needs three registers for each word of each step, and an SM has 64Ki. */
 #define FUSED_GROUP 32
 #define FUSED_STEPS 8
 #define FUSED_PER_UNIT (4 * PACK)
@@ -109,7 +109,10 @@ KERNEL(NAME(), PLAIN_GROUP, 0, (PLAIN_GROUP * PACK), PLAIN_ROWS, 1)(PARAMETERS)
     }
 }
 
-/* Columns and rows beyond the grid repeat its last. They are fixed, so nothing depends on them. */
+/*
+ * Returns a cell's address. Columns and rows beyond the grid repeat its last; they are fixed, so
+ * nothing depends on them.
+ */
 ASSAY_FUNCTION GLOBAL const REAL *ADDRESS_OF(GLOBAL const REAL *grid, int row, int col, int rows,
                                              int pitch, bool guarded)
 {
@@ -118,7 +121,10 @@ ASSAY_FUNCTION GLOBAL const REAL *ADDRESS_OF(GLOBAL const REAL *grid, int row, i
     return ROW_OF(grid, row) + col;
 }
 
-/* Compilers move a load down to its use, to spare registers, but leave a prefetch where it is. */
+/*
+ * Loads a row and prefetches a later one. Compilers move a load down to its use, to spare
+ * registers, but leave a prefetch where it is.
+ */
 ASSAY_FUNCTION void LOAD_ROW(REAL *cells, GLOBAL const REAL *grid, int row, int left, int rows,
                              int pitch, bool guarded)
 {

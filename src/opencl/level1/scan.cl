@@ -73,7 +73,7 @@
     ASSAY_KERNEL(name##_sums, GROUP, PER_UNIT, TILE(T))                                            \
     (__global T * partials, __global const T *restrict in, ulong length)                           \
     {                                                                                              \
-        __local T room[GROUP_SCAN_ROOM];                                                           \
+        __local T scratch[GROUP_SCAN_SCRATCH];                                                     \
         ulong end = RUN_START(T, length, get_group_id(0) + 1);                                     \
         T sum = 0;                                                                                 \
                                                                                                    \
@@ -85,17 +85,17 @@
             ALONG(T, part);                                                                        \
             sum += LAST(part);                                                                     \
         }                                                                                          \
-        name##_group(sum, room, &sum);                                                             \
+        name##_group(sum, scratch, &sum);                                                          \
         if (LOCAL_ID == 0)                                                                         \
             partials[get_group_id(0)] = sum;                                                       \
     }                                                                                              \
                                                                                                    \
     ASSAY_KERNEL(name, GROUP, PER_UNIT, TILE(T))                                                   \
     (__global T * out, __global const T *restrict in, ulong length, T start,                       \
-     __global const T *partials, uint edition)                                                     \
+     __global const T *partials, uint epoch)                                                       \
     {                                                                                              \
         /* A thread loads every GROUPth vector, and scans the sums of LOADS neighbours. */         \
-        __local T room[GROUP_SCAN_ROOM], sums[(LOADS(T) + 1) * GROUP];                             \
+        __local T scratch[GROUP_SCAN_SCRATCH], sums[(LOADS(T) + 1) * GROUP];                       \
         __local T *row = sums + LOCAL_ID * (LOADS(T) + 1);                                         \
         ulong end = RUN_START(T, length, get_group_id(0) + 1);                                     \
         T total = 0;                                                                               \
@@ -103,7 +103,7 @@
         for (uint i = get_group_id(0) * LOCAL_ID / GROUP;                                          \
              i < get_group_id(0) * (LOCAL_ID + 1) / GROUP; i++)                                    \
             total += partials[i];                                                                  \
-        name##_group(total, room, &total);                                                         \
+        name##_group(total, scratch, &total);                                                      \
         start += total;                                                                            \
         for (ulong first = RUN_START(T, length, get_group_id(0)); first < end; first += TILE(T)) { \
             WIDE(T) mine[LOADS(T)];                                                                \
@@ -119,7 +119,7 @@
             BARRIER();                                                                             \
             for (uint k = 0; k < LOADS(T); k++)                                                    \
                 before += row[k];                                                                  \
-            before = start + name##_group(before, room, &total);                                   \
+            before = start + name##_group(before, scratch, &total);                                \
             start += total;                                                                        \
             for (uint k = 0; k < LOADS(T); k++) {                                                  \
                 T term = row[k];                                                                   \

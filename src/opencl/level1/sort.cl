@@ -16,13 +16,13 @@ ASSAY_KERNEL(sort_count, GROUP, 0, MIN_PART)
 
 ASSAY_KERNEL(sort_add, GROUP, 0, 1)(__global uint *totals, __global uint *counts, uint part_count)
 {
-    __local uint room[GROUP_SCAN_ROOM];
+    __local uint scratch[GROUP_SCAN_SCRATCH];
 
-    sort_add_parts(totals, counts, part_count, room);
+    sort_add_parts(totals, counts, part_count, scratch);
 }
 
 #if ASSAY_CPU
-ASSAY_FUNCTION void deal_span(bool with_values, SORT_PARAMETERS)
+ASSAY_FUNCTION void scatter_span(bool with_values, SORT_PARAMETERS)
 {
     uint next[SORT_DIGITS], lower = 0, end = SPAN_FIRST + SPAN_LENGTH;
 
@@ -40,7 +40,7 @@ ASSAY_FUNCTION void deal_span(bool with_values, SORT_PARAMETERS)
 #define SORT_KERNEL(name, with_values)                                                             \
     ASSAY_KERNEL(name, GROUP, 4, MIN_PART)(SORT_PARAMETERS)                                        \
     {                                                                                              \
-        deal_span(with_values, SORT_ARGUMENTS);                                                    \
+        scatter_span(with_values, SORT_ARGUMENTS);                                                 \
     }
 #elif GROUP == 256
 #include "kernels/level1/sort_scatter.h"

@@ -76,7 +76,7 @@ typedef struct {
     vf64 square[STEPS]; /* -2 ln(t) / t */
 } block;
 
-/* Gives the u that follows the block. */
+/* Returns the u that follows the block. */
 ASSAY_FUNCTION vf64 draw(block *b, vf64 u, uint64_t leap)
 {
     const vu64 root_half = (vu64)ALL(0.70710678118654752), one = (vu64)ALL(1.0);
@@ -115,7 +115,7 @@ ASSAY_FUNCTION void take_logarithms(block *b)
     }
 }
 
-/* Adds to the four sums, and gives the block's count of each annulus in 4 bits. */
+/* Adds to the four sums, and returns the block's count of each annulus in 4 bits. */
 ASSAY_FUNCTION vu64 tally(const block *b, vf64 *sums)
 {
     vu64 counts = { 0 };

@@ -51,7 +51,7 @@ ASSAY_FUNCTION void take_log2(vf32 x[BATCH_VECTORS])
         x[i] = mad_f32(sum[i], f[i], x[i]);
 }
 
-/* See samples.h. */
+/* Makes normal samples, by the formula of kernels/level1/rng/distributions.h. */
 ASSAY_FUNCTION void make_normal(vu32 words[BATCH_VECTORS])
 {
     vf32 t[BATCH_VECTORS], factor[BATCH_VECTORS], sum[BATCH_VECTORS];
@@ -88,7 +88,7 @@ ASSAY_FUNCTION void make_samples(int kind, vu32 words[BATCH_VECTORS])
     }
 }
 
-/* For the ends of the output. `at` may have wrapped, to before the start. */
+/* Stores samples at the ends of the output. `at` may have wrapped, to before the start. */
 static __attribute__((noinline, unused)) void store_some(uint32_t *out, uint64_t length,
                                                          uint64_t at, vu32 samples)
 {

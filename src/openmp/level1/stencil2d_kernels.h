@@ -34,18 +34,18 @@ typedef struct {
     int64_t first, end, length, left;
 } span;
 
-#define STENCIL_KERNEL(name, width, tile_rows, most_steps)                                         \
-    ASSAY_GRID_KERNEL(name, 1, 1, (width)*PACK, tile_rows, most_steps, (CELLS *, to),              \
+#define STENCIL_KERNEL(name, width, tile_rows, max_steps)                                          \
+    ASSAY_GRID_KERNEL(name, 1, 1, (width)*PACK, tile_rows, max_steps, (CELLS *, to),               \
                       (const CELLS *, from), (uint32_t, rows), (uint32_t, cols),                   \
                       (uint32_t, pitch), (uint32_t, across), (uint32_t, height),                   \
                       (uint32_t, steps), (REAL, own), (REAL, beside), (REAL, corner))
 
-ASSAY_FUNCTION int64_t least(int64_t a, int64_t b)
+ASSAY_FUNCTION int64_t min(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }
 
-ASSAY_FUNCTION int64_t most(int64_t a, int64_t b)
+ASSAY_FUNCTION int64_t max(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
@@ -82,7 +82,7 @@ ASSAY_FUNCTION void NAME(_row)(CELLS *to, const CELLS *north, const CELLS *middl
 {
     const CELLS center = rule.center, cardinal = rule.cardinal, diagonal = rule.diagonal;
     const uint32_t cell = sizeof(REAL) / 4;
-    int64_t before = most(part.first - 1, 0);
+    int64_t before = max(part.first - 1, 0);
     CELLS old = middle[part.first], vertical = north[part.first] + south[part.first];
     vu32 west = (vu32)SIDE(middle[before], north[before] + south[before]);
     vu32 here = (vu32)SIDE(old, vertical);
@@ -110,7 +110,7 @@ ASSAY_FUNCTION void NAME(_row)(CELLS *to, const CELLS *north, const CELLS *middl
             __builtin_prefetch(south + i + AHEAD);
         UPDATE(i, i + 1);
     }
-    UPDATE(part.end - 1, least(part.end, part.length - 1));
+    UPDATE(part.end - 1, min(part.end, part.length - 1));
 #undef UPDATE
 }
 
@@ -124,10 +124,10 @@ STENCIL_KERNEL(NAME(), PLAIN_WIDTH, PLAIN_ROWS, 1)
     const NAME(_rule) rule = NAME(_rule_of)(own, beside, corner, cols);
     const int64_t top = (int64_t)(my.group / across) * height, length = pitch / PACK;
     const int64_t first = (int64_t)(my.group % across) * PLAIN_WIDTH;
-    const span part = { first, least(first + PLAIN_WIDTH, length), length, 0 };
+    const span part = { first, min(first + PLAIN_WIDTH, length), length, 0 };
 
     (void)steps;
-    for (int64_t row = top; row < least(top + height, rows + 2); row++) {
+    for (int64_t row = top; row < min(top + height, rows + 2); row++) {
         const CELLS *in = from + row * length;
 
         if (IS_FIXED(row, rows))
@@ -146,10 +146,10 @@ STENCIL_KERNEL(NAME(_fused), FUSED_WIDTH, FUSED_ROWS, FUSED_STEPS)
 {
     const NAME(_rule) rule = NAME(_rule_of)(own, beside, corner, cols);
     const int64_t top = (int64_t)(my.group / across) * height, length = pitch / PACK;
-    const int64_t bottom = least(top + height, rows + 2), last = steps;
+    const int64_t bottom = min(top + height, rows + 2), last = steps;
     const int64_t first = (int64_t)(my.group % across) * FUSED_WIDTH;
-    const int64_t end = least(first + FUSED_WIDTH, length), start = most(first - HALO, 0);
-    const int64_t width = least(end + HALO, length) - start;
+    const int64_t end = min(first + FUSED_WIDTH, length), start = max(first - HALO, 0);
+    const int64_t width = min(end + HALO, length) - start;
     const span wide = { 0, width, width, start * PACK };
     const span tile = { first - start, end - start, width, start * PACK };
     const bool at_ring = start == 0 || (start + width) * PACK - 1 > cols;
@@ -158,17 +158,17 @@ STENCIL_KERNEL(NAME(_fused), FUSED_WIDTH, FUSED_ROWS, FUSED_STEPS)
 
 #define KEPT(row, step) ring[(uint64_t)((row) - (step)) % RING]
 #define BEFORE(row) (step == 1 ? from + (row)*length + start : KEPT(row, step - 1))
-    for (int64_t newest = most(top - last, 0); newest < bottom + last; newest++) {
-        const CELLS *coming = from + least(newest + 2, rows + 1) * length + start;
+    for (int64_t newest = max(top - last, 0); newest < bottom + last; newest++) {
+        const CELLS *coming = from + min(newest + 2, rows + 1) * length + start;
 
         for (int64_t step = 1; step <= last; step++) {
             int64_t row = newest - step;
             CELLS *out;
 
             /* Rows this short are over before the processor would fetch ahead by itself. */
-            for (int64_t i = (step - 1) * portion; i < least(step * portion, width); i += LINE)
+            for (int64_t i = (step - 1) * portion; i < min(step * portion, width); i += LINE)
                 __builtin_prefetch(coming + i, 0, 2);
-            if (row < most(top - (last - step), 0) || row > rows + 1)
+            if (row < max(top - (last - step), 0) || row > rows + 1)
                 continue;
             out = step == last ? to + row * length + start : KEPT(row, step);
             if (IS_FIXED(row, rows)) {

@@ -29,7 +29,10 @@ ASSAY_FUNCTION vu32 lane_numbers(void)
     return numbers;
 }
 
-/* Lanes of `a` followed by `b`. Both compilers make few instructions of places that are known. */
+/*
+ * `pick` selects among the lanes of `a` followed by `b`. Both compilers make few instructions of
+ * places that are known.
+ */
 #if defined __GNUC__ && !defined __clang__ && !defined __NVCOMPILER
 #define pick __builtin_shuffle
 #else
@@ -45,13 +48,13 @@ ASSAY_FUNCTION vu32 pick_words(vu32 a, vu32 b, vu32 places)
 }
 #endif
 
-/* The vector that starts at word `first` of `a` and runs on into `b`. */
+/* Returns the vector that starts at word `first` of `a` and runs on into `b`. */
 ASSAY_FUNCTION vu32 slide(vu32 a, vu32 b, uint32_t first)
 {
     return pick(a, b, lane_numbers() + first);
 }
 
-/* The same choice in every part: 0 to 3 are its words in `a`, and 4 to 7 its words in `b`. */
+/* Picks the same words in every part: 0 to 3 are its words in `a`, and 4 to 7 those in `b`. */
 ASSAY_FUNCTION vu32 pick_in_parts(vu32 a, vu32 b, uint32_t p, uint32_t q, uint32_t r, uint32_t s)
 {
     const uint32_t choice[4] = { p, q, r, s };
@@ -63,7 +66,7 @@ ASSAY_FUNCTION vu32 pick_in_parts(vu32 a, vu32 b, uint32_t p, uint32_t q, uint32
     return (vu32)pick((vf32)a, (vf32)b, places); /* x86 has more such shuffles for floats */
 }
 
-/* In every part, the low words of its two numbers in `a` and then of its two in `b`. */
+/* Returns, in every part, the low words of its two numbers in `a` and then of its two in `b`. */
 ASSAY_FUNCTION vu32 low_words(vu64 a, vu64 b)
 {
     const uint32_t low = __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__;
@@ -85,7 +88,7 @@ ASSAY_FUNCTION void transpose_parts(vu32 rows[4])
     rows[3] = pick_in_parts(c, d, 2, 3, 6, 7);
 }
 
-/* From any address. */
+/* Loads a vector from any address. */
 ASSAY_FUNCTION vu32 load_words(const void *from)
 {
     vu32 words;

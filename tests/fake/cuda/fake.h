@@ -1,5 +1,5 @@
 /*
- * A stand-in for NVIDIA's libcuda.so.1, for tests: put its folder in LD_LIBRARY_PATH. Its cards
+ * A stand-in for NVIDIA's libcuda.so.1, for tests: put its directory in LD_LIBRARY_PATH. Its cards
  * have an H100's attributes but a 1 MiB L2. Their memory is the host's, every command runs at
  * once, and events read the host's clock. kernels.c has the only kernels that it knows.
  *
@@ -8,7 +8,7 @@
  *   CUDA_VISIBLE_DEVICES   card numbers, read up to the first that is not valid
  *   FAKE_CUDA_NAME         their name (Fake H100)
  *   FAKE_CUDA_CAPABILITY   their compute capability (90)
- *   FAKE_CUDA_UNITS        their multiprocessors (132)
+ *   FAKE_CUDA_UNITS        their SMs (132)
  *   FAKE_CUDA_MEMORY_MIB   the memory of each (4096)
  *   FAKE_CUDA_MEMORY_KHZ   its clock (2619000)
  *   FAKE_CUDA_FREE_MIB     how much of that is free at the start (all)
@@ -85,7 +85,7 @@ extern CUcontext fake_context; /* the current one */
 long fake_number(const char *variable, long preset);
 uint64_t fake_memory_bytes(void);
 
-/* Whether this fault is planted here. `card` may be FAKE_NO_CARD, and `kernel` NULL. */
+/* Returns whether this fault is planted here. `card` may be FAKE_NO_CARD, and `kernel` NULL. */
 bool fake_fault(const char *name, int card, const char *kernel);
 
 void fake_log(const char *what, int card, uint64_t bytes); /* leaves out 0 bytes */

@@ -128,8 +128,8 @@ static double value_of(const assay_plan *plan, uint32_t bits)
     return assay_burn_is_arithmetic(plan) ? (double)float_of(bits) : bits;
 }
 
-static void judge_log(const assay_plan *plan, uint64_t first, size_t count, const void *got,
-                      assay_check *check)
+static void verify_log(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                       assay_check *check)
 {
     static const burn_log clean;
     const burn_log *log = got;
@@ -152,7 +152,7 @@ static json_t *answer(const assay_plan *plan, const void *output)
     json_t *finds = json_array();
 
     (void)plan;
-    for (const burn_find *find = log->finds; find < log->finds + BURN_MOST_FINDS; find++) {
+    for (const burn_find *find = log->finds; find < log->finds + BURN_MAX_FINDS; find++) {
         if (find->got == find->expected)
             continue;
         json_array_append_new(
@@ -200,9 +200,9 @@ void assay_burn_claim(assay_plan *plan, uint64_t free_bytes)
 static void plan_arithmetic(assay_plan *plan)
 {
     uint64_t each = plan->device->kind == ASSAY_CPU ? CPU_CHAINS : GPU_CHAINS;
-    uint64_t most = assay_burn_bytes(plan, UINT64_MAX) / (BURN_CHAIN * sizeof(uint16_t));
+    uint64_t max = assay_burn_bytes(plan, UINT64_MAX) / (BURN_CHAIN * sizeof(uint16_t));
 
-    plan->items = assay_max(assay_min(each * plan->device->units, most), 1);
+    plan->items = assay_max(assay_min(each * plan->device->units, max), 1);
     plan->work = plan->items * 2 * BURN_STEPS * BURN_LAYERS * BURN_SIDE * BURN_SUMS;
     assay_plan_show(plan, "chains", plan->items);
     assay_plan_array(plan, "matrices", ASSAY_INPUT, ASSAY_F16, plan->items * BURN_CHAIN,
@@ -220,7 +220,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     /* A wrong value is reported under the name of the array whose judge found it. */
     assay_plan_array(plan, assay_burn_is_arithmetic(plan) ? "sum" : "word", ASSAY_COUNTER,
                      ASSAY_U32, sizeof(burn_log) / sizeof(uint32_t), NULL)
-        ->judge = judge_log;
+        ->judge = verify_log;
     assay_plan_array(plan, "groups_that_ran", ASSAY_COUNTER, ASSAY_U32, 1, done_values);
     plan->hold_s = params->hold_s;
     if (assay_burn_is_arithmetic(plan)) {
@@ -241,15 +241,15 @@ enum {
 
 /* Scratch slots. The first is a library's. */
 enum {
-    TRIAL_LOG = 1,
-    TRIAL_DONE,
+    SELF_TEST_LOG = 1,
+    SELF_TEST_DONE,
     PRODUCT
 };
 
 #define PLANTED_BIT 0x80000000u
 
 /* The memory under test. All buffers but the last have `tiles_each`. */
-struct stock {
+struct test_memory {
     assay_buf *buffers[MAX_BUFFERS];
     uint64_t tiles_each;
 };
@@ -257,7 +257,7 @@ struct stock {
 /* Where a launch notes what it finds, and counts its groups. */
 typedef struct {
     assay_buf *log, *done;
-} book;
+} error_log;
 
 typedef struct {
     uint32_t mask, bits;
@@ -281,20 +281,20 @@ static pattern pattern_of(uint64_t turn)
     return chosen;
 }
 
-static int sweep(const assay_job *job, book to, uint32_t mode, pattern old, pattern new,
+static int sweep(const assay_job *job, error_log to, uint32_t mode, pattern old, pattern new,
                  assay_err *err)
 {
-    const struct stock *stock = job->state;
+    const struct test_memory *test_memory = job->state;
 
-    for (uint64_t first = 0; first < job->plan->items; first += stock->tiles_each) {
-        if (assay_job_launch(job, &job->kernels[0],
-                             assay_min(stock->tiles_each, job->plan->items - first),
-                             ASSAY_ARGS(ASSAY_BUF(to.log), ASSAY_BUF(to.done),
-                                        ASSAY_BUF(stock->buffers[first / stock->tiles_each]),
-                                        ASSAY_ARG_U64(first * BURN_TILE), ASSAY_ARG_U32(mode),
-                                        ASSAY_ARG_U32(old.mask), ASSAY_ARG_U32(old.bits),
-                                        ASSAY_ARG_U32(new.mask), ASSAY_ARG_U32(new.bits)),
-                             err))
+    for (uint64_t first = 0; first < job->plan->items; first += test_memory->tiles_each) {
+        if (assay_job_launch(
+                job, &job->kernels[0], assay_min(test_memory->tiles_each, job->plan->items - first),
+                ASSAY_ARGS(ASSAY_BUF(to.log), ASSAY_BUF(to.done),
+                           ASSAY_BUF(test_memory->buffers[first / test_memory->tiles_each]),
+                           ASSAY_ARG_U64(first * BURN_TILE), ASSAY_ARG_U32(mode),
+                           ASSAY_ARG_U32(old.mask), ASSAY_ARG_U32(old.bits),
+                           ASSAY_ARG_U32(new.mask), ASSAY_ARG_U32(new.bits)),
+                err))
             return -1;
     }
     return 0;
@@ -304,27 +304,27 @@ static int sweep(const assay_job *job, book to, uint32_t mode, pattern old, patt
 static int load(assay_job *job, assay_err *err)
 {
     assay_plan *plan = job->plan;
-    const assay_lib_problem task = { ASSAY_IN_BF16, assay_burn_gemm_side(plan),
-                                     .transposed[0] = true };
+    const assay_lib_problem lib_problem = { ASSAY_IN_BF16, assay_burn_gemm_side(plan),
+                                            .transposed[0] = true };
 
     if (!assay_burn_is_arithmetic(job->plan) || !job->backend->cuda_stream ||
-        plan->device->compute_capability < 80 || !task.length)
+        plan->device->compute_capability < 80 || !lib_problem.length)
         return assay_job_load_own(job, err);
-    if (assay_library_load(job, "cublas", NULL, &task, err)) {
+    if (assay_library_load(job, "cublas", NULL, &lib_problem, err)) {
         *plan->library = 0;
         plan->note =
             "cuBLASLt is not to be had, so the load may be lighter; assay run gemm/bf16 says why";
         return err->kind == ASSAY_ERR_UNSUPPORTED ? assay_job_load_own(job, err) : -1;
     }
-    assay_burn_use_gemm(plan, task.length);
-    if (assay_job_scratch(job, PRODUCT, task.length * task.length * sizeof(float), ASSAY_POISON,
-                          err))
+    assay_burn_use_gemm(plan, lib_problem.length);
+    if (assay_job_scratch(job, PRODUCT, lib_problem.length * lib_problem.length * sizeof(float),
+                          ASSAY_POISON, err))
         return -1;
     return assay_job_find(job, "burn_product", &job->kernels[0], err);
 }
 
 /* Checks the first `items`, against sums in which the bits of `flip` are wrong. */
-static int multiply(assay_job *job, book to, uint64_t items, uint32_t flip, assay_err *err)
+static int multiply(assay_job *job, error_log to, uint64_t items, uint32_t flip, assay_err *err)
 {
     assay_buf *const *arrays = job->arrays, *product = job->scratch[PRODUCT].buf;
 
@@ -347,37 +347,38 @@ static int multiply(assay_job *job, book to, uint64_t items, uint32_t flip, assa
 
 static int claim_memory(assay_job *job, assay_err *err)
 {
-    struct stock *stock = job->state = assay_new(1, sizeof *stock);
+    struct test_memory *test_memory = job->state = assay_new(1, sizeof *test_memory);
     assay_plan *plan = job->plan;
 
     assay_burn_claim(plan, job->backend->free_bytes(job->dev));
-    stock->tiles_each = assay_min(plan->items, plan->device->max_buffer_bytes / BURN_TILE_BYTES);
-    if (plan->items > MAX_BUFFERS * stock->tiles_each)
+    test_memory->tiles_each =
+        assay_min(plan->items, plan->device->max_buffer_bytes / BURN_TILE_BYTES);
+    if (plan->items > MAX_BUFFERS * test_memory->tiles_each)
         return assay_fail(err, "the device's buffers are too small to cover that much of its "
                                "memory; ask for less with --memory");
-    for (uint64_t first = 0; first < plan->items; first += stock->tiles_each) {
-        if (assay_job_add_scratch(job, ASSAY_DEVICE,
-                                  assay_min(stock->tiles_each, plan->items - first) *
-                                      BURN_TILE_BYTES,
-                                  false, &stock->buffers[first / stock->tiles_each], err))
+    for (uint64_t first = 0; first < plan->items; first += test_memory->tiles_each) {
+        if (assay_job_add_scratch(
+                job, ASSAY_DEVICE,
+                assay_min(test_memory->tiles_each, plan->items - first) * BURN_TILE_BYTES, false,
+                &test_memory->buffers[first / test_memory->tiles_each], err))
             return -1;
     }
     return 0;
 }
 
 /* Flips the last word's highest bit. What the memory holds afterwards is the first pattern. */
-static int plant_in_memory(const assay_job *job, book trial, assay_err *err)
+static int plant_in_memory(const assay_job *job, error_log self_test, assay_err *err)
 {
-    const struct stock *stock = job->state;
+    const struct test_memory *test_memory = job->state;
     const pattern zeros = { 0, 0 };
     uint64_t last = job->plan->items - 1;
-    assay_place byte = { stock->buffers[last / stock->tiles_each],
-                         (last % stock->tiles_each + 1) * BURN_TILE_BYTES - 1 };
+    assay_place byte = { test_memory->buffers[last / test_memory->tiles_each],
+                         (last % test_memory->tiles_each + 1) * BURN_TILE_BYTES - 1 };
 
-    if (sweep(job, trial, BURN_WRITE, zeros, zeros, err) ||
+    if (sweep(job, self_test, BURN_WRITE, zeros, zeros, err) ||
         job->backend->fill(job->dev, 0, byte, PLANTED_BIT >> 24, 1, err))
         return -1;
-    return sweep(job, trial, BURN_CHECK | BURN_WRITE, zeros, pattern_of(next_turn), err);
+    return sweep(job, self_test, BURN_CHECK | BURN_WRITE, zeros, pattern_of(next_turn), err);
 }
 
 /* Whatever else is wrong beside the bit planted in the word at `index` is the device's own. */
@@ -386,7 +387,7 @@ static void forget_planted(burn_log *log, uint64_t index)
     uint64_t others = assay_burn_join(log->high, log->low) - 1;
     burn_log kept = { 0 };
 
-    for (int from = 0, to = 0; from < BURN_MOST_FINDS; from++) {
+    for (int from = 0, to = 0; from < BURN_MAX_FINDS; from++) {
         burn_find find = log->finds[from];
 
         if (assay_burn_join(find.high, find.low) == index) {
@@ -401,25 +402,25 @@ static void forget_planted(burn_log *log, uint64_t index)
     *log = kept;
 }
 
-/* The device judges itself, so it must first show that it finds what is known to be wrong. */
+/* The device checks itself, so it must first show that it finds what is known to be wrong. */
 static int set_up(assay_job *job, assay_err *err)
 {
     bool in_memory = !assay_burn_is_arithmetic(job->plan);
     uint64_t planted = in_memory ? 1 : assay_burn_sums(job->plan), found;
     burn_log *log;
     assay_buf *copy;
-    book trial;
+    error_log self_test;
 
-    if (assay_job_scratch(job, TRIAL_LOG, sizeof *log, 0, err) ||
-        assay_job_scratch(job, TRIAL_DONE, sizeof(uint32_t), 0, err) ||
+    if (assay_job_scratch(job, SELF_TEST_LOG, sizeof *log, 0, err) ||
+        assay_job_scratch(job, SELF_TEST_DONE, sizeof(uint32_t), 0, err) ||
         assay_job_add_scratch(job, ASSAY_PINNED, sizeof *log, false, &copy, err) ||
         (in_memory && claim_memory(job, err)))
         return -1;
-    trial = (book){ job->scratch[TRIAL_LOG].buf, job->scratch[TRIAL_DONE].buf };
+    self_test = (error_log){ job->scratch[SELF_TEST_LOG].buf, job->scratch[SELF_TEST_DONE].buf };
     memset(job->backend->host(copy), 0, sizeof *log);
-    if (job->backend->fill(job->dev, 0, (assay_place){ trial.log, 0 }, 0, sizeof *log, err) ||
-        (in_memory ? plant_in_memory(job, trial, err) : multiply(job, trial, 1, 1, err)) ||
-        job->backend->copy(job->dev, 0, (assay_place){ copy, 0 }, (assay_place){ trial.log, 0 },
+    if (job->backend->fill(job->dev, 0, (assay_place){ self_test.log, 0 }, 0, sizeof *log, err) ||
+        (in_memory ? plant_in_memory(job, self_test, err) : multiply(job, self_test, 1, 1, err)) ||
+        job->backend->copy(job->dev, 0, (assay_place){ copy, 0 }, (assay_place){ self_test.log, 0 },
                            sizeof *log, err) ||
         job->backend->wait(job->dev, 0, err))
         return -1;
@@ -439,7 +440,7 @@ static int set_up(assay_job *job, assay_err *err)
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
-    book own = { job->arrays[BURN_LOG], job->arrays[BURN_DONE] };
+    error_log own = { job->arrays[BURN_LOG], job->arrays[BURN_DONE] };
     pattern old = pattern_of(next_turn), new = pattern_of(next_turn + 1);
 
     if (assay_burn_is_arithmetic(job->plan))

@@ -1,4 +1,4 @@
-/* What the description of `assay burn` shares with its launcher. */
+/* What the files of burn's benchmark share with each other, and with `assay burn`. */
 #ifndef ASSAY_BENCH_BURN_BURN_H
 #define ASSAY_BENCH_BURN_BURN_H
 
@@ -19,16 +19,16 @@ enum {
     BURN_CORNER
 };
 
-/* The memory that a phase may take. `free_bytes` is UINT64_MAX where the driver does not tell. */
+/* Returns the memory that a phase may take. `free_bytes` is UINT64_MAX if it is unknown. */
 uint64_t assay_burn_bytes(const assay_plan *plan, uint64_t free_bytes);
 
 /* Sizes the plan of the memory case. */
 void assay_burn_claim(assay_plan *plan, uint64_t free_bytes);
 
-/* Of the matrices that a library would multiply; 0 if there is too little memory for that. */
+/* Returns the side of the matrices that a library would multiply; 0 if memory is too short. */
 uint64_t assay_burn_gemm_side(const assay_plan *plan);
 
-/* Once a library has taken the task, this turns the plan of the arithmetic from chains to it. */
+/* Turns the plan of the arithmetic from chains to a library's product, once one is loaded. */
 void assay_burn_use_gemm(assay_plan *plan, uint64_t side);
 void assay_burn_gemm_prepare(assay_plan *plan);
 
@@ -42,7 +42,7 @@ static inline bool assay_burn_uses_gemm(const assay_plan *plan)
     return *plan->library;
 }
 
-/* How many sums each item of the arithmetic has. */
+/* Returns how many sums each item of the arithmetic has. */
 static inline uint64_t assay_burn_sums(const assay_plan *plan)
 {
     return assay_burn_uses_gemm(plan) ? plan->items : BURN_SUMS;

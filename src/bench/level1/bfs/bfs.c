@@ -24,7 +24,7 @@ static const assay_option options[] = {
       .offset = offsetof(struct bfs, scale),
       .preset = "auto",
       .min = 1,
-      .max = ASSAY_KRONECKER_MOST_SCALE,
+      .max = ASSAY_KRONECKER_MAX_SCALE,
       .help = "kronecker has 2^scale vertices; sizes 1 to 4 are 13, 16, 19 and 22, and auto is 24 "
               "on a GPU, less if its memory is short, and 19 on a CPU" },
     { .name = "vertices",

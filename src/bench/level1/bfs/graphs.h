@@ -8,7 +8,7 @@
 
 enum {
     ASSAY_KRONECKER_EDGE_FACTOR = 16,
-    ASSAY_KRONECKER_MOST_SCALE = 26 /* entries are numbered in 32 bits */
+    ASSAY_KRONECKER_MAX_SCALE = 26 /* entries are numbered in 32 bits */
 };
 
 /* Each edge is an entry in the lists of both its ends, even if they are one vertex. */
@@ -17,7 +17,7 @@ typedef struct {
     uint32_t *starts, *neighbors;
 } assay_graph;
 
-/* These fill the arrays of a graph that has room for them. */
+/* These generate a graph into arrays that are already allocated. */
 void assay_graph_tree(const assay_graph *graph, uint64_t degree);
 void assay_graph_kronecker(const assay_graph *graph, unsigned scale);
 
@@ -27,17 +27,17 @@ typedef struct {
     int32_t *levels;
 } assay_search;
 
-/* Fills in all but the source; `levels` must have room. */
+/* Searches from `search->source`, and fills in the other fields. `levels` must be allocated. */
 void assay_graph_search(const assay_graph *graph, assay_search *search);
 
-/* A plan's reference, with the arrays behind it. */
+/* The `reference` of a bfs plan, with the arrays behind it. */
 typedef struct {
     assay_graph graph;
     assay_search search;
     uint32_t words[];
 } assay_bfs_problem;
 
-/* On the device: the two bitmaps, and each of the two queues. */
+/* These return the bytes on the device of the two bitmaps, and of each of the two queues. */
 static inline uint64_t assay_bfs_bitmaps_bytes(uint64_t vertices)
 {
     return 2 * sizeof(uint32_t) * BFS_BITMAP_WORDS(vertices);

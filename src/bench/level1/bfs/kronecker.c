@@ -18,7 +18,7 @@ enum {
 
     OUTCOMES = 100 * 100, /* of two choices of a quadrant, each as likely */
     BITS_PER_DRAW = 8,    /* of each end, from one random number: 100^8 is far below 2^64 */
-    DRAWS = (ASSAY_KRONECKER_MOST_SCALE + BITS_PER_DRAW - 1) / BITS_PER_DRAW,
+    DRAWS = (ASSAY_KRONECKER_MAX_SCALE + BITS_PER_DRAW - 1) / BITS_PER_DRAW,
     SLICES = 32, /* of the edges, for threads to share */
     BATCH = 32   /* edges drawn before any is placed; a slice has fewer, or a multiple */
 };

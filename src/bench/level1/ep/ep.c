@@ -70,8 +70,8 @@ static double accepted_pairs(const double *totals)
 }
 
 /* A wrong count of pairs is reported as the element after the last. */
-static void judge_copies(const assay_plan *plan, double copies, const double *totals,
-                         assay_check *check)
+static void verify_copies(const assay_plan *plan, double copies, const double *totals,
+                          assay_check *check)
 {
     enum assay_ep_class class = class_of(plan);
     const assay_ep_answer *known = &assay_ep_answers[class];
@@ -94,14 +94,14 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
                   assay_check *check)
 {
     (void)first, (void)count;
-    judge_copies(plan, (double)assay_plan_copies(plan), got, check);
+    verify_copies(plan, (double)assay_plan_copies(plan), got, check);
 }
 
-static void judge_one_copy(const assay_plan *plan, uint64_t first, size_t count, const void *got,
-                           assay_check *check)
+static void verify_one_copy(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                            assay_check *check)
 {
     (void)first, (void)count;
-    judge_copies(plan, 1, got, check);
+    verify_copies(plan, 1, got, check);
 }
 
 /* Null for what a faulty device gave instead of a count. */
@@ -144,7 +144,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     /* Answers are known for NASA's classes only, so under weak scaling each rank does a whole one.
      */
     if (plan->scaling == ASSAY_WEAK)
-        output->judge_term = judge_one_copy;
+        output->judge_term = verify_one_copy;
     else
         assay_plan_divide(plan, plan->items, 1);
     if (class == EP_F)

@@ -1,3 +1,4 @@
+/* NASA's published answers for each class of the NAS EP benchmark. */
 #ifndef ASSAY_BENCH_EP_NAS_ANSWERS_H
 #define ASSAY_BENCH_EP_NAS_ANSWERS_H
 

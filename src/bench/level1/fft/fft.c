@@ -8,7 +8,9 @@
 #include "bench/random.h"
 #include "common/util.h"
 
-/* A case's variant is a sum of these. Its arrays are the output and the input, a transform a row.
+/*
+ * A case's variant is a sum of these. Its arrays are the output and the input, with a transform in
+ * each row.
  */
 enum {
     FFT_FP64 = 1,
@@ -109,7 +111,7 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
                   assay_check *check)
 {
     size_t points = ((const struct fft *)plan->params)->points;
-    assay_complex *numbers = assay_new(assay_dft_room(points), sizeof *numbers);
+    assay_complex *numbers = assay_new(assay_dft_buffer_length(points), sizeof *numbers);
     assay_type type = type_of(plan);
 
     for (uint64_t at = 0; at < count; at += 2 * points) {
@@ -163,13 +165,13 @@ static int load(assay_job *job, assay_err *err)
 {
     const assay_plan *plan = job->plan;
     int variant = plan->which->variant;
-    const assay_lib_problem task = { .precision =
-                                         variant & FFT_FP64 ? ASSAY_IN_FP64 : ASSAY_IN_FP32,
-                                     .length = plan->arrays[0].columns / 2,
-                                     .batch = plan->items,
-                                     .inverse = variant & FFT_INVERSE };
+    const assay_lib_problem lib_problem = { .precision =
+                                                variant & FFT_FP64 ? ASSAY_IN_FP64 : ASSAY_IN_FP32,
+                                            .length = plan->arrays[0].columns / 2,
+                                            .batch = plan->items,
+                                            .inverse = variant & FFT_INVERSE };
 
-    return assay_library_load(job, "cufft", "vkfft", &task, err);
+    return assay_library_load(job, "cufft", "vkfft", &lib_problem, err);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)

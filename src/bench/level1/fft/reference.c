@@ -38,7 +38,7 @@ static size_t padded_length(size_t points)
     return length == points ? length : 2 * length;
 }
 
-size_t assay_dft_room(size_t points)
+size_t assay_dft_buffer_length(size_t points)
 {
     return 2 * padded_length(points);
 }
@@ -98,7 +98,7 @@ static void make_chirp(assay_dft *dft)
 assay_dft *assay_dft_make(size_t points)
 {
     size_t padded = padded_length(points);
-    size_t count = padded / 2 + (padded == points ? 0 : points + assay_dft_room(points));
+    size_t count = padded / 2 + (padded == points ? 0 : points + assay_dft_buffer_length(points));
     assay_dft *dft = assay_new(1, sizeof *dft + count * sizeof(assay_complex));
 
     dft->points = points;

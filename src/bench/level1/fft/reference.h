@@ -13,10 +13,10 @@ typedef struct assay_dft assay_dft;
 
 assay_dft *assay_dft_make(size_t points); /* to free() */
 
-/* How many numbers `assay_dft_apply` needs room for. */
-size_t assay_dft_room(size_t points);
+/* Returns how many numbers the array given to assay_dft_apply must hold. */
+size_t assay_dft_buffer_length(size_t points);
 
-/* Transforms the first `points` of them in place. The inverse is not scaled. */
+/* Transforms the first `points` of `numbers` in place. The inverse is not scaled. */
 void assay_dft_apply(const assay_dft *dft, bool inverse, assay_complex *numbers);
 
 #endif

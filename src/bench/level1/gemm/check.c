@@ -163,12 +163,12 @@ static bool is_lowest(atomic_ullong *lowest, uint64_t column)
     return false;
 }
 
-static void judge_column(assay_gemm_reference *reference, bool exact, uint64_t j, const void *got,
-                         assay_check *check)
+static void verify_column(assay_gemm_reference *reference, bool exact, uint64_t j, const void *got,
+                          assay_check *check)
 {
     const assay_gemm_problem *problem = &reference->problem;
     bool whole = exact || !problem->format->exponent_bits, fractional = false;
-    /* An input's mean square is a third. Whole numbers are judged in units of one. */
+    /* An input's mean square is a third. Whole numbers are checked in units of one. */
     double typical = whole ? 1 : sqrt((double)problem->n) / 3;
     double *values = assay_new(problem->n, sizeof *values);
     assay_check column = { 0 };
@@ -189,12 +189,12 @@ static void judge_column(assay_gemm_reference *reference, bool exact, uint64_t j
     assay_check_merge(check, &column);
 }
 
-void assay_gemm_judge(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
-                      const void *got, assay_check *check)
+void assay_gemm_verify(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
+                       const void *got, assay_check *check)
 {
     uint64_t n = reference->problem.n;
     size_t size = assay_type_bytes(reference->problem.format->output);
 
     for (uint64_t at = 0; at < count; at += n)
-        judge_column(reference, exact, (first + at) / n, (const char *)got + at * size, check);
+        verify_column(reference, exact, (first + at) / n, (const char *)got + at * size, check);
 }

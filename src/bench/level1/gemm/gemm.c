@@ -107,13 +107,13 @@ static void exact_b_values(const assay_plan *plan, uint64_t first, size_t count,
 static void judge(const assay_plan *plan, uint64_t first, size_t count, const void *got,
                   assay_check *check)
 {
-    assay_gemm_judge(plan->reference, false, first, count, got, check);
+    assay_gemm_verify(plan->reference, false, first, count, got, check);
 }
 
-static void judge_exact(const assay_plan *plan, uint64_t first, size_t count, const void *got,
-                        assay_check *check)
+static void verify_exact(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                         assay_check *check)
 {
-    assay_gemm_judge(plan->reference, true, first, count, got, check);
+    assay_gemm_verify(plan->reference, true, first, count, got, check);
 }
 
 static void prepare(assay_plan *plan)
@@ -143,7 +143,7 @@ static void add_arrays(assay_plan *plan, const assay_gemm_problem *problem)
         bool untimed;
     } arrays[] = {
         /* First, since where both are wrong it tells more. */
-        [GEMM_EXACT_C] = { "exact-c", NULL, judge_exact, true },
+        [GEMM_EXACT_C] = { "exact-c", NULL, verify_exact, true },
         [GEMM_C] = { "c", NULL, judge, false },
         [GEMM_A] = { "a", a_values, NULL, false },
         [GEMM_B] = { "b", b_values, NULL, false },
@@ -205,20 +205,20 @@ static int make_plan(assay_plan *plan, assay_err *err)
 static int load(assay_job *job, assay_err *err)
 {
     const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
-    const assay_lib_problem task = { .precision = (assay_precision)job->plan->which->variant,
-                                     .length = problem.n,
-                                     .transposed = { problem.transposed[0],
-                                                     problem.transposed[1] } };
-    unsigned least = problem.format->least_capability;
+    const assay_lib_problem lib_problem = { .precision = (assay_precision)job->plan->which->variant,
+                                            .length = problem.n,
+                                            .transposed = { problem.transposed[0],
+                                                            problem.transposed[1] } };
+    unsigned min = problem.format->min_capability;
 
     /* cuBLASLt would quietly use the ordinary cores for some of these. */
-    if (job->backend->cuda_stream && job->plan->device->compute_capability < least)
+    if (job->backend->cuda_stream && job->plan->device->compute_capability < min)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                              "%s needs a card of compute capability %u.%u or later",
-                             job->plan->which->name, least / 10, least % 10);
-    if (!job->backend->cuda_stream && task.precision == ASSAY_IN_FP64)
+                             job->plan->which->name, min / 10, min % 10);
+    if (!job->backend->cuda_stream && lib_problem.precision == ASSAY_IN_FP64)
         job->plan->limit = ASSAY_PEAK_FP64; /* CLBlast cannot reach tensor cores */
-    return assay_library_load(job, "cublas", "clblast", &task, err);
+    return assay_library_load(job, "cublas", "clblast", &lib_problem, err);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)

@@ -19,9 +19,9 @@ typedef struct {
     int exponent_bits, fraction_bits;     /* of an input; no exponent for an integer */
     double output_rounding, sum_rounding; /* half of the last place of 1 */
     unsigned truncates_every;             /* terms, at worst; 0 where sums are rounded to nearest */
-    unsigned longest_run;      /* terms, before a sum moves to fp32; 0 if it is there throughout */
-    unsigned multiple;         /* if set, the library needs the layout TN, and n a multiple of it */
-    unsigned least_capability; /* of an NVIDIA card that has the type */
+    unsigned longest_run;    /* terms, before a sum moves to fp32; 0 if it is there throughout */
+    unsigned multiple;       /* if set, the library needs the layout TN, and n a multiple of it */
+    unsigned min_capability; /* of an NVIDIA card that has the type */
 } assay_gemm_format;
 
 typedef struct {
@@ -32,24 +32,24 @@ typedef struct {
 
 assay_gemm_problem assay_gemm_problem_of(const assay_plan *plan);
 
-/* gemm_data.c. `exact` chooses the inputs of 1 and -1, and `operand` is 0 for A and 1 for B. */
+/* In inputs.c, `exact` chooses the inputs of 1 and -1, and `operand` is 0 for A and 1 for B. */
 
-/* Elements of the operand as it is stored. */
+/* Writes elements of an operand as it is stored. */
 void assay_gemm_fill(const assay_gemm_problem *problem, bool exact, int operand, uint64_t first,
                      size_t count, void *out);
 
-/* A row of op(A), or a column of op(B). */
+/* Writes a row of op(A), or a column of op(B). */
 void assay_gemm_line(const assay_gemm_problem *problem, bool exact, int operand, uint64_t line,
                      double *out);
 
-/* gemm_check.c */
+/* check.c has the reference for C. */
 
 typedef struct assay_gemm_reference assay_gemm_reference;
 
 assay_gemm_reference *assay_gemm_prepare(const assay_gemm_problem *problem); /* to free() */
 
-/* Judges whole columns of C. Each that is wrong counts once. */
-void assay_gemm_judge(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
-                      const void *got, assay_check *check);
+/* Checks whole columns of C. Each that is wrong counts once. */
+void assay_gemm_verify(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
+                       const void *got, assay_check *check);
 
 #endif

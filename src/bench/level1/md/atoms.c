@@ -41,7 +41,7 @@ static void mark_crowded(void *context, uint64_t first, uint64_t count)
     assay_md_search_free(&search);
 }
 
-/* Gives whether any atom had to move. About one in two million does, and none of SHOC's. */
+/* Returns whether any atom had to move. About one in two million does, and none of SHOC's. */
 static bool redraw_crowded(assay_md_atoms *atoms, bool single, unsigned short state[3])
 {
     struct crowding crowding = { assay_md_cells_make(atoms),

@@ -29,7 +29,7 @@ typedef struct {
     uint32_t atom;
 } assay_md_hit;
 
-/* One thread's results and working space. Starts zeroed. */
+/* One thread's search results and working space. It starts zeroed. */
 typedef struct {
     assay_md_hit *hits, *spare;
     uint32_t *ranks;
@@ -43,7 +43,7 @@ static inline double assay_md_square(const assay_md_point *a, const assay_md_poi
     return x * x + y * y + z * z;
 }
 
-/* The cells hold a copy of the positions as they are now. */
+/* Sorts the atoms into cells, which keep a copy of the positions as they are now. */
 assay_md_cells assay_md_cells_make(const assay_md_atoms *atoms);
 void assay_md_cells_free(assay_md_cells *cells);
 
@@ -51,13 +51,13 @@ void assay_md_cells_free(assay_md_cells *cells);
 size_t assay_md_search_within(assay_md_search *search, const assay_md_cells *cells, uint32_t atom,
                               double radius);
 
-/* Gives the `wanted` nearest other atoms, which must exist, as assay_md_hits_sort orders them. */
+/* Finds the `wanted` nearest other atoms, which must exist, in assay_md_hits_sort's order. */
 void assay_md_search_nearest(assay_md_search *search, const assay_md_cells *cells, uint32_t atom,
                              uint32_t wanted, uint32_t *nearest);
 
 void assay_md_search_free(assay_md_search *search);
 
-/* Nearest first, and at equal distances the lower number first. Slow unless nearly in order. */
+/* Sorts hits by distance, and then by atom number. It is slow unless they are nearly in order. */
 void assay_md_hits_sort(assay_md_hit *hits, size_t count);
 
 #endif

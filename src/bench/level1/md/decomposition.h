@@ -19,13 +19,13 @@ typedef struct {
 
 assay_range assay_md_share_of(uint32_t atoms, int rank, int ranks);
 
-/* The size of a share's tables. */
+/* Returns the size of a share's tables. */
 uint64_t assay_md_share_bytes(uint32_t atoms, int ranks);
 
 /* Finds the ghosts that this rank's finished list calls for. `tables` starts zeroed. */
 assay_md_share assay_md_share_make(const assay_md_list *list, const assay_team *team, void *tables);
 
-/* From an atom's number in the whole problem to that on the device, and back. */
+/* These convert an atom's number in the whole problem to that on the device, and back. */
 uint32_t assay_md_share_place(const assay_md_share *share, uint32_t atom);
 uint32_t assay_md_share_atom(const assay_md_share *share, uint32_t place);
 

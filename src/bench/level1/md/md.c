@@ -43,7 +43,7 @@ static const assay_option options[] = {
       .offset = offsetof(struct md, neighbors),
       .preset = "128",
       .min = 1,
-      .max = ASSAY_MD_MOST_NEIGHBORS,
+      .max = ASSAY_MD_MAX_NEIGHBORS,
       .help = "how many of its nearest atoms each atom lists" },
     { .name = "cutoff",
       .type = ASSAY_REAL,
@@ -154,7 +154,7 @@ static void halo_values(const assay_plan *plan, uint64_t first, size_t count, vo
 static void neighbor_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
     const assay_md_system *system = plan->reference;
-    uint32_t row[ASSAY_MD_MOST_NEIGHBORS], neighbors = system->rule.neighbors;
+    uint32_t row[ASSAY_MD_MAX_NEIGHBORS], neighbors = system->rule.neighbors;
 
     for (size_t i = 0; i < count; i++) {
         uint64_t column = (first + i) % neighbors;

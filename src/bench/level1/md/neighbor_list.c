@@ -88,7 +88,7 @@ static bool make_halo(const assay_md_list *list, const uint32_t *rows, uint32_t 
 static void spread(const assay_md_list *list, uint64_t atom, uint32_t *entries, uint32_t length,
                    uint32_t dummy)
 {
-    uint32_t next[BANKS], waiting[ASSAY_MD_MOST_NEIGHBORS], left = 0;
+    uint32_t next[BANKS], waiting[ASSAY_MD_MAX_NEIGHBORS], left = 0;
 
     memcpy(waiting, entries, list->neighbors * sizeof *entries);
     for (uint32_t bank = 0; bank < BANKS; bank++)
@@ -113,7 +113,7 @@ static void spread(const assay_md_list *list, uint64_t atom, uint32_t *entries, 
 static void store_direct(const assay_md_list *list, uint64_t atom, const uint32_t *row)
 {
     uint32_t packs = assay_md_list_packs(list), length = packs * MD_DIRECT_PACK;
-    uint32_t atoms[ASSAY_MD_MOST_NEIGHBORS];
+    uint32_t atoms[ASSAY_MD_MAX_NEIGHBORS];
 
     for (uint32_t i = 0; i < length; i++)
         atoms[i] = i < list->neighbors ? row[i] : list->dummy;
@@ -129,7 +129,7 @@ static void store_staged(const assay_md_list *list, uint64_t atom, const uint32_
                          const struct table *table)
 {
     uint32_t packs = assay_md_list_packs(list), length = packs * MD_STAGED_PACK;
-    uint32_t slots[ASSAY_MD_MOST_NEIGHBORS];
+    uint32_t slots[ASSAY_MD_MAX_NEIGHBORS];
 
     for (uint32_t i = 0; i < list->neighbors; i++)
         slots[i] = table->slots[find(table, row[i])];

@@ -123,7 +123,7 @@ assay_md_system *assay_md_system_make(const assay_md_rule *rule, uint32_t atoms,
 void assay_md_system_row(const assay_md_system *system, uint32_t atom, uint32_t *row)
 {
     const assay_md_point *points = system->atoms.points;
-    assay_md_hit hits[ASSAY_MD_MOST_NEIGHBORS];
+    assay_md_hit hits[ASSAY_MD_MAX_NEIGHBORS];
 
     assay_md_list_load(&system->list, atom - system->share.own.first, row);
     for (uint32_t i = 0; i < system->rule.neighbors; i++)

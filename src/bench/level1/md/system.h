@@ -1,4 +1,4 @@
-/* All that the host prepares for one row of md: the atoms, their lists and their forces. */
+/* All that the host prepares for one result of md: the atoms, their lists and their forces. */
 #ifndef ASSAY_BENCH_MD_SYSTEM_H
 #define ASSAY_BENCH_MD_SYSTEM_H
 
@@ -16,7 +16,7 @@ enum {
     ASSAY_MD_GHOSTS /* as they arrive, where there are several ranks */
 };
 
-/* A plan's `reference`. It has all the atoms, but lists and forces only for the rank's own. */
+/* The `reference` of an md plan. It has all atoms, but lists and forces only for the rank's own. */
 typedef struct {
     assay_md_rule rule;
     assay_md_atoms atoms;
@@ -27,13 +27,14 @@ typedef struct {
 } assay_md_system;
 
 /*
- * Gives one block, to free(). With `spatial` the atoms are sorted, and with `may_stage` too the
- * list is staged, unless some tile's halo does not fit, on any rank. All of the team call it.
+ * Makes the system as one block, to free(). With `spatial` the atoms are sorted, and with
+ * `may_stage` too the list is staged, unless some tile's halo does not fit, on any rank. All of the
+ * team call it.
  */
 assay_md_system *assay_md_system_make(const assay_md_rule *rule, uint32_t atoms, bool spatial,
                                       bool may_stage, const assay_team *team);
 
-/* The most memory that this takes while it runs. */
+/* Returns the peak memory use of assay_md_system_make. */
 uint64_t assay_md_system_bytes(const assay_md_rule *rule, uint32_t atoms, const assay_team *team);
 
 /* Reads the neighbours of one of the rank's own atoms back from the list, nearest first. */

@@ -15,7 +15,7 @@ static const assay_option options[] = {
       .offset = offsetof(assay_md5_space, key_bytes),
       .preset = "auto",
       .min = 1,
-      .max = MD5_MOST_KEY_BYTES,
+      .max = MD5_MAX_KEY_BYTES,
       .help = "the length of a key; sizes 1 to 4 are 7, 5, 6 and 5, as in SHOC, and auto is 5" },
     { .name = "base",
       .type = ASSAY_COUNT,
@@ -43,7 +43,7 @@ static uint32_t wanted_key(const assay_plan *plan)
 static void digest_of(const assay_plan *plan, uint32_t index, uint32_t digest[MD5_WORDS])
 {
     const assay_md5_space *space = plan->params;
-    uint8_t key[MD5_MOST_KEY_BYTES];
+    uint8_t key[MD5_MAX_KEY_BYTES];
 
     assay_md5_key(space, index, key);
     assay_md5_digest(key, space->key_bytes, digest);
@@ -135,7 +135,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
 /* The launcher. */
 
-/* The items are runs. md5_kernel.h explains the last argument. */
+/* The items are runs. kernels/level1/md5.h explains the last argument. */
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const assay_md5_space *space = job->plan->params;

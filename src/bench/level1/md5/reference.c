@@ -118,7 +118,7 @@ uint64_t assay_md5_key_count(const assay_md5_space *space)
     return count;
 }
 
-void assay_md5_key(const assay_md5_space *space, uint64_t index, uint8_t key[MD5_MOST_KEY_BYTES])
+void assay_md5_key(const assay_md5_space *space, uint64_t index, uint8_t key[MD5_MAX_KEY_BYTES])
 {
     for (uint64_t j = 0; j < space->key_bytes; j++, index /= space->base)
         key[j] = (uint8_t)(index % space->base);
@@ -138,12 +138,12 @@ static uint64_t next_key(const assay_md5_space *space, uint64_t key)
 uint32_t assay_md5_sum(const assay_md5_space *space, uint64_t first, uint64_t count)
 {
     uint64_t key = 0, mark = (uint64_t)END_MARK << 8 * space->key_bytes;
-    uint8_t bytes[MD5_MOST_KEY_BYTES] = { 0 };
+    uint8_t bytes[MD5_MAX_KEY_BYTES] = { 0 };
     uint32_t sum = 0;
     hasher h = { 0 };
 
     assay_md5_key(space, first, bytes);
-    for (int j = 0; j < MD5_MOST_KEY_BYTES; j++)
+    for (int j = 0; j < MD5_MAX_KEY_BYTES; j++)
         key |= (uint64_t)bytes[j] << 8 * j;
     set_sines(&h);
     spread(h.block[BLOCK_WORDS - 2], 8 * (uint32_t)space->key_bytes);

@@ -13,9 +13,9 @@ enum {
 
 typedef struct assay_rng_engine assay_rng_engine;
 
-/* A row's parameters. Every sample is made from one word, so positions count either. */
+/* One result's parameters. Every sample is made from one word, so positions count either. */
 typedef struct {
-    /* Settled before the engine sees them. */
+    /* These fields are settled before the engine sees them. */
     const assay_rng_engine *engine;
     int kind;                      /* RNG_U32, RNG_UNIFORM or RNG_NORMAL */
     uint64_t length, seed, offset; /* the length and offset of this rank's part */
@@ -25,9 +25,9 @@ typedef struct {
     uint64_t run;    /* words from each member, where ranks divide a family; else 0 */
 
     /*
-     * Filled by the engine's `plan`. The kernel is KERNELS_KIND, or KERNELS_curand_KIND, and gets
-     * as many groups as it wants for `items`. Its arguments are the output as 32-bit words, the
-     * plan's inputs in order, the length in 64 bits, and then the numbers.
+     * The engine's `plan` fills these fields. The kernel is KERNELS_KIND, or KERNELS_curand_KIND,
+     * and gets as many groups as it wants for `items`. Its arguments are the output as 32-bit
+     * words, the plan's inputs in order, the length in 64 bits, and then the numbers.
      */
     uint64_t items;
     uint64_t numbers[ASSAY_RNG_NUMBERS];
@@ -52,10 +52,10 @@ struct assay_rng_engine {
     /* Optional. Leaves in plan->reference, as one block, what the inputs and `words` need. */
     void (*prepare)(assay_plan *plan);
 
-    /* The words that elements of the output are made from. Called for 2048 at most. */
+    /* Writes the words that elements of the output are made from, 2048 at most in a call. */
     assay_fill_fn *words;
 
-    /* Optional: under cuRAND's ordering, where its sample is not the one of samples.h. */
+    /* Optional: make cuRAND's samples, where they differ from those of distributions.h. */
     uint32_t (*curand_u32)(uint32_t word);
     float (*curand_uniform)(uint32_t word);
 };
@@ -63,13 +63,13 @@ struct assay_rng_engine {
 extern const assay_rng_engine assay_philox_engine, assay_mrg32k3a_engine, assay_mt19937_engine,
     assay_mt2203_engine, assay_mtgp32_engine;
 
-/* The parameters start with the row's assay_rng. */
+/* Returns the plan's assay_rng, which its parameters start with. */
 static inline const assay_rng *assay_rng_of(const assay_plan *plan)
 {
     return plan->params;
 }
 
-/* The words that each of a family's members gives to an output of `length`. */
+/* Returns how many words each of a family's members contributes to an output of `length`. */
 static inline uint64_t assay_rng_run(uint64_t length, uint64_t members)
 {
     return assay_divide_up(length, members * ASSAY_RNG_GRAIN) * ASSAY_RNG_GRAIN;

@@ -9,7 +9,7 @@ enum {
     ASSAY_GF2_TERMS = 64 * ASSAY_GF2_WORDS /* degrees are below this */
 };
 
-/* The coefficient of t^e is bit e % 64 of word e / 64. */
+/* A polynomial. The coefficient of t^e is bit e % 64 of word e / 64. */
 typedef struct {
     uint64_t words[ASSAY_GF2_WORDS];
 } assay_gf2;
@@ -30,8 +30,8 @@ void assay_gf2_square(assay_gf2 *f, const assay_gf2_terms *modulus);
 void assay_gf2_power_of_t(assay_gf2 *f, uint64_t exponent, const assay_gf2_terms *modulus);
 
 /*
- * The minimal polynomial of the sequence that the lowest bits of the words form. It is right if
- * its degree is at most count / 2, which must be below ASSAY_GF2_TERMS.
+ * Finds the minimal polynomial of the sequence that the lowest bits of the words form. It is right
+ * if its degree is at most count / 2, which must be below ASSAY_GF2_TERMS.
  */
 void assay_gf2_minimal(assay_gf2 *f, const uint32_t *sequence, unsigned count);
 

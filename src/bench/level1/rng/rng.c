@@ -117,8 +117,8 @@ static void exact_values(const assay_plan *plan, uint64_t first, size_t count, v
         exact_block(plan, first + done, assay_min(count - done, BLOCK), (uint32_t *)out + done);
 }
 
-static void judge_block(const assay_plan *plan, uint64_t first, size_t count, const float *got,
-                        assay_check *check)
+static void verify_block(const assay_plan *plan, uint64_t first, size_t count, const float *got,
+                         assay_check *check)
 {
     const assay_rng_engine *engine = assay_rng_of(plan)->engine;
     assay_check good = { .tolerance = NORMAL_TOLERANCE };
@@ -142,12 +142,12 @@ static void judge_block(const assay_plan *plan, uint64_t first, size_t count, co
     assay_check_merge(check, &good);
 }
 
-static void judge_normals(const assay_plan *plan, uint64_t first, size_t count, const void *got,
-                          assay_check *check)
+static void verify_normals(const assay_plan *plan, uint64_t first, size_t count, const void *got,
+                           assay_check *check)
 {
     for (size_t done = 0; done < count; done += BLOCK)
-        judge_block(plan, first + done, assay_min(count - done, BLOCK), (const float *)got + done,
-                    check);
+        verify_block(plan, first + done, assay_min(count - done, BLOCK), (const float *)got + done,
+                     check);
 }
 
 static uint64_t default_length(const assay_plan *plan)
@@ -252,7 +252,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
                               rng->kind == RNG_U32 ? ASSAY_U32 : ASSAY_F32, mine.count, NULL);
     assay_array_place(output, mine.first, plan->items);
     if (rng->kind == RNG_NORMAL)
-        output->judge = judge_normals;
+        output->judge = verify_normals;
     else
         output->values = exact_values;
     plan->work = plan->items;

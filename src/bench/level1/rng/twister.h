@@ -24,20 +24,20 @@ size_t assay_twister_record_words(assay_twister_kind kind);
 void assay_twister_save(const assay_twister *twister, uint32_t *record);
 void assay_twister_load(assay_twister *twister, assay_twister_kind kind, const uint32_t *record);
 
-/* The `scalar` seeding, or for MTGP32 its own. The member must be in the family's table. */
+/* Seeds a twister: the `scalar` way, or MTGP32's own. The member must be in the family's table. */
 void assay_twister_seed(assay_twister *twister, assay_twister_kind kind, unsigned member,
                         uint32_t seed);
 
 /* Takes `count` single steps, and writes their outputs unless `out` is NULL. */
 void assay_twister_step(assay_twister *twister, uint64_t count, uint32_t *out);
 
-/* The characteristic polynomial, which does not depend on the state. */
+/* Computes the characteristic polynomial, which does not depend on the state. */
 void assay_twister_polynomial(const assay_twister *twister, assay_gf2 *phi);
 
-/* Moves on by J outputs, where `jump` is t^J modulo the characteristic polynomial. */
+/* Advances by J outputs, where `jump` is t^J modulo the characteristic polynomial. */
 void assay_twister_jump(assay_twister *twister, const assay_gf2_terms *jump);
 
-/* Moves on by any distance, within some tens of milliseconds. */
+/* Advances by any distance, within some tens of milliseconds. */
 void assay_twister_skip(assay_twister *twister, uint64_t distance);
 
 #endif

@@ -1,4 +1,4 @@
-/* Lays a matrix out as layout.h describes. */
+/* Lays a sparse matrix out for the device, as kernels/level1/spmv_layout.h describes. */
 #ifndef ASSAY_BENCH_SPMV_DEVICE_FORMAT_H
 #define ASSAY_BENCH_SPMV_DEVICE_FORMAT_H
 
@@ -6,7 +6,7 @@
 #include "bench/level1/spmv/matrix.h"
 #include "kernels/level1/spmv_layout.h"
 
-/* In the order of the kernels' arguments. */
+/* The plan's arrays, in the order of the kernels' arguments. */
 enum {
     SPMV_Y,
     SPMV_X,
@@ -16,7 +16,7 @@ enum {
     SPMV_JOINS       /* with room for one for each tile */
 };
 
-/* The plan's reference: one block, to free(). */
+/* The `reference` of an spmv plan: one block, to free(). */
 typedef struct {
     spmv_matrix matrix;
     uint32_t joins, long_joins;
@@ -28,10 +28,10 @@ uint64_t assay_spmv_tiles(const spmv_matrix *matrix);
 uint64_t assay_spmv_slots_bytes(const spmv_matrix *matrix);
 assay_spmv_slots *assay_spmv_slots_make(const spmv_matrix *matrix);
 
-/* The arrays on the device. */
+/* These fill the arrays on the device. */
 assay_fill_fn assay_spmv_columns, assay_spmv_values, assay_spmv_first_rows, assay_spmv_joins;
 
-/* The entries in plain order, for dumps. */
+/* These write the entries in plain order, for dumps. */
 assay_fill_fn assay_spmv_plain_rows, assay_spmv_plain_columns, assay_spmv_plain_values;
 
 #endif

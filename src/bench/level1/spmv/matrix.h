@@ -5,10 +5,13 @@
 #include "bench/input/sparse.h"
 #include "bench/level1/spmv/sparsity_patterns.h"
 
-/* Both are whole and never 0. In the longest row 2^24 is ten standard deviations of the sum. */
+/*
+ * The largest generated entry and element of x. Both kinds are whole and never 0. In the longest
+ * row 2^24 is ten standard deviations of the sum.
+ */
 enum {
-    SPMV_MOST_VALUE = 15,
-    SPMV_MOST_X = 63
+    SPMV_MAX_VALUE = 15,
+    SPMV_MAX_X = 63
 };
 
 typedef struct {
@@ -35,12 +38,12 @@ static inline spmv_entry spmv_entry_of(const spmv_matrix *a, uint64_t row, uint6
         return (spmv_entry){ a->file->columns[a->file->starts[row] + k],
                              a->file->values[a->file->starts[row] + k] };
     return (spmv_entry){ spmv_column(a->pattern, a->rows, row, k, length),
-                         assay_random_nonzero(1, spmv_draw(row, k), SPMV_MOST_VALUE) };
+                         assay_random_nonzero(1, spmv_draw(row, k), SPMV_MAX_VALUE) };
 }
 
 static inline double spmv_x(uint64_t column)
 {
-    return assay_random_nonzero(0, column, SPMV_MOST_X);
+    return assay_random_nonzero(0, column, SPMV_MAX_X);
 }
 
 #endif

@@ -25,7 +25,7 @@ static inline uint64_t spmv_draw(uint64_t row, uint64_t k)
     return row << 25 | k;
 }
 
-/* The entries of the `count` longest rows. A small matrix has a lower mean, so that these fit. */
+/* Counts the entries of the `count` longest rows. A small matrix has a lower mean, so they fit. */
 static inline uint64_t spmv_longest_rows(uint64_t n, uint64_t count)
 {
     uint64_t mean = SPMV_MEAN_ROW;
@@ -40,7 +40,7 @@ static inline uint64_t spmv_band_start(uint64_t row)
     return row > SPMV_REACH ? row - SPMV_REACH : 0;
 }
 
-/* At least 1. */
+/* Returns the number of entries in a row, which is at least 1. */
 static inline uint64_t spmv_row_length(spmv_pattern pattern, uint64_t n, uint64_t row)
 {
     uint64_t rank;

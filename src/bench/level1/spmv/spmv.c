@@ -37,7 +37,7 @@ static const assay_case cases[] = { { "fp32", "single precision (float)", &assay
                                     { 0 } };
 
 typedef struct {
-    double least, most, epsilon;
+    double min, max, epsilon;
 } precision;
 
 static precision precision_of(const assay_plan *plan)
@@ -73,7 +73,7 @@ static void prepare(assay_plan *plan)
     plan->reference = assay_spmv_slots_make(&matrix);
 }
 
-static void judge_generated(const spmv_matrix *a, uint64_t row, double got, assay_check *check)
+static void verify_generated(const spmv_matrix *a, uint64_t row, double got, assay_check *check)
 {
     uint64_t length = spmv_length_of(a, row);
     double sum = 0;
@@ -90,8 +90,8 @@ static void judge_generated(const spmv_matrix *a, uint64_t row, double got, assa
  * A term is rounded as a product, by at most a tile's additions, and by one for each carry. A
  * device may also flush a tiny value or sum to zero, for which the scale is widened.
  */
-static void judge_real(const assay_plan *plan, const spmv_matrix *a, uint64_t row, double got,
-                       assay_check *check)
+static void verify_real(const assay_plan *plan, const spmv_matrix *a, uint64_t row, double got,
+                        assay_check *check)
 {
     uint64_t length = spmv_length_of(a, row), tile = (uint64_t)SPMV_TILE;
     uint64_t roundings = assay_min(length, tile) + length / tile + 1;
@@ -113,7 +113,7 @@ static void judge_real(const assay_plan *plan, const spmv_matrix *a, uint64_t ro
         assay_check_value(check, row, got, (double)sum, 1, 0);
     else
         assay_check_value(check, row, got, (double)sum,
-                          magnitude + (double)length * SPMV_MOST_X * p.least / p.epsilon,
+                          magnitude + (double)length * SPMV_MAX_X * p.min / p.epsilon,
                           (double)roundings * p.epsilon);
 }
 
@@ -126,9 +126,9 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
         double y = assay_type_element((assay_type)plan->which->variant, got, i);
 
         if (a.file)
-            judge_real(plan, &a, first + i, y, check);
+            verify_real(plan, &a, first + i, y, check);
         else
-            judge_generated(&a, first + i, y, check);
+            verify_generated(&a, first + i, y, check);
     }
 }
 
@@ -155,8 +155,8 @@ static int check_file(const assay_plan *plan, assay_err *err)
     if (!file->entries)
         return assay_fail(err, "%s has no entries, so there is nothing to measure; give another",
                           params->matrix);
-    if (file->norm > p.most / (2 * SPMV_MOST_X) ||
-        (file->norm > 0 && file->norm < p.least / (p.epsilon * p.epsilon)))
+    if (file->norm > p.max / (2 * SPMV_MAX_X) ||
+        (file->norm > 0 && file->norm < p.min / (p.epsilon * p.epsilon)))
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                              "the largest row of %s adds up to %.3g in magnitude, which is too %s "
                              "for %s; scale the matrix%s",
@@ -190,7 +190,7 @@ static void add_arrays(assay_plan *plan, const spmv_matrix *a)
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     struct spmv *params = plan->params;
-    uint64_t real_bytes = assay_type_bytes((assay_type)plan->which->variant), least_bytes;
+    uint64_t real_bytes = assay_type_bytes((assay_type)plan->which->variant), min_bytes;
     spmv_matrix a;
 
     if (!params->rows)
@@ -207,13 +207,13 @@ static int make_plan(assay_plan *plan, assay_err *err)
     }
     plan->items = assay_spmv_tiles(&a) * (uint64_t)SPMV_TILE;
     add_arrays(plan, &a);
-    least_bytes = a.entries * (sizeof(uint32_t) + real_bytes) + a.rows * real_bytes;
+    min_bytes = a.entries * (sizeof(uint32_t) + real_bytes) + a.rows * real_bytes;
     plan->work = 2 * a.entries;
-    plan->footprint = least_bytes + assay_min(a.cols, a.entries) * real_bytes;
+    plan->footprint = min_bytes + assay_min(a.cols, a.entries) * real_bytes;
     plan->extra_bytes = assay_spmv_tiles(&a) * real_bytes;
     plan->host_bytes = assay_spmv_slots_bytes(&a);
     plan->flops_each = 1;
-    plan->bytes_each = (double)least_bytes / (double)plan->work;
+    plan->bytes_each = (double)min_bytes / (double)plan->work;
     plan->limit_scale = 1 / plan->bytes_each;
     plan->untuned = a.file || a.pattern != SPMV_BANDED;
     return 0;

@@ -3,7 +3,7 @@
 #include "common/util.h"
 #include "mpi/team.h"
 
-static uint64_t most_parts(uint64_t interior, uint64_t halo, uint64_t ranks, bool weak)
+static uint64_t max_parts(uint64_t interior, uint64_t halo, uint64_t ranks, bool weak)
 {
     if (interior < halo)
         return 1;
@@ -13,22 +13,22 @@ static uint64_t most_parts(uint64_t interior, uint64_t halo, uint64_t ranks, boo
 /* Of two arrangements that are as good, the one with more rows of ranks: rows are contiguous. */
 uint64_t assay_stencil2d_arrange(struct assay_stencil2d *problem, uint64_t ranks, bool weak)
 {
-    uint64_t most_across = most_parts(problem->cols, problem->halo, ranks, weak);
-    uint64_t most_used = 0, shortest = 0;
+    uint64_t max_across = max_parts(problem->cols, problem->halo, ranks, weak);
+    uint64_t max_used = 0, shortest = 0;
 
-    for (uint64_t down = most_parts(problem->rows, problem->halo, ranks, weak); down; down--) {
-        uint64_t across = assay_min(ranks / down, most_across), used = down * across;
+    for (uint64_t down = max_parts(problem->rows, problem->halo, ranks, weak); down; down--) {
+        uint64_t across = assay_min(ranks / down, max_across), used = down * across;
         uint64_t cuts = weak ? down * problem->rows + across * problem->cols
                              : down * problem->cols + across * problem->rows;
 
-        if (used > most_used || (used == most_used && cuts < shortest)) {
+        if (used > max_used || (used == max_used && cuts < shortest)) {
             problem->ranks_down = down;
             problem->ranks_across = across;
-            most_used = used;
+            max_used = used;
             shortest = cuts;
         }
     }
-    return weak && most_used < ranks ? 0 : most_used;
+    return weak && max_used < ranks ? 0 : max_used;
 }
 
 static assay_stencil2d_span span_of(uint64_t interior, uint64_t part, uint64_t parts, uint64_t halo)

@@ -13,8 +13,8 @@ typedef struct {
     uint64_t before, own, after; /* on each side is the halo or, with no neighbour, the ring */
     uint64_t length;             /* the sum of those */
     /*
-     * So many at each end decide what the neighbours need after a round of steps: the halo, the
-     * edge, and as much again. They never overlap: in a short span the head is all of it.
+     * The first `head` and last `tail` decide what the neighbours need after a round of steps: the
+     * halo, the edge, and as much again. They never overlap: in a short span the head is all of it.
      */
     uint64_t head, tail;
 } assay_stencil2d_span;
@@ -24,14 +24,16 @@ typedef struct {
 } assay_stencil2d_block;
 
 /*
- * Sets how many ranks stand down the grid and across it, and gives their product. That is as many
+ * Sets how many ranks stand down the grid and across it, and returns their product. That is as many
  * as leave each block as deep as the halo that it must fill, and then the cuts are shortest. With
  * `weak`, the problem's size is that of one block, and the whole is as near a square as can be; it
  * takes all of the ranks or, failing that, gives 0.
  */
 uint64_t assay_stencil2d_arrange(struct assay_stencil2d *problem, uint64_t ranks, bool weak);
 
-/* Ranks are numbered row by row. Any that are left over get a block that is all zeros. */
+/*
+ * Returns a rank's block. Ranks are numbered row by row; any left over get one that is all zeros.
+ */
 assay_stencil2d_block assay_stencil2d_block_of(const struct assay_stencil2d *problem, int rank);
 
 #endif

@@ -7,10 +7,12 @@ enum {
     COLUMNS
 };
 
-/* The ways to the eight neighbours. The messages of the first six come from the strip of rows. */
-static const struct way {
+/* The directions to the eight neighbours. The messages of the first six come from the strip of
+ * rows. */
+static const struct direction {
     int down, across;
-} ways[] = { { -1, -1 }, { -1, 0 }, { -1, 1 }, { 1, -1 }, { 1, 0 }, { 1, 1 }, { 0, -1 }, { 0, 1 } };
+} directions[] = { { -1, -1 }, { -1, 0 }, { -1, 1 }, { 1, -1 },
+                   { 1, 0 },   { 1, 1 },  { 0, -1 }, { 0, 1 } };
 
 typedef struct {
     assay_stencil2d_halo *halo;
@@ -65,47 +67,49 @@ static void add_cuts(const layout *with)
     }
 }
 
-static bool has_neighbour(const assay_stencil2d_span *span, int way)
+static bool has_neighbour(const assay_stencil2d_span *span, int direction)
 {
-    return way < 0 ? span->part > 0 : way == 0 || span->part + 1 < span->parts;
+    return direction < 0 ? span->part > 0 : direction == 0 || span->part + 1 < span->parts;
 }
 
 /* The rank's own rows or columns that face this way, as its strip numbers them if it is cut so. */
-static assay_range edge_of(const assay_stencil2d_span *span, int way, uint64_t depth, bool cut)
+static assay_range edge_of(const assay_stencil2d_span *span, int direction, uint64_t depth,
+                           bool cut)
 {
     uint64_t length = cut ? span->head + span->tail : span->length;
 
-    if (way > 0)
+    if (direction > 0)
         return (assay_range){ length - 2 * depth, depth };
-    return (assay_range){ span->before, way ? depth : span->own };
+    return (assay_range){ span->before, direction ? depth : span->own };
 }
 
-static assay_range halo_of(const assay_stencil2d_span *span, int way, uint64_t depth)
+static assay_range halo_of(const assay_stencil2d_span *span, int direction, uint64_t depth)
 {
-    if (way == 0)
+    if (direction == 0)
         return (assay_range){ span->before, span->own };
-    return (assay_range){ way < 0 ? 0 : span->length - depth, depth };
+    return (assay_range){ direction < 0 ? 0 : span->length - depth, depth };
 }
 
-/* Adds the rectangles and messages of the outbox or the inbox, and gives its size in bytes. */
+/* Adds the rectangles and messages of the outbox or the inbox, and returns its size in bytes. */
 static uint64_t add_messages(const layout *with, bool sent)
 {
     const assay_stencil2d_span *down = &with->block->down, *across = &with->block->across;
     assay_stencil2d_halo *halo = with->halo;
     uint64_t cells = 0, depth = with->depth;
 
-    for (const struct way *way = ways; way < ways + ASSAY_COUNT_OF(ways); way++) {
-        assay_stencil2d_strip *strip = &halo->strips[way->down ? ROWS : COLUMNS];
-        int rank =
-            ((int)down->part + way->down) * (int)across->parts + (int)across->part + way->across;
-        assay_range rows =
-            sent ? edge_of(down, way->down, depth, true) : halo_of(down, way->down, depth);
-        assay_range cols = sent ? edge_of(across, way->across, depth, !way->down)
-                                : halo_of(across, way->across, depth);
+    for (const struct direction *direction = directions;
+         direction < directions + ASSAY_COUNT_OF(directions); direction++) {
+        assay_stencil2d_strip *strip = &halo->strips[direction->down ? ROWS : COLUMNS];
+        int rank = ((int)down->part + direction->down) * (int)across->parts + (int)across->part +
+                   direction->across;
+        assay_range rows = sent ? edge_of(down, direction->down, depth, true)
+                                : halo_of(down, direction->down, depth);
+        assay_range cols = sent ? edge_of(across, direction->across, depth, !direction->down)
+                                : halo_of(across, direction->across, depth);
         corner in_box = { 0, cells, cols.count };
         corner in_grid = { rows.first, cols.first, pitch_of(sent ? strip->cols : across->length) };
 
-        if (!has_neighbour(down, way->down) || !has_neighbour(across, way->across))
+        if (!has_neighbour(down, direction->down) || !has_neighbour(across, direction->across))
             continue;
         if (sent)
             add(with, &strip->pack, in_box, in_grid, rows.count, cols.count);

@@ -10,7 +10,7 @@
 #include "bench/halo_exchange.h"
 #include "bench/level1/stencil2d/decomposition.h"
 
-/* The block without its middle rows, or without its middle columns. */
+/* A strip is the block without its middle rows, or without its middle columns. */
 typedef struct {
     uint64_t rows, cols; /* with the outermost; 0 if there is no neighbour that way */
     assay_buf *grids[2];
@@ -26,7 +26,7 @@ typedef struct {
     assay_exchange exchange;
 } assay_stencil2d_halo;
 
-/* For a block that has neighbours. `halo` starts zeroed. */
+/* Prepares the exchange of a block that has neighbours. `halo` starts zeroed. */
 int assay_stencil2d_halo_set_up(assay_stencil2d_halo *halo, assay_job *job,
                                 const assay_stencil2d_block *block, assay_err *err);
 

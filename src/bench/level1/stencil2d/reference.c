@@ -38,8 +38,8 @@ struct assay_stencil2d_reference {
 
 static axis shortened(uint64_t interior, uint64_t period, uint64_t steps)
 {
-    uint64_t least = 2 * steps + period;
-    uint64_t kept = interior <= least ? interior : least + (interior - least) % period;
+    uint64_t min = 2 * steps + period;
+    uint64_t kept = interior <= min ? interior : min + (interior - min) % period;
 
     return (axis){ .full = interior + 2, .kept = kept + 2, .period = period, .margin = steps + 1 };
 }

@@ -9,14 +9,14 @@
 
 typedef struct assay_stencil2d_reference assay_stencil2d_reference;
 
-/* The most memory that solving takes. */
+/* Returns the peak memory use of assay_stencil2d_solve. */
 uint64_t assay_stencil2d_reference_bytes(const struct assay_stencil2d *problem, assay_type type);
 
-/* One block, to free(). The type is ASSAY_F32 or ASSAY_F64. */
+/* Computes the reference as one block, to free(). The type is ASSAY_F32 or ASSAY_F64. */
 assay_stencil2d_reference *assay_stencil2d_solve(const struct assay_stencil2d *problem,
                                                  assay_type type);
 
-/* Whether the last step left every cell as it was. */
+/* Returns whether the last step left every cell as it was. */
 bool assay_stencil2d_settled(const assay_stencil2d_reference *reference);
 
 /* These write elements [first, first + count) of a block of the grid, as the device holds it. */

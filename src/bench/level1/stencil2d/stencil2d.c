@@ -277,10 +277,10 @@ static uint64_t passes_of(const assay_job *job)
 {
     const struct assay_stencil2d *params = job->plan->params;
     uint64_t round = has_neighbours(job) ? params->halo : params->steps;
-    uint64_t most = job->kernels[0].shape.steps;
+    uint64_t max = job->kernels[0].shape.steps;
 
-    return params->steps / round * assay_divide_up(round, most) +
-           assay_divide_up(params->steps % round, most);
+    return params->steps / round * assay_divide_up(round, max) +
+           assay_divide_up(params->steps % round, max);
 }
 
 /*

@@ -1,4 +1,4 @@
-/* What the stencil's description, its reference and its launcher agree on. */
+/* The stencil's parameters and the layout of its grid, for all files of this directory. */
 #ifndef ASSAY_BENCH_STENCIL2D_STENCIL2D_H
 #define ASSAY_BENCH_STENCIL2D_STENCIL2D_H
 
@@ -23,8 +23,8 @@ enum {
 };
 
 /*
- * Elements from one row to the next: the ring, the interior, the ring again, and zeros up to a
- * multiple of 128 bytes. Kernels treat those zeros as they do the ring, and copy them.
+ * Returns the elements from one row to the next: the ring, the interior, the ring again, and zeros
+ * up to a multiple of 128 bytes. Kernels treat those zeros as they do the ring, and copy them.
  */
 static inline uint64_t assay_stencil2d_pitch(uint64_t cols)
 {

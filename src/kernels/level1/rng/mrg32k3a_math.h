@@ -11,7 +11,7 @@ ASSAY_FUNCTION rng_wides mrg_fold(rng_wides p, uint32_t m)
     return rng_multiply(rng_high(p), 0u - m) + (p & 0xFFFFFFFFu);
 }
 
-/* p mod m, for p below 2^54. */
+/* Returns p mod m, for p below 2^54. */
 ASSAY_FUNCTION rng_words mrg_reduce(rng_wides p, uint32_t m)
 {
     rng_words sum, less_m;
@@ -23,7 +23,7 @@ ASSAY_FUNCTION rng_words mrg_reduce(rng_wides p, uint32_t m)
     return less_m < rng_narrow(p) ? less_m : sum;
 }
 
-/* One sequence's state, from a window of its terms and the weights of a jump. */
+/* Computes one sequence's state from a window of its terms and the weights of a jump. */
 ASSAY_FUNCTION void mrg_jump(rng_words state[3], const uint32_t window[MRG_WINDOW],
                              const rng_words weights[3], uint32_t m)
 {
@@ -35,7 +35,7 @@ ASSAY_FUNCTION void mrg_jump(rng_words state[3], const uint32_t window[MRG_WINDO
                               m);
 }
 
-/* The state is three terms of x and three of y, oldest first. */
+/* Returns the next word. The state is three terms of x and three of y, oldest first. */
 ASSAY_FUNCTION rng_words mrg_next(rng_words s[MRG_STATE])
 {
     rng_words x =

@@ -4,7 +4,7 @@
 
 #include "kernels/level1/rng/vector_types.h"
 
-/* The words of a block of four. cuRAND deals its blocks out to 65536 streams, 2^64 blocks apart. */
+/* Makes a block of four words. cuRAND deals its blocks out to 65536 streams, 2^64 blocks apart. */
 ASSAY_FUNCTION void philox_block(rng_words c[4], rng_wides block, uint64_t key, bool curand)
 {
     uint32_t k0 = (uint32_t)key, k1 = (uint32_t)(key >> 32);

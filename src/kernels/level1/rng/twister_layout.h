@@ -2,7 +2,7 @@
 #ifndef ASSAY_KERNELS_RNG_TWISTER_LAYOUT_H
 #define ASSAY_KERNELS_RNG_TWISTER_LAYOUT_H
 
-/* Words of state. */
+/* The words of state of each family. */
 #define MT19937_N 624
 #define MT2203_N 69
 #define MTGP32_N 351
@@ -24,7 +24,7 @@
 #define CURAND_MTGP32_MEMBERS 192
 #define CURAND_MTGP32_TURN 256
 
-/* Its MT19937 streams do so too. Each gives 624 words in 78 turns, and not in their own order. */
+/* cuRAND's MT19937 streams take turns too. Each gives 624 words in 78 turns, out of order. */
 #define CURAND_MT19937_STREAMS 8192
 #define CURAND_MT19937_TURN 8
 

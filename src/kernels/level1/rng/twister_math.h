@@ -8,7 +8,7 @@
 #include "kernels/level1/rng/distributions.h"
 #include "kernels/level1/rng/twister_layout.h"
 
-/* In the letters of Matsumoto and Nishimura; `upper` has the top 32 - r bits set. */
+/* A twister's constants, in Matsumoto and Nishimura's letters; `upper` has the top 32 - r bits. */
 typedef struct {
     uint32_t n, m, upper, u, a, b, c;
 } twister_mt;
@@ -27,7 +27,7 @@ ASSAY_FUNCTION twister_mt twister_mt2203(GLOBAL const uint32_t *record)
     return mt;
 }
 
-/* x[k + n] from x[k], x[k + 1] and x[k + m]. */
+/* MT_NEXT makes x[k + n] from x[k], x[k + 1] and x[k + m]. */
 #define MT_NEXT(mt, x0, x1, xm)                                                                    \
     ((xm) ^ (((x0) & (mt).upper) | ((x1) & ~(mt).upper)) >> 1 ^ ((x1)&1) * (mt).a)
 
@@ -35,7 +35,10 @@ ASSAY_FUNCTION twister_mt twister_mt2203(GLOBAL const uint32_t *record)
 #define MT_TEMPER(mt, y)                                                                           \
     ((y) ^= (y) >> (mt).u, (y) ^= (y) << 7 & (mt).b, (y) ^= (y) << 15 & (mt).c, (y) ^= (y) >> 18)
 
-/* From x[k], x[k + 1] and x[k + pos]. With the entry of R that it picks, this is x[k + n]. */
+/*
+ * MTGP32_MIX takes x[k], x[k + 1] and x[k + pos]. With the entry of R that it picks, the result is
+ * x[k + n].
+ */
 #define MTGP32_JOIN(x0, x1) (((x0)&0xFFF80000) ^ (x1))
 #define MTGP32_MIX(x0, x1, xpos, sh1, sh2)                                                         \
     (MTGP32_JOIN(x0, x1) ^ MTGP32_JOIN(x0, x1) << (sh1) ^ (xpos) >> (sh2))
@@ -74,7 +77,7 @@ ASSAY_FUNCTION twister_part twister_part_of(uint32_t group, uint64_t length, uin
     return part;
 }
 
-/* How far behind a part's first word its word i is stored. */
+/* Returns how far behind a part's first word its word i is stored. */
 ASSAY_FUNCTION uint64_t twister_place(uint64_t i, bool in_turns)
 {
     uint64_t within = i % CURAND_MTGP32_TURN;
@@ -85,7 +88,7 @@ ASSAY_FUNCTION uint64_t twister_place(uint64_t i, bool in_turns)
 CONSTANT uint32_t curand_first_turn[] = { 0, 113, 170, 283, 340, 397, 510, 567 };
 CONSTANT uint32_t curand_starts[] = { 1, 57, 114, 171, 227, 284, 341, 398, 454, 511, 568 };
 
-/* Which of a stream's 624 words cuRAND stores at this place of this turn. */
+/* Returns which of a stream's 624 words cuRAND stores at this place of this turn. */
 ASSAY_FUNCTION uint32_t curand_shuffled(uint32_t turn, uint32_t place)
 {
     if (turn == 0)
