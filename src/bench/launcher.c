@@ -1,5 +1,6 @@
 #include "bench/launcher.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/util.h"
@@ -24,6 +25,11 @@ int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *
 int assay_job_load_own(assay_job *job, assay_err *err)
 {
     return assay_job_find_own(job, "", &job->kernels[0], err);
+}
+
+void assay_job_free_state(assay_job *job)
+{
+    free(job->state);
 }
 
 int assay_job_scratch(assay_job *job, int slot, uint64_t bytes, uint8_t byte, assay_err *err)

@@ -68,6 +68,9 @@ int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *
 /* Serves as the `load` of a case that is the one kernel BENCHMARK_CASE. */
 int assay_job_load_own(assay_job *job, assay_err *err);
 
+/* Serves as the `release` of a launcher whose state is one allocation. */
+void assay_job_free_state(assay_job *job);
+
 /* Allocates scratch number `slot`. */
 int assay_job_scratch(assay_job *job, int slot, uint64_t bytes, uint8_t byte, assay_err *err);
 

@@ -29,13 +29,13 @@ assay_cuda_la_SOURCES += src/cuda/diagnose.c
 assay_cuda_la_SOURCES += src/cuda/driver.c
 assay_cuda_la_SOURCES += src/cuda/driver.h
 assay_cuda_la_SOURCES += src/cuda/private.h
-assay_cuda_la_SOURCES += src/cuda/list.c
+assay_cuda_la_SOURCES += src/cuda/list_devices.c
 assay_cuda_la_SOURCES += src/cuda/memory.c
-assay_cuda_la_SOURCES += src/cuda/peer.c
+assay_cuda_la_SOURCES += src/cuda/peer_access.c
 assay_cuda_la_SOURCES += src/cuda/program.c
 assay_cuda_la_SOURCES += src/cuda/queue.c
-assay_cuda_la_SOURCES += src/cuda/sharing.c
-assay_cuda_la_SOURCES += src/cuda/status.c
+assay_cuda_la_SOURCES += src/cuda/gl_interop.c
+assay_cuda_la_SOURCES += src/cuda/error_codes.c
 
 if HAVE_CUDA
 pkglib_LTLIBRARIES += assay_cuda.la

@@ -34,7 +34,8 @@ struct assay_buf {
     CUgraphicsResource gl_resource; /* NULL unless it is borrowed from OpenGL */
 };
 
-/* status.c turns a driver's status into an error. The formatted text says what was being done. */
+/* error_codes.c turns a driver's status into an error. The formatted text says what was being done.
+ */
 void assay_cuda_explain(assay_err *err, CUresult status, const char *format, ...)
     ASSAY_PRINTF(3, 4);
 #define assay_cuda_fail(...) (assay_cuda_explain(__VA_ARGS__), -1)
@@ -47,7 +48,7 @@ void assay_cuda_close(assay_dev *dev);
 /* diagnose.c */
 int assay_cuda_diagnose(const assay_diag_sink *sink);
 
-/* list.c */
+/* list_devices.c */
 int assay_cuda_list(assay_info **devices, size_t *count, assay_err *err);
 uint32_t assay_cuda_attribute(CUdevice device, CUdevice_attribute what); /* 0 if the query fails */
 uint32_t assay_cuda_capability(CUdevice device);                         /* 10 * major + minor */
@@ -66,7 +67,7 @@ int assay_cuda_copy(assay_dev *dev, int queue, assay_place to, assay_place from,
 int assay_cuda_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
                     assay_err *err);
 
-/* peer.c */
+/* peer_access.c */
 extern const struct assay_peering assay_cuda_peering;
 
 /* program.c */
@@ -86,7 +87,7 @@ int assay_cuda_wait(assay_dev *dev, int queue, assay_err *err);
 int assay_cuda_drain(assay_dev *dev, assay_err *err); /* waits for every queue */
 int assay_cuda_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err);
 
-/* sharing.c */
+/* gl_interop.c */
 extern const struct assay_sharing assay_cuda_sharing;
 
 #endif

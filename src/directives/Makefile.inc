@@ -2,10 +2,9 @@
 directive_sources =
 directive_sources += src/directives/backend.c
 directive_sources += src/directives/fill.c
-directive_sources += src/directives/fill.h
 directive_sources += src/directives/kernel.h
-directive_sources += src/directives/nvidia.c
-directive_sources += src/directives/nvidia.h
+directive_sources += src/directives/nvidia_info.c
+directive_sources += src/directives/private.h
 directive_sources += src/directives/runtime.h
 directive_sources += src/directives/stream.h
 directive_sources += src/directives/level0/memory.c

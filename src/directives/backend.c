@@ -5,8 +5,7 @@
 #include "build-info.h"
 #include "common/backend/sync_backend.h"
 #include "common/util.h"
-#include "directives/fill.h"
-#include "directives/nvidia.h"
+#include "directives/private.h"
 #include "directives/runtime.h"
 
 /* The runtime is on one device at a time, and a worker opens no more. */

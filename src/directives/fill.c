@@ -1,4 +1,4 @@
-#include "directives/fill.h"
+#include "directives/private.h"
 
 #include "directives/stream.h"
 

@@ -30,11 +30,11 @@ assay_opencl_la_SOURCES =
 assay_opencl_la_SOURCES += src/opencl/backend.c
 assay_opencl_la_SOURCES += src/opencl/diagnose.c
 assay_opencl_la_SOURCES += src/opencl/private.h
-assay_opencl_la_SOURCES += src/opencl/list.c
+assay_opencl_la_SOURCES += src/opencl/list_devices.c
 assay_opencl_la_SOURCES += src/opencl/memory.c
 assay_opencl_la_SOURCES += src/opencl/program.c
 assay_opencl_la_SOURCES += src/opencl/queue.c
-assay_opencl_la_SOURCES += src/opencl/status.c
+assay_opencl_la_SOURCES += src/opencl/error_codes.c
 
 if HAVE_OPENCL
 pkglib_LTLIBRARIES += assay_opencl.la

@@ -51,8 +51,8 @@ struct assay_buf {
 };
 
 /*
- * status.c turns a driver's status into an error. The formatted text says what was being done, and
- * `dev` may be NULL.
+ * error_codes.c turns a driver's status into an error. The formatted text says what was being done,
+ * and `dev` may be NULL.
  */
 void assay_opencl_explain(assay_err *err, const assay_dev *dev, cl_int status, const char *format,
                           ...) ASSAY_PRINTF(4, 5);
@@ -61,7 +61,7 @@ void assay_opencl_explain(assay_err *err, const assay_dev *dev, cl_int status, c
 /* diagnose.c */
 int assay_opencl_diagnose(const assay_diag_sink *sink);
 
-/* list.c */
+/* list_devices.c */
 int assay_opencl_list(assay_info **devices, size_t *count, assay_err *err);
 int assay_opencl_find(uint32_t ordinal, assay_opencl_device *device, assay_err *err);
 uint64_t assay_opencl_number(cl_device_id id, cl_device_info what); /* 0 if the query fails */

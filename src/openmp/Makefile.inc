@@ -21,11 +21,11 @@ openmp_kernels += src/openmp/level1/reduction.c
 
 assay_openmp_la_SOURCES =
 assay_openmp_la_SOURCES += src/openmp/backend.c
-assay_openmp_la_SOURCES += src/openmp/device.h
+assay_openmp_la_SOURCES += src/openmp/kernel_support.h
 assay_openmp_la_SOURCES += src/openmp/launch.c
 assay_openmp_la_SOURCES += src/openmp/private.h
 assay_openmp_la_SOURCES += src/openmp/memory.c
-assay_openmp_la_SOURCES += src/openmp/team.c
+assay_openmp_la_SOURCES += src/openmp/threads.c
 assay_openmp_la_SOURCES += src/openmp/topology.c
 
 openmp_variants = libopenmp-plain.la

@@ -4,7 +4,7 @@
 #include "build-info.h"
 #include "common/backend/isa.h"
 #include "common/util.h"
-#include "openmp/device.h"
+#include "openmp/kernel_support.h"
 
 #if ASSAY_HAVE_AVX2
 #include <cpuid.h>

@@ -10,7 +10,7 @@
 
 #include "common/backend/c_kernel.h"
 #include "common/util.h"
-#include "openmp/device.h"
+#include "openmp/kernel_support.h"
 
 #if ASSAY_VARIANT >= ASSAY_AVX2
 #include <immintrin.h>

@@ -14,7 +14,7 @@
 #endif
 
 #include "common/util.h"
-#include "openmp/device.h"
+#include "openmp/kernel_support.h"
 
 enum {
     CHUNKS = 64 /* in a run, at most: each costs an atomic addition */

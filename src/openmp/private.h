@@ -22,7 +22,7 @@ uint64_t assay_openmp_cache_of(const cpu_set_t *cpus);
 /* Returns the CPUs' worth of time that the cgroups grant, rounded up; UINT32_MAX if unlimited. */
 uint32_t assay_openmp_quota(void);
 
-/* team.c */
+/* threads.c */
 
 #define ASSAY_OPENMP_MAX_THREADS CPU_SETSIZE
 

@@ -1,4 +1,4 @@
-#include "bench/input/csr.h"
+#include "bench/input/readers.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

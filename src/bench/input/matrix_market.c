@@ -4,8 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
-#include "bench/input/csr.h"
-#include "bench/input/formats.h"
+#include "bench/input/readers.h"
 
 enum {
     COORDINATE,

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#include "bench/input/csr.h"
-#include "bench/input/formats.h"
+#include "bench/input/readers.h"
 #include "bench/random.h"
 #include "common/util.h"
 

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bench/input/formats.h"
+#include "bench/input/readers.h"
 #include "bench/random.h"
 
 static uint64_t absorb(uint64_t sum, uint64_t word)

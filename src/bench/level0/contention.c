@@ -1,5 +1,4 @@
 #include <math.h>
-#include <stdlib.h>
 
 #include "bench/catalog.h"
 #include "bench/launcher.h"
@@ -94,11 +93,6 @@ static int load(assay_job *job, assay_err *err)
     return assay_bus_bench.launcher.load(job, err);
 }
 
-static void release(assay_job *job)
-{
-    free(job->state);
-}
-
 static int run_both(const assay_job *job, uint64_t copies, uint64_t trips, double *bus_s,
                     double *network_s, assay_err *err)
 {
@@ -172,5 +166,5 @@ const assay_bench assay_contention_bench = {
     .params_size = sizeof(struct contention),
     .teamwork = ASSAY_COMMUNICATES,
     .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = release },
+    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
 };

@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/random.h"
@@ -178,11 +176,6 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     return assay_job_order(job, OUTWARD, INWARD, ASSAY_EVENT_JOIN, err);
 }
 
-static void release(assay_job *job)
-{
-    free(job->state);
-}
-
 const assay_bench assay_pipeline_bench = {
     .name = "pipeline",
     .level = 1,
@@ -200,5 +193,5 @@ const assay_bench assay_pipeline_bench = {
     .options = options,
     .params_size = sizeof(struct pipeline),
     .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = release },
+    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
 };

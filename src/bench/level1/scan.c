@@ -1,5 +1,3 @@
-#include <stdlib.h>
-
 #include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/random.h"
@@ -207,11 +205,6 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
         err);
 }
 
-static void release(assay_job *job)
-{
-    free(job->state);
-}
-
 const assay_bench assay_scan_bench = {
     .name = "scan",
     .level = 1,
@@ -231,5 +224,5 @@ const assay_bench assay_scan_bench = {
     .params_size = sizeof(struct scan),
     .teamwork = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = release },
+    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
 };

@@ -1,5 +1,5 @@
 /* Solved from the output of NVIDIA's cuRAND 10.4.0. None of cuRAND's code is included. */
-#include "bench/level1/rng/twister_tables.h"
+#include "bench/level1/rng/twister.h"
 
 const assay_gf2 assay_curand_mt19937_spacing = { {
     0x39BC018088EB5CD8, 0x2D3BF7E2993D87CA, 0x524F7CAE112524A2, 0xA50D266E05BDD9EC,

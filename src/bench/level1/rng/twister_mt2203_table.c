@@ -2,7 +2,7 @@
  * Members 0 to 511 and 6023 of MT2203 in Arm's OpenRNG. They are not those of Intel's oneMKL.
  * Copyright 2024-2025 Arm Limited and/or its affiliates; MIT licence: see NOTICES.txt.
  */
-#include "bench/level1/rng/twister_tables.h"
+#include "bench/level1/rng/twister.h"
 
 const assay_mt_member assay_mt2203_members[ASSAY_MT2203_MEMBERS + 1] = {
     { 0xE0C30000, 0x996EBF80, 0xF7F78000 }, { 0x96630001, 0x3DAAEE80, 0xEFC50000 },

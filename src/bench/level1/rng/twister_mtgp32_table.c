@@ -2,7 +2,7 @@
  * The 200 published members of MTGP32-11213. Copyright (c) 2009-2012 Mutsuo Saito, Makoto
  * Matsumoto, Hiroshima University and University of Tokyo; BSD 3-clause licence: see NOTICES.txt.
  */
-#include "bench/level1/rng/twister_tables.h"
+#include "bench/level1/rng/twister.h"
 
 /* clang-format off */
 const assay_mtgp_member assay_mtgp32_members[ASSAY_MTGP32_MEMBERS] = {

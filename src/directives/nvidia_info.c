@@ -1,4 +1,4 @@
-#include "directives/nvidia.h"
+#include "directives/private.h"
 
 #include <dlfcn.h>
 

@@ -1,6 +1,6 @@
 /* What the OpenMP device layer offers its kernels: the cache's size, and work stealing. */
-#ifndef ASSAY_OPENMP_DEVICE_H
-#define ASSAY_OPENMP_DEVICE_H
+#ifndef ASSAY_OPENMP_KERNEL_SUPPORT_H
+#define ASSAY_OPENMP_KERNEL_SUPPORT_H
 
 #include <stdbool.h>
 #include <stdint.h>
