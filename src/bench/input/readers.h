@@ -2,6 +2,8 @@
 #ifndef ASSAY_BENCH_INPUT_READERS_H
 #define ASSAY_BENCH_INPUT_READERS_H
 
+#include <stddef.h>
+
 #include "bench/input/sparse.h"
 #include "bench/input/tokenizer.h"
 
