@@ -2,6 +2,7 @@ AC_PREREQ([2.69])
 AC_INIT([assay], [1.0.0])
 AC_CONFIG_SRCDIR([src/common/abi/backend.h])
 AC_CONFIG_AUX_DIR([build-aux])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
 AC_CONFIG_MACRO_DIR([build-aux/m4])
 dnl The rules for kernels need GNU make, hence no-portability.
 AM_INIT_AUTOMAKE([1.15 foreign subdir-objects nostdinc -Wall -Wno-portability])

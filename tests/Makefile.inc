@@ -12,11 +12,14 @@ include tests/build/Makefile.inc
 ## A unit test is built from the C file of its name, with these libraries.
 LDADD = libassay.la $(CMOCKA_LIBS)
 check_PROGRAMS += $(unit_tests)
-EXTRA_DIST += $(script_tests)
+EXTRA_DIST += $(script_tests) tests/harness.sh
 
 TESTS = $(script_tests) $(unit_tests)
 TEST_EXTENSIONS = .sh
 SH_LOG_COMPILER = $(SHELL)
+## Scripts report each case in TAP. They announce their cases first, so an early end is an error.
+SH_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+AM_SH_LOG_DRIVER_FLAGS = --ignore-exit
 AM_TESTS_ENVIRONMENT = export top_builddir='$(abs_top_builddir)' top_srcdir='$(abs_top_srcdir)';
 
 ## Stops `make check` before it can pass by leaving tests out.

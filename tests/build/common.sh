@@ -1,18 +1,8 @@
 # shellcheck shell=sh
-# What the tests of the build share. Each runs in an empty folder of its own.
-set -eu
-: "${top_srcdir:?}" "${top_builddir:?}"
+# What the tests of the build share.
+# shellcheck source=tests/harness.sh
+. "${top_srcdir:?}/tests/harness.sh"
 unset MAKEFLAGS MFLAGS MAKELEVEL
-
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
-
-fail() {
-    echo "FAILED: $*"
-    [ ! -f out ] || cat out
-    exit 1
-}
 
 # succeeds COMMAND... and fails COMMAND... leave what the command printed in the file `out`.
 succeeds() {
@@ -27,11 +17,15 @@ says() {
     grep -q -e "$1" out || fail "no line matches: $1"
 }
 
+needs_gcc() {
+    gcc -fopenacc -E - </dev/null >/dev/null 2>&1 || skip 'GCC is not installed'
+}
+
 # with_configure: gives a test `configure`, which is quick after its first success.
 with_configure() {
     unset NVCC NVCCFLAGS CUDA_HOME CUDA_ARCHS CC DEFINES TA EXTRA_CFLAGS EXTRA_CLINKFLAGS PXM CFLAGS
     unset MPICC
-    export CONFIG_SITE="$work/site" CONFIG_SHELL=/bin/sh
+    export CONFIG_SITE="$cache/site" CONFIG_SHELL=/bin/sh
     # A view of the sources without config.status, which a build in the source tree leaves there.
     mkdir source
     for name in configure configure.ac aclocal.m4 Makefile.am Makefile.in build-aux doc packaging \

@@ -10,43 +10,62 @@ staged() {
 }
 
 succeeds staged install
-succeeds staged installcheck
-cp -R stage copy
-succeeds staged uninstall
-fails staged installcheck
-says 'is not installed'
-[ -z "$(find stage -type f)" ] || fail "uninstall left $(find stage -type f)"
-[ -z "$(find copy -name '*.la' -o -name '*.a')" ] || fail 'static or Libtool files are installed'
 
-# The prolog looks for its option file beside itself.
-prolog=$(find copy -name prolog.sh -perm -100)
-[ -f "${prolog%/*}/health.conf" ] || fail "Slurm's prolog is not installed, with its option file"
+test_the_staged_tree_passes_installcheck() {
+    succeeds staged installcheck
+    ! grep -q '# SKIP' out || skip "$(sed -n 's/.*# SKIP //p' out | sed 1q)"
+}
 
-# The module file finds the tree that it lies in, also through a link.
-if command -v modulecmd >/dev/null; then
+test_uninstall_leaves_nothing() {
+    succeeds staged uninstall
+    fails staged installcheck
+    says 'is not installed'
+    [ -z "$(find stage -type f)" ] || fail "uninstall left $(find stage -type f)"
+}
+
+test_no_static_or_libtool_file_is_installed() {
+    find stage -type f >files
+    lacks files '\.l?a$'
+}
+
+test_the_prolog_has_its_option_file_beside_it() {
+    prolog=$(find stage -name prolog.sh -perm -100)
+    [ -f "${prolog%/*}/health.conf" ] ||
+        fail "Slurm's prolog is not installed, with its option file"
+}
+
+test_the_module_file_finds_its_tree_through_a_link() {
+    needs modulecmd
     mkdir -p site/assay
-    ln -s "$(find "$work/copy" -path '*/modulefiles/assay/*')" site/assay
+    ln -s "$(find "$work/stage" -path '*/modulefiles/assay/*')" site/assay
     succeeds env -i PATH="$PATH" MODULEPATH="$work/site" modulecmd sh load assay
-    [ "$(eval "$(cat out)" && command -v assay)" = "$(find "$(pwd -P)/copy" -type f -name assay -perm -100)" ] ||
+    [ "$(eval "$(cat out)" && command -v assay)" = \
+        "$(find "$(pwd -P)/stage" -type f -name assay -perm -100 | nonempty)" ] ||
         fail 'the module does not put the program on PATH'
-    ! grep -q MANPATH out || fail "the module hides the system's manual pages"
-fi
+    lacks out MANPATH # which would hide the system's manual pages
+}
 
-for built in "$top_builddir"/.libs/assay_*.so; do
-    [ -f "$built" ] || exit 77
-    name=${built##*/}
-    module=$(find copy -name "$name")
-    succeeds nm -D --defined-only "$module"
-    case $name in
-    assay_mpi.so) symbol=assay_comm ;;
-    assay_cublas.so | assay_clblast.so | assay_cufft.so | assay_vkfft.so) symbol=assay_library ;;
-    assay_nccl.so) symbol=assay_collectives ;;
-    assay_nvml.so) symbol=assay_monitor ;;
-    assay_egl.so) symbol=assay_canvas ;;
-    assay_png.so) symbol=assay_encoder ;;
-    *) symbol=assay_backend ;;
-    esac
-    [ "$(awk '{ print $NF }' out)" = $symbol ] || fail "$name has the wrong exports"
-    succeeds readelf -d "$module"
-    ! grep -E 'NEEDED.*jansson' out || fail "$name links Jansson"
-done
+test_each_module_exports_one_symbol_and_links_no_json_library() {
+    for built in "$top_builddir"/.libs/assay_*.so; do
+        [ -f "$built" ] || skip 'no module is in this build'
+        name=${built##*/}
+        module=$(find stage -name "$name")
+        succeeds nm -D --defined-only "$module"
+        case $name in
+        assay_mpi.so) symbol=assay_comm ;;
+        assay_cublas.so | assay_clblast.so | assay_cufft.so | assay_vkfft.so)
+            symbol=assay_library
+            ;;
+        assay_nccl.so) symbol=assay_collectives ;;
+        assay_nvml.so) symbol=assay_monitor ;;
+        assay_egl.so) symbol=assay_canvas ;;
+        assay_png.so) symbol=assay_encoder ;;
+        *) symbol=assay_backend ;;
+        esac
+        [ "$(awk '{ print $NF }' out)" = $symbol ] || fail "$name has the wrong exports"
+        succeeds readelf -d "$module"
+        lacks out 'NEEDED.*jansson'
+    done
+}
+
+run_cases "$@"

@@ -1,10 +1,8 @@
 #!/bin/sh
 # Includes point one way, and a library's headers stay in the files that wrap it.
 # doc/internals.md has a picture of the layers.
-set -eu
-work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
-cd "$work"
+# shellcheck source=tests/harness.sh
+. "${top_srcdir:?}/tests/harness.sh"
 
 # On each line, a directory of src/ may include itself and those to its right.
 cat >layers <<'END'
@@ -72,22 +70,23 @@ plant() {
     echo "#include $2" >>"planted/src/$1"
 }
 
-plant bench/b.c '"device/inventory.h"'
-plant bench/b.c '"kernels/layout.h"'
-plant common/c.h '"../cli/command.h"'
-plant cuda/level1/k.cu '"bench/bench.h"'
-plant cuda/level1/k.cu '"kernels/portable.h"'
-plant cuda/level1/k.cu '<cuda_fp16.h>'
-plant kernels/k.h '"common/util.h"'
-plant measure/m.c '"output/output.h"'
-plant mpi/control.c '<mpi.h>'
-plant new/n.c '<stdio.h>'
-plant output/o.c '"analysis/findings.h"'
-plant output/o.c '"bench/bench.h"'
-plant plugins/nccl_n.c '"cuda/private.h"'
-plant results/db.c '<yajl/yajl_parse.h>'
-breaches planted >found
-diff - found <<'END' || { echo 'FAILED: not just the planted breaches were found' && exit 1; }
+test_planted_breaches_are_found() {
+    plant bench/b.c '"device/inventory.h"'
+    plant bench/b.c '"kernels/layout.h"'
+    plant common/c.h '"../cli/command.h"'
+    plant cuda/level1/k.cu '"bench/bench.h"'
+    plant cuda/level1/k.cu '"kernels/portable.h"'
+    plant cuda/level1/k.cu '<cuda_fp16.h>'
+    plant kernels/k.h '"common/util.h"'
+    plant measure/m.c '"output/output.h"'
+    plant mpi/control.c '<mpi.h>'
+    plant new/n.c '<stdio.h>'
+    plant output/o.c '"analysis/findings.h"'
+    plant output/o.c '"bench/bench.h"'
+    plant plugins/nccl_n.c '"cuda/private.h"'
+    plant results/db.c '<yajl/yajl_parse.h>'
+    breaches planted >found
+    diff - found <<'END' || fail 'not just the planted breaches were found'
 bench/b.c device/inventory.h
 common/c.h ../cli/command.h
 cuda/level1/k.cu bench/bench.h
@@ -99,7 +98,12 @@ output/o.c bench/bench.h
 plugins/nccl_n.c cuda/private.h
 results/db.c yajl/yajl_parse.h
 END
+}
 
-breaches "${top_srcdir:?}" >found
-grep -q -x 'mpi/module.c mpi.h' includes || { echo 'FAILED: the sources were not read' && exit 1; }
-! grep . found || { echo 'FAILED: these includes cross a boundary' && exit 1; }
+test_no_include_crosses_a_boundary() {
+    breaches "$top_srcdir" >out
+    grep -q -x 'mpi/module.c mpi.h' includes || fail 'the sources were not read'
+    [ ! -s out ] || fail 'these includes cross a boundary'
+}
+
+run_cases "$@"

@@ -3,15 +3,15 @@
 # shellcheck source=tests/build/common.sh
 . "${top_srcdir:?}/tests/build/common.sh"
 
-folder=${NVML_INCLUDE:-${CUDA_HOME:-/usr/local/cuda}/include}
-grep -q NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS "$folder/nvml.h" 2>/dev/null || {
-    [ -z "${NVML_INCLUDE-}" ] || fail "NVML_INCLUDE is $folder, which has no recent nvml.h"
-    echo "skipped: $folder has no recent nvml.h; name a folder that has in NVML_INCLUDE"
-    exit 77
+directory=${NVML_INCLUDE:-${CUDA_HOME:-/usr/local/cuda}/include}
+grep -q NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS "$directory/nvml.h" 2>/dev/null || {
+    [ -z "${NVML_INCLUDE-}" ] || fail "NVML_INCLUDE is $directory, which has no recent nvml.h"
+    skip 'there is no recent nvml.h; name its directory in NVML_INCLUDE'
 }
 
-# A prototype that differs from the header's does not compile.
-cat >check.c <<'END'
+test_constants_prototypes_and_layouts_agree() {
+    # A prototype that differs from the header's does not compile.
+    cat >check.c <<'END'
 #include <nvml.h>
 #include <stddef.h>
 
@@ -35,5 +35,8 @@ SAME(nvml_field, status, nvmlFieldValue_t, nvmlReturn)
 SAME(nvml_field, value, nvmlFieldValue_t, value)
 _Static_assert(sizeof(nvmlProcessInfo_t) <= NVML_PROCESS_BYTES, "a process");
 END
-# shellcheck disable=SC2086 # CC may have several words
-succeeds ${CC:-cc} -I"$top_srcdir/src" -isystem "$folder" -c check.c
+    # shellcheck disable=SC2086 # CC may have several words
+    succeeds ${CC:-cc} -I"$top_srcdir/src" -isystem "$directory" -c check.c
+}
+
+run_cases "$@"

@@ -3,7 +3,8 @@
 # mock project, on a PATH of mock tools; a file in absent/ makes a library look missing.
 # shellcheck source=tests/build/common.sh
 . "${top_srcdir:?}/tests/build/common.sh"
-unset CC NVCC CUDA_HOME CONFIGURE_FLAGS JANSSON_LIBS OPENCL_LIBS CMOCKA_LIBS HWLOC_LIBS SQLITE_LIBS MPICC TA OCL_ICD_FILENAMES
+unset CC NVCC CUDA_HOME CONFIGURE_FLAGS JANSSON_LIBS OPENCL_LIBS CMOCKA_LIBS HWLOC_LIBS \
+    SQLITE_LIBS MPICC TA OCL_ICD_FILENAMES
 unset EGL_LIBS PNG_LIBS ZLIB_LIBS
 export work OCL_ICD_VENDORS="$work/vendors"
 
@@ -34,68 +35,105 @@ END
 echo 'echo "make $*"' | script bin/make
 echo 'echo "apt-get $*"' | script bin/apt-get
 echo 'echo 1000' | script bin/id
-echo 'exit 0' | script bin/g++
+echo true | script bin/g++
 
 quickstart() {
     PATH=$work/bin NVCC=nvcc 'my project/tools/quickstart' "$@"
 }
 
-touch absent/jansson.h
-fails quickstart
-says 'sudo apt-get install .*recommends libjansson-dev$'
-! grep -q '^apt-get' out || fail 'apt-get ran without the rights'
+become_root() {
+    echo 'echo 0' | script bin/id
+}
 
-echo 'echo 0' | script bin/id
-succeeds quickstart vecadd -n 3
-says '^apt-get install .*recommends libjansson-dev -qq$'
-says "^assay run vecadd -n 3 in $work\$"
+test_without_the_rights_it_says_what_to_install() {
+    touch absent/jansson.h
+    fails quickstart
+    says 'sudo apt-get install .*recommends libjansson-dev$'
+    lacks out '^apt-get'
+}
 
-rm absent/jansson.h
-succeeds quickstart
-! grep -q -E '^(apt-get|configure)' out || fail 'a second run did the set-up again'
-[ "$(quickstart -q 2>/dev/null)" = "assay run -q in $work" ] || fail 'the build is on standard output'
+test_as_root_it_installs_what_is_missing_once() {
+    become_root
+    touch absent/jansson.h
+    succeeds quickstart vecadd -n 3
+    says '^apt-get install .*recommends libjansson-dev -qq$'
+    says "^assay run vecadd -n 3 in $work\$"
 
-# The CPU needs neither OpenCL nor an offload compiler, and can do without hwloc.
-touch absent/device absent/hwloc.h absent/png.h
-mkdir absent/CL && touch absent/CL/cl.h
-succeeds quickstart
-says '^apt-get install .*recommends libhwloc-dev -qq$'
-! grep -q -E 'opencl|offload' out || fail 'a package is of no use here'
-echo 'echo 1000' | script bin/id
-succeeds quickstart
-says 'going on without them'
-says '^assay run'
-echo 'echo 0' | script bin/id
+    rm absent/jansson.h
+    succeeds quickstart
+    lacks out '^(apt-get|configure)'
+    [ "$(quickstart -q 2>/dev/null)" = "assay run -q in $work" ] ||
+        fail 'the build is on standard output'
+}
 
-touch vendors/other.icd
-succeeds quickstart
-says 'missing: ocl-icd-opencl-dev$'
-rm -r absent/hwloc.h absent/png.h absent/CL vendors/other.icd
+test_the_cpu_needs_no_opencl_or_offload_compiler() {
+    become_root
+    touch absent/device absent/hwloc.h absent/png.h
+    mkdir absent/CL && touch absent/CL/cl.h
+    succeeds quickstart
+    says '^apt-get install .*recommends libhwloc-dev -qq$'
+    lacks out 'opencl|offload'
+}
 
-touch absent/cmocka.h
-succeeds quickstart check
-says 'missing: pocl-opencl-icd libcmocka-dev jq'
-says '^make .* check'
+test_it_can_do_without_hwloc() {
+    touch absent/device absent/hwloc.h absent/png.h
+    mkdir absent/CL && touch absent/CL/cl.h
+    succeeds quickstart
+    says 'going on without them'
+    says '^assay run'
+}
 
-echo 'echo "GPU 0: a card"' | script bin/nvidia-smi
-succeeds quickstart
-says 'no nvcc.*install the CUDA Toolkit'
-says '^apt-get install .*recommends gcc-12-offload-nvptx -qq$'
-! grep -q pocl out || fail 'PoCL stood in for the GPU'
-grep -q libnvidia-opencl 'my project/build/icd/nvidia.icd' || fail 'the driver is not registered'
+test_a_registered_opencl_driver_needs_the_headers() {
+    become_root
+    touch absent/device absent/hwloc.h absent/png.h
+    mkdir absent/CL && touch absent/CL/cl.h
+    touch vendors/other.icd
+    succeeds quickstart
+    says 'missing: ocl-icd-opencl-dev$'
+}
 
-echo 'exit 0' | script bin/nvcc
-echo 'exit 0' | script mkoffload
-succeeds quickstart
-says '^configure .*--with-cuda'
-! grep -q '^apt-get' out || fail 'the offload compiler was installed twice'
+test_the_tests_need_more_packages() {
+    become_root
+    touch absent/device absent/cmocka.h
+    succeeds quickstart check
+    says 'missing: pocl-opencl-icd libcmocka-dev jq'
+    says '^make .* check'
+}
 
-mkdir absent/EGL && touch absent/EGL/egl.h absent/png.h
-succeeds quickstart
-says '^apt-get install .*recommends libegl-dev libpng-dev -qq$'
-rm -r absent/EGL absent/png.h
-succeeds quickstart
+test_a_gpu_without_nvcc_is_reached_through_opencl() {
+    become_root
+    touch absent/device
+    echo 'echo "GPU 0: a card"' | script bin/nvidia-smi
+    succeeds quickstart
+    says 'no nvcc.*install the CUDA Toolkit'
+    says '^apt-get install .*recommends gcc-12-offload-nvptx -qq$'
+    lacks out pocl
+    grep -q libnvidia-opencl 'my project/build/icd/nvidia.icd' ||
+        fail 'the driver is not registered'
+}
 
-export PXM=acc
-succeeds quickstart
-says '^configure '
+test_a_gpu_with_nvcc_gets_cuda_and_its_extras() {
+    become_root
+    echo 'echo "GPU 0: a card"' | script bin/nvidia-smi
+    succeeds quickstart
+    echo true | script bin/nvcc
+    echo true | script mkoffload
+    succeeds quickstart
+    says '^configure .*--with-cuda'
+    lacks out '^apt-get' # the offload compiler is there by now
+
+    mkdir absent/EGL && touch absent/EGL/egl.h absent/png.h
+    succeeds quickstart
+    says '^apt-get install .*recommends libegl-dev libpng-dev -qq$'
+}
+
+test_a_new_setting_configures_again() {
+    succeeds quickstart
+    succeeds quickstart
+    lacks out '^configure'
+    export PXM=acc
+    succeeds quickstart
+    says '^configure '
+}
+
+run_cases "$@"

@@ -3,7 +3,7 @@
 # not needed: a few classes stand in for it.
 # shellcheck source=tests/build/common.sh
 . "${top_srcdir:?}/tests/build/common.sh"
-command -v python3 >/dev/null || exit 77
+needs python3
 
 cat >arguments.py <<'END'
 import runpy, sys
@@ -27,19 +27,27 @@ END
 
 # arguments ARCHITECTURES VARIANT...
 arguments() {
-    succeeds python3 arguments.py "$top_srcdir"/packaging/spack_repo/assay/packages/assay/package.py "$@"
+    succeeds python3 arguments.py \
+        "$top_srcdir"/packaging/spack_repo/assay/packages/assay/package.py "$@"
 }
 
-# Libtool's own options do not count, and the monitor needs nothing.
-sh "$top_srcdir/configure" --help | sed -n -E 's/^  --with(out)?-([a-z-]+).*/--without-\2/p' |
-    grep -v -x -E -e '--without-(pic|aix-soname|gnu-ld|sysroot|nvml|)' | sort >expected
-arguments none
-sort out | diff expected - || fail 'the recipe and configure have different parts'
+test_the_recipe_and_configure_have_the_same_parts() {
+    # Libtool's own options do not count, and the monitor needs nothing.
+    sh "$top_srcdir/configure" --help | sed -n -E 's/^  --with(out)?-([a-z-]+).*/--without-\2/p' |
+        grep -v -x -E -e '--without-(pic|aix-soname|gnu-ld|sysroot|nvml|)' | sort |
+        nonempty >expected
+    arguments none
+    sort out | diff expected - || fail 'the recipe and configure have different parts'
+}
 
-arguments '80 90' +cuda +mpi
-for word in --with-cuda --with-cublas --with-mpi --without-nccl MPICC=/site/mpicc CUDA_HOME=/site \
-    CUDA_ARCHS=80,90; do
-    says "^$word\$"
-done
-arguments none +cuda
-says '^CUDA_ARCHS=$'
+test_variants_become_options() {
+    arguments '80 90' +cuda +mpi
+    for word in --with-cuda --with-cublas --with-mpi --without-nccl MPICC=/site/mpicc \
+        CUDA_HOME=/site CUDA_ARCHS=80,90; do
+        says "^$word\$"
+    done
+    arguments none +cuda
+    says '^CUDA_ARCHS=$'
+}
+
+run_cases "$@"

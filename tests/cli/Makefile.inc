@@ -1,5 +1,11 @@
 EXTRA_DIST += tests/cli/lib.sh
-EXTRA_DIST += tests/cli/rank
+EXTRA_DIST += tests/cli/lib/assertions.jq
+EXTRA_DIST += tests/cli/lib/assertions.sh
+EXTRA_DIST += tests/cli/lib/commands.sh
+EXTRA_DIST += tests/cli/lib/fits_schema.py
+EXTRA_DIST += tests/cli/lib/made_up.jq
+EXTRA_DIST += tests/cli/lib/rank
+EXTRA_DIST += tests/cli/lib/setup.sh
 EXTRA_DIST += tests/data/h100.jsonl
 EXTRA_DIST += tests/data/h100-ten-runs.jsonl
 
@@ -7,47 +13,56 @@ EXTRA_DIST += tests/data/h100-ten-runs.jsonl
 clean-local:
 	rm -rf tests/pocl-cache
 
-script_tests += tests/cli/usage.sh
-script_tests += tests/cli/help.sh
-script_tests += tests/cli/faults.sh
-script_tests += tests/cli/verdicts.sh
-script_tests += tests/cli/trace.sh
-script_tests += tests/cli/burn.sh
-script_tests += tests/cli/devices.sh
-script_tests += tests/cli/doctor.sh
-script_tests += tests/cli/doctor_gl.sh
-script_tests += tests/cli/doctor_runtimes.sh
-script_tests += tests/cli/signals.sh
-script_tests += tests/cli/output.sh
-script_tests += tests/cli/kernels.sh
-script_tests += tests/cli/checks.sh
-script_tests += tests/cli/gemm.sh
-script_tests += tests/cli/clblast.sh
-script_tests += tests/cli/fft.sh
-script_tests += tests/cli/vkfft.sh
-script_tests += tests/cli/openmp.sh
-script_tests += tests/cli/rng.sh
-script_tests += tests/cli/md.sh
-script_tests += tests/cli/primitives.sh
-script_tests += tests/cli/md5.sh
-script_tests += tests/cli/bfs.sh
-script_tests += tests/cli/spmv.sh
-script_tests += tests/cli/openmp_level1.sh
-script_tests += tests/cli/stencil2d.sh
-script_tests += tests/cli/cluster.sh
-script_tests += tests/cli/cooperative.sh
-script_tests += tests/cli/halos.sh
-script_tests += tests/cli/links.sh
-script_tests += tests/cli/shoc.sh
-script_tests += tests/cli/compare.sh
-script_tests += tests/cli/completion.sh
-script_tests += tests/cli/screen.sh
-script_tests += tests/cli/history.sh
-script_tests += tests/cli/reports.sh
-script_tests += tests/cli/real_records.sh
-script_tests += tests/cli/directives.sh
-script_tests += tests/cli/platforms.sh
-script_tests += tests/cli/prolog.sh
-script_tests += tests/cli/gpu.sh
-script_tests += tests/cli/gpu_sanitizer.sh
-script_tests += tests/cli/twisters.sh
+script_tests += tests/cli/usage/completion.sh
+script_tests += tests/cli/usage/errors.sh
+script_tests += tests/cli/usage/help.sh
+
+script_tests += tests/cli/run/devices.sh
+script_tests += tests/cli/run/faults.sh
+script_tests += tests/cli/run/output.sh
+script_tests += tests/cli/run/signals.sh
+script_tests += tests/cli/run/trace.sh
+
+script_tests += tests/cli/health/burn.sh
+script_tests += tests/cli/health/prolog.sh
+script_tests += tests/cli/health/verdicts.sh
+
+script_tests += tests/cli/doctor/cuda.sh
+script_tests += tests/cli/doctor/gl.sh
+script_tests += tests/cli/doctor/runtimes.sh
+
+script_tests += tests/cli/benchmarks/bfs.sh
+script_tests += tests/cli/benchmarks/checks.sh
+script_tests += tests/cli/benchmarks/clblast.sh
+script_tests += tests/cli/benchmarks/fft.sh
+script_tests += tests/cli/benchmarks/gemm.sh
+script_tests += tests/cli/benchmarks/kernels.sh
+script_tests += tests/cli/benchmarks/md.sh
+script_tests += tests/cli/benchmarks/md5.sh
+script_tests += tests/cli/benchmarks/primitives.sh
+script_tests += tests/cli/benchmarks/rng.sh
+script_tests += tests/cli/benchmarks/spmv.sh
+script_tests += tests/cli/benchmarks/stencil2d.sh
+script_tests += tests/cli/benchmarks/twisters.sh
+script_tests += tests/cli/benchmarks/vkfft.sh
+
+script_tests += tests/cli/backends/directives.sh
+script_tests += tests/cli/backends/opencl.sh
+script_tests += tests/cli/backends/openmp.sh
+script_tests += tests/cli/backends/openmp_level1.sh
+
+script_tests += tests/cli/mpi/cluster.sh
+script_tests += tests/cli/mpi/cooperative.sh
+script_tests += tests/cli/mpi/halos.sh
+script_tests += tests/cli/mpi/links.sh
+
+script_tests += tests/cli/analysis/compare.sh
+script_tests += tests/cli/analysis/history.sh
+script_tests += tests/cli/analysis/screen.sh
+
+script_tests += tests/cli/reports/formats.sh
+script_tests += tests/cli/reports/real_records.sh
+script_tests += tests/cli/reports/shoc.sh
+
+script_tests += tests/cli/gpu/gpu.sh
+script_tests += tests/cli/gpu/gpu_sanitizer.sh

@@ -16,7 +16,7 @@ export PATH="$top_builddir:$PATH" XDG_STATE_HOME="$work/state"
 failures=0
 
 skip() {
-    echo "skipped: $*"
+    echo "1..0 # SKIP $*"
     exit 77
 }
 
@@ -145,11 +145,21 @@ pin_analysis() {
 }
 
 # Compares each file with its golden copy, or with UPDATE=1 replaces that, and ends the test.
+# The outcomes are in TAP, whose plan comes last: a test that never gets here is an error.
 finish() {
+    if [ $failures = 0 ]; then echo 'ok - commands'; else echo 'not ok - commands'; fi
+    count=1
     for file in actual/*; do
         expected=$here/expected/${file#actual/}
         [ "${UPDATE-}" != 1 ] || cp "$file" "$expected"
-        diff -u -F '^==== ' "$expected" "$file" || fail "the output differs from $expected"
+        count=$((count + 1))
+        if diff -u -F '^==== ' "$expected" "$file"; then
+            echo "ok - ${file#actual/}"
+        else
+            fail "the output differs from $expected"
+            echo "not ok - ${file#actual/}"
+        fi
     done
+    echo "1..$count"
     exit $((failures > 0))
 }

@@ -1,4 +1,4 @@
-/* Whom assay compare blames. tests/cli/compare.sh has the command itself. */
+/* Whom assay compare blames. tests/cli/analysis/compare.sh has the command itself. */
 #include "runs_fixture.h"
 
 #include "analysis/compare/compare.h"

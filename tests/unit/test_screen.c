@@ -1,4 +1,4 @@
-/* Whom assay screen blames, over many runs. tests/cli/screen.sh has the command itself. */
+/* Whom assay screen blames, over many runs. tests/cli/analysis/screen.sh runs the command. */
 #include "runs_fixture.h"
 
 #include "analysis/screen/screen.h"

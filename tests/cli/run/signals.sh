@@ -1,0 +1,62 @@
+#!/bin/sh
+# A run that is stopped keeps the results that it finished, and leaves no worker.
+# shellcheck source=tests/cli/lib.sh
+. "${top_srcdir:?}/tests/cli/lib.sh"
+with_fake_cuda
+
+gone() {
+    ! grep -q '^State:.[^Z]' "/proc/$1/status"
+}
+
+# stop_with SIGNAL STATUS
+stop_with() {
+    rm -f driver.log
+    FAKE_CUDA_FAULT=hang FAKE_CUDA_KERNEL=reduction \
+        "$assay" run vecadd reduction --length 1001 -n 1 -o results >out 2>err &
+    worker=$(hung_worker)
+    kill -s "$1" $!
+    job_exits "$2"
+    eventually gone "$worker"
+}
+
+test_a_stopped_run_keeps_its_results_and_can_be_appended_to() {
+    stop_with INT 130
+    stop_with TERM 143
+    stop_with KILL 137
+    statuses passed passed passed
+    holds 'all(.record != "end")'
+    exits 0 show results
+    says out vecadd/fp32 interrupted
+
+    # A later run is whole, even behind a line that was cut short.
+    printf '{"record":"result","run":"12' >>results
+    exits 0 run reduction --length 1001 -n 1 -o results
+    exits 0 show results --format jsonl
+    says err results:10
+    mv out results
+    statuses passed passed passed passed passed
+    holds 'last.exit == 0'
+}
+
+test_a_worker_that_someone_kills_costs_one_result() {
+    FAKE_CUDA_FAULT=hang FAKE_CUDA_KERNEL=vecadd OMPI_COMM_WORLD_RANK=0 \
+        "$assay" run vecadd reduction/fp32 --length 1001 -n 1 -o results >out 2>err &
+    worker=$(hung_worker)
+    lacks "/proc/$worker/environ" OMPI_
+    output=$(readlink "/proc/$worker/fd/1")
+    [ "$output" != "$work/out" ] || fail 'the worker has standard output'
+    kill -s KILL "$worker"
+    job_exits 1
+    statuses error passed
+    reason 'was killed'
+}
+
+test_a_run_whose_output_is_blocked_can_be_stopped() {
+    mkfifo pipe
+    "$assay" run vecadd --length 1 --dump made -o pipe >out 2>err &
+    eventually test -d made
+    kill -s TERM $!
+    eventually gone $!
+}
+
+run_cases "$@"
