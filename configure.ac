@@ -28,6 +28,11 @@ AS_IF([test "$have_JANSSON" = no],
       [AC_MSG_ERROR([Jansson 2.11 or later was not found; install libjansson-dev (Debian, Ubuntu) or
 jansson-devel (Fedora, RHEL), or set JANSSON_CFLAGS and JANSSON_LIBS])])
 
+ASSAY_LIBRARY([YAJL], [yajl], [yajl/yajl_parse.h], [yajl_complete_parse(0)])
+AS_IF([test "$have_YAJL" = no],
+      [AC_MSG_ERROR([YAJL 2 was not found; install libyajl-dev (Debian, Ubuntu) or
+yajl-devel (Fedora, RHEL), or set YAJL_CFLAGS and YAJL_LIBS])])
+
 : "${ZLIB_LIBS:=`$PKG_CONFIG --libs zlib 2>/dev/null || echo -lz`}"
 ASSAY_LIBRARY([ZLIB], [zlib], [zlib.h], [zlibVersion()])
 AS_IF([test "$have_ZLIB" = no],

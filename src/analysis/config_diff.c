@@ -66,8 +66,8 @@ static void add(json_t *differences, const trait *traits, const json_t *a, const
     }
 }
 
-json_t *assay_differences(const json_t *run_a, const json_t *device_a, const json_t *run_b,
-                          const json_t *device_b)
+json_t *assay_json_differences(const json_t *run_a, const json_t *device_a, const json_t *run_b,
+                               const json_t *device_b)
 {
     json_t *differences = json_array();
 

@@ -9,8 +9,8 @@
  * { "what": "driver", "a": "570.86", "b": "580.159" }, all texts. A value that one side lacks is
  * "unknown". A record that was lost (NULL, or without `record`) is not compared.
  */
-json_t *assay_differences(const json_t *run_a, const json_t *device_a, const json_t *run_b,
-                          const json_t *device_b);
+json_t *assay_json_differences(const json_t *run_a, const json_t *device_a, const json_t *run_b,
+                               const json_t *device_b);
 
 /* Such an array as text to free(): "driver 570.86 -> 580.159, ECC on -> off". */
 char *assay_differences_text(const json_t *differences);

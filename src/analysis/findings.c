@@ -33,8 +33,8 @@ void assay_set_about_case(json_t *record, const json_t *work)
                     "directions", "total", "shared_by");
 }
 
-json_t *assay_finding(assay_findings_list *list, const char *kind, const json_t *device,
-                      const json_t *work)
+json_t *assay_json_finding(assay_findings_list *list, const char *kind, const json_t *device,
+                           const json_t *work)
 {
     json_t *record = json_pack("{ss}", "record", kind);
 
@@ -61,10 +61,10 @@ size_t assay_findings_count(const assay_findings_list *list, const char *verdict
     return (size_t)assay_record_number(json_object_get(list->summary, "counts"), verdict);
 }
 
-void assay_notice(assay_findings_list *list, const char *kind, const char *host, bool fault,
-                  const char *format, ...)
+void assay_add_notice(assay_findings_list *list, const char *kind, const char *host, bool fault,
+                      const char *format, ...)
 {
-    json_t *notice = assay_finding(list, "notice", NULL, NULL);
+    json_t *notice = assay_json_finding(list, "notice", NULL, NULL);
     SENTENCE(text);
 
     assay_record_set_text(notice, "kind", kind);

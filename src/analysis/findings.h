@@ -17,12 +17,12 @@ assay_findings_list assay_findings_start(void);
 void assay_findings_free(assay_findings_list *list);
 
 /* Appends a record, about a device and a case unless those are NULL, and lends it. */
-json_t *assay_finding(assay_findings_list *list, const char *kind, const json_t *device,
-                      const json_t *work);
+json_t *assay_json_finding(assay_findings_list *list, const char *kind, const json_t *device,
+                           const json_t *work);
 
 /* Appends a notice. `host` may be empty. */
-void assay_notice(assay_findings_list *list, const char *kind, const char *host, bool fault,
-                  const char *format, ...) ASSAY_PRINTF(5, 6);
+void assay_add_notice(assay_findings_list *list, const char *kind, const char *host, bool fault,
+                      const char *format, ...) ASSAY_PRINTF(5, 6);
 
 void assay_finding_blame(assay_findings_list *list, json_t *finding);
 

@@ -69,7 +69,7 @@ static uint32_t *cases_of(const assay_ledger *ledger)
     json_t *firsts = json_object();
     const json_t *work;
 
-    ASSAY_EACH (work, ledger->works) {
+    ASSAY_JSON_EACH (work, ledger->works) {
         char *key = assay_format("%s\n%s\n%d", assay_record_text(work, "benchmark"),
                                  assay_record_text(work, "case"),
                                  json_is_true(json_object_get(work, "total")));
@@ -126,7 +126,7 @@ static void supersede_visit(walk *w, assay_visit *visit)
         by_latest |= holder != visit && holder == latest;
     }
     /* A device has a part in the rows of several ranks, though it need not have one of them. */
-    ASSAY_EACH_VALUE (work, json_object_get(visit->run, "shared"))
+    ASSAY_JSON_EACH_VALUE (work, json_object_get(visit->run, "shared"))
         claim(w, visit, (size_t)json_integer_value(work));
     /* The run before must not vouch for the rows that an interrupted one did not reach. */
     for (size_t i = 0; i < visit->count && by_latest && !json_object_get(latest->run, "end"); i++)
@@ -141,7 +141,7 @@ void assay_ledger_supersede(assay_ledger *ledger)
     const json_t *way;
 
     w.holders = assay_new(json_array_size(ledger->works), sizeof *w.holders);
-    ASSAY_EACH_VALUE (way, ledger->ways) {
+    ASSAY_JSON_EACH_VALUE (way, ledger->ways) {
         w.way = way;
         memset(w.courses, 0, sizeof w.courses);
         for (size_t age = 0; age < json_array_size(way); age++)

@@ -32,14 +32,16 @@ static uint64_t number_or(const json_t *record, const char *key, double otherwis
 static uint32_t place_of_work(assay_ledger *ledger, const json_t *result)
 {
     json_t *params = json_object_get(result, "params"), *place, *work;
-    uint64_t digest = json_object_size(params) ? assay_digest(params) : 0;
+    char *spelled = assay_json_params_text(result);
+    uint64_t digest = params ? assay_hash_text(0, spelled) : assay_hash_text(0, "");
     char key[64];
 
-    digest = assay_digest_text(assay_record_text(result, "benchmark"), digest);
-    digest = assay_digest_text(assay_record_text(result, "case"), digest);
-    digest = assay_digest_text(assay_record_text(result, "unit"), digest);
+    digest = assay_hash_text(digest, assay_record_text(result, "benchmark"));
+    digest = assay_hash_text(digest, assay_record_text(result, "case"));
+    digest = assay_hash_text(digest, assay_record_text(result, "unit"));
     assay_print_to(key, sizeof key, "%" PRIx64 " %" PRIu64 " %" PRIu64, digest,
                    number_or(result, "revision", 1), number_or(result, "shared_by", 1));
+    free(spelled);
     place = json_object_get(ledger->work_places, key);
     if (place)
         return (uint32_t)json_integer_value(place);
@@ -140,7 +142,7 @@ static void take_health(assay_ledger *ledger, const json_t *health)
 {
     const json_t *fault;
 
-    ASSAY_EACH (fault, json_object_get(health, "faults"))
+    ASSAY_JSON_EACH (fault, json_object_get(health, "faults"))
         add_fault(visit_of(ledger, health),
                   json_is_string(fault) ? json_string_value(fault) : "a fault");
 }
@@ -151,7 +153,7 @@ static const char *option_in(const json_t *command, char letter, const char *nam
     const char *value = NULL;
     const json_t *item;
 
-    ASSAY_EACH (item, command) {
+    ASSAY_JSON_EACH (item, command) {
         const char *word = json_is_string(item) ? json_string_value(item) : "";
         const char *first = *word == '-' ? word + 1 + strspn(word + 1, "qv") : "", *rest = NULL;
 
@@ -223,7 +225,7 @@ static void move_faults(assay_ledger *ledger, const json_t *run, const json_t *c
 {
     json_t *end = json_object_get(run, "end"), *others = json_array(), *problem;
 
-    ASSAY_EACH (problem, json_object_get(end, "problems")) {
+    ASSAY_JSON_EACH (problem, json_object_get(end, "problems")) {
         const char *text = assay_problem_text(json_string_value(problem));
         size_t length = strcspn(text, ":");
         char *hardware = assay_format("%.*s", (int)length, text);
@@ -243,11 +245,11 @@ static void enter_visits(assay_ledger *ledger, const json_t *run)
     json_t *places = json_object_get(ledger->visit_places, assay_record_text(run, "run"));
     json_t *cards = json_object(), *place;
 
-    ASSAY_EACH_VALUE (place, places) {
+    ASSAY_JSON_EACH_VALUE (place, places) {
         assay_visit *visit = &ledger->visits[json_integer_value(place)];
         char *key;
 
-        visit->hardware = assay_device_hardware(visit->device);
+        visit->hardware = assay_json_device_hardware(visit->device);
         visit->started = assay_record_text(run, "started");
         key = assay_format("%s\n%s", visit->hardware, assay_record_text(visit->device, "backend"));
         json_array_append(assay_json_member(ledger->ways, key, json_array), place);
@@ -263,10 +265,10 @@ static void find_ways(assay_ledger *ledger)
 {
     json_t *run;
 
-    ASSAY_EACH_VALUE (run, ledger->runs)
+    ASSAY_JSON_EACH_VALUE (run, ledger->runs)
         json_array_append(ledger->course, run);
     assay_json_sort(ledger->course, by_age);
-    ASSAY_EACH (run, ledger->course) {
+    ASSAY_JSON_EACH (run, ledger->course) {
         json_object_set_new(run, "order", json_integer((json_int_t)run_at + 1));
         enter_visits(ledger, run);
     }
@@ -290,8 +292,8 @@ int assay_ledger_read(assay_ledger *ledger, char *const *paths, size_t count, bo
                               .visit_places = json_object(),
                               .work_places = json_object(),
                               .texts = json_object() };
-    if (assay_results_scan(paths, count, &(assay_scan){ take, ledger, with_noise ? details : all },
-                           err))
+    if (assay_json_scan_files(paths, count,
+                              &(assay_json_scan){ take, ledger, with_noise ? details : all }, err))
         return -1;
     json_object_foreach_safe (ledger->runs, next, id, run) {
         if (json_object_get(json_object_get(run, "head"), "analysis") &&
@@ -376,9 +378,9 @@ void assay_problem_notice(assay_findings_list *list, const json_t *problem, cons
     const char *id = assay_record_text(problem, "run"), *host = assay_record_text(problem, "host");
 
     if (json_object_get(problem, "text"))
-        assay_notice(list, "run", host, blames && json_object_get(problem, "fault"),
-                     "run %s%s reported: %s", id, side, assay_record_text(problem, "text"));
+        assay_add_notice(list, "run", host, blames && json_object_get(problem, "fault"),
+                         "run %s%s reported: %s", id, side, assay_record_text(problem, "text"));
     else
-        assay_notice(list, "run", host, false,
-                     "run %s%s was interrupted, so results may be missing", id, side);
+        assay_add_notice(list, "run", host, false,
+                         "run %s%s was interrupted, so results may be missing", id, side);
 }

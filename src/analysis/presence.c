@@ -124,11 +124,11 @@ static void note_run(attendance *a, json_t *run)
     json_t *places = json_object_get(a->ledger->visit_places, assay_record_text(run, "run")), *call;
     const char *host;
 
-    ASSAY_EACH_VALUE (item, places)
+    ASSAY_JSON_EACH_VALUE (item, places)
         note_visit(a, item);
     if (!places)
         call_of(run, assay_record_text(head, "host"));
-    ASSAY_EACH (item, json_object_get(json_object_get(run, "end"), "problems")) {
+    ASSAY_JSON_EACH (item, json_object_get(json_object_get(run, "end"), "problems")) {
         char *named = assay_problem_host(head, item);
 
         if (*named)
@@ -166,7 +166,7 @@ static void find_fates(const attendance *a)
     assay_ledger *ledger = a->ledger;
     const json_t *way;
 
-    ASSAY_EACH_VALUE (way, ledger->ways) {
+    ASSAY_JSON_EACH_VALUE (way, ledger->ways) {
         const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
         assay_visit *last = &ledger->visits[json_integer_value(get(a->last, visit->hardware, ""))];
         assay_presence fate = fate_of(a, last, assay_record_text(visit->device, "backend"));
@@ -213,7 +213,7 @@ static void find_problems(const attendance *a, const json_t *run)
         if (stands(a, run, host, item))
             assay_count_up(hosts, host);
     }
-    ASSAY_EACH (item, json_object_get(end, "problems")) {
+    ASSAY_JSON_EACH (item, json_object_get(end, "problems")) {
         char *named = assay_problem_host(head, item);
 
         if (*named ? json_object_get(hosts, named) != NULL : json_object_size(hosts) > 0)
@@ -232,10 +232,10 @@ void assay_ledger_follow_hosts(assay_ledger *ledger)
                      json_object(), json_object(), json_object() };
     json_t *run;
 
-    ASSAY_EACH (run, ledger->course)
+    ASSAY_JSON_EACH (run, ledger->course)
         note_run(&a, run);
     find_fates(&a);
-    ASSAY_EACH (run, ledger->course)
+    ASSAY_JSON_EACH (run, ledger->course)
         find_problems(&a, run);
     json_decref(a.last);
     json_decref(a.slots);

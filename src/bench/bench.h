@@ -12,29 +12,11 @@
 #include "common/abi/backend.h"
 #include "common/options/option.h"
 #include "mpi/team.h"
+#include "results/record.h"
 
 typedef struct assay_bench assay_bench;
 typedef struct assay_job assay_job;
 typedef struct assay_plan assay_plan;
-
-/* The part of the hardware whose peak rate bounds a case. */
-typedef enum {
-    ASSAY_NO_PEAK,
-    ASSAY_PEAK_MEMORY,
-    ASSAY_PEAK_LOCAL,
-    ASSAY_PEAK_BUS,
-    ASSAY_PEAK_FP32,
-    ASSAY_PEAK_FP64,
-    ASSAY_PEAK_FP16,
-    ASSAY_PEAK_INT32,
-    ASSAY_PEAK_TENSOR_FP64,
-    ASSAY_PEAK_TENSOR_TF32,
-    ASSAY_PEAK_TENSOR_FP16,
-    ASSAY_PEAK_TENSOR_BF16,
-    ASSAY_PEAK_TENSOR_FP8,
-    ASSAY_PEAK_TENSOR_INT8,
-    ASSAY_PEAK_KINDS
-} assay_peak_kind;
 
 /* The fractions of the peak below which a result is slow. doc/verdicts.md has their sources. */
 #define ASSAY_THRESHOLD_CORES 0.90

@@ -61,7 +61,7 @@ int assay_analysis_write(const assay_invocation *invocation, const char *name,
 
     assay_sink_put(sink, head);
     put(sink, head, list->summary);
-    ASSAY_EACH (record, list->records)
+    ASSAY_JSON_EACH (record, list->records)
         put(sink, head, record);
     json_decref(head);
     assay_findings_free(list);

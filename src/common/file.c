@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "common/util.h"
@@ -120,15 +121,31 @@ int assay_file_probe(const char *path, assay_err *err)
     return error ? assay_file_fail(err, path, error) : 0;
 }
 
-int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err)
+/* Closes the draft. Returns 0 or an errno value. */
+static int fill_draft(int fd, void (*write)(FILE *out, void *context), void *context)
+{
+    FILE *out = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "w");
+    int error = out ? 0 : errno, closing_error;
+
+    if (out) {
+        write(out, context);
+        if (fflush(out) != 0 || ferror(out))
+            error = errno ? errno : EIO;
+        if (fclose(out) != 0 && !error)
+            error = errno;
+    }
+    closing_error = assay_file_close(fd);
+    return error ? error : closing_error;
+}
+
+int assay_file_rewrite(const char *path, void (*write)(FILE *out, void *context), void *context,
+                       assay_err *err)
 {
     draft d;
     int error = open_draft(path, &d);
 
     if (d.fd >= 0) {
-        int written = assay_file_write(d.fd, bytes, size), closed = assay_file_close(d.fd);
-
-        error = written ? written : closed;
+        error = fill_draft(d.fd, write, context);
         if (!error && rename(d.path, d.target) != 0)
             error = errno;
         if (error)
@@ -137,6 +154,18 @@ int assay_file_replace(const char *path, const char *bytes, size_t size, assay_e
     free(d.target);
     free(d.path);
     return error ? assay_file_fail(err, path, error) : 0;
+}
+
+static void write_bytes(FILE *out, void *context)
+{
+    const struct iovec *bytes = context;
+
+    fwrite(bytes->iov_base, 1, bytes->iov_len, out);
+}
+
+int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err)
+{
+    return assay_file_rewrite(path, write_bytes, &(struct iovec){ (void *)bytes, size }, err);
 }
 
 static bool is_same_inode(const char *one, const char *other)

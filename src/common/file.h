@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 #include "common/error.h"
 
@@ -22,6 +23,10 @@ bool assay_file_is_same(const char *one, const char *other);
 int assay_file_probe(const char *path, assay_err *err);
 
 /* Gives a regular file new contents, all or nothing. It keeps its mode, and links to it hold. */
+int assay_file_rewrite(const char *path, void (*write)(FILE *out, void *context), void *context,
+                       assay_err *err);
+
+/* Calls assay_file_rewrite with contents that are in memory. */
 int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err);
 
 #endif

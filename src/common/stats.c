@@ -6,6 +6,12 @@
 
 #include "common/util.h"
 
+double assay_median(double *values, size_t count)
+{
+    assay_sort_reals(values, count);
+    return values[(count - 1) / 2] / 2 + values[count / 2] / 2;
+}
+
 /* The interval misses when fewer than k samples lie on one side: a binomial tail, twice. */
 size_t assay_interval_rank(size_t count)
 {
@@ -26,8 +32,7 @@ assay_median_interval assay_summarize(const double *values, size_t count)
     size_t rank = assay_interval_rank(count);
     assay_median_interval summary = { .bounded = rank > 0 };
 
-    assay_sort_reals(sorted, count);
-    summary.median = (sorted[(count - 1) / 2] + sorted[count / 2]) / 2;
+    summary.median = assay_median(sorted, count);
     if (summary.bounded) {
         summary.low = sorted[rank - 1];
         summary.high = sorted[count - rank];

@@ -11,6 +11,9 @@ typedef struct {
     bool bounded;     /* false below six samples, where no interval reaches that */
 } assay_median_interval;
 
+/* Sorts the values, of which there must be at least one, and returns their median. */
+double assay_median(double *values, size_t count);
+
 /* The largest k for which ranks k and count + 1 - k, from 1, make such an interval; 0 if none. */
 size_t assay_interval_rank(size_t count);
 

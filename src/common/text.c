@@ -87,11 +87,10 @@ static size_t decode(const char *text, uint32_t *code)
     return length;
 }
 
-json_t *assay_text_json(const char *bytes)
+char *assay_text_utf8(const char *bytes)
 {
     static const char replacement[] = "\xef\xbf\xbd";
     char *valid = assay_new(strlen(bytes) + 1, sizeof replacement), *end = valid;
-    json_t *string;
 
     while (*bytes) {
         uint32_t code;
@@ -100,7 +99,14 @@ json_t *assay_text_json(const char *bytes)
         end = length ? mempcpy(end, bytes, length) : stpcpy(end, replacement);
         bytes += length ? length : 1;
     }
-    string = json_string(valid);
+    return valid;
+}
+
+json_t *assay_text_json(const char *bytes)
+{
+    char *valid = assay_text_utf8(bytes);
+    json_t *string = json_string(valid);
+
     free(valid);
     return string;
 }

@@ -18,6 +18,9 @@ assay_label assay_text_count(uint64_t count);   /* exact, as an option takes it:
 assay_label assay_text_bytes(uint64_t bytes);   /* rounded: 512 B, 50 MiB, 79.2 GiB */
 assay_label assay_text_seconds(double seconds); /* rounded: 346 us, 1.25 ms, 90 s */
 
+/* Returns a copy to free() in which each byte that is not UTF-8 has become U+FFFD. */
+char *assay_text_utf8(const char *bytes);
+
 /* A JSON string from any bytes. What is not UTF-8 becomes U+FFFD, so that no record is lost. */
 json_t *assay_text_json(const char *bytes);
 

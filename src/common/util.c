@@ -30,16 +30,22 @@ void *assay_grow(void *old, size_t count, size_t size)
     return old && (count & (count - 1)) ? old : assay_resize(old, assay_max(2 * count, 1), size);
 }
 
-char *assay_format(const char *format, ...)
+char *assay_vformat(const char *format, va_list args)
 {
     char *text = NULL;
+
+    return or_exit(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *assay_format(const char *format, ...)
+{
     va_list args;
-    int length;
+    char *text;
 
     va_start(args, format);
-    length = vasprintf(&text, format, args);
+    text = assay_vformat(format, args);
     va_end(args);
-    return or_exit(length < 0 ? NULL : text);
+    return text;
 }
 
 void assay_print_to(char *to, size_t size, const char *format, ...)

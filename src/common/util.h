@@ -2,6 +2,7 @@
 #ifndef ASSAY_COMMON_UTIL_H
 #define ASSAY_COMMON_UTIL_H
 
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -30,6 +31,11 @@ static inline uint64_t assay_divide_up(uint64_t a, uint64_t b)
     return a / b + (a % b != 0);
 }
 
+static inline bool assay_equal(const char *a, const char *b)
+{
+    return a == b || strcmp(a, b) == 0;
+}
+
 static inline bool assay_starts_with(const char *text, const char *start)
 {
     return strncmp(text, start, strlen(start)) == 0;
@@ -41,6 +47,8 @@ void *assay_resize(void *old, size_t count, size_t size) __attribute__((returns_
 /* Makes room for one more in an array of `count` that has only ever grown this way. */
 void *assay_grow(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 char *assay_format(const char *format, ...) ASSAY_PRINTF(1, 2) __attribute__((returns_nonnull));
+char *assay_vformat(const char *format, va_list args) ASSAY_PRINTF(1, 0)
+    __attribute__((returns_nonnull));
 
 /* snprintf for fields where cutting the text short is acceptable. */
 void assay_print_to(char *to, size_t size, const char *format, ...) ASSAY_PRINTF(3, 4);

@@ -5,13 +5,6 @@
 #include "bench/bench.h"
 
 /* How a plan's data stands to the device's last-level cache. */
-typedef enum {
-    ASSAY_CACHE_IRRELEVANT, /* far larger, or no memory traffic, or the cache's size is unknown */
-    ASSAY_CACHE_FLUSHED,
-    ASSAY_CACHE_FITS,
-    ASSAY_CACHE_PARTLY
-} assay_cache_fit;
-
 assay_cache_fit assay_cache_state_of(const assay_plan *plan);
 
 /* The size of the buffer that flushes the cache; 0 if the plan needs none. */

@@ -5,7 +5,7 @@
 
 #include "analysis/findings.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "results/json.h"
 #include "results/results.h"
 
@@ -156,13 +156,13 @@ static void write_points(FILE *out, const json_t *series)
 {
     json_t *point, *shift;
 
-    ASSAY_EACH (point, json_object_get(series, "points")) {
+    ASSAY_JSON_EACH (point, json_object_get(series, "points")) {
         json_t *line = json_pack("{ss}", "record", "series");
 
         assay_set_about_case(line, series);
         ASSAY_COPY_KEYS(line, series, "host", "backend", "device", "name", "peer", "verdict");
         ASSAY_COPY_KEYS(line, point, "time", "median");
-        ASSAY_EACH (shift, json_object_get(series, "shifts")) {
+        ASSAY_JSON_EACH (shift, json_object_get(series, "shifts")) {
             if (json_equal(json_object_get(shift, "measured_in"),
                            json_object_get(point, "measured_in")))
                 ASSAY_COPY_KEYS(line, shift, "change", "text");
@@ -210,8 +210,8 @@ static void write_result(assay_page *page, const json_t *result, const json_t *d
     for (size_t i = 0; i < ASSAY_COUNT_OF(copied); i++)
         ASSAY_COPY_KEYS(line, result, copied[i]);
     for (size_t i = 0; i < ASSAY_COUNT_OF(figures); i++)
-        assay_record_set_number(line, figures[i], assay_result_figure(result, figures[i]));
-    assay_record_set_number(line, "share", assay_result_share(result));
+        assay_record_set_number(line, figures[i], assay_json_result_figure(result, figures[i]));
+    assay_record_set_number(line, "share", assay_json_result_share(result));
     assay_record_set_number(line, "samples", samples ? (double)samples : NAN);
     set_params(line, json_object_get(result, "params"));
     write_line(page->out, columns, line);
@@ -225,3 +225,5 @@ const assay_view assay_view_csv = {
     .begin_run = begin_run,
     .result = write_result,
 };
+
+ASSAY_LEGACY_FORMATTER(csv, ".csv")

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "health/attribution.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "results/fields.h"
 #include "results/json.h"
 
@@ -61,7 +61,7 @@ static void end_run(assay_page *page, const json_t *end)
         write_host(page, name);
     json_decref(blamed);
     json_decref(failures);
-    ASSAY_EACH (problem, json_object_get(end, "problems")) {
+    ASSAY_JSON_EACH (problem, json_object_get(end, "problems")) {
         char *host = assay_problem_host(page->run, problem);
 
         if (assay_record_number(end, "exit") == ASSAY_EXIT_FAULT)
@@ -81,3 +81,5 @@ const assay_view assay_view_hosts = { .state_size = sizeof(roll),
                                       .result = add_result,
                                       .end_run = end_run,
                                       .finish = finish };
+
+ASSAY_LEGACY_FORMATTER(hosts, NULL)

@@ -1,153 +1,72 @@
-/* What all views share: where a run begins and ends, and which device a result belongs to. */
 #include "output/format.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/util.h"
-#include "results/fields.h"
-#include "results/json.h"
-#include "results/results.h"
 
-#define NAME(name) #name,
-#define ADDRESS(name) &assay_view_##name,
+#define NAME(enumerator, name) #name,
+#define ADDRESS(enumerator, name) &assay_##name##_formatter,
 
-const char *const assay_format_names[] = { ASSAY_VIEWS(NAME) NULL };
-static const assay_view *const views[] = { ASSAY_VIEWS(ADDRESS) NULL };
+const char *const assay_format_names[] = { ASSAY_FORMATS(NAME) NULL };
+const assay_formatter *const assay_formatters[] = { ASSAY_FORMATS(ADDRESS) };
 
-int assay_view_for_path(const char *path)
+assay_output_format assay_format_for_path(const char *path)
 {
     const char *dot = strrchr(path, '.');
 
-    for (int format = 0; dot && views[format]; format++)
-        if (views[format]->extension && strcasecmp(dot, views[format]->extension) == 0)
+    for (assay_output_format format = 0; dot && format < ASSAY_FORMAT_COUNT; format++) {
+        const char *extension = assay_formatters[format]->extension;
+
+        if (extension && strcasecmp(dot, extension) == 0)
             return format;
+    }
     return ASSAY_FORMAT_JSONL;
 }
 
-assay_page *assay_page_open(int format, FILE *out, bool quiet, bool verbose)
+/* Makes `run`, which may be NULL, the present one. */
+static void enter_run(assay_printer *printer, const assay_db_run *run)
 {
-    return assay_page_open_view(views[format], out, quiet, verbose);
-}
-
-assay_page *assay_page_open_view(const assay_view *view, FILE *out, bool quiet, bool verbose)
-{
-    assay_page *page = assay_new(1, sizeof *page);
-
-    *page = (assay_page){ .view = view,
-                          .out = out,
-                          .quiet = quiet,
-                          .verbose = verbose,
-                          .state = assay_new(1, view->state_size),
-                          .devices = json_object() };
-    return page;
-}
-
-static void end_run(assay_page *page, const json_t *end)
-{
-    if (page->run && page->view->end_run)
-        page->view->end_run(page, end);
-    json_decref(page->run);
-    page->run = NULL;
-    json_object_clear(page->devices);
-}
-
-/* Makes the record's run the present one. */
-static void enter_run(assay_page *page, const json_t *record)
-{
-    const char *id = assay_record_text(record, "run");
-    bool is_head = assay_record_is(record, "record", "run");
-
-    if (page->run && !is_head && assay_record_is(page->run, "run", id))
+    if (!printer->state)
+        printer->state = assay_arena_new(&printer->arena, 1, printer->formatter->state_size);
+    if (printer->run == run)
         return;
-    end_run(page, NULL);
-    page->run = is_head ? json_deep_copy(record) : json_pack("{ss}", "run", id);
-    page->runs++;
-    if (page->view->begin_run)
-        page->view->begin_run(page);
+    if (printer->run && printer->formatter->end_run)
+        printer->formatter->end_run(printer);
+    printer->run = run;
+    printer->runs += run != NULL;
+    printer->streams = false;
+    if (run && printer->formatter->begin_run)
+        printer->formatter->begin_run(printer);
 }
 
-/* The device that a `device` or `result` record names. */
-static const json_t *enter_device(assay_page *page, const json_t *record)
+void assay_printer_put(assay_printer *printer, const assay_record *record)
 {
-    const char *id = assay_record_text(record, "device");
-    json_t *device = json_object_get(page->devices, id);
+    const assay_db_run *run = ASSAY_MAP_FIND(printer->db->runs, record->run);
+    const char *device = assay_record_device(record);
 
-    if (device)
-        return device;
-    device = assay_device_known(record);
-    json_object_set_new(page->devices, id, device);
-    if (page->view->device)
-        page->view->device(page, device);
-    return device;
+    enter_run(printer, run);
+    if (printer->formatter->record)
+        printer->formatter->record(printer, record,
+                                   device ? ASSAY_MAP_FIND(run->devices, device) : NULL);
+    if (record->kind == ASSAY_RECORD_END)
+        enter_run(printer, NULL);
 }
 
-void assay_page_put(assay_page *page, const json_t *record)
+static void put_record(void *printer, const assay_record *record)
 {
-    if (assay_record_is(record, "record", "device"))
-        enter_run(page, record);
-    if (page->view->record)
-        page->view->record(page, record);
-    if (assay_record_is(record, "record", "run")) {
-        enter_run(page, record);
-    } else if (assay_record_is(record, "record", "device")) {
-        enter_device(page, record);
-    } else if (assay_record_is(record, "record", "result")) {
-        const json_t *device;
-
-        enter_run(page, record);
-        device = enter_device(page, record);
-        if (page->view->result)
-            page->view->result(page, record, device);
-    } else if (assay_record_is(record, "record", "end")) {
-        enter_run(page, record);
-        end_run(page, record);
-    }
+    assay_printer_put(printer, record);
 }
 
-void assay_page_close(assay_page *page)
+void assay_printer_put_run(assay_printer *printer, const assay_db_run *run)
 {
-    end_run(page, NULL);
-    if (page->view->finish)
-        page->view->finish(page);
-    json_decref(page->devices);
-    free(page->state);
-    free(page);
+    assay_db_run_visit(run, put_record, printer);
+    enter_run(printer, NULL);
 }
 
-double assay_result_figure(const json_t *result, const char *key)
+void assay_printer_finish(assay_printer *printer)
 {
-    const json_t *value = json_object_get(result, key);
-
-    if (!assay_record_is(result, "status", "passed") || !json_is_number(value))
-        return NAN;
-    return json_number_value(value);
-}
-
-double assay_result_share(const json_t *result)
-{
-    double median = assay_result_figure(result, "median");
-    double limit = assay_result_figure(result, "limit");
-    double share = assay_record_is(result, "better", "lower") ? limit / median : median / limit;
-
-    return limit > 0 && isfinite(share) ? share : NAN;
-}
-
-/* The wider side, rounded up, so that a view never claims more than the record does. */
-assay_label assay_result_interval(const json_t *result)
-{
-    double median = assay_result_figure(result, "median");
-    double below = median - assay_result_figure(result, "low");
-    double above = assay_result_figure(result, "high") - median;
-    double percent = 100 * (below > above ? below : above) / median;
-    double steps = percent < 9.99 ? 100 : 1;
-    assay_label label = { "-" };
-
-    /* The 1e-6 keeps a rounding error from adding a step. */
-    if (below >= 0 && above >= 0 && median > 0 && percent < 1e9)
-        assay_print_to(label.text, sizeof label.text, "+/-%.*f%%", steps > 1 ? 2 : 0,
-                       (double)(uint64_t)(percent * steps + (1 - 1e-6)) / steps);
-    return label;
+    enter_run(printer, NULL);
+    if (printer->formatter->finish)
+        printer->formatter->finish(printer);
+    assay_arena_free(&printer->arena);
 }

@@ -1,75 +1,83 @@
-/* Output formats. A new one is a file that defines an assay_view, and a line in ASSAY_VIEWS. */
+/* Output formats. A new one is a file that defines an assay_formatter, and a line below. */
 #ifndef ASSAY_OUTPUT_FORMAT_H
 #define ASSAY_OUTPUT_FORMAT_H
 
-#include <jansson.h>
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdio.h>
 
-#include "common/text.h"
+#include "results/db.h"
 
-/* In the order of assay_output_format. */
+/* Each format: its enumerator, and its name in --format and in its formatter's name. */
 /* clang-format off */
-#define ASSAY_VIEWS(VIEW) \
-    VIEW(table) \
-    VIEW(jsonl) \
-    VIEW(csv) \
-    VIEW(shoc) \
-    VIEW(html) \
-    VIEW(markdown) \
-    VIEW(junit) \
-    VIEW(prometheus) \
-    VIEW(hosts)
+#define ASSAY_FORMATS(FORMAT) \
+    FORMAT(ASSAY_FORMAT_TABLE, table) \
+    FORMAT(ASSAY_FORMAT_JSONL, jsonl) \
+    FORMAT(ASSAY_FORMAT_CSV, csv) \
+    FORMAT(ASSAY_FORMAT_SHOC, shoc) \
+    FORMAT(ASSAY_FORMAT_HTML, html) \
+    FORMAT(ASSAY_FORMAT_MARKDOWN, markdown) \
+    FORMAT(ASSAY_FORMAT_JUNIT, junit) \
+    FORMAT(ASSAY_FORMAT_PROMETHEUS, prometheus) \
+    FORMAT(ASSAY_FORMAT_HOSTS, hosts)
 /* clang-format on */
 
-typedef struct assay_view assay_view;
+#define ASSAY_FORMAT_ENUMERATOR(enumerator, name) enumerator,
+typedef enum {
+    ASSAY_FORMATS(ASSAY_FORMAT_ENUMERATOR) ASSAY_FORMAT_COUNT
+} assay_output_format;
 
-/* One view writing to one stream. The owner of the stream flushes it and checks it for errors. */
+typedef struct assay_formatter assay_formatter;
+
+/* One format being written to one stream. The stream's owner flushes it and checks for errors. */
 typedef struct {
-    const assay_view *view;
+    const assay_formatter *formatter;
     FILE *out;
     bool quiet, verbose;
-    bool summarizes; /* set by a view that, in this run, needs no key of a result from `work` on */
-    void *state;     /* the view's own, zeroed at first */
-    size_t runs;     /* begun so far, the present one included */
-    json_t *run;     /* the present run's `run` record; if that is lost, an object with its ID */
-    json_t *devices; /* its `device` records so far, by their `device` */
-} assay_page;
+    const assay_db *db;      /* while a run is live, it may already hold later records */
+    const assay_db_run *run; /* the present one; NULL between runs */
+    size_t runs;             /* begun so far, the present one included */
+    /*
+     * A formatter sets this in `begin_run` if it looks at that run's results and rounds only as
+     * they pass. They are then lent, and a live run need not keep them in the database.
+     */
+    bool streams;
+    void *state;       /* the formatter's own, zeroed at first */
+    assay_arena arena; /* for the formatter's use, and freed after `finish` */
+} assay_printer;
 
-/* Any function may be NULL. Records come from files too, so no key or type can be relied on. */
-struct assay_view {
+/* Any of a formatter's functions may be NULL. */
+struct assay_formatter {
     const char *extension;
+    unsigned parts; /* that it needs of each record: ASSAY_WITH_DETAILS, ASSAY_WITH_JSON */
     size_t state_size;
-    void (*record)(assay_page *page, const json_t *record); /* each one, of unknown kinds too */
-    void (*begin_run)(assay_page *page);
-    /* Once a device, before its results. If its record is lost, this has what its ID tells. */
-    void (*device)(assay_page *page, const json_t *device);
-    void (*result)(assay_page *page, const json_t *result, const json_t *device);
-    void (*end_run)(assay_page *page, const json_t *end); /* NULL if the run was interrupted */
-    void (*finish)(assay_page *page);                     /* once, after every record */
+    void (*begin_run)(assay_printer *printer);
+    /*
+     * Gets the run's records: the `run`, each `device`, the others, the `end`; any may be lost.
+     * `device` is the one that the record is of, or NULL.
+     */
+    void (*record)(assay_printer *printer, const assay_record *record,
+                   const assay_device_run *device);
+    void (*end_run)(assay_printer *printer);
+    void (*finish)(assay_printer *printer); /* once, after the last run */
 };
 
-#define ASSAY_DECLARE_VIEW(name) extern const assay_view assay_view_##name;
-ASSAY_VIEWS(ASSAY_DECLARE_VIEW)
+#define ASSAY_DECLARE_FORMATTER(enumerator, name)                                                  \
+    extern const assay_formatter assay_##name##_formatter;
+ASSAY_FORMATS(ASSAY_DECLARE_FORMATTER)
 
-/* What the table shows of compare, screen and history. */
-extern const assay_view assay_view_findings;
+/* Both are in the order of assay_output_format. The names end with NULL. */
+extern const assay_formatter *const assay_formatters[];
+extern const char *const assay_format_names[];
 
-/* The assay_output_format that a file's name asks for. */
-int assay_view_for_path(const char *path);
+/* Returns the format that a file's extension asks for, or else jsonl. */
+assay_output_format assay_format_for_path(const char *path);
 
-assay_page *assay_page_open(int format, FILE *out, bool quiet, bool verbose);
-assay_page *assay_page_open_view(const assay_view *view, FILE *out, bool quiet, bool verbose);
-void assay_page_put(assay_page *page, const json_t *record);
-void assay_page_close(assay_page *page);
+/* Passes on a record whose run, and device if it has one, are in the printer's database. */
+void assay_printer_put(assay_printer *printer, const assay_record *record);
 
-/* A figure of the measurement, such as "median": NaN unless the result passed and has it. */
-double assay_result_figure(const json_t *result, const char *key);
+/* Passes on each record of one of the database's runs. */
+void assay_printer_put_run(assay_printer *printer, const assay_db_run *run);
 
-/* How much of the hardware's limit the result reached, 1 being all of it; NaN if unknown. */
-double assay_result_share(const json_t *result);
-
-assay_label assay_result_interval(const json_t *result); /* +/-0.20%; "-" if it has none */
+/* Completes the output, also of a run without `end`. A printer starts with its first five set. */
+void assay_printer_finish(assay_printer *printer);
 
 #endif

@@ -1,16 +1,21 @@
-/* Records as they are stored. */
+/* The format jsonl: records as they are stored, with the keys and kinds that are unknown here. */
 #include "output/format.h"
-#include "results/results.h"
 
-void assay_jsonl_write(FILE *out, const json_t *value)
+static void begin_run(assay_printer *printer)
 {
-    json_dumpf(value, out, JSON_COMPACT | JSON_ENCODE_ANY);
-    fputc('\n', out);
+    printer->streams = true;
 }
 
-static void write_record(assay_page *page, const json_t *record)
+static void write_record(assay_printer *printer, const assay_record *record,
+                         const assay_device_run *device)
 {
-    assay_jsonl_write(page->out, record);
+    (void)device;
+    fprintf(printer->out, "%s\n", record->json);
 }
 
-const assay_view assay_view_jsonl = { .extension = ".jsonl", .record = write_record };
+const assay_formatter assay_jsonl_formatter = {
+    .extension = ".jsonl",
+    .parts = ASSAY_WITH_JSON,
+    .begin_run = begin_run,
+    .record = write_record,
+};

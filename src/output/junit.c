@@ -70,7 +70,8 @@ static void end_suite(suite *s, FILE *out)
 /* To free(). A record that is about no case is named by its kind. */
 static char *test_name(const json_t *record)
 {
-    char *parts[] = { assay_prose_case(record), assay_work_text(record), assay_seat_text(record) };
+    char *parts[] = { assay_prose_case(record), assay_json_work_text(record),
+                      assay_json_seat_text(record) };
     char *name =
         assay_format("%s%s%s%s%s", *parts[0] ? parts[0] : assay_record_text(record, "record"),
                      *parts[1] ? " " : "", parts[1], *parts[2] ? " " : "", parts[2]);
@@ -86,15 +87,15 @@ static void write_subject(const json_t *subject, FILE *out)
     suite s;
 
     begin_suite(&s, assay_record_text(json_object_get(subject, "device"), "device"));
-    ASSAY_EACH (result, json_object_get(subject, "results")) {
+    ASSAY_JSON_EACH (result, json_object_get(subject, "results")) {
         assay_row_outcome row = assay_row_outcome_of(result);
         int outcome = row == ASSAY_ROW_PASSED                      ? PASSED
                       : row == ASSAY_ROW_UNSUPPORTED               ? SKIPPED
                       : assay_record_is(result, "status", "wrong") ? FAILURE
                                                                    : ERROR;
-        char *rate =
-            assay_format("%s %s", assay_prose_figure(assay_result_figure(result, "median")).text,
-                         assay_record_text(result, "unit"));
+        char *rate = assay_format(
+            "%s %s", assay_prose_figure(assay_json_result_figure(result, "median")).text,
+            assay_record_text(result, "unit"));
 
         add_test(&s, "", test_name(result), outcome, assay_record_text(result, "status"),
                  outcome == PASSED ? rate : assay_record_text(result, "reason"));
@@ -109,10 +110,10 @@ static void write_run(const json_t *run, FILE *out)
     const json_t *subject, *problem;
     suite s;
 
-    ASSAY_EACH (subject, json_object_get(run, "subjects"))
+    ASSAY_JSON_EACH (subject, json_object_get(run, "subjects"))
         write_subject(subject, out);
     begin_suite(&s, "run");
-    ASSAY_EACH (problem, problems)
+    ASSAY_JSON_EACH (problem, problems)
         add_test(&s, assay_record_text(json_object_get(run, "head"), "host"),
                  assay_format("problem %zu", problem_at + 1), ERROR, "problem",
                  json_string_value(problem));
@@ -160,7 +161,7 @@ static void write_analysis(const json_t *analysis, FILE *out)
 
     begin_suite(&s, assay_record_text(json_object_get(analysis, "head"), "analysis"));
     for (size_t i = 0; i < ASSAY_COUNT_OF(kinds); i++) {
-        ASSAY_EACH (finding, assay_findings(analysis, kinds[i]))
+        ASSAY_JSON_EACH (finding, assay_findings(analysis, kinds[i]))
             add_finding(&s, finding);
     }
     end_suite(&s, out);
@@ -172,12 +173,14 @@ static void finish(assay_page *page)
     const json_t *run;
 
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\">\n", page->out);
-    ASSAY_EACH (run, dossier->analyses)
+    ASSAY_JSON_EACH (run, dossier->analyses)
         write_analysis(run, page->out);
-    ASSAY_EACH (run, dossier->runs)
+    ASSAY_JSON_EACH (run, dossier->runs)
         write_run(run, page->out);
     fputs("</testsuites>\n", page->out);
     assay_dossier_free(dossier);
 }
 
 const assay_view assay_view_junit = ASSAY_DOSSIER_VIEW(".xml", finish);
+
+ASSAY_LEGACY_FORMATTER(junit, ".xml")

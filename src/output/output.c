@@ -1,56 +1,50 @@
-/* Sends each record to the outputs that -o, --format and --no-save ask for. */
+#include "output/output.h"
+
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "common/file.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "output/format.h"
-#include "results/results.h"
+#include "results/codec/codec.h"
 #include "results/store.h"
 
-#define MAX_HELD                                                                                   \
-    (32 * ASSAY_KI) /* bytes of lines: their values then stay in the processor's cache */
+/* Bytes of lines that may wait: their records then stay in the processor's cache. */
+#define MAX_PENDING (32 * ASSAY_KI)
 
-/* A view and its stream. Unused while `page` is NULL. */
+/* A format on an open stream. It is unused while its printer has no `out`. */
 typedef struct {
-    assay_page *page;
+    assay_printer printer;
     const char *name;
     bool broken;
-} output;
+} stream;
 
 /*
  * An output that has failed gets nothing more: a run with a gap in it, and then its `end`, would
  * pass for a whole one.
  */
-struct assay_sink {
-    char *path;
+struct assay_output {
+    const char *path;
     assay_store *store; /* -o in the format jsonl */
-    output file;        /* -o in another format */
-    output standard;
-    assay_store *saved; /* in the state folder */
+    stream file;        /* -o in another format */
+    bool replaces;      /* that is a regular file, written at the end so that a kill leaves none */
+    stream standard;
+    assay_store *saved; /* in the state directory */
     bool must_save;     /* `saved` is still to be opened */
-    /* A regular file's new contents wait here until the end, so that a kill leaves no litter. */
-    bool replaces;
-    char *contents;
-    size_t size;
-    /* Records that are yet to be stored and shown: their lines, after a newline, and their values.
-     */
-    char *held_lines;
-    size_t held_size;
-    json_t *held;
-    bool any_record;
+    assay_db live;      /* the records so far */
+    /* The records that are yet to be stored and shown, and their lines, after a newline. */
+    assay_arena pending_arena;
+    assay_records pending;
+    assay_string pending_lines;
     bool failed;
 };
 
-static void report(assay_sink *sink, const assay_err *err)
+static void report(assay_output *output, const assay_err *err)
 {
     assay_log("%s", err->text);
-    sink->failed = true;
+    output->failed = true;
 }
 
 static void warn_unsaved(const assay_err *err)
@@ -77,97 +71,99 @@ static bool is_alias_of(const char *path, int fd)
     return is_open_as(path, fd) && lstat(path, &link) == 0 && !S_ISREG(link.st_mode);
 }
 
+static const assay_formatter *formatter_of(const assay_destination *to)
+{
+    if (to->format >= 0)
+        return assay_formatters[to->format];
+    return assay_formatters[to->path ? assay_format_for_path(to->path) : ASSAY_FORMAT_TABLE];
+}
+
+unsigned assay_destination_parts(const assay_destination *to)
+{
+    return formatter_of(to)->parts | (to->path ? assay_table_formatter.parts : 0);
+}
+
 /* Opens a path that is not standard output. */
-static int open_file(assay_sink *sink, const assay_destination *to, int format, assay_err *err)
+static int open_file(assay_output *output, const assay_destination *to, assay_err *err)
 {
     struct stat info;
     bool regular = stat(to->path, &info) != 0 || S_ISREG(info.st_mode);
-    FILE *out;
+    /* -q is about the screen: a table in a file has every result. */
+    assay_printer printer = { formatter_of(to), .verbose = to->verbose, .db = &output->live };
 
     if (is_alias_of(to->path, STDERR_FILENO)) {
-        out = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
-    } else if (format == ASSAY_FORMAT_JSONL) {
-        sink->must_save = to->save && !regular; /* a pipe or a device keeps nothing */
-        return assay_store_open(to->path, &sink->store, err);
+        printer.out = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
+    } else if (printer.formatter == &assay_jsonl_formatter) {
+        output->must_save = to->save && !regular; /* a pipe or a device keeps nothing */
+        return assay_store_open(to->path, &output->store, err);
     } else if (regular) {
         if (assay_store_protect(to->path, err) || assay_file_probe(to->path, err))
             return -1;
-        sink->replaces = true;
-        out = open_memstream(&sink->contents, &sink->size);
+        output->replaces = true;
     } else {
-        out = fopen(to->path, "we");
+        printer.out = fopen(to->path, "we");
     }
-    if (!out)
+    if (!printer.out && !output->replaces)
         return assay_file_fail(err, to->path, errno);
-    /* -q is about the screen: a table in a file has every row. */
-    sink->file =
-        (output){ .page = assay_page_open(format, out, false, to->verbose), .name = sink->path };
+    output->file = (stream){ printer, output->path, false };
+    output->live.parts = printer.formatter->parts;
     return 0;
 }
 
-int assay_sink_open(const assay_destination *to, assay_sink **opened, assay_err *err)
+int assay_output_open(const assay_destination *to, assay_output **opened, assay_err *err)
 {
-    assay_sink *sink = assay_new(1, sizeof *sink);
+    assay_output *output = assay_new(1, sizeof *output);
     bool has_file = to->path && strcmp(to->path, "-") != 0 && !is_alias_of(to->path, STDOUT_FILENO);
-    int format = to->format;
+    assay_printer screen = { has_file ? &assay_table_formatter : formatter_of(to), stdout,
+                             to->quiet, to->verbose, .db = &output->live };
 
-    if (format < 0)
-        format = to->path ? assay_view_for_path(to->path) : ASSAY_FORMAT_TABLE;
-    sink->must_save = to->save;
-    if (has_file) {
-        sink->path = assay_format("%s", to->path);
-        if (open_file(sink, to, format, err)) {
-            free(sink->path);
-            free(sink);
-            return -1;
-        }
-        format = ASSAY_FORMAT_TABLE;
+    output->path = assay_intern(to->path);
+    output->must_save = to->save;
+    if (has_file && open_file(output, to, err)) {
+        free(output);
+        return -1;
     }
     if (!has_file || !is_open_as(to->path, STDOUT_FILENO))
-        sink->standard = (output){ .page = assay_page_open(format, stdout, to->quiet, to->verbose),
-                                   .name = "standard output" };
-    sink->held = json_array();
-    *opened = sink;
+        output->standard = (stream){ screen, "standard output", false };
+    output->live.parts |= screen.formatter->parts;
+    *opened = output;
     return 0;
 }
 
-static void break_output(assay_sink *sink, output *o, int error)
+static void break_stream(assay_output *output, stream *s, int error)
 {
     assay_err err;
 
-    if (o->broken)
+    if (s->broken)
         return;
-    o->broken = true;
-    assay_file_explain(&err, o->name, error ? error : EIO);
-    report(sink, &err);
+    s->broken = true;
+    assay_file_explain(&err, s->name, error ? error : EIO);
+    report(output, &err);
 }
 
-static void put_output(assay_sink *sink, output *o)
+static bool is_working(const stream *s)
 {
-    if (!o->page || o->broken)
-        return;
-    for (size_t i = 0; i < json_array_size(sink->held); i++)
-        assay_page_put(o->page, json_array_get(sink->held, i));
-    if (fflush(o->page->out) != 0 || ferror(o->page->out))
-        break_output(sink, o, errno);
+    return s->printer.out && !s->broken;
 }
 
-static void close_output(assay_sink *sink, output *o)
+static void flush_stream(assay_output *output, stream *s)
 {
-    FILE *out;
+    if (is_working(s) && (fflush(s->printer.out) != 0 || ferror(s->printer.out)))
+        break_stream(output, s, errno);
+}
 
-    if (!o->page)
+static void close_stream(assay_output *output, stream *s)
+{
+    if (!s->printer.out)
         return;
-    out = o->page->out;
-    assay_page_close(o->page);
-    if (fflush(out) != 0 || ferror(out))
-        break_output(sink, o, errno);
-    if (out != stdout && fclose(out) != 0)
-        break_output(sink, o, errno);
+    assay_printer_finish(&s->printer);
+    flush_stream(output, s);
+    if (s->printer.out != stdout && fclose(s->printer.out) != 0)
+        break_stream(output, s, errno);
 }
 
 /* Drops the store if the write fails. */
-static int put_store(assay_store **store, const char *lines, assay_err *err)
+static int append_to(assay_store **store, const char *lines, assay_err *err)
 {
     assay_err later;
 
@@ -178,114 +174,164 @@ static int put_store(assay_store **store, const char *lines, assay_err *err)
     return -1;
 }
 
-void assay_sink_flush(assay_sink *sink)
+static void store_pending(assay_output *output)
 {
-    const json_t *first = json_array_get(sink->held, 0);
     assay_err err;
 
-    if (!first)
+    if (!output->pending_lines.length)
         return;
-    sink->any_record = true;
-    if (sink->must_save && assay_store_open_saved(first, &sink->saved, &err))
+    if (append_to(&output->store, output->pending_lines.text, &err))
+        report(output, &err);
+    if (append_to(&output->saved, output->pending_lines.text, &err))
         warn_unsaved(&err);
-    sink->must_save = false;
+    output->pending_lines.length = 0;
+}
+
+static void add_pending_line(assay_output *output, const char *json)
+{
+    assay_string_add(&output->pending_lines, "%s%s\n", output->pending_lines.length ? "" : "\n",
+                     json);
+}
+
+/* The results of ten thousand ranks need not all stay in memory. */
+static bool only_passes(const assay_output *output, const assay_record *record)
+{
+    return (record->kind == ASSAY_RECORD_RESULT || record->kind == ASSAY_RECORD_ROUND) &&
+           (!output->file.printer.formatter || output->file.printer.streams) &&
+           (!output->standard.printer.formatter || output->standard.printer.streams);
+}
+
+static void show(assay_output *output, const assay_record *record)
+{
+    if (only_passes(output, record))
+        assay_db_enter_device(&output->live, record);
+    else
+        record = assay_db_add(&output->live, record);
+    if (is_working(&output->file))
+        assay_printer_put(&output->file.printer, record);
+    if (is_working(&output->standard))
+        assay_printer_put(&output->standard.printer, record);
+}
+
+void assay_output_flush(assay_output *output)
+{
+    assay_err err;
+
+    if (!output->pending.count)
+        return;
+    if (output->must_save && assay_store_open_saved(output->pending.items[0], &output->saved, &err))
+        warn_unsaved(&err);
+    output->must_save = false;
     /* Stored first, so that whatever was seen on the screen has been kept. */
-    if (put_store(&sink->store, sink->held_lines, &err))
-        report(sink, &err);
-    if (put_store(&sink->saved, sink->held_lines, &err))
-        warn_unsaved(&err);
-    put_output(sink, &sink->file);
-    put_output(sink, &sink->standard);
-    json_array_clear(sink->held);
-    sink->held_size = 0;
+    store_pending(output);
+    ASSAY_EACH_VALUE (record, output->pending)
+        show(output, record);
+    flush_stream(output, &output->file);
+    flush_stream(output, &output->standard);
+    output->pending = (assay_records){ 0 };
+    assay_arena_free(&output->pending_arena);
 }
 
-static void hold_line(assay_sink *sink, const char *text, size_t length)
+const assay_record *assay_output_put_line(assay_output *output, const char *text, size_t length)
 {
-    size_t at = assay_max(sink->held_size, 1);
+    const assay_record *record;
 
-    sink->held_size = at + length + 1;
-    sink->held_lines =
-        assay_resize(sink->held_lines, assay_max(sink->held_size + 1, 2 * MAX_HELD), 1);
-    sink->held_lines[0] = '\n';
-    memcpy(sink->held_lines + at, text, length);
-    memcpy(sink->held_lines + at + length, "\n", 2);
-}
-
-void assay_sink_put(assay_sink *sink, json_t *record)
-{
-    if (sink->store || sink->saved || sink->must_save) {
-        char *text = json_dumps(record, JSON_COMPACT);
-
-        hold_line(sink, text, strlen(text));
-        free(text);
+    if (output->pending_lines.length >= MAX_PENDING)
+        assay_output_flush(output);
+    record = assay_record_decode(&output->pending_arena, text, length);
+    if (record) {
+        ASSAY_APPEND(&output->pending_arena, output->pending, record);
+        add_pending_line(output, record->json);
     }
-    json_array_append(sink->held, record);
-    assay_sink_flush(sink);
-}
-
-static bool shows_details(const output *o)
-{
-    return o->page && !o->page->summarizes;
-}
-
-json_t *assay_sink_put_line(assay_sink *sink, char *text, size_t length)
-{
-    char *details = strstr(text, ",\"work\":");
-    json_t *record;
-
-    hold_line(sink, text, length);
-    /* Parsing those is most of what rank 0 of a large job would have to do. */
-    if (details && !shows_details(&sink->file) && !shows_details(&sink->standard)) {
-        *details = '}';
-        length = (size_t)(details + 1 - text);
-    }
-    record = json_loadb(text, length, 0, NULL);
-    json_array_append(sink->held, record);
-    if (sink->held_size >= MAX_HELD)
-        assay_sink_flush(sink);
     return record;
 }
 
-bool assay_sink_failed(const assay_sink *sink)
+void assay_output_put(assay_output *output, const assay_record *record)
 {
-    return sink->failed;
+    assay_arena arena = { 0 };
+    const char *line = assay_record_encode(&arena, record);
+
+    assay_output_put_line(output, line, strlen(line));
+    assay_arena_free(&arena);
+    assay_output_flush(output);
+}
+
+static void store_record(void *context, const assay_record *record)
+{
+    assay_output *output = context;
+
+    if (output->pending_lines.length >= MAX_PENDING)
+        store_pending(output);
+    add_pending_line(output, record->json);
+}
+
+static void print_runs(assay_output *output, stream *s)
+{
+    ASSAY_EACH_VALUE (run, s->printer.db->runs) {
+        if (is_working(s))
+            assay_printer_put_run(&s->printer, run);
+        flush_stream(output, s);
+    }
+}
+
+void assay_output_put_db(assay_output *output, const assay_db *db)
+{
+    output->file.printer.db = output->standard.printer.db = db;
+    for (size_t i = 0; output->store && i < db->runs.count; i++)
+        assay_db_run_visit(db->runs.items[i], store_record, output);
+    store_pending(output);
+    print_runs(output, &output->file);
+    print_runs(output, &output->standard);
+}
+
+bool assay_output_failed(const assay_output *output)
+{
+    return output->failed;
+}
+
+static void write_replacement(FILE *out, void *context)
+{
+    assay_printer *printer = context;
+
+    printer->out = out;
+    ASSAY_EACH_VALUE (run, printer->db->runs)
+        assay_printer_put_run(printer, run);
+    assay_printer_finish(printer);
+    printer->out = NULL;
 }
 
 static void close_saved(assay_store *saved)
 {
-    char *path = assay_format("%s", assay_store_path(saved));
+    const char *path = assay_intern(assay_store_path(saved));
     assay_err err;
 
     if (assay_store_close(saved, &err))
         warn_unsaved(&err);
     else
         assay_log("results saved in %s", path);
-    free(path);
 }
 
-int assay_sink_close(assay_sink *sink)
+int assay_output_close(assay_output *output)
 {
     assay_err err;
     bool failed;
 
-    assay_sink_flush(sink);
-    if (sink->store && assay_store_close(sink->store, &err))
-        report(sink, &err);
-    close_output(sink, &sink->file);
+    assay_output_flush(output);
+    if (output->store && assay_store_close(output->store, &err))
+        report(output, &err);
     /* Protected again, since another run may have made it a result file in the meantime. */
-    if (sink->replaces && sink->any_record && !sink->file.broken &&
-        (assay_store_protect(sink->path, &err) ||
-         assay_file_replace(sink->path, sink->contents, sink->size, &err)))
-        report(sink, &err);
-    close_output(sink, &sink->standard);
-    if (sink->saved)
-        close_saved(sink->saved);
-    failed = sink->failed;
-    json_decref(sink->held);
-    free(sink->held_lines);
-    free(sink->contents);
-    free(sink->path);
-    free(sink);
+    if (output->replaces && output->file.printer.db->runs.count &&
+        (assay_store_protect(output->path, &err) ||
+         assay_file_rewrite(output->path, write_replacement, &output->file.printer, &err)))
+        report(output, &err);
+    close_stream(output, &output->file);
+    close_stream(output, &output->standard);
+    if (output->saved)
+        close_saved(output->saved);
+    failed = output->failed;
+    assay_db_free(&output->live);
+    assay_arena_free(&output->pending_arena);
+    free(output->pending_lines.text);
+    free(output);
     return failed ? -1 : 0;
 }

@@ -8,7 +8,7 @@
 
 #include "common/util.h"
 #include "health/attribution.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "results/fields.h"
 #include "results/json.h"
 
@@ -67,7 +67,7 @@ static char *labels_of(const json_t *device, const json_t *record)
     static const char *const of_device[] = { "host", "backend", "device",
                                              "name", "writer",  "command" };
     static const char *const of_record[] = { "analysis", "benchmark", "case", "unit", "peer" };
-    char *text = NULL, *params = assay_params_text(record), rank[32] = "";
+    char *text = NULL, *params = assay_json_params_text(record), rank[32] = "";
     size_t size;
     FILE *out = open_memstream(&text, &size);
 
@@ -150,8 +150,8 @@ static void add_result(assay_page *page, const json_t *result, const json_t *dev
     } else {
         set(page, PASSED, labels, outcome == ASSAY_ROW_PASSED ? 1 : NAN);
     }
-    set(page, MEDIAN, labels, assay_result_figure(result, "median"));
-    set(page, SHARE, labels, assay_result_share(result));
+    set(page, MEDIAN, labels, assay_json_result_figure(result, "median"));
+    set(page, SHARE, labels, assay_json_result_share(result));
     set(page, SLOW, labels, slow || assay_record_is(result, "verdict", "ok") ? (double)slow : NAN);
     free(labels);
 }
@@ -195,7 +195,7 @@ static json_t *blamed_hosts(const assay_page *page, const json_t *end)
     json_t *hosts = assay_failure_hosts(((exposition *)page->state)->tally);
     const json_t *problem;
 
-    ASSAY_EACH (problem, json_object_get(end, "problems")) {
+    ASSAY_JSON_EACH (problem, json_object_get(end, "problems")) {
         char *host = assay_problem_host(page->run, problem);
 
         if (*host)
@@ -231,7 +231,7 @@ static void add_hosts(assay_page *page, const json_t *end)
 
     if (*assay_record_text(page->run, "host") || !json_object_size(page->devices))
         assay_count_up(hosts, assay_record_text(page->run, "host"));
-    ASSAY_EACH_VALUE (item, page->devices)
+    ASSAY_JSON_EACH_VALUE (item, page->devices)
         assay_count_up(hosts, assay_record_text(item, "host"));
     json_object_foreach (hosts, host, item)
         add_host(page, host, status == 0 || (placed && !json_object_get(blamed, host)));
@@ -244,7 +244,7 @@ static void end_run(assay_page *page, const json_t *end)
     exposition *all = page->state;
     const json_t *result;
 
-    ASSAY_EACH (result, all->failures)
+    ASSAY_JSON_EACH (result, all->failures)
         add_failure(page, result);
     if (!json_object_get(page->run, "analysis"))
         add_hosts(page, end);
@@ -287,3 +287,5 @@ const assay_view assay_view_prometheus = {
     .end_run = end_run,
     .finish = finish,
 };
+
+ASSAY_LEGACY_FORMATTER(prometheus, ".prom")

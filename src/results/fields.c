@@ -30,7 +30,7 @@ static int by_text(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-char *assay_params_text(const json_t *record)
+char *assay_json_params_text(const json_t *record)
 {
     json_t *params = json_object_get(record, "params");
     size_t count = 0, length = 0;
@@ -62,9 +62,9 @@ char *assay_list_extend(char *text, char *more)
     return longer;
 }
 
-char *assay_work_text(const json_t *record)
+char *assay_json_work_text(const json_t *record)
 {
-    char *text = assay_params_text(record);
+    char *text = assay_json_params_text(record);
 
     if (assay_record_number(record, "directions") == 2)
         text = assay_list_extend(text, assay_format("both ways"));
@@ -76,7 +76,7 @@ char *assay_work_text(const json_t *record)
     return text;
 }
 
-char *assay_seat_text(const json_t *record)
+char *assay_json_seat_text(const json_t *record)
 {
     char *text = assay_new(1, 1);
 
@@ -131,7 +131,7 @@ json_t *assay_device_known(const json_t *record)
     return device;
 }
 
-char *assay_device_hardware(const json_t *record)
+char *assay_json_device_hardware(const json_t *record)
 {
     const char *name = assay_record_text(record, "device");
     const char *slash = strchr(name, '/'), *colon = slash ? strchr(slash, ':') : NULL;
@@ -145,7 +145,7 @@ char *assay_device_hardware(const json_t *record)
     return assay_format("%.*s/%s", (int)(slash - name), name, colon + 1);
 }
 
-char *assay_device_on_host(const json_t *device)
+char *assay_json_device_on_host(const json_t *device)
 {
     const char *name = assay_record_text(device, "device"), *id = strchr(name, ':');
 
@@ -160,7 +160,7 @@ void assay_count_up(json_t *counts, const char *key)
                                 json_integer(json_integer_value(json_object_get(counts, key)) + 1));
 }
 
-char *assay_model_text(const json_t *device)
+char *assay_json_model_text(const json_t *device)
 {
     const char *name = assay_record_text(device, "name");
     const char *backend = assay_record_text(device, "backend");
@@ -169,7 +169,7 @@ char *assay_model_text(const json_t *device)
                         backend);
 }
 
-bool assay_is_same_case(const json_t *a, const json_t *b)
+bool assay_json_is_same_case(const json_t *a, const json_t *b)
 {
     return assay_record_is(a, "benchmark", assay_record_text(b, "benchmark")) &&
            assay_record_is(a, "case", assay_record_text(b, "case"));
@@ -188,7 +188,7 @@ void assay_json_sort(json_t *array, int (*order)(const void *, const void *))
     free(items);
 }
 
-double assay_speed(const json_t *work, double figure)
+double assay_json_speed(const json_t *work, double figure)
 {
     return assay_record_is(work, "better", "lower") ? 1 / figure : figure;
 }

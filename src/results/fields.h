@@ -5,9 +5,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#define ASSAY_EACH(item, array)                                                                    \
+#define ASSAY_JSON_EACH(item, array)                                                               \
     for (size_t item##_at = 0; ((item) = json_array_get(array, item##_at)); item##_at++)
-#define ASSAY_EACH_VALUE(item, object)                                                             \
+#define ASSAY_JSON_EACH_VALUE(item, object)                                                        \
     for (void *item##_at = json_object_iter(object); ((item) = json_object_iter_value(item##_at)); \
          item##_at = json_object_iter_next(object, item##_at))
 
@@ -32,13 +32,13 @@ static inline bool assay_head_is_burn(const json_t *head)
 bool assay_is_detail(const char *key);
 
 /* "length=16Mi stride=32" with the keys sorted, to free(). */
-char *assay_params_text(const json_t *record);
+char *assay_json_params_text(const json_t *record);
 
 /* What else tells a row from others of its case, to free(): "length=1Mi, both ways". */
-char *assay_work_text(const json_t *record);
+char *assay_json_work_text(const json_t *record);
 
 /* And from others of the same device and work, to free(): "rank 3, to node02/cuda:GPU-5f1c". */
-char *assay_seat_text(const json_t *record);
+char *assay_json_seat_text(const json_t *record);
 
 /* The array or object under `key`, which `make` supplies if there is none. */
 json_t *assay_json_member(json_t *parent, const char *key, json_t *(*make)(void));
@@ -56,24 +56,24 @@ json_t *assay_device_told(const json_t *record);
 json_t *assay_device_known(const json_t *record);
 
 /* To free(): what stays the same through any back end, and in another slot: a UUID, or HOST/ID. */
-char *assay_device_hardware(const json_t *record);
+char *assay_json_device_hardware(const json_t *record);
 
 /*
  * To free(): the same for every way to one card or CPU of one host. A CPU has several IDs where
  * several OpenCL platforms offer it.
  */
-char *assay_device_on_host(const json_t *device);
+char *assay_json_device_on_host(const json_t *device);
 
 /* To free(): "NVIDIA H100 through cuda". */
-char *assay_model_text(const json_t *device);
+char *assay_json_model_text(const json_t *device);
 
-bool assay_is_same_case(const json_t *a, const json_t *b);
+bool assay_json_is_same_case(const json_t *a, const json_t *b);
 
 /* To free(): the host that one of a run's `problems` is about; empty if none is. */
 char *assay_problem_host(const json_t *run, const json_t *problem);
 
 /* From a figure of this work to one that is higher for the faster device, and back. */
-double assay_speed(const json_t *work, double figure);
+double assay_json_speed(const json_t *work, double figure);
 
 /* To free(): the list, a comma unless that is empty, and `more`. It frees both. */
 char *assay_list_extend(char *text, char *more);

@@ -86,7 +86,7 @@ static int take(void *context, json_t *record, assay_err *err)
 {
     assay_index *index = context;
     json_t *known = assay_device_told(record);
-    char *hardware = assay_device_hardware(record);
+    char *hardware = assay_json_device_hardware(record);
 
     /* Never NULL, which equals nothing: such rows could be neither joined nor forgotten. */
     json_object_set_new(known, "run", json_string(assay_record_text(record, "run")));
@@ -116,9 +116,9 @@ static int take(void *context, json_t *record, assay_err *err)
 static int read_files(assay_index *index, char *const *paths, size_t count, assay_err *err)
 {
     static const char *const unwanted[] = { ASSAY_DETAILS, NULL };
-    assay_scan scan = { take, index, unwanted };
+    assay_json_scan scan = { take, index, unwanted };
 
-    return assay_results_scan(paths, count, &scan, err);
+    return assay_json_scan_files(paths, count, &scan, err);
 }
 
 static size_t count_of(json_t *rows)

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "results/line.h"
+#include "results/codec/codec.h"
 
 #define BATCH_BYTES (4 * ASSAY_MI) /* threads are started for each batch */
 

@@ -1,8 +1,10 @@
-/* Reads result files as a stream of records, each once, and tells what it leaves out. */
+#include "results/reader.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <math.h>
 #include <sched.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,43 +13,30 @@
 #include "common/parallel.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "results/codec/codec.h"
 #include "results/dedup.h"
-#include "results/json.h"
-#include "results/line.h"
 #include "results/line_reader.h"
-#include "results/rate.h"
-#include "results/results.h"
 
 #define MAX_NOTES 20      /* for each file */
 #define MAX_ALL_NOTES 200 /* for all files together */
 #define LINES_A_THREAD 32 /* fewer take less time to parse than a thread takes to start */
 #define MAX_THREADS 4
-#define HANDFUL 32     /* lines, whose records stay in one core's cache */
+#define CHUNK_LINES 32 /* lines, whose records stay in one core's cache */
 #define ROUNDING 0.001 /* of a median that has passed through another program */
 
-/* What a digest in the set stands for, besides a record. */
+/* Besides records, the set has a run's ID hashed with a kind of record, or with this. */
 enum {
-    REPEATED_RUN = 100,
-    RUN_RECORD,
-    END_RECORD
+    REPEATED_RUN = 100
 };
-
-/* One line of the batch. */
-typedef struct {
-    json_t *records;
-    uint64_t first_digest;
-    assay_line_state state;
-    char *damage;
-} parsed_line;
 
 typedef struct {
     const assay_scan *scan;
     assay_seen seen;
-    size_t records;     /* of all files so far, repeated ones too */
-    json_t *notes;      /* held back until there is a record, since none gives one error instead */
-    size_t note_count;  /* of all files */
-    assay_err *vacancy; /* why the first file without records has none */
+    size_t records; /* of all files so far, repeated ones too */
+    assay_arena arena;
+    assay_texts notes; /* held back until there is a record, since none gives one error instead */
+    size_t note_count; /* of all files */
+    assay_err *why_empty; /* why the first file without records has none */
 
     /* Of the file being read. */
     assay_source source;
@@ -55,117 +44,94 @@ typedef struct {
     int status;                   /* of taking them */
     assay_err *err;
     size_t line, file_records, file_note_count;
-    json_t *file_notes;
+    assay_texts file_notes;
     const char *cause; /* why it holds no record, should it hold none */
 } reader;
 
 static const char torn[] = "holds no whole record, only a torn or damaged one; repeat the run";
 
-/* Takes over `text`. */
-static void note(reader *r, char *text)
+/* Notes something about the present line. A file's notes count only if it holds a record. */
+ASSAY_PRINTF(2, 3) static void note(reader *r, const char *format, ...)
 {
-    if (r->file_note_count++ < MAX_NOTES) {
-        char *placed = assay_format("%s:%zu: %s", r->source.name, r->line, text);
+    va_list args;
+    char *text;
 
-        json_array_append_new(r->file_notes, assay_text_json(placed));
-        free(placed);
-    }
+    if (r->file_note_count++ >= MAX_NOTES)
+        return;
+    va_start(args, format);
+    text = assay_vformat(format, args);
+    va_end(args);
+    ASSAY_APPEND(&r->arena, r->file_notes,
+                 assay_arena_format(&r->arena, "%s:%zu: %s", r->source.name, r->line, text));
     free(text);
 }
 
-/* Takes over `text`. */
-static void tell(reader *r, char *text)
+static void print_notes(reader *r)
+{
+    ASSAY_EACH_VALUE (text, r->notes)
+        assay_log("%s", text);
+    r->notes.count = 0;
+}
+
+static void report(reader *r, const char *text)
 {
     if (r->note_count++ < MAX_ALL_NOTES)
-        json_array_append_new(r->notes, assay_text_json(text));
-    free(text);
-    if (r->records == 0)
-        return;
-    for (size_t i = 0; i < json_array_size(r->notes); i++)
-        assay_log("%s", json_string_value(json_array_get(r->notes, i)));
-    json_array_clear(r->notes);
+        ASSAY_APPEND(&r->arena, r->notes, text);
+    if (r->records > 0)
+        print_notes(r);
 }
 
-static int check_format(const reader *r, const json_t *record, assay_err *err)
+/*
+ * Returns whether it has changed the record's JSON. The doubt goes into the record too, so that no
+ * format shows the median without it.
+ */
+static bool doubt_median(reader *r, assay_arena *arena, assay_json *json,
+                         const assay_result *result)
 {
-    const json_t *format = json_object_get(record, "format");
+    double rate = assay_result_recomputed(result);
+    const char *doubt;
 
-    if (format && !json_is_number(format))
-        return assay_fail(err,
-                          "%s:%zu: \"format\" is not a number; restore the file as assay wrote it",
-                          r->source.name, r->line);
-    if (json_number_value(format) > ASSAY_RECORD_FORMAT)
-        return assay_fail(err,
-                          "%s:%zu: this run is in format %g, and this assay reads formats up to "
-                          "%d; read it with a newer assay",
-                          r->source.name, r->line, json_number_value(format), ASSAY_RECORD_FORMAT);
-    return 0;
+    if (!(fabs(result->median - rate) > ROUNDING * rate))
+        return false;
+    doubt = assay_arena_format(
+        arena, "the median of %.6g %s does not follow from the samples, which give %.6g",
+        result->median, result->workload->unit, rate);
+    note(r, "%s/%s: %s; the record was altered or damaged", result->workload->benchmark,
+         result->workload->case_name, doubt);
+    if (strstr(result->note, doubt))
+        return false;
+    assay_json_set_string(
+        arena, json, "note",
+        assay_arena_format(arena, "%s%s%s", result->note, *result->note ? "; " : "", doubt));
+    return true;
 }
 
-/* Views take a figure of another type for an absent one, which should not happen in silence. */
-static void check_figures(reader *r, const json_t *result)
+static int take(reader *r, assay_arena *arena, const assay_line_record *found, assay_err *err)
 {
-    static const char *const keys[] = { "median", "low", "high", "limit" };
-
-    for (size_t i = 0; i < ASSAY_COUNT_OF(keys); i++) {
-        const json_t *value = json_object_get(result, keys[i]);
-
-        if (value && !json_is_number(value) && !json_is_null(value)) {
-            note(r, assay_format("\"%s\" is not a number, and counts as unknown", keys[i]));
-            return;
-        }
-    }
-}
-
-/* The doubt goes into the record too, so that no view shows the median without it. */
-static void check_median(reader *r, json_t *result)
-{
-    double stated = assay_result_figure(result, "median"), rate = assay_result_recomputed(result);
-    const char *old = assay_record_text(result, "note");
-    char *doubt, *both;
-
-    if (!(fabs(stated - rate) > ROUNDING * rate))
-        return;
-    doubt = assay_format("the median of %.6g %s does not follow from the samples, which give %.6g",
-                         stated, assay_record_text(result, "unit"), rate);
-    note(r, assay_format("%s/%s: %s; the record was altered or damaged",
-                         assay_record_text(result, "benchmark"), assay_record_text(result, "case"),
-                         doubt));
-    both = assay_format("%s%s%s", old, *old ? "; " : "", doubt);
-    if (!strstr(old, doubt))
-        assay_record_set_text(result, "note", both);
-    free(both);
-    free(doubt);
-}
-
-static int take(reader *r, json_t *record, uint64_t digest, assay_err *err)
-{
-    const char *id = assay_record_text(record, "run"), *kind = assay_record_text(record, "record");
-    bool is_head = strcmp(kind, "run") == 0;
+    const assay_record *record = assay_record_from_json(arena, found->json, r->scan->parts);
+    const assay_result *result = assay_as_result(record);
+    const char *doubt;
 
     r->records++;
     r->file_records++;
-    if (is_head && check_format(r, record, err))
-        return -1;
-    if (!assay_seen_add(&r->seen, digest)) {
-        if (assay_seen_add(&r->seen, assay_digest_text(id, REPEATED_RUN)))
-            note(r, assay_format("run %s is given twice; its records count once", id));
+    if (assay_json_check_format(found->json, err))
+        return assay_fail_in(err, "%s:%zu", r->source.name, r->line);
+    if (!assay_seen_add(&r->seen, found->digest)) {
+        if (assay_seen_add(&r->seen, assay_hash_text(REPEATED_RUN, record->run)))
+            note(r, "run %s is given twice; its records count once", record->run);
         return 0;
     }
-    if ((is_head || strcmp(kind, "end") == 0) &&
-        !assay_seen_add(&r->seen, assay_digest_text(id, is_head ? RUN_RECORD : END_RECORD))) {
-        note(r, assay_format("left out a second, different \"%s\" record of run %s", kind, id));
+    if ((record->kind == ASSAY_RECORD_RUN || record->kind == ASSAY_RECORD_END) &&
+        !assay_seen_add(&r->seen, assay_hash_text(record->kind, record->run))) {
+        note(r, "left out a second, different \"%s\" record of run %s",
+             assay_record_words[record->kind], record->run);
         return 0;
     }
-    if (strcmp(kind, "result") == 0) {
-        check_figures(r, record);
-        if (!r->scan->unwanted)
-            check_median(r, record);
-    } else if (json_object_get(record, "benchmark") && json_object_get(record, "status")) {
-        note(r, assay_format("this looks like a result, but \"record\" is \"%s\", so only the "
-                             "format jsonl shows it",
-                             kind));
-    }
+    doubt = assay_json_doubt(found->json, record);
+    if (doubt)
+        note(r, "%s", doubt);
+    if (result && r->scan->check_medians && doubt_median(r, arena, found->json, result))
+        record = assay_record_from_json(arena, found->json, r->scan->parts);
     return r->scan->take(r->scan->context, record, err);
 }
 
@@ -188,60 +154,44 @@ static const char *diagnose(const char *line, size_t length)
            "which has one JSON object a line";
 }
 
-static void parse_line(const reader *r, assay_source_line *line, parsed_line *parsed)
+static int take_line(reader *r, assay_arena *arena, const assay_line *line, assay_err *err)
 {
-    assay_err damage;
-
-    for (const char *const *key = r->scan->unwanted; key && *key; key++)
-        line->length = assay_line_drop(line->text, line->length, *key);
-    parsed->records = json_array();
-    parsed->state = assay_line_parse(line->text, line->length, parsed->records, &damage);
-    parsed->first_digest = assay_digest(json_array_get(parsed->records, 0));
-    if (parsed->state != ASSAY_LINE_WHOLE)
-        parsed->damage = assay_format("%s", damage.text);
-}
-
-static int take_line(reader *r, const parsed_line *parsed, assay_err *err)
-{
-    if (parsed->state == ASSAY_LINE_TOO_DEEP)
+    if (line->too_deep)
         return assay_fail(err,
-                          "%s:%zu: %s, which no record does; give a result file, or remove the "
-                          "line",
-                          r->source.name, r->line, parsed->damage);
-    if (parsed->state == ASSAY_LINE_DAMAGED)
-        note(r, assay_format("left out %s; whole records are kept", parsed->damage));
-    for (size_t i = 0; i < json_array_size(parsed->records); i++) {
-        json_t *record = json_array_get(parsed->records, i);
-
-        if (take(r, record, i ? assay_digest(record) : parsed->first_digest, err))
+                          "%s:%zu: this line nests more than %d levels deep, which no record does; "
+                          "give a result file, or remove the line",
+                          r->source.name, r->line, ASSAY_LINE_MAX_DEPTH);
+    if (line->damage)
+        note(r, "left out %s; whole records are kept", line->damage);
+    ASSAY_EACH (found, line->records) {
+        if (take(r, arena, found, err))
             return -1;
     }
     return 0;
 }
 
-/* Threads parse side by side, and take in turn. Each frees what it parsed, which is far quicker. */
-static void read_handfuls(void *context, uint64_t unused_first, uint64_t unused_count)
+/* Threads parse side by side, and take in turn. */
+static void read_chunks(void *context, uint64_t unused_first, uint64_t unused_count)
 {
     reader *r = context;
 
     (void)unused_first, (void)unused_count;
-    for (size_t first; (first = atomic_fetch_add(&r->claimed, HANDFUL)) < r->source.count;) {
-        size_t count = assay_min(r->source.count - first, HANDFUL);
-        parsed_line parsed[HANDFUL] = { 0 };
+    for (size_t first; (first = atomic_fetch_add(&r->claimed, CHUNK_LINES)) < r->source.count;) {
+        const assay_source_line *lines = r->source.lines + first;
+        size_t count = assay_min(r->source.count - first, CHUNK_LINES);
+        assay_line parsed[CHUNK_LINES];
+        assay_arena arena = { 0 };
 
         for (size_t i = 0; i < count; i++)
-            parse_line(r, &r->source.lines[first + i], &parsed[i]);
+            parsed[i] = assay_line_parse(&arena, lines[i].text, lines[i].length);
         while (r->taken != first)
             sched_yield();
         for (size_t i = 0; i < count && r->status == 0; i++) {
-            r->line = r->source.lines[first + i].number;
-            r->status = take_line(r, &parsed[i], r->err);
+            r->line = lines[i].number;
+            r->status = take_line(r, &arena, &parsed[i], r->err);
         }
         r->taken = first + count;
-        for (size_t i = 0; i < count; i++) {
-            json_decref(parsed[i].records);
-            free(parsed[i].damage);
-        }
+        assay_arena_free(&arena);
     }
 }
 
@@ -255,58 +205,58 @@ static int read_batch(reader *r, assay_err *err)
     r->status = 0;
     r->err = err;
     /* Taking is a quarter of the work, so more threads would only wait. */
-    assay_parallel_for(assay_min(source->count / LINES_A_THREAD, MAX_THREADS), 1, read_handfuls, r);
+    assay_parallel_for(assay_min(source->count / LINES_A_THREAD, MAX_THREADS), 1, read_chunks, r);
     return r->status;
 }
 
-static void tell_file_notes(reader *r)
+static void report_file_notes(reader *r)
 {
     r->line = r->source.cut;
     if (r->source.cut)
-        note(r, assay_format("a report is cut short here or earlier, and may have lost records"));
-    for (size_t i = 0; i < json_array_size(r->file_notes); i++)
-        tell(r, assay_format("%s", json_string_value(json_array_get(r->file_notes, i))));
+        note(r, "a report is cut short here or earlier, and may have lost records");
+    ASSAY_EACH_VALUE (text, r->file_notes)
+        report(r, text);
     if (r->file_note_count > MAX_NOTES)
-        tell(r, assay_format("%s: and %zu more such notes", r->source.name,
-                             r->file_note_count - MAX_NOTES));
+        report(r, assay_arena_format(&r->arena, "%s: and %zu more such notes", r->source.name,
+                                     r->file_note_count - MAX_NOTES));
 }
 
-/* A node that dies early leaves an empty or a torn file, and a folder may hold anything. */
-static int pass_over(reader *r, bool in_folder, const assay_err *why)
+/* A node that dies early leaves an empty or a torn file, and a directory may hold anything. */
+static int skip_file(reader *r, bool in_directory, const assay_err *why)
 {
-    if (!in_folder && (r->cause ? r->cause != torn : r->source.first_page > 0))
+    if (!in_directory && (r->cause ? r->cause != torn : r->source.first_page > 0))
         return -1;
-    if (!in_folder && !r->vacancy)
-        r->vacancy = memcpy(assay_new(1, sizeof *why), why, sizeof *why);
-    tell(r, assay_format("left out a file: %s", why->text));
+    if (!in_directory && !r->why_empty)
+        r->why_empty = assay_arena_copy(&r->arena, why, sizeof *why);
+    report(r, assay_arena_format(&r->arena, "left out a file: %s", why->text));
     return 0;
 }
 
-static int read_stream(reader *r, FILE *in, const char *name, bool in_folder, assay_err *err)
+static int read_stream(reader *r, FILE *in, const char *name, bool in_directory, assay_err *err)
 {
     int status;
 
     r->source = (assay_source){ .in = in, .name = name };
     r->file_records = r->file_note_count = 0;
     r->cause = NULL;
-    json_array_clear(r->file_notes);
+    r->file_notes.count = 0;
     do
         status = assay_source_next(&r->source, err) ? -1 : read_batch(r, err);
     while (status == 0 && r->source.count > 0);
     assay_source_free(&r->source);
     if (r->file_records > 0) {
         if (status == 0)
-            tell_file_notes(r);
+            report_file_notes(r);
         return status;
     }
     if (status)
-        return in_folder && err->kind != ASSAY_ERR_SELF ? pass_over(r, true, err) : -1;
+        return in_directory && err->kind != ASSAY_ERR_SELF ? skip_file(r, true, err) : -1;
     assay_err_set(err, ASSAY_ERR_FAILED, "%s %s", name,
                   r->cause               ? r->cause
                   : r->source.first_page ? "is a web page without records; give a report as assay "
                                            "wrote it"
                                          : "is empty; give a file that assay run has written to");
-    return pass_over(r, in_folder, err);
+    return skip_file(r, in_directory, err);
 }
 
 static int cannot_read(const char *path, assay_err *err)
@@ -315,14 +265,14 @@ static int cannot_read(const char *path, assay_err *err)
                       strerror(errno));
 }
 
-static int read_file(reader *r, const char *path, bool in_folder, assay_err *err)
+static int read_file(reader *r, const char *path, bool in_directory, assay_err *err)
 {
     FILE *in = fopen(path, "re");
     int status;
 
     if (!in)
         return cannot_read(path, err);
-    status = read_stream(r, in, path, in_folder, err);
+    status = read_stream(r, in, path, in_directory, err);
     fclose(in);
     return status;
 }
@@ -332,25 +282,26 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static int read_folder(reader *r, const char *folder, assay_err *err)
+static int read_directory(reader *r, const char *directory, assay_err *err)
 {
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, alphasort), status = 0;
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
+    int count = scandir(directory, &entries, is_visible, alphasort), status = 0;
+    const char *slash = directory[strlen(directory) - 1] == '/' ? "" : "/";
 
     if (count < 0)
-        return cannot_read(folder, err);
+        return cannot_read(directory, err);
     for (int i = 0; i < count; i++) {
-        char *path = assay_format("%s%s%s", folder, slash, entries[i]->d_name);
+        char *path = assay_format("%s%s%s", directory, slash, entries[i]->d_name);
         struct stat info;
 
-        /* A link to a folder could lead round in a circle, and a pipe might never end. */
+        /* A link to a directory could lead round in a circle, and a pipe might never end. */
         if (status == 0 && lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
-            status = read_folder(r, path, err);
+            status = read_directory(r, path, err);
         else if (status == 0 && stat(path, &info) == 0 && S_ISREG(info.st_mode))
             status = read_file(r, path, true, err);
         else if (status == 0)
-            tell(r, assay_format("left out %s, which is not a regular file", path));
+            report(r,
+                   assay_arena_format(&r->arena, "left out %s, which is not a regular file", path));
         free(path);
         free(entries[i]);
     }
@@ -365,36 +316,29 @@ static int read_path(reader *r, const char *path, assay_err *err)
     if (strcmp(path, "-") == 0)
         return read_stream(r, stdin, "standard input", false, err);
     if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
-        return read_folder(r, path, err);
+        return read_directory(r, path, err);
     return read_file(r, path, false, err);
-}
-
-static reader start(const assay_scan *scan)
-{
-    return (reader){ .scan = scan, .notes = json_array(), .file_notes = json_array() };
 }
 
 static int finish(reader *r, int status, const char *first, assay_err *err)
 {
     if (status == 0 && r->records == 0) {
         status = assay_fail(err, "%s holds no result file; give a folder that does", first);
-        if (r->vacancy)
-            *err = *r->vacancy;
+        if (r->why_empty)
+            *err = *r->why_empty;
     }
-    for (size_t i = 0; status == 0 && i < json_array_size(r->notes); i++)
-        assay_log("%s", json_string_value(json_array_get(r->notes, i)));
+    if (status == 0)
+        print_notes(r);
     if (status == 0 && r->note_count > MAX_ALL_NOTES)
         assay_log("and %zu more such notes", r->note_count - MAX_ALL_NOTES);
     free(r->seen.slots);
-    free(r->vacancy);
-    json_decref(r->notes);
-    json_decref(r->file_notes);
+    assay_arena_free(&r->arena);
     return status;
 }
 
 int assay_results_scan(char *const *paths, size_t count, const assay_scan *scan, assay_err *err)
 {
-    reader r = start(scan);
+    reader r = { .scan = scan };
     int status = 0;
 
     for (size_t i = 0; status == 0 && i < count; i++)

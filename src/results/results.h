@@ -7,35 +7,15 @@
 #include <stddef.h>
 #include <stdio.h>
 
-#include "common/error.h"
+#include "output/output.h"
 
-typedef enum {
-    ASSAY_FORMAT_TABLE,
-    ASSAY_FORMAT_JSONL,
-    ASSAY_FORMAT_CSV,
-    ASSAY_FORMAT_SHOC,
-    ASSAY_FORMAT_HTML,
-    ASSAY_FORMAT_MARKDOWN,
-    ASSAY_FORMAT_JUNIT,
-    ASSAY_FORMAT_PROMETHEUS,
-    ASSAY_FORMAT_HOSTS
-} assay_output_format;
-
-extern const char *const assay_format_names[]; /* in that order; ends with NULL */
-
-/* Where a command's records go: its -o, --format, --no-save, -q and -v. */
-typedef struct {
-    const char *path; /* NULL or "-" for standard output */
-    int format;       /* an assay_output_format, or -1 where none was given */
-    bool save;        /* keep the records in the state folder unless `path` is a result file */
-    bool quiet;   /* a table shows only the rows that failed or are slow, and the closing line */
-    bool verbose; /* a table shows each row's details */
-} assay_destination;
-
-typedef struct assay_sink assay_sink;
+typedef assay_output assay_sink;
+#define assay_sink_open assay_output_open
+#define assay_sink_flush assay_output_flush
+#define assay_sink_failed assay_output_failed
+#define assay_sink_close assay_output_close
 
 /* Fails, having changed nothing, if `path` cannot be written or must not be replaced. */
-int assay_sink_open(const assay_destination *destination, assay_sink **sink, assay_err *err);
 
 /*
  * Stores and shows one record at once; the caller keeps its reference. A run's records come
@@ -51,13 +31,10 @@ void assay_sink_put(assay_sink *sink, json_t *record);
  * on.
  */
 json_t *assay_sink_put_line(assay_sink *sink, char *text, size_t length);
-void assay_sink_flush(assay_sink *sink);
 
 /* Whether a write has failed so far. */
-bool assay_sink_failed(const assay_sink *sink);
 
 /* Completes the outputs, also of a run without `end`. Returns -1 if any write failed. */
-int assay_sink_close(assay_sink *sink);
 
 /* What says how a result was measured and checked, rather than what came of it. */
 #define ASSAY_WORKINGS                                                                             \
@@ -80,14 +57,15 @@ typedef struct {
      * times faster. Ends with NULL. Given any, medians are not checked against their samples.
      */
     const char *const *unwanted;
-} assay_scan;
+} assay_json_scan;
 
 /*
  * Reads result files, HTML reports, folders of them, and standard input for "-". It keeps about
  * 20 bytes for each record. What it leaves out it reports on standard error. Fails if there is no
  * record at all; after any failure, records may have been taken already.
  */
-int assay_results_scan(char *const *paths, size_t count, const assay_scan *scan, assay_err *err);
+int assay_json_scan_files(char *const *paths, size_t count, const assay_json_scan *scan,
+                          assay_err *err);
 
 /*
  * Reads the same into an array of records in the order that assay_sink_put takes, runs in order of

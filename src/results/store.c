@@ -10,8 +10,7 @@
 
 #include "common/file.h"
 #include "common/util.h"
-#include "results/json.h"
-#include "results/line.h"
+#include "results/codec/codec.h"
 #include "results/line_reader.h"
 
 static const char record_start[] = "{\"record\"";
@@ -39,8 +38,7 @@ static bool is_early_tear(const char *line, size_t length)
 
 static bool starts_record(const char *line, size_t length)
 {
-    json_t *found;
-    assay_err damage;
+    assay_arena arena = { 0 };
     bool whole;
 
     if (length >= sizeof record_start - 1 && !memcmp(line, record_start, sizeof record_start - 1))
@@ -48,10 +46,8 @@ static bool starts_record(const char *line, size_t length)
     if (*line != '{' || !memmem(line, length, "\"record\"", strlen("\"record\"")))
         return false;
     /* Another program may have put the keys in another order. */
-    found = json_array();
-    (void)assay_line_parse(line, length, found, &damage);
-    whole = json_array_size(found) > 0;
-    json_decref(found);
+    whole = assay_line_parse(&arena, line, length).records.count > 0;
+    assay_arena_free(&arena);
     return whole;
 }
 
@@ -181,7 +177,7 @@ char *assay_store_state_path(const char *name)
     return home && *home ? assay_format("%s/.local/state/assay/%s", home, name) : NULL;
 }
 
-int assay_store_open_saved(const json_t *first, assay_store **store, assay_err *err)
+int assay_store_open_saved(const assay_record *first, assay_store **store, assay_err *err)
 {
     char started[32], id[64], *path, *folder = assay_store_state_path("runs");
     int status;
@@ -190,8 +186,8 @@ int assay_store_open_saved(const json_t *first, assay_store **store, assay_err *
         return assay_fail_as(err, ASSAY_ERR_SELF,
                              "neither HOME nor XDG_STATE_HOME names a folder; set one, or give "
                              "-o FILE or --no-save");
-    keep_plain(started, sizeof started, assay_record_text(first, "started"));
-    keep_plain(id, sizeof id, assay_record_text(first, "run"));
+    keep_plain(started, sizeof started, assay_as_run(first) ? assay_as_run(first)->started : "");
+    keep_plain(id, sizeof id, first->run);
     path = assay_format("%s/%s-%s.jsonl", folder, *started ? started : "run", id);
     status = make_folders(path, err) ? -1 : assay_store_open(path, store, err);
     free(path);

@@ -2,9 +2,7 @@
 #ifndef ASSAY_RESULTS_STORE_H
 #define ASSAY_RESULTS_STORE_H
 
-#include <jansson.h>
-
-#include "common/error.h"
+#include "results/record.h"
 
 typedef struct assay_store assay_store;
 
@@ -15,7 +13,7 @@ int assay_store_open(const char *path, assay_store **store, assay_err *err);
 char *assay_store_state_path(const char *name);
 
 /* Opens a new file in the state folder, named after the run that `first` belongs to. */
-int assay_store_open_saved(const json_t *first, assay_store **store, assay_err *err);
+int assay_store_open_saved(const assay_record *first, assay_store **store, assay_err *err);
 
 const char *assay_store_path(const assay_store *store);
 

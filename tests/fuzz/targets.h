@@ -14,7 +14,7 @@
 #include "cli/command.h"
 #include "cli/requirements_file.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 
 #define MUST(condition)                                                                            \
     ((condition) ? (void)0 : (puts("not so: " #condition), fflush(stdout), abort()))
@@ -89,7 +89,7 @@ static inline void show_findings(assay_findings_list *list, const char *analysis
     json_array_insert(list->records, 0, list->summary);
     json_array_insert_new(list->records, 0,
                           json_pack("{ss ss}", "record", "run", "analysis", analysis));
-    ASSAY_EACH (record, list->records)
+    ASSAY_JSON_EACH (record, list->records)
         json_object_set_new(record, "run", json_string("r"));
     show_in_every_format(list->records);
     assay_findings_free(list);

@@ -48,3 +48,4 @@ unit_tests += tests/unit/test_views
 EXTRA_DIST += tests/unit/answers.h
 EXTRA_DIST += tests/data/mt2203-kat-members.tsv
 unit_tests += tests/unit/test_twister
+EXTRA_DIST += tests/unit/print_records.h

@@ -121,7 +121,7 @@ static inline const char *faults_in(assay_findings_list list)
     const json_t *record;
 
     *words = '\0';
-    ASSAY_EACH (record, list.records) {
+    ASSAY_JSON_EACH (record, list.records) {
         const char *host = assay_record_text(record, "host");
         const char *uuid = strchr(assay_record_text(record, "uuid"), '-');
 

@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "output/format.h"
+#include "output/legacy_view.h"
 
 static json_t *records;
 static char *shown;

@@ -272,10 +272,10 @@ static void scans_many_batches_in_order(void **state)
         fprintf(out, "{\"record\":\"x\",\"seconds\":[1e-3, 2],\"n\":%d}%*s\n", i, i % 200, "");
     assert_int_equal(fclose(out), 0);
     assert_int_equal(
-        assay_results_scan(
-            (char *[]){ "r" }, 1,
-            &(assay_scan){ take_in_order, &next, (const char *const[]){ ASSAY_DETAILS, NULL } },
-            &err),
+        assay_json_scan_files((char *[]){ "r" }, 1,
+                              &(assay_json_scan){ take_in_order, &next,
+                                                  (const char *const[]){ ASSAY_DETAILS, NULL } },
+                              &err),
         0);
     assert_int_equal(next, 5000);
 }

@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "output/format.h"
+#include "output/legacy_view.h"
 
 /* Positions in tests/data/sample.jsonl. */
 enum {

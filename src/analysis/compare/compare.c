@@ -30,7 +30,7 @@ typedef struct {
 /* To free(): what the row measured. */
 static char *key_of(const json_t *work, const assay_mark *mark)
 {
-    char *text = assay_work_text(work);
+    char *text = assay_json_work_text(work);
     char *key = assay_format("%s/%s\n%s\n%g %s %s %d", assay_record_text(work, "benchmark"),
                              assay_record_text(work, "case"), text,
                              fmax(assay_record_number(work, "revision"), 1),
@@ -93,9 +93,9 @@ static assay_estimate estimate_of(const json_t *row)
 {
     const json_t *work = json_object_get(row, "work");
 
-    return (assay_estimate){ assay_speed(work, assay_number_or_nan(row, "median")),
-                             assay_speed(work, assay_number_or_nan(row, "low")),
-                             assay_speed(work, assay_number_or_nan(row, "high")) };
+    return (assay_estimate){ assay_json_speed(work, assay_number_or_nan(row, "median")),
+                             assay_json_speed(work, assay_number_or_nan(row, "low")),
+                             assay_json_speed(work, assay_number_or_nan(row, "high")) };
 }
 
 static double usual_noise(const json_t *record, bool on_host)
@@ -126,7 +126,7 @@ static const char *weigh(const comparison *c, json_t *record, const json_t *a, c
 static void explain_unlike(json_t *record, const json_t *a, const json_t *b)
 {
     const json_t *works[] = { json_object_get(a, "work"), json_object_get(b, "work") };
-    char *texts[] = { assay_work_text(works[A]), assay_work_text(works[B]) };
+    char *texts[] = { assay_json_work_text(works[A]), assay_json_work_text(works[B]) };
 
     if (strcmp(texts[A], texts[B]) != 0)
         assay_set_sentence(record, "text", "the parameters differ: %s in A, and %s in B", texts[A],
@@ -200,7 +200,7 @@ static void add_change(const comparison *c, const json_t *device, const json_t *
 
     if ((!tells_something(a) && !tells_something(b)) || ((!a || !b) && is_good_burn(a ? a : b)))
         return;
-    record = assay_finding(c->list, "change", device, json_object_get(b ? b : a, "work"));
+    record = assay_json_finding(c->list, "change", device, json_object_get(b ? b : a, "work"));
     assay_record_set_text(record, "peer", assay_record_text(b ? b : a, "peer"));
     if (has(b ? b : a, "of_all")) /* rank 0 only wrote it, and its host is not to be drained */
         json_object_del(record, "host");
@@ -222,7 +222,7 @@ static const char *find_unlike(const json_t *row, json_t *theirs, const json_t *
 
     json_object_foreach (theirs, key, other) {
         if (!json_object_get(ours, key) && !has(row, "superseded") && !has(other, "superseded") &&
-            assay_is_same_case(json_object_get(row, "work"), json_object_get(other, "work")))
+            assay_json_is_same_case(json_object_get(row, "work"), json_object_get(other, "work")))
             return key;
     }
     return NULL;
@@ -239,7 +239,7 @@ static void add_changes(const comparison *c, const json_t *device, json_t *a, js
         add_change(c, device, json_object_get(a, match), row, match == key);
         json_object_del(a, match);
     }
-    ASSAY_EACH_VALUE (row, a)
+    ASSAY_JSON_EACH_VALUE (row, a)
         add_change(c, device, row, NULL, false);
 }
 
@@ -256,7 +256,7 @@ static json_t *faults_of(assay_side s)
 static void add_fault(const comparison *c, const json_t *device, const char *text, bool in_a,
                       bool in_b)
 {
-    json_t *record = assay_finding(c->list, "change", device, NULL);
+    json_t *record = assay_json_finding(c->list, "change", device, NULL);
     json_t *row = json_pack("{ss ss}", "status", "error", "reason", text);
 
     assay_record_set_text(record, "benchmark", "health");
@@ -302,14 +302,14 @@ static void add_pair(comparison *c, const assay_device_match *p)
     const assay_visit *b = assay_ledger_ordinary(p->sides[B].ledger, p->sides[B].way);
     json_t *rows[] = { rows_of(p->sides[A]), rows_of(p->sides[B]) };
     const json_t *device = b ? b->device : a ? a->device : NULL;
-    json_t *record = assay_finding(c->list, "pair", device, NULL);
+    json_t *record = assay_json_finding(c->list, "pair", device, NULL);
 
     c->mirrored += a && b && assay_record_is(a->run, "run", assay_record_text(b->run, "run"));
     describe_side(record, "a", a);
     describe_side(record, "b", b);
     json_object_set_new(record, "differences",
-                        a && b ? assay_differences(json_object_get(a->run, "head"), a->device,
-                                                   json_object_get(b->run, "head"), b->device)
+                        a && b ? assay_json_differences(json_object_get(a->run, "head"), a->device,
+                                                        json_object_get(b->run, "head"), b->device)
                                : json_array());
     add_changes(c, device, rows[A], rows[B]);
     add_faults(c, device, p);
@@ -330,14 +330,14 @@ static void notice_problems(assay_findings_list *list, const assay_ledger *a, co
     json_t *known = json_object();
     const json_t *problem;
 
-    ASSAY_EACH (problem, a->problems) {
+    ASSAY_JSON_EACH (problem, a->problems) {
         char *key = problem_key(problem);
 
         assay_count_up(known, key);
         assay_problem_notice(list, problem, " in A", false);
         free(key);
     }
-    ASSAY_EACH (problem, b->problems) {
+    ASSAY_JSON_EACH (problem, b->problems) {
         char *key = problem_key(problem);
 
         assay_problem_notice(list, problem, " in B", !json_object_get(known, key));
@@ -428,10 +428,11 @@ void assay_compare(const assay_ledger *a, const assay_ledger *b, double threshol
     for (size_t i = 0; i < count; i++)
         add_pair(&c, &pairs[i]);
     if (c.mirrored)
-        assay_notice(list, "run", "", false,
-                     "for %zu of %zu pairs, the latest run in A is also that in B, and is compared "
-                     "with itself; keep the earlier and the later runs in separate files",
-                     c.mirrored, count);
+        assay_add_notice(
+            list, "run", "", false,
+            "for %zu of %zu pairs, the latest run in A is also that in B, and is compared "
+            "with itself; keep the earlier and the later runs in separate files",
+            c.mirrored, count);
     notice_problems(list, a, b);
     sum_up(&c);
     free(pairs);

@@ -7,7 +7,7 @@ static json_t *by_hardware(const assay_ledger *ledger)
 {
     json_t *all = json_object(), *way;
 
-    ASSAY_EACH_VALUE (way, ledger->ways) {
+    ASSAY_JSON_EACH_VALUE (way, ledger->ways) {
         const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
 
         if (visit->fate != ASSAY_PRESENCE_REPLACED)
@@ -43,7 +43,7 @@ static size_t pair_ways(assay_device_match *pairs, const assay_ledger *a, json_t
         pairs[count++] = (assay_device_match){ { { a, partner }, { b, way } } };
         json_decref(partner); /* the ledger keeps it */
     }
-    ASSAY_EACH_VALUE (way, ways_a)
+    ASSAY_JSON_EACH_VALUE (way, ways_a)
         pairs[count++] = (assay_device_match){ { { a, way }, { b, NULL } } };
     return count;
 }
@@ -54,7 +54,7 @@ static const assay_visit *latest_of(const assay_ledger *ledger, json_t *ways)
     const assay_visit *latest = NULL;
     const json_t *way;
 
-    ASSAY_EACH_VALUE (way, ways) {
+    ASSAY_JSON_EACH_VALUE (way, ways) {
         const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
 
         if (!latest ||
@@ -83,7 +83,7 @@ static json_t *survey_hosts(const assay_ledger *b, const json_t *in_a, json_t *i
     json_t *hosts = json_object(), *run, *ways, *call;
     const char *key;
 
-    ASSAY_EACH (run, b->course) {
+    ASSAY_JSON_EACH (run, b->course) {
         json_object_foreach (json_object_get(run, "calls"), key, call) {
             json_t *host = assay_json_member(hosts, key, json_object);
 
@@ -114,19 +114,20 @@ static void notice_lost(const assay_visit *visit, json_t *hosts, bool related,
 
     if (!host) {
         if (related)
-            assay_notice(list, "absent", name, true, "%s has vanished: B has no run of its host",
-                         device);
+            assay_add_notice(list, "absent", name, true,
+                             "%s has vanished: B has no run of its host", device);
     } else if (assay_visit_is_cpu(visit)) {
         return;
     } else if (fresh > 0) {
         json_object_set_new(host, "new", json_integer(fresh - 1));
-        assay_notice(list, "absent", name, false, "%s is replaced by another card in B", device);
+        assay_add_notice(list, "absent", name, false, "%s is replaced by another card in B",
+                         device);
     } else if (json_object_get(host, "open")) {
-        assay_notice(list, "absent", name, true,
-                     "%s has vanished: its host no longer shows it in B", device);
+        assay_add_notice(list, "absent", name, true,
+                         "%s has vanished: its host no longer shows it in B", device);
     } else {
-        assay_notice(list, "absent", name, false, "%s is not among the devices that B chose",
-                     device);
+        assay_add_notice(list, "absent", name, false, "%s is not among the devices that B chose",
+                         device);
     }
 }
 
@@ -169,7 +170,7 @@ assay_device_match *assay_pair_devices(const assay_ledger *a, const assay_ledger
         *count += pair_ways(pairs + *count, a, partner, b, ways);
         json_decref(partner);
     }
-    ASSAY_EACH_VALUE (ways, in_a)
+    ASSAY_JSON_EACH_VALUE (ways, in_a)
         *count += pair_ways(pairs + *count, a, ways, b, NULL);
     json_decref(in_a);
     json_decref(in_b);

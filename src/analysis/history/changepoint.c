@@ -5,8 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/stats.h"
 #include "common/util.h"
-#include "results/rate.h"
 
 #define MIN_NOISE 0.0025  /* rates that repeat better than this still move with the room */
 #define USUAL_NOISE 0.005 /* assumed of a short series, with the weight of PRIOR_RUNS runs */

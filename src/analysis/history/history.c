@@ -73,7 +73,7 @@ static int choose(const assay_history_query *inquiry, const json_t *all, json_t 
         const char *word = inquiry->device_count ? inquiry->devices[i] : NULL;
         bool found = false;
 
-        ASSAY_EACH (names, all) {
+        ASSAY_JSON_EACH (names, all) {
             if (word && !is_named(names, word))
                 continue;
             json_object_set_new(chosen, assay_record_text(names, "hardware"), json_true());
@@ -109,7 +109,7 @@ static json_t *tally_runs(const json_t *failures)
     json_t *tallies = json_object();
     const json_t *row;
 
-    ASSAY_EACH (row, failures)
+    ASSAY_JSON_EACH (row, failures)
         assay_failure_tally(assay_json_member(tallies, assay_record_text(row, "run"), json_object),
                             assay_failure_of(row));
     return tallies;
@@ -135,7 +135,7 @@ static json_t *sort_rows(const json_t *rows, const assay_history_query *inquiry,
 {
     json_t *series = json_object(), *row;
 
-    ASSAY_EACH (row, rows) {
+    ASSAY_JSON_EACH (row, rows) {
         json_t *work = json_object(), *own;
         char *key;
 
@@ -178,7 +178,7 @@ static json_t *sort_visits(const json_t *visits, json_t *events)
 {
     json_t *sorted = json_object(), *latest = json_object(), *told = json_object(), *visit;
 
-    ASSAY_EACH (visit, visits) {
+    ASSAY_JSON_EACH (visit, visits) {
         const char *backend = assay_record_text(visit, "backend"),
                    *run = assay_record_text(visit, "run");
         json_t *differences = assay_visit_differences(json_object_get(latest, backend), visit);
@@ -203,8 +203,8 @@ static json_t *add_tracked(assay_findings_list *list, const json_t *visits)
     json_t *device = assay_device_told(last), *runs = json_object(), *record;
 
     json_object_update_missing(device, json_object_get(last, "described"));
-    record = assay_finding(list, "tracked", device, NULL);
-    ASSAY_EACH (visit, visits)
+    record = assay_json_finding(list, "tracked", device, NULL);
+    ASSAY_JSON_EACH (visit, visits)
         json_object_set_new(runs, assay_record_text(visit, "run"), json_true());
     json_object_set_new(record, "runs", json_integer((json_int_t)json_object_size(runs)));
     assay_record_set_text(record, "first", assay_record_text(json_array_get(visits, 0), "started"));
@@ -222,9 +222,9 @@ static size_t follow(const assay_history_query *inquiry, const json_t *visits, c
     json_t *sorted = sort_visits(visits, assay_json_member(tracked, "events", json_array));
     size_t worst = 0, count = json_object_size(series);
 
-    ASSAY_EACH_VALUE (own, series) {
+    ASSAY_JSON_EACH_VALUE (own, series) {
         const json_t *last = json_array_get(own, json_array_size(own) - 1);
-        json_t *record = assay_finding(list, "series", tracked, last);
+        json_t *record = assay_json_finding(list, "series", tracked, last);
 
         ASSAY_COPY_KEYS(record, last, "device", "backend");
         assay_record_set_text(record, "peer", assay_record_text(last, "peer"));

@@ -7,10 +7,10 @@
 #include "analysis/config_diff.h"
 #include "analysis/findings.h"
 #include "analysis/history/changepoint.h"
+#include "common/stats.h"
 #include "common/util.h"
 #include "output/text/details.h"
 #include "results/json.h"
-#include "results/rate.h"
 
 typedef struct {
     json_t *record, *shifts;
@@ -22,8 +22,9 @@ typedef struct {
 
 json_t *assay_visit_differences(const json_t *before, const json_t *after)
 {
-    return assay_differences(json_object_get(before, "head"), json_object_get(before, "described"),
-                             json_object_get(after, "head"), json_object_get(after, "described"));
+    return assay_json_differences(
+        json_object_get(before, "head"), json_object_get(before, "described"),
+        json_object_get(after, "head"), json_object_get(after, "described"));
 }
 
 /* Appends a shift, with what else changed from one row's run to another's. */
@@ -51,7 +52,8 @@ static void add_change(const series *s, const assay_changepoint *found)
     size_t before = found->first - assay_min(found->doubt + 1, found->first);
     json_t *shift = add_shift(s, kinds[found->kind], began, s->rows[before],
                               s->rows[assay_min(found->first + found->doubt, s->count - 1)]);
-    double from = assay_speed(s->record, found->from), to = assay_speed(s->record, found->to);
+    double from = assay_json_speed(s->record, found->from),
+           to = assay_json_speed(s->record, found->to);
     double change = found->to / found->from - 1;
 
     if (found->kind == ASSAY_DRIFT)
@@ -82,7 +84,7 @@ static void add_failures(const series *s, const json_t *rows)
     const json_t *row, *before = NULL;
     json_t *streak = NULL;
 
-    ASSAY_EACH (row, rows) {
+    ASSAY_JSON_EACH (row, rows) {
         if (has_rate(row) && streak)
             assay_record_set_text(streak, "until", assay_record_text(row, "time"));
         if (has_rate(row)) {
@@ -153,7 +155,7 @@ void assay_series_fill(json_t *record, const json_t *rows, const json_t *visits,
     json_t *points = json_array();
     const char *verdict;
 
-    ASSAY_EACH (row, rows) {
+    ASSAY_JSON_EACH (row, rows) {
         json_t *point = json_object();
 
         ASSAY_COPY_KEYS(point, row, "time", "status");
@@ -162,7 +164,7 @@ void assay_series_fill(json_t *record, const json_t *rows, const json_t *visits,
         if (!has_rate(row))
             continue;
         ASSAY_COPY_KEYS(point, row, "median");
-        s.speeds[s.count] = assay_speed(record, assay_record_number(row, "median"));
+        s.speeds[s.count] = assay_json_speed(record, assay_record_number(row, "median"));
         s.rows[s.count++] = row;
     }
     verdict = add_trend(&s, threshold);
@@ -188,7 +190,7 @@ static json_t *number_runs(const json_t *visits, bool burns)
     json_t *places = json_object();
     const json_t *visit;
 
-    ASSAY_EACH (visit, visits) {
+    ASSAY_JSON_EACH (visit, visits) {
         const char *run = assay_record_text(visit, "run");
 
         if (assay_head_is_burn(json_object_get(visit, "head")) == burns &&
@@ -209,10 +211,10 @@ static bool has_passed_since(const json_t *row, json_t *all, const json_t *place
 {
     const json_t *other;
 
-    ASSAY_EACH_VALUE (other, all) {
+    ASSAY_JSON_EACH_VALUE (other, all) {
         const json_t *last = last_of(other);
 
-        if (has_rate(last) && assay_is_same_case(last, row) &&
+        if (has_rate(last) && assay_json_is_same_case(last, row) &&
             assay_record_is(last, "backend", assay_record_text(row, "backend")) &&
             place_of(places, last) > place_of(places, row))
             return true;

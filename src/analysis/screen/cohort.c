@@ -71,7 +71,7 @@ static void add_rows(model *m, size_t subject, const assay_mark *first, const as
     m->marks = assay_grow(m->marks, m->reading_count, sizeof(assay_mark *));
     m->readings[m->reading_count] =
         (assay_cohort_sample){ (uint32_t)subject, (uint32_t)(c - m->cohorts),
-                               .speed = assay_speed(c->work, first->median) };
+                               .speed = assay_json_speed(c->work, first->median) };
     m->marks[m->reading_count++] = first;
 }
 
@@ -113,7 +113,7 @@ static void add_slow(assay_subject *subject, const cohort *c, const assay_mark *
     char *hint = assay_sensors_contrast(
         mark->borrowed ? (assay_packed_sensors){ 0 } : mark->sensors, c->usual);
 
-    assay_flaw_slow(subject, "slow", c->work, mark, assay_speed(c->work, speed), "its peers'",
+    assay_flaw_slow(subject, "slow", c->work, mark, assay_json_speed(c->work, speed), "its peers'",
                     hint);
     free(hint);
 }
@@ -155,10 +155,10 @@ static void add_missing(const model *m, assay_subject *subject, const cohort *c)
             how = "is unsupported";
             break;
         }
-        if (assay_is_same_case(work, c->work))
+        if (assay_json_is_same_case(work, c->work))
             how = "ran with other parameters";
     }
-    assay_set_sentence(assay_flaw(subject, "missing", c->work), "text",
+    assay_set_sentence(assay_json_flaw(subject, "missing", c->work), "text",
                        "%s %s; %zu of the %zu like devices have it", name, how, c->present,
                        m->count);
     free(name);
@@ -206,16 +206,16 @@ static void find_different(const model *m, const char *key, assay_findings_list 
     json_object_foreach (counts, value, count)
         usual = 2 * json_integer_value(count) > known ? value : usual;
     if (!usual && known)
-        assay_notice(notices, "mixed", "", false,
-                     "%s: there are %zu kinds of %s, and none is the usual one", m->title,
-                     json_object_size(counts), key);
+        assay_add_notice(notices, "mixed", "", false,
+                         "%s: there are %zu kinds of %s, and none is the usual one", m->title,
+                         json_object_size(counts), key);
     for (size_t i = 0; i < m->count && usual; i++) {
         json_t *flaw;
 
         value = assay_record_text(m->subjects[i]->visit->device, key);
         if (!*value || strcmp(value, usual) == 0)
             continue;
-        flaw = assay_flaw(m->subjects[i], "differs", NULL);
+        flaw = assay_json_flaw(m->subjects[i], "differs", NULL);
         assay_record_set_text(flaw, "what", key);
         assay_set_sentence(flaw, "text", "its %s is %s, where %.0f like devices have %s", key,
                            value, assay_record_number(counts, usual), usual);
@@ -226,17 +226,17 @@ static void find_different(const model *m, const char *key, assay_findings_list 
 static void add_cohort(const model *m, const cohort *c, const assay_cohort_stats *norm,
                        assay_findings_list *list)
 {
-    json_t *record = assay_finding(list, "cohort", NULL, c->work), *bins = json_array();
+    json_t *record = assay_json_finding(list, "cohort", NULL, c->work), *bins = json_array();
 
     ASSAY_COPY_KEYS(record, m->subjects[0]->visit->device, "name", "backend");
     json_object_set_new(record, "count", json_integer((json_int_t)norm->count));
     json_object_set_new(record, "failed", json_integer((json_int_t)c->failed));
-    assay_record_set_number(record, "median", assay_speed(c->work, norm->median));
+    assay_record_set_number(record, "median", assay_json_speed(c->work, norm->median));
     assay_record_set_number(record, "least", c->least);
     assay_record_set_number(record, "most", c->most);
     assay_record_set_number(record, "limit", c->limit);
     assay_record_set_number(record, "sigma", norm->sigma);
-    assay_record_set_number(record, "cutoff", assay_speed(c->work, norm->cutoff));
+    assay_record_set_number(record, "cutoff", assay_json_speed(c->work, norm->cutoff));
     for (size_t i = 0; i < ASSAY_COHORT_BINS; i++)
         json_array_append_new(bins, json_integer((json_int_t)c->bins[i]));
     json_object_set_new(record, "bins", bins);
@@ -252,21 +252,21 @@ static void add_cohorts(const model *m, assay_findings_list *notices, assay_find
             add_cohort(m, &m->cohorts[i], &m->norms[i], cohorts);
     }
     if (m->count < ASSAY_MIN_PEERS)
-        assay_notice(notices, "peers", "", false,
-                     "%s: too few peers to judge speed: %zu device%s, and it takes %d", m->title,
-                     m->count, assay_plural(m->count), ASSAY_MIN_PEERS);
+        assay_add_notice(notices, "peers", "", false,
+                         "%s: too few peers to judge speed: %zu device%s, and it takes %d",
+                         m->title, m->count, assay_plural(m->count), ASSAY_MIN_PEERS);
     else if (small)
-        assay_notice(notices, "peers", "", false,
-                     "%s: too few peers to judge speed in %zu case%s, which under %d devices "
-                     "passed with the same parameters",
-                     m->title, small, assay_plural(small), ASSAY_MIN_PEERS);
+        assay_add_notice(notices, "peers", "", false,
+                         "%s: too few peers to judge speed in %zu case%s, which under %d devices "
+                         "passed with the same parameters",
+                         m->title, small, assay_plural(small), ASSAY_MIN_PEERS);
 }
 
 void assay_screen_peers(const assay_ledger *ledger, assay_subject *const *subjects, size_t count,
                         double threshold, assay_findings_list *notices,
                         assay_findings_list *cohorts)
 {
-    model m = { ledger, subjects, count, assay_model_text(subjects[0]->visit->device),
+    model m = { ledger, subjects, count, assay_json_model_text(subjects[0]->visit->device),
                 .places = assay_new(json_array_size(ledger->works), sizeof(size_t)) };
 
     take_readings(&m);

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/stats.h"
 #include "common/util.h"
-#include "results/rate.h"
 
 #define MIN_SIGMA 0.001 /* rates that agree better than this are taken to agree this well */
 #define TRIM 3.5        /* deviations, beyond which a value has no part in the deviation */

@@ -16,7 +16,7 @@ typedef struct {
 } assay_subject;
 
 /* Appends a flaw, about a case unless `work` is NULL, and lends it. */
-json_t *assay_flaw(assay_subject *subject, const char *kind, const json_t *work);
+json_t *assay_json_flaw(assay_subject *subject, const char *kind, const json_t *work);
 
 /* The same for a row that is slower than `expected`, which `what` names. `hint` may be empty. */
 json_t *assay_flaw_slow(assay_subject *subject, const char *kind, const json_t *work,

@@ -57,7 +57,7 @@ static const assay_mark *row_for(const assay_ledger *ledger, const assay_visit *
         const json_t *work = assay_ledger_work(ledger, first), *before;
 
         i = (size_t)(end - visit->marks);
-        if (!assay_is_same_case(work, which) ||
+        if (!assay_json_is_same_case(work, which) ||
             (first->of_several && json_object_get(work, "total")))
             continue;
         mark = first->outcome == ASSAY_ROW_PASSED ? assay_rows_middle(work, first, end) : end - 1;
@@ -65,7 +65,7 @@ static const assay_mark *row_for(const assay_ledger *ledger, const assay_visit *
         if (mark->outcome != ASSAY_ROW_UNSUPPORTED &&
             (!chosen || length_of(work) > length_of(before) ||
              (length_of(work) == length_of(before) &&
-              assay_speed(work, mark->median) < assay_speed(work, chosen->median))))
+              assay_json_speed(work, mark->median) < assay_json_speed(work, chosen->median))))
             chosen = mark;
     }
     return chosen;
@@ -75,8 +75,8 @@ static const assay_mark *row_for(const assay_ledger *ledger, const assay_visit *
 static bool hold_to(assay_subject *subject, const json_t *work, const assay_mark *mark,
                     const assay_requirement *floor)
 {
-    double least = floor->is_share ? floor->value * assay_speed(work, mark->limit)
-                                   : assay_speed(work, floor->value);
+    double least = floor->is_share ? floor->value * assay_json_speed(work, mark->limit)
+                                   : assay_json_speed(work, floor->value);
     size_t flaws = json_array_size(subject->flaws);
     char what[48] = "the floor of";
 
@@ -86,12 +86,12 @@ static bool hold_to(assay_subject *subject, const json_t *work, const assay_mark
     if (floor->is_share)
         assay_print_to(what, sizeof what, "%g%% of the limit,", 100 * floor->value);
     if (mark->in_cache || isnan(least))
-        assay_set_sentence(assay_flaw(subject, "floor", work), "text",
+        assay_set_sentence(assay_json_flaw(subject, "floor", work), "text",
                            "%s/%s cannot be held to its floor, as %s", floor->benchmark,
                            floor->which,
                            mark->in_cache ? "it ran in the cache" : "its limit is not known");
-    else if (assay_speed(work, mark->median) < least * (1 - 1e-12))
-        assay_flaw_slow(subject, "floor", work, mark, assay_speed(work, least), what, "");
+    else if (assay_json_speed(work, mark->median) < least * (1 - 1e-12))
+        assay_flaw_slow(subject, "floor", work, mark, assay_json_speed(work, least), what, "");
     return json_array_size(subject->flaws) == flaws;
 }
 
@@ -99,8 +99,8 @@ static bool is_missed_already(const assay_subject *subject, const json_t *which)
 {
     const json_t *flaw;
 
-    ASSAY_EACH (flaw, subject->flaws) {
-        if (assay_record_is(flaw, "kind", "missing") && assay_is_same_case(flaw, which))
+    ASSAY_JSON_EACH (flaw, subject->flaws) {
+        if (assay_record_is(flaw, "kind", "missing") && assay_json_is_same_case(flaw, which))
             return true;
     }
     return false;
@@ -114,8 +114,8 @@ static bool hold_fleet_to(const json_t *work, const assay_mark *mark,
     bool met = hold_to(&fleet, work, mark, floor);
 
     if (fleet.flaws)
-        assay_notice(notices, "floor", "", true, "on all ranks together, %s",
-                     assay_record_text(json_array_get(fleet.flaws, 0), "text"));
+        assay_add_notice(notices, "floor", "", true, "on all ranks together, %s",
+                         assay_record_text(json_array_get(fleet.flaws, 0), "text"));
     json_decref(fleet.flaws);
     return met;
 }
@@ -137,7 +137,8 @@ static double standing(const assay_ledger *ledger, const assay_mark *mark,
 {
     const json_t *work = assay_ledger_work(ledger, mark);
 
-    return assay_speed(work, mark->median) / (floor->is_share ? assay_speed(work, mark->limit) : 1);
+    return assay_json_speed(work, mark->median) /
+           (floor->is_share ? assay_json_speed(work, mark->limit) : 1);
 }
 
 /* `worst` is the row of the lowest standing, or else any. */
@@ -172,7 +173,7 @@ static bool check_floor(const assay_ledger *ledger, assay_subject *subjects, jso
     const assay_mark *worst = NULL;
     size_t count = 0, met = 0;
 
-    ASSAY_EACH_VALUE (place, places) {
+    ASSAY_JSON_EACH_VALUE (place, places) {
         assay_subject *subject = &subjects[json_integer_value(place)];
         const assay_mark *mark = row_for(ledger, subject->visit, which);
         const json_t *work;
@@ -189,12 +190,12 @@ static bool check_floor(const assay_ledger *ledger, assay_subject *subjects, jso
         of_several = of_several || mark->of_several;
     }
     required = count && !of_several && (!floor->group || 2 * count >= json_object_size(places));
-    ASSAY_EACH_VALUE (place, places) {
+    ASSAY_JSON_EACH_VALUE (place, places) {
         assay_subject *subject = &subjects[json_integer_value(place)];
 
         if (required && !row_for(ledger, subject->visit, which) &&
             !is_missed_already(subject, which))
-            assay_set_sentence(assay_flaw(subject, "missing", which), "text",
+            assay_set_sentence(assay_json_flaw(subject, "missing", which), "text",
                                "%s/%s is missing, and has a floor", floor->benchmark, floor->which);
     }
     if (worst)
@@ -216,9 +217,9 @@ static void check_floors(const assay_ledger *ledger, assay_subject *subjects, js
         while (first->group && i < contract->floor_count &&
                contract->floors[i].group == first->group);
         if (!any)
-            assay_notice(notices, "floor", "", true,
-                         "no device has a row of %s/%s, which has a floor%s", first->benchmark,
-                         first->which, first->group ? ", or of another case of that line" : "");
+            assay_add_notice(notices, "floor", "", true,
+                             "no device has a row of %s/%s, which has a floor%s", first->benchmark,
+                             first->which, first->group ? ", or of another case of that line" : "");
     }
 }
 
@@ -263,16 +264,16 @@ static void check_hosts(const assay_ledger *ledger, const assay_subject *subject
 
     for (size_t i = 0; i < ledger->count; i++)
         note_host(seen, assay_record_text(ledger->visits[i].device, "host"));
-    ASSAY_EACH_VALUE (place, places)
+    ASSAY_JSON_EACH_VALUE (place, places)
         note_host(counted,
                   assay_record_text(subjects[json_integer_value(place)].visit->device, "host"));
     json_object_foreach (hosts, host, unused) {
         if (has_reported(counted, host))
             met++;
         else
-            assay_notice(notices, "absent", host, true, "%s %s", host,
-                         has_reported(seen, host) ? "has reported, but has no GPU now"
-                                                  : "never reported a device");
+            assay_add_notice(notices, "absent", host, true, "%s %s", host,
+                             has_reported(seen, host) ? "has reported, but has no GPU now"
+                                                      : "never reported a device");
     }
     if (json_object_size(hosts))
         add_term(notices, assay_format("each expected host reports"), json_object_size(hosts), met);
@@ -288,8 +289,8 @@ void assay_screen_contract(const assay_ledger *ledger, assay_subject *subjects, 
 
     check_floors(ledger, subjects, places, contract, notices);
     if (devices < contract->devices)
-        assay_notice(notices, "count", "", true, "found %zu of the %.0f devices expected", devices,
-                     (double)contract->devices);
+        assay_add_notice(notices, "count", "", true, "found %zu of the %.0f devices expected",
+                         devices, (double)contract->devices);
     if (contract->devices)
         add_term(notices, assay_format("devices >= %.0f", (double)contract->devices),
                  contract->devices, devices);

@@ -11,7 +11,7 @@
 #include "output/text/details.h"
 #include "results/json.h"
 
-json_t *assay_flaw(assay_subject *subject, const char *kind, const json_t *work)
+json_t *assay_json_flaw(assay_subject *subject, const char *kind, const json_t *work)
 {
     json_t *flaw = json_pack("{ss}", "kind", kind);
 
@@ -35,11 +35,11 @@ static assay_label day_of(const char *earlier)
 json_t *assay_flaw_slow(assay_subject *subject, const char *kind, const json_t *work,
                         const assay_mark *mark, double expected, const char *what, const char *hint)
 {
-    double shortfall = 1 - assay_speed(work, mark->median) / assay_speed(work, expected);
+    double shortfall = 1 - assay_json_speed(work, mark->median) / assay_json_speed(work, expected);
     /* That the run found no cause is no news beside one that its peers show. */
     const char *own = *hint && strstr(mark->cause, "no cause was found") ? "" : mark->cause;
     char *cause = assay_format("%s%s%s", own, *own && *hint ? "; " : "", hint);
-    json_t *flaw = assay_flaw(subject, kind, work);
+    json_t *flaw = assay_json_flaw(subject, kind, work);
     char *name = assay_prose_case(work);
 
     subject->shortfall = fmax(subject->shortfall, shortfall);
@@ -134,7 +134,7 @@ static void find_unhealthy(const assay_ledger *ledger, const json_t *way, assay_
             if (json_object_get(known, text))
                 continue;
             assay_count_up(known, text);
-            flaw = assay_flaw(subject, "failed", NULL);
+            flaw = assay_json_flaw(subject, "failed", NULL);
             assay_record_set_text(flaw, "what", "health");
             assay_set_sentence(flaw, "text", "its health check failed%s: %s",
                                day_of(visit == subject->ordinary ? NULL : visit->started).text,
@@ -157,10 +157,10 @@ static void find_failed(const assay_ledger *ledger, assay_subject *subject,
             continue;
         name = assay_prose_case(work);
         if (mark->joint && !*mark->culprit) {
-            assay_notice(notices, "run", "", true, "%s failed on all ranks together%s (%s): %s",
-                         name, day_of(mark->earlier).text, mark->status, mark->reason);
+            assay_add_notice(notices, "run", "", true, "%s failed on all ranks together%s (%s): %s",
+                             name, day_of(mark->earlier).text, mark->status, mark->reason);
         } else {
-            flaw = assay_flaw(subject, "failed", work);
+            flaw = assay_json_flaw(subject, "failed", work);
             assay_record_set_text(flaw, "peer", mark->peer);
             assay_set_sentence(flaw, "text", "%s%s%s failed%s (%s)%s%s", name,
                                *mark->peer ? " with " : "", mark->peer, day_of(mark->earlier).text,
@@ -210,10 +210,11 @@ static void notice_slow_alike(const assay_ledger *ledger, const assay_subject *s
     if (!example)
         return;
     name = assay_prose_case(assay_ledger_work(ledger, example));
-    assay_notice(notices, "run", "", false,
-                 "%zu device%s not suspect, but slow against the hardware's limit, as in %s: %s; "
-                 "'assay show -q' lists such rows, and a floor in --require fails them",
-                 devices, devices == 1 ? " is" : "s are", name, example->cause);
+    assay_add_notice(
+        notices, "run", "", false,
+        "%zu device%s not suspect, but slow against the hardware's limit, as in %s: %s; "
+        "'assay show -q' lists such rows, and a floor in --require fails them",
+        devices, devices == 1 ? " is" : "s are", name, example->cause);
     free(name);
 }
 
@@ -225,11 +226,11 @@ static void notice_gone(const assay_visit *visit, json_t *told, assay_findings_l
     if (visit->fate == ASSAY_PRESENCE_PRESENT || json_object_get(told, visit->hardware))
         return;
     assay_count_up(told, visit->hardware);
-    assay_notice(notices, "absent", host, visit->fate == ASSAY_PRESENCE_ABSENT,
-                 visit->fate == ASSAY_PRESENCE_REPLACED
-                     ? "%s has replaced %s, which is left out"
-                     : "%s has lost %s: a later run there would have measured it, and did not",
-                 host, visit->hardware);
+    assay_add_notice(notices, "absent", host, visit->fate == ASSAY_PRESENCE_ABSENT,
+                     visit->fate == ASSAY_PRESENCE_REPLACED
+                         ? "%s has replaced %s, which is left out"
+                         : "%s has lost %s: a later run there would have measured it, and did not",
+                     host, visit->hardware);
 }
 
 static int compare_texts(const assay_subject *a, const assay_subject *b, const char *key)
@@ -314,7 +315,7 @@ static void set_cause(json_t *record, const json_t *flaws)
 static void add_screened(assay_findings_list *list, const assay_subject *subject)
 {
     const assay_visit *visit = subject->visit;
-    json_t *record = assay_finding(list, "screened", visit->device, NULL);
+    json_t *record = assay_json_finding(list, "screened", visit->device, NULL);
 
     assay_finding_judge(list, record,
                         subject->flaws    ? "suspect"
@@ -343,7 +344,7 @@ static census take_census(const assay_subject *subjects, size_t count)
     census c;
 
     for (size_t i = 0; i < count; i++) {
-        char *key = assay_device_on_host(subjects[i].visit->device);
+        char *key = assay_json_device_on_host(subjects[i].visit->device);
 
         assay_count_up(all, key);
         if (subjects[i].flaws || subjects[i].judged)
@@ -409,7 +410,7 @@ void assay_screen(assay_ledger *ledger, const assay_requirements *contract, doub
     json_t *gone = json_object(), *faults = json_object();
     const json_t *way, *problem;
 
-    ASSAY_EACH_VALUE (way, ledger->ways) {
+    ASSAY_JSON_EACH_VALUE (way, ledger->ways) {
         const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
 
         notice_gone(visit, gone, list);
@@ -421,7 +422,7 @@ void assay_screen(assay_ledger *ledger, const assay_requirements *contract, doub
     }
     screen_models(ledger, subjects, count, threshold, list, &cohorts);
     assay_screen_contract(ledger, subjects, count, contract, list);
-    ASSAY_EACH (problem, ledger->problems)
+    ASSAY_JSON_EACH (problem, ledger->problems)
         assay_problem_notice(list, problem, "", true);
     for (size_t i = 0; i < count; i++) {
         if (subjects[i].visit->fate == ASSAY_PRESENCE_ABSENT)

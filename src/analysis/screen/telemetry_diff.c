@@ -3,9 +3,9 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/stats.h"
 #include "common/util.h"
 #include "results/json.h"
-#include "results/rate.h"
 
 /* A reading stands out below `least` times the usual one, or at `excess` above it. */
 static const struct sensor {

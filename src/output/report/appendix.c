@@ -17,7 +17,7 @@ static json_t *take_inventory(const assay_dossier *dossier)
     json_t *items = json_object();
     const json_t *subject;
 
-    ASSAY_EACH (subject, dossier->subjects) {
+    ASSAY_JSON_EACH (subject, dossier->subjects) {
         json_t *facts = json_object(), *item;
         char *key;
 
@@ -71,7 +71,7 @@ void assay_doc_inventory(assay_document *doc)
 
     assay_doc_section(doc, too_many ? "Devices with a fault" : "Devices", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Hardware", "Software", ">Failed");
-    ASSAY_EACH_VALUE (item, items)
+    ASSAY_JSON_EACH_VALUE (item, items)
         if ((!too_many || assay_record_number(item, "failed") > 0) && assay_doc_has_room(doc))
             write_device(doc, item);
     assay_doc_end_table(doc);
@@ -87,7 +87,7 @@ static const char *command_line(assay_document *doc, const json_t *head)
 
     if (!out)
         return "";
-    ASSAY_EACH (word, json_object_get(head, "command"))
+    ASSAY_JSON_EACH (word, json_object_get(head, "command"))
         fprintf(out, "%s%s", word_at ? " " : "", assay_doc_keep(doc, assay_prose_param(word)));
     fclose(out);
     return assay_doc_keep(doc, text);
@@ -124,7 +124,7 @@ static void write_partial_checks(assay_document *doc)
     const char *gap, *name;
     json_t *cases;
 
-    ASSAY_EACH (record, doc->dossier->records) {
+    ASSAY_JSON_EACH (record, doc->dossier->records) {
         gap = assay_record_text(json_object_get(record, "check"), "partial");
         if (!*gap || (!json_object_get(seen, gap) && json_object_size(seen) == MAX_GAPS))
             continue;

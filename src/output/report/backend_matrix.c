@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "output/text/details.h"
 #include "results/fields.h"
 #include "results/json.h"
@@ -25,7 +25,7 @@ static json_t *new_grid(const char *title)
 
 static json_t *grid_of(const assay_matrix *matrix, const json_t *device)
 {
-    char *key = assay_device_on_host(device);
+    char *key = assay_json_device_on_host(device);
     json_t *grid = json_object_get(matrix->grids, key);
 
     free(key);
@@ -35,7 +35,7 @@ static json_t *grid_of(const assay_matrix *matrix, const json_t *device)
 void assay_matrix_device(assay_matrix *matrix, const json_t *device)
 {
     const char *name = assay_record_text(device, "device"), *id = strchr(name, ':');
-    char *key = assay_device_on_host(device);
+    char *key = assay_json_device_on_host(device);
 
     if (!matrix->grids)
         matrix->grids = json_object();
@@ -69,7 +69,7 @@ void assay_matrix_result(assay_matrix *matrix, const json_t *result, const json_
 /* Higher is better, whatever the unit; NaN without a rate. */
 static double speed(const json_t *cell)
 {
-    return assay_speed(cell, assay_result_figure(cell, "median"));
+    return assay_json_speed(cell, assay_json_result_figure(cell, "median"));
 }
 
 /* NULL if no cell has a rate. */
@@ -104,7 +104,7 @@ static void write_cell(FILE *out, json_t *row, const json_t *cell)
 {
     if (speed(cell) > 0)
         fprintf(out, " %*s %3.0f%%", CELL_WIDTH - 6,
-                assay_prose_figure(assay_result_figure(cell, "median")).text,
+                assay_prose_figure(assay_json_result_figure(cell, "median")).text,
                 assay_matrix_percent(row, cell));
     else if (!cell || assay_record_is(cell, "status", "unsupported"))
         fprintf(out, "%*s", CELL_WIDTH, "-");

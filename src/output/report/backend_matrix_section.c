@@ -10,7 +10,7 @@ static assay_cell rate_cell(assay_document *doc, json_t *row, const json_t *resu
     double percent = assay_matrix_percent(row, result);
 
     if (!isnan(percent))
-        return (assay_cell){ assay_doc_figure(doc, assay_result_figure(result, "median"), ""),
+        return (assay_cell){ assay_doc_figure(doc, assay_json_result_figure(result, "median"), ""),
                              assay_doc_text(doc, "%.0f%%", percent),
                              .tone = percent == 100 ? ASSAY_TONE_GOOD : ASSAY_TONE_PLAIN };
     if (!result || assay_row_outcome_of(result) == ASSAY_ROW_UNSUPPORTED)
@@ -32,7 +32,7 @@ static void write_grid(assay_document *doc, const json_t *grid)
         names[count++] = assay_doc_text(doc, ">%s", json_string_value(heading));
     }
     assay_doc_table(doc, names);
-    ASSAY_EACH_VALUE (row, json_object_get(grid, "rows")) {
+    ASSAY_JSON_EACH_VALUE (row, json_object_get(grid, "rows")) {
         const json_t *any = json_object_iter_value(json_object_iter(row));
         assay_cell cells[ASSAY_MAX_COLUMNS];
 
@@ -66,11 +66,11 @@ void assay_doc_backends(assay_document *doc)
     assay_matrix matrix = { 0 };
 
     assay_json_sort(subjects, by_start);
-    ASSAY_EACH (subject, subjects) {
+    ASSAY_JSON_EACH (subject, subjects) {
         const json_t *device = json_object_get(subject, "device");
 
         assay_matrix_device(&matrix, device);
-        ASSAY_EACH (result, json_object_get(subject, "results"))
+        ASSAY_JSON_EACH (result, json_object_get(subject, "results"))
             if (!json_object_get(result, "peer") && !json_object_get(result, "total") &&
                 !json_object_get(result, "shared_by"))
                 assay_matrix_result(&matrix, result, device);
@@ -78,7 +78,7 @@ void assay_doc_backends(assay_document *doc)
     assay_doc_section(doc, "Back ends side by side",
                       "The latest rate of each, and its share of the best. Rates share a row only "
                       "if the work was the same.");
-    ASSAY_EACH_VALUE (grid, matrix.grids)
+    ASSAY_JSON_EACH_VALUE (grid, matrix.grids)
         write_grid(doc, grid);
     assay_matrix_free(&matrix);
     json_decref(subjects);

@@ -38,11 +38,11 @@ static void add_line(assay_document *doc, assay_chart *chart, const struct curve
     const json_t *round, *first = json_array_get(rounds, 0);
     assay_chart_line *series = NULL;
 
-    ASSAY_EACH (round, rounds) {
+    ASSAY_JSON_EACH (round, rounds) {
         assay_chart_point point = {
             assay_record_number(round, "elapsed_seconds") / 60,
             curve->sensor ? assay_record_number(json_object_get(round, "sensors"), curve->sensor)
-                          : assay_result_figure(round, "median")
+                          : assay_json_result_figure(round, "median")
         };
 
         if (!assay_record_is(round, "case", curve->phase) || !(point.y > 0))
@@ -72,7 +72,7 @@ static void draw_curves(assay_document *doc, json_t *devices)
         };
         json_t *rounds;
 
-        ASSAY_EACH_VALUE (rounds, devices)
+        ASSAY_JSON_EACH_VALUE (rounds, devices)
             if (chart.count < MAX_CURVES)
                 add_line(doc, &chart, curve, rounds);
         if (chart.count)
@@ -85,7 +85,7 @@ static void write_outcome(assay_document *doc, const json_t *burn)
     const char *droops = "", *status = assay_record_text(burn, "status");
     const json_t *droop;
 
-    ASSAY_EACH (droop, json_object_get(burn, "droops"))
+    ASSAY_JSON_EACH (droop, json_object_get(burn, "droops"))
         droops = assay_doc_text(doc, "%s%s%s.", droops, *droops ? " " : "",
                                 assay_doc_keep(doc, assay_burn_droop(burn, droop)));
     ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, burn),
@@ -101,13 +101,13 @@ static void write_finds(assay_document *doc)
     const json_t *record, *find;
 
     ASSAY_DOC_TABLE(doc, "Device", "Wrong value");
-    ASSAY_EACH (record, doc->dossier->records) {
+    ASSAY_JSON_EACH (record, doc->dossier->records) {
         if (!assay_record_is(record, "record", "burn"))
             continue;
-        ASSAY_EACH (find, json_object_get(record, "finds"))
+        ASSAY_JSON_EACH (find, json_object_get(record, "finds"))
             if (assay_doc_has_room(doc))
                 ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, record),
-                              { .text = assay_doc_keep(doc, assay_burn_find(find)) });
+                              { .text = assay_doc_keep(doc, assay_burn_find_text(find)) });
     }
     assay_doc_end_table(doc);
 }
@@ -120,7 +120,7 @@ void assay_doc_burns(assay_document *doc)
     assay_doc_section(doc, "Burn", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Outcome", "Load", "Droop");
     for (int urgent = 1; urgent >= 0; urgent--) {
-        ASSAY_EACH (record, doc->dossier->records) {
+        ASSAY_JSON_EACH (record, doc->dossier->records) {
             if (!assay_record_is(record, "record", "burn") ||
                 assay_burn_needs_attention(record) != urgent)
                 continue;
@@ -131,7 +131,7 @@ void assay_doc_burns(assay_document *doc)
     }
     assay_doc_end_table(doc);
     write_finds(doc);
-    ASSAY_EACH (record, doc->dossier->records)
+    ASSAY_JSON_EACH (record, doc->dossier->records)
         if (assay_record_is(record, "record", "round"))
             json_array_append(assay_json_member(devices, key_of(doc, record), json_array),
                               (json_t *)record);

@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "analysis/config_diff.h"
+#include "common/stats.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "results/json.h"
-#include "results/rate.h"
 
 #define MIN_SWEEP 4 /* lengths */
 
@@ -59,14 +59,14 @@ static void find_sweeps(json_t *model)
 {
     json_t *all = json_object(), *group, *groups;
 
-    ASSAY_EACH_VALUE (group, json_object_get(model, "groups")) {
+    ASSAY_JSON_EACH_VALUE (group, json_object_get(model, "groups")) {
         char *key = sweep_key(json_array_get(group, 0));
 
         if (assay_length_of(json_array_get(group, 0)) > 0)
             json_array_append(assay_json_member(all, key, json_array), group);
         free(key);
     }
-    ASSAY_EACH_VALUE (groups, all) {
+    ASSAY_JSON_EACH_VALUE (groups, all) {
         assay_json_sort(groups, by_length);
         if (json_array_size(groups) >= MIN_SWEEP)
             json_object_set_nocheck(json_object_get(model, "sweeps"),
@@ -87,7 +87,7 @@ bool assay_is_inside_sweep(const json_t *model, const json_t *result)
 
 static json_t *model_of(json_t *models, json_t *device)
 {
-    char *title = assay_model_text(device);
+    char *title = assay_json_model_text(device);
     json_t *model = json_object_get(models, title);
 
     if (!model) {
@@ -103,10 +103,10 @@ json_t *assay_models_make(const assay_dossier *dossier)
 {
     json_t *models = json_object(), *subject, *result, *model;
 
-    ASSAY_EACH (subject, dossier->subjects) {
+    ASSAY_JSON_EACH (subject, dossier->subjects) {
         model = model_of(models, json_object_get(subject, "device"));
         json_array_append(json_object_get(model, "subjects"), subject);
-        ASSAY_EACH (result, json_object_get(subject, "results")) {
+        ASSAY_JSON_EACH (result, json_object_get(subject, "results")) {
             char *key = work_key(result, json_object_get(result, "params"));
 
             json_array_append(assay_json_member(json_object_get(model, "groups"), key, json_array),
@@ -114,15 +114,15 @@ json_t *assay_models_make(const assay_dossier *dossier)
             free(key);
         }
     }
-    ASSAY_EACH_VALUE (model, models)
+    ASSAY_JSON_EACH_VALUE (model, models)
         find_sweeps(model);
     return models;
 }
 
 static bool fits_sheet(const json_t *sheet, const json_t *subject, json_t *works)
 {
-    json_t *differences = assay_differences(NULL, json_object_get(sheet, "device"), NULL,
-                                            json_object_get(subject, "device"));
+    json_t *differences = assay_json_differences(NULL, json_object_get(sheet, "device"), NULL,
+                                                 json_object_get(subject, "device"));
     bool fits = sheet && !json_array_size(differences);
     const json_t *unused;
     const char *key;
@@ -138,11 +138,11 @@ json_t *assay_model_sheets(const json_t *model)
     json_t *sheets = json_array(), *latest = json_object();
     const json_t *subject, *result;
 
-    ASSAY_EACH (subject, json_object_get(model, "subjects")) {
+    ASSAY_JSON_EACH (subject, json_object_get(model, "subjects")) {
         const char *id = assay_record_text(json_object_get(subject, "device"), "device");
         json_t *sheet = json_object_get(latest, id), *works = json_object();
 
-        ASSAY_EACH (result, json_object_get(subject, "results")) {
+        ASSAY_JSON_EACH (result, json_object_get(subject, "results")) {
             char *key = work_key(result, json_object_get(result, "params"));
 
             assay_count_up(works, key);
@@ -163,17 +163,17 @@ json_t *assay_model_sheets(const json_t *model)
     return sheets;
 }
 
-assay_tally assay_tally_of(const json_t *group)
+assay_group_stats assay_group_stats_of(const json_t *group)
 {
     double *medians = assay_new(json_array_size(group), sizeof *medians);
     double *limits = assay_new(json_array_size(group), sizeof *limits);
     bool lower = assay_record_is(json_array_get(group, 0), "better", "lower");
-    assay_tally spread = { .least = INFINITY, .most = -INFINITY };
+    assay_group_stats spread = { .least = INFINITY, .most = -INFINITY };
     size_t limit_count = 0;
     const json_t *result;
 
-    ASSAY_EACH (result, group) {
-        double median = assay_result_figure(result, "median");
+    ASSAY_JSON_EACH (result, group) {
+        double median = assay_json_result_figure(result, "median");
 
         spread.failed += assay_row_outcome_of(result) == ASSAY_ROW_FAILED;
         if (isnan(median))
@@ -183,8 +183,8 @@ assay_tally assay_tally_of(const json_t *group)
         spread.least = fmin(spread.least, median);
         spread.most = fmax(spread.most, median);
         medians[spread.count++] = median;
-        if (assay_result_figure(result, "limit") > 0)
-            limits[limit_count++] = assay_result_figure(result, "limit");
+        if (assay_json_result_figure(result, "limit") > 0)
+            limits[limit_count++] = assay_json_result_figure(result, "limit");
     }
     spread.median = spread.count ? assay_median(medians, spread.count) : NAN;
     spread.limit = limit_count ? assay_median(limits, limit_count) : NAN;

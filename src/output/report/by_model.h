@@ -30,8 +30,8 @@ typedef struct {
     double median, limit;
     double least, most;
     const json_t *worst;
-} assay_tally;
+} assay_group_stats;
 
-assay_tally assay_tally_of(const json_t *group);
+assay_group_stats assay_group_stats_of(const json_t *group);
 
 #endif

@@ -106,7 +106,7 @@ static bool has_failed_row(const json_t *run)
 {
     const json_t *subject;
 
-    ASSAY_EACH (subject, json_object_get(run, "subjects"))
+    ASSAY_JSON_EACH (subject, json_object_get(run, "subjects"))
         if (json_array_size(json_object_get(subject, "failed")))
             return true;
     return false;
@@ -118,7 +118,7 @@ json_t *assay_run_problems(const json_t *run)
     double status = assay_record_number(end, "exit");
     json_t *texts = json_array();
 
-    ASSAY_EACH (problem, json_object_get(end, "problems"))
+    ASSAY_JSON_EACH (problem, json_object_get(end, "problems"))
         append_text(texts, assay_prose_param(problem));
     if (!end)
         append_text(texts, assay_format("the run was interrupted, so results may be missing"));

@@ -3,7 +3,7 @@
 #ifndef ASSAY_OUTPUT_REPORT_COLLECT_H
 #define ASSAY_OUTPUT_REPORT_COLLECT_H
 
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "results/fields.h"
 
 /* Starts zeroed, and Jansson takes NULL for an empty array or object. */

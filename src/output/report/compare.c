@@ -55,7 +55,7 @@ static void write_pair(assay_document *doc, const json_t *pair, const json_t *ch
     const char *differences = assay_doc_differences_cell(doc, pair).text;
     const json_t *change;
 
-    assay_doc_subsection(doc, assay_doc_keep(doc, assay_model_text(pair)));
+    assay_doc_subsection(doc, assay_doc_keep(doc, assay_json_model_text(pair)));
     assay_doc_paragraph(doc, assay_doc_text(doc, "A: %s", side_text(doc, pair, "a")));
     assay_doc_paragraph(doc, assay_doc_text(doc, "B: %s", side_text(doc, pair, "b")));
     if (*differences)
@@ -77,7 +77,7 @@ static void write_changes(assay_document *doc, const json_t *changes, const char
 
     assay_doc_section(doc, title, NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Case", ">A", ">B", ">Change", "95% interval", "Verdict");
-    ASSAY_EACH (change, changes) {
+    ASSAY_JSON_EACH (change, changes) {
         if (assay_is_fault(change) == faults && !assay_record_is(change, "verdict", "same") &&
             !assay_record_is(change, "verdict", "undecided") && assay_doc_has_room(doc))
             write_change(doc, change, true);
@@ -91,7 +91,7 @@ static void write_differences(assay_document *doc, const json_t *pairs)
     const json_t *pair;
     const char *text;
 
-    ASSAY_EACH (pair, pairs) {
+    ASSAY_JSON_EACH (pair, pairs) {
         text = !json_object_get(pair, "a")   ? "only in B"
                : !json_object_get(pair, "b") ? "only in A"
                                              : assay_doc_differences_cell(doc, pair).text;
@@ -117,7 +117,7 @@ void assay_doc_compare(assay_document *doc, const json_t *analysis)
     assay_doc_notices(doc, analysis);
     if (json_array_size(pairs) <= ASSAY_MAX_IN_DETAIL && doc->length != ASSAY_FAULTS_ONLY) {
         assay_doc_section(doc, "From A to B", NULL);
-        ASSAY_EACH (pair, pairs)
+        ASSAY_JSON_EACH (pair, pairs)
             write_pair(doc, pair, changes, &next);
         return;
     }

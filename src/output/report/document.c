@@ -187,7 +187,7 @@ assay_cell assay_doc_case_cell(assay_document *doc, const json_t *record)
     json_t *params = json_object_get(record, "params");
 
     return (assay_cell){ .text = assay_doc_keep(doc, assay_prose_case(record)),
-                         .detail = assay_doc_keep(doc, assay_work_text(record)),
+                         .detail = assay_doc_keep(doc, assay_json_work_text(record)),
                          .brief = json_object_size(params)
                                       ? assay_doc_keep(doc, assay_prose_size(params))
                                       : "" };
@@ -196,7 +196,7 @@ assay_cell assay_doc_case_cell(assay_document *doc, const json_t *record)
 assay_cell assay_doc_row_cell(assay_document *doc, const json_t *record)
 {
     assay_cell cell = assay_doc_case_cell(doc, record);
-    const char *seat = assay_doc_keep(doc, assay_seat_text(record));
+    const char *seat = assay_doc_keep(doc, assay_json_seat_text(record));
 
     cell.detail = assay_doc_join(doc, cell.detail, seat);
     cell.brief = assay_doc_join(

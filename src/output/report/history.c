@@ -22,8 +22,8 @@ static void write_shifts(assay_document *doc, const json_t *all)
 
     assay_doc_section(doc, "Steps, drifts and failures", NULL);
     ASSAY_DOC_TABLE(doc, "Began (UTC)", "Device", "Case", "Change", "What else changed then");
-    ASSAY_EACH (series, all) {
-        ASSAY_EACH (shift, json_object_get(series, "shifts")) {
+    ASSAY_JSON_EACH (series, all) {
+        ASSAY_JSON_EACH (shift, json_object_get(series, "shifts")) {
             if (assay_doc_has_room(doc))
                 ASSAY_DOC_ROW(
                     doc, { .text = date_text(doc, shift, "began") },
@@ -50,10 +50,10 @@ static void draw_series(assay_document *doc, const json_t *series)
         assay_chart_series(&chart, assay_record_text(series, "backend"), ASSAY_STROKE_CURVE);
     const json_t *point, *shift;
 
-    ASSAY_EACH (point, json_object_get(series, "points"))
+    ASSAY_JSON_EACH (point, json_object_get(series, "points"))
         assay_series_add(curve, assay_time_or_nan(point, "time"),
                          assay_number_or_nan(point, "median"));
-    ASSAY_EACH (shift, json_object_get(series, "shifts")) {
+    ASSAY_JSON_EACH (shift, json_object_get(series, "shifts")) {
         if (curve->count)
             assay_series_add(
                 assay_chart_series(&chart, assay_record_text(shift, "kind"), ASSAY_STROKE_MARK),
@@ -70,7 +70,7 @@ static const char *latest_figures(assay_document *doc, const json_t *series)
            most = doc->length == ASSAY_IN_FULL ? MAX_LISTED : MAX_LISTED / 2;
     const char *text = count > most ? "... " : "";
 
-    ASSAY_EACH (point, points) {
+    ASSAY_JSON_EACH (point, points) {
         if (point_at + most >= count)
             text =
                 assay_doc_text(doc, "%s%s ", text,
@@ -86,7 +86,7 @@ static void write_events(assay_document *doc, const json_t *device)
     const json_t *event;
 
     ASSAY_DOC_TABLE(doc, "When (UTC)", "What changed");
-    ASSAY_EACH (event, json_object_get(device, "events")) {
+    ASSAY_JSON_EACH (event, json_object_get(device, "events")) {
         if (assay_doc_has_room(doc))
             ASSAY_DOC_ROW(doc, { .text = date_text(doc, event, "time") },
                           assay_doc_differences_cell(doc, event));
@@ -96,8 +96,8 @@ static void write_events(assay_document *doc, const json_t *device)
 
 static bool is_of(assay_document *doc, const json_t *series, const json_t *device)
 {
-    return series && strcmp(assay_doc_keep(doc, assay_device_hardware(series)),
-                            assay_doc_keep(doc, assay_device_hardware(device))) == 0;
+    return series && strcmp(assay_doc_keep(doc, assay_json_device_hardware(series)),
+                            assay_doc_keep(doc, assay_json_device_hardware(device))) == 0;
 }
 
 /* The series are in the order of their devices; `next` is the first that is not yet written. */
@@ -143,7 +143,7 @@ static void list_devices(assay_document *doc, const json_t *devices)
 
     assay_doc_section(doc, "Devices", "Name one to see all of its results.");
     ASSAY_DOC_TABLE(doc, "Device", ">Runs", "First", "Last", "Verdict");
-    ASSAY_EACH (device, devices) {
+    ASSAY_JSON_EACH (device, devices) {
         if (assay_doc_has_room(doc))
             ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, device),
                           { .text = assay_doc_value(doc, "", device, "runs") },
@@ -167,6 +167,6 @@ void assay_doc_history(assay_document *doc, const json_t *analysis)
         list_devices(doc, devices);
         return;
     }
-    ASSAY_EACH (device, devices)
+    ASSAY_JSON_EACH (device, devices)
         write_device(doc, device, all, &next);
 }

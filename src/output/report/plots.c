@@ -2,12 +2,12 @@
 #include <math.h>
 #include <string.h>
 
+#include "common/stats.h"
 #include "common/util.h"
 #include "output/report/by_model.h"
 #include "output/report/sections.h"
 #include "output/text/details.h"
 #include "results/json.h"
-#include "results/rate.h"
 
 #define MIN_DISTRIBUTION 4 /* results */
 #define MIN_INTENSITY 0.01 /* the left edge of a roofline */
@@ -29,12 +29,12 @@ static void draw_sweeps(assay_document *doc, const json_t *model, const json_t *
     double limit = NAN, from = INFINITY, to = 0;
     assay_chart_line *series;
 
-    ASSAY_EACH (sweep, sweeps) {
+    ASSAY_JSON_EACH (sweep, sweeps) {
         series = assay_chart_series(
             &chart, assay_record_text(json_array_get(json_array_get(sweep, 0), 0), "case"),
             ASSAY_STROKE_CURVE);
-        ASSAY_EACH (group, sweep) {
-            assay_tally spread = assay_tally_of(group);
+        ASSAY_JSON_EACH (group, sweep) {
+            assay_group_stats spread = assay_group_stats_of(group);
             double length = assay_length_of(json_array_get(group, 0));
 
             assay_series_add(series, length, spread.median);
@@ -59,17 +59,17 @@ void assay_doc_sweeps(assay_document *doc, json_t *models)
                       "The same case at each size. A rate steps down where the data outgrows a "
                       "cache, and rises until a transfer is long enough to fill its link. Each "
                       "point is the median of a model's devices.");
-    ASSAY_EACH_VALUE (model, models) {
+    ASSAY_JSON_EACH_VALUE (model, models) {
         json_t *charts = json_object();
 
-        ASSAY_EACH_VALUE (sweep, json_object_get(model, "sweeps")) {
+        ASSAY_JSON_EACH_VALUE (sweep, json_object_get(model, "sweeps")) {
             const json_t *first = json_array_get(json_array_get(sweep, 0), 0);
             const char *key = assay_doc_text(doc, "%s\n%s", assay_record_text(first, "benchmark"),
                                              assay_record_text(first, "unit"));
 
             json_array_append(assay_json_member(charts, key, json_array), sweep);
         }
-        ASSAY_EACH_VALUE (sweeps, charts)
+        ASSAY_JSON_EACH_VALUE (sweeps, charts)
             draw_sweeps(doc, model, sweeps);
         json_decref(charts);
     }
@@ -89,12 +89,12 @@ static double best_rate(const json_t *model, const char *benchmark, const char *
     const json_t *group;
     double best = NAN;
 
-    ASSAY_EACH_VALUE (group, json_object_get(model, "groups")) {
+    ASSAY_JSON_EACH_VALUE (group, json_object_get(model, "groups")) {
         const json_t *first = json_array_get(group, 0);
 
         if (assay_record_is(first, "benchmark", benchmark) &&
             assay_record_is(first, "case", name) && belongs_on_roofline(first))
-            best = fmax(best, assay_tally_of(group).median);
+            best = fmax(best, assay_group_stats_of(group).median);
     }
     return best;
 }
@@ -140,25 +140,25 @@ static void add_kernels(assay_document *doc, assay_chart *chart, const json_t *m
 {
     json_t *largest = json_object(), *group;
 
-    ASSAY_EACH_VALUE (group, json_object_get(model, "groups")) {
-        const json_t *result = assay_tally_of(group).worst;
+    ASSAY_JSON_EACH_VALUE (group, json_object_get(model, "groups")) {
+        const json_t *result = assay_group_stats_of(group).worst;
         const char *name = assay_doc_keep(doc, assay_prose_case(result));
-        const json_t *rival = assay_tally_of(json_object_get(largest, name)).worst;
+        const json_t *rival = assay_group_stats_of(json_object_get(largest, name)).worst;
 
         if (belongs_on_roofline(result) &&
             assay_record_number(result, "flops") > assay_record_number(rival, "flops"))
             json_object_set(largest, name, group);
     }
-    ASSAY_EACH_VALUE (group, largest) {
-        assay_tally spread = assay_tally_of(group);
+    ASSAY_JSON_EACH_VALUE (group, largest) {
+        assay_group_stats spread = assay_group_stats_of(group);
         const json_t *result = spread.worst;
         double flops = assay_record_number(result, "flops");
-        double own = flops / assay_result_seconds(result) / 1e9;
+        double own = flops / assay_json_result_seconds(result) / 1e9;
 
         assay_series_add(assay_chart_series(chart, assay_doc_keep(doc, assay_prose_case(result)),
                                             ASSAY_STROKE_DOTS),
                          flops / assay_record_number(result, "bytes"),
-                         own * spread.median / assay_result_figure(result, "median"));
+                         own * spread.median / assay_json_result_figure(result, "median"));
     }
     json_decref(largest);
 }
@@ -171,7 +171,7 @@ void assay_doc_rooflines(assay_document *doc, json_t *models)
                       "Memory bounds a kernel under the slope, and arithmetic one under the flat "
                       "part. Solid roofs are the rates measured by memory and flops, and dashed "
                       "ones the hardware's limits. A point near its roof leaves nothing to gain.");
-    ASSAY_EACH_VALUE (model, models) {
+    ASSAY_JSON_EACH_VALUE (model, models) {
         assay_chart chart = { .title = assay_record_text(model, "title"),
                               .x_title = "floating-point operations a byte",
                               .y_title = "GFLOP/s",
@@ -185,14 +185,16 @@ void assay_doc_rooflines(assay_document *doc, json_t *models)
     }
 }
 
-static void write_distribution(assay_document *doc, const json_t *group, const assay_tally *spread)
+static void write_distribution(assay_document *doc, const json_t *group,
+                               const assay_group_stats *spread)
 {
-    double worst = assay_result_figure(spread->worst, "median");
+    double worst = assay_json_result_figure(spread->worst, "median");
     size_t bins[ASSAY_BINS] = { 0 };
     const json_t *result;
 
-    ASSAY_EACH (result, group)
-        assay_bins_add(bins, assay_result_figure(result, "median"), spread->least, spread->most);
+    ASSAY_JSON_EACH (result, group)
+        assay_bins_add(bins, assay_json_result_figure(result, "median"), spread->least,
+                       spread->most);
     ASSAY_DOC_ROW(
         doc, assay_doc_case_cell(doc, spread->worst),
         { .text = assay_doc_text(doc, "%zu", spread->count) },
@@ -209,10 +211,10 @@ void assay_doc_distributions(assay_document *doc, json_t *models)
     assay_doc_section(doc, "Distributions",
                       "Results of the same model, back end and work. Some device is always the "
                       "worst: assay screen tells whether it is an outlier.");
-    ASSAY_EACH_VALUE (model, models) {
+    ASSAY_JSON_EACH_VALUE (model, models) {
         ASSAY_DOC_TABLE(doc, "Case", ">Results", ">Median", "Spread", ">Worst", "Worst device");
-        ASSAY_EACH_VALUE (group, json_object_get(model, "groups")) {
-            assay_tally spread = assay_tally_of(group);
+        ASSAY_JSON_EACH_VALUE (group, json_object_get(model, "groups")) {
+            assay_group_stats spread = assay_group_stats_of(group);
 
             if (spread.count < MIN_DISTRIBUTION || assay_is_inside_sweep(model, spread.worst))
                 continue;

@@ -78,7 +78,7 @@ void assay_doc_notices(assay_document *doc, const json_t *analysis)
     assay_doc_section(doc, "Notices", NULL);
     ASSAY_DOC_TABLE(doc, "Kind", "Notice");
     for (int faults = 1; faults >= (doc->length == ASSAY_FAULTS_ONLY); faults--) {
-        ASSAY_EACH (notice, assay_findings(analysis, "notice")) {
+        ASSAY_JSON_EACH (notice, assay_findings(analysis, "notice")) {
             const char *host =
                 assay_record_is(notice, "kind", "run") ? assay_record_text(notice, "host") : "";
 
@@ -125,7 +125,7 @@ static void write_analysis(assay_document *doc, json_t *analysis)
     kind->write(doc, analysis);
     if (doc->length == ASSAY_IN_FULL) {
         assay_doc_section(doc, "Method", NULL);
-        ASSAY_EACH (text, json_object_get(summary, "method"))
+        ASSAY_JSON_EACH (text, json_object_get(summary, "method"))
             assay_doc_paragraph(doc, json_is_string(text) ? json_string_value(text) : "");
         assay_doc_commands(doc, alone);
     }
@@ -137,7 +137,7 @@ void assay_document_write(assay_document doc)
     json_t *analysis;
 
     doc.texts = json_array();
-    ASSAY_EACH (analysis, doc.dossier->analyses)
+    ASSAY_JSON_EACH (analysis, doc.dossier->analyses)
         write_analysis(&doc, analysis);
     if (json_array_size(doc.dossier->runs) || !doc.verdicts)
         assay_doc_runs(&doc);

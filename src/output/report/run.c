@@ -21,9 +21,9 @@ static census take_census(const assay_dossier *dossier)
     const json_t *subject, *run;
     census c = { 0 };
 
-    ASSAY_EACH (subject, dossier->subjects) {
+    ASSAY_JSON_EACH (subject, dossier->subjects) {
         const json_t *device = json_object_get(subject, "device");
-        char *hardware = assay_device_on_host(device);
+        char *hardware = assay_json_device_on_host(device);
 
         assay_count_up(devices, hardware);
         json_object_set(hosts, assay_record_text(device, "host"), json_null());
@@ -31,7 +31,7 @@ static census take_census(const assay_dossier *dossier)
             assay_count_up(failed, hardware);
         free(hardware);
     }
-    ASSAY_EACH (run, dossier->runs) {
+    ASSAY_JSON_EACH (run, dossier->runs) {
         json_t *problems = assay_run_problems(run);
         double status = assay_record_number(json_object_get(run, "end"), "exit");
 
@@ -109,7 +109,7 @@ static const char *remarks_on(assay_document *doc, const json_t *result)
     if (*assay_prose_energy(result).text)
         text = assay_doc_join(
             doc, text, assay_doc_text(doc, "%s a unit of work", assay_prose_energy(result).text));
-    if (assay_result_figure(result, "communication_seconds") >= 0)
+    if (assay_json_result_figure(result, "communication_seconds") >= 0)
         text = assay_doc_join(
             doc, text,
             assay_doc_text(
@@ -139,19 +139,19 @@ static void write_faults(assay_document *doc)
 
     assay_doc_section(doc, "Faults", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Case", "Check", "Reason");
-    ASSAY_EACH (subject, doc->dossier->subjects)
-        ASSAY_EACH (result, json_object_get(subject, "failed"))
+    ASSAY_JSON_EACH (subject, doc->dossier->subjects)
+        ASSAY_JSON_EACH (result, json_object_get(subject, "failed"))
             if (assay_doc_has_room(doc))
                 ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, result),
                               assay_doc_row_cell(doc, result), status_cell(result),
                               { .text = remarks_on(doc, result) });
     assay_doc_end_table(doc);
     ASSAY_DOC_TABLE(doc, "Run", "Problem");
-    ASSAY_EACH (run, doc->dossier->runs) {
+    ASSAY_JSON_EACH (run, doc->dossier->runs) {
         const json_t *head = json_object_get(run, "head");
         json_t *problems = assay_run_problems(run);
 
-        ASSAY_EACH (problem, problems)
+        ASSAY_JSON_EACH (problem, problems)
             if (assay_doc_has_room(doc))
                 ASSAY_DOC_ROW(doc,
                               { .text = assay_record_text(head, "host"),
@@ -169,7 +169,7 @@ static void write_slow(assay_document *doc)
     assay_doc_section(doc, "Slow results",
                       "These are correct, but below the floor that a healthy device reaches.");
     ASSAY_DOC_TABLE(doc, "Device", "Case", ">Median", ">Floor", "Cause");
-    ASSAY_EACH (result, doc->dossier->slow)
+    ASSAY_JSON_EACH (result, doc->dossier->slow)
         if (assay_doc_has_room(doc))
             ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, result), assay_doc_row_cell(doc, result),
                           assay_doc_rate_cell(doc, result, "median", result),
@@ -184,7 +184,7 @@ static void write_growth(assay_document *doc)
 
     assay_doc_section(doc, "Error counters that grew", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "During the run");
-    ASSAY_EACH (record, doc->dossier->records)
+    ASSAY_JSON_EACH (record, doc->dossier->records)
         if (assay_record_is(record, "record", "health") &&
             json_object_size(json_object_get(record, "growth")) && assay_doc_has_room(doc))
             ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, record),
@@ -201,16 +201,16 @@ static bool is_charted(const assay_document *doc, const json_t *model, const jso
 static void write_result(assay_document *doc, const json_t *result)
 {
     const char *unit = assay_record_text(result, "unit");
-    assay_label interval = assay_result_interval(result);
+    assay_label interval = assay_json_result_interval(result);
     assay_cell check = status_cell(result);
 
     check.detail = remarks_on(doc, result);
     ASSAY_DOC_ROW(
         doc, assay_doc_row_cell(doc, result),
-        { .text = assay_doc_figure(doc, assay_result_figure(result, "median"), unit) },
+        { .text = assay_doc_figure(doc, assay_json_result_figure(result, "median"), unit) },
         { .text = *interval.text == '+' ? assay_doc_text(doc, "±%s", interval.text + 3) : "" },
-        { .text = assay_doc_figure(doc, assay_result_figure(result, "limit"), "") },
-        assay_doc_bar_cell(doc, assay_result_share(result)), check);
+        { .text = assay_doc_figure(doc, assay_json_result_figure(result, "limit"), "") },
+        assay_doc_bar_cell(doc, assay_json_result_share(result)), check);
 }
 
 static void write_sheet(assay_document *doc, const json_t *model, const json_t *sheet)
@@ -228,20 +228,20 @@ static void write_sheet(assay_document *doc, const json_t *model, const json_t *
     assay_doc_paragraph(
         doc, assay_doc_join(doc, about, assay_doc_value(doc, "warning: ", device, "warning")));
     ASSAY_DOC_TABLE(doc, "Case", ">Median", ">Interval", ">Limit", "Of limit", "Check");
-    ASSAY_EACH (result, json_object_get(sheet, "results"))
+    ASSAY_JSON_EACH (result, json_object_get(sheet, "results"))
         if ((assay_row_outcome_of(result) != ASSAY_ROW_PASSED || !is_charted(doc, model, result)) &&
             assay_doc_has_room(doc))
             write_result(doc, result);
     assay_doc_end_table(doc);
 }
 
-static void write_group(assay_document *doc, const json_t *group, const assay_tally *spread)
+static void write_group(assay_document *doc, const json_t *group, const assay_group_stats *spread)
 {
     const json_t *first = json_array_get(group, 0), *result;
     size_t passed = 0, unsupported;
     assay_cell check;
 
-    ASSAY_EACH (result, group)
+    ASSAY_JSON_EACH (result, group)
         passed += assay_row_outcome_of(result) == ASSAY_ROW_PASSED;
     unsupported = json_array_size(group) - passed - spread->failed;
     check =
@@ -266,8 +266,8 @@ static void write_model(assay_document *doc, const json_t *model)
 
     assay_doc_subsection(doc, assay_record_text(model, "title"));
     ASSAY_DOC_TABLE(doc, "Case", ">Median of all", ">Limit", "Of limit", "Check");
-    ASSAY_EACH_VALUE (group, json_object_get(model, "groups")) {
-        assay_tally spread = assay_tally_of(group);
+    ASSAY_JSON_EACH_VALUE (group, json_object_get(model, "groups")) {
+        assay_group_stats spread = assay_group_stats_of(group);
 
         if ((spread.failed || !is_charted(doc, model, json_array_get(group, 0))) &&
             assay_doc_has_room(doc))
@@ -282,7 +282,7 @@ static bool make_sheets(json_t *models)
     size_t count = 0;
     json_t *model;
 
-    ASSAY_EACH_VALUE (model, models) {
+    ASSAY_JSON_EACH_VALUE (model, models) {
         json_object_set_new(model, "sheets", assay_model_sheets(model));
         count += json_array_size(json_object_get(model, "sheets"));
     }
@@ -297,9 +297,9 @@ static void write_results(assay_document *doc, json_t *models, bool in_detail)
     assay_doc_section(doc, "Results against the limit",
                       "A full bar is the most that the hardware can do, going by its clocks and "
                       "widths. A row has no bar where no limit is known.");
-    ASSAY_EACH_VALUE (model, models) {
+    ASSAY_JSON_EACH_VALUE (model, models) {
         if (in_detail)
-            ASSAY_EACH (sheet, json_object_get(model, "sheets"))
+            ASSAY_JSON_EACH (sheet, json_object_get(model, "sheets"))
                 write_sheet(doc, model, sheet);
         else if (count++ < MAX_MODELS)
             write_model(doc, model);

@@ -13,7 +13,7 @@ static void write_suspects(assay_document *doc, const json_t *devices)
 
     assay_doc_section(doc, "Suspects, worst first", NULL);
     ASSAY_DOC_TABLE(doc, "Device", ">Shortfall", "Cause");
-    ASSAY_EACH (device, devices) {
+    ASSAY_JSON_EACH (device, devices) {
         bool slow = json_object_get(json_array_get(json_object_get(device, "flaws"), 0),
                                     "shortfall") != NULL;
 
@@ -34,7 +34,7 @@ static void write_terms(assay_document *doc, const json_t *summary)
 
     assay_doc_section(doc, "Contract", NULL);
     ASSAY_DOC_TABLE(doc, "Term", ">Met by", ">Worst", "Of limit");
-    ASSAY_EACH (term, json_object_get(summary, "terms")) {
+    ASSAY_JSON_EACH (term, json_object_get(summary, "terms")) {
         double asked = assay_record_number(term, "asked"), met = assay_record_number(term, "met");
 
         if (assay_doc_has_room(doc))
@@ -79,8 +79,8 @@ static void write_cohorts(assay_document *doc, const json_t *cohorts)
                       "by that case alone.");
     ASSAY_DOC_TABLE(doc, "Case", ">Devices", ">Median", ">Deviation", "Spread", ">Cutoff",
                     "Of limit");
-    ASSAY_EACH (cohort, cohorts) {
-        const char *model = assay_doc_keep(doc, assay_model_text(cohort));
+    ASSAY_JSON_EACH (cohort, cohorts) {
+        const char *model = assay_doc_keep(doc, assay_json_model_text(cohort));
 
         if (strcmp(model, present) != 0) {
             assay_doc_end_table(doc);
@@ -98,7 +98,7 @@ static void write_flaws(assay_document *doc, const json_t *devices)
     const json_t *device, *flaw;
 
     assay_doc_section(doc, "The worst suspects in full", NULL);
-    ASSAY_EACH (device, devices) {
+    ASSAY_JSON_EACH (device, devices) {
         if (device_at == MAX_EXPLAINED || !assay_is_fault(device))
             break;
         assay_doc_subsection(doc, assay_record_text(device, "device"));
@@ -107,11 +107,11 @@ static void write_flaws(assay_document *doc, const json_t *devices)
                                                  "firmware ", "firmware", "measured ", "time",
                                                  "in run ", "measured_in"));
         ASSAY_DOC_TABLE(doc, "Kind", "Flaw");
-        ASSAY_EACH (flaw, json_object_get(device, "flaws")) {
+        ASSAY_JSON_EACH (flaw, json_object_get(device, "flaws")) {
             if (assay_doc_has_room(doc))
                 ASSAY_DOC_ROW(doc, { .text = assay_record_text(flaw, "kind") },
                               { .text = assay_record_text(flaw, "text"),
-                                .detail = assay_doc_keep(doc, assay_work_text(flaw)) });
+                                .detail = assay_doc_keep(doc, assay_json_work_text(flaw)) });
         }
         assay_doc_end_table(doc);
     }

@@ -193,7 +193,7 @@ static void finish(assay_page *page)
             "FILE</code> reads them back. <button id=\"save\" hidden>Save the records</button>"
             "</footer>\n</main>\n<script type=\"application/x-ndjson\" id=\"assay-records\">\n",
             json_array_size(dossier->records));
-    ASSAY_EACH (record, dossier->records)
+    ASSAY_JSON_EACH (record, dossier->records)
         write_record(page->out, record);
     fputs("</script>\n<script>\n", page->out);
     write_lines(page->out, script);
@@ -202,3 +202,5 @@ static void finish(assay_page *page)
 }
 
 const assay_view assay_view_html = ASSAY_DOSSIER_VIEW(".html", finish);
+
+ASSAY_LEGACY_FORMATTER(html, ".html")

@@ -107,3 +107,5 @@ static void finish(assay_page *page)
 }
 
 const assay_view assay_view_markdown = ASSAY_DOSSIER_VIEW(".md", finish);
+
+ASSAY_LEGACY_FORMATTER(markdown, ".md")

@@ -7,7 +7,7 @@
 
 #include "common/shoc_names.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "output/text/details.h"
 #include "results/json.h"
 
@@ -103,7 +103,7 @@ static void give_own(const struct source *source)
 {
     const json_t *result = source->result;
     bool latency = assay_record_is(result, "better", "lower");
-    double median = assay_result_figure(result, "median");
+    double median = assay_json_result_figure(result, "median");
     assay_shoc_figure figure = { .unit = assay_format("%s", assay_record_text(result, "unit")) };
     const char *comma = "", *name;
     json_t *value;

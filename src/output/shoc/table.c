@@ -6,7 +6,7 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "output/shoc/metrics.h"
 #include "results/json.h"
 
@@ -367,3 +367,5 @@ const assay_view assay_view_shoc = {
     .result = add_result,
     .end_run = end_run,
 };
+
+ASSAY_LEGACY_FORMATTER(shoc, NULL)

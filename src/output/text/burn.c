@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "output/text/details.h"
 #include "results/fields.h"
 #include "results/json.h"
@@ -42,7 +42,7 @@ bool assay_burn_needs_attention(const json_t *burn)
 {
     const json_t *droop;
 
-    ASSAY_EACH (droop, json_object_get(burn, "droops"))
+    ASSAY_JSON_EACH (droop, json_object_get(burn, "droops"))
         if (*assay_record_text(droop, "cause"))
             return true;
     return !assay_record_is(burn, "status", "passed") || *assay_record_text(burn, "cause");
@@ -74,7 +74,7 @@ char *assay_burn_droop(const json_t *burn, const json_t *droop)
                         percent < 0 ? "gain" : "droop", *cause ? "; " : "", cause);
 }
 
-char *assay_burn_find(const json_t *find)
+char *assay_burn_find_text(const json_t *find)
 {
     unsigned long long got = whole(find, "got"), expected = whole(find, "expected");
     char place[64], unit[48] = "";
@@ -98,7 +98,7 @@ void assay_burn_write_round(FILE *out, const char *label, const json_t *round)
                            : assay_format("%s", assay_record_text(round, "status"));
     char *line = assay_format("%-8s %s  %-10s %8s %-7s%7s%8s%10s  %s", label, clock_of(round).text,
                               assay_record_text(round, "case"),
-                              assay_prose_figure(assay_result_figure(round, "median")).text,
+                              assay_prose_figure(assay_json_result_figure(round, "median")).text,
                               passed ? assay_record_text(round, "unit") : "",
                               reading(sensors, "temperature_c", "", "C").text,
                               reading(sensors, "power_w", "", "W").text,
@@ -126,10 +126,10 @@ void assay_burn_write_summary(FILE *out, const json_t *burn)
                assay_format("%s: %s", assay_record_text(burn, "device"),
                             assay_record_text(burn, "status")));
     write_line(out, "", assay_burn_extent(burn));
-    ASSAY_EACH (droop, json_object_get(burn, "droops"))
+    ASSAY_JSON_EACH (droop, json_object_get(burn, "droops"))
         write_line(out, "", assay_burn_droop(burn, droop));
     for (size_t i = 0; i < shown; i++)
-        write_line(out, "", assay_burn_find(json_array_get(finds, i)));
+        write_line(out, "", assay_burn_find_text(json_array_get(finds, i)));
     if (shown && whole(burn, "wrong") > shown)
         write_line(out, "", assay_format("and %llu more", whole(burn, "wrong") - shown));
 }

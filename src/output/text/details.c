@@ -5,10 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/stats.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "results/json.h"
-#include "results/rate.h"
 
 /* Items with commas between them, of which any may be missing. Starts zeroed. */
 typedef struct {
@@ -96,7 +96,7 @@ const char *assay_prose_cache(const json_t *result)
 assay_label assay_prose_energy(const json_t *result)
 {
     static const char *const prefixes[] = { "f", "p", "n", "u", "m", "", "k" };
-    double value = assay_result_figure(result, "joules_per_work") * 1e15;
+    double value = assay_json_result_figure(result, "joules_per_work") * 1e15;
     assay_label label = { "" };
     size_t step = 0;
 
@@ -240,8 +240,8 @@ void assay_prose_device(FILE *out, const char *label, const json_t *device, cons
 void assay_prose_team(FILE *out, const json_t *result)
 {
     const json_t *params = json_object_get(result, "params");
-    double compute_s = assay_result_figure(result, "compute_seconds");
-    double communication_s = assay_result_figure(result, "communication_seconds");
+    double compute_s = assay_json_result_figure(result, "compute_seconds");
+    double communication_s = assay_json_result_figure(result, "communication_seconds");
     list l = { 0 };
 
     add_text(&l, "to ", result, "peer");
@@ -258,13 +258,13 @@ void assay_prose_team(FILE *out, const json_t *result)
 
 void assay_prose_host(FILE *out, const json_t *result)
 {
-    double host_s = assay_result_figure(result, "host_seconds"), device_s;
-    double transfer_s = assay_result_figure(result, "transfer_seconds");
+    double host_s = assay_json_result_figure(result, "host_seconds"), device_s;
+    double transfer_s = assay_json_result_figure(result, "transfer_seconds");
     list l = { 0 };
 
     if (!(host_s > 0))
         return;
-    device_s = assay_result_seconds(result);
+    device_s = assay_json_result_seconds(result);
     add(&l, "one host core %s", assay_text_seconds(host_s).text);
     if (device_s > 0)
         add(&l, "device %s", assay_text_seconds(device_s).text);
@@ -293,12 +293,12 @@ static void write_members(FILE *out, const char *label, json_t *object, bool as_
 static void write_timing(FILE *out, const json_t *result)
 {
     size_t samples = json_array_size(json_object_get(result, "seconds"));
-    double device_s = assay_result_seconds(result),
+    double device_s = assay_json_result_seconds(result),
            repeats = assay_record_number(result, "repeats");
-    double transfer_s = assay_result_figure(result, "transfer_seconds");
-    double median = assay_result_figure(result, "median");
-    double limit = assay_result_figure(result, "limit");
-    double least = assay_result_figure(result, "floor");
+    double transfer_s = assay_json_result_figure(result, "transfer_seconds");
+    double median = assay_json_result_figure(result, "median");
+    double limit = assay_json_result_figure(result, "limit");
+    double least = assay_json_result_figure(result, "floor");
     const char *unit = assay_record_text(result, "unit");
     list l = { 0 };
 

@@ -60,13 +60,13 @@ assay_span assay_rank_stats_sort(assay_rank_stats *spread)
     return span;
 }
 
-static int host_length(assay_end end)
+static int host_length(assay_link_end end)
 {
     return (int)strcspn(end.device, "/");
 }
 
 /* To free(): the host, the ID and the rank. */
-static char *name_of(assay_end end)
+static char *name_of(assay_link_end end)
 {
     const char *colon = strchr(end.device + host_length(end), ':');
     char rank[24] = "";
@@ -102,7 +102,7 @@ void assay_rank_stats_write(const assay_rank_stats *spread, size_t count, FILE *
  * To free(): the node of a link between two, and else the device. Only between ranks is it known by
  * its rank too: a copy between cards has a rank at its near end alone.
  */
-static char *station_of(assay_end end, assay_end other)
+static char *station_of(assay_link_end end, assay_link_end other)
 {
     if (other.rank < 0)
         end.rank = -1;

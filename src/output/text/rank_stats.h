@@ -9,11 +9,11 @@
 typedef struct {
     const char *device; /* HOST/BACKEND:ID; NULL for the far end of what is no link */
     int rank;           /* -1 if it has none */
-} assay_end;
+} assay_link_end;
 
 typedef struct {
     double value;
-    assay_end near, far;
+    assay_link_end near, far;
     unsigned shared_by;
 } assay_entry;
 

@@ -5,7 +5,7 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "output/report/backend_matrix.h"
 #include "output/text/burn.h"
 #include "output/text/columns.h"
@@ -176,7 +176,8 @@ static void write_headings(assay_page *page)
 
 static void figure_cells(assay_page *page, const json_t *result)
 {
-    double median = assay_result_figure(result, "median"), share = assay_result_share(result);
+    double median = assay_json_result_figure(result, "median"),
+           share = assay_json_result_share(result);
     assay_label percent = { "-" };
 
     if (!isnan(share))
@@ -184,7 +185,7 @@ static void figure_cells(assay_page *page, const json_t *result)
     assay_cell_until(cells_of(page), MEDIAN_END, ASSAY_BOLD, assay_prose_figure(median).text);
     if (!isnan(median))
         assay_cell_from(cells_of(page), UNIT_START, NULL, assay_record_text(result, "unit"));
-    assay_cell_until(cells_of(page), INTERVAL_END, NULL, assay_result_interval(result).text);
+    assay_cell_until(cells_of(page), INTERVAL_END, NULL, assay_json_result_interval(result).text);
     assay_cell_until(cells_of(page), SHARE_END, NULL, percent.text);
 }
 
@@ -313,10 +314,10 @@ static void end_run(assay_page *page, const json_t *end)
         assay_cells_end_line(cells_of(page));
         assay_skipped_write(page->out, t->skipped);
     }
-    ASSAY_EACH (burn, t->burns)
+    ASSAY_JSON_EACH (burn, t->burns)
         if (!is_brief(page) || assay_burn_needs_attention(burn))
             assay_burn_write_summary(page->out, burn);
-    ASSAY_EACH (notice, t->notices)
+    ASSAY_JSON_EACH (notice, t->notices)
         assay_prose_line(page->out, "NOTICE", json_string_value(notice));
     for (size_t i = 0; i < problem_count; i++) {
         char *text = assay_prose_param(json_array_get(problems, i));
@@ -408,3 +409,5 @@ const assay_view assay_view_table = {
     .result = write_result,
     .end_run = end_run,
 };
+
+ASSAY_LEGACY_FORMATTER(table, ".txt")

@@ -214,9 +214,9 @@ static void write_single(assay_rank_table *fleet, const line *l, const json_t *r
     assay_cell_until(fleet->cells, COUNT_END, slow ? ASSAY_YELLOW : ASSAY_RED, status);
     if (slow) {
         assay_cell_until(fleet->cells, COUNT_END + 2 * FIGURE_WIDTH, NULL,
-                         assay_prose_figure(assay_result_figure(result, "median")).text);
+                         assay_prose_figure(assay_json_result_figure(result, "median")).text);
         assay_cell_from(fleet->cells, UNIT_START, NULL, assay_record_text(result, "unit"));
-        write_share(fleet->cells, assay_result_share(result));
+        write_share(fleet->cells, assay_json_result_share(result));
     }
     assay_cells_end_line(fleet->cells);
     assay_prose_row(fleet->cells->out, who);
@@ -229,8 +229,8 @@ static void write_single(assay_rank_table *fleet, const line *l, const json_t *r
 static void write_figures(assay_cells *cells, const line *l, assay_span span)
 {
     double figures[] = { span.least, span.median, span.most, span.sum };
-    double share =
-        assay_result_share(l->first) * span.median / assay_result_figure(l->first, "median");
+    double share = assay_json_result_share(l->first) * span.median /
+                   assay_json_result_figure(l->first, "median");
     char text[48], rows[24] = "";
 
     if (is_joint(l->first))
@@ -317,8 +317,8 @@ static line *line_for(assay_rank_table *fleet, const json_t *result, const json_
     return &fleet->lines[fleet->count++];
 }
 
-static assay_end end_of(assay_rank_table *fleet, const json_t *result, const char *name_key,
-                        const char *rank_key)
+static assay_link_end end_of(assay_rank_table *fleet, const json_t *result, const char *name_key,
+                             const char *rank_key)
 {
     json_t *name = json_object_get(result, name_key);
     const json_t *rank = json_object_get(result, rank_key);
@@ -326,13 +326,13 @@ static assay_end end_of(assay_rank_table *fleet, const json_t *result, const cha
 
     if (*text && !json_object_get(fleet->names, text))
         json_object_set_nocheck(fleet->names, text, name);
-    return (assay_end){ assay_record_text(fleet->names, text),
-                        json_is_integer(rank) ? (int)json_integer_value(rank) : -1 };
+    return (assay_link_end){ assay_record_text(fleet->names, text),
+                             json_is_integer(rank) ? (int)json_integer_value(rank) : -1 };
 }
 
 static void add_entry(assay_rank_table *fleet, line *l, const json_t *result)
 {
-    assay_entry entry = { assay_result_figure(result, "median"),
+    assay_entry entry = { assay_json_result_figure(result, "median"),
                           end_of(fleet, result, "device", "rank"),
                           .shared_by =
                               (unsigned)json_integer_value(json_object_get(result, "shared_by")) };
@@ -349,7 +349,7 @@ void assay_rank_table_result(assay_rank_table *fleet, const json_t *result, cons
                              const char *status, bool failed)
 {
     line *l = line_for(fleet, result, model_of(fleet, device));
-    bool has_rate = !isnan(assay_result_figure(result, "median"));
+    bool has_rate = !isnan(assay_json_result_figure(result, "median"));
 
     if (!failed && (l->rows == l->failures || (has_rate && !l->spread.count))) {
         json_decref(l->first);

@@ -5,7 +5,7 @@
 #ifndef ASSAY_OUTPUT_TEXT_TABLE_RANKS_H
 #define ASSAY_OUTPUT_TEXT_TABLE_RANKS_H
 
-#include "output/format.h"
+#include "output/legacy_view.h"
 #include "output/text/columns.h"
 
 typedef struct assay_rank_table assay_rank_table;

@@ -18,7 +18,7 @@ static bool is_named(const json_t *run, const json_t *result)
     const char *name = assay_record_text(result, "benchmark");
     const json_t *word;
 
-    ASSAY_EACH (word, json_object_get(run, "command")) {
+    ASSAY_JSON_EACH (word, json_object_get(run, "command")) {
         const char *text = json_is_string(word) ? json_string_value(word) : "";
 
         if (strcspn(text, "/") == strlen(name) && strncasecmp(text, name, strlen(name)) == 0)
@@ -75,7 +75,7 @@ void assay_skipped_write(FILE *out, json_t *notes)
 {
     const json_t *note;
 
-    ASSAY_EACH_VALUE (note, notes)
+    ASSAY_JSON_EACH_VALUE (note, notes)
         write_note(out, note);
     if (json_object_size(notes))
         fputc('\n', out);

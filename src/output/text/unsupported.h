@@ -2,7 +2,7 @@
 #ifndef ASSAY_OUTPUT_TEXT_UNSUPPORTED_H
 #define ASSAY_OUTPUT_TEXT_UNSUPPORTED_H
 
-#include "output/format.h"
+#include "output/legacy_view.h"
 
 /* Whether the result is one of those. None is under -v. */
 bool assay_is_skipped(const assay_page *page, const json_t *result);

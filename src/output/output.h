@@ -1,0 +1,43 @@
+/* Sends a command's records to the outputs that -o, --format and --no-save ask for. */
+#ifndef ASSAY_OUTPUT_OUTPUT_H
+#define ASSAY_OUTPUT_OUTPUT_H
+
+#include "output/format.h"
+
+typedef struct {
+    const char *path; /* NULL or "-" for standard output */
+    int format;       /* an assay_output_format, or -1 where none was given */
+    bool save;        /* keep the records in the state directory unless `path` is a result file */
+    bool quiet;   /* a table shows only the results that failed or are slow, and the last line */
+    bool verbose; /* a table shows each result's details */
+} assay_destination;
+
+/* A write that fails is reported on standard error, once, and the other outputs go on. */
+typedef struct assay_output assay_output;
+
+/* Returns the parts of each record that a database must keep to be shown there. */
+unsigned assay_destination_parts(const assay_destination *destination);
+
+/* Fails, having changed nothing, if the path cannot be written or must not be replaced. */
+int assay_output_open(const assay_destination *destination, assay_output **output, assay_err *err);
+
+/* Stores and shows a record at once. A run's come together: `run`, each `device`, others, `end`. */
+void assay_output_put(assay_output *output, const assay_record *record);
+
+/*
+ * Takes a record that assay has encoded, and returns it decoded, until the output's next call. It
+ * may wait for the next flush, put or close, so that a flood of records costs few system calls.
+ */
+const assay_record *assay_output_put_line(assay_output *output, const char *text, size_t length);
+void assay_output_flush(assay_output *output);
+
+/* Writes a whole database, in place of the functions above. It must outlast the output. */
+void assay_output_put_db(assay_output *output, const assay_db *db);
+
+/* Whether a write has failed so far. */
+bool assay_output_failed(const assay_output *output);
+
+/* Completes the outputs, also of a run without `end`. Returns -1 if any write failed. */
+int assay_output_close(assay_output *output);
+
+#endif

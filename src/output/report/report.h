@@ -1,0 +1,13 @@
+/* The parts of the reports that the streaming table shows too, as plain text. */
+#ifndef ASSAY_OUTPUT_REPORT_REPORT_H
+#define ASSAY_OUTPUT_REPORT_REPORT_H
+
+#include "output/format.h"
+
+/* Writes the findings of the printer's present run, which is an analysis. */
+void assay_report_findings_as_text(const assay_printer *printer);
+
+/* Writes the present run's back ends side by side, if several reached the same hardware. */
+void assay_report_backends_as_text(const assay_printer *printer);
+
+#endif

@@ -1,0 +1,151 @@
+#include "results/db.h"
+
+#include "results/reader.h"
+
+const char *assay_record_device(const assay_record *record)
+{
+    switch (record->kind) {
+    case ASSAY_RECORD_DEVICE:
+        return ((const assay_device *)record)->id;
+    case ASSAY_RECORD_RESULT:
+        return ((const assay_result *)record)->device;
+    case ASSAY_RECORD_HEALTH:
+        return ((const assay_health *)record)->device;
+    case ASSAY_RECORD_ROUND:
+        return ((const assay_round *)record)->device;
+    case ASSAY_RECORD_BURN:
+        return ((const assay_burn *)record)->device;
+    default:
+        return NULL;
+    }
+}
+
+assay_db_run *assay_db_enter_run(assay_db *db, const assay_record *record)
+{
+    assay_db_run *run = ASSAY_MAP_ENSURE(&db->arena, db->runs, record->run);
+
+    if (!run->head) {
+        assay_run *head = ASSAY_NEW(&db->arena, assay_run);
+
+        head->base.run = record->run;
+        *run = (assay_db_run){ record->run, head, .started = "", .index = db->runs.count - 1 };
+    }
+    return run;
+}
+
+static void set_device(assay_device_run *entry, const assay_device *device)
+{
+    entry->device = device;
+    entry->hardware = assay_device_hardware(device);
+}
+
+/* `device` is the record that describes it, or NULL if a placeholder must do for now. */
+static assay_device_run *enter_device(assay_db *db, assay_db_run *run, const char *id,
+                                      const assay_device *device)
+{
+    assay_device_run *entry = ASSAY_MAP_ENSURE(&db->arena, run->devices, id);
+
+    if (!entry->run) {
+        *entry = (assay_device_run){ run, .index = db->device_runs.count };
+        ASSAY_APPEND(&db->arena, db->device_runs, entry);
+    }
+    if (device && !entry->described) {
+        entry->described = true;
+        set_device(entry, device);
+    } else if (!entry->device) {
+        assay_device *placeholder = ASSAY_NEW(&db->arena, assay_device);
+
+        placeholder->base.run = run->id;
+        placeholder->id = id;
+        assay_device_complete(placeholder);
+        set_device(entry, placeholder);
+    }
+    return entry;
+}
+
+assay_device_run *assay_db_enter_device(assay_db *db, const assay_record *record)
+{
+    const char *id = assay_record_device(record);
+
+    return id ? enter_device(db, assay_db_enter_run(db, record), id, NULL) : NULL;
+}
+
+static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *record)
+{
+    assay_device_run *entry =
+        enter_device(db, run, assay_record_device(record), assay_as_device(record));
+    const assay_result *result = assay_as_result(record);
+
+    if (result) {
+        ASSAY_APPEND(&db->arena, entry->results, result);
+        run->started = *run->started ? run->started : result->time;
+    } else if (record->kind == ASSAY_RECORD_HEALTH) {
+        ASSAY_APPEND(&db->arena, entry->healths, assay_as_health(record));
+    } else if (record->kind == ASSAY_RECORD_ROUND) {
+        ASSAY_APPEND(&db->arena, entry->rounds, assay_as_round(record));
+    } else if (record->kind == ASSAY_RECORD_BURN) {
+        ASSAY_APPEND(&db->arena, entry->burns, assay_as_burn(record));
+    }
+}
+
+const assay_record *assay_db_add(assay_db *db, const assay_record *record)
+{
+    const assay_record *copy = assay_record_copy(&db->arena, record, db->parts);
+    assay_db_run *run = assay_db_enter_run(db, copy);
+
+    if (copy->kind == ASSAY_RECORD_RUN) {
+        run->head = (const assay_run *)copy;
+        run->has_head = true;
+        run->started = *run->head->started ? run->head->started : run->started;
+    } else if (copy->kind == ASSAY_RECORD_END) {
+        run->end = (const assay_end *)copy;
+    } else if (copy->kind == ASSAY_RECORD_DEVICE) {
+        ASSAY_APPEND(&db->arena, run->device_records, copy);
+    } else {
+        ASSAY_APPEND(&db->arena, run->body, copy);
+    }
+    if (assay_record_device(copy))
+        add_to_device(db, run, copy);
+    return copy;
+}
+
+static int take(void *db, const assay_record *record, assay_err *err)
+{
+    (void)err;
+    assay_db_add(db, record);
+    return 0;
+}
+
+int assay_db_read(assay_db *db, char *const *paths, size_t count, assay_err *err)
+{
+    return assay_results_scan(paths, count, &(assay_scan){ take, db, db->parts, db->check_medians },
+                              err);
+}
+
+void assay_db_free(assay_db *db)
+{
+    assay_arena_free(&db->arena);
+    *db = (assay_db){ .parts = db->parts, .check_medians = db->check_medians };
+}
+
+void assay_db_run_visit(const assay_db_run *run,
+                        void (*visit)(void *context, const assay_record *record), void *context)
+{
+    if (run->has_head)
+        visit(context, &run->head->base);
+    ASSAY_EACH_VALUE (record, run->device_records)
+        visit(context, record);
+    ASSAY_EACH_VALUE (record, run->body)
+        visit(context, record);
+    if (run->end)
+        visit(context, &run->end->base);
+}
+
+assay_problem assay_db_problem(const assay_db_run *run, size_t index)
+{
+    assay_problem problem = run->end->problem_details.items[index];
+
+    if (run->head->ranks <= 1 && *run->head->host)
+        problem.host = run->head->host;
+    return problem;
+}

@@ -1,0 +1,73 @@
+/* The database in memory: records grouped by run, and within a run by device. */
+#ifndef ASSAY_RESULTS_DB_H
+#define ASSAY_RESULTS_DB_H
+
+#include "results/field.h"
+
+typedef struct assay_db_run assay_db_run;
+
+/* One device, through one back end, in one run. */
+typedef struct {
+    const assay_db_run *run;
+    const assay_device *device; /* its first record or, if that is lost, what its ID says */
+    bool described;             /* its record is not lost */
+    const char *hardware;       /* as assay_device_hardware gives it */
+    ASSAY_LIST(const assay_result *) results;
+    ASSAY_LIST(const assay_health *) healths; /* ranks that share a device each write one */
+    ASSAY_LIST(const assay_round *) rounds;
+    ASSAY_LIST(const assay_burn *) burns;
+    size_t index; /* among all of the database's */
+} assay_device_run;
+
+typedef ASSAY_LIST(const assay_record *) assay_records;
+
+/* A run, or the findings of an analysis. */
+struct assay_db_run {
+    const char *id;
+    const assay_run *head; /* never NULL: if the record is lost, this has only the run's ID */
+    bool has_head;
+    const assay_end *end; /* NULL if the run was interrupted */
+    const char *started;  /* the head's or, failing that, the time of the first result */
+    assay_records device_records;
+    assay_records body;                  /* all others, in their order, of unknown kinds too */
+    ASSAY_MAP(assay_device_run) devices; /* by their ID, in the order of their first record */
+    size_t index;                        /* among the database's */
+};
+
+/* A database starts zeroed, but for the first two members. */
+typedef struct {
+    unsigned parts;     /* that it keeps of each record: ASSAY_WITH_DETAILS, ASSAY_WITH_JSON */
+    bool check_medians; /* as in assay_scan */
+    assay_arena arena;
+    ASSAY_MAP(assay_db_run) runs; /* by their ID, in the order of their first record */
+    ASSAY_LIST(assay_device_run *) device_runs;
+} assay_db;
+
+/* Adds all that assay_results_scan reads. The database must be freed after a failure too. */
+int assay_db_read(assay_db *db, char *const *paths, size_t count, assay_err *err);
+
+/* Adds a copy of the record, and returns that copy. */
+const assay_record *assay_db_add(assay_db *db, const assay_record *record);
+
+/* These return the record's run, and its device in that run, and add them if they are new. */
+assay_db_run *assay_db_enter_run(assay_db *db, const assay_record *record);
+assay_device_run *assay_db_enter_device(assay_db *db, const assay_record *record);
+
+void assay_db_free(assay_db *db);
+
+/* Returns the device that a device, result, health, round or burn record is of; else NULL. */
+const char *assay_record_device(const assay_record *record);
+
+/* Calls `visit` for each of a run's records: the `run`, each `device`, the others, the `end`. */
+void assay_db_run_visit(const assay_db_run *run,
+                        void (*visit)(void *context, const assay_record *record), void *context);
+
+/* Returns one of a run's problems. In a run of one rank, each is of that run's host. */
+assay_problem assay_db_problem(const assay_db_run *run, size_t index);
+
+static inline bool assay_db_run_is_burn(const assay_db_run *run)
+{
+    return run->head->burn_seconds >= 0;
+}
+
+#endif

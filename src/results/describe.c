@@ -1,0 +1,136 @@
+#include "results/describe.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/util.h"
+
+assay_label assay_describe_figure(double value)
+{
+    assay_label label = { "-" };
+
+    if (value >= 1 && value < 1e9) {
+        int decimals = value >= 1e4 ? 0 : value >= 100 ? 1 : value >= 10 ? 2 : 3;
+
+        assay_print_to(label.text, sizeof label.text, "%.*f", decimals, value);
+    } else if (isfinite(value)) {
+        assay_print_to(label.text, sizeof label.text, "%#.4g", value);
+    }
+    return label;
+}
+
+/* It is rounded up, so that a format never claims more than the record does. */
+assay_label assay_describe_interval(const assay_result *result)
+{
+    double below = result->median - result->low, above = result->high - result->median;
+    double percent = 100 * (below > above ? below : above) / result->median;
+    double steps = percent < 9.99 ? 100 : 1;
+    assay_label label = { "-" };
+
+    /* The 1e-6 keeps a rounding error from adding a step. */
+    if (below >= 0 && above >= 0 && result->median > 0 && percent < 1e9)
+        assay_print_to(label.text, sizeof label.text, "+/-%.*f%%", steps > 1 ? 2 : 0,
+                       (double)(uint64_t)(percent * steps + (1 - 1e-6)) / steps);
+    return label;
+}
+
+assay_label assay_describe_energy(const assay_result *result)
+{
+    static const char *const prefixes[] = { "f", "p", "n", "u", "m", "", "k" };
+    double value = result->joules_per_work * 1e15;
+    assay_label label = { "" };
+    size_t step = 0;
+
+    for (; value >= 999.5 && step + 1 < ASSAY_COUNT_OF(prefixes); step++)
+        value /= 1000;
+    if (value > 0)
+        assay_print_to(label.text, sizeof label.text, "%.3g %sJ", value, prefixes[step]);
+    return label;
+}
+
+const char *assay_describe_cache(const assay_result *result)
+{
+    return result->cache == ASSAY_CACHE_FITS      ? "in cache"
+           : result->cache == ASSAY_CACHE_PARTLY  ? "partly in cache"
+           : result->cache == ASSAY_CACHE_FLUSHED ? "cache flushed"
+                                                  : "";
+}
+
+const char *assay_describe_param(const assay_value *param)
+{
+    if (param->kind == ASSAY_VALUE_INTEGER && param->integer >= 0)
+        return assay_intern(assay_text_count((uint64_t)param->integer).text);
+    if (param->kind == ASSAY_VALUE_REAL && param->real >= 0 && param->real < 0x1p63 &&
+        param->real == floor(param->real))
+        return assay_intern(assay_text_count((uint64_t)param->real).text);
+    return assay_value_text(param, 15);
+}
+
+const char *assay_describe_size(const assay_values *params)
+{
+    static const char *const preferred[] = { "length", "bytes", "class" };
+    const assay_value *size = NULL;
+
+    if (!params->count)
+        return "-";
+    for (size_t i = 0; !size && i < ASSAY_COUNT_OF(preferred); i++)
+        size = assay_values_find(params, preferred[i]);
+    size = size ? size : params->items;
+    return size->kind == ASSAY_VALUE_TEXT ? assay_internf("%s %s", size->name, size->text)
+                                          : assay_describe_param(size);
+}
+
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+const char *assay_describe_params(const assay_values *params)
+{
+    assay_arena arena = { 0 };
+    assay_texts pairs = { 0 };
+    assay_string text = { 0 };
+
+    ASSAY_EACH (param, *params)
+        ASSAY_APPEND(&arena, pairs,
+                     assay_internf("%s=%s", param->name, assay_describe_param(param)));
+    ASSAY_SORT(pairs, by_text);
+    ASSAY_EACH_VALUE (pair, pairs)
+        assay_string_join(&text, " ", "%s", pair);
+    assay_arena_free(&arena);
+    return assay_string_finish(&text);
+}
+
+const char *assay_describe_workload(const assay_workload *workload)
+{
+    assay_string text = { 0 };
+
+    assay_string_add(&text, "%s", assay_describe_params(&workload->params));
+    if (workload->directions == 2)
+        assay_string_join(&text, ", ", "both ways");
+    if (workload->total)
+        assay_string_join(&text, ", ", "all ranks together");
+    if (workload->shared_by > 1)
+        assay_string_join(&text, ", ", "shared by %d", workload->shared_by);
+    return assay_string_finish(&text);
+}
+
+const char *assay_describe_model(const char *name, const char *backend)
+{
+    return assay_internf("%s%s%s", *name ? name : "Unnamed device", *backend ? " through " : "",
+                         backend);
+}
+
+const char *assay_describe_growth(const assay_health *health)
+{
+    static const char *const names[ASSAY_COUNTERS] = { "corrected ECC errors",
+                                                       "uncorrected ECC errors", "remapped rows",
+                                                       "PCIe replays", "NVLink errors" };
+    assay_string text = { 0 };
+
+    for (size_t i = 0; i < ASSAY_COUNTERS; i++) {
+        if (health->growth.of[i] >= 0)
+            assay_string_join(&text, ", ", "%s +%" PRId64, names[i], health->growth.of[i]);
+    }
+    return assay_string_finish(&text);
+}

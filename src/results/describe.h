@@ -1,0 +1,43 @@
+/* The parts of records in words, for the analyses and the formats. Each text is interned. */
+#ifndef ASSAY_RESULTS_DESCRIBE_H
+#define ASSAY_RESULTS_DESCRIBE_H
+
+#include "common/text.h"
+#include "results/field.h"
+
+/* Spells a rate or a time with four or five significant digits; NaN is "-". */
+assay_label assay_describe_figure(double value);
+
+/* Spells the wider side of a result's confidence interval, as +/-0.20%; "-" if it has none. */
+assay_label assay_describe_interval(const assay_result *result);
+
+/* Spells a result's energy for one unit of work, as 21.5 pJ; "" if it has none. */
+assay_label assay_describe_energy(const assay_result *result);
+
+/* Says how a result's data stood to the cache; "" if that makes no difference. */
+const char *assay_describe_cache(const assay_result *result);
+
+/* Spells a parameter as an option takes it: 256Mi, C. */
+const char *assay_describe_param(const assay_value *param);
+
+/* Spells the main one of the parameters: 256Mi, class C; "-" if there is none. */
+const char *assay_describe_size(const assay_values *params);
+
+/* Spells all of the parameters, sorted: "length=16Mi stride=32". */
+const char *assay_describe_params(const assay_values *params);
+
+/* Says what sets a workload apart from others of its case: "length=1Mi, both ways". */
+const char *assay_describe_workload(const assay_workload *workload);
+
+/* Names a model of device: "NVIDIA H100 through cuda". */
+const char *assay_describe_model(const char *name, const char *backend);
+
+/* Lists the error counters that grew during a run; "" if none did. */
+const char *assay_describe_growth(const assay_health *health);
+
+static inline const char *assay_plural(size_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+#endif

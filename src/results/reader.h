@@ -1,0 +1,26 @@
+/* Reads result files, HTML reports, directories of them, and standard input for "-". */
+#ifndef ASSAY_RESULTS_READER_H
+#define ASSAY_RESULTS_READER_H
+
+#include "results/field.h"
+
+typedef struct {
+    /*
+     * Gets each record once, however often the files repeat it, in the order of the files. So runs
+     * may be interleaved, and any record may come late or never. A run has at most one `run` and
+     * one `end`. The record is lent: assay_record_copy keeps it. Any thread may make the call, one
+     * at a time. Returning -1 ends the reading with that error.
+     */
+    int (*take)(void *context, const assay_record *record, assay_err *err);
+    void *context;
+    unsigned parts;     /* ASSAY_WITH_JSON, or 0 */
+    bool check_medians; /* against their samples; a result that fails that gets a note */
+} assay_scan;
+
+/*
+ * Keeps about 20 bytes for each record, and reports what it leaves out on standard error. Fails if
+ * there is no record at all. After any failure, records may have been taken already.
+ */
+int assay_results_scan(char *const *paths, size_t count, const assay_scan *scan, assay_err *err);
+
+#endif

@@ -1,0 +1,110 @@
+#include "results/record.h"
+
+#include <math.h>
+#include <time.h>
+
+#include "common/stats.h"
+#include "common/util.h"
+
+#define TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
+
+const char *assay_time_now(void)
+{
+    time_t now = time(NULL);
+    struct tm parts;
+    char text[32];
+
+    strftime(text, sizeof text, TIME_FORMAT, gmtime_r(&now, &parts));
+    return assay_intern(text);
+}
+
+double assay_time_seconds(const char *time)
+{
+    struct tm parts = { 0 };
+
+    return strptime(time, TIME_FORMAT, &parts) ? (double)timegm(&parts) : NAN;
+}
+
+bool assay_result_is_cooperative(const assay_result *result)
+{
+    return !*result->peer && assay_values_number(&result->workload->params, "ranks") > 1;
+}
+
+double assay_result_share(const assay_result *result)
+{
+    double share = result->workload->better == ASSAY_BETTER_LOWER ? result->peak / result->median
+                                                                  : result->median / result->peak;
+
+    return result->peak > 0 && isfinite(share) ? share : NAN;
+}
+
+double assay_result_seconds(const assay_result *result)
+{
+    const assay_reals *samples = &result->detail->seconds;
+
+    ASSAY_EACH_VALUE (seconds, *samples) {
+        if (!(seconds > 0))
+            return 0;
+    }
+    if (!samples->count || result->status != ASSAY_STATUS_PASSED)
+        return 0;
+    return assay_summarize(samples->items, samples->count).median;
+}
+
+/* A unit's first letter gives its size: GB/s, Mop/s, us. */
+static double prefix_size(char letter)
+{
+    static const char letters[] = "numkMGT";
+    static const double sizes[] = { 1e-9, 1e-6, 1e-3, 1e3, 1e6, 1e9, 1e12 };
+    const char *found = letter ? strchr(letters, letter) : NULL;
+
+    return found ? sizes[found - letters] : NAN;
+}
+
+double assay_result_recomputed(const assay_result *result)
+{
+    const char *unit = result->workload->unit, *slash = strchr(unit, '/');
+    double work = (double)result->detail->work, seconds = assay_result_seconds(result);
+    double size = prefix_size(*unit);
+
+    if (!(work > 0 && seconds > 0))
+        return NAN;
+    if (size < 1 && strcmp(unit + 1, "s") == 0)
+        return seconds / work / size;
+    return size > 1 && slash && strcmp(slash, "/s") == 0 ? work / seconds / size : NAN;
+}
+
+/* Returns the colon of HOST/BACKEND:ID and gives its slash; NULL for an ID of another form. */
+static const char *split_id(const char *id, const char **slash)
+{
+    *slash = strchr(id, '/');
+    return *slash ? strchr(*slash, ':') : NULL;
+}
+
+void assay_device_complete(assay_device *device)
+{
+    const char *slash, *colon = split_id(device->id, &slash);
+
+    if (colon && !*device->host)
+        device->host = assay_internf("%.*s", (int)(slash - device->id), device->id);
+    if (colon && !*device->backend)
+        device->backend = assay_internf("%.*s", (int)(colon - slash - 1), slash + 1);
+}
+
+const char *assay_device_hardware(const assay_device *device)
+{
+    const char *slash, *colon = split_id(device->id, &slash);
+
+    if (*device->uuid || !colon)
+        return *device->uuid ? device->uuid : device->id;
+    if (assay_starts_with(colon, ":GPU-") || assay_starts_with(colon, ":MIG-"))
+        return assay_intern(colon + 1);
+    return assay_internf("%.*s/%s", (int)(slash - device->id), device->id, colon + 1);
+}
+
+const char *assay_device_on_host(const assay_device *device)
+{
+    const char *id = device->kind == ASSAY_DEVICE_CPU ? "cpu" : strchr(device->id, ':');
+
+    return assay_internf("%s/%s", device->host, id ? id : device->id);
+}

@@ -1,0 +1,335 @@
+/*
+ * The records that a run writes, as structs. doc/records.md explains each member, and
+ * field_table.c gives its key. finding_records.h has the records of the analyses.
+ *
+ * A value that is unknown is "" for a text, NaN for a real, -1 for an integer and 0 for an enum;
+ * ASSAY_NEW starts a struct so. A record from a file may lack any value, and an enum in it may
+ * stand for a word that only a later release knows. Texts are interned, or literals.
+ */
+#ifndef ASSAY_RESULTS_RECORD_H
+#define ASSAY_RESULTS_RECORD_H
+
+#include "common/abi/monitor.h"
+#include "common/intern.h"
+#include "results/workload.h"
+
+#define ASSAY_RECORD_FORMAT 1
+
+/* Each kind of record: its enumerator, and its name in a file and in its struct's name. */
+/* clang-format off */
+#define ASSAY_RECORD_KINDS(KIND) \
+    KIND(ASSAY_RECORD_RUN, run) \
+    KIND(ASSAY_RECORD_DEVICE, device) \
+    KIND(ASSAY_RECORD_RESULT, result) \
+    KIND(ASSAY_RECORD_HEALTH, health) \
+    KIND(ASSAY_RECORD_ROUND, round) \
+    KIND(ASSAY_RECORD_BURN, burn) \
+    KIND(ASSAY_RECORD_END, end) \
+    KIND(ASSAY_RECORD_SUMMARY, summary) \
+    KIND(ASSAY_RECORD_NOTICE, notice) \
+    KIND(ASSAY_RECORD_STEP, step) \
+    KIND(ASSAY_RECORD_PAIR, pair) \
+    KIND(ASSAY_RECORD_CHANGE, change) \
+    KIND(ASSAY_RECORD_SCREENED, screened) \
+    KIND(ASSAY_RECORD_COHORT, cohort) \
+    KIND(ASSAY_RECORD_TRACKED, tracked) \
+    KIND(ASSAY_RECORD_SERIES, series)
+/* clang-format on */
+
+#define ASSAY_KIND_ENUMERATOR(enumerator, name) enumerator,
+typedef enum {
+    ASSAY_NO_RECORD,
+    ASSAY_RECORD_KINDS(ASSAY_KIND_ENUMERATOR) ASSAY_RECORD_KIND_COUNT
+} assay_record_kind;
+
+/* Every record starts with this, as `base`. One of an unknown kind has nothing more. */
+typedef struct {
+    assay_record_kind kind;
+    const char *run;
+    const char *json; /* its whole line, unknown keys too, if it was read with ASSAY_WITH_JSON */
+} assay_record;
+
+typedef enum {
+    ASSAY_ANALYSIS_COMPARE = 1,
+    ASSAY_ANALYSIS_SCREEN,
+    ASSAY_ANALYSIS_HISTORY,
+    ASSAY_ANALYSIS_DOCTOR
+} assay_analysis_kind;
+
+typedef enum {
+    ASSAY_SCOPE_ALL = 1,
+    ASSAY_SCOPE_SOME
+} assay_scope;
+
+/* What the user chose to run, on the command line or in an option file. */
+typedef struct {
+    assay_scope devices;    /* ALL unless -d left out a GPU by choice */
+    assay_scope backends;   /* ALL unless -b named some */
+    assay_texts benchmarks; /* those that were asked for by name */
+} assay_run_selection;
+
+typedef struct {
+    const char *version, *compiler;
+} assay_build;
+
+/* The first record of a run, or of an analysis. */
+typedef struct {
+    assay_record base;
+    int64_t format;
+    const char *started;
+    assay_texts command;
+    assay_build build;
+    const char *tag, *job, *host, *cpu, *os, *mpi;
+    int32_t ranks, nodes;
+    double burn_seconds;
+    assay_run_selection selection;
+    assay_analysis_kind analysis;
+} assay_run;
+
+/* The part of the hardware whose peak rate bounds a case. */
+typedef enum {
+    ASSAY_NO_PEAK,
+    ASSAY_PEAK_MEMORY,
+    ASSAY_PEAK_LOCAL,
+    ASSAY_PEAK_BUS,
+    ASSAY_PEAK_FP32,
+    ASSAY_PEAK_FP64,
+    ASSAY_PEAK_FP16,
+    ASSAY_PEAK_INT32,
+    ASSAY_PEAK_TENSOR_FP64,
+    ASSAY_PEAK_TENSOR_TF32,
+    ASSAY_PEAK_TENSOR_FP16,
+    ASSAY_PEAK_TENSOR_BF16,
+    ASSAY_PEAK_TENSOR_FP8,
+    ASSAY_PEAK_TENSOR_INT8,
+    ASSAY_PEAK_KINDS
+} assay_peak_kind;
+
+typedef struct {
+    double of[ASSAY_PEAK_KINDS]; /* in 10^9 bytes or operations a second */
+} assay_device_peaks;
+
+typedef enum {
+    ASSAY_DEVICE_GPU = 1,
+    ASSAY_DEVICE_CPU
+} assay_device_kind;
+
+typedef enum {
+    ASSAY_ECC_ON = 1,
+    ASSAY_ECC_OFF
+} assay_ecc_mode;
+
+/* A device, as one back end reaches it. */
+typedef struct {
+    assay_record base;
+    int32_t rank, shared_by;
+    const char *id; /* HOST/BACKEND:ID, by which other records name it */
+    const char *host, *backend;
+    int32_t index, platform;
+    assay_device_kind kind;
+    const char *name, *vendor, *uuid, *pci, *driver, *runtime, *toolkit, *firmware;
+    assay_ecc_mode ecc;
+    const char *compute_capability;
+    int32_t units, threads;
+    const char *cores, *isa, *warning;
+    int64_t clock_mhz, memory_bytes, cache_bytes;
+    const char *link;
+    assay_device_peaks peaks;
+    const char *serial, *parent;
+    double power_limit_w;
+} assay_device;
+
+typedef enum {
+    ASSAY_STATUS_PASSED = 1,
+    ASSAY_STATUS_WRONG,
+    ASSAY_STATUS_ERROR,
+    ASSAY_STATUS_TIMEOUT,
+    ASSAY_STATUS_UNSUPPORTED,
+    ASSAY_STATUS_INTERRUPTED /* only of a burn */
+} assay_status;
+
+typedef enum {
+    ASSAY_SPEED_OK = 1,
+    ASSAY_SPEED_SLOW,
+    ASSAY_SPEED_UNKNOWN
+} assay_speed_verdict;
+
+typedef enum {
+    ASSAY_TIMER_DEVICE = 1,
+    ASSAY_TIMER_HOST
+} assay_timer;
+
+/* How a result's data stood to the last-level cache. */
+typedef enum {
+    ASSAY_CACHE_IRRELEVANT,
+    ASSAY_CACHE_FITS,    /* it stayed there */
+    ASSAY_CACHE_FLUSHED, /* much of it would fit, so the cache was flushed before each sample */
+    ASSAY_CACHE_PARTLY   /* it is too near the cache's size for a pure figure of the memory */
+} assay_cache_fit;
+
+/* A GPU's sensors while a result's samples were taken. They are small, as a fleet has millions. */
+typedef struct {
+    int32_t readings, pcie_replays;
+    unsigned throttled_by; /* ASSAY_THROTTLE_ bits */
+    int16_t clock_mhz, memory_clock_mhz, power_w, temperature_c;
+    int16_t link_generation, link_width, other_processes;
+} assay_sensors;
+
+typedef struct {
+    double error, tolerance;
+    int64_t checked, wrong, first_wrong;
+    const char *partial;
+} assay_check_summary;
+
+/* How a result was measured and checked. The analyses do without it. */
+typedef struct {
+    const char *library;
+    const char *remedy; /* of an unsupported result: the end of its `reason` that says what to do */
+    double compute_seconds, communication_seconds, host_seconds;
+    double flops, bytes;
+    int64_t work;
+    assay_reals seconds;
+    int64_t repeats;
+    double transfer_seconds, median_with_transfers;
+    assay_check_summary check;
+    assay_values answer;
+} assay_result_detail;
+
+/* One workload on one device. Only a result that passed has a median, or any of those figures. */
+typedef struct {
+    assay_record base;
+    const char *time, *device;
+    const assay_workload *workload;
+    int32_t rank, peer_rank;
+    const char *peer, *culprit; /* devices: a link's far end, and that which made several fail */
+    assay_status status;
+    assay_speed_verdict verdict;
+    const char *reason, *cause, *note;
+    double median, low, high, peak, threshold, joules_per_work;
+    assay_timer timer;
+    assay_cache_fit cache;
+    assay_sensors sensors;
+    bool above_peak;    /* the median is above the nominal peak, which is therefore not given */
+    bool cause_unknown; /* `cause` only says where none was found */
+    const assay_result_detail *detail; /* never NULL; blank unless read with ASSAY_WITH_DETAILS */
+} assay_result;
+
+typedef struct {
+    int64_t of[ASSAY_COUNTERS];
+} assay_counters;
+
+/* A monitored GPU's error counters and faults, at the end of a run. */
+typedef struct {
+    assay_record base;
+    int32_t rank, shared_by;
+    const char *time, *device;
+    assay_counters counts, growth;
+    assay_texts faults;
+    bool partial, xids_unwatched;
+} assay_health;
+
+/* A wrong value that a burn found. Only those of a `burn` record say when. */
+typedef struct {
+    int64_t index, got, expected, unit;
+    const char *case_name;
+    int64_t round;
+    double elapsed_seconds;
+    const char *time;
+} assay_find;
+typedef ASSAY_LIST(assay_find) assay_finds;
+
+/* One phase of one round of a burn. */
+typedef struct {
+    assay_record base;
+    int32_t rank, shared_by;
+    const char *time, *device;
+    int64_t round;
+    double elapsed_seconds;
+    const char *case_name;
+    assay_values params;
+    assay_status status;
+    const char *reason, *unit;
+    double median;
+    assay_sensors sensors;
+    int64_t checked, wrong;
+    assay_finds finds;
+} assay_round;
+
+/* How much slower one case was at the end of a burn than at its start. */
+typedef struct {
+    double first, last, share_lost;
+    const char *case_name, *unit, *cause;
+} assay_slowdown;
+
+/* A whole burn of one device. */
+typedef struct {
+    assay_record base;
+    int32_t rank, shared_by;
+    const char *time, *device;
+    assay_status status;
+    const char *reason, *cause;
+    int64_t rounds, bytes, wrong;
+    double elapsed_seconds, window_seconds, peak_temperature_c, peak_power_w;
+    assay_finds finds;
+    ASSAY_LIST(assay_slowdown) slowdowns;
+} assay_burn;
+
+/* A fault that belongs to no result, taken apart. */
+typedef struct {
+    const char *host;     /* where it arose; "" if that is no one host */
+    int32_t rank;         /* that reported it, in a run of several */
+    const char *hardware; /* the UUID of the GPU that it is about, if any */
+    const char *text;     /* without any of those */
+} assay_problem;
+
+/* The last record of a run. A run without one was interrupted. */
+typedef struct {
+    assay_record base;
+    const char *ended;
+    int32_t exit_status;
+    assay_texts problems;                      /* as the user is told them */
+    ASSAY_LIST(assay_problem) problem_details; /* one for each of `problems` */
+} assay_end;
+
+/* Returns the present time as records spell it: 2026-01-31T09:00:00Z. */
+const char *assay_time_now(void);
+
+/* Returns such a time in seconds since 1970; NaN if the text is none. */
+double assay_time_seconds(const char *time);
+
+/* A status that is unknown counts as a failure. */
+static inline bool assay_status_is_failure(assay_status status)
+{
+    return status != ASSAY_STATUS_PASSED && status != ASSAY_STATUS_UNSUPPORTED;
+}
+
+static inline bool assay_result_is_slow(const assay_result *result)
+{
+    return result->status == ASSAY_STATUS_PASSED && result->verdict == ASSAY_SPEED_SLOW;
+}
+
+/* Whether all ranks of a job made the result together, rather than one alone or a pair. */
+bool assay_result_is_cooperative(const assay_result *result);
+
+/* Returns the share of its peak that a result reached, 1 being all of it; NaN if unknown. */
+double assay_result_share(const assay_result *result);
+
+/* Returns the median time of one execution; 0 unless the result passed and has samples. */
+double assay_result_seconds(const assay_result *result);
+
+/* Returns what the median must be, going by the work and the samples; NaN if they do not say. */
+double assay_result_recomputed(const assay_result *result);
+
+/* Fills in the device's host and back end from its ID, where it lacks them. */
+void assay_device_complete(assay_device *device);
+
+/* Returns what stays the same through any back end, and in another slot: a UUID, or HOST/ID. */
+const char *assay_device_hardware(const assay_device *device);
+
+/*
+ * Returns a name that is the same for every back end that reaches one GPU or CPU of one host. A CPU
+ * has several IDs where several OpenCL platforms offer it.
+ */
+const char *assay_device_on_host(const assay_device *device);
+
+#endif
