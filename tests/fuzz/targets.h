@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "../unit/print_records.h"
 #include "analysis/compare/compare.h"
 #include "analysis/history/history.h"
 #include "bench/catalog.h"
@@ -69,11 +70,8 @@ static inline void show_in_every_format(const json_t *records)
         char *text = NULL;
         size_t size = 0;
         FILE *out = open_memstream(&text, &size);
-        assay_page *page = assay_page_open(format, out, false, true);
 
-        for (size_t i = 0; i < json_array_size(records); i++)
-            assay_page_put(page, json_array_get(records, i));
-        assay_page_close(page);
+        legacy_print(out, format, false, true, records);
         fclose(out);
         MUST(format == ASSAY_FORMAT_CSV || !strpbrk(text, "\033\r"));
         if (format == ASSAY_FORMAT_HTML)

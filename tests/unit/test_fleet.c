@@ -1,3 +1,4 @@
+#include "print_records.h"
 #include "results_fixture.h"
 
 #include "output/legacy_view.h"
@@ -36,15 +37,11 @@ static json_t *add_row(int rank, const char *which, double median)
 static const char *show(int format)
 {
     size_t size, kept = 0;
-    assay_page *page;
     FILE *out;
 
     free(shown);
     out = open_memstream(&shown, &size);
-    page = assay_page_open(format, out, false, false);
-    for (size_t i = 0; i < json_array_size(records); i++)
-        assay_page_put(page, json_array_get(records, i));
-    assay_page_close(page);
+    legacy_print(out, format, false, false, records);
     fclose(out);
     for (size_t i = 0; i <= size; i++) {
         if (shown[i] != ' ' || !kept || shown[kept - 1] != ' ')

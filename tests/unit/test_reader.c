@@ -1,30 +1,32 @@
 #include "results_fixture.h"
 
-#include "results/json.h"
+#include "results/db.h"
+#include "results/reader.h"
 
 #define BOM "\xef\xbb\xbf"
 #define WHOLE(id) RUN(id) "\n" DEVICE(id) "\n" RESULT(id) "\n" END(id) "\n"
 
 static assay_err err;
 
+static void name_record(void *summary, const assay_record *record)
+{
+    assay_string_add(summary, "%s:%s ", assay_enum_word(assay_record_words, record->kind),
+                     record->run);
+}
+
 /* The records as "run:a end:a ", or "refused". Standard error goes to the file "said". */
 static const char *read_files(char *const *paths, size_t count)
 {
-    static char summary[512];
     int said = divert(STDERR_FILENO, "said");
-    json_t *records;
-    int status = assay_results_read(paths, count, &records, &err);
+    assay_db db = { .check_medians = true };
+    int status = assay_db_read(&db, paths, count, &err);
+    assay_string summary = { 0 };
 
     restore(STDERR_FILENO, said);
-    if (status)
-        return "refused";
-    summary[0] = '\0';
-    for (size_t i = 0; i < json_array_size(records); i++)
-        assay_print_to(summary + strlen(summary), sizeof summary - strlen(summary), "%s:%s ",
-                       assay_record_text(json_array_get(records, i), "record"),
-                       assay_record_text(json_array_get(records, i), "run"));
-    json_decref(records);
-    return summary;
+    for (size_t i = 0; status == 0 && i < db.runs.count; i++)
+        assay_db_run_visit(db.runs.items[i], name_record, &summary);
+    assay_db_free(&db);
+    return status ? "refused" : assay_string_finish(&summary);
 }
 
 static const char *read_file(void)
@@ -245,38 +247,35 @@ static void refuses_lines_just_past_the_limits(void **state)
     assert_string_equal(read_nested(32), "run:a x:a ");
     assert_string_equal(read_nested(33), "refused");
     assert_has(err.text, "r:2: this line nests more than 32 levels");
-    assert_string_equal(read_nested(2100), "refused"); /* past Jansson's own limit */
+    assert_string_equal(read_nested(2100), "refused"); /* past where the parser stops */
     assert_string_equal(read_padded(16 * ASSAY_MI), "run:a end:a ");
     assert_string_equal(read_padded(16 * ASSAY_MI + 1), "refused");
     assert_has(err.text, "r:2: this line is over 16 MiB");
 }
 
-static int take_in_order(void *context, json_t *record, assay_err *failure)
+static int take_in_order(void *context, const assay_record *record, assay_err *failure)
 {
-    json_int_t *next = context;
+    int32_t *next = context;
 
     (void)failure;
-    assert_int_equal(json_integer_value(json_object_get(record, "n")), (*next)++);
-    assert_int_equal(json_array_size(json_object_get(record, "seconds")), 0);
+    assert_int_equal(assay_as_result(record)->rank, (*next)++);
     return 0;
 }
 
 static void scans_many_batches_in_order(void **state)
 {
     FILE *out = fopen("r", "w");
-    json_int_t next = 0;
+    int32_t next = 0;
 
     (void)state;
     assert_non_null(out);
     for (int i = 0; i < 5000; i++)
-        fprintf(out, "{\"record\":\"x\",\"seconds\":[1e-3, 2],\"n\":%d}%*s\n", i, i % 200, "");
+        fprintf(out, "{\"record\":\"result\",\"seconds\":[1e-3, 2],\"rank\":%d}%*s\n", i, i % 200,
+                "");
     assert_int_equal(fclose(out), 0);
-    assert_int_equal(
-        assay_json_scan_files((char *[]){ "r" }, 1,
-                              &(assay_json_scan){ take_in_order, &next,
-                                                  (const char *const[]){ ASSAY_DETAILS, NULL } },
-                              &err),
-        0);
+    assert_int_equal(assay_results_scan((char *[]){ "r" }, 1,
+                                        &(assay_scan){ take_in_order, .context = &next }, &err),
+                     0);
     assert_int_equal(next, 5000);
 }
 

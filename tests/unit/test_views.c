@@ -1,3 +1,5 @@
+#include "print_records.h"
+#include "results/json.h"
 #include "results_fixture.h"
 
 #include "output/legacy_view.h"
@@ -52,11 +54,7 @@ static void set(size_t record, const char *key, const char *json)
 
 static void write_to(FILE *out, int format, int flags)
 {
-    assay_page *page = assay_page_open(format, out, flags & QUIET, flags & VERBOSE);
-
-    for (size_t i = 0; i < json_array_size(records); i++)
-        assay_page_put(page, json_array_get(records, i));
-    assay_page_close(page);
+    legacy_print(out, format, flags & QUIET, flags & VERBOSE, records);
 }
 
 static const char *show(int format, int flags)
@@ -198,8 +196,9 @@ static void unknown_records_reach_only_jsonl(void **state)
 
     (void)state;
     json_array_insert_new(records, EP, parse("{\"record\":\"sample\",\"z\":1,\"a\":0.5}"));
+    ASSAY_COPY_KEYS(json_array_get(records, EP), json_array_get(records, 0), "run");
     assert_string_equal(show(ASSAY_FORMAT_TABLE, 0), before);
-    assert_has(show(ASSAY_FORMAT_JSONL, 0), "}\n{\"record\":\"sample\",\"z\":1,\"a\":0.5}\n{");
+    assert_has(show(ASSAY_FORMAT_JSONL, 0), "}\n{\"record\":\"sample\",\"z\":1,\"a\":0.5,\"run\"");
     free(before);
 }
 

@@ -43,21 +43,21 @@ struct assay_kernel {
 
 /* Opens a kernel that sweeps a grid. The linker gathers the section into one array. */
 #define ASSAY_GRID_KERNEL(name, group, per_unit, columns, rows, steps, ...)                        \
-    static void name(assay_group_index my ASSAY_MAP(ASSAY_PARAMETER, __VA_ARGS__));                \
+    static void name(assay_group_index my ASSAY_FOR_ARGS(ASSAY_PARAMETER, __VA_ARGS__));           \
     static void name##_run(assay_group_index my, const assay_packed_arg *assay_next_arg)           \
     {                                                                                              \
-        ASSAY_MAP(ASSAY_UNPACK, __VA_ARGS__)                                                       \
-        name(my ASSAY_MAP(ASSAY_PASS, __VA_ARGS__));                                               \
+        ASSAY_FOR_ARGS(ASSAY_UNPACK, __VA_ARGS__)                                                  \
+        name(my ASSAY_FOR_ARGS(ASSAY_PASS, __VA_ARGS__));                                          \
     }                                                                                              \
     static assay_kernel name##_kernel = { #name,     ASSAY_VARIANT,                                \
                                           group,     per_unit,                                     \
                                           columns,   rows,                                         \
-                                          steps,     { ASSAY_MAP(ASSAY_SIZE, __VA_ARGS__) },       \
+                                          steps,     { ASSAY_FOR_ARGS(ASSAY_SIZE, __VA_ARGS__) },  \
                                           name##_run };                                            \
     static assay_kernel *name##_entry __attribute__((used, section("assay_kernels"))) =            \
         &name##_kernel;                                                                            \
     static void name(assay_group_index my __attribute__((unused))                                  \
-                     ASSAY_MAP(ASSAY_PARAMETER, __VA_ARGS__))
+                     ASSAY_FOR_ARGS(ASSAY_PARAMETER, __VA_ARGS__))
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these are types and declarations */
 #define ASSAY_PARAMETER(type, name) , type name
@@ -68,21 +68,21 @@ struct assay_kernel {
     memcpy((void *)&name, assay_next_arg++, sizeof(type));
 
 /* Applies `f` to each of up to 12 pairs. */
-#define ASSAY_MAP(f, ...)                                                                          \
-    ASSAY_MAP_OF(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(f, __VA_ARGS__)
-#define ASSAY_MAP_OF(a, b, c, d, e, f, g, h, i, j, k, l, count, ...) ASSAY_MAP_##count
-#define ASSAY_MAP_1(f, pair) f pair
-#define ASSAY_MAP_2(f, pair, ...) f pair ASSAY_MAP_1(f, __VA_ARGS__)
-#define ASSAY_MAP_3(f, pair, ...) f pair ASSAY_MAP_2(f, __VA_ARGS__)
-#define ASSAY_MAP_4(f, pair, ...) f pair ASSAY_MAP_3(f, __VA_ARGS__)
-#define ASSAY_MAP_5(f, pair, ...) f pair ASSAY_MAP_4(f, __VA_ARGS__)
-#define ASSAY_MAP_6(f, pair, ...) f pair ASSAY_MAP_5(f, __VA_ARGS__)
-#define ASSAY_MAP_7(f, pair, ...) f pair ASSAY_MAP_6(f, __VA_ARGS__)
-#define ASSAY_MAP_8(f, pair, ...) f pair ASSAY_MAP_7(f, __VA_ARGS__)
-#define ASSAY_MAP_9(f, pair, ...) f pair ASSAY_MAP_8(f, __VA_ARGS__)
-#define ASSAY_MAP_10(f, pair, ...) f pair ASSAY_MAP_9(f, __VA_ARGS__)
-#define ASSAY_MAP_11(f, pair, ...) f pair ASSAY_MAP_10(f, __VA_ARGS__)
-#define ASSAY_MAP_12(f, pair, ...) f pair ASSAY_MAP_11(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS(f, ...)                                                                     \
+    ASSAY_FOR_ARGS_OF(__VA_ARGS__, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0)(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_OF(a, b, c, d, e, f, g, h, i, j, k, l, count, ...) ASSAY_FOR_ARGS_##count
+#define ASSAY_FOR_ARGS_1(f, pair) f pair
+#define ASSAY_FOR_ARGS_2(f, pair, ...) f pair ASSAY_FOR_ARGS_1(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_3(f, pair, ...) f pair ASSAY_FOR_ARGS_2(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_4(f, pair, ...) f pair ASSAY_FOR_ARGS_3(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_5(f, pair, ...) f pair ASSAY_FOR_ARGS_4(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_6(f, pair, ...) f pair ASSAY_FOR_ARGS_5(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_7(f, pair, ...) f pair ASSAY_FOR_ARGS_6(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_8(f, pair, ...) f pair ASSAY_FOR_ARGS_7(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_9(f, pair, ...) f pair ASSAY_FOR_ARGS_8(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_10(f, pair, ...) f pair ASSAY_FOR_ARGS_9(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_11(f, pair, ...) f pair ASSAY_FOR_ARGS_10(f, __VA_ARGS__)
+#define ASSAY_FOR_ARGS_12(f, pair, ...) f pair ASSAY_FOR_ARGS_11(f, __VA_ARGS__)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif
