@@ -134,3 +134,61 @@ const char *assay_describe_growth(const assay_health *health)
     }
     return assay_string_finish(&text);
 }
+
+assay_label assay_describe_elapsed(double seconds)
+{
+    assay_label label;
+
+    seconds = floor(assay_real_or_zero(seconds));
+    assay_print_to(label.text, sizeof label.text, "%.0f:%02.0f:%02.0f", floor(seconds / 3600),
+                   floor(fmod(seconds, 3600) / 60), fmod(seconds, 60));
+    return label;
+}
+
+const char *assay_describe_burn(const assay_burn *burn)
+{
+    uint64_t rounds = assay_count_or_zero(burn->rounds), wrong = assay_count_or_zero(burn->wrong);
+    assay_string text = { 0 };
+
+    assay_string_add(&text, "%" PRIu64 " checked round%s in %s, over %s of memory", rounds,
+                     assay_plural(rounds), assay_describe_elapsed(burn->elapsed_seconds).text,
+                     assay_text_bytes(assay_count_or_zero(burn->bytes)).text);
+    assay_string_add(&text, "; %" PRIu64 " wrong value%s", wrong, assay_plural(wrong));
+    if (burn->peak_temperature_c > 0)
+        assay_string_add(&text, "; up to %.0f C", burn->peak_temperature_c);
+    if (burn->peak_power_w > 0)
+        assay_string_add(&text, "; up to %.0f W", burn->peak_power_w);
+    assay_string_join(&text, "; ", "%s", burn->cause);
+    return assay_string_finish(&text);
+}
+
+const char *assay_describe_slowdown(const assay_burn *burn, const assay_slowdown *slowdown)
+{
+    double percent = 100 * assay_real_or_zero(slowdown->share_lost);
+
+    return assay_internf(
+        "%s: %s %s in the first %s, %s in the last: %.1f%% %s%s%s", slowdown->case_name,
+        assay_describe_figure(slowdown->first).text, slowdown->unit,
+        assay_text_seconds(assay_real_or_zero(burn->window_seconds)).text,
+        assay_describe_figure(slowdown->last).text, fabs(percent), percent < 0 ? "gain" : "droop",
+        *slowdown->cause ? "; " : "", slowdown->cause);
+}
+
+const char *assay_describe_find(const assay_find *find)
+{
+    uint64_t index = assay_count_or_zero(find->index);
+    assay_string text = { 0 };
+
+    assay_string_add(&text, "by %s, in round %" PRIu64 ": ",
+                     assay_describe_elapsed(find->elapsed_seconds).text,
+                     assay_count_or_zero(find->round));
+    if (assay_equal(find->case_name, "memory"))
+        assay_string_add(&text, "the word at byte 0x%" PRIx64, 4 * index);
+    else
+        assay_string_add(&text, "sum %" PRIu64, index);
+    assay_string_add(&text, " is 0x%08" PRIx64 ", not 0x%08" PRIx64, assay_count_or_zero(find->got),
+                     assay_count_or_zero(find->expected));
+    if (find->unit >= 0)
+        assay_string_add(&text, ", on multiprocessor %" PRId64, find->unit);
+    return assay_string_finish(&text);
+}

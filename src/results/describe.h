@@ -35,6 +35,18 @@ const char *assay_describe_model(const char *name, const char *backend);
 /* Lists the error counters that grew during a run; "" if none did. */
 const char *assay_describe_growth(const assay_health *health);
 
+/* Spells the time since a burn began: 1:05:09. */
+assay_label assay_describe_elapsed(double seconds);
+
+/* Says how much a burn checked, what it found, and how hot the device got. */
+const char *assay_describe_burn(const assay_burn *burn);
+
+/* Compares one case's rate at the start of a burn with that at its end. */
+const char *assay_describe_slowdown(const assay_burn *burn, const assay_slowdown *slowdown);
+
+/* Says when and where a burn found a wrong value. */
+const char *assay_describe_find(const assay_find *find);
+
 static inline const char *assay_plural(size_t count)
 {
     return count == 1 ? "" : "s";

@@ -74,6 +74,15 @@ double assay_result_recomputed(const assay_result *result)
     return size > 1 && slash && strcmp(slash, "/s") == 0 ? work / seconds / size : NAN;
 }
 
+bool assay_burn_is_clean(const assay_burn *burn)
+{
+    ASSAY_EACH (slowdown, burn->slowdowns) {
+        if (*slowdown->cause)
+            return false;
+    }
+    return burn->status == ASSAY_STATUS_PASSED && !*burn->cause;
+}
+
 /* Returns the colon of HOST/BACKEND:ID and gives its slash; NULL for an ID of another form. */
 static const char *split_id(const char *id, const char **slash)
 {

@@ -9,6 +9,8 @@
 #ifndef ASSAY_RESULTS_RECORD_H
 #define ASSAY_RESULTS_RECORD_H
 
+#include <math.h>
+
 #include "common/abi/monitor.h"
 #include "common/intern.h"
 #include "results/workload.h"
@@ -297,6 +299,17 @@ const char *assay_time_now(void);
 /* Returns such a time in seconds since 1970; NaN if the text is none. */
 double assay_time_seconds(const char *time);
 
+/* These take a value that is unknown as 0. */
+static inline uint64_t assay_count_or_zero(int64_t count)
+{
+    return count < 0 ? 0 : (uint64_t)count;
+}
+
+static inline double assay_real_or_zero(double real)
+{
+    return isnan(real) ? 0 : real;
+}
+
 /* A status that is unknown counts as a failure. */
 static inline bool assay_status_is_failure(assay_status status)
 {
@@ -319,6 +332,9 @@ double assay_result_seconds(const assay_result *result);
 
 /* Returns what the median must be, going by the work and the samples; NaN if they do not say. */
 double assay_result_recomputed(const assay_result *result);
+
+/* Whether a burn passed, and names no cause of its own or of a slowdown. */
+bool assay_burn_is_clean(const assay_burn *burn);
 
 /* Fills in the device's host and back end from its ID, where it lacks them. */
 void assay_device_complete(assay_device *device);

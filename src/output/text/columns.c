@@ -6,7 +6,6 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "output/text/details.h"
 
 enum {
     WIDTH = 100,
@@ -25,8 +24,8 @@ assay_cells assay_cells_start(FILE *out)
 
 void assay_cells_fit(assay_cells *cells, const char *label)
 {
-    if (strlen(label) >= ASSAY_PROSE_INDENT + cells->shift)
-        cells->shift = assay_min(strlen(label) + 1 - ASSAY_PROSE_INDENT, MAX_SHIFT);
+    if (strlen(label) >= ASSAY_MARGIN + cells->shift)
+        cells->shift = assay_min(strlen(label) + 1 - ASSAY_MARGIN, MAX_SHIFT);
 }
 
 void assay_cells_paint(const assay_cells *cells, const char *colour, const char *text)
@@ -64,7 +63,7 @@ static void write_cell(assay_cells *cells, bool ends, size_t column, const char 
     if (width > 0) {
         if (cells->column && start + width > WIDTH + cells->shift) {
             assay_cells_end_line(cells);
-            start = assay_max(wanted, ASSAY_PROSE_INDENT);
+            start = assay_max(wanted, ASSAY_MARGIN);
         }
         fprintf(cells->out, "%*s", (int)(start - cells->column), "");
         assay_cells_paint(cells, colour, shown);
@@ -81,4 +80,40 @@ void assay_cell_from(assay_cells *cells, size_t column, const char *colour, cons
 void assay_cell_until(assay_cells *cells, size_t column, const char *colour, const char *text)
 {
     write_cell(cells, true, column, colour, text);
+}
+
+ASSAY_PRINTF(1, 0) static char *format_printable(const char *format, va_list args)
+{
+    char *text = assay_vformat(format, args), *printable = assay_text_printable(text);
+
+    free(text);
+    return printable;
+}
+
+void assay_labelled_line(FILE *out, const char *label, const char *format, ...)
+{
+    char *margin = assay_text_printable(label), *text;
+    va_list args;
+
+    va_start(args, format);
+    text = format_printable(format, args);
+    va_end(args);
+    if (*text) {
+        fprintf(out, "%-*s ", ASSAY_MARGIN - 1, margin);
+        assay_text_wrap(out, assay_max(strlen(margin) + 1, ASSAY_MARGIN), ASSAY_MARGIN, text);
+    }
+    free(margin);
+    free(text);
+}
+
+void assay_indented_line(FILE *out, const char *format, ...)
+{
+    va_list args;
+    char *text;
+
+    va_start(args, format);
+    text = format_printable(format, args);
+    va_end(args);
+    fprintf(out, "%*s%s\n", ASSAY_MARGIN, "", text);
+    free(text);
 }

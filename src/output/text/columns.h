@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "common/error.h"
+
+#define ASSAY_MARGIN 9 /* columns for a line's label: the width of the table's first column */
+
 /* Select Graphic Rendition codes. NULL is the terminal's own colour. */
 #define ASSAY_BOLD "1"
 #define ASSAY_FAINT "2"
@@ -31,5 +35,11 @@ void assay_cells_end_line(assay_cells *cells);
 
 /* Writes text that is printable already, wherever the cursor is. */
 void assay_cells_paint(const assay_cells *cells, const char *colour, const char *text);
+
+/* Writes a label in the margin, and beside it the text, printable and wrapped. Nothing for "". */
+void assay_labelled_line(FILE *out, const char *label, const char *format, ...) ASSAY_PRINTF(3, 4);
+
+/* Writes printable text after an empty margin, unwrapped, so that a search finds all of it. */
+void assay_indented_line(FILE *out, const char *format, ...) ASSAY_PRINTF(2, 3);
 
 #endif
