@@ -1,94 +1,81 @@
 #include "analysis/config_diff.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/util.h"
-#include "results/json.h"
+
+#define MAX_DESCRIBED 64 /* a list from a file may be of any length */
 
 typedef struct {
-    const char *what, *key;
-    const char *within; /* the object that holds the key; NULL for the record itself */
+    assay_field field; /* its key is the name that the user sees */
     const char *unit;
-} trait;
+} setting;
 
 /* Not `index` or `cores`, which a batch system changes from job to job. */
-static const trait device_traits[] = {
-    { .what = "model", .key = "name" },
-    { .what = "host", .key = "host" },
-    { .what = "back end", .key = "backend" },
-    { .what = "PCI address", .key = "pci" },
-    { .what = "driver", .key = "driver" },
-    { .what = "runtime", .key = "runtime" },
-    { .what = "toolkit", .key = "toolkit" },
-    { .what = "firmware", .key = "firmware" },
-    { .what = "ECC", .key = "ecc" },
-    { .what = "link", .key = "link" },
-    { .what = "power limit", .key = "power_limit_w", .unit = " W" },
-    { .what = "clock", .key = "clock_mhz", .unit = " MHz" },
-    { .what = "memory limit", .key = "memory", .within = "limits", .unit = " GB/s" },
-    { .what = "memory", .key = "memory_bytes", .unit = " bytes" },
-    { .what = "units", .key = "units" },
-    { .what = "threads", .key = "threads" },
-    { .what = "instruction set", .key = "isa" },
-    { .what = "ranks on the device", .key = "shared_by" },
-    { 0 }
+static const setting device_settings[] = {
+    { ASSAY_FIELD(assay_device, name, "model"), "" },
+    { ASSAY_FIELD(assay_device, host, "host"), "" },
+    { ASSAY_FIELD(assay_device, backend, "back end"), "" },
+    { ASSAY_FIELD(assay_device, pci, "PCI address"), "" },
+    { ASSAY_FIELD(assay_device, driver, "driver"), "" },
+    { ASSAY_FIELD(assay_device, runtime, "runtime"), "" },
+    { ASSAY_FIELD(assay_device, toolkit, "toolkit"), "" },
+    { ASSAY_FIELD(assay_device, firmware, "firmware"), "" },
+    { ASSAY_FIELD_WORDS(ASSAY_FIELD_ENUM, assay_device, ecc, assay_ecc_words, "ECC"), "" },
+    { ASSAY_FIELD(assay_device, link, "link"), "" },
+    { ASSAY_FIELD(assay_device, power_limit_w, "power limit"), " W" },
+    { ASSAY_FIELD(assay_device, clock_mhz, "clock"), " MHz" },
+    { ASSAY_FIELD(assay_device, peaks.of[ASSAY_PEAK_MEMORY], "memory limit"), " GB/s" },
+    { ASSAY_FIELD(assay_device, memory_bytes, "memory"), " bytes" },
+    { ASSAY_FIELD(assay_device, units, "units"), "" },
+    { ASSAY_FIELD(assay_device, threads, "threads"), "" },
+    { ASSAY_FIELD(assay_device, isa, "instruction set"), "" },
+    { ASSAY_FIELD(assay_device, shared_by, "ranks on the device"), "" },
 };
 
-static const trait run_traits[] = { { .what = "assay", .key = "version", .within = "build" },
-                                    { .what = "compiler", .key = "compiler", .within = "build" },
-                                    { .what = "system", .key = "os" },
-                                    { .what = "CPU", .key = "cpu" },
-                                    { 0 } };
+static const setting run_settings[] = {
+    { ASSAY_FIELD(assay_run, build.version, "assay"), "" },
+    { ASSAY_FIELD(assay_run, build.compiler, "compiler"), "" },
+    { ASSAY_FIELD(assay_run, os, "system"), "" },
+    { ASSAY_FIELD(assay_run, cpu, "CPU"), "" },
+};
 
-static char *spell(const json_t *record, const trait *t)
+static const char *spell(const setting *s, const void *record)
 {
-    const json_t *value =
-        json_object_get(t->within ? json_object_get(record, t->within) : record, t->key);
+    assay_value value = assay_field_value(&s->field, record);
 
-    if (json_is_number(value))
-        return assay_format("%.13g%s", json_number_value(value), t->unit ? t->unit : "");
-    return assay_format("%s", json_is_string(value) ? json_string_value(value) : "unknown");
+    if (assay_field_is_unknown(&s->field, record))
+        return "unknown";
+    return value.kind == ASSAY_VALUE_TEXT ? value.text
+                                          : assay_internf("%.13g%s", value.real, s->unit);
 }
 
-static void add(json_t *differences, const trait *traits, const json_t *a, const json_t *b)
+static void add_difference(assay_arena *arena, assay_differences *differences, const setting *s,
+                           const void *a, const void *b)
 {
-    if (!json_object_get(a, "record") || !json_object_get(b, "record"))
-        return;
-    for (const trait *t = traits; t->what; t++) {
-        char *before = spell(a, t), *after = spell(b, t);
+    assay_difference difference = { s->field.key, spell(s, a), spell(s, b) };
 
-        if (strcmp(before, after) != 0)
-            json_array_append_new(
-                differences, json_pack("{ss ss ss}", "what", t->what, "a", before, "b", after));
-        free(before);
-        free(after);
-    }
+    if (!assay_equal(difference.a, difference.b))
+        ASSAY_APPEND(arena, *differences, difference);
 }
 
-json_t *assay_json_differences(const json_t *run_a, const json_t *device_a, const json_t *run_b,
-                               const json_t *device_b)
+assay_differences assay_config_diff(assay_arena *arena, assay_config a, assay_config b)
 {
-    json_t *differences = json_array();
+    assay_differences differences = { 0 };
 
-    add(differences, device_traits, device_a, device_b);
-    add(differences, run_traits, run_a, run_b);
+    for (size_t i = 0; a.device && b.device && i < ASSAY_COUNT_OF(device_settings); i++)
+        add_difference(arena, &differences, &device_settings[i], a.device, b.device);
+    for (size_t i = 0; a.run && b.run && i < ASSAY_COUNT_OF(run_settings); i++)
+        add_difference(arena, &differences, &run_settings[i], a.run, b.run);
     return differences;
 }
 
-char *assay_differences_text(const json_t *differences)
+const char *assay_describe_differences(const assay_differences *differences)
 {
-    char *text = assay_new(1, 1);
+    assay_string text = { 0 };
 
-    /* An array from a file may be of any length. */
-    for (size_t i = 0; i < assay_min(json_array_size(differences), 64); i++) {
-        const json_t *item = json_array_get(differences, i);
-        char *longer =
-            assay_format("%s%s%s %s -> %s", text, i ? ", " : "", assay_record_text(item, "what"),
-                         assay_record_text(item, "a"), assay_record_text(item, "b"));
+    for (size_t i = 0; i < assay_min(differences->count, MAX_DESCRIBED); i++) {
+        const assay_difference *item = &differences->items[i];
 
-        free(text);
-        text = longer;
+        assay_string_join(&text, ", ", "%s %s -> %s", item->what, item->a, item->b);
     }
-    return text;
+    return assay_string_finish(&text);
 }

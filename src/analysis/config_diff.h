@@ -1,18 +1,27 @@
-/* What differs between two runs of a device, apart from its results: driver, clocks, build. */
+/* Finds what differs between two runs of a device, apart from results: driver, clocks, build. */
 #ifndef ASSAY_ANALYSIS_CONFIG_DIFF_H
 #define ASSAY_ANALYSIS_CONFIG_DIFF_H
 
-#include <jansson.h>
+#include "analysis/legacy_config_diff.h"
+#include "results/db.h"
 
-/*
- * Takes each side's `run` and `device` record, and gives a new array of objects such as
- * { "what": "driver", "a": "570.86", "b": "580.159" }, all texts. A value that one side lacks is
- * "unknown". A record that was lost (NULL, or without `record`) is not compared.
+/* The records that describe a device in one run. Either is NULL if it was lost. */
+typedef struct {
+    const assay_run *run;
+    const assay_device *device;
+} assay_config;
+
+static inline assay_config assay_config_of(const assay_device_run *entry)
+{
+    return (assay_config){ entry->run->has_head ? entry->run->head : NULL,
+                           entry->described ? entry->device : NULL };
+}
+
+/* Lists the differences. A value that one side lacks is "unknown"; a lost record is not compared.
  */
-json_t *assay_json_differences(const json_t *run_a, const json_t *device_a, const json_t *run_b,
-                               const json_t *device_b);
+assay_differences assay_config_diff(assay_arena *arena, assay_config a, assay_config b);
 
-/* Such an array as text to free(): "driver 570.86 -> 580.159, ECC on -> off". */
-char *assay_differences_text(const json_t *differences);
+/* Spells differences as an interned text: "driver 570.86 -> 580.159, ECC on -> off". */
+const char *assay_describe_differences(const assay_differences *differences);
 
 #endif

@@ -1,89 +1,54 @@
 #include "analysis/findings.h"
 
-#include <stdarg.h>
-#include <stdio.h>
+#include "common/util.h"
 
-#include "common/text.h"
-#include "results/json.h"
-
-/* The text of the calling function's `format` and the arguments after it. */
-#define SENTENCE(text)                                                                             \
-    char text[4096];                                                                               \
-    va_list args;                                                                                  \
-    va_start(args, format);                                                                        \
-    vsnprintf(text, sizeof(text), format, args);                                                   \
-    va_end(args)
-
-assay_findings_list assay_findings_start(void)
+void *assay_findings_add(assay_findings *findings, const assay_fields *fields)
 {
-    return (assay_findings_list){
-        json_pack("{ss s{} s[]}", "record", "summary", "counts", "method"), json_array(), 0
-    };
-}
+    assay_record *record =
+        assay_fields_blank(fields, assay_arena_new(&findings->arena, 1, fields->size));
 
-void assay_findings_free(assay_findings_list *list)
-{
-    json_decref(list->summary);
-    json_decref(list->records);
-}
-
-void assay_set_about_case(json_t *record, const json_t *work)
-{
-    ASSAY_COPY_KEYS(record, work, "benchmark", "case", "params", "revision", "unit", "better",
-                    "directions", "total", "shared_by");
-}
-
-json_t *assay_json_finding(assay_findings_list *list, const char *kind, const json_t *device,
-                           const json_t *work)
-{
-    json_t *record = json_pack("{ss}", "record", kind);
-
-    ASSAY_COPY_KEYS(record, device, "device", "host", "backend", "name", "uuid", "pci");
-    assay_set_about_case(record, work);
-    json_array_append_new(list->records, record);
+    ASSAY_APPEND(&findings->arena, findings->records, record);
     return record;
 }
 
-void assay_finding_blame(assay_findings_list *list, json_t *finding)
+ASSAY_PRINTF(1, 0) static const char *intern_sentence(const char *format, va_list args)
 {
-    json_object_set_new(finding, "fault", json_true());
-    list->faults++;
+    char *text = assay_vformat(format, args);
+    const char *interned = assay_intern(text);
+
+    free(text);
+    return interned;
 }
 
-void assay_finding_judge(assay_findings_list *list, json_t *finding, const char *verdict)
+void assay_findings_add_notice(assay_findings *findings, assay_notice_kind kind, const char *host,
+                               bool fault, const char *format, ...)
 {
-    assay_record_set_text(finding, "verdict", verdict);
-    assay_count_up(json_object_get(list->summary, "counts"), verdict);
+    assay_notice *notice = ASSAY_ADD_FINDING(findings, assay_notice);
+    va_list args;
+
+    va_start(args, format);
+    *notice = (assay_notice){ notice->base, kind, host, intern_sentence(format, args), fault };
+    va_end(args);
+    findings->faults += fault;
 }
 
-size_t assay_findings_count(const assay_findings_list *list, const char *verdict)
+void assay_findings_add_method(assay_findings *findings, const char *format, ...)
 {
-    return (size_t)assay_record_number(json_object_get(list->summary, "counts"), verdict);
+    va_list args;
+
+    va_start(args, format);
+    ASSAY_APPEND(&findings->arena, findings->summary.method, intern_sentence(format, args));
+    va_end(args);
 }
 
-void assay_add_notice(assay_findings_list *list, const char *kind, const char *host, bool fault,
-                      const char *format, ...)
+void assay_findings_add_verdict(assay_findings *findings, const char *word)
 {
-    json_t *notice = assay_json_finding(list, "notice", NULL, NULL);
-    SENTENCE(text);
+    int64_t count = (int64_t)assay_findings_with_verdict(findings, word) + 1;
 
-    assay_record_set_text(notice, "kind", kind);
-    assay_record_set_text(notice, "host", host);
-    assay_record_set_text(notice, "text", text);
-    if (fault)
-        assay_finding_blame(list, notice);
+    assay_values_set(&findings->arena, &findings->summary.counts, assay_integer_value(word, count));
 }
 
-void assay_set_sentence(json_t *record, const char *key, const char *format, ...)
+size_t assay_findings_with_verdict(const assay_findings *findings, const char *word)
 {
-    SENTENCE(text);
-
-    assay_record_set_text(record, key, text);
-}
-
-void assay_findings_method(assay_findings_list *list, const char *format, ...)
-{
-    SENTENCE(text);
-
-    json_array_append_new(json_object_get(list->summary, "method"), assay_text_json(text));
+    return (size_t)assay_values_number(&findings->summary.counts, word);
 }

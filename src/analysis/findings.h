@@ -1,43 +1,38 @@
-/* What compare, screen and history find, as records. doc/records.md has the keys. */
+/* Collects the records that compare, screen or history writes. */
 #ifndef ASSAY_ANALYSIS_FINDINGS_H
 #define ASSAY_ANALYSIS_FINDINGS_H
 
-#include <stdbool.h>
+#include "analysis/legacy_findings.h"
+#include "results/field.h"
 
-#include "common/error.h"
-#include "results/fields.h"
-
+/* Start findings with assay_findings_new(), and free them by freeing their arena. */
 typedef struct {
-    json_t *summary;
-    json_t *records; /* that follow it; they lack `run` */
-    size_t faults;
-} assay_findings_list;
+    assay_arena arena;
+    assay_summary summary;
+    ASSAY_LIST(assay_record *) records; /* that follow the summary; they have no `run` yet */
+    size_t faults;                      /* whoever sets a record's `fault` counts it here */
+} assay_findings;
 
-assay_findings_list assay_findings_start(void);
-void assay_findings_free(assay_findings_list *list);
-
-/* Appends a record, about a device and a case unless those are NULL, and lends it. */
-json_t *assay_json_finding(assay_findings_list *list, const char *kind, const json_t *device,
-                           const json_t *work);
-
-/* Appends a notice. `host` may be empty. */
-void assay_add_notice(assay_findings_list *list, const char *kind, const char *host, bool fault,
-                      const char *format, ...) ASSAY_PRINTF(5, 6);
-
-void assay_finding_blame(assay_findings_list *list, json_t *finding);
-
-/* Sets its verdict, and counts that in the summary. */
-void assay_finding_judge(assay_findings_list *list, json_t *finding, const char *verdict);
-size_t assay_findings_count(const assay_findings_list *list, const char *verdict);
-
-void assay_set_about_case(json_t *record, const json_t *work);
-void assay_set_sentence(json_t *record, const char *key, const char *format, ...)
-    ASSAY_PRINTF(3, 4);
-void assay_findings_method(assay_findings_list *list, const char *format, ...) ASSAY_PRINTF(2, 3);
-
-static inline const char *assay_plural(size_t count)
+static inline assay_findings assay_findings_new(void)
 {
-    return count == 1 ? "" : "s";
+    return (assay_findings){ .summary = ASSAY_BLANK(assay_summary) };
 }
+
+/* Appends a blank record of a type such as assay_change, and is a pointer to it. */
+#define ASSAY_ADD_FINDING(findings, type) ((type *)assay_findings_add(findings, &type##_fields))
+void *assay_findings_add(assay_findings *findings, const assay_fields *fields);
+
+/* Appends a notice, and counts it if it is a fault. `host` may be empty. */
+void assay_findings_add_notice(assay_findings *findings, assay_notice_kind kind, const char *host,
+                               bool fault, const char *format, ...) ASSAY_PRINTF(5, 6);
+
+/* Appends a sentence to the summary's account of its method. */
+void assay_findings_add_method(assay_findings *findings, const char *format, ...)
+    ASSAY_PRINTF(2, 3);
+
+/* The summary counts the findings by the word for their verdict. These add one, and read a count.
+ */
+void assay_findings_add_verdict(assay_findings *findings, const char *word);
+size_t assay_findings_with_verdict(const assay_findings *findings, const char *word);
 
 #endif

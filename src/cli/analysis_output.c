@@ -1,69 +1,53 @@
 #include "cli/analysis_output.h"
 
-#include <stdlib.h>
 #include <string.h>
 
-#include "common/util.h"
-#include "results/json.h"
+#include "output/output.h"
+#include "results/codec/codec.h"
 
-int assay_percent_read(const char *option, const char *text, double *fraction, assay_err *err)
+static assay_run *new_head(assay_arena *arena, const assay_invocation *invocation)
 {
-    size_t length = strcspn(text, " %");
-    const char *rest = text + length + strspn(text + length, " ");
-    char *number = assay_format("%.*s", (int)length, text);
-    bool bad = assay_real_read(number, 0, 99, fraction, err) || (*rest && strcmp(rest, "%") != 0);
+    json_t *json = assay_head_record(invocation);
+    char *line = json_dumps(json, JSON_COMPACT);
+    assay_run *head = assay_decode(arena, &assay_run_fields, line, strlen(line));
 
-    free(number);
-    if (bad)
-        return assay_fail(err, "%s: \"%s\" is not a percentage from 0 to 99; write it as 2%%",
-                          option, text);
-    if (!*rest && *fraction > 0 && *fraction < 1)
-        return assay_fail(err, "%s: %s could be a fraction or a percentage; write %g%% or %g%%",
-                          option, text, 100 * *fraction, *fraction);
-    *fraction /= 100;
-    return 0;
+    free(line);
+    json_decref(json);
+    return head;
 }
 
-/* `run` goes second, as in every record. */
-static void put(assay_sink *sink, const json_t *head, json_t *finding)
+static void put(assay_output *output, const assay_run *head, assay_record *record)
 {
-    json_t *record = json_object();
-
-    ASSAY_COPY_KEYS(record, finding, "record");
-    ASSAY_COPY_KEYS(record, head, "run");
-    json_object_update(record, finding);
-    json_object_clear(finding);
-    assay_sink_put(sink, record);
-    json_decref(record);
+    record->run = head->base.run;
+    assay_output_put(output, record);
 }
 
-int assay_analysis_write(const assay_invocation *invocation, const char *name,
-                         assay_findings_list *list, int undecided)
+int assay_findings_write(const assay_invocation *invocation, assay_analysis_kind analysis,
+                         assay_findings *findings, int undecided_status)
 {
     const assay_shared *shared = &invocation->shared;
     assay_destination destination = { shared->output, shared->format, false, shared->quiet,
                                       shared->verbose };
-    int status = assay_record_is(list->summary, "verdict", "undecided") ? undecided : ASSAY_EXIT_OK;
-    json_t *head, *record;
-    assay_sink *sink;
+    bool undecided = findings->summary.verdict == ASSAY_SUMMARY_UNDECIDED;
+    int status = findings->faults ? ASSAY_EXIT_FAULT : undecided ? undecided_status : ASSAY_EXIT_OK;
+    assay_run *head = new_head(&findings->arena, invocation);
+    assay_end *end = ASSAY_ADD_FINDING(findings, assay_end);
+    assay_output *output;
     assay_err err;
 
-    if (assay_sink_open(&destination, &sink, &err)) {
-        assay_findings_free(list);
-        return assay_exit_with(&err, ASSAY_EXIT_USAGE);
+    head->analysis = analysis;
+    end->ended = assay_time_now();
+    end->exit_status = status;
+    if (assay_output_open(&destination, &output, &err)) {
+        status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
+    } else {
+        assay_output_put(output, &head->base);
+        put(output, head, &findings->summary.base);
+        ASSAY_EACH_VALUE (record, findings->records)
+            put(output, head, record);
+        if (assay_output_close(output) && status != ASSAY_EXIT_FAULT)
+            status = ASSAY_EXIT_SELF;
     }
-    status = list->faults ? ASSAY_EXIT_FAULT : status;
-    head = assay_head_record(invocation);
-    assay_record_set_text(head, "analysis", name);
-    record = json_pack("{ss si}", "record", "end", "exit", status);
-    assay_record_set_time(record, "ended");
-    json_array_append_new(list->records, record);
-
-    assay_sink_put(sink, head);
-    put(sink, head, list->summary);
-    ASSAY_JSON_EACH (record, list->records)
-        put(sink, head, record);
-    json_decref(head);
-    assay_findings_free(list);
-    return assay_sink_close(sink) && status != ASSAY_EXIT_FAULT ? ASSAY_EXIT_SELF : status;
+    assay_arena_free(&findings->arena);
+    return status;
 }

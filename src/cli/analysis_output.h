@@ -1,18 +1,16 @@
-/* What the commands that judge result files share. */
+/* Writes the findings of compare, screen or history, and gives the command's exit status. */
 #ifndef ASSAY_CLI_ANALYSIS_OUTPUT_H
 #define ASSAY_CLI_ANALYSIS_OUTPUT_H
 
 #include "analysis/findings.h"
 #include "cli/command.h"
-
-/* From 2% or 2 to 0.02. */
-int assay_percent_read(const char *option, const char *text, double *fraction, assay_err *err);
+#include "cli/legacy_analysis_output.h"
 
 /*
  * Writes the findings as a run of the command, and frees them. Returns the exit status, which is
- * `undecided` if nothing could be judged.
+ * `undecided_status` if nothing could be judged.
  */
-int assay_analysis_write(const assay_invocation *invocation, const char *name,
-                         assay_findings_list *list, int undecided);
+int assay_findings_write(const assay_invocation *invocation, assay_analysis_kind analysis,
+                         assay_findings *findings, int undecided_status);
 
 #endif

@@ -1,41 +1,42 @@
-/* Whose fault a failed row is. Of the devices that made it, its writer may be innocent. */
+/* Decides whose fault a failed result is. The device that wrote it may be innocent. */
 #ifndef ASSAY_HEALTH_ATTRIBUTION_H
 #define ASSAY_HEALTH_ATTRIBUTION_H
 
-#include <jansson.h>
-#include <stdbool.h>
+#include "health/legacy_attribution.h"
+#include "results/record.h"
 
-/* The devices that a failed row names; `peer` and `culprit` may be empty. */
 typedef struct {
-    const char *device, *peer, *culprit;
-    bool joint; /* all ranks made it together */
-} assay_failure;
+    const char *device;
+    assay_tally partners; /* counts its failures by the link's other end, and its own under "" */
+} assay_device_failures;
 
-/* One device, both ends of a link, or none; the rest is NULL. */
+/* The failures of one run, by device ID. The map starts zeroed, and keeps no result. */
+typedef ASSAY_MAP(assay_device_failures) assay_failures;
+
+/* The devices at fault for one result: one, both ends of a link, or none. The rest is NULL. */
 typedef struct {
     const char *devices[2];
-} assay_culprits;
+} assay_attribution;
 
-/* Whether several ranks made it all together, rather than as a pair. */
-bool assay_row_is_joint(const json_t *result);
-
-assay_failure assay_failure_of(const json_t *result);
+/* Counts a result as a failure, whatever its status. */
+void assay_failures_add(assay_arena *arena, assay_failures *failures, const assay_result *result);
 
 /*
- * Whether it is the host's memory, for a rank without a device. That lack is a problem of the run,
- * which a later run clears. Nothing would clear a failure of the stand-in.
+ * Attributes a failure, once all of its run's have been added. Of a link's ends, that one is at
+ * fault which fails with more partners, or by itself too.
+ */
+assay_attribution assay_attribute(const assay_failures *failures, const assay_result *result);
+
+bool assay_attribution_includes(assay_attribution attribution, const char *device);
+
+/* Returns how many of the failures are each host's fault, in the order of the hosts' names. */
+assay_tally assay_failures_by_host(assay_arena *arena, const assay_failures *failures);
+
+/*
+ * Whether a device ID names the host's memory, which stands in for a rank without a device. That
+ * lack is a problem of the run, which a later run clears. Nothing would clear the stand-in's
+ * failure.
  */
 bool assay_is_stand_in(const char *device);
-
-/* `tally` starts as an empty object, and gets every failure of one run. */
-void assay_failure_tally(json_t *tally, assay_failure failure);
-
-/* Of a link, the end that fails with more partners, or by itself too. */
-assay_culprits assay_failure_culprits(const json_t *tally, assay_failure failure);
-
-bool assay_culprits_have(assay_culprits culprits, const char *device);
-
-/* A new object: by host, in order of name, how many of the tally's failures are its fault. */
-json_t *assay_failure_hosts(json_t *tally);
 
 #endif

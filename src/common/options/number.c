@@ -260,3 +260,21 @@ int assay_time_read(const char *text, double *seconds, assay_err *err)
     }
     return refuse(text, "has an unknown unit (there are us, ms, s, m and h)", err);
 }
+
+int assay_percent_read(const char *option, const char *text, double *fraction, assay_err *err)
+{
+    size_t length = strcspn(text, " %");
+    const char *rest = text + length + strspn(text + length, " ");
+    char *number = assay_format("%.*s", (int)length, text);
+    bool bad = assay_real_read(number, 0, 99, fraction, err) || (*rest && strcmp(rest, "%") != 0);
+
+    free(number);
+    if (bad)
+        return assay_fail(err, "%s: \"%s\" is not a percentage from 0 to 99; write it as 2%%",
+                          option, text);
+    if (!*rest && *fraction > 0 && *fraction < 1)
+        return assay_fail(err, "%s: %s could be a fraction or a percentage; write %g%% or %g%%",
+                          option, text, 100 * *fraction, *fraction);
+    *fraction /= 100;
+    return 0;
+}

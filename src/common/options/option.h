@@ -79,6 +79,9 @@ int assay_options_apply(const assay_option *table, const assay_settings *setting
 int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *count, assay_err *err);
 int assay_real_read(const char *text, double least, double most, double *real, assay_err *err);
 
+/* Reads 2% or 2 as the fraction 0.02. On failure it names the option, and gives a remedy. */
+int assay_percent_read(const char *option, const char *text, double *fraction, assay_err *err);
+
 /* Whether the point in a number, which a unit may follow, could mark thousands: 3.600 s. */
 bool assay_number_is_ambiguous(const char *text);
 
