@@ -1,5 +1,7 @@
 ## unit_tests += tests/unit/test_NAME builds and runs test_NAME.c.
 unit_tests += tests/unit/test_check
+unit_tests += tests/unit/test_codec
+unit_tests += tests/unit/test_containers
 unit_tests += tests/unit/test_ep
 unit_tests += tests/unit/test_fma
 unit_tests += tests/unit/test_gemm
