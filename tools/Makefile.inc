@@ -1,6 +1,13 @@
 include tools/peers/Makefile.inc
 
-.PHONY: replay rates screen-speed
+.PHONY: replay rates screen-speed schema
+
+## Rewrites the schema of the records, after a change to the table of fields.
+check_PROGRAMS += tools/schema
+tools_schema_LDADD = libassay.la
+schema: tools/schema$(EXEEXT)
+	tools/schema >records.schema.tmp
+	mv records.schema.tmp $(srcdir)/doc/records.schema.json
 
 ## Rank 0's work for 10,000 ranks, on the rows of a real run. It writes a file of some gigabytes.
 check_PROGRAMS += tools/replay

@@ -33,9 +33,18 @@ typedef struct {
     const assay_fields *object;
     const char *key; /* NULL for a struct whose fields count as those of its parent */
     bool required;   /* it is written even when it is false or empty */
-    bool is_time;
-    int csv;  /* its column in the CSV of results, from 1 */
-    bool sql; /* it has a column in the index */
+    int csv;         /* its column in the CSV of results, from 1 */
+    bool sql;        /* it has a column in the index */
+
+    /* Only the schema uses the rest, and the `words` of a text, which are all that it may be. */
+    bool after_1_0; /* release 1.0 did not write this required field, so a record may lack it */
+    bool is_time, positive, never_empty;
+    int max;
+    enum {
+        ASSAY_ANY_VALUES,
+        ASSAY_SCALAR_VALUES, /* numbers and texts */
+        ASSAY_COUNT_VALUES
+    } holds;
 } assay_field;
 
 struct assay_fields {

@@ -4,8 +4,20 @@ import sys
 
 import jsonschema
 
+
+def close(part):
+    """The schema lets later releases add keys. This one must write none that it does not list."""
+    if 'properties' in part:
+        part['additionalProperties'] = False
+        for member in part['properties'].values():
+            close(member.get('items', member))
+
+
 schema = json.load(open(sys.argv[1]))
 jsonschema.Draft7Validator.check_schema(schema)
+for kind in schema['definitions'].values():
+    kind.get('properties', {}).update(schema['properties'])
+    close(kind)
 validator = jsonschema.Draft7Validator(schema)
 assert sys.argv[2:], 'no file is named'
 for name in sys.argv[2:]:
@@ -13,5 +25,4 @@ for name in sys.argv[2:]:
     assert records, name + ' is empty'
     for record in records:
         validator.validate(record)
-        kind = schema['definitions'][record['record']]
-        assert not set(record) - set(kind['properties']) - {'record', 'run'}, record
+        assert record['record'] in schema['definitions'], record
