@@ -20,7 +20,7 @@ needs_offload() {
 
 # needs_sqlite: skips unless the program was built with SQLite.
 needs_sqlite() {
-    "$assay" history /dev/null >out 2>err || :
+    XDG_STATE_HOME=$work/no-state "$assay" history >out 2>err || :
     ! grep -q 'needs SQLite' err || skip 'SQLite is not in this build'
 }
 
