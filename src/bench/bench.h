@@ -5,8 +5,6 @@
 #ifndef ASSAY_BENCH_BENCH_H
 #define ASSAY_BENCH_BENCH_H
 
-#include <jansson.h>
-
 #include "bench/check.h"
 #include "bench/input/shared_input.h"
 #include "common/abi/backend.h"
@@ -160,8 +158,8 @@ struct assay_plan {
     assay_input *input; /* the user's file, or NULL if none is named; see assay_plan_show_input */
 
     /* The benchmark's `plan` sets these fields. */
-    unsigned steps; /* results that the case has; 1 unless set */
-    json_t *shown;  /* the record's params: those that the work depends on */
+    unsigned steps;     /* results that the case has; 1 unless set */
+    assay_values shown; /* the record's params: those that the work depends on */
     assay_array arrays[ASSAY_MAX_ARRAYS + 1];
     uint64_t items;        /* what the ranks divide among themselves */
     assay_range range;     /* this rank's items, which may be none; all of them unless set */
@@ -189,6 +187,7 @@ struct assay_plan {
     int partner;         /* whose partner is this rank; -1 for one that sits the round out */
     unsigned directions; /* of a link, that `work` counts: 1 or 2; 0 to leave it unrecorded */
 
+    assay_arena arena;   /* owns `shown` */
     void *reference;     /* from the benchmark's `prepare`; freed with the plan */
     uint64_t executions; /* enqueued so far */
     char library[64];    /* the name and version of the launcher's library, if any */
@@ -236,11 +235,13 @@ struct assay_bench {
     int (*plan)(assay_plan *plan, assay_err *err);
 
     /*
-     * These three are optional. `prepare` computes reference values, `answer` makes the record's
-     * answer from array 0, and `host_seconds` times the same work on one host core.
+     * These four are optional. `prepare` computes reference values. From array 0, `answer` makes
+     * the result's answer and `finds` lists a burn's wrong values. `host_seconds` times the same
+     * work on one host core.
      */
     void (*prepare)(assay_plan *plan);
-    json_t *(*answer)(const assay_plan *plan, const void *output);
+    assay_values (*answer)(const assay_plan *plan, const void *output, assay_arena *arena);
+    assay_finds (*finds)(const assay_plan *plan, const void *output, assay_arena *arena);
     double (*host_seconds)(const assay_plan *plan);
 
     assay_launcher launcher;
@@ -278,6 +279,7 @@ assay_slice assay_array_slice(const assay_array *array);
 #define ASSAY_MAX_LENGTH (UINT64_C(1) << 48) /* keeps every byte count inside 64 bits */
 
 void assay_plan_show(assay_plan *plan, const char *name, uint64_t value);
+void assay_plan_show_text(assay_plan *plan, const char *name, const char *value);
 void assay_plan_show_real(assay_plan *plan, const char *name, double value);
 
 /* Shows the input's `checksum`, so that results of different files are never compared. */

@@ -29,11 +29,10 @@ int assay_library_load(assay_job *job, const char *for_cuda, const char *for_ope
     bool failed;
 
     if (!job->backend->cuda_stream && !job->backend->opencl_queue)
-        return assay_fail_as(
-            err, ASSAY_ERR_UNSUPPORTED,
-            "its libraries need the cuda or the opencl back end; " ASSAY_TRY_OPENCL);
+        return assay_fail_unsupported(err, ASSAY_TRY_OPENCL,
+                                      "its libraries need the cuda or the opencl back end");
     failed =
-        assay_library_module_load(name, &state->module, err) ||
+        !(state->module = assay_module_load(ASSAY_MODULE_LIBRARY, name, err)) ||
         state->module->prepare(lib_problem, queue_of(job), &state->routine, &state->lib_plan, err);
     assay_print_to(job->plan->library, sizeof job->plan->library, "%s", lib_plan->version);
     if (failed && err->kind == ASSAY_ERR_ABSENT) {

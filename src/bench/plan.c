@@ -3,7 +3,6 @@
 
 #include "bench/bench.h"
 #include "common/util.h"
-#include "results/json.h"
 
 const assay_unit assay_gigabytes_per_s = { "GB/s", 1e9, false, "10^9 bytes a second" };
 const assay_unit assay_gigaflops_per_s = { "GFLOP/s", 1e9, false,
@@ -17,8 +16,7 @@ static void show_team(assay_plan *plan)
     if (plan->scaling || (plan->bench->teamwork == ASSAY_COMMUNICATES && !plan->pairwise))
         assay_plan_show(plan, "ranks", (uint64_t)plan->team->count);
     if (plan->scaling)
-        assay_record_set_text(plan->shown, "scaling",
-                              plan->scaling == ASSAY_WEAK ? "weak" : "strong");
+        assay_plan_show_text(plan, "scaling", plan->scaling == ASSAY_WEAK ? "weak" : "strong");
 }
 
 int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_info *device,
@@ -38,7 +36,6 @@ int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_
         .step = request->step,
         .params = assay_new(1, bench->params_size),
         .steps = 1,
-        .shown = json_object(),
         .range.count = UINT64_MAX,
         .limit = request->which->limit,
         .limit_scale = 1,
@@ -56,7 +53,7 @@ int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_
 
 void assay_plan_free(assay_plan *plan)
 {
-    json_decref(plan->shown);
+    assay_arena_free(&plan->arena);
     free(plan->params);
     free(plan->reference);
     assay_input_close(plan->input);
@@ -65,18 +62,23 @@ void assay_plan_free(assay_plan *plan)
 
 void assay_plan_show(assay_plan *plan, const char *name, uint64_t value)
 {
-    json_object_set_new(plan->shown, name, json_integer((json_int_t)value));
+    assay_values_set(&plan->arena, &plan->shown, assay_integer_value(name, (int64_t)value));
+}
+
+void assay_plan_show_text(assay_plan *plan, const char *name, const char *value)
+{
+    assay_values_set(&plan->arena, &plan->shown, assay_text_value(name, value));
 }
 
 void assay_plan_show_real(assay_plan *plan, const char *name, double value)
 {
-    json_object_set_new(plan->shown, name, json_real(value));
+    assay_values_set(&plan->arena, &plan->shown, assay_real_value(name, value));
 }
 
 void assay_plan_show_input(assay_plan *plan)
 {
-    json_object_set_new(plan->shown, "checksum",
-                        json_sprintf("%016" PRIx64, plan->input->sparse.checksum));
+    assay_plan_show_text(plan, "checksum",
+                         assay_internf("%016" PRIx64, plan->input->sparse.checksum));
 }
 
 assay_array *assay_plan_array(assay_plan *plan, const char *name, assay_role role, assay_type type,

@@ -142,7 +142,11 @@ static int print_inventory(const assay_inventory *inventory, int format)
     json_t *records = json_array();
 
     for (size_t i = 0; i < inventory->count; i++) {
-        json_array_append_new(records, assay_device_record(&inventory->devices[i]));
+        {
+            assay_device device = assay_device_record(&inventory->devices[i]);
+
+            json_array_append_new(records, assay_json_of_record(&device.base));
+        }
         if (format <= ASSAY_FORMAT_TABLE)
             print_device(inventory, &inventory->devices[i], json_array_get(records, i));
     }

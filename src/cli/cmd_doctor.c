@@ -1,6 +1,5 @@
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include "cli/command.h"
 #include "common/backend/isa.h"
@@ -11,6 +10,7 @@
 #include "doctor/check_gl.h"
 #include "doctor/summary.h"
 #include "output/text/doctor.h"
+#include "results/codec/codec.h"
 #include "results/json.h"
 #include "results/store.h"
 
@@ -48,7 +48,7 @@ static int prepare_image(struct doctor *doctor, assay_err *err)
     if (strcmp(doctor->image, "-") == 0 ||
         (stat(doctor->image, &info) == 0 && !S_ISREG(info.st_mode)))
         return assay_fail(err, "--image: %s is not a regular file; name one", doctor->image);
-    if (assay_encoder_load(&doctor->encoder, err))
+    if (!(doctor->encoder = assay_module_load(ASSAY_MODULE_ENCODER, "png", err)))
         return assay_fail_in(err, "--image needs libpng");
     doctor->exam.gl = true;
     return assay_store_protect(doctor->image, err) ? -1 : assay_file_probe(doctor->image, err);
@@ -82,73 +82,68 @@ static int save_image(const struct doctor *doctor, assay_err *err)
     return status;
 }
 
-/* As an analysis, so that compare, screen and history never take it for a measurement. */
-static void describe_run(json_t *head)
+static void print_record(struct doctor *doctor, assay_record *record, const char *run, int format)
 {
-    struct utsname names;
-    char os[256];
-
-    uname(&names);
-    assay_print_to(os, sizeof os, "%s %s %s", names.sysname, names.release, names.machine);
-    assay_record_set_text(head, "analysis", "doctor");
-    assay_record_set_text(head, "host", assay_host_name());
-    assay_record_set_text(head, "os", os);
-}
-
-static void print_records(const json_t *head, const json_t *records, int format, bool quiet)
-{
+    record->run = run;
     if (format == ASSAY_FORMAT_JSONL)
-        assay_jsonl_write(stdout, head);
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *body = json_array_get(records, i);
-        json_t *record = json_pack("{ss ss}", "record", "", "run", assay_record_text(head, "run"));
-
-        json_object_update(record, body);
-        if (format == ASSAY_FORMAT_JSONL)
-            assay_jsonl_write(stdout, record);
-        else
-            assay_steps_print(record, quiet);
-        json_decref(record);
-    }
+        puts(assay_record_encode(&doctor->exam.arena, record));
+    else if (format != ASSAY_FORMAT_CSV)
+        assay_steps_print(record, doctor->quiet);
 }
 
-static int report(const struct doctor *doctor, const json_t *head, int format)
+static void print_csv(const assay_steps *steps)
 {
     static const char *const columns[] = { "part", "step", "device", "state", "text", NULL };
-    json_t *records = json_copy(doctor->exam.steps), *end = json_pack("{ss}", "record", "end");
-    int status = assay_doctor_conclude(&doctor->exam, records);
+    json_t *objects = json_array();
+
+    ASSAY_EACH (step, *steps)
+        json_array_append_new(objects, assay_json_of_record(&step->base));
+    assay_csv_objects(stdout, columns, objects);
+    json_decref(objects);
+}
+
+static int print_findings(struct doctor *doctor, assay_run *head, int format)
+{
+    assay_doctor_summary found = assay_doctor_summarize(&doctor->exam);
+    assay_end end = ASSAY_BLANK(assay_end);
+    const char *run = head->base.run;
     assay_err err;
 
+    end.exit_status = found.exit_status;
     if (doctor->image && save_image(doctor, &err))
-        status = assay_exit_with(&err, status ? status : ASSAY_EXIT_SELF);
-    assay_record_set_time(end, "ended");
-    json_object_set_new(end, "exit", json_integer(status));
-    json_array_append_new(records, end);
+        end.exit_status =
+            assay_exit_with(&err, found.exit_status ? found.exit_status : ASSAY_EXIT_SELF);
+    end.ended = assay_time_now();
     if (format == ASSAY_FORMAT_CSV)
-        assay_csv_objects(stdout, columns, doctor->exam.steps);
-    else
-        print_records(head, records, format, doctor->quiet);
-    json_decref(records);
-    return assay_finish_output(status);
+        print_csv(&doctor->exam.steps);
+    print_record(doctor, &head->base, run, format);
+    ASSAY_EACH (step, doctor->exam.steps)
+        print_record(doctor, &step->base, run, format);
+    ASSAY_EACH (notice, found.notices)
+        print_record(doctor, &notice->base, run, format);
+    print_record(doctor, &found.summary.base, run, format);
+    print_record(doctor, &end.base, run, format);
+    return assay_finish_output(end.exit_status);
 }
 
 static int doctor_command(const assay_invocation *invocation)
 {
     struct doctor doctor = { 0 };
     int status = ASSAY_EXIT_OK;
+    assay_run *head;
     assay_err err;
-    json_t *head;
 
     if (read_request(&doctor, &invocation->settings, &err))
         return assay_exit_with(&err, ASSAY_EXIT_USAGE);
-    head = assay_head_record(invocation);
-    describe_run(head);
+    head = assay_run_new(&doctor.exam.arena, invocation->argc, invocation->argv);
+    /* As an analysis, so that compare, screen and history never take it for a measurement. */
+    head->analysis = ASSAY_ANALYSIS_DOCTOR;
+    assay_run_set_host(head);
     assay_catch_signals();
-    assay_doctor_take(&doctor.exam);
+    assay_doctor_run(&doctor.exam);
     if (!assay_stop_signal())
-        status = report(&doctor, head, invocation->shared.format);
-    json_decref(head);
-    json_decref(doctor.exam.steps);
+        status = print_findings(&doctor, head, invocation->shared.format);
+    assay_arena_free(&doctor.exam.arena);
     free(doctor.exam.picture);
     return status;
 }

@@ -18,7 +18,10 @@ static void put_records(assay_sink *sink, const json_t *records, const assay_sha
             assay_prose_run(stdout, record);
             putchar('\n');
         } else if (doctor && assay_record_is(record, "run", assay_record_text(doctor, "run"))) {
-            assay_steps_print(record, shared->quiet);
+            assay_arena arena = { 0 };
+
+            assay_steps_print(assay_record_of_json(&arena, record), shared->quiet);
+            assay_arena_free(&arena);
         } else {
             assay_sink_put(sink, record);
         }

@@ -1,13 +1,10 @@
 #include "cli/command.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include "bench/catalog.h"
-#include "build-info.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "mpi/bootstrap.h"
@@ -86,23 +83,12 @@ const assay_option *assay_output_options(const assay_command *command)
 
 json_t *assay_head_record(const assay_invocation *invocation)
 {
-    json_t *record, *command = json_array();
-    uint64_t id;
+    assay_arena arena = { 0 };
+    json_t *json =
+        assay_json_of_record(&assay_run_new(&arena, invocation->argc, invocation->argv)->base);
 
-    if (getrandom(&id, sizeof id, 0) != sizeof id) {
-        assay_log("the kernel gives no random number for the run's ID: %s", strerror(errno));
-        exit(ASSAY_EXIT_SELF);
-    }
-    record = json_pack("{ss si so}", "record", "run", "format", ASSAY_RECORD_FORMAT, "run",
-                       json_sprintf("%016" PRIx64, id));
-    for (int i = 0; i < invocation->argc; i++)
-        json_array_append_new(command, assay_text_json(invocation->argv[i]));
-    assay_record_set_time(record, "started");
-    json_object_set_new(record, "command", command);
-    json_object_set_new(record, "build",
-                        json_pack("{ss so}", "version", PACKAGE_VERSION, "compiler",
-                                  assay_text_json(ASSAY_COMPILER)));
-    return record;
+    assay_arena_free(&arena);
+    return json;
 }
 
 int assay_exit_with(const assay_err *err, int status)

@@ -50,7 +50,7 @@ const assay_option **assay_command_tables(const assay_command *command);
 /* Parses the command's arguments and runs it, or gives its help. Returns the exit status. */
 int assay_command_main(const assay_command *command, int argc, char **argv);
 
-/* A `run` record with a new ID, the time, the command line and the build. */
+/* Gives assay_run_new as JSON. */
 json_t *assay_head_record(const assay_invocation *invocation);
 
 /* Reports the error and returns the status. */

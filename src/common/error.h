@@ -1,10 +1,16 @@
-/* Errors as values, and the program's exit statuses. */
+/*
+ * Errors as values, and the program's exit statuses. Modules see assay_err, so a change to it
+ * raises every ABI number in abi/.
+ */
 #ifndef ASSAY_COMMON_ERROR_H
 #define ASSAY_COMMON_ERROR_H
 
+#include <stdbool.h>
+#include <stddef.h>
+
 #define ASSAY_PRINTF(text, first) __attribute__((format(printf, text, first)))
 
-/* Public interface: scripts depend on these numbers. */
+/* The exit statuses are a public interface: scripts depend on these numbers. */
 enum assay_exit {
     ASSAY_EXIT_OK = 0,
     ASSAY_EXIT_FAULT = 1,   /* the hardware or its software is at fault */
@@ -22,20 +28,34 @@ typedef enum {
     ASSAY_ERR_SELF         /* assay's own doing, such as a dump that could not be written */
 } assay_err_kind;
 
-/* The text gives the cause, then after a semicolon the remedy; no capital, no full stop. */
+/* An error's text gives the cause, then after a semicolon the remedy; no capital, no full stop. */
 typedef struct {
     assay_err_kind kind;
+    bool has_culprit;
+    int culprit;      /* the MPI rank that is to blame, if `has_culprit` */
+    size_t remedy_at; /* where in the text assay_err_add_remedy put the remedy; 0 if it did not */
     char text[2048];
 } assay_err;
 
+/* Starts an error afresh, with neither a culprit nor a remedy. */
 void assay_err_set(assay_err *err, assay_err_kind kind, const char *format, ...) ASSAY_PRINTF(3, 4);
+
+/*
+ * Appends "; " and a remedy to the error's text, and marks it as such. An error that can make a
+ * result unsupported gives its remedy this way, since the table groups those results by it.
+ */
+void assay_err_add_remedy(assay_err *err, const char *format, ...) ASSAY_PRINTF(2, 3);
 
 /* Puts the formatted text and ": " before the error's text. */
 void assay_err_prefix(assay_err *err, const char *format, ...) ASSAY_PRINTF(2, 3);
 
-/* Each is -1, for `return assay_fail(...)`. Macros, so that static analysis sees the value. */
+/* The assay_fail macros are -1, to be returned. As macros, they let static analysis see that. */
 #define assay_fail_as(err, kind, ...) (assay_err_set(err, kind, __VA_ARGS__), -1)
 #define assay_fail(err, ...) assay_fail_as(err, ASSAY_ERR_FAILED, __VA_ARGS__)
+#define assay_fail_unsupported(err, remedy, ...)                                                   \
+    (assay_err_set(err, ASSAY_ERR_UNSUPPORTED, __VA_ARGS__),                                       \
+     assay_fail_with_remedy(err, "%s", remedy))
+#define assay_fail_with_remedy(err, ...) (assay_err_add_remedy(err, __VA_ARGS__), -1)
 #define assay_fail_in(err, ...) (assay_err_prefix(err, __VA_ARGS__), -1)
 
 #endif

@@ -73,12 +73,6 @@ int assay_channel_receive(assay_channel *channel, bool wait, assay_message *mess
 
 void assay_channel_close(assay_channel *channel);
 
-typedef struct {
-    assay_err trouble; /* its text is empty if there is none */
-    size_t count;
-    assay_info devices[];
-} assay_listing;
-
 /* The body of PREPARE. */
 typedef struct {
     assay_request request;

@@ -14,19 +14,27 @@ extern const char *const assay_backend_names[];
 
 #define ASSAY_HOST_BACKEND "openmp" /* never reaches a GPU */
 
-/* The remedy for what a back end lacks. The table gathers the rows that end with the same one. */
+/* The remedy for what a back end lacks. The table groups the results that have the same one. */
 #define ASSAY_TRY_OPENCL "try -b opencl, which also reaches a CPU through PoCL"
 
-bool assay_module_exists(const char *name); /* in this build, whether or not it would load */
+/* Each kind of module exports one table of functions, whose struct has that kind's name. */
+typedef enum {
+    ASSAY_MODULE_BACKEND,
+    ASSAY_MODULE_COMM,
+    ASSAY_MODULE_LIBRARY,
+    ASSAY_MODULE_COLLECTIVES,
+    ASSAY_MODULE_MONITOR,
+    ASSAY_MODULE_CANVAS,
+    ASSAY_MODULE_ENCODER
+} assay_module_kind;
 
-/* These load for the rest of the process's life: drivers do not survive being unloaded. */
-int assay_backend_load(const char *name, const struct assay_backend **backend, assay_err *err);
-int assay_comm_load(const struct assay_comm **comm, assay_err *err);
-int assay_library_module_load(const char *name, const struct assay_library **library,
-                              assay_err *err);
-int assay_collectives_load(const struct assay_collectives **collectives, assay_err *err);
-int assay_monitor_load(const struct assay_monitor **monitor, assay_err *err);
-int assay_canvas_load(const struct assay_canvas **canvas, assay_err *err);
-int assay_encoder_load(const struct assay_encoder **encoder, assay_err *err);
+/* Whether this build has the module, even if it would not load. */
+bool assay_module_exists(const char *name);
+
+/*
+ * Loads assay_NAME.so and returns its table, or NULL after an error. The module stays for the rest
+ * of the process's life, since drivers do not survive being unloaded.
+ */
+const void *assay_module_load(assay_module_kind kind, const char *name, assay_err *err);
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <time.h>
 
 static void *or_exit(void *memory)
@@ -91,6 +92,14 @@ static int ascending(const void *a, const void *b)
 void assay_sort_reals(double *values, size_t count)
 {
     qsort(values, count, sizeof *values, ascending);
+}
+
+const char *assay_host_name(void)
+{
+    static struct utsname names;
+
+    uname(&names);
+    return names.nodename;
 }
 
 double assay_now_s(void)

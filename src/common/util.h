@@ -62,7 +62,10 @@ bool assay_read_field(const char *path, const char *key, char *value, size_t siz
 /* Into rising order. */
 void assay_sort_reals(double *values, size_t count);
 
-/* A monotonic clock. */
+/* Returns the name that the kernel has for this host. */
+const char *assay_host_name(void);
+
+/* Returns the time on a monotonic clock, which all processes of a host share. */
 double assay_now_s(void);
 
 #endif

@@ -32,9 +32,8 @@ static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err
     size_t bytes = 0;
 
     if (missing)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "libcuda.so.1 lacks the function %s; install NVIDIA's full driver",
-                             missing);
+        return assay_fail_unsupported(err, "install NVIDIA's full driver",
+                                      "libcuda.so.1 lacks the function %s", missing);
     assay_cuda_use(dev);
     /* Not WRITE_DISCARD: what a kernel leaves out must keep its contents, to be noticed. */
     status = graphics.enrol(&gl_resource, gl_buffer, CU_GRAPHICS_REGISTER_FLAGS_NONE);

@@ -64,10 +64,9 @@ static int check_image(CUdevice device, uint32_t width, uint32_t height, assay_e
         assay_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_MAXIMUM_TEXTURE2D_LINEAR_HEIGHT);
 
     if (width > max_width || height > max_height)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "an image of %u x %u texels exceeds the device's %u x %u; "
-                             "choose a smaller size",
-                             width, height, max_width, max_height);
+        return assay_fail_unsupported(err, "choose a smaller size",
+                                      "an image of %u x %u texels exceeds the device's %u x %u",
+                                      width, height, max_width, max_height);
     return 0;
 }
 

@@ -4,7 +4,5 @@ libassay_la_SOURCES += src/device/inventory.c
 libassay_la_SOURCES += src/device/inventory.h
 libassay_la_SOURCES += src/device/null_backend.c
 libassay_la_SOURCES += src/device/null_backend.h
-libassay_la_SOURCES += src/device/open.c
-libassay_la_SOURCES += src/device/open.h
 libassay_la_SOURCES += src/device/select.c
 libassay_la_SOURCES += src/device/select.h

@@ -5,6 +5,9 @@
 
 #include <sched.h>
 
+/* The kernel describes each PCI device in this directory. */
+#define ASSAY_PCI_DIRECTORY "/sys/bus/pci/devices"
+
 #define ASSAY_CPU_FOLDER "/sys/devices/system/cpu"
 
 /* Those on a card's side of the host; empty if that is unknown, or the address is empty. */

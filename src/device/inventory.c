@@ -2,14 +2,13 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/utsname.h>
 
 #include "common/module.h"
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "health/peaks.h"
-#include "results/json.h"
+#include "device/affinity.h"
+#include "results/field.h"
 
 /* Slices of one card share its PCI address, so UUIDs decide where both have one. */
 static bool same_hardware(const assay_info *a, const assay_info *b)
@@ -130,89 +129,99 @@ void assay_inventory_free(assay_inventory *inventory)
     free(inventory->devices);
 }
 
-const char *assay_host_name(void)
+const char *assay_device_name(const assay_listed_device *device)
 {
-    static struct utsname names;
-
-    uname(&names);
-    return names.nodename;
+    return assay_internf("%s/%s:%s", assay_host_name(), device->backend, device->id);
 }
 
-char *assay_device_name(const assay_listed_device *device)
+static double read_link_attribute(const char *pci_directory, const assay_info *info,
+                                  const char *name)
 {
-    return assay_format("%s/%s:%s", assay_host_name(), device->backend, device->id);
+    char *path = assay_format("%s/%s/%s", pci_directory, info->pci, name), text[64];
+    double value = assay_read_field(path, "", text, sizeof text) ? strtod(text, NULL) : 0;
+
+    free(path);
+    return value;
 }
 
-static void set_count(json_t *record, const char *key, uint64_t value)
+assay_peaks assay_read_peaks(const assay_info *info, const char *pci_directory)
 {
-    if (value)
-        json_object_set_new(record, key, json_integer((json_int_t)value));
+    if (!*info->pci)
+        return assay_peaks_of(info, 0, 0);
+    return assay_peaks_of(info, read_link_attribute(pci_directory, info, "max_link_speed"),
+                          read_link_attribute(pci_directory, info, "max_link_width"));
 }
 
-static void add_limits(json_t *record, const assay_info *info)
+/* A back end gives 0 for a count that it does not know. */
+static int64_t known_count(uint64_t count)
 {
-    static const char *const keys[ASSAY_PEAK_KINDS] = {
-        [ASSAY_PEAK_MEMORY] = "memory",
-        [ASSAY_PEAK_LOCAL] = "local",
-        [ASSAY_PEAK_BUS] = "bus",
-        [ASSAY_PEAK_FP32] = "fp32",
-        [ASSAY_PEAK_FP64] = "fp64",
-        [ASSAY_PEAK_FP16] = "fp16",
-        [ASSAY_PEAK_INT32] = "int32",
-        [ASSAY_PEAK_TENSOR_FP64] = "tensor_fp64",
-        [ASSAY_PEAK_TENSOR_TF32] = "tensor_tf32",
-        [ASSAY_PEAK_TENSOR_FP16] = "tensor_fp16",
-        [ASSAY_PEAK_TENSOR_BF16] = "tensor_bf16",
-        [ASSAY_PEAK_TENSOR_FP8] = "tensor_fp8",
-        [ASSAY_PEAK_TENSOR_INT8] = "tensor_int8",
-    };
-    assay_peaks limits = assay_peaks_of(info, ASSAY_PCI_FOLDER);
-    json_t *object = json_object();
-
-    for (int i = 0; i < ASSAY_PEAK_KINDS; i++) {
-        if (limits.per_s[i] > 0)
-            assay_record_set_number(object, keys[i], limits.per_s[i] / 1e9);
-    }
-    assay_record_set_text(record, "link", limits.link);
-    json_object_set_new(record, "limits", object);
+    return count ? (int64_t)count : -1;
 }
 
-json_t *assay_device_record(const assay_listed_device *device)
+assay_device assay_device_record(const assay_listed_device *device)
 {
     const assay_info *info = &device->info;
-    char *name = assay_device_name(device);
-    json_t *record = json_pack("{ss}", "record", "device");
-    char capability[16] = "";
+    assay_peaks peaks = assay_read_peaks(info, ASSAY_PCI_DIRECTORY);
+    assay_device record = ASSAY_BLANK(assay_device);
 
+    record.id = assay_device_name(device);
+    record.host = assay_intern(assay_host_name());
+    record.backend = device->backend;
+    record.index = (int32_t)device->index;
+    record.platform = (int32_t)info->platform - 1;
+    record.kind = info->kind == ASSAY_CPU ? ASSAY_DEVICE_CPU : ASSAY_DEVICE_GPU;
+    record.name = assay_intern(info->name);
+    record.vendor = assay_intern(info->vendor);
+    record.uuid = assay_intern(info->uuid);
+    record.pci = assay_intern(info->pci);
+    record.driver = assay_intern(info->driver);
+    record.runtime = assay_intern(info->runtime);
+    record.toolkit = assay_intern(info->toolkit);
+    record.firmware = assay_intern(info->firmware);
+    record.ecc = assay_enum_value(assay_ecc_words, info->ecc);
     if (info->compute_capability)
-        assay_print_to(capability, sizeof capability, "%u.%u", info->compute_capability / 10,
-                       info->compute_capability % 10);
-    assay_record_set_text(record, "device", name);
-    assay_record_set_text(record, "host", assay_host_name());
-    assay_record_set_text(record, "backend", device->backend);
-    json_object_set_new(record, "index", json_integer((json_int_t)device->index));
-    if (info->platform)
-        json_object_set_new(record, "platform", json_integer(info->platform - 1));
-    assay_record_set_text(record, "kind", info->kind == ASSAY_CPU ? "cpu" : "gpu");
-    assay_record_set_text(record, "name", info->name);
-    assay_record_set_text(record, "vendor", info->vendor);
-    assay_record_set_text(record, "uuid", info->uuid);
-    assay_record_set_text(record, "pci", info->pci);
-    assay_record_set_text(record, "driver", info->driver);
-    assay_record_set_text(record, "runtime", info->runtime);
-    assay_record_set_text(record, "toolkit", info->toolkit);
-    assay_record_set_text(record, "firmware", info->firmware);
-    assay_record_set_text(record, "ecc", info->ecc);
-    assay_record_set_text(record, "compute_capability", capability);
-    set_count(record, "units", device->own_units);
-    set_count(record, "threads", info->threads);
-    assay_record_set_text(record, "cores", info->cores);
-    assay_record_set_text(record, "isa", info->isa);
-    assay_record_set_text(record, "warning", info->warning);
-    set_count(record, "clock_mhz", (uint64_t)(info->clock_hz / 1e6));
-    set_count(record, "memory_bytes", info->memory_bytes);
-    set_count(record, "cache_bytes", info->cache_bytes);
-    add_limits(record, info);
-    free(name);
+        record.compute_capability =
+            assay_internf("%u.%u", info->compute_capability / 10, info->compute_capability % 10);
+    record.units = (int32_t)known_count(device->own_units);
+    record.threads = (int32_t)known_count(info->threads);
+    record.cores = assay_intern(info->cores);
+    record.isa = assay_intern(info->isa);
+    record.warning = assay_intern(info->warning);
+    record.clock_mhz = known_count((uint64_t)(info->clock_hz / 1e6));
+    record.memory_bytes = known_count(info->memory_bytes);
+    record.cache_bytes = known_count(info->cache_bytes);
+    record.link = assay_intern(peaks.link);
+    for (int i = 0; i < ASSAY_PEAK_KINDS; i++) {
+        if (peaks.per_s[i] > 0)
+            record.peaks.of[i] = peaks.per_s[i] / 1e9;
+    }
     return record;
+}
+
+/* If a card has dropped out since the list was made, its number now belongs to another. */
+static bool is_same_device(const assay_info *listed, const assay_info *wanted)
+{
+    if (strcmp(listed->uuid, wanted->uuid) != 0 || strcmp(listed->pci, wanted->pci) != 0 ||
+        strcmp(listed->name, wanted->name) != 0 || strcmp(listed->runtime, wanted->runtime) != 0)
+        return false;
+    return *wanted->uuid || *wanted->pci || listed->ordinal == wanted->ordinal;
+}
+
+int assay_device_open(const char *backend_name, const assay_info *wanted,
+                      const struct assay_backend **backend, assay_dev **dev, assay_err *err)
+{
+    assay_info *devices = NULL;
+    size_t count, i = 0;
+    int status;
+
+    if (!(*backend = assay_module_load(ASSAY_MODULE_BACKEND, backend_name, err)) ||
+        (*backend)->list(&devices, &count, err))
+        return -1;
+    while (i < count && !is_same_device(&devices[i], wanted))
+        i++;
+    status = i < count ? (*backend)->open(devices[i].ordinal, dev, err)
+                       : assay_fail(err, "the device has disappeared since the run began; see the "
+                                         "kernel's log (dmesg)");
+    free(devices);
+    return status;
 }

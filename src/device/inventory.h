@@ -1,17 +1,15 @@
-/* The machine's devices, as every back end sees them. */
+/* Lists the machine's devices as every back end sees them, and describes and opens them. */
 #ifndef ASSAY_DEVICE_INVENTORY_H
 #define ASSAY_DEVICE_INVENTORY_H
 
-#include <jansson.h>
-
-#include "common/abi/backend.h"
+#include "health/peaks.h"
 
 /* A device as one back end reaches it. */
 typedef struct {
     const char *backend;
-    size_t index;    /* among that back end's devices, GPUs first */
-    size_t physical; /* the same for all ways to one device: the position of the first, the best */
-    char id[48];     /* its UUID, else its PCI address, else a name such as "cpu" */
+    size_t index;       /* among that back end's devices, GPUs first */
+    size_t physical;    /* the position of the first, and best, entry for the same hardware */
+    char id[48];        /* its UUID, else its PCI address, else a name such as "cpu" */
     uint32_t own_units; /* as this back end counts them; those in `info` are for sizing */
     assay_info info;
 } assay_listed_device;
@@ -22,7 +20,7 @@ typedef struct {
     assay_err trouble; /* why it has none, or may lack some; its text is empty if all is well */
 } assay_backend_state;
 
-/* Whether it is installed and fails, rather than just not there. */
+/* Whether a back end is installed and fails, rather than just not there. */
 static inline bool assay_backend_fails(const assay_backend_state *state)
 {
     return *state->trouble.text &&
@@ -36,7 +34,14 @@ typedef struct {
     size_t count;
 } assay_inventory;
 
-/* Asks all back ends at once, each in a worker that has `timeout_s` to answer. */
+/* A worker's list of one back end's devices: the body of ASSAY_MSG_DEVICES. */
+typedef struct {
+    assay_err trouble; /* its text is empty if there is none */
+    size_t count;
+    assay_info devices[];
+} assay_listing;
+
+/* Asks all back ends for their devices at once, each in a worker that has `timeout_s` to answer. */
 void assay_inventory_take(assay_inventory *inventory, double timeout_s);
 
 /* Adds one back end's devices, after those of every better one. */
@@ -45,13 +50,17 @@ void assay_inventory_add(assay_inventory *inventory, const char *backend, const 
 
 void assay_inventory_free(assay_inventory *inventory);
 
-/* This host's name. */
-const char *assay_host_name(void);
+/* Returns the name by which records know a device, HOST/BACKEND:ID, interned. */
+const char *assay_device_name(const assay_listed_device *device);
 
-/* HOST/BACKEND:ID, to free(). */
-char *assay_device_name(const assay_listed_device *device);
+/* Returns a device's record, without `run`. */
+assay_device assay_device_record(const assay_listed_device *device);
 
-/* The device's record, without `run`. */
-json_t *assay_device_record(const assay_listed_device *device);
+/* Returns a device's peaks, with that of its PCIe link as sysfs describes it in `pci_directory`. */
+assay_peaks assay_read_peaks(const assay_info *info, const char *pci_directory);
+
+/* Loads a back end, and opens in this process a device that another process listed. */
+int assay_device_open(const char *backend_name, const assay_info *wanted,
+                      const struct assay_backend **backend, assay_dev **dev, assay_err *err);
 
 #endif

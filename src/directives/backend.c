@@ -90,12 +90,12 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
                           ordinal);
     on_host = assay_runtime_select(ordinal, info.units);
     if (on_host && !info.is_host)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "a kernel sent to this GPU ran on the host instead; build with a TA "
-                             "that suits the card, or measure the host with -d cpu");
+        return assay_fail_unsupported(
+            err, "build with a TA that suits the card, or measure the host with -d cpu",
+            "a kernel sent to this GPU ran on the host instead");
     if (!on_host && info.is_host)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "a kernel meant for the host ran on a GPU; build with TA=multicore");
+        return assay_fail_unsupported(err, "build with TA=multicore",
+                                      "a kernel meant for the host ran on a GPU");
     if (!on_host && !is_card(ordinal))
         return assay_fail(err,
                           ASSAY_RUNTIME_MODEL "'s device %u gives no memory on the card that CUDA "

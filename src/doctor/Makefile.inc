@@ -1,7 +1,5 @@
 libassay_la_SOURCES += src/doctor/check_gl.c
 libassay_la_SOURCES += src/doctor/check_gl.h
-libassay_la_SOURCES += src/doctor/check_record.c
-libassay_la_SOURCES += src/doctor/check_record.h
 libassay_la_SOURCES += src/doctor/check_system.c
 libassay_la_SOURCES += src/doctor/check_system.h
 libassay_la_SOURCES += src/doctor/check_vecadd.c

@@ -4,7 +4,7 @@
 
 #include "bench/launcher.h"
 #include "common/util.h"
-#include "device/open.h"
+#include "device/inventory.h"
 
 #define RGBA "#%02x%02x%02x%02x"
 #define CHANNELS(pixel) (pixel).red, (pixel).green, (pixel).blue, (pixel).alpha

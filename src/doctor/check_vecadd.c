@@ -1,19 +1,16 @@
 #include "doctor/check_vecadd.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/util.h"
-#include "doctor/check_record.h"
 #include "results/json.h"
 #include "run/supervisor.h"
 
 #define LENGTH "100003" /* fills no group evenly */
 
 struct sums {
-    const assay_run_config *agenda;
-    json_t **steps;    /* an array for each device */
-    assay_err problem; /* why rows are missing, if any are */
+    assay_diag_log *logs; /* one for each device */
+    assay_err problem;    /* why rows are missing, if any are */
 };
 
 static void ignore_progress(void *context, const assay_plan *plan)
@@ -25,15 +22,14 @@ static void take_row(void *context, const assay_listed_device *device, const ass
                      json_t *row)
 {
     const struct sums *sums = context;
-    assay_diag_log notes = { .part = device->backend, .device = device };
-    assay_diag_sink chart = assay_diag_log_sink(&notes);
+    assay_diag_log *log = sums->logs;
+    assay_diag_sink chart;
     const char *name = device->info.name, *reason = assay_record_text(row, "reason");
-    size_t place = 0;
 
     (void)plan;
-    while (sums->agenda->devices[place] != device)
-        place++;
-    notes.steps = sums->steps[place];
+    while (log->device != device)
+        log++;
+    chart = assay_diag_log_sink(log);
     if (assay_record_is(row, "status", "passed"))
         assay_diag_note(&chart, "vecadd", ASSAY_STEP_FINE, "%s got all " LENGTH " sums right",
                         name);
@@ -67,8 +63,8 @@ static void supervise(assay_run_config *agenda, struct sums *sums)
     assay_ranks_leave(&alone);
 }
 
-json_t *assay_addition_check(const assay_listed_device *const *devices, size_t count,
-                             double timeout_s)
+assay_diag_log *assay_vecadd_check(assay_arena *arena, const assay_listed_device *const *devices,
+                                   size_t count, double timeout_s)
 {
     assay_choice vecadd = { &assay_vecadd_bench, assay_vecadd_bench.cases };
     assay_settings settings = { 0 };
@@ -81,23 +77,18 @@ json_t *assay_addition_check(const assay_listed_device *const *devices, size_t c
                                 .deadline_s = HUGE_VAL,
                                 .parallel = true,
                                 .shared_by = 1 };
-    struct sums sums = { &agenda, .steps = assay_new(count, sizeof(json_t *)) };
-    json_t *steps = json_array();
+    struct sums sums = { .logs = assay_arena_new(arena, count, sizeof(assay_diag_log)) };
 
     for (size_t i = 0; i < count; i++)
-        sums.steps[i] = json_array();
+        sums.logs[i] = (assay_diag_log){ arena, devices[i]->backend, .device = devices[i] };
     assay_settings_add(&settings, "length", LENGTH, "length");
     supervise(&agenda, &sums);
     assay_settings_free(&settings);
     for (size_t i = 0; i < count; i++) {
-        assay_diag_log notes = { sums.steps[i], devices[i]->backend, devices[i] };
-        assay_diag_sink chart = assay_diag_log_sink(&notes);
+        assay_diag_sink chart = assay_diag_log_sink(&sums.logs[i]);
 
-        if (!json_array_size(notes.steps) && *sums.problem.text)
+        if (!sums.logs[i].steps.count && *sums.problem.text)
             assay_diag_error(&chart, "vecadd", &sums.problem);
-        json_array_extend(steps, notes.steps);
-        json_decref(notes.steps);
     }
-    free(sums.steps);
-    return steps;
+    return sums.logs;
 }

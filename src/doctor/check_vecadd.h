@@ -2,10 +2,10 @@
 #ifndef ASSAY_DOCTOR_CHECK_VECADD_H
 #define ASSAY_DOCTOR_CHECK_VECADD_H
 
-#include "device/inventory.h"
+#include "doctor/doctor.h"
 
-/* Gives an array with a step for each device, in their order. A stop signal may leave it short. */
-json_t *assay_addition_check(const assay_listed_device *const *devices, size_t count,
-                             double timeout_s);
+/* Returns a log for each device, with its one step. A stop signal may leave some without. */
+assay_diag_log *assay_vecadd_check(assay_arena *arena, const assay_listed_device *const *devices,
+                                   size_t count, double timeout_s);
 
 #endif

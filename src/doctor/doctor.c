@@ -4,11 +4,11 @@
 
 #include "common/module.h"
 #include "common/util.h"
+#include "device/inventory.h"
 #include "doctor/check_system.h"
 #include "doctor/check_vecadd.h"
 #include "doctor/probe.h"
 #include "health/device_faults.h"
-#include "results/json.h"
 
 struct visit {
     assay_doctor *exam;
@@ -19,6 +19,47 @@ struct visit {
         **cards; /* by the vector add; those of CUDA that passed it */
     size_t tried_count, card_count;
 };
+
+static void log_step(void *context, const assay_diag_step *found)
+{
+    static const assay_state states[] = { [ASSAY_STEP_FINE] = ASSAY_STATE_FINE,
+                                          [ASSAY_STEP_ABSENT] = ASSAY_STATE_ABSENT,
+                                          [ASSAY_STEP_BROKEN] = ASSAY_STATE_BROKEN };
+    assay_diag_log *log = context;
+    assay_step step = ASSAY_BLANK(assay_step);
+
+    step.part = log->part;
+    step.step = assay_intern(found->name);
+    step.state = states[found->state];
+    step.text = assay_intern(found->text);
+    step.fault = found->state == ASSAY_STEP_BROKEN && !found->own;
+    if (log->device) {
+        step.device = assay_device_name(log->device);
+        step.index = (int32_t)log->device->index;
+    }
+    ASSAY_APPEND(log->arena, log->steps, step);
+}
+
+assay_diag_sink assay_diag_log_sink(assay_diag_log *log)
+{
+    return (assay_diag_sink){ log_step, log };
+}
+
+/* Returns a blank step if the log has none of that name. */
+static assay_step find_step(const assay_diag_log *log, const char *name)
+{
+    ASSAY_EACH (step, log->steps) {
+        if (assay_equal(step->step, name))
+            return *step;
+    }
+    return ASSAY_BLANK(assay_step);
+}
+
+static void keep_steps(assay_doctor *exam, const assay_diag_log *log)
+{
+    ASSAY_EACH (step, log->steps)
+        ASSAY_APPEND(&exam->arena, exam->steps, *step);
+}
 
 static unsigned bit_of(const char *backend)
 {
@@ -37,8 +78,9 @@ static bool checks_all(const assay_doctor *exam)
 static void add_errand(struct visit *visit, const char *module, const char *last_step)
 {
     visit->errands = assay_grow(visit->errands, visit->count, sizeof *visit->errands);
-    visit->errands[visit->count++] = (assay_probe){ module, ASSAY_MSG_DIAGNOSE, last_step,
-                                                    .notes = { json_array(), .part = module } };
+    visit->errands[visit->count++] =
+        (assay_probe){ module, ASSAY_MSG_DIAGNOSE, last_step,
+                       .notes = { &visit->exam->arena, .part = module } };
 }
 
 static void note_devices(const assay_diag_sink *chart, const assay_listing *listing)
@@ -96,7 +138,7 @@ static bool is_nvidias(const assay_listed_device *device)
 /* After the drivers, which load the kernel module and make the device files if they can. */
 static void check_host(const struct visit *visit)
 {
-    assay_diag_log notes = { visit->exam->steps, .part = "nvidia" };
+    assay_diag_log notes = { &visit->exam->arena, .part = "nvidia" };
     assay_diag_sink chart = assay_diag_log_sink(&notes);
     assay_host_facts facts = { .root = "" };
     bool matters = false;
@@ -105,19 +147,19 @@ static void check_host(const struct visit *visit)
         facts.reached |= is_nvidias(&visit->inventory.devices[i]);
     for (size_t i = 0; i < visit->count; i++) {
         const assay_probe *errand = &visit->errands[i];
-        const json_t *library = assay_step_find(errand->notes.steps, "library");
+        assay_step library = find_step(&errand->notes, "library");
 
         matters |= strcmp(errand->module, ASSAY_HOST_BACKEND) != 0;
         if (strcmp(errand->module, "cuda") != 0)
             continue;
-        facts.hidden =
-            assay_record_is(assay_step_find(errand->notes.steps, "visibility"), "state", "absent");
-        facts.library_missing = assay_record_is(library, "state", "absent");
-        if (assay_record_is(library, "state", "fine"))
-            facts.library = assay_record_text(library, "text");
+        facts.hidden = find_step(&errand->notes, "visibility").state == ASSAY_STATE_ABSENT;
+        facts.library_missing = library.state == ASSAY_STATE_ABSENT;
+        if (library.state == ASSAY_STATE_FINE)
+            facts.library = library.text;
     }
     if (matters)
         assay_host_diagnose(&facts, &chart);
+    keep_steps(visit->exam, &notes);
 }
 
 /* Ways to one device take turns, so without -b there is time only for the best. */
@@ -147,28 +189,28 @@ static void count_pass(struct visit *visit, const assay_listed_device *device, b
 }
 
 /* Each step goes to the end of its back end's chain. */
-static void check_sums(struct visit *visit)
+static void check_vecadd(struct visit *visit)
 {
-    json_t *steps = assay_addition_check(visit->tried, visit->tried_count, visit->exam->timeout_s);
-    bool *counted = assay_new(visit->inventory.count, sizeof *counted);
+    assay_arena *arena = &visit->exam->arena;
+    const assay_diag_log *logs =
+        assay_vecadd_check(arena, visit->tried, visit->tried_count, visit->exam->timeout_s);
+    bool *counted = assay_arena_new(arena, visit->inventory.count, sizeof *counted);
 
-    for (size_t i = 0; i < json_array_size(steps) && !assay_stop_signal(); i++) {
-        json_t *step = json_array_get(steps, i);
+    for (size_t i = 0; i < visit->tried_count && !assay_stop_signal(); i++) {
+        assay_step step = find_step(&logs[i], "vecadd");
 
-        if (assay_record_is(step, "state", "fine"))
+        if (step.state == ASSAY_STATE_FINE)
             count_pass(visit, visit->tried[i], counted);
         for (size_t k = 0; k < visit->count; k++) {
-            if (assay_record_is(step, "part", visit->errands[k].module))
-                json_array_append(visit->errands[k].notes.steps, step);
+            if (assay_equal(step.part, visit->errands[k].module))
+                ASSAY_APPEND(arena, visit->errands[k].notes.steps, step);
         }
     }
-    free(counted);
-    json_decref(steps);
 }
 
 static void check_monitor(const struct visit *visit)
 {
-    assay_diag_log notes = { visit->exam->steps, .part = "nvml" };
+    assay_diag_log notes = { &visit->exam->arena, .part = "nvml" };
     assay_diag_sink chart = assay_diag_log_sink(&notes);
     assay_monitor_client observer = { 0 };
     assay_err fault;
@@ -186,28 +228,28 @@ static void check_monitor(const struct visit *visit)
             assay_diag_error(&chart, "health", &fault);
     }
     assay_monitor_client_stop(&observer);
+    keep_steps(visit->exam, &notes);
 }
 
 static void check_pictures(const struct visit *visit)
 {
     assay_doctor *exam = visit->exam;
     assay_probe *errands = assay_new(visit->card_count, sizeof *errands);
-    assay_diag_log notes = { exam->steps, .part = "gl" };
+    assay_diag_log notes = { &exam->arena, .part = "gl" };
     assay_diag_sink chart = assay_diag_log_sink(&notes);
 
     exam->drawn = visit->card_count > 0;
     if (!exam->drawn)
         assay_diag_note(&chart, "picture", ASSAY_STEP_ABSENT,
                         "no card passed CUDA's vector add; mend CUDA's lines first");
+    keep_steps(exam, &notes);
     for (size_t i = 0; i < visit->card_count; i++)
         errands[i] = (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
-                                    .notes = { json_array(), "gl", visit->cards[i] } };
+                                    .notes = { &exam->arena, "gl", .device = visit->cards[i] } };
     assay_probes_run(errands, visit->card_count, exam->timeout_s);
     for (assay_probe *errand = errands; errand < errands + visit->card_count; errand++) {
-        exam->drawn &=
-            assay_record_is(assay_step_find(errand->notes.steps, "picture"), "state", "fine");
-        json_array_extend(exam->steps, errand->notes.steps);
-        json_decref(errand->notes.steps);
+        exam->drawn &= find_step(&errand->notes, "picture").state == ASSAY_STATE_FINE;
+        keep_steps(exam, &errand->notes);
         if (!exam->picture && errand->reply.type == ASSAY_MSG_PICTURE)
             exam->picture = errand->reply.body;
         else
@@ -224,28 +266,25 @@ static void gather_steps(const struct visit *visit)
              errand++) {
             if (later == (strcmp(errand->module, ASSAY_HOST_BACKEND) == 0 ||
                           strcmp(errand->module, "mpi") == 0))
-                json_array_extend(visit->exam->steps, errand->notes.steps);
+                keep_steps(visit->exam, &errand->notes);
         }
     }
 }
 
-void assay_doctor_take(assay_doctor *exam)
+void assay_doctor_run(assay_doctor *exam)
 {
     struct visit visit = { .exam = exam };
 
-    exam->steps = json_array();
     ask_modules(&visit);
     check_host(&visit);
     choose_devices(&visit);
-    check_sums(&visit);
+    check_vecadd(&visit);
     gather_steps(&visit);
     if (!assay_stop_signal())
         check_monitor(&visit);
     if (exam->gl && !assay_stop_signal())
         check_pictures(&visit);
 
-    for (size_t i = 0; i < visit.count; i++)
-        json_decref(visit.errands[i].notes.steps);
     free(visit.errands);
     free(visit.tried);
     free(visit.cards);

@@ -1,24 +1,42 @@
-/* `assay doctor`: which steps are taken, and in what order. doc/doctor.md describes them. */
+/* `assay doctor`: which checks run, in what order, and their records. See doc/doctor.md. */
 #ifndef ASSAY_DOCTOR_DOCTOR_H
 #define ASSAY_DOCTOR_DOCTOR_H
 
+#include "common/abi/diagnostic.h"
 #include "common/abi/graphics.h"
 #include "device/select.h"
+#include "results/field.h"
 
+/* A list of `step` records, which have no `run` yet. */
+typedef ASSAY_LIST(assay_step) assay_steps;
+
+/* A log turns the checks of one part of the installation into `step` records. */
+typedef struct {
+    assay_arena *arena;
+    const char *part;                  /* a back end, or nvidia, mpi, nvml or gl */
+    const assay_listed_device *device; /* NULL for steps that are about no one device */
+    assay_steps steps;
+} assay_diag_log;
+
+/* Returns a sink that adds to the log, which must outlive it. */
+assay_diag_sink assay_diag_log_sink(assay_diag_log *log);
+
+/* The caller sets the first three members, and frees `arena` and `picture`. */
 typedef struct {
     assay_backend_choice backends;
     bool gl;
     double timeout_s; /* for each question to a driver */
 
-    json_t *steps;        /* their records, without `run`; the caller's to release */
+    assay_arena arena;
+    assay_steps steps;
     size_t gpus;          /* that passed the vector add */
-    bool cpu;             /* likewise */
-    unsigned working;     /* a bit for each of assay_backend_names through which a device did */
-    bool drawn;           /* with `gl`: some card was tried, and each drew the right picture */
-    assay_pixel *picture; /* of the first card that drew one, to free(); or NULL */
+    bool cpu;             /* the CPU passed it */
+    unsigned working;     /* a bit for each of assay_backend_names through which a device passed */
+    bool drawn;           /* with `gl`: some GPU was tried, and each drew the right picture */
+    assay_pixel *picture; /* of the first GPU that drew one; or NULL */
 } assay_doctor;
 
-/* Fills in the second group, which starts zeroed. After a stop signal it means nothing. */
-void assay_doctor_take(assay_doctor *exam);
+/* Runs every check, and fills in the findings. After a stop signal they mean nothing. */
+void assay_doctor_run(assay_doctor *doctor);
 
 #endif

@@ -3,7 +3,7 @@
 #define ASSAY_DOCTOR_PROBE_H
 
 #include "common/subprocess.h"
-#include "doctor/check_record.h"
+#include "doctor/doctor.h"
 
 typedef struct {
     const char *module;

@@ -47,7 +47,7 @@ static void check_mpi(const assay_diag_sink *chart)
     char version[128], *launcher = NULL;
     assay_err err;
 
-    if (assay_comm_load(&comm, &err)) {
+    if (!(comm = assay_module_load(ASSAY_MODULE_COMM, "mpi", &err))) {
         note_not_loaded(chart, "mpi", &err);
         return;
     }
@@ -69,7 +69,7 @@ static int check_backend(const assay_diag_sink *chart, const char *name)
     const struct assay_backend *backend;
     assay_err err;
 
-    if (assay_backend_load(name, &backend, &err))
+    if (!(backend = assay_module_load(ASSAY_MODULE_BACKEND, name, &err)))
         return note_not_loaded(chart, name, &err);
     return backend->diagnose ? backend->diagnose(chart) : 0;
 }
@@ -81,7 +81,7 @@ static assay_pixel *check_painting(const assay_diag_sink *chart, const char *bac
     const struct assay_canvas *canvas;
     assay_err err;
 
-    if (!assay_canvas_load(&canvas, &err))
+    if ((canvas = assay_module_load(ASSAY_MODULE_CANVAS, "egl", &err)))
         return assay_painting_check(chart, canvas, backend, card);
     note_not_loaded(chart, "egl", &err);
     return NULL;

@@ -1,100 +1,98 @@
 #include "doctor/summary.h"
 
-#include <stdlib.h>
-
 #include "common/module.h"
 #include "common/util.h"
-#include "doctor/check_record.h"
-#include "results/json.h"
+#include "output/text/doctor.h"
+#include "results/describe.h"
 
 /* Reports and lists of hosts are made of notices. */
-static void add_notice(json_t *records, const char *kind, const char *text, bool fault)
+static assay_notice make_notice(assay_notice_kind kind, const char *text, bool fault)
 {
-    json_t *notice = json_pack("{ss ss}", "record", "notice", "kind", kind);
+    assay_notice notice = ASSAY_BLANK(assay_notice);
 
-    assay_record_set_text(notice, "host", assay_host_name());
-    assay_record_set_text(notice, "text", text);
-    if (fault)
-        json_object_set_new(notice, "fault", json_true());
-    json_array_append_new(records, notice);
+    notice.kind = kind;
+    notice.host = assay_intern(assay_host_name());
+    notice.text = text;
+    notice.fault = fault;
+    return notice;
 }
 
-/* Gives the status that the broken steps call for, and lists their labels. */
-static int tell_broken(const assay_doctor *exam, json_t *records, char *list, size_t size)
+/* Sets the exit status that the broken steps call for, and returns their labels. */
+static const char *add_broken(assay_doctor *doctor, assay_doctor_summary *out)
 {
-    int status = ASSAY_EXIT_OK;
+    assay_string labels = { 0 };
 
-    for (size_t i = 0; i < json_array_size(exam->steps); i++) {
-        const json_t *step = json_array_get(exam->steps, i);
-        bool fault = json_object_get(step, "fault");
-        char *label, *text;
+    ASSAY_EACH (step, doctor->steps) {
+        const char *label = assay_step_label(step);
 
-        if (!assay_record_is(step, "state", "broken"))
+        if (step->state != ASSAY_STATE_BROKEN)
             continue;
-        label = assay_step_label(step);
-        text = assay_format("%s: %s", label, assay_record_text(step, "text"));
-        add_notice(records, "run", text, fault);
-        assay_list_add(list, size, "%s", label);
-        status = fault || status == ASSAY_EXIT_FAULT ? ASSAY_EXIT_FAULT : ASSAY_EXIT_SELF;
-        free(text);
-        free(label);
+        ASSAY_APPEND(
+            &doctor->arena, out->notices,
+            make_notice(ASSAY_NOTICE_RUN, assay_internf("%s: %s", label, step->text), step->fault));
+        assay_string_join(&labels, ", ", "%s", label);
+        if (out->exit_status != ASSAY_EXIT_FAULT)
+            out->exit_status = step->fault ? ASSAY_EXIT_FAULT : ASSAY_EXIT_SELF;
     }
-    return status;
+    return assay_string_finish(&labels);
 }
 
-static void list_unmet(const assay_doctor *exam, char *list, size_t size)
+/* Returns "" if all that -b and --gl ask for works. */
+static const char *describe_unmet(const assay_doctor *doctor)
 {
+    assay_string names = { 0 };
+
     for (unsigned i = 0; assay_backend_names[i]; i++) {
-        if ((exam->backends.named & ~exam->working) >> i & 1)
-            assay_list_add(list, size, "%s", assay_backend_names[i]);
+        if ((doctor->backends.named & ~doctor->working) >> i & 1)
+            assay_string_join(&names, ", ", "%s", assay_backend_names[i]);
     }
-    if (exam->gl && !exam->drawn)
-        assay_list_add(list, size, "--gl");
+    if (doctor->gl && !doctor->drawn)
+        assay_string_join(&names, ", ", "--gl");
+    return names.length
+               ? assay_internf("Asked for, but not working: %s.", assay_string_finish(&names))
+               : "";
 }
 
-static char *tell_passes(const assay_doctor *exam)
+static const char *describe_passes(const assay_doctor *doctor)
 {
-    if (exam->gpus)
-        return assay_format("The vector add passed on %zu GPU%s%s.", exam->gpus,
-                            exam->gpus == 1 ? "" : "s", exam->cpu ? " and the CPU" : "");
-    return assay_format("%s", exam->cpu ? "The vector add passed on the CPU, but on no GPU."
-                                        : "No device is usable.");
+    if (doctor->gpus)
+        return assay_internf("The vector add passed on %zu GPU%s%s.", doctor->gpus,
+                             assay_plural(doctor->gpus), doctor->cpu ? " and the CPU" : "");
+    return doctor->cpu ? "The vector add passed on the CPU, but on no GPU."
+                       : "No device is usable.";
 }
 
-static json_t *count_states(const json_t *steps)
+static assay_values count_states(assay_doctor *doctor)
 {
-    json_t *counts = json_object();
+    assay_values counts = { 0 };
 
-    for (size_t i = 0; i < json_array_size(steps); i++) {
-        const char *state = assay_record_text(json_array_get(steps, i), "state");
+    ASSAY_EACH (step, doctor->steps) {
+        const char *state = assay_state_words[step->state];
 
-        json_object_set_new(counts, state,
-                            json_integer(json_integer_value(json_object_get(counts, state)) + 1));
+        assay_values_set(
+            &doctor->arena, &counts,
+            assay_integer_value(state, (int64_t)assay_values_number(&counts, state) + 1));
     }
     return counts;
 }
 
-int assay_doctor_conclude(const assay_doctor *exam, json_t *records)
+assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor)
 {
-    char broken[512] = "", unmet[128] = "", wish[192] = "", *passes = tell_passes(exam), *text;
-    int status = tell_broken(exam, records, broken, sizeof broken);
+    assay_doctor_summary out = { .summary = ASSAY_BLANK(assay_summary) };
+    const char *broken = add_broken(doctor, &out);
+    const char *unmet = describe_unmet(doctor), *passes = describe_passes(doctor);
 
-    list_unmet(exam, unmet, sizeof unmet);
-    if (*unmet)
-        assay_print_to(wish, sizeof wish, "Asked for, but not working: %s.", unmet);
     /* After a failure of assay's own, that nothing ran says nothing of the machine. */
-    if (status != ASSAY_EXIT_SELF && (*unmet || !exam->working)) {
-        add_notice(records, "absent", *unmet ? wish : passes, true);
-        status = ASSAY_EXIT_FAULT;
+    if (out.exit_status != ASSAY_EXIT_SELF && (*unmet || !doctor->working)) {
+        ASSAY_APPEND(&doctor->arena, out.notices,
+                     make_notice(ASSAY_NOTICE_ABSENT, *unmet ? unmet : passes, true));
+        out.exit_status = ASSAY_EXIT_FAULT;
     }
-    text = assay_format("%s%s. %s%s%s", *broken ? "Broken: " : "Nothing is broken", broken, wish,
-                        *wish ? " " : "", passes);
-    json_array_append_new(records, json_pack("{ss ss ss so}", "record", "summary", "verdict",
-                                             status == ASSAY_EXIT_SELF ? "undecided"
-                                             : status                  ? "fail"
-                                                                       : "pass",
-                                             "text", text, "counts", count_states(exam->steps)));
-    free(text);
-    free(passes);
-    return status;
+    out.summary.verdict = out.exit_status == ASSAY_EXIT_SELF ? ASSAY_SUMMARY_UNDECIDED
+                          : out.exit_status                  ? ASSAY_SUMMARY_FAIL
+                                                             : ASSAY_SUMMARY_PASS;
+    out.summary.text = assay_internf("%s%s. %s%s%s", *broken ? "Broken: " : "Nothing is broken",
+                                     broken, unmet, *unmet ? " " : "", passes);
+    out.summary.counts = count_states(doctor);
+    return out;
 }

@@ -1,10 +1,16 @@
-/* What follows from the steps of `assay doctor`. */
+/* What follows from the steps of `assay doctor`: its notices, its summary and its exit status. */
 #ifndef ASSAY_DOCTOR_SUMMARY_H
 #define ASSAY_DOCTOR_SUMMARY_H
 
 #include "doctor/doctor.h"
 
-/* Adds a `notice` record for each fault and a `summary`, without `run`. Returns the exit status. */
-int assay_doctor_conclude(const assay_doctor *exam, json_t *records);
+/* These records have no `run` yet. Their memory belongs to the doctor's arena. */
+typedef struct {
+    ASSAY_LIST(assay_notice) notices; /* one for each fault */
+    assay_summary summary;
+    int exit_status;
+} assay_doctor_summary;
+
+assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor);
 
 #endif

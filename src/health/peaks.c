@@ -1,7 +1,6 @@
 #include "health/peaks.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/util.h"
 
@@ -86,25 +85,14 @@ static void add_tensor_limits(assay_peaks *limits, const assay_info *device)
     }
 }
 
-static double link_attribute(const char *pci_folder, const assay_info *device, const char *name)
-{
-    char *path = assay_format("%s/%s/%s", pci_folder, device->pci, name), text[64];
-    double value = assay_read_field(path, "", text, sizeof text) ? strtod(text, NULL) : 0;
-
-    free(path);
-    return value;
-}
-
 /* What the card can do, not what it has agreed with its slot: a narrow slot should show. */
-static void add_link_limit(assay_peaks *limits, const assay_info *device, const char *pci_folder)
+static void add_link_limit(assay_peaks *limits, double rate, double width)
 {
     /* Gigatransfers a second on a lane, and the share of them that the line code leaves. */
     static const struct {
         double rate, payload;
     } generations[] = { { 2.5, 8.0 / 10 },   { 5, 8.0 / 10 },     { 8, 128.0 / 130 },
                         { 16, 128.0 / 130 }, { 32, 128.0 / 130 }, { 64, 242.0 / 256 } };
-    double rate = link_attribute(pci_folder, device, "max_link_speed");
-    double width = link_attribute(pci_folder, device, "max_link_width");
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(generations); i++) {
         if (generations[i].rate != rate || width < 1 || width > 32)
@@ -116,14 +104,14 @@ static void add_link_limit(assay_peaks *limits, const assay_info *device, const 
     }
 }
 
-assay_peaks assay_peaks_of(const assay_info *device, const char *pci_folder)
+assay_peaks assay_peaks_of(const assay_info *device, double link_gt_per_s, double link_width)
 {
     assay_peaks limits = { .per_s[ASSAY_PEAK_MEMORY] = device->memory_bytes_per_s };
 
     add_core_limits(&limits, device);
     add_tensor_limits(&limits, device);
-    if (*device->pci && !device->coherent_link && !device->shares_host_memory)
-        add_link_limit(&limits, device, pci_folder);
+    if (!device->coherent_link && !device->shares_host_memory)
+        add_link_limit(&limits, link_gt_per_s, link_width);
     /* The cores' clock wanders about its setting, and their kernels come within 0.1% of it. */
     for (int i = 0; i < ASSAY_PEAK_KINDS; i++)
         limits.slack[i] = boosts_past_its_clock(device) ? 2 : i == ASSAY_PEAK_MEMORY ? 1 : 1.01;

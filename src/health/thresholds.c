@@ -1,6 +1,7 @@
 #include "health/thresholds.h"
 
-#include "health/peaks.h"
+#include "device/affinity.h"
+#include "device/inventory.h"
 #include "measure/footprint.h"
 #include "results/json.h"
 
@@ -26,7 +27,7 @@ static double floor_of(const assay_plan *plan, double limit)
 static void explain(json_t *row, const assay_plan *plan, const assay_telemetry *conditions,
                     assay_sharing_info company)
 {
-    assay_peaks limits = assay_peaks_of(plan->device, ASSAY_PCI_FOLDER);
+    assay_peaks limits = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
     bool on_bus = plan->which->limit == ASSAY_PEAK_BUS;
     assay_err cause = { 0 };
 

@@ -145,9 +145,20 @@ static int upload_piece(assay_data *data, struct piece *piece, assay_err *err)
     return transfer_piece(data, piece, true, err);
 }
 
+/* Only the first piece of the first output counts. */
+static void take_answer(assay_data *data, const void *output)
+{
+    const assay_plan *plan = data->job->plan;
+
+    if (plan->bench->answer && !data->answered)
+        data->answer = plan->bench->answer(plan, output, &data->arena);
+    if (plan->bench->finds && !data->answered)
+        data->finds = plan->bench->finds(plan, output, &data->arena);
+    data->answered = true;
+}
+
 static int check_piece(assay_data *data, struct piece *piece, assay_err *err)
 {
-    const assay_plan *plan = piece->plan;
     uint64_t unit = unit_of(piece->array);
     size_t size = assay_type_bytes(piece->array->type);
 
@@ -157,8 +168,7 @@ static int check_piece(assay_data *data, struct piece *piece, assay_err *err)
     if (transfer_piece(data, piece, false, err))
         return -1;
     assay_parallel_for(piece->count / unit, assay_divide_up(GRAIN, unit), check_part, piece);
-    if (plan->bench->answer && !data->answer)
-        data->answer = plan->bench->answer(plan, piece->memory);
+    take_answer(data, piece->memory);
     return 0;
 }
 
@@ -209,8 +219,7 @@ static int check_total(assay_data *data, const assay_array *array, assay_err *er
     for (uint64_t i = 0; i < array->count; i++)
         floats[i] = (float)doubles[i];
     assay_dump_write(&data->dump, total, array->count);
-    if (plan->bench->answer && !data->answer)
-        data->answer = plan->bench->answer(plan, total);
+    take_answer(data, total);
     if (data->wrong_total)
         return 0;
     array->judge(plan, 0, array->count, total, &data->total_check);
@@ -391,5 +400,5 @@ void assay_data_release(assay_data *data)
     }
     if (data->staging)
         job->backend->release(data->staging);
-    json_decref(data->answer);
+    assay_arena_free(&data->arena);
 }

@@ -12,6 +12,7 @@
 /* Starts zeroed but for `job`, `dump.folder` and `phases`. */
 typedef struct {
     assay_job *job;
+    assay_arena arena; /* owns the answer, the finds and the result */
     assay_dump dump;
     assay_phases phases;
     assay_buf *staging;
@@ -23,7 +24,9 @@ typedef struct {
     assay_check check;              /* of what this rank alone computed */
     const assay_array *wrong_array; /* the first that has a wrong element */
     const assay_array *overrun;     /* the first that was written past its end */
-    json_t *answer;
+    bool answered;                  /* `answer` and `finds` have been taken */
+    assay_values answer;
+    assay_finds finds;
     assay_check total_check, term_check; /* of the totals and, if those are wrong, of its terms */
     const assay_array *wrong_total;
 } assay_data;

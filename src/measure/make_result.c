@@ -2,18 +2,29 @@
 
 #include "common/stats.h"
 #include "common/util.h"
-#include "health/peaks.h"
+#include "device/affinity.h"
+#include "device/inventory.h"
 #include "measure/footprint.h"
 #include "measure/rank_reduce.h"
 #include "measure/validate.h"
+#include "results/codec/codec.h"
 #include "results/json.h"
+
+static json_t *json_of(const assay_values *values)
+{
+    assay_arena arena = { 0 };
+    json_t *json = json_loads(assay_values_encode(&arena, values), 0, NULL);
+
+    assay_arena_free(&arena);
+    return json;
+}
 
 static json_t *new_row(const assay_plan *plan, const char *status)
 {
     const assay_unit *unit = plan->which->unit;
     json_t *row = json_pack("{ss ss si so ss ss ss}", "benchmark", plan->bench->name, "case",
                             plan->which->name, "revision", assay_case_revision(plan->which),
-                            "params", json_copy(plan->shown), "status", status, "unit", unit->name,
+                            "params", json_of(&plan->shown), "status", status, "unit", unit->name,
                             "better", unit->latency ? "lower" : "higher");
 
     if (plan->scaling)
@@ -28,14 +39,13 @@ static json_t *new_row(const assay_plan *plan, const char *status)
     return row;
 }
 
-json_t *assay_row_failed(const assay_plan *plan, const char *status, const char *reason)
+json_t *assay_row_failed(const assay_plan *plan, const char *status, const assay_err *why)
 {
     json_t *row = new_row(plan, status);
-    int culprit = assay_team_blamed(reason);
 
-    assay_record_set_text(row, "reason", reason);
-    if (culprit >= 0 && culprit < plan->team->count)
-        assay_record_set_text(row, "culprit", plan->team->members[culprit].device);
+    assay_record_set_text(row, "reason", why->text);
+    if (why->has_culprit)
+        assay_record_set_text(row, "culprit", plan->team->members[why->culprit].device);
     return row;
 }
 
@@ -46,7 +56,7 @@ const char *assay_row_status_of(const assay_err *err)
 
 json_t *assay_row_from_error(const assay_plan *plan, const assay_err *err)
 {
-    return assay_row_failed(plan, assay_row_status_of(err), err->text);
+    return assay_row_failed(plan, assay_row_status_of(err), err);
 }
 
 static double rate(const assay_plan *plan, double seconds)
@@ -74,7 +84,7 @@ static assay_median_interval summarize_rates(const assay_sampler *sampler)
 /* In the case's unit; 0 where there is none. */
 static double limit_of(const assay_plan *plan, double *slack)
 {
-    assay_peaks limits = assay_peaks_of(plan->device, ASSAY_PCI_FOLDER);
+    assay_peaks limits = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
     assay_peak_kind which = plan->limit;
     assay_cache_fit cache = assay_cache_state_of(plan);
 
@@ -212,11 +222,17 @@ json_t *assay_row_measured(const assay_sampler *sampler)
     const assay_plan *plan = data->job->plan;
     struct figures figures = join_figures(data);
     assay_outcome outcome = assay_outcome_of(data);
-    json_t *row = outcome.wrong ? assay_row_failed(plan, "wrong", outcome.why.text)
-                                : timed_row(sampler, figures);
+    json_t *row =
+        outcome.wrong ? assay_row_failed(plan, "wrong", &outcome.why) : timed_row(sampler, figures);
 
     json_object_set_new(row, "check", check_object(plan, &outcome.check));
-    if (data->answer)
-        json_object_set(row, "answer", data->answer);
+    if (data->answer.count)
+        json_object_set_new(row, "answer", json_of(&data->answer));
+    if (data->finds.count) {
+        assay_round round = ASSAY_BLANK(assay_round);
+
+        round.finds = data->finds;
+        json_object_set_new(row, "answer", assay_json_of_record(&round.base));
+    }
     return row;
 }

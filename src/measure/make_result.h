@@ -5,7 +5,7 @@
 #include "measure/sample.h"
 
 /* A row that has no rate. It names its case and parameters; the supervisor adds run and device. */
-json_t *assay_row_failed(const assay_plan *plan, const char *status, const char *reason);
+json_t *assay_row_failed(const assay_plan *plan, const char *status, const assay_err *why);
 
 /* The same, as `unsupported` or `error` according to the error's kind. */
 const char *assay_row_status_of(const assay_err *err);

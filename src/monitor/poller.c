@@ -108,7 +108,8 @@ void assay_poller_serve(assay_channel *channel, const assay_message *watch)
     struct lookout lookout = { channel, .count = watch->size / sizeof(assay_uuid) };
     assay_err err = { 0 };
 
-    if (assay_monitor_load(&lookout.monitor, &err) || lookout.monitor->start(&err)) {
+    if (!(lookout.monitor = assay_module_load(ASSAY_MODULE_MONITOR, "nvml", &err)) ||
+        lookout.monitor->start(&err)) {
         assay_channel_send(channel, ASSAY_MSG_FAILED, &err, sizeof err);
         return;
     }

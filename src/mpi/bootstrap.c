@@ -9,7 +9,6 @@
 #include "common/module.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "device/inventory.h"
 
 #define SETUP_PATIENCE_S 65 /* a driver has a minute to list its devices */
 
@@ -129,7 +128,8 @@ static int join(assay_ranks *ranks, assay_control *post, bool alone, bool thread
     assay_err err;
 
     joined = &assay_comm_alone;
-    if (origin.launcher && !alone && assay_comm_load(&joined, &err)) {
+    if (origin.launcher && !alone &&
+        !(joined = assay_module_load(ASSAY_MODULE_COMM, "mpi", &err))) {
         joined = &assay_comm_alone;
         if (origin.count != 1 && assay_module_exists("mpi")) { /* may be this host's fault alone */
             assay_log("%s: MPI does not load: %s, or give --no-mpi", assay_host_name(), err.text);

@@ -1,8 +1,5 @@
 #include "mpi/team.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/util.h"
 
 static const assay_member loner = { .sharers = 1 };
@@ -41,19 +38,11 @@ int assay_team_elect(const assay_team *team, uint64_t score)
 
 void assay_team_blame(const assay_team *team, int rank, assay_err *err)
 {
-    if (team->count > 1)
-        assay_err_prefix(err, "rank %d on %s", rank, team->members[rank].host);
-}
-
-int assay_team_blamed(const char *text)
-{
-    char *end;
-    long rank;
-
-    if (strncmp(text, "rank ", strlen("rank ")) != 0)
-        return -1;
-    rank = strtol(text + strlen("rank "), &end, 10);
-    return strncmp(end, " on ", strlen(" on ")) == 0 ? (int)rank : -1;
+    if (team->count == 1)
+        return;
+    assay_err_prefix(err, "rank %d on %s", rank, team->members[rank].host);
+    err->has_culprit = true;
+    err->culprit = rank;
 }
 
 int assay_team_agree(const assay_team *team, int status, assay_err *err)
@@ -65,7 +54,7 @@ int assay_team_agree(const assay_team *team, int status, assay_err *err)
     culprit = assay_team_elect(team, !status ? 0 : err->kind == ASSAY_ERR_UNSUPPORTED ? 1 : 2);
     team->comm->broadcast(err, sizeof *err, culprit, NULL);
     /* A launcher may have had the ranks agree on this very error before. */
-    if (assay_team_blamed(err->text) < 0)
+    if (!err->has_culprit)
         assay_team_blame(team, culprit, err);
     return -1;
 }

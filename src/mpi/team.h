@@ -53,10 +53,7 @@ double assay_team_reduce_real(const assay_team *team, double mine, assay_reducti
 /* The lowest of the ranks that gave the highest score, which must be below 2^32. */
 int assay_team_elect(const assay_team *team, uint64_t score);
 
-/* Puts "rank R on HOST" before the error's text, unless there is just one rank. */
+/* Makes a rank the error's culprit, and names it before the text, unless it is the only rank. */
 void assay_team_blame(const assay_team *team, int rank, assay_err *err);
-
-/* The rank that such a text blames; -1 for any other text. */
-int assay_team_blamed(const char *text);
 
 #endif

@@ -67,15 +67,14 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
     if (assay_opencl_find(ordinal, &device, err))
         return -1;
     if (too_old(device.info.runtime))
-        return assay_fail_as(
-            err, ASSAY_ERR_UNSUPPORTED,
-            "the driver offers %s, and assay needs OpenCL 1.2; install a newer one",
-            device.info.runtime);
+        return assay_fail_unsupported(err, "install a newer one",
+                                      "the driver offers %s, and assay needs OpenCL 1.2",
+                                      device.info.runtime);
     lacking = optional_part_lacking(device.id);
     if (lacking)
-        return assay_fail_as(
-            err, ASSAY_ERR_UNSUPPORTED,
-            "the device has OpenCL's embedded profile, without %s; choose another device", lacking);
+        return assay_fail_unsupported(err, "choose another device",
+                                      "the device has OpenCL's embedded profile, without %s",
+                                      lacking);
     made = assay_new(1, sizeof *made);
     made->device = device;
     assay_opencl_start_programs(made);

@@ -81,10 +81,9 @@ static int check_image(const assay_dev *dev, uint32_t width, uint32_t height, as
     if (!assay_opencl_number(id, CL_DEVICE_IMAGE_SUPPORT))
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "the device has no images");
     if (width > max_width || height > max_height)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "an image of %u x %u texels exceeds the device's %zu x %zu; "
-                             "choose a smaller size",
-                             width, height, max_width, max_height);
+        return assay_fail_unsupported(err, "choose a smaller size",
+                                      "an image of %u x %u texels exceeds the device's %zu x %zu",
+                                      width, height, max_width, max_height);
     return 0;
 }
 

@@ -35,9 +35,8 @@ static int check(cufftResult result, const char *doing, assay_err *err)
         return 0;
     case CUFFT_INVALID_SIZE:
     case CUFFT_NOT_SUPPORTED:
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "cuFFT has no transform of this size; choose other --points, or a "
-                             "smaller --batch");
+        return assay_fail_unsupported(err, "choose other --points, or a smaller --batch",
+                                      "cuFFT has no transform of this size");
     case CUFFT_ALLOC_FAILED:
         return assay_fail(err, "cuFFT ran out of memory in %s; ask for a smaller size", doing);
     default:

@@ -26,8 +26,8 @@ static int check(VkFFTResult result, const char *doing, assay_err *err)
         return 0;
     case VKFFT_ERROR_UNSUPPORTED_RADIX:
     case VKFFT_ERROR_UNSUPPORTED_FFT_LENGTH:
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "VkFFT has no transform of this size; choose other --points");
+        return assay_fail_unsupported(err, "choose other --points",
+                                      "VkFFT has no transform of this size");
     case VKFFT_ERROR_MALLOC_FAILED:
     case VKFFT_ERROR_FAILED_TO_ALLOCATE:
         return assay_fail(err, "VkFFT ran out of memory in %s; ask for a smaller size", doing);

@@ -113,7 +113,7 @@ RECORD(assay_device, ASSAY_RECORD_DEVICE,
     FIELD(assay_device, memory_bytes, "memory_bytes"),
     FIELD(assay_device, cache_bytes, "cache_bytes"),
     FIELD(assay_device, link, "link"),
-    FIELD(assay_device, peaks, "limits", .object = &assay_device_peaks_fields),
+    FIELD(assay_device, peaks, "limits", .object = &assay_device_peaks_fields, .required = true),
     FIELD(assay_device, serial, "serial"),
     FIELD(assay_device, parent, "parent"),
     FIELD(assay_device, power_limit_w, "power_limit_w"));

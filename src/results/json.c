@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "common/text.h"
+#include "results/codec/codec.h"
 
 const char *assay_record_text(const json_t *record, const char *key)
 {
@@ -49,4 +50,22 @@ void assay_copy_keys(json_t *to, const json_t *from, const char *const *keys)
 {
     for (; *keys; keys++)
         json_object_set(to, *keys, json_object_get(from, *keys));
+}
+
+json_t *assay_json_of_record(const assay_record *record)
+{
+    assay_arena arena = { 0 };
+    json_t *json = json_loads(assay_record_encode(&arena, record), 0, NULL);
+
+    assay_arena_free(&arena);
+    return json;
+}
+
+const assay_record *assay_record_of_json(assay_arena *arena, const json_t *json)
+{
+    char *text = json_dumps(json, JSON_COMPACT);
+    const assay_record *record = assay_record_decode(arena, text, strlen(text));
+
+    free(text);
+    return record;
 }

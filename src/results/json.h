@@ -5,7 +5,11 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#define ASSAY_RECORD_FORMAT 1
+#include "results/record.h"
+
+/* Converts between a typed record and Jansson's. */
+json_t *assay_json_of_record(const assay_record *record);
+const assay_record *assay_record_of_json(assay_arena *arena, const json_t *json);
 
 /* The string under `key`; "" if there is none. */
 const char *assay_record_text(const json_t *record, const char *key);

@@ -3,10 +3,44 @@
 #include <math.h>
 #include <time.h>
 
+#include "build-info.h"
 #include "common/stats.h"
+#include "common/text.h"
 #include "common/util.h"
+#include "results/field.h"
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/random.h>
+#include <sys/utsname.h>
 
 #define TIME_FORMAT "%Y-%m-%dT%H:%M:%SZ"
+
+assay_run *assay_run_new(assay_arena *arena, int argc, char *const *argv)
+{
+    assay_run *run = ASSAY_NEW(arena, assay_run);
+    uint64_t id;
+
+    if (getrandom(&id, sizeof id, 0) != sizeof id) {
+        assay_log("the kernel gives no random number for the run's ID: %s", strerror(errno));
+        exit(ASSAY_EXIT_SELF);
+    }
+    run->base.run = assay_internf("%016" PRIx64, id);
+    run->format = ASSAY_RECORD_FORMAT;
+    run->started = assay_time_now();
+    run->build = (assay_build){ PACKAGE_VERSION, ASSAY_COMPILER };
+    for (int i = 0; i < argc; i++)
+        ASSAY_APPEND(arena, run->command, assay_intern(argv[i]));
+    return run;
+}
+
+void assay_run_set_host(assay_run *run)
+{
+    struct utsname names;
+
+    uname(&names);
+    run->host = assay_intern(assay_host_name());
+    run->os = assay_internf("%s %s %s", names.sysname, names.release, names.machine);
+}
 
 const char *assay_time_now(void)
 {

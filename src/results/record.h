@@ -293,6 +293,12 @@ typedef struct {
     ASSAY_LIST(assay_problem) problem_details; /* one for each of `problems` */
 } assay_end;
 
+/* Makes a `run` record with a new ID, the present time, this command line and the build. */
+assay_run *assay_run_new(assay_arena *arena, int argc, char *const *argv);
+
+/* Gives a run the name and the operating system of this host. */
+void assay_run_set_host(assay_run *run);
+
 /* Returns the present time as records spell it: 2026-01-31T09:00:00Z. */
 const char *assay_time_now(void);
 

@@ -40,13 +40,12 @@ static void send_timeline(const assay_annotator *review, assay_trace_events *tim
 static void name_track(const assay_annotator *review, const assay_listed_device *device)
 {
     assay_trace_events timeline = start_timeline(review, device);
-    char *name = assay_device_name(device);
+    const char *name = assay_device_name(device);
     char *ranked = assay_format("rank %d: %s", ranks_of(review)->rank, name);
 
     assay_trace_events_name(&timeline, assay_is_launched(ranks_of(review)) ? ranked : name);
     send_timeline(review, &timeline);
     free(ranked);
-    free(name);
 }
 
 static void report_faults(const assay_annotator *review, assay_monitored_gpu *card)
@@ -74,7 +73,8 @@ static void mention_trouble(assay_annotator *review)
 static void introduce(const assay_annotator *review, const assay_listed_device *device)
 {
     const assay_monitored_gpu *card = assay_monitor_client_find(&review->observer, device);
-    json_t *record = assay_device_record(device);
+    assay_device typed = assay_device_record(device);
+    json_t *record = assay_json_of_record(&typed.base);
 
     if (*device->info.warning)
         assay_recorder_remark(review->report, "warning: %s:%zu: %s", device->backend, device->index,

@@ -5,6 +5,7 @@
 #include "bench/catalog.h"
 #include "device/inventory.h"
 #include "mpi/control.h"
+#include "results/json.h"
 
 typedef struct {
     const assay_listed_device *const *devices; /* in an inventory */

@@ -6,8 +6,8 @@
 
 #include "common/parallel.h"
 #include "common/util.h"
+#include "device/inventory.h"
 #include "device/null_backend.h"
-#include "device/open.h"
 #include "measure/make_result.h"
 #include "measure/measurement.h"
 #include "measure/rank_reduce.h"
@@ -83,7 +83,7 @@ static void last_act(void *context, const char *status, const assay_err *why)
         json_t *row;
 
         heading.pairwise = false; /* it need not be rank 0's link that failed */
-        row = assay_row_failed(&heading, status, why->text);
+        row = assay_row_failed(&heading, status, why);
         listener->row(listener->context, round->roster.device, &heading, row);
         json_decref(row);
     } else if (status) {
@@ -177,11 +177,12 @@ static bool run_step(struct round *round, size_t choice, unsigned step)
     round->listener->progress(round->listener->context, &round->heading);
     assay_watchdog_leave();
     if (going && late) {
-        hand_in(round,
-                assay_row_failed(&round->heading, "timeout",
-                                 "the --deadline passed before this row began; allow more time or "
-                                 "ask for less work"),
-                NULL);
+        hand_in(
+            round,
+            assay_row_failed(&round->heading, "timeout",
+                             &(assay_err){ .text = "the --deadline passed before this row began; "
+                                                   "allow more time or ask for less work" }),
+            NULL);
     } else if (going) {
         assay_watchdog_arm(agenda->timeout_s, agenda->deadline_s);
         run_row(round, &request);

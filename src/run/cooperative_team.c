@@ -61,7 +61,7 @@ bool assay_team_set_up(assay_team_setup *roster, const assay_run_config *agenda,
     assay_member mine = { .node = seat->node,
                           .place = seat->place,
                           .sharers = (int)agenda->shared_by };
-    char *name;
+    const char *name;
 
     *roster = (assay_team_setup){
         .members = assay_new((size_t)ranks->count, sizeof mine),
@@ -74,6 +74,5 @@ bool assay_team_set_up(assay_team_setup *roster, const assay_run_config *agenda,
     name = assay_device_name(roster->device);
     assay_print_to(mine.host, sizeof mine.host, "%s", seat->host);
     assay_print_to(mine.device, sizeof mine.device, "%s", name);
-    free(name);
     return assay_control_gather(agenda->post, &mine, roster->members, sizeof mine);
 }

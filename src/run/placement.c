@@ -5,7 +5,6 @@
 
 #include "common/util.h"
 #include "device/affinity.h"
-#include "health/peaks.h"
 
 /* What a rank tells the others. Its devices are hashes of their IDs, GPUs first; 0 is none. */
 typedef struct {
@@ -171,7 +170,7 @@ static cpu_set_t move_to(const cpu_set_t *wanted)
 
 static cpu_set_t approach(const node *n, const char *pci, assay_placement *placement)
 {
-    cpu_set_t near = assay_cores_near(ASSAY_PCI_FOLDER, pci), job, wanted, granted;
+    cpu_set_t near = assay_cores_near(ASSAY_PCI_DIRECTORY, pci), job, wanted, granted;
 
     CPU_ZERO(&job);
     for (size_t place = 0; place < n->count; place++)

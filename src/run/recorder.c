@@ -260,7 +260,7 @@ void assay_recorder_send(assay_recorder *report, const char *kind,
                          const assay_listed_device *device, json_t *body)
 {
     json_t *record = own_record(report, kind), *details = json_object(), *value;
-    char *name = assay_device_name(device);
+    const char *name = assay_device_name(device);
     const char *key;
 
     assay_record_set_time(record, "time");
@@ -272,7 +272,6 @@ void assay_recorder_send(assay_recorder *report, const char *kind,
         json_object_set(assay_is_detail(key) ? details : record, key, value);
     json_object_update(record, details);
     json_decref(details);
-    free(name);
     send_json(report, RECORD, record);
 }
 

@@ -72,10 +72,9 @@ static void finish(struct crew *crew, struct lane *lane, json_t *row)
 {
     lane->state = IDLE;
     if (lane->peer) {
-        char *name = assay_device_name(lane->peer);
+        const char *name = assay_device_name(lane->peer);
 
         assay_record_set_text(row, "peer", name);
-        free(name);
     }
     /* A batch system signals the worker too, and that is no fault of the device. */
     if (!stopping(crew))
@@ -94,7 +93,7 @@ static void fail(struct crew *crew, struct lane *lane, const char *status, const
         lane->lost = true;
         lane->reason = *why;
     }
-    finish(crew, lane, assay_row_failed(&lane->plan, status, why->text));
+    finish(crew, lane, assay_row_failed(&lane->plan, status, why));
 }
 
 static void time_out(struct crew *crew, struct lane *lane)
@@ -167,8 +166,10 @@ static void handle(struct crew *crew, struct lane *lane, const assay_message *me
         row = json_loadb(message->body, message->size, 0, NULL);
         finish(crew, lane,
                row ? row
-                   : assay_row_failed(&lane->plan, "error",
-                                      "the worker's answer was garbled; suspect the driver"));
+                   : assay_row_failed(
+                         &lane->plan, "error",
+                         &(assay_err){
+                             .text = "the worker's answer was garbled; suspect the driver" }));
     }
 }
 

@@ -12,8 +12,7 @@
 #include "common/parallel.h"
 #include "common/util.h"
 #include "device/affinity.h"
-#include "device/open.h"
-#include "health/peaks.h"
+#include "device/inventory.h"
 #include "measure/make_result.h"
 #include "measure/measurement.h"
 #include "monitor/poller.h"
@@ -34,7 +33,8 @@ void assay_worker_list(const assay_channel *channel, const char *backend_name)
     assay_listing *reply;
     size_t count = 0, size;
 
-    if (assay_backend_load(backend_name, &backend, &err) || backend->list(&devices, &count, &err))
+    if (!(backend = assay_module_load(ASSAY_MODULE_BACKEND, backend_name, &err)) ||
+        backend->list(&devices, &count, &err))
         count = 0;
     size = sizeof *reply + count * sizeof *devices;
     reply = assay_new(1, size);
@@ -50,7 +50,7 @@ void assay_worker_list(const assay_channel *channel, const char *backend_name)
  */
 static void move_near(const assay_info *device)
 {
-    cpu_set_t near = assay_cores_near(ASSAY_PCI_FOLDER, device->pci), allowed;
+    cpu_set_t near = assay_cores_near(ASSAY_PCI_DIRECTORY, device->pci), allowed;
 
     if (sched_getaffinity(0, sizeof allowed, &allowed))
         return;

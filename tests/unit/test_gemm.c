@@ -3,7 +3,7 @@
 #include <time.h>
 
 #include "bench/level1/gemm/gemm.h"
-#include "health/peaks.h"
+#include "device/inventory.h"
 #include "measure/footprint.h"
 #include "measure/sample.h"
 
@@ -146,7 +146,7 @@ static double limit(const char *name, uint32_t capability, uint32_t units, doubl
     assay_info device = { .compute_capability = capability, .units = units, .clock_hz = mhz * 1e6 };
 
     assay_print_to(device.name, sizeof device.name, "%s", name);
-    return assay_peaks_of(&device, "/nonexistent").per_s[which] / 1e12;
+    return assay_read_peaks(&device, "/nonexistent").per_s[which] / 1e12;
 }
 
 static void tensor_limits_are_the_published_peaks(void **state)

@@ -9,9 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "doctor/check_record.h"
 #include "doctor/check_system.h"
-#include "results/json.h"
+#include "doctor/doctor.h"
 
 #define LIBRARY "/usr/lib/libcuda.so.580.65.06"
 #define NEWER_LIBRARY "/usr/lib/libcuda.so.590.44.01"
@@ -20,7 +19,8 @@
 #define NOBODY 65534
 
 static char root[64];
-static json_t *steps;
+static assay_arena arena;
+static assay_steps steps;
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
 {
@@ -34,14 +34,13 @@ static int enter_tree(void **state)
     (void)state;
     umask(0);
     assay_print_to(root, sizeof root, "/tmp/assay-host-XXXXXX");
-    steps = json_array();
     return !mkdtemp(root) || chmod(root, 0755) || chdir(root);
 }
 
 static int leave_tree(void **state)
 {
     (void)state;
-    json_decref(steps);
+    assay_arena_free(&arena);
     return chdir("/") || nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -93,30 +92,31 @@ static void install(void)
 
 static void diagnose(assay_host_facts facts)
 {
-    assay_diag_log notes = { steps, .part = "nvidia" };
+    assay_diag_log notes = { &arena, .part = "nvidia" };
     assay_diag_sink chart = assay_diag_log_sink(&notes);
 
     facts.root = root;
-    json_array_clear(steps);
     assay_host_diagnose(&facts, &chart);
+    steps = notes.steps;
 }
 
 static void expect(size_t index, const char *name, const char *state, const char *words)
 {
-    const json_t *step = json_array_get(steps, index);
+    const assay_step *step;
 
-    assert_non_null(step);
-    assert_string_equal(assay_record_text(step, "step"), name);
-    assert_string_equal(assay_record_text(step, "state"), state);
-    if (!strstr(assay_record_text(step, "text"), words))
-        fail_msg("\"%s\" lacks \"%s\"", assay_record_text(step, "text"), words);
+    assert_true(index < steps.count);
+    step = &steps.items[index];
+    assert_string_equal(step->step, name);
+    assert_string_equal(assay_state_words[step->state], state);
+    if (!strstr(step->text, words))
+        fail_msg("\"%s\" lacks \"%s\"", step->text, words);
 }
 
 /* The chain ends with this step. */
 static void expect_last(size_t index, const char *name, const char *state, const char *words)
 {
     expect(index, name, state, words);
-    assert_int_equal(json_array_size(steps), index + 1);
+    assert_int_equal(steps.count, index + 1);
 }
 
 static const assay_host_facts working = { .reached = true, .library = LIBRARY };

@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "device/inventory.h"
-#include "health/peaks.h"
 #include "measure/footprint.h"
 #include "measure/make_result.h"
 #include "results/json.h"
@@ -12,7 +11,7 @@
 static void limits_are_the_data_sheets(void **state)
 {
     assay_info device = h100();
-    assay_peaks limits = assay_peaks_of(&device, "/nonexistent");
+    assay_peaks limits = assay_read_peaks(&device, "/nonexistent");
 
     (void)state;
     assert_near(limits.per_s[ASSAY_PEAK_FP32], 66.9e12, 1e-3);
@@ -23,12 +22,12 @@ static void limits_are_the_data_sheets(void **state)
     device.compute_capability = 80; /* an A100 */
     device.units = 108;
     device.clock_hz = 1410e6;
-    limits = assay_peaks_of(&device, "/nonexistent");
+    limits = assay_read_peaks(&device, "/nonexistent");
     assert_near(limits.per_s[ASSAY_PEAK_FP32], 19.5e12, 1e-3);
     assert_near(limits.per_s[ASSAY_PEAK_FP64], 9.75e12, 1e-3);
 
     device.compute_capability = 990;
-    assert_true(assay_peaks_of(&device, "/nonexistent").per_s[ASSAY_PEAK_FP32] == 0);
+    assert_true(assay_read_peaks(&device, "/nonexistent").per_s[ASSAY_PEAK_FP32] == 0);
 }
 
 static assay_peaks with_link(const assay_info *device, const char *speed, const char *width)
@@ -45,7 +44,7 @@ static assay_peaks with_link(const assay_info *device, const char *speed, const 
 
         assert_true(file && fprintf(file, "%s\n", i ? width : speed) > 0 && fclose(file) == 0);
     }
-    limits = assay_peaks_of(device, folder);
+    limits = assay_read_peaks(device, folder);
     for (int i = 0; i < 2; i++) {
         unlink(paths[i]);
         free(paths[i]);

@@ -102,12 +102,11 @@ static int make_plan(assay_plan *plan, assay_err *err)
 static int load(assay_job *job, assay_err *err)
 {
     if (job->plan->device->is_host)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "no bus lies between the host and its own cores; see memory/copy");
+        return assay_fail_unsupported(err, "see memory/copy",
+                                      "no bus lies between the host and its own cores");
     if (job->plan->device->plain_copies)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "this back end can neither pin memory nor overlap copies; measure the "
-                             "bus through cuda or opencl");
+        return assay_fail_unsupported(err, "measure the bus through cuda or opencl",
+                                      "this back end can neither pin memory nor overlap copies");
     return 0; /* copies need no kernel */
 }
 

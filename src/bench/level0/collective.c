@@ -101,9 +101,10 @@ static int load(assay_job *job, assay_err *err)
     if (!job->backend->cuda_stream)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "NCCL needs the cuda back end");
     if (team->members[team->rank].sharers > 1)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "NCCL refuses ranks that share a card; start one rank for each");
-    if (assay_collectives_load(&state->module, err) == 0 && state->module->load(err) == 0)
+        return assay_fail_unsupported(err, "start one rank for each",
+                                      "NCCL refuses ranks that share a card");
+    if ((state->module = assay_module_load(ASSAY_MODULE_COLLECTIVES, "nccl", err)) &&
+        state->module->load(err) == 0)
         return 0;
     if (err->kind == ASSAY_ERR_ABSENT)
         err->kind = ASSAY_ERR_UNSUPPORTED;

@@ -96,8 +96,8 @@ static int load(assay_job *job, assay_err *err)
     if (job->plan->which->variant != LAUNCH_COMPILE)
         return assay_job_find(job, "launch_count", &job->kernels[0], err);
     if (!job->backend->compile)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "this back end's kernels were compiled with assay; use -b opencl");
+        return assay_fail_unsupported(err, "use -b opencl",
+                                      "this back end's kernels were compiled with assay");
     return 0;
 }
 

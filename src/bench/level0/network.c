@@ -81,8 +81,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
 static int load(assay_job *job, assay_err *err)
 {
     if (job->plan->team->count == 1)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "it takes two ranks or more; start them with mpirun or srun");
+        return assay_fail_unsupported(err, "start them with mpirun or srun",
+                                      "it takes two ranks or more");
     return 0;
 }
 

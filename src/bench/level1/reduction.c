@@ -5,7 +5,6 @@
 #include "bench/random.h"
 #include "common/parallel.h"
 #include "common/util.h"
-#include "results/json.h"
 
 struct reduction {
     uint64_t length;
@@ -111,12 +110,14 @@ static void judge_term(const assay_plan *plan, uint64_t first, size_t count, con
     assay_check_value(check, first, sum_in(plan, got), (double)reference->own, 1, 0);
 }
 
-static json_t *answer(const assay_plan *plan, const void *output)
+static assay_values answer(const assay_plan *plan, const void *output, assay_arena *arena)
 {
-    json_t *object = json_object();
+    assay_value sum = assay_real_value("sum", sum_in(plan, output));
+    assay_values values = { 0 };
 
-    assay_record_set_number(object, "sum", sum_in(plan, output));
-    return object;
+    if (sum.kind == ASSAY_VALUE_REAL)
+        ASSAY_APPEND(arena, values, sum);
+    return values;
 }
 
 static int make_plan(assay_plan *plan, assay_err *err)

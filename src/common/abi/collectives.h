@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_COLLECTIVES_ABI 1u /* raise on any change below */
+#define ASSAY_COLLECTIVES_ABI 2u /* raise on any change below */
 
 /* One rank makes it, and all join with it. */
 typedef struct {

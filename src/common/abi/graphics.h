@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_GRAPHICS_ABI 1u /* raise on any change below */
+#define ASSAY_GRAPHICS_ABI 2u /* raise on any change below */
 
 /* A picture is an array of these, row after row from the top. */
 typedef struct {

@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_MONITOR_ABI 2u /* raise on any change below */
+#define ASSAY_MONITOR_ABI 3u /* raise on any change below */
 
 /* In these structures unknown text is empty, and an unknown number is 0 unless said otherwise. */
 

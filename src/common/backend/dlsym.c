@@ -23,12 +23,13 @@ int assay_symbols_load(const char *file, const char *min_version, const assay_sy
     void *library = dlopen(file, RTLD_NOW | RTLD_LOCAL);
     const char *missing;
 
-    if (!library)
-        return assay_fail_as(err, ASSAY_ERR_ABSENT,
-                             "%s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
+    if (!library) {
+        assay_err_set(err, ASSAY_ERR_ABSENT, "%s", dlerror());
+        return assay_fail_with_remedy(err, "install it, or add its folder to LD_LIBRARY_PATH");
+    }
     missing = assay_symbols_find(library, symbols);
-    if (missing)
-        return assay_fail_as(err, ASSAY_ERR_ABSENT, "%s lacks %s; install %s or later", file,
-                             missing, min_version);
-    return 0;
+    if (!missing)
+        return 0;
+    assay_err_set(err, ASSAY_ERR_ABSENT, "%s lacks %s", file, missing);
+    return assay_fail_with_remedy(err, "install %s or later", min_version);
 }

@@ -23,8 +23,8 @@ int assay_sync_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, a
             best = *entry;
     }
     if (!best)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "this back end has no kernel %s; " ASSAY_TRY_OPENCL, name);
+        return assay_fail_unsupported(err, ASSAY_TRY_OPENCL, "this back end has no kernel %s",
+                                      name);
     *kernel = best;
     *shape = (assay_shape){ .group = best->group,
                             .tile = best->tile,
@@ -89,8 +89,7 @@ int assay_sync_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t h
                      assay_buf **image, assay_err *err)
 {
     (void)dev, (void)rows, (void)width, (void)height, (void)image;
-    return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                         "this back end has no images; " ASSAY_TRY_OPENCL);
+    return assay_fail_unsupported(err, ASSAY_TRY_OPENCL, "this back end has no images");
 }
 
 void *assay_sync_host(assay_buf *buf)

@@ -4,9 +4,7 @@
 #include <unistd.h>
 
 #include "common/text.h"
-#include "doctor/check_record.h"
 #include "output/text/columns.h"
-#include "results/json.h"
 
 enum {
     LABEL_START = 8,
@@ -25,32 +23,38 @@ static void finish_line(size_t column, size_t indent, const char *text)
     free(shown);
 }
 
-static void print_step(const json_t *step)
+const char *assay_step_label(const assay_step *step)
 {
-    assay_cells cells = assay_cells_start(stdout);
-    const char *state = assay_record_text(step, "state");
-    char *label = assay_step_label(step);
-    size_t start;
-
-    if (assay_record_is(step, "state", "broken"))
-        assay_cell_from(&cells, 0, ASSAY_RED, "BROKEN");
-    else
-        assay_cell_from(&cells, 0, assay_record_is(step, "state", "fine") ? ASSAY_GREEN : NULL,
-                        state);
-    assay_cell_from(&cells, LABEL_START, NULL, label);
-    start = cells.column + 2 > TEXT_START ? cells.column + 2 : TEXT_START;
-    printf("%*s", (int)(start - cells.column), "");
-    finish_line(start, TEXT_START, assay_record_text(step, "text"));
-    free(label);
+    if (step->index >= 0)
+        return assay_internf("%s:%d %s", step->part, step->index, step->step);
+    return assay_internf("%s %s", step->part, step->step);
 }
 
-void assay_steps_print(const json_t *record, bool quiet)
+static void print_step(const assay_step *step)
 {
-    if (assay_record_is(record, "record", "step") &&
-        !(quiet && assay_record_is(record, "state", "fine"))) {
-        print_step(record);
-    } else if (assay_record_is(record, "record", "summary")) {
+    assay_cells cells = assay_cells_start(stdout);
+    size_t start;
+
+    if (step->state == ASSAY_STATE_BROKEN)
+        assay_cell_from(&cells, 0, ASSAY_RED, "BROKEN");
+    else
+        assay_cell_from(&cells, 0, step->state == ASSAY_STATE_FINE ? ASSAY_GREEN : NULL,
+                        assay_enum_word(assay_state_words, step->state));
+    assay_cell_from(&cells, LABEL_START, NULL, assay_step_label(step));
+    start = cells.column + 2 > TEXT_START ? cells.column + 2 : TEXT_START;
+    printf("%*s", (int)(start - cells.column), "");
+    finish_line(start, TEXT_START, step->text);
+}
+
+void assay_steps_print(const assay_record *record, bool quiet)
+{
+    const assay_step *step = assay_as_step(record);
+    const assay_summary *summary = assay_as_summary(record);
+
+    if (step && !(quiet && step->state == ASSAY_STATE_FINE)) {
+        print_step(step);
+    } else if (summary) {
         putchar('\n');
-        finish_line(0, 0, assay_record_text(record, "text"));
+        finish_line(0, 0, summary->text);
     }
 }

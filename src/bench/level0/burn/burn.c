@@ -10,6 +10,7 @@
 #include "bench/mathlib.h"
 #include "bench/random.h"
 #include "common/util.h"
+#include "results/field.h"
 
 /* The two loads of `assay burn`. doc/burn.md describes them. */
 
@@ -146,22 +147,23 @@ static void verify_log(const assay_plan *plan, uint64_t first, size_t count, con
         parts_checked(plan) * (assay_burn_is_arithmetic(plan) ? assay_burn_sums(plan) : BURN_TILE);
 }
 
-static json_t *answer(const assay_plan *plan, const void *output)
+static assay_finds list_finds(const assay_plan *plan, const void *output, assay_arena *arena)
 {
     const burn_log *log = output;
-    json_t *finds = json_array();
+    assay_finds finds = { 0 };
 
     (void)plan;
-    for (const burn_find *find = log->finds; find < log->finds + BURN_MAX_FINDS; find++) {
-        if (find->got == find->expected)
-            continue;
-        json_array_append_new(
-            finds, json_pack("{sI sI sI so*}", "index",
-                             (json_int_t)assay_burn_join(find->high & INT32_MAX, find->low), "got",
-                             (json_int_t)find->got, "expected", (json_int_t)find->expected, "unit",
-                             find->unit ? json_integer(find->unit - 1) : NULL));
+    for (const burn_find *logged = log->finds; logged < log->finds + BURN_MAX_FINDS; logged++) {
+        assay_find find = ASSAY_BLANK(assay_find);
+
+        find.index = (int64_t)assay_burn_join(logged->high & INT32_MAX, logged->low);
+        find.got = logged->got;
+        find.expected = logged->expected;
+        find.unit = (int64_t)logged->unit - 1;
+        if (find.got != find.expected)
+            ASSAY_APPEND(arena, finds, find);
     }
-    return json_pack("{so}", "finds", finds);
+    return finds;
 }
 
 uint64_t assay_burn_bytes(const assay_plan *plan, uint64_t free_bytes)
@@ -466,6 +468,6 @@ const assay_bench assay_burn_bench = {
     .params_size = sizeof(struct burn),
     .plan = make_plan,
     .prepare = prepare,
-    .answer = answer,
+    .finds = list_finds,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
 };

@@ -84,7 +84,7 @@ void assay_burn_use_gemm(assay_plan *plan, uint64_t side)
 {
     plan->items = plan->range.count = side;
     plan->work = 2 * side * side * side;
-    json_object_clear(plan->shown);
+    plan->shown.count = 0;
     assay_plan_show(plan, "dimension", side);
     plan->arrays[BURN_A].name = plan->arrays[BURN_B].name = plan->arrays[BURN_CORNER].name = NULL;
     assay_plan_array(plan, "a", ASSAY_INPUT, ASSAY_U16, side * side, a_values);

@@ -127,13 +127,15 @@ static void prepare(assay_plan *plan)
     plan->work = problem->search.edges;
 }
 
-static json_t *answer(const assay_plan *plan, const void *output)
+static assay_values answer(const assay_plan *plan, const void *output, assay_arena *arena)
 {
     const assay_bfs_problem *problem = plan->reference;
+    assay_values values = { 0 };
 
     (void)output; /* it may be only the first part, and the check holds all of it to these */
-    return json_pack("{sI sI}", "reached", (json_int_t)problem->search.reached, "depth",
-                     (json_int_t)problem->search.depth);
+    ASSAY_APPEND(arena, values, assay_integer_value("reached", (int64_t)problem->search.reached));
+    ASSAY_APPEND(arena, values, assay_integer_value("depth", (int64_t)problem->search.depth));
+    return values;
 }
 
 /* The lists take 128 bytes a vertex. */
@@ -286,9 +288,8 @@ static int set_up(assay_job *job, assay_err *err)
 {
     if (job->plan->work)
         return 0;
-    return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                         "the source has no neighbors, so there is no search to time; give another "
-                         "--source, or leave it out");
+    return assay_fail_unsupported(err, "give another --source, or leave it out",
+                                  "the source has no neighbors, so there is no search to time");
 }
 
 static assay_arg scratch(const assay_job *job, uint32_t slot)

@@ -5,7 +5,6 @@
 #include "bench/level1/ep/nas_answers.h"
 #include "common/util.h"
 #include "kernels/level1/ep_layout.h"
-#include "results/json.h"
 
 #define TOLERANCE 1e-8 /* NASA's, relative */
 
@@ -104,26 +103,32 @@ static void verify_one_copy(const assay_plan *plan, uint64_t first, size_t count
     verify_copies(plan, 1, got, check);
 }
 
-/* Null for what a faulty device gave instead of a count. */
-static json_t *count_value(double count)
+/* Returns -1 for what a faulty device gave instead of a count. */
+static int64_t as_count(double count)
 {
-    return count >= 0 && count <= 0x1p53 ? json_integer((json_int_t)count) : json_null();
+    return count >= 0 && count <= 0x1p53 ? (int64_t)count : -1;
 }
 
-static json_t *answer(const assay_plan *plan, const void *output)
+static assay_values answer(const assay_plan *plan, const void *output, assay_arena *arena)
 {
     static const char *const names[EP_Q] = { "sx", "sy", "sx_abs", "sy_abs" };
     const double *totals = output;
-    json_t *object = json_object(), *q = json_array();
+    int64_t pairs = as_count(accepted_pairs(totals));
+    assay_value q = { "q", .kind = ASSAY_VALUE_COUNTS };
+    assay_values values = { 0 };
 
     (void)plan;
-    for (int i = 0; i < EP_Q; i++)
-        assay_record_set_number(object, names[i], totals[i]);
+    for (int i = 0; i < EP_Q; i++) {
+        if (isfinite(totals[i]))
+            ASSAY_APPEND(arena, values, assay_real_value(names[i], totals[i]));
+    }
     for (int l = 0; l < EP_ANNULI; l++)
-        json_array_append_new(q, count_value(totals[EP_Q + l]));
-    json_object_set_new(object, "pairs", count_value(accepted_pairs(totals)));
-    json_object_set_new(object, "q", q);
-    return object;
+        ASSAY_APPEND(arena, q.counts, as_count(totals[EP_Q + l]));
+    ASSAY_APPEND(arena, values,
+                 pairs < 0 ? (assay_value){ .name = "pairs" }
+                           : assay_integer_value("pairs", pairs));
+    ASSAY_APPEND(arena, values, q);
+    return values;
 }
 
 static int make_plan(assay_plan *plan, assay_err *err)
@@ -133,7 +138,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_F64, EP_TOTALS, NULL);
 
     (void)err;
-    assay_record_set_text(plan->shown, "class", classes[class + 1]);
+    assay_plan_show_text(plan, "class", classes[class + 1]);
     output->judge = judge;
     output->summed = true;
     assay_plan_array(plan, "table", ASSAY_INPUT, ASSAY_F64, UINT64_C(2) * EP_TABLE_ROWS,

@@ -6,7 +6,6 @@
 #include "bench/mathlib.h"
 #include "common/abi/mathlib.h"
 #include "common/util.h"
-#include "results/json.h"
 
 struct gemm {
     uint64_t dimension;
@@ -178,16 +177,16 @@ static int make_plan(assay_plan *plan, assay_err *err)
     problem = assay_gemm_problem_of(plan);
     multiple = problem.format->multiple;
     assay_plan_show(plan, "dimension", problem.n);
-    assay_record_set_text(plan->shown, "layout",
-                          problem.transposed[0]   ? "TN"
-                          : problem.transposed[1] ? "NT"
-                                                  : "NN");
-    if (multiple && problem.n % multiple)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "%s needs a dimension that is a multiple of %u; give --dimension "
-                             "%" PRIu64,
-                             plan->which->name, multiple,
-                             assay_divide_up(problem.n, multiple) * multiple);
+    assay_plan_show_text(plan, "layout",
+                         problem.transposed[0]   ? "TN"
+                         : problem.transposed[1] ? "NT"
+                                                 : "NN");
+    if (multiple && problem.n % multiple) {
+        assay_err_set(err, ASSAY_ERR_UNSUPPORTED, "%s needs a dimension that is a multiple of %u",
+                      plan->which->name, multiple);
+        return assay_fail_with_remedy(err, "give --dimension %" PRIu64,
+                                      assay_divide_up(problem.n, multiple) * multiple);
+    }
     add_arrays(plan, &problem);
     plan->items = 1;
     plan->untuned = problem.n % (8 * ASSAY_KI) != 0;

@@ -9,7 +9,6 @@
 #include "bench/level1/md/atoms.h"
 #include "bench/level1/md/system.h"
 #include "common/util.h"
-#include "results/json.h"
 
 #define MAX_CUTOFF 1000.0
 
@@ -290,7 +289,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     assay_plan_show(plan, "atoms", params->atoms);
     assay_plan_show(plan, "neighbors", params->neighbors);
     assay_plan_show_real(plan, "cutoff", params->cutoff);
-    assay_record_set_text(plan->shown, "order", orders[params->order]);
+    assay_plan_show_text(plan, "order", orders[params->order]);
     if (plan->items <= MD_TILE * (uint64_t)(plan->team->count - 1))
         plan->note = "some ranks were idle, since each takes 128 atoms at the least";
     add_arrays(plan);

@@ -87,16 +87,20 @@ static void prepare(assay_plan *plan)
     assay_parallel_for(segments, 16, sum_segments, plan);
 }
 
-static json_t *answer(const assay_plan *plan, const void *output)
+static assay_values answer(const assay_plan *plan, const void *output, assay_arena *arena)
 {
     uint32_t found = *(const uint32_t *)output, digest[MD5_WORDS];
     char text[8 * MD5_WORDS + 1];
+    assay_values values = { 0 };
 
     digest_of(plan, wanted_key(plan), digest);
     for (size_t i = 0; i < sizeof digest; i++)
         assay_print_to(text + 2 * i, 3, "%02" PRIx32, digest[i / 4] >> 8 * (i % 4) & 0xFF);
-    return json_pack("{ss so}", "digest", text, "key",
-                     found < plan->work ? json_integer(found) : json_null());
+    ASSAY_APPEND(arena, values, assay_text_value("digest", text));
+    ASSAY_APPEND(arena, values,
+                 found < plan->work ? assay_integer_value("key", found)
+                                    : (assay_value){ .name = "key" });
+    return values;
 }
 
 static assay_md5_space preset_space(const assay_plan *plan)

@@ -6,7 +6,6 @@
 #include "bench/level1/rng/engine.h"
 #include "bench/level1/rng/normal_quantile.h"
 #include "common/util.h"
-#include "results/json.h"
 
 /* Of the larger of 1 and the sample's magnitude. It covers OpenCL's bounds on log2 and division. */
 #define NORMAL_TOLERANCE 1e-6
@@ -169,10 +168,9 @@ static int settle_member(assay_rng *rng, const char *text, assay_err *err)
     if (strcmp(text, "all") == 0)
         return 0;
     if (!engine->members)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "%s is one generator, not a family; leave out --member, or run only "
-                             "'rng/mt2203-*' or 'rng/mtgp32-*'",
-                             engine->name);
+        return assay_fail_unsupported(
+            err, "leave out --member, or run only 'rng/mt2203-*' or 'rng/mtgp32-*'",
+            "%s is one generator, not a family", engine->name);
     if (rng->curand)
         return assay_fail(err, "cuRAND's ordering mixes many members; leave out --member or "
                                "--ordering");
@@ -209,10 +207,9 @@ static assay_range take_part(assay_plan *plan, assay_rng *rng)
 static int check_divisible(const assay_plan *plan, const assay_rng *rng, assay_err *err)
 {
     if (plan->team->count > 1 && rng->curand && !rng->engine->curand_skips)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "cuRAND's %s cannot jump ahead, so ranks cannot divide it; leave out "
-                             "--ordering or --cooperative",
-                             rng->engine->name);
+        return assay_fail_unsupported(err, "leave out --ordering or --cooperative",
+                                      "cuRAND's %s cannot jump ahead, so ranks cannot divide it",
+                                      rng->engine->name);
     if (rng->length > ASSAY_MAX_LENGTH / assay_plan_copies(plan))
         return assay_fail(err, "the ranks together would make more than 2^48 samples; give a "
                                "smaller --length");
@@ -232,9 +229,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
     if (!rng->length)
         rng->length = default_length(plan);
     if (rng->curand && !rng->engine->in_curand)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "cuRAND has no %s; leave out --ordering, or run only other engines",
-                             rng->engine->name);
+        return assay_fail_unsupported(err, "leave out --ordering, or run only other engines",
+                                      "cuRAND has no %s", rng->engine->name);
     if (settle_member(rng, params->member, err) || check_divisible(plan, rng, err))
         return -1;
 
@@ -245,7 +241,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     if (rng->one_member)
         assay_plan_show(plan, "member", rng->member);
     if (rng->curand)
-        assay_record_set_text(plan->shown, "ordering", orderings[params->ordering]);
+        assay_plan_show_text(plan, "ordering", orderings[params->ordering]);
 
     mine = take_part(plan, rng);
     output = assay_plan_array(plan, "output", ASSAY_OUTPUT,

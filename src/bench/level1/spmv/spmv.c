@@ -4,7 +4,6 @@
 #include "bench/launcher.h"
 #include "bench/level1/spmv/device_format.h"
 #include "common/util.h"
-#include "results/json.h"
 
 struct spmv {
     const char *matrix;
@@ -157,12 +156,12 @@ static int check_file(const assay_plan *plan, assay_err *err)
                           params->matrix);
     if (file->norm > p.max / (2 * SPMV_MAX_X) ||
         (file->norm > 0 && file->norm < p.min / (p.epsilon * p.epsilon)))
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
-                             "the largest row of %s adds up to %.3g in magnitude, which is too %s "
-                             "for %s; scale the matrix%s",
-                             params->matrix, file->norm, file->norm > 1 ? "large" : "small",
-                             plan->which->name,
-                             plan->which->variant == ASSAY_F32 ? ", or run spmv/fp64" : "");
+        return assay_fail_unsupported(
+            err,
+            plan->which->variant == ASSAY_F32 ? "scale the matrix, or run spmv/fp64"
+                                              : "scale the matrix",
+            "the largest row of %s adds up to %.3g in magnitude, which is too %s for %s",
+            params->matrix, file->norm, file->norm > 1 ? "large" : "small", plan->which->name);
     return 0;
 }
 
@@ -199,7 +198,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     assay_plan_show(plan, "rows", a.rows);
     assay_plan_show(plan, "cols", a.cols);
     assay_plan_show(plan, "nonzeros", a.entries);
-    assay_record_set_text(plan->shown, "pattern", a.file ? "file" : patterns[a.pattern]);
+    assay_plan_show_text(plan, "pattern", a.file ? "file" : patterns[a.pattern]);
     if (a.file) {
         assay_plan_show_input(plan);
         if (check_file(plan, err))

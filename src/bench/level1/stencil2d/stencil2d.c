@@ -9,7 +9,6 @@
 #include "bench/level1/stencil2d/reference.h"
 #include "bench/level1/stencil2d/stencil2d.h"
 #include "common/util.h"
-#include "results/json.h"
 
 #define FIELD(name) offsetof(struct assay_stencil2d, name)
 #define MAX_WEIGHT 1e6
@@ -172,7 +171,7 @@ static int arrange_ranks(assay_plan *plan, assay_err *err)
         assay_print_to(shape, sizeof shape, "%" PRIu64 "x%" PRIu64, params->ranks_down,
                        params->ranks_across);
         assay_plan_show(plan, "halo", params->halo);
-        assay_record_set_text(plan->shown, "blocks", shape);
+        assay_plan_show_text(plan, "blocks", shape);
     }
     return 0;
 }
