@@ -1,4 +1,5 @@
 libassay_la_SOURCES += src/output/csv.c
+libassay_la_SOURCES += src/output/csv.h
 libassay_la_SOURCES += src/output/failed_hosts.c
 libassay_la_SOURCES += src/output/format.c
 libassay_la_SOURCES += src/output/jsonl.c
@@ -47,6 +48,7 @@ libassay_la_SOURCES += src/output/text/doctor.h
 libassay_la_SOURCES += src/output/text/rank_stats.c
 libassay_la_SOURCES += src/output/text/rank_stats.h
 libassay_la_SOURCES += src/output/text/table.c
+libassay_la_SOURCES += src/output/text/table.h
 libassay_la_SOURCES += src/output/text/table_ranks.c
 libassay_la_SOURCES += src/output/text/table_ranks.h
 libassay_la_SOURCES += src/output/text/unsupported.c

@@ -1,38 +1,34 @@
-/* One line for each result, quoted as in RFC 4180. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+/* The format csv: a line for each result, or for each finding of an analysis. */
+#include "output/csv.h"
 
-#include "analysis/findings.h"
+#include "common/text.h"
 #include "common/util.h"
-#include "output/legacy_view.h"
-#include "results/json.h"
-#include "results/results.h"
+#include "output/format.h"
 
-static const char *const columns[] = { "run",     "time",
-                                       "tag",     "host",
-                                       "backend", "device",
-                                       "name",    "benchmark",
-                                       "case",    "revision",
-                                       "params",  "status",
-                                       "unit",    "better",
-                                       "median",  "low",
-                                       "high",    "limit",
-                                       "share",   "work",
-                                       "samples", "cache",
-                                       "error",   "tolerance",
-                                       "reason",  "note",
-                                       "rank",    "shared_by",
-                                       "peer",    "total",
-                                       "verdict", "floor",
-                                       "cause",   "joules_per_work",
-                                       NULL };
-
-static const char *const finding_columns[] = {
-    "record", "verdict", "fault", "host",      "backend", "device", "name", "benchmark",
-    "case",   "params",  "peer",  "unit",      "time",    "a",      "b",    "median",
-    "change", "low",     "high",  "shortfall", "text",    NULL
+/* The columns of results, from 1, that no field has. The table of fields numbers the others. */
+enum {
+    SHARE_COLUMN = 19,
+    SAMPLES_COLUMN = 21
 };
+
+static const char *const finding_keys[] = { "record", "verdict", "fault",     "host", "backend",
+                                            "device", "name",    "benchmark", "case", "params",
+                                            "peer",   "unit",    "time",      "a",    "b",
+                                            "median", "change",  "low",       "high", "shortfall",
+                                            "text",   NULL };
+
+/* One line's values, in the order of its columns. Each has its column's key as its name. */
+typedef struct {
+    assay_arena *arena;
+    assay_values cells;
+} line;
+
+/* Runs and findings have different columns, so a file of both has a header at each change. */
+typedef enum {
+    NO_HEADER,
+    RESULT_HEADER,
+    FINDING_HEADER
+} header_kind;
 
 static void write_text(FILE *out, const char *text)
 {
@@ -66,164 +62,218 @@ static void write_real(FILE *out, double value)
     fputs(text, out);
 }
 
-static char *spell(const json_t *value)
+static void write_cells(FILE *out, const assay_values *cells)
 {
-    return json_is_string(value) ? assay_format("%s", json_string_value(value))
-                                 : json_dumps(value, JSON_COMPACT | JSON_ENCODE_ANY);
-}
-
-static void write_cell(FILE *out, const json_t *value)
-{
-    if (json_is_integer(value)) {
-        fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    } else if (json_is_real(value)) {
-        write_real(out, json_real_value(value));
-    } else if (value && !json_is_null(value)) {
-        char *text = spell(value);
-
-        write_text(out, text);
-        free(text);
+    ASSAY_EACH (cell, *cells) {
+        if (cell->kind == ASSAY_VALUE_INTEGER)
+            fprintf(out, "%lld", (long long)cell->integer);
+        else if (cell->kind == ASSAY_VALUE_REAL)
+            write_real(out, cell->real);
+        else if (cell->kind == ASSAY_VALUE_TEXT)
+            write_text(out, cell->text);
+        fputc(cell + 1 < cells->items + cells->count ? ',' : '\n', out);
     }
 }
 
-static void write_header(FILE *out, const char *const *keys)
+/* Parameters are spelled as "length=1024 stride=2". */
+static assay_value cell_of(const assay_field *field, const void *object)
 {
-    for (size_t i = 0; keys[i]; i++) {
-        write_text(out, keys[i]);
-        fputc(keys[i + 1] ? ',' : '\n', out);
+    assay_value value = assay_field_value(field, object);
+    assay_string pairs = { 0 };
+
+    if (field->type == ASSAY_FIELD_BOOL && !value.integer && !field->required)
+        return (assay_value){ .name = field->key };
+    if (field->type == ASSAY_FIELD_BOOL)
+        return assay_text_value(field->key, value.integer ? "true" : "false");
+    if (field->type != ASSAY_FIELD_VALUES)
+        return value;
+    ASSAY_EACH (item, *(const assay_values *)((const char *)object + field->offset))
+        assay_string_join(&pairs, " ", "%s=%s", item->name, assay_value_text(item, 17));
+    return assay_text_value(field->key, assay_string_finish(&pairs));
+}
+
+/* Lines whose columns are chosen by key. */
+
+static line empty_line(assay_arena *arena, const char *const *keys)
+{
+    line l = { .arena = arena };
+
+    for (; *keys; keys++)
+        ASSAY_PUSH(arena, l.cells)->name = *keys;
+    return l;
+}
+
+/* Sets the cells for which the struct has a value. */
+static void fill_by_key(line *l, const assay_fields *fields, const void *object)
+{
+    ASSAY_EACH (field, *fields) {
+        if (!field->key)
+            fill_by_key(l, field->object, assay_field_object(field, object));
+        else if (assay_values_find(&l->cells, field->key) &&
+                 cell_of(field, object).kind != ASSAY_VALUE_NONE)
+            assay_values_set(l->arena, &l->cells, cell_of(field, object));
     }
 }
 
-static void write_line(FILE *out, const char *const *keys, const json_t *object)
+void assay_csv_header(FILE *out, const char *const *keys)
 {
-    for (size_t i = 0; keys[i]; i++) {
-        write_cell(out, json_object_get(object, keys[i]));
-        fputc(keys[i + 1] ? ',' : '\n', out);
+    for (; *keys; keys++) {
+        write_text(out, *keys);
+        fputc(keys[1] ? ',' : '\n', out);
     }
 }
+
+void assay_csv_line(FILE *out, const char *const *keys, const assay_fields *fields,
+                    const void *object)
+{
+    assay_arena arena = { 0 };
+    line l = empty_line(&arena, keys);
+
+    fill_by_key(&l, fields, object);
+    write_cells(out, &l.cells);
+    assay_arena_free(&arena);
+}
+
+static void write_finding(FILE *out, assay_arena *arena, const assay_record *record)
+{
+    const assay_change *change = assay_as_change(record);
+    const assay_screened *screened = assay_as_screened(record);
+    line l = empty_line(arena, finding_keys);
+
+    fill_by_key(&l, assay_fields_of(record->kind), record);
+    if (change) {
+        assay_values_set(arena, &l.cells, assay_real_value("a", change->a.median));
+        assay_values_set(arena, &l.cells, assay_real_value("b", change->b.median));
+    } else if (screened) {
+        assay_values_set(arena, &l.cells, assay_text_value("text", screened->cause));
+    }
+    write_cells(out, &l.cells);
+}
+
+/* A series has a line for each point, with the change and text of a shift that began there. */
+static void write_series(FILE *out, assay_arena *arena, assay_series series)
+{
+    series.median = series.change = NAN;
+    ASSAY_EACH (point, series.points) {
+        line l = empty_line(arena, finding_keys);
+
+        fill_by_key(&l, &assay_series_fields, &series);
+        fill_by_key(&l, &assay_point_fields, point);
+        ASSAY_EACH (shift, series.shifts) {
+            if (*point->measured_in && assay_equal(shift->measured_in, point->measured_in))
+                fill_by_key(&l, &assay_shift_fields, shift);
+        }
+        write_cells(out, &l.cells);
+    }
+}
+
+/* Lines of results, whose columns the table of fields numbers. */
+
+/* A value that is unknown does not replace one that the column has. */
+static void set_column(line *l, size_t column, assay_value value)
+{
+    while (l->cells.count < column)
+        ASSAY_PUSH(l->arena, l->cells)->name = "";
+    if (value.kind != ASSAY_VALUE_NONE || !*l->cells.items[column - 1].name)
+        l->cells.items[column - 1] = value;
+}
+
+static void fill_by_number(void *l, const assay_field *field, const void *object)
+{
+    if (field->csv)
+        set_column(l, (size_t)field->csv, cell_of(field, object));
+}
+
+static assay_values result_cells(assay_arena *arena, const assay_run *run,
+                                 const assay_device *device, const assay_result *result)
+{
+    size_t samples = result->detail->seconds.count;
+    line l = { .arena = arena };
+
+    assay_fields_visit(&assay_run_fields, run, fill_by_number, &l);
+    assay_fields_visit(&assay_device_fields, device, fill_by_number, &l);
+    assay_fields_visit(&assay_result_fields, result, fill_by_number, &l);
+    set_column(&l, SHARE_COLUMN, assay_real_value("share", assay_result_share(result)));
+    set_column(&l, SAMPLES_COLUMN, assay_real_value("samples", samples ? (double)samples : NAN));
+    return l.cells;
+}
+
+static void write_result_header(FILE *out)
+{
+    assay_arena arena = { 0 };
+    assay_values cells =
+        result_cells(&arena, ASSAY_NEW(&arena, assay_run), ASSAY_NEW(&arena, assay_device),
+                     ASSAY_NEW(&arena, assay_result));
+
+    ASSAY_EACH (cell, cells)
+        *cell = assay_text_value(cell->name, cell->name);
+    write_cells(out, &cells);
+    assay_arena_free(&arena);
+}
+
+static void begin_run(assay_printer *printer)
+{
+    header_kind *header = printer->state;
+    header_kind wanted = printer->run->head->analysis ? FINDING_HEADER : RESULT_HEADER;
+
+    printer->streams = true;
+    if (*header == wanted)
+        return;
+    *header = wanted;
+    if (wanted == FINDING_HEADER)
+        assay_csv_header(printer->out, finding_keys);
+    else
+        write_result_header(printer->out);
+}
+
+static void write_record(assay_printer *printer, const assay_record *record,
+                         const assay_device_run *device)
+{
+    bool is_finding = *(header_kind *)printer->state == FINDING_HEADER;
+    assay_record_kind kind = record->kind;
+    assay_arena arena = { 0 };
+
+    if (kind == ASSAY_RECORD_RESULT) {
+        assay_values cells =
+            result_cells(&arena, device->run->head, device->device, assay_as_result(record));
+
+        write_cells(printer->out, &cells);
+    } else if (is_finding && kind == ASSAY_RECORD_SERIES) {
+        write_series(printer->out, &arena, *assay_as_series(record));
+    } else if (is_finding && (kind == ASSAY_RECORD_CHANGE || kind == ASSAY_RECORD_SCREENED ||
+                              kind == ASSAY_RECORD_NOTICE)) {
+        write_finding(printer->out, &arena, record);
+    }
+    assay_arena_free(&arena);
+}
+
+const assay_formatter assay_csv_formatter = {
+    .extension = ".csv",
+    .parts = ASSAY_WITH_DETAILS,
+    .state_size = sizeof(header_kind),
+    .begin_run = begin_run,
+    .record = write_record,
+};
+
+/* For callers that still hold JSON. */
+#include "results/codec/codec.h"
+#include "results/results.h"
 
 void assay_csv_objects(FILE *out, const char *const *keys, const json_t *objects)
 {
-    write_header(out, keys);
-    for (size_t i = 0; i < json_array_size(objects); i++)
-        write_line(out, keys, json_array_get(objects, i));
-}
+    assay_csv_header(out, keys);
+    for (size_t i = 0; i < json_array_size(objects); i++) {
+        char *text = json_dumps(json_array_get(objects, i), JSON_COMPACT);
+        assay_arena arena = { 0 };
+        assay_values values = assay_values_decode(&arena, text);
+        line l = empty_line(&arena, keys);
 
-/* As "length=1024 stride=2". */
-static void set_params(json_t *line, json_t *params)
-{
-    char *text = assay_new(1, 1);
-    size_t length = 0;
-
-    for (void *at = json_object_iter(params); at; at = json_object_iter_next(params, at)) {
-        char *value = spell(json_object_iter_value(at));
-        char *pair = assay_format("%s%s=%s", length ? " " : "", json_object_iter_key(at), value);
-        size_t size = strlen(pair) + 1;
-
-        text = assay_resize(text, length + size, 1);
-        memcpy(text + length, pair, size);
-        length += size - 1;
-        free(pair);
-        free(value);
-    }
-    assay_record_set_text(line, "params", text);
-    free(text);
-}
-
-/* The state is the present header. Runs and findings differ, so a file of both has one for each. */
-static void begin_run(assay_page *page)
-{
-    const char *const **header = page->state;
-    const char *const *wanted = json_object_get(page->run, "analysis") ? finding_columns : columns;
-
-    if (*header != wanted)
-        write_header(page->out, *header = wanted);
-}
-
-static void write_finding_line(FILE *out, json_t *line, const json_t *finding)
-{
-    json_object_set(line, "a", json_object_get(json_object_get(finding, "a"), "median"));
-    json_object_set(line, "b", json_object_get(json_object_get(finding, "b"), "median"));
-    json_object_set(line, "text", json_object_get(finding, "cause"));
-    json_object_del(line, "params");
-    set_params(line, json_object_get(finding, "params"));
-    write_line(out, finding_columns, line);
-    json_decref(line);
-}
-
-/* A series has a line for each point, and there the text of a shift that began with it. */
-static void write_points(FILE *out, const json_t *series)
-{
-    json_t *point, *shift;
-
-    ASSAY_JSON_EACH (point, json_object_get(series, "points")) {
-        json_t *line = json_pack("{ss}", "record", "series");
-
-        assay_set_about_case(line, series);
-        ASSAY_COPY_KEYS(line, series, "host", "backend", "device", "name", "peer", "verdict");
-        ASSAY_COPY_KEYS(line, point, "time", "median");
-        ASSAY_JSON_EACH (shift, json_object_get(series, "shifts")) {
-            if (json_equal(json_object_get(shift, "measured_in"),
-                           json_object_get(point, "measured_in")))
-                ASSAY_COPY_KEYS(line, shift, "change", "text");
+        ASSAY_EACH (value, values) {
+            if (assay_values_find(&l.cells, value->name))
+                assay_values_set(&arena, &l.cells, *value);
         }
-        write_finding_line(out, line, series);
+        write_cells(out, &l.cells);
+        assay_arena_free(&arena);
+        free(text);
     }
 }
-
-static void write_finding(assay_page *page, const json_t *record)
-{
-    json_t *line;
-
-    if (!json_object_get(page->run, "analysis"))
-        return;
-    if (assay_record_is(record, "record", "series"))
-        write_points(page->out, record);
-    if (!assay_record_is(record, "record", "change") &&
-        !assay_record_is(record, "record", "screened") &&
-        !assay_record_is(record, "record", "notice"))
-        return;
-    line = json_deep_copy(record);
-    json_object_del(line, "a");
-    json_object_del(line, "b");
-    write_finding_line(page->out, line, record);
-}
-
-static void write_result(assay_page *page, const json_t *result, const json_t *device)
-{
-    static const char *const copied[] = { "run",      "time",   "device",  "benchmark", "case",
-                                          "revision", "status", "unit",    "better",    "work",
-                                          "cache",    "reason", "note",    "rank",      "shared_by",
-                                          "peer",     "total",  "verdict", "cause" };
-    static const char *const figures[] = { "median", "low",   "high",
-                                           "limit",  "floor", "joules_per_work" };
-    json_t *line = json_pack("{siss}", "revision", 1, "better", "higher");
-    size_t samples = json_array_size(json_object_get(result, "seconds"));
-
-    ASSAY_COPY_KEYS(line, page->run, "tag");
-    ASSAY_COPY_KEYS(line, page->run, "host");
-    ASSAY_COPY_KEYS(line, device, "host");
-    ASSAY_COPY_KEYS(line, device, "backend");
-    ASSAY_COPY_KEYS(line, device, "name");
-    ASSAY_COPY_KEYS(line, json_object_get(result, "check"), "error");
-    ASSAY_COPY_KEYS(line, json_object_get(result, "check"), "tolerance");
-    for (size_t i = 0; i < ASSAY_COUNT_OF(copied); i++)
-        ASSAY_COPY_KEYS(line, result, copied[i]);
-    for (size_t i = 0; i < ASSAY_COUNT_OF(figures); i++)
-        assay_record_set_number(line, figures[i], assay_json_result_figure(result, figures[i]));
-    assay_record_set_number(line, "share", assay_json_result_share(result));
-    assay_record_set_number(line, "samples", samples ? (double)samples : NAN);
-    set_params(line, json_object_get(result, "params"));
-    write_line(page->out, columns, line);
-    json_decref(line);
-}
-
-const assay_view assay_view_csv = {
-    .extension = ".csv",
-    .state_size = sizeof(const char *const *),
-    .record = write_finding,
-    .begin_run = begin_run,
-    .result = write_result,
-};
-
-ASSAY_LEGACY_FORMATTER(csv, ".csv")

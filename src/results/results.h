@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #include "output/output.h"
+#include "output/text/table.h"
 
 typedef assay_output assay_sink;
 #define assay_sink_open assay_output_open
@@ -78,13 +79,5 @@ void assay_csv_objects(FILE *out, const char *const *keys, const json_t *objects
 
 /* Writes a value as one line of JSON. */
 void assay_jsonl_write(FILE *out, const json_t *value);
-
-/* The table's columns, for `assay list NAME` and the man page. Ends with { 0 }. */
-typedef struct {
-    const char *name;
-    const char *help;
-} assay_column;
-
-extern const assay_column assay_table_columns[];
 
 #endif
