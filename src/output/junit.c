@@ -1,186 +1,193 @@
-/* JUnit's XML, for CI systems: a test for each row, or for each finding that has a verdict. */
-#include <stdlib.h>
+/* JUnit's XML, for CI systems: a test for each result, or for each finding that has a verdict. */
+#include <math.h>
 
 #include "common/util.h"
-#include "output/report/collect.h"
-#include "output/text/details.h"
+#include "output/format.h"
 #include "output/xml_escape.h"
-#include "results/json.h"
+#include "results/describe.h"
 
-enum {
+typedef enum {
     PASSED,
     FAILURE,
     ERROR,
     SKIPPED,
     OUTCOMES
-};
+} outcome;
 
-/* A suite's tests, held back until they are counted. */
+/* A suite's tests are added twice: first to count them, while `out` is NULL, then to write them. */
 typedef struct {
     const char *name;
+    const assay_db_run *run;
+    const assay_device_run *device;
     FILE *out;
-    char *text;
-    size_t size, counts[OUTCOMES];
+    size_t counts[OUTCOMES];
 } suite;
 
-static void begin_suite(suite *s, const char *name)
+typedef struct {
+    const char *owner; /* "" for the suite */
+    const char *name;  /* unless the workload has one */
+    outcome outcome;
+    const char *type, *text;
+    const assay_workload *workload; /* may be NULL; the rest goes with it */
+    int32_t rank;
+    const char *peer;
+} test;
+
+static void write_test_name(FILE *out, const test *t)
 {
-    *s = (suite){ .name = name };
-    s->out = open_memstream(&s->text, &s->size);
+    assay_string name = { 0 };
+
+    assay_string_add(&name, "%s", t->workload && *t->workload->name ? t->workload->name : t->name);
+    if (t->workload) {
+        assay_string_join(&name, " ", "%s", assay_describe_workload(t->workload));
+        assay_string_join(&name, " ", "%s",
+                          assay_describe_placement(t->workload, t->rank, t->peer));
+    }
+    assay_markup_between(out, " name=\"", name.text, "\"");
+    free(name.text);
 }
 
-/* Frees `name`. */
-static void add_test(suite *s, const char *owner, char *name, int outcome, const char *type,
-                     const char *text)
+static void add_test(suite *s, test t)
 {
     static const char *const elements[] = {
         [FAILURE] = "failure", [ERROR] = "error", [SKIPPED] = "skipped"
     };
 
-    s->counts[outcome]++;
-    assay_markup_between(s->out, "    <testcase classname=\"", *owner ? owner : s->name, "\"");
-    assay_markup_between(s->out, " name=\"", name, "\" time=\"0\">");
-    if (outcome == PASSED) {
-        assay_markup_between(s->out, "<system-out>", text, "</system-out>");
+    if (!s->out) {
+        s->counts[t.outcome]++;
+        return;
+    }
+    assay_markup_between(s->out, "    <testcase classname=\"", *t.owner ? t.owner : s->name, "\"");
+    write_test_name(s->out, &t);
+    fputs(" time=\"0\">", s->out);
+    if (t.outcome == PASSED) {
+        assay_markup_between(s->out, "<system-out>", t.text, "</system-out>");
     } else {
-        fprintf(s->out, "<%s", elements[outcome]);
-        if (outcome != SKIPPED)
-            assay_markup_between(s->out, " type=\"", type, "\"");
-        assay_markup_between(s->out, " message=\"", text, "\"/>");
+        fprintf(s->out, "<%s", elements[t.outcome]);
+        if (t.outcome != SKIPPED)
+            assay_markup_between(s->out, " type=\"", t.type, "\"");
+        assay_markup_between(s->out, " message=\"", t.text, "\"/>");
     }
     fputs("</testcase>\n", s->out);
-    free(name);
 }
 
-static void end_suite(suite *s, FILE *out)
+static void write_suite(FILE *out, suite s, void (*add_tests)(suite *s))
 {
-    size_t tests = s->counts[PASSED] + s->counts[FAILURE] + s->counts[ERROR] + s->counts[SKIPPED];
+    size_t tests;
 
-    fclose(s->out);
-    if (tests) {
-        assay_markup_between(out, "  <testsuite name=\"", s->name, "\"");
-        fprintf(
-            out,
-            " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n%s  </testsuite>\n",
-            tests, s->counts[FAILURE], s->counts[ERROR], s->counts[SKIPPED], s->text);
-    }
-    free(s->text);
+    add_tests(&s);
+    tests = s.counts[PASSED] + s.counts[FAILURE] + s.counts[ERROR] + s.counts[SKIPPED];
+    if (!tests)
+        return;
+    assay_markup_between(out, "  <testsuite name=\"", s.name, "\"");
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", tests,
+            s.counts[FAILURE], s.counts[ERROR], s.counts[SKIPPED]);
+    s.out = out;
+    add_tests(&s);
+    fputs("  </testsuite>\n", out);
 }
 
-/* To free(). A record that is about no case is named by its kind. */
-static char *test_name(const json_t *record)
+static void add_results(suite *s)
 {
-    char *parts[] = { assay_prose_case(record), assay_json_work_text(record),
-                      assay_json_seat_text(record) };
-    char *name =
-        assay_format("%s%s%s%s%s", *parts[0] ? parts[0] : assay_record_text(record, "record"),
-                     *parts[1] ? " " : "", parts[1], *parts[2] ? " " : "", parts[2]);
+    ASSAY_EACH_VALUE (result, s->device->results) {
+        outcome o = result->status == ASSAY_STATUS_PASSED        ? PASSED
+                    : result->status == ASSAY_STATUS_UNSUPPORTED ? SKIPPED
+                    : result->status == ASSAY_STATUS_WRONG       ? FAILURE
+                                                                 : ERROR;
+        char *rate = assay_format("%s %s", assay_describe_figure(result->median).text,
+                                  result->workload->unit);
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(parts); i++)
-        free(parts[i]);
-    return name;
-}
-
-static void write_subject(const json_t *subject, FILE *out)
-{
-    const json_t *result;
-    suite s;
-
-    begin_suite(&s, assay_record_text(json_object_get(subject, "device"), "device"));
-    ASSAY_JSON_EACH (result, json_object_get(subject, "results")) {
-        assay_row_outcome row = assay_row_outcome_of(result);
-        int outcome = row == ASSAY_ROW_PASSED                      ? PASSED
-                      : row == ASSAY_ROW_UNSUPPORTED               ? SKIPPED
-                      : assay_record_is(result, "status", "wrong") ? FAILURE
-                                                                   : ERROR;
-        char *rate = assay_format(
-            "%s %s", assay_prose_figure(assay_json_result_figure(result, "median")).text,
-            assay_record_text(result, "unit"));
-
-        add_test(&s, "", test_name(result), outcome, assay_record_text(result, "status"),
-                 outcome == PASSED ? rate : assay_record_text(result, "reason"));
+        add_test(s, (test){ "", "result", o, assay_enum_word(assay_status_words, result->status),
+                            o == PASSED ? rate : result->reason, result->workload, result->rank,
+                            result->peer });
         free(rate);
     }
-    end_suite(&s, out);
 }
 
-static void write_run(const json_t *run, FILE *out)
+static void add_problems(suite *s)
 {
-    json_t *problems = assay_run_problems(run);
-    const json_t *subject, *problem;
-    suite s;
+    assay_arena arena = { 0 };
+    assay_texts problems = assay_describe_problems(&arena, s->run);
 
-    ASSAY_JSON_EACH (subject, json_object_get(run, "subjects"))
-        write_subject(subject, out);
-    begin_suite(&s, "run");
-    ASSAY_JSON_EACH (problem, problems)
-        add_test(&s, assay_record_text(json_object_get(run, "head"), "host"),
-                 assay_format("problem %zu", problem_at + 1), ERROR, "problem",
-                 json_string_value(problem));
-    end_suite(&s, out);
-    json_decref(problems);
+    for (size_t i = 0; i < problems.count; i++)
+        add_test(s, (test){ s->run->head->host, assay_arena_format(&arena, "problem %zu", i + 1),
+                            ERROR, "problem", .text = problems.items[i] });
+    assay_arena_free(&arena);
 }
 
-static int outcome_of_finding(const json_t *finding)
+static outcome finding_outcome(bool bad, bool good)
 {
-    static const char *const good[] = { "same", "faster", "fixed", "clear", "steady", "better" };
+    return bad ? FAILURE : good ? PASSED : SKIPPED;
+}
 
-    if (assay_is_fault(finding) || assay_record_is(finding, "verdict", "worse") ||
-        (assay_record_is(finding, "record", "series") &&
-         assay_record_is(finding, "verdict", "failing")))
-        return FAILURE;
-    for (size_t i = 0; i < ASSAY_COUNT_OF(good); i++) {
-        if (assay_record_is(finding, "verdict", good[i]))
-            return PASSED;
+/* The test's type is the finding's verdict. `change` is NaN if the finding has none. */
+static void add_finding(suite *s, test t, double change)
+{
+    char *measured = isnan(change) ? NULL : assay_format("%s: %+.1f%%", t.type, 100 * change);
+
+    t.text = measured ? measured : *t.text ? t.text : t.type;
+    add_test(s, t);
+    free(measured);
+}
+
+static void add_findings(suite *s)
+{
+    ASSAY_EACH_RECORD (notice, assay_notice, s->run)
+        add_finding(s,
+                    (test){ notice->host, notice->text, finding_outcome(notice->fault, false),
+                            assay_enum_word(assay_notice_words, notice->kind),
+                            .text = notice->text },
+                    NAN);
+    ASSAY_EACH_RECORD (change, assay_change, s->run) {
+        bool good = change->verdict == ASSAY_CHANGE_SAME ||
+                    change->verdict == ASSAY_CHANGE_FASTER || change->verdict == ASSAY_CHANGE_FIXED;
+
+        add_finding(s,
+                    (test){ change->device.id, "change", finding_outcome(change->fault, good),
+                            assay_enum_word(assay_change_words, change->verdict), change->text,
+                            change->workload, -1, change->peer },
+                    change->change);
     }
-    return SKIPPED;
-}
+    ASSAY_EACH_RECORD (screened, assay_screened, s->run) {
+        bool good = screened->verdict == ASSAY_SCREENED_CLEAR;
 
-static void add_finding(suite *s, const json_t *finding)
-{
-    bool is_notice = assay_record_is(finding, "record", "notice");
-    const char *verdict = assay_record_text(finding, is_notice ? "kind" : "verdict");
-    const char *why =
-        assay_record_text(finding, json_object_get(finding, "cause") ? "cause" : "text");
-    char *text =
-        json_object_get(finding, "change")
-            ? assay_format("%s: %+.1f%%", verdict, 100 * assay_record_number(finding, "change"))
-            : assay_format("%s", *why ? why : verdict);
-
-    add_test(s, assay_record_text(finding, is_notice ? "host" : "device"),
-             is_notice ? assay_format("%s", why) : test_name(finding), outcome_of_finding(finding),
-             verdict, text);
-    free(text);
-}
-
-static void write_analysis(const json_t *analysis, FILE *out)
-{
-    static const char *const kinds[] = { "notice", "change", "screened", "series" };
-    const json_t *finding;
-    suite s;
-
-    begin_suite(&s, assay_record_text(json_object_get(analysis, "head"), "analysis"));
-    for (size_t i = 0; i < ASSAY_COUNT_OF(kinds); i++) {
-        ASSAY_JSON_EACH (finding, assay_findings(analysis, kinds[i]))
-            add_finding(&s, finding);
+        add_finding(s,
+                    (test){ screened->device.id, "screened", finding_outcome(screened->fault, good),
+                            assay_enum_word(assay_screened_words, screened->verdict),
+                            .text = screened->cause },
+                    NAN);
     }
-    end_suite(&s, out);
+    ASSAY_EACH_RECORD (series, assay_series, s->run) {
+        bool bad = series->verdict == ASSAY_TREND_WORSE || series->verdict == ASSAY_TREND_FAILING;
+        bool good = series->verdict == ASSAY_TREND_STEADY || series->verdict == ASSAY_TREND_BETTER;
+
+        add_finding(s,
+                    (test){ series->device.id, "series", finding_outcome(bad, good),
+                            assay_enum_word(assay_trend_words, series->verdict), "",
+                            series->workload, -1, series->peer },
+                    series->change);
+    }
 }
 
-static void finish(assay_page *page)
+static void finish(assay_printer *printer)
 {
-    assay_dossier *dossier = page->state;
-    const json_t *run;
+    FILE *out = printer->out;
 
-    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\">\n", page->out);
-    ASSAY_JSON_EACH (run, dossier->analyses)
-        write_analysis(run, page->out);
-    ASSAY_JSON_EACH (run, dossier->runs)
-        write_run(run, page->out);
-    fputs("</testsuites>\n", page->out);
-    assay_dossier_free(dossier);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\">\n", out);
+    ASSAY_EACH_VALUE (run, printer->db->runs) {
+        const char *analysis = assay_enum_word(assay_analysis_words, run->head->analysis);
+
+        if (run->head->analysis)
+            write_suite(out, (suite){ analysis, .run = run }, add_findings);
+    }
+    ASSAY_EACH_VALUE (run, printer->db->runs) {
+        if (!assay_db_run_is_measurement(run))
+            continue;
+        ASSAY_EACH_VALUE (entry, run->devices)
+            write_suite(out, (suite){ entry->device->id, .device = entry }, add_results);
+        write_suite(out, (suite){ "run", .run = run }, add_problems);
+    }
+    fputs("</testsuites>\n", out);
 }
 
-const assay_view assay_view_junit = ASSAY_DOSSIER_VIEW(".xml", finish);
-
-ASSAY_LEGACY_FORMATTER(junit, ".xml")
+const assay_formatter assay_junit_formatter = { ".xml", .finish = finish };

@@ -7,8 +7,6 @@
 #include <strings.h>
 
 #include "common/util.h"
-#include "output/report/backend_matrix.h"
-#include "output/report/report.h"
 #include "results/codec/codec.h"
 #include "results/fields.h"
 #include "results/json.h"
@@ -28,6 +26,7 @@ void assay_legacy_put(const assay_view *view, assay_printer *printer, const assa
 
     if (!*page)
         *page = assay_page_open_view(view, printer->out, printer->quiet, printer->verbose);
+    (*page)->caller = printer;
     put_as_json(*page, record);
 }
 
@@ -37,54 +36,6 @@ void assay_legacy_finish(assay_printer *printer)
 
     if (*page)
         assay_page_close(*page);
-}
-
-void assay_report_findings_as_text(const assay_printer *printer)
-{
-    assay_page *page =
-        assay_page_open_view(&assay_view_findings, printer->out, printer->quiet, printer->verbose);
-
-    assay_db_run_visit(printer->run, put_as_json, page);
-    assay_page_close(page);
-}
-
-static void matrix_device(assay_page *page, const json_t *device)
-{
-    assay_matrix_device(page->state, device);
-}
-
-static void matrix_result(assay_page *page, const json_t *result, const json_t *device)
-{
-    assay_matrix_result(page->state, result, device);
-}
-
-static void matrix_finish(assay_page *page)
-{
-    assay_matrix_write(page->state, page->out);
-    assay_matrix_free(page->state);
-}
-
-void assay_report_backends_as_text(const assay_printer *printer)
-{
-    static const assay_view view = { NULL, sizeof(assay_matrix), .device = matrix_device,
-                                     .result = matrix_result, .finish = matrix_finish };
-    assay_page *page = assay_page_open_view(&view, printer->out, false, false);
-
-    assay_db_run_visit(printer->run, put_as_json, page);
-    assay_page_close(page);
-}
-
-double assay_json_result_seconds(const json_t *result)
-{
-    char *text = json_dumps(result, JSON_COMPACT);
-    assay_arena arena = { 0 };
-    const assay_record *record = assay_record_decode(&arena, text, strlen(text));
-    double seconds =
-        record && assay_as_result(record) ? assay_result_seconds(assay_as_result(record)) : 0;
-
-    assay_arena_free(&arena);
-    free(text);
-    return seconds;
 }
 
 assay_page *assay_page_open_view(const assay_view *view, FILE *out, bool quiet, bool verbose)
@@ -119,6 +70,7 @@ static void enter_run(assay_page *page, const json_t *record)
         return;
     end_run(page, NULL);
     page->run = is_head ? json_deep_copy(record) : json_pack("{ss}", "run", id);
+    page->printer = *page->caller;
     page->runs++;
     if (page->view->begin_run)
         page->view->begin_run(page);
@@ -205,4 +157,16 @@ assay_label assay_json_result_interval(const json_t *result)
         assay_print_to(label.text, sizeof label.text, "+/-%.*f%%", steps > 1 ? 2 : 0,
                        (double)(uint64_t)(percent * steps + (1 - 1e-6)) / steps);
     return label;
+}
+double assay_json_result_seconds(const json_t *result)
+{
+    char *text = json_dumps(result, JSON_COMPACT);
+    assay_arena arena = { 0 };
+    const assay_record *record = assay_record_decode(&arena, text, strlen(text));
+    double seconds =
+        record && assay_as_result(record) ? assay_result_seconds(assay_as_result(record)) : 0;
+
+    assay_arena_free(&arena);
+    free(text);
+    return seconds;
 }

@@ -16,9 +16,6 @@
     VIEW(table) \
     VIEW(csv) \
     VIEW(shoc) \
-    VIEW(html) \
-    VIEW(markdown) \
-    VIEW(junit) \
     VIEW(prometheus) \
     VIEW(hosts)
 /* clang-format on */
@@ -35,6 +32,8 @@ typedef struct {
     size_t runs;     /* begun so far, the present one included */
     json_t *run;     /* the present run's `run` record; if that is lost, an object with its ID */
     json_t *devices; /* its `device` records so far, by their `device` */
+    const assay_printer *caller;
+    assay_printer printer; /* the caller, as it was when the present run began */
 } assay_page;
 
 /* Any function may be NULL. Records come from files too, so no key or type can be relied on. */
@@ -53,13 +52,9 @@ struct assay_view {
 #define ASSAY_DECLARE_VIEW(name) extern const assay_view assay_view_##name;
 ASSAY_VIEWS(ASSAY_DECLARE_VIEW)
 
-/* What the table shows of compare, screen and history. */
-extern const assay_view assay_view_findings;
-
-double assay_json_result_seconds(const json_t *result);
-
 void assay_legacy_put(const assay_view *view, assay_printer *printer, const assay_record *record);
 void assay_legacy_finish(assay_printer *printer);
+double assay_json_result_seconds(const json_t *result);
 
 /* Defines the formatter of a format that still reads JSON. */
 #define ASSAY_LEGACY_FORMATTER(name, ending)                                                       \

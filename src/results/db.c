@@ -141,6 +141,15 @@ void assay_db_run_visit(const assay_db_run *run,
         visit(context, &run->end->base);
 }
 
+const assay_record *assay_db_run_seek(const assay_db_run *run, assay_record_kind kind, size_t *at)
+{
+    for (; *at < run->body.count; ++*at) {
+        if (run->body.items[*at]->kind == kind)
+            return run->body.items[*at];
+    }
+    return NULL;
+}
+
 assay_problem assay_db_problem(const assay_db_run *run, size_t index)
 {
     assay_problem problem = run->end->problem_details.items[index];

@@ -62,8 +62,24 @@ const char *assay_record_device(const assay_record *record);
 void assay_db_run_visit(const assay_db_run *run,
                         void (*visit)(void *context, const assay_record *record), void *context);
 
+/* Loops over the records of one type, such as assay_burn, in a run's `body`. */
+#define ASSAY_EACH_RECORD(item, type, run)                                                         \
+    for (const type *(item), *item##_once = (const void *)(run); item##_once; item##_once = NULL)  \
+        for (size_t item##_at = 0; ((item) = ASSAY_NEXT_RECORD(type, run, &item##_at)); item##_at++)
+
+/* Moves the index `*at` of a run's `body` on to a record of this type, and is that; else NULL. */
+#define ASSAY_NEXT_RECORD(type, run, at)                                                           \
+    ((const type *)assay_db_run_seek(run, type##_fields.kind, at))
+const assay_record *assay_db_run_seek(const assay_db_run *run, assay_record_kind kind, size_t *at);
+
 /* Returns one of a run's problems. In a run of one rank, each is of that run's host. */
 assay_problem assay_db_problem(const assay_db_run *run, size_t index);
+
+/* Whether a run measured devices: it is no analysis, nor just some records of unknown kinds. */
+static inline bool assay_db_run_is_measurement(const assay_db_run *run)
+{
+    return !run->head->analysis && (run->has_head || run->end || run->devices.count);
+}
 
 static inline bool assay_db_run_is_burn(const assay_db_run *run)
 {

@@ -115,6 +115,40 @@ const char *assay_describe_workload(const assay_workload *workload)
     return assay_string_finish(&text);
 }
 
+const char *assay_describe_placement(const assay_workload *workload, int32_t rank, const char *peer)
+{
+    assay_string text = { 0 };
+
+    if (workload->shared_by > 1 && rank >= 0)
+        assay_string_add(&text, "rank %d", rank);
+    if (*peer)
+        assay_string_join(&text, ", ", "to %s", peer);
+    return assay_string_finish(&text);
+}
+
+static bool has_failed_result(const assay_db_run *run)
+{
+    ASSAY_EACH_RECORD (result, assay_result, run) {
+        if (assay_status_is_failure(result->status))
+            return true;
+    }
+    return false;
+}
+
+assay_texts assay_describe_problems(assay_arena *arena, const assay_db_run *run)
+{
+    assay_texts problems = { 0 };
+
+    if (!run->end)
+        ASSAY_APPEND(arena, problems, "the run was interrupted, so results may be missing");
+    else if (run->end->problems.count)
+        problems = (assay_texts){ run->end->problems.items, run->end->problems.count, 0 };
+    else if (run->end->exit_status > 0 && !has_failed_result(run))
+        ASSAY_APPEND(arena, problems,
+                     assay_internf("the run ended with exit status %d", run->end->exit_status));
+    return problems;
+}
+
 const char *assay_describe_model(const char *name, const char *backend)
 {
     return assay_internf("%s%s%s", *name ? name : "Unnamed device", *backend ? " through " : "",

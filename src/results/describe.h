@@ -3,7 +3,7 @@
 #define ASSAY_RESULTS_DESCRIBE_H
 
 #include "common/text.h"
-#include "results/field.h"
+#include "results/db.h"
 
 /* Spells a rate or a time with four or five significant digits; NaN is "-". */
 assay_label assay_describe_figure(double value);
@@ -28,6 +28,13 @@ const char *assay_describe_params(const assay_values *params);
 
 /* Says what sets a workload apart from others of its case: "length=1Mi, both ways". */
 const char *assay_describe_workload(const assay_workload *workload);
+
+/* Says what sets a result apart from others of its device and workload: "rank 3, to ID". */
+const char *assay_describe_placement(const assay_workload *workload, int32_t rank,
+                                     const char *peer);
+
+/* Lists what went wrong in a run outside its results, such as that it was interrupted. */
+assay_texts assay_describe_problems(assay_arena *arena, const assay_db_run *run);
 
 /* Names a model of device: "NVIDIA H100 through cuda". */
 const char *assay_describe_model(const char *name, const char *backend);

@@ -1,105 +1,122 @@
-#include "results_fixture.h"
+/* The matrix of back ends at the end of the table. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
 
-#include "output/report/backend_matrix.h"
+#include <cmocka.h>
 
-static assay_matrix matrix;
+#include "common/util.h"
+#include "output/report/report.h"
+
+static assay_db db;
 static char *shown;
 
-static json_t *device(const char *backend, const char *id, const char *model)
+/* Returns the device's ID. */
+static const char *device(const char *backend, const char *id, const char *model)
 {
-    char *name = assay_format("h/%s:%s", backend, id);
-    json_t *record = json_pack("{ss ss ss ss ss}", "device", name, "host", "h", "backend", backend,
-                               "kind", strncmp(id, "cpu", 3) == 0 ? "cpu" : "gpu", "name", model);
+    assay_device record = ASSAY_BLANK(assay_device);
 
-    assay_matrix_device(&matrix, record);
-    free(name);
-    return record;
+    record.id = assay_internf("h/%s:%s", backend, id);
+    record.kind = assay_starts_with(id, "cpu") ? ASSAY_DEVICE_CPU : ASSAY_DEVICE_GPU;
+    record.name = model;
+    assay_device_complete(&record);
+    assay_db_add(&db, &record.base);
+    return record.id;
 }
 
-static void result(const json_t *on, const char *which, int length, const char *status,
+static void result(const char *on, const char *which, int length, assay_status status,
                    double median)
 {
-    bool latency = strcmp(which, "latency") == 0;
-    json_t *record =
-        json_pack("{ss ss s{si} ss ss ss sf}", "benchmark", "b", "case", which, "params", "length",
-                  length, "status", status, "unit", latency ? "us" : "GB/s", "better",
-                  latency ? "lower" : "higher", "median", median);
+    bool latency = assay_equal(which, "latency");
+    assay_workload workload = { "b", which, .unit = latency ? "us" : "GB/s",
+                                .better = latency ? ASSAY_BETTER_LOWER : ASSAY_BETTER_HIGHER };
+    assay_result record = ASSAY_BLANK(assay_result);
 
-    assay_matrix_result(&matrix, record, on);
-    json_decref(record);
+    assay_values_set(&db.arena, &workload.params, assay_integer_value("length", length));
+    record.device = on;
+    record.workload = assay_workload_intern(&workload);
+    record.status = status;
+    record.median = median;
+    assay_db_add(&db, &record.base);
 }
 
-/* With each run of blanks made one. */
-static const char *written(void)
+static const char *printed(void)
 {
-    size_t size, kept = 0;
+    size_t size;
     FILE *out = open_memstream(&shown, &size);
 
-    assay_matrix_write(&matrix, out);
+    assay_report_backends_as_text(
+        &(assay_printer){ .out = out, .db = &db, .run = db.runs.items[0] });
     fclose(out);
-    for (size_t i = 0; i <= size; i++) {
-        if (shown[i] != ' ' || shown[i + 1] != ' ')
-            shown[kept++] = shown[i];
-    }
     return shown;
 }
 
 static int forget(void **state)
 {
     (void)state;
-    assay_matrix_free(&matrix);
-    matrix = (assay_matrix){ 0 };
+    assay_db_free(&db);
     free(shown);
     return 0;
 }
 
 static void rates_share_a_row_only_for_the_same_work(void **state)
 {
-    json_t *cuda = device("cuda", "GPU-1", "Card\x1b"), *opencl = device("opencl", "GPU-1", "Card");
-    json_t *openmp = device("openmp", "cpu", "Chip"), *pocl = device("opencl", "cpu-2", "pthread");
+    const char *cuda = device("cuda", "GPU-1", "Card\x1b");
+    const char *opencl = device("opencl", "GPU-1", "Card");
+    const char *openmp = device("openmp", "cpu", "Chip");
+    const char *pocl = device("opencl", "cpu-2", "pthread");
 
     (void)state;
-    result(cuda, "copy", 1024, "passed", 3000);
-    result(cuda, "latency", 1, "passed", 10);
-    result(cuda, "sum", 7, "wrong", 9e9);
-    result(opencl, "copy", 1024, "passed", 2999);
-    result(opencl, "latency", 1, "passed", 8);
-    result(opencl, "sum", 7, "unsupported", 0);
-    result(openmp, "copy", 1024, "passed", 30);
-    result(pocl, "copy", 512, "passed", 20);
+    result(cuda, "copy", 1024, ASSAY_STATUS_PASSED, 3000);
+    result(cuda, "latency", 1, ASSAY_STATUS_PASSED, 10);
+    result(cuda, "sum", 7, ASSAY_STATUS_WRONG, 9e9);
+    result(opencl, "copy", 1024, ASSAY_STATUS_PASSED, 2999);
+    result(opencl, "latency", 1, ASSAY_STATUS_PASSED, 8);
+    result(opencl, "sum", 7, ASSAY_STATUS_UNSUPPORTED, 0);
+    result(openmp, "copy", 1024, ASSAY_STATUS_PASSED, 30);
+    result(pocl, "copy", 512, ASSAY_STATUS_PASSED, 20);
     assert_string_equal(
-        written(),
+        printed(),
         "\nCard\\x1b (GPU-1): each rate, and its share of the best\n"
-        "benchmark size unit cuda opencl\n"
-        "b/copy 1Ki GB/s 3000.0 100% 2999.0 99%\n"
-        "b/latency 1 us 10.00 80% 8.000 100%\n"
-        "b/sum 7 GB/s FAILED -\n"
+        "benchmark                size unit                cuda         opencl\n"
+        "b/copy                    1Ki GB/s         3000.0 100%    2999.0  99%\n"
+        "b/latency                   1 us            10.00  80%     8.000 100%\n"
+        "b/sum                       7 GB/s              FAILED              -\n"
         "\nChip (cpu): each rate, and its share of the best\n"
-        "benchmark size unit openmp opencl\n"
-        "b/copy 1Ki GB/s 30.00 100% -\n"
-        "b/copy 512 GB/s - 20.00 100%\n"
+        "benchmark                size unit              openmp         opencl\n"
+        "b/copy                    1Ki GB/s          30.00 100%              -\n"
+        "b/copy                    512 GB/s                   -     20.00 100%\n"
         "\nEach model, through its best back end: each rate, and its share of the best\n"
-        "benchmark size unit Card\\x1b Chip\n"
-        "b/copy 1Ki GB/s 3000.0 100% 30.00 1%\n"
+        "benchmark                size unit            Card\\x1b           Chip\n"
+        "b/copy                    1Ki GB/s         3000.0 100%     30.00   1%\n"
         "\nModels are compared only where they did the same work; -s gives all the same sizes.\n");
-    json_decref(json_pack("[oooo]", cuda, opencl, openmp, pocl));
+}
+
+static void a_wide_row_stays_on_one_line(void **state)
+{
+    (void)state;
+    for (int i = 1; i <= 5; i++)
+        result(device("opencl", assay_internf("cpu-%d", i), "Chip"), "a-very-long-name-of-a-case",
+               1234567891, ASSAY_STATUS_PASSED, i);
+    assert_non_null(strstr(printed(), "\nb/a-very-long-name-of-a-case 1234567891 GB/s     "
+                                      "     1.000  20%     2.000  40%     3.000  60%"
+                                      "     4.000  80%     5.000 100%\n"));
 }
 
 static void devices_reached_once_get_no_matrix(void **state)
 {
-    json_t *first = device("cuda", "GPU-1", "Card"), *second = device("cuda", "GPU-2", "Other");
-
     (void)state;
-    result(first, "copy", 1, "passed", 1);
-    result(second, "copy", 1, "passed", 2);
-    assert_string_equal(written(), "");
-    json_decref(json_pack("[oo]", first, second));
+    result(device("cuda", "GPU-1", "Card"), "copy", 1, ASSAY_STATUS_PASSED, 1);
+    result(device("cuda", "GPU-2", "Other"), "copy", 1, ASSAY_STATUS_PASSED, 2);
+    assert_string_equal(printed(), "");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(rates_share_a_row_only_for_the_same_work, forget),
+        cmocka_unit_test_teardown(a_wide_row_stays_on_one_line, forget),
         cmocka_unit_test_teardown(devices_reached_once_get_no_matrix, forget),
     };
 

@@ -1,146 +1,126 @@
 /* The end of a report: which devices were measured, by which commands, and how. */
-#include <stdlib.h>
-
-#include "common/text.h"
 #include "common/util.h"
 #include "output/report/sections.h"
-#include "output/text/details.h"
-#include "results/json.h"
 
 #define MAX_RUNS 20 /* a fleet's are alike */
 #define MAX_DEVICES 200
-#define MAX_GAPS 20
+#define MAX_PARTIAL_CHECKS 20 /* and as many cases for each */
 
-/* A new object of { device, rows, failed }: one for all runs that describe a device alike. */
-static json_t *take_inventory(const assay_dossier *dossier)
+/* All runs that describe a device alike share one of these. */
+typedef struct {
+    const assay_device *device;
+    size_t results, failed;
+} inventory_item;
+
+typedef ASSAY_MAP(inventory_item) inventory;
+
+static void add_to_inventory(assay_arena *arena, inventory *items, const assay_device_run *entry)
 {
-    json_t *items = json_object();
-    const json_t *subject;
+    const assay_device *d = entry->device;
+    inventory_item *item = ASSAY_MAP_ENSURE(
+        arena, *items, d->id, d->name, assay_doc_integer(d->memory_bytes), d->serial, d->pci,
+        d->link, assay_enum_word(assay_ecc_words, d->ecc), assay_doc_integer(d->threads), d->isa,
+        assay_doc_integer(d->shared_by), d->driver, d->firmware, d->runtime, d->toolkit);
 
-    ASSAY_JSON_EACH (subject, dossier->subjects) {
-        json_t *facts = json_object(), *item;
-        char *key;
-
-        ASSAY_COPY_KEYS(facts, json_object_get(subject, "device"), "device", "name", "memory_bytes",
-                        "serial", "pci", "link", "ecc", "threads", "isa", "shared_by", "driver",
-                        "firmware", "runtime", "toolkit");
-        key = json_dumps(facts, JSON_COMPACT);
-        item = assay_json_member(items, key, json_object);
-        ASSAY_COPY_KEYS(item, subject, "device");
-        assay_record_set_number(item, "rows",
-                                assay_record_number(item, "rows") +
-                                    (double)json_array_size(json_object_get(subject, "results")));
-        assay_record_set_number(item, "failed",
-                                assay_record_number(item, "failed") +
-                                    (double)json_array_size(json_object_get(subject, "failed")));
-        free(key);
-        json_decref(facts);
-    }
-    return items;
+    item->device = d;
+    item->results += entry->results.count;
+    ASSAY_EACH_VALUE (result, entry->results)
+        item->failed += assay_status_is_failure(result->status);
 }
 
-static void write_device(assay_document *doc, const json_t *item)
+static void write_device(assay_document *doc, const inventory_item *item)
 {
-    const json_t *device = json_object_get(item, "device");
-    double bytes = assay_record_number(device, "memory_bytes");
-    double failed = assay_record_number(item, "failed");
-    const char *memory = bytes >= 1 && bytes < 0x1p63
-                             ? assay_doc_text(doc, "%s", assay_text_bytes((uint64_t)bytes).text)
-                             : "";
+    const assay_device *d = item->device;
+    assay_label memory = assay_text_bytes((uint64_t)d->memory_bytes);
+    const char *hardware =
+        ASSAY_DOC_JOIN(d->memory_bytes > 0 ? memory.text : "",
+                       assay_doc_labelled("serial", d->serial), assay_doc_labelled("PCI", d->pci),
+                       d->link, assay_doc_labelled("ECC", assay_enum_word(assay_ecc_words, d->ecc)),
+                       assay_doc_labelled("threads", assay_doc_integer(d->threads)), d->isa,
+                       assay_doc_labelled("shared by", assay_doc_integer(d->shared_by)));
+    const char *software =
+        ASSAY_DOC_JOIN(assay_doc_labelled("firmware", d->firmware), d->runtime, d->toolkit);
 
-    ASSAY_DOC_ROW(
-        doc, assay_doc_device_cell(doc, device),
-        { .text = assay_record_text(device, "name"),
-          .detail = assay_doc_join(doc, memory,
-                                   ASSAY_DOC_FACTS(doc, device, "serial ", "serial", "PCI ", "pci",
-                                                   "", "link", "ECC ", "ecc", "threads ", "threads",
-                                                   "", "isa", "shared by ", "shared_by")) },
-        { .text = assay_doc_value(doc, "driver ", device, "driver"),
-          .detail =
-              ASSAY_DOC_FACTS(doc, device, "firmware ", "firmware", "", "runtime", "", "toolkit") },
-        { .text = assay_doc_text(doc, "%.0f of %.0f", failed, assay_record_number(item, "rows")),
-          .tone = failed > 0 ? ASSAY_TONE_BAD : ASSAY_TONE_PLAIN });
+    ASSAY_DOC_ROW(doc, assay_device_cell(d->id), { d->name, .detail = hardware },
+                  { assay_doc_labelled("driver", d->driver), .detail = software },
+                  { assay_internf("%zu of %zu", item->failed, item->results),
+                    .tone = item->failed ? ASSAY_TONE_BAD : ASSAY_TONE_PLAIN });
 }
 
 /* Of a fleet too large to list, the devices with a fault are the ones that a vendor asks about. */
 void assay_doc_inventory(assay_document *doc)
 {
-    json_t *items = take_inventory(doc->dossier);
-    bool too_many = json_object_size(items) > MAX_DEVICES;
-    const json_t *item;
+    inventory items = { 0 };
+    bool too_many;
 
+    ASSAY_EACH_VALUE (run, doc->runs)
+        ASSAY_EACH_VALUE (entry, run->devices)
+            add_to_inventory(&doc->arena, &items, entry);
+    too_many = items.count > MAX_DEVICES;
     assay_doc_section(doc, too_many ? "Devices with a fault" : "Devices", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Hardware", "Software", ">Failed");
-    ASSAY_JSON_EACH_VALUE (item, items)
-        if ((!too_many || assay_record_number(item, "failed") > 0) && assay_doc_has_room(doc))
+    ASSAY_EACH_VALUE (item, items)
+        if ((!too_many || item->failed) && assay_doc_has_room(doc))
             write_device(doc, item);
     assay_doc_end_table(doc);
-    json_decref(items);
 }
 
-static const char *command_line(assay_document *doc, const json_t *head)
+static void write_command(assay_document *doc, const assay_run *head)
 {
-    const json_t *word;
-    char *text = NULL;
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    const char *about = ASSAY_DOC_JOIN(head->base.run, assay_doc_labelled("tag", head->tag),
+                                       assay_doc_labelled("job", head->job),
+                                       assay_doc_labelled("ranks", assay_doc_integer(head->ranks)));
+    const char *build = ASSAY_DOC_JOIN(assay_doc_labelled("assay", head->build.version),
+                                       assay_doc_labelled("built with", head->build.compiler));
+    assay_string command = { 0 };
 
-    if (!out)
-        return "";
-    ASSAY_JSON_EACH (word, json_object_get(head, "command"))
-        fprintf(out, "%s%s", word_at ? " " : "", assay_doc_keep(doc, assay_prose_param(word)));
-    fclose(out);
-    return assay_doc_keep(doc, text);
+    for (size_t i = 0; i < head->command.count; i++)
+        assay_string_add(&command, "%s%s", i ? " " : "", head->command.items[i]);
+    ASSAY_DOC_ROW(doc, { head->started, .detail = about },
+                  { head->host, .detail = ASSAY_DOC_JOIN(head->cpu, head->os) },
+                  { assay_string_finish(&command), .detail = build });
 }
 
-void assay_doc_commands(assay_document *doc, const json_t *runs)
+void assay_doc_commands(assay_document *doc, const assay_db_run *const *runs, size_t count)
 {
-    size_t count = json_array_size(runs);
-
     ASSAY_DOC_TABLE(doc, "Run", "Host", "Command");
-    for (size_t i = 0; i < assay_min(count, MAX_RUNS) && assay_doc_has_room(doc); i++) {
-        const json_t *head = json_object_get(json_array_get(runs, i), "head");
-
-        ASSAY_DOC_ROW(doc,
-                      { .text = assay_record_text(head, "started"),
-                        .detail = ASSAY_DOC_FACTS(doc, head, "", "run", "tag ", "tag", "job ",
-                                                  "job", "ranks ", "ranks") },
-                      { .text = assay_record_text(head, "host"),
-                        .detail = ASSAY_DOC_FACTS(doc, head, "", "cpu", "", "os") },
-                      { .text = command_line(doc, head),
-                        .detail = ASSAY_DOC_FACTS(doc, json_object_get(head, "build"), "assay ",
-                                                  "version", "built with ", "compiler") });
-    }
+    for (size_t i = 0; i < assay_min(count, MAX_RUNS) && assay_doc_has_room(doc); i++)
+        write_command(doc, runs[i]->head);
     assay_doc_end_table(doc);
     if (count > MAX_RUNS)
-        assay_doc_paragraph(
-            doc, assay_doc_text(doc, "These are the first %d of %zu runs.", MAX_RUNS, count));
+        assay_doc_paragraph(doc,
+                            assay_internf("These are the first %d of %zu runs.", MAX_RUNS, count));
 }
 
 static void write_partial_checks(assay_document *doc)
 {
-    json_t *seen = json_object();
-    const json_t *record, *unused;
-    const char *gap, *name;
-    json_t *cases;
+    struct partial_check {
+        const char *text;
+        assay_tally cases;
+    };
+    ASSAY_MAP(struct partial_check) checks = { 0 };
 
-    ASSAY_JSON_EACH (record, doc->dossier->records) {
-        gap = assay_record_text(json_object_get(record, "check"), "partial");
-        if (!*gap || (!json_object_get(seen, gap) && json_object_size(seen) == MAX_GAPS))
-            continue;
-        cases = assay_json_member(seen, gap, json_object);
-        if (json_object_size(cases) < MAX_GAPS)
-            assay_count_up(cases, assay_doc_keep(doc, assay_prose_case(record)));
-    }
-    json_object_foreach (seen, gap, cases) {
-        const char *names = "";
+    ASSAY_EACH_VALUE (run, doc->runs) {
+        ASSAY_EACH_RECORD (result, assay_result, run) {
+            const char *text = result->detail->check.partial;
+            struct partial_check *check;
 
-        json_object_foreach (cases, name, unused)
-            names = assay_doc_join(doc, names, name);
-        assay_doc_paragraph(doc,
-                            assay_doc_text(doc, "The check of %s is partial: %s.", names, gap));
+            if (!*text || (checks.count == MAX_PARTIAL_CHECKS && !ASSAY_MAP_FIND(checks, text)))
+                continue;
+            check = ASSAY_MAP_ENSURE(&doc->arena, checks, text);
+            check->text = text;
+            if (check->cases.count < MAX_PARTIAL_CHECKS)
+                assay_tally_add(&doc->arena, &check->cases, result->workload->name);
+        }
     }
-    json_decref(seen);
+    ASSAY_EACH_VALUE (check, checks) {
+        assay_string names = { 0 };
+
+        ASSAY_EACH_VALUE (entry, check->cases)
+            assay_string_join(&names, ", ", "%s", entry->name);
+        assay_doc_paragraph(doc, assay_internf("The check of %s is partial: %s.",
+                                               assay_string_finish(&names), check->text));
+    }
 }
 
 void assay_doc_method(assay_document *doc)
@@ -161,5 +141,5 @@ void assay_doc_method(assay_document *doc)
                              "device reports, so a throttled card or a narrow slot shows as a low "
                              "share. assay changes no clock, limit or mode. The command assay list "
                              "NAME explains a benchmark's work count and its check.");
-    assay_doc_commands(doc, doc->dossier->runs);
+    assay_doc_commands(doc, doc->runs.items, doc->runs.count);
 }

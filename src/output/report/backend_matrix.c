@@ -1,214 +1,279 @@
-#include "output/report/backend_matrix.h"
-
+/* Sets side by side the back ends that reached the same hardware, in a report and in the table. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "common/text.h"
 #include "common/util.h"
-#include "output/legacy_view.h"
-#include "output/text/details.h"
-#include "results/fields.h"
-#include "results/json.h"
+#include "output/report/report.h"
+#include "output/report/sections.h"
+#include "output/text/columns.h"
 
+/* The widths of the table's columns. */
 enum {
-    CELL_WIDTH = 15
+    NAME_CHARS = 21,
+    SIZE_CHARS = 8,
+    UNIT_CHARS = 9,
+    RATE_CHARS = 15
 };
 
-#define EACH_MEMBER(at, object)                                                                    \
-    for (void *(at) = json_object_iter(object); (at); (at) = json_object_iter_next(object, at))
+typedef struct {
+    const char *key, *heading;
+} matrix_column;
 
-static json_t *new_grid(const char *title)
+/* Rates share a row only if the work was the same. */
+typedef struct {
+    const assay_workload *workload;
+    ASSAY_MAP(const assay_result *) cells; /* by their column's key; never empty */
+} matrix_row;
+
+typedef struct {
+    const char *title, *model;
+    ASSAY_MAP(matrix_column) columns;
+    ASSAY_MAP(matrix_row) rows;
+} matrix;
+
+/* A matrix for each piece of hardware, with a column for each back end that reaches it. */
+typedef ASSAY_MAP(matrix) matrix_map;
+
+static const assay_result *find_cell(const matrix_row *row, const char *column)
 {
-    return json_pack("{so s{} s{}}", "title", assay_text_json(title), "columns", "rows");
+    const assay_result **cell = ASSAY_MAP_FIND(row->cells, column);
+
+    return cell ? *cell : NULL;
 }
 
-static json_t *grid_of(const assay_matrix *matrix, const json_t *device)
+/* Returns the cell, which holds NULL if it is new. */
+static const assay_result **add_cell(assay_arena *arena, matrix *m, const assay_workload *workload,
+                                     const char *column)
 {
-    char *key = assay_json_device_on_host(device);
-    json_t *grid = json_object_get(matrix->grids, key);
+    matrix_row *row = ASSAY_MAP_ENSURE(arena, m->rows, workload->key);
 
-    free(key);
-    return grid;
+    row->workload = workload;
+    return ASSAY_MAP_ENSURE(arena, row->cells, column);
 }
 
-void assay_matrix_device(assay_matrix *matrix, const json_t *device)
+/* Of two results for one cell, the later stays. */
+static void add_device_run(assay_arena *arena, matrix_map *matrices, const assay_device_run *entry,
+                           bool only_alone)
 {
-    const char *name = assay_record_text(device, "device"), *id = strchr(name, ':');
-    char *key = assay_json_device_on_host(device);
+    const assay_device *device = entry->device;
+    const char *colon = strchr(device->id, ':');
+    matrix *m = ASSAY_MAP_ENSURE(arena, *matrices, assay_device_on_host(device));
 
-    if (!matrix->grids)
-        matrix->grids = json_object();
-    if (!grid_of(matrix, device)) {
-        char *title =
-            assay_format("%s (%s)", assay_record_text(device, "name"), id ? id + 1 : name);
-        json_t *grid = new_grid(title);
-
-        assay_record_set_text(grid, "model", assay_record_text(device, "name"));
-        json_object_set_new_nocheck(matrix->grids, key, grid);
-        free(title);
+    if (!m->title) {
+        m->title = assay_internf("%s (%s)", device->name, colon ? colon + 1 : device->id);
+        m->model = device->name;
     }
-    json_object_set_new_nocheck(json_object_get(grid_of(matrix, device), "columns"), name,
-                                assay_text_json(assay_record_text(device, "backend")));
-    free(key);
-}
+    *ASSAY_MAP_ENSURE(arena, m->columns, device->id) =
+        (matrix_column){ device->id, device->backend };
+    ASSAY_EACH_VALUE (result, entry->results) {
+        assay_workload work = *result->workload;
 
-void assay_matrix_result(assay_matrix *matrix, const json_t *result, const json_t *device)
-{
-    json_t *grid = grid_of(matrix, device), *cell = json_object();
-    char *key;
-
-    ASSAY_COPY_KEYS(cell, result, "benchmark", "case", "revision", "params", "unit", "better");
-    key = json_dumps(cell, JSON_COMPACT | JSON_SORT_KEYS); /* those are the same across a row */
-    ASSAY_COPY_KEYS(cell, result, "status", "median");
-    json_object_set_new_nocheck(assay_json_member(json_object_get(grid, "rows"), key, json_object),
-                                assay_record_text(device, "device"), cell);
-    free(key);
+        if (only_alone && (*result->peer || work.total || work.shared_by > 1))
+            continue;
+        work.total = false;
+        work.directions = work.shared_by = -1;
+        *add_cell(arena, m, assay_workload_intern(&work), device->id) = result;
+    }
 }
 
 /* Higher is better, whatever the unit; NaN without a rate. */
-static double speed(const json_t *cell)
+static double speed_of(const assay_result *result)
 {
-    return assay_json_speed(cell, assay_json_result_figure(cell, "median"));
+    if (!result || result->status != ASSAY_STATUS_PASSED)
+        return NAN;
+    return assay_speed(result->workload, result->median);
 }
 
-/* NULL if no cell has a rate. */
-static json_t *best_cell(json_t *row)
+/* Returns the fastest result or, so that a failure shows, the first if none has a rate. */
+static const assay_result *best_result(const matrix_row *row)
 {
-    json_t *best = NULL;
+    const assay_result *best = *row->cells.items[0];
 
-    EACH_MEMBER (at, row) {
-        json_t *cell = json_object_iter_value(at);
-
-        if (speed(cell) > (best ? speed(best) : 0))
-            best = cell;
-    }
+    ASSAY_EACH_VALUE (cell, row->cells)
+        if (speed_of(*cell) > fmax(speed_of(best), 0))
+            best = *cell;
     return best;
 }
 
-/* Rounded down, so that 100 is the best alone. */
-double assay_matrix_percent(json_t *row, const json_t *cell)
+/* Rounded down, so that 100 is the best alone; NaN without a rate. */
+static double percent_of_best(const matrix_row *row, const assay_result *result)
 {
-    return speed(cell) > 0 ? floor(100 * (speed(cell) / speed(best_cell(row)))) : NAN;
+    return speed_of(result) > 0 ? floor(100 * (speed_of(result) / speed_of(best_result(row))))
+                                : NAN;
 }
 
-static void write_text(FILE *out, int width, const char *text)
+static bool is_untried(const assay_result *result)
 {
-    char *shown = assay_text_printable(text);
-
-    fprintf(out, "%*s", width, shown);
-    free(shown);
+    return !result || result->status == ASSAY_STATUS_UNSUPPORTED;
 }
 
-static void write_cell(FILE *out, json_t *row, const json_t *cell)
+static assay_cell rate_cell(const matrix_row *row, const assay_result *result)
 {
-    if (speed(cell) > 0)
-        fprintf(out, " %*s %3.0f%%", CELL_WIDTH - 6,
-                assay_prose_figure(assay_json_result_figure(cell, "median")).text,
-                assay_matrix_percent(row, cell));
-    else if (!cell || assay_record_is(cell, "status", "unsupported"))
-        fprintf(out, "%*s", CELL_WIDTH, "-");
-    else
-        fprintf(out, "%*s", CELL_WIDTH, "FAILED");
+    double percent = percent_of_best(row, result);
+
+    if (is_untried(result))
+        return (assay_cell){ "-", .tone = ASSAY_TONE_FAINT };
+    if (isnan(percent))
+        return (assay_cell){ "failed", .tone = ASSAY_TONE_BAD };
+    return (assay_cell){ assay_doc_figure(result->median, ""), assay_internf("%.0f%%", percent),
+                         .tone = percent == 100 ? ASSAY_TONE_GOOD : ASSAY_TONE_PLAIN };
 }
 
-static void write_row(FILE *out, json_t *columns, json_t *row)
+static void write_matrix(assay_document *doc, const matrix *m)
 {
-    const json_t *any = json_object_iter_value(json_object_iter(row));
-    char *name =
-        assay_format("%s/%s ", assay_record_text(any, "benchmark"), assay_record_text(any, "case"));
-    char *size = assay_prose_size(json_object_get(any, "params"));
+    size_t count = assay_min(m->columns.count, ASSAY_MAX_COLUMNS - 2);
+    const char *names[ASSAY_MAX_COLUMNS + 1] = { "Case", "Unit" };
 
-    write_text(out, -21, name);
-    write_text(out, 8, size);
-    fputc(' ', out);
-    write_text(out, -9, assay_record_text(any, "unit"));
-    EACH_MEMBER (at, columns)
-        write_cell(out, row, json_object_get(row, json_object_iter_key(at)));
-    fputc('\n', out);
-    free(size);
-    free(name);
-}
+    for (size_t i = 0; i < count; i++)
+        names[2 + i] = assay_internf(">%s", m->columns.items[i]->heading);
+    assay_doc_table(doc, names);
+    ASSAY_EACH_VALUE (row, m->rows) {
+        assay_cell cells[ASSAY_MAX_COLUMNS];
 
-static void write_grid(FILE *out, const json_t *grid)
-{
-    json_t *columns = json_object_get(grid, "columns"), *rows = json_object_get(grid, "rows");
-
-    fputc('\n', out);
-    write_text(out, 0, assay_record_text(grid, "title"));
-    fprintf(out, ": each rate, and its share of the best\n%-21s%8s %-9s", "benchmark", "size",
-            "unit");
-    EACH_MEMBER (at, columns) {
-        const char *heading = json_string_value(json_object_iter_value(at));
-
-        fputc(' ', out);
-        write_text(out, CELL_WIDTH - 1, heading);
+        if (row->cells.count < 2)
+            continue;
+        if (doc->rows == 0)
+            assay_doc_subsection(doc, m->title);
+        if (!assay_doc_has_room(doc))
+            continue;
+        cells[0] = assay_workload_cell(row->workload);
+        cells[1] = (assay_cell){ .text = row->workload->unit };
+        for (size_t i = 0; i < count; i++)
+            cells[2 + i] = rate_cell(row, find_cell(row, m->columns.items[i]->key));
+        assay_doc_row(doc, cells);
     }
-    fputc('\n', out);
-    EACH_MEMBER (at, rows)
-        write_row(out, columns, json_object_iter_value(at));
+    assay_doc_end_table(doc);
 }
 
-/* A column for each model of device, with its best rates; only rows that two of them have. */
-static json_t *between_devices(json_t *grids)
+/* Runs that do not say when they started come first. */
+static int by_start(const void *left, const void *right)
 {
-    json_t *all = new_grid("Each model, through its best back end"), *shared = json_object();
-    json_t *columns = json_object_get(all, "columns"), *rows = json_object_get(all, "rows");
+    const assay_db_run *a = *(const assay_db_run *const *)left;
+    const assay_db_run *b = *(const assay_db_run *const *)right;
+    int order = strcmp(a->head->started, b->head->started);
 
-    EACH_MEMBER (g, grids) {
-        const char *model = assay_record_text(json_object_iter_value(g), "model");
-        json_t *own = json_object_get(json_object_iter_value(g), "rows");
-        char *heading = assay_format("%.*s", CELL_WIDTH - 1, model);
-
-        json_object_set_new_nocheck(columns, model, assay_text_json(heading));
-        free(heading);
-        EACH_MEMBER (r, own) {
-            json_t *row = assay_json_member(rows, json_object_iter_key(r), json_object);
-            json_t *best = best_cell(json_object_iter_value(r));
-            json_t *any = json_object_iter_value(json_object_iter(json_object_iter_value(r)));
-
-            if (!best && !json_object_get(row, model)) /* so that a failure shows */
-                json_object_set_nocheck(row, model, any);
-            if (best && !(speed(json_object_get(row, model)) > speed(best)))
-                json_object_set_nocheck(row, model, best);
-        }
-    }
-    EACH_MEMBER (r, rows) {
-        if (json_object_size(json_object_iter_value(r)) > 1)
-            json_object_set_nocheck(shared, json_object_iter_key(r), json_object_iter_value(r));
-    }
-    json_object_set_new(all, "rows", shared);
-    return all;
+    return order ? order : (a->index > b->index) - (a->index < b->index);
 }
 
-void assay_matrix_write(const assay_matrix *matrix, FILE *out)
+void assay_doc_backends(assay_document *doc)
+{
+    assay_run_list runs = { 0 };
+    matrix_map matrices = { 0 };
+
+    ASSAY_EACH_VALUE (run, doc->runs)
+        ASSAY_APPEND(&doc->arena, runs, run);
+    ASSAY_SORT(runs, by_start);
+    ASSAY_EACH_VALUE (run, runs)
+        ASSAY_EACH_VALUE (entry, run->devices)
+            add_device_run(&doc->arena, &matrices, entry, true);
+    assay_doc_section(doc, "Back ends side by side",
+                      "The latest rate of each, and its share of the best. Rates share a row only "
+                      "if the work was the same.");
+    ASSAY_EACH_VALUE (m, matrices)
+        write_matrix(doc, m);
+}
+
+static size_t excess(const char *text, size_t width)
+{
+    return strlen(text) - assay_min(strlen(text), width);
+}
+
+/* A text that is too long for its column moves all that follow it. */
+static assay_cells start_line(FILE *out, const char *name, const char *size, const char *unit)
+{
+    assay_cells line = { out, .unbroken = true };
+
+    assay_cell_from(&line, 0, NULL, name);
+    line.shift = excess(name, NAME_CHARS - 1) + excess(size, SIZE_CHARS);
+    assay_cell_until(&line, NAME_CHARS + SIZE_CHARS, NULL, size);
+    assay_cell_from(&line, NAME_CHARS + SIZE_CHARS + 1, NULL, unit);
+    line.shift += excess(unit, UNIT_CHARS);
+    return line;
+}
+
+static void print_cell(assay_cells *line, size_t index, const char *text)
+{
+    assay_cell_until(line, NAME_CHARS + SIZE_CHARS + 1 + UNIT_CHARS + (index + 1) * RATE_CHARS,
+                     NULL, text);
+}
+
+static void print_row(FILE *out, const matrix *m, const matrix_row *row)
+{
+    assay_cells line = start_line(out, row->workload->name,
+                                  assay_describe_size(&row->workload->params), row->workload->unit);
+
+    for (size_t i = 0; i < m->columns.count; i++) {
+        const assay_result *result = find_cell(row, m->columns.items[i]->key);
+        assay_label rate = { "FAILED" };
+
+        if (speed_of(result) > 0)
+            assay_print_to(rate.text, sizeof rate.text, "%s %3.0f%%",
+                           assay_describe_figure(result->median).text,
+                           percent_of_best(row, result));
+        print_cell(&line, i, is_untried(result) ? "-" : rate.text);
+    }
+    assay_cells_end_line(&line);
+}
+
+/* Prints the rows that have so many cells, and returns whether there are any. */
+static bool print_matrix(FILE *out, const matrix *m, size_t min_cells)
 {
     bool any = false;
-    json_t *all;
+    assay_cells line = { .out = out };
 
-    EACH_MEMBER (at, matrix->grids) {
-        const json_t *grid = json_object_iter_value(at);
-
-        if (json_object_size(json_object_get(grid, "columns")) > 1 &&
-            json_object_size(json_object_get(grid, "rows")) > 0) {
-            write_grid(out, grid);
-            any = true;
-        }
-    }
+    ASSAY_EACH_VALUE (row, m->rows)
+        any |= row->cells.count >= min_cells;
     if (!any)
-        return;
-    all = between_devices(matrix->grids);
-    if (json_object_size(json_object_get(all, "columns")) > 1) {
-        if (json_object_size(json_object_get(all, "rows")) > 0)
-            write_grid(out, all);
-        fputs("\nModels are compared only where they did the same work; -s gives all the same "
-              "sizes.\n",
-              out);
-    }
-    json_decref(all);
+        return false;
+    fputc('\n', out);
+    assay_cell_from(&line, 0, NULL, m->title);
+    fputs(": each rate, and its share of the best\n", out);
+    line = start_line(out, "benchmark", "size", "unit");
+    for (size_t i = 0; i < m->columns.count; i++)
+        print_cell(&line, i, m->columns.items[i]->heading);
+    assay_cells_end_line(&line);
+    ASSAY_EACH_VALUE (row, m->rows)
+        if (row->cells.count >= min_cells)
+            print_row(out, m, row);
+    return true;
 }
 
-void assay_matrix_free(assay_matrix *matrix)
+/* A column for each model of device, with its best rates. */
+static matrix matrix_of_models(assay_arena *arena, const matrix_map *matrices)
 {
-    json_decref(matrix->grids);
+    matrix models = { .title = "Each model, through its best back end" };
+
+    ASSAY_EACH_VALUE (m, *matrices) {
+        *ASSAY_MAP_ENSURE(arena, models.columns, m->model) =
+            (matrix_column){ m->model, assay_internf("%.*s", RATE_CHARS - 1, m->model) };
+        ASSAY_EACH_VALUE (row, m->rows) {
+            const assay_result **cell = add_cell(arena, &models, row->workload, m->model);
+            const assay_result *best = best_result(row);
+
+            if (!*cell || speed_of(best) > fmax(speed_of(*cell), 0))
+                *cell = best;
+        }
+    }
+    return models;
+}
+
+void assay_report_backends_as_text(const assay_printer *printer)
+{
+    assay_arena arena = { 0 };
+    matrix_map matrices = { 0 };
+    matrix models = { 0 };
+    bool any = false;
+
+    ASSAY_EACH_VALUE (entry, printer->run->devices)
+        add_device_run(&arena, &matrices, entry, false);
+    ASSAY_EACH_VALUE (m, matrices)
+        any |= m->columns.count > 1 && print_matrix(printer->out, m, 1);
+    if (any)
+        models = matrix_of_models(&arena, &matrices);
+    if (models.columns.count > 1) {
+        print_matrix(printer->out, &models, 2);
+        fputs("\nModels are compared only where they did the same work; -s gives all the same "
+              "sizes.\n",
+              printer->out);
+    }
+    assay_arena_free(&arena);
 }

@@ -1,140 +1,139 @@
 /* What a report shows of `assay burn`: each device's outcome, and its curves over time. */
-#include <string.h>
+#include <math.h>
 
 #include "common/util.h"
 #include "output/report/sections.h"
-#include "output/text/burn.h"
-#include "results/json.h"
 
 #define MAX_CURVES 16
 #define MAX_POINTS 500 /* of a curve; a longer one has the worst of each stretch */
 
 static const struct curve {
-    const char *title, *phase, *sensor, *unit;
-} curves[] = { { "Arithmetic", "arithmetic", NULL, "GFLOP/s" },
-               { "Memory", "memory", NULL, "GB/s" },
-               { "Temperature", "arithmetic", "temperature_c", "C" },
-               { "Power", "arithmetic", "power_w", "W" } };
+    const char *title, *phase, *unit;
+    enum {
+        RATE,
+        TEMPERATURE,
+        POWER
+    } quantity;
+} curves[] = { { "Arithmetic", "arithmetic", "GFLOP/s", RATE },
+               { "Memory", "memory", "GB/s", RATE },
+               { "Temperature", "arithmetic", "C", TEMPERATURE },
+               { "Power", "arithmetic", "W", POWER } };
 
-static const char *key_of(assay_document *doc, const json_t *record)
+typedef ASSAY_LIST(const assay_round *) round_list;
+
+/* The rounds of each run, device and rank. */
+typedef ASSAY_MAP(round_list) round_map;
+
+static round_list *rounds_of(assay_document *doc, round_map *map, const assay_db_run *run,
+                             const char *device, int32_t rank)
 {
-    return assay_doc_text(doc, "%s %s %g", assay_record_text(record, "run"),
-                          assay_record_text(record, "device"), assay_record_number(record, "rank"));
+    return ASSAY_MAP_ENSURE(&doc->arena, *map, run->id, device, assay_doc_integer(rank));
 }
 
 /* A host has several cards, and the first eight digits of a UUID tell them apart. */
-static const char *name_of(assay_document *doc, const json_t *record)
+static const char *short_name(const char *device)
 {
-    assay_cell cell = assay_doc_device_cell(doc, record);
+    assay_cell cell = assay_device_cell(device);
     const char *colon = strchr(cell.detail, ':'), *id = colon ? colon + 1 : cell.detail;
 
-    return assay_doc_text(doc, "%s %.*s", cell.text, (int)strlen("GPU-5f1c02ab"), id);
+    return assay_internf("%s %.*s", cell.text, (int)strlen("GPU-5f1c02ab"), id);
 }
 
-static void add_line(assay_document *doc, assay_chart *chart, const struct curve *curve,
-                     const json_t *rounds)
+static double value_of(const struct curve *curve, const assay_round *round)
 {
-    size_t stretch = assay_divide_up(json_array_size(rounds), MAX_POINTS), count = 0;
-    const json_t *round, *first = json_array_get(rounds, 0);
-    assay_chart_line *series = NULL;
+    if (curve->quantity == RATE)
+        return round->status == ASSAY_STATUS_PASSED ? round->median : NAN;
+    return curve->quantity == POWER ? round->sensors.power_w : round->sensors.temperature_c;
+}
 
-    ASSAY_JSON_EACH (round, rounds) {
-        assay_chart_point point = {
-            assay_record_number(round, "elapsed_seconds") / 60,
-            curve->sensor ? assay_record_number(json_object_get(round, "sensors"), curve->sensor)
-                          : assay_json_result_figure(round, "median")
-        };
+static void add_line(assay_chart *chart, const struct curve *curve, const round_list *rounds)
+{
+    size_t stretch = assay_divide_up(rounds->count, MAX_POINTS), count = 0;
+    bool higher_is_worse = curve->quantity != RATE;
+    assay_chart_line *line = NULL;
 
-        if (!assay_record_is(round, "case", curve->phase) || !(point.y > 0))
+    ASSAY_EACH_VALUE (round, *rounds) {
+        assay_chart_point point = { assay_real_or_zero(round->elapsed_seconds) / 60,
+                                    value_of(curve, round) };
+
+        if (!assay_equal(round->case_name, curve->phase) || !(point.y > 0))
             continue;
         if (!count)
-            series = assay_chart_series(chart, name_of(doc, first), ASSAY_STROKE_CURVE);
+            line = assay_chart_series(chart, short_name(round->device), ASSAY_STROKE_CURVE);
         if (count++ % stretch == 0)
-            assay_series_add(series, point.x, point.y);
-        else if (series && series->count &&
-                 (point.y > series->points[series->count - 1].y) == (curve->sensor != NULL))
-            series->points[series->count - 1] = point;
+            assay_series_add(line, point.x, point.y);
+        else if (line && line->count && point.x > 0 &&
+                 (point.y > line->points[line->count - 1].y) == higher_is_worse)
+            line->points[line->count - 1] = point;
     }
 }
 
-static void draw_curves(assay_document *doc, json_t *devices)
+static void draw_curve(assay_document *doc, const struct curve *curve, const round_map *devices)
 {
-    for (const struct curve *curve = curves; curve < curves + ASSAY_COUNT_OF(curves); curve++) {
-        assay_chart chart = {
-            .title = json_object_size(devices) > MAX_CURVES
-                         ? assay_doc_text(doc,
-                                          "%s: %d of %zu devices, any that failed or drooped "
-                                          "first",
-                                          curve->title, MAX_CURVES, json_object_size(devices))
-                         : curve->title,
-            .x_title = "minutes",
-            .y_title = curve->unit,
-        };
-        json_t *rounds;
+    assay_chart chart = { curve->title, "minutes", .y_title = curve->unit };
 
-        ASSAY_JSON_EACH_VALUE (rounds, devices)
-            if (chart.count < MAX_CURVES)
-                add_line(doc, &chart, curve, rounds);
-        if (chart.count)
-            assay_doc_chart(doc, &chart);
-    }
+    if (devices->count > MAX_CURVES)
+        chart.title = assay_internf("%s: %d of %zu devices, any that failed or drooped first",
+                                    curve->title, MAX_CURVES, devices->count);
+    ASSAY_EACH_VALUE (rounds, *devices)
+        if (chart.count < MAX_CURVES)
+            add_line(&chart, curve, rounds);
+    assay_doc_chart(doc, &chart);
 }
 
-static void write_outcome(assay_document *doc, const json_t *burn)
+static void write_outcome(assay_document *doc, const assay_burn *burn)
 {
-    const char *droops = "", *status = assay_record_text(burn, "status");
-    const json_t *droop;
+    assay_string slowdowns = { 0 };
 
-    ASSAY_JSON_EACH (droop, json_object_get(burn, "droops"))
-        droops = assay_doc_text(doc, "%s%s%s.", droops, *droops ? " " : "",
-                                assay_doc_keep(doc, assay_burn_droop(burn, droop)));
-    ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, burn),
-                  { .text = status,
-                    .tone = json_object_get(burn, "reason")    ? ASSAY_TONE_BAD
-                            : assay_burn_needs_attention(burn) ? ASSAY_TONE_DOUBT
-                                                               : ASSAY_TONE_GOOD },
-                  { .text = assay_doc_keep(doc, assay_burn_extent(burn)) }, { .text = droops });
+    ASSAY_EACH (slowdown, burn->slowdowns)
+        assay_string_join(&slowdowns, " ", "%s.", assay_describe_slowdown(burn, slowdown));
+    ASSAY_DOC_ROW(doc, assay_device_cell(burn->device),
+                  { assay_enum_word(assay_status_words, burn->status),
+                    .tone = *burn->reason                ? ASSAY_TONE_BAD
+                            : !assay_burn_is_clean(burn) ? ASSAY_TONE_DOUBT
+                                                         : ASSAY_TONE_GOOD },
+                  { .text = assay_describe_burn(burn) },
+                  { .text = assay_string_finish(&slowdowns) });
 }
 
-static void write_finds(assay_document *doc)
+static void write_wrong_values(assay_document *doc)
 {
-    const json_t *record, *find;
-
     ASSAY_DOC_TABLE(doc, "Device", "Wrong value");
-    ASSAY_JSON_EACH (record, doc->dossier->records) {
-        if (!assay_record_is(record, "record", "burn"))
-            continue;
-        ASSAY_JSON_EACH (find, json_object_get(record, "finds"))
-            if (assay_doc_has_room(doc))
-                ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, record),
-                              { .text = assay_doc_keep(doc, assay_burn_find_text(find)) });
-    }
+    ASSAY_EACH_VALUE (run, doc->runs)
+        ASSAY_EACH_RECORD (burn, assay_burn, run)
+            ASSAY_EACH (find, burn->finds)
+                if (assay_doc_has_room(doc))
+                    ASSAY_DOC_ROW(doc, assay_device_cell(burn->device),
+                                  { .text = assay_describe_find(find) });
     assay_doc_end_table(doc);
 }
 
 void assay_doc_burns(assay_document *doc)
 {
-    json_t *devices = json_object(); /* the rounds of each, in the order of the table */
-    const json_t *record;
+    round_map devices = { 0 }; /* in the order of the table */
 
     assay_doc_section(doc, "Burn", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Outcome", "Load", "Droop");
     for (int urgent = 1; urgent >= 0; urgent--) {
-        ASSAY_JSON_EACH (record, doc->dossier->records) {
-            if (!assay_record_is(record, "record", "burn") ||
-                assay_burn_needs_attention(record) != urgent)
-                continue;
-            assay_json_member(devices, key_of(doc, record), json_array);
-            if (assay_doc_has_room(doc))
-                write_outcome(doc, record);
+        ASSAY_EACH_VALUE (run, doc->runs) {
+            ASSAY_EACH_RECORD (burn, assay_burn, run) {
+                if (assay_burn_is_clean(burn) == urgent)
+                    continue;
+                rounds_of(doc, &devices, run, burn->device, burn->rank);
+                if (assay_doc_has_room(doc))
+                    write_outcome(doc, burn);
+            }
         }
     }
     assay_doc_end_table(doc);
-    write_finds(doc);
-    ASSAY_JSON_EACH (record, doc->dossier->records)
-        if (assay_record_is(record, "record", "round"))
-            json_array_append(assay_json_member(devices, key_of(doc, record), json_array),
-                              (json_t *)record);
-    draw_curves(doc, devices);
-    json_decref(devices);
+    write_wrong_values(doc);
+    ASSAY_EACH_VALUE (run, doc->runs) {
+        ASSAY_EACH_RECORD (round, assay_round, run) {
+            round_list *rounds = rounds_of(doc, &devices, run, round->device, round->rank);
+
+            ASSAY_APPEND(&doc->arena, *rounds, round);
+        }
+    }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(curves); i++)
+        draw_curve(doc, &curves[i], &devices);
 }

@@ -1,37 +1,38 @@
-/* Results sorted by the model of their device, and within that by the work that was done. */
+/* A query that sorts the results of some runs by their device's model, and then by workload. */
 #ifndef ASSAY_OUTPUT_REPORT_BY_MODEL_H
 #define ASSAY_OUTPUT_REPORT_BY_MODEL_H
 
-#include "output/report/collect.h"
+#include "output/report/document.h"
 
-/*
- * A new object of { title, device, subjects, groups, sweeps }, where `device` is the first one.
- * `groups` is an object of arrays of results that did the same work. `sweeps` is an object of
- * arrays of groups that differ in their length alone, by rising length.
- */
-json_t *assay_models_make(const assay_dossier *dossier);
-
-/*
- * A new array of { device, head, runs, results }: the model's subjects, with those of one device
- * joined for as long as it is described alike and repeats no work. `head` is of the first of
- * `runs`.
- */
-json_t *assay_model_sheets(const json_t *model);
-
-/* The `length` or `bytes` among a result's parameters; 0 if it has neither. */
-double assay_length_of(const json_t *result);
-
-/* Whether the result is a point of one of its model's sweeps, and not the last. */
-bool assay_is_inside_sweep(const json_t *model, const json_t *result);
-
-/* Of the results in a group that have a rate. Without any, `count` is 0 and `median` NaN. */
+/* A result set holds the results of one workload on one model, and their statistics. */
 typedef struct {
-    size_t count, failed;
-    double median, limit;
-    double least, most;
-    const json_t *worst;
-} assay_group_stats;
+    const assay_workload *workload;
+    ASSAY_LIST(const assay_result *) results;
+    size_t passed, failed;
+    size_t rated; /* results that have a median. Without any, the figures are NaN */
+    double median, peak, min, max;
+    const assay_result *worst; /* NULL if none is rated */
+    double length;             /* the workload's `length` or `bytes`; 0 if it has neither */
+    bool inside_sweep;         /* it is a point of a sweep, and not the longest */
+} assay_result_set;
 
-assay_group_stats assay_group_stats_of(const json_t *group);
+/* A sweep is the sets whose workloads differ in their length alone, from short to long. */
+typedef ASSAY_LIST(assay_result_set *) assay_sweep;
+
+/* A model here is one model of device, reached through one back end. */
+typedef struct {
+    const char *title;
+    ASSAY_LIST(const assay_device_run *) device_runs; /* never empty */
+    ASSAY_MAP(assay_result_set) sets;                 /* by their workload's key */
+    ASSAY_LIST(const assay_sweep *) sweeps;
+} assay_model_results;
+
+typedef ASSAY_MAP(assay_model_results) assay_model_map;
+
+/* Returns the models by their titles. They point into the runs' database. */
+assay_model_map assay_results_by_model(assay_arena *arena, const assay_run_list *runs);
+
+/* Returns the name of the parameter that a sweep of this workload would vary. */
+const char *assay_length_param(const assay_workload *workload);
 
 #endif

@@ -1,19 +1,18 @@
 /*
- * A report for people. What it says is composed once, from a dossier; a medium (HTML, Markdown)
- * decides how that looks. Every text that a medium gets may be hostile.
+ * A document is a report for people. Its sections are composed once, from the database, and a
+ * renderer (HTML, Markdown, plain text) decides how they look. A renderer must escape every text.
  */
 #ifndef ASSAY_OUTPUT_REPORT_DOCUMENT_H
 #define ASSAY_OUTPUT_REPORT_DOCUMENT_H
 
-#include "common/error.h"
-#include "output/report/collect.h"
 #include "output/report/svg_chart.h"
+#include "results/describe.h"
 
-#define ASSAY_MAX_ROWS 1000 /* of a table; the rest are counted */
+#define ASSAY_MAX_ROWS 1000 /* A table shows so many rows, and counts the rest. */
 #define ASSAY_MAX_COLUMNS 8
-#define ASSAY_MAX_IN_DETAIL 8 /* with more devices, a report sums them up */
-#define ASSAY_MAX_CHARTS 24   /* of a section */
-#define ASSAY_BINS 40
+#define ASSAY_MAX_IN_DETAIL 8 /* A report on more devices than this sums them up. */
+#define ASSAY_MAX_CHARTS 24   /* A section shows so many charts. */
+#define ASSAY_BINS 40         /* A histogram has so many bars. */
 
 typedef enum {
     ASSAY_TONE_PLAIN,
@@ -23,9 +22,9 @@ typedef enum {
     ASSAY_TONE_FAINT
 } assay_tone;
 
+/* A headline opens a report with its verdict. Records of several commands make several reports. */
 typedef struct {
     const char *title; /* what kind of report this is */
-    bool is_first;     /* a stream that joins several commands' records has several verdicts */
     assay_tone tone;
     const char *word, *sentence;
     struct {
@@ -35,7 +34,7 @@ typedef struct {
     } counts[7];         /* ends with a name of NULL */
 } assay_headline;
 
-/* A picture in a cell. */
+/* A glyph is a small picture in a cell. */
 typedef enum {
     ASSAY_GLYPH_NONE,
     ASSAY_GLYPH_BAR,   /* `value`, of 1 */
@@ -54,68 +53,71 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    bool numeric; /* set to the right */
+    bool numeric; /* aligned to the right */
 } assay_heading;
 
 typedef struct assay_document assay_document;
 
+/* A renderer finds the present table's columns in the document. Its last three may be NULL. */
 typedef struct {
-    void (*verdict)(FILE *out, const assay_headline *verdict);
-    void (*heading)(FILE *out, int level, const char *text); /* 2 or 3 */
+    void (*headline)(const assay_document *doc, const assay_headline *headline);
+    void (*heading)(FILE *out, int level, const char *text); /* of level 2 or 3 */
     void (*paragraph)(FILE *out, const char *text);
-    void (*begin_table)(FILE *out, const assay_heading *columns, size_t count);
-    void (*row)(FILE *out, const assay_heading *columns, const assay_cell *cells, size_t count);
-    /* These may be NULL. */
-    void (*end_table)(FILE *out);
+    void (*begin_table)(const assay_document *doc);
+    void (*row)(const assay_document *doc, const assay_cell *cells);
+    void (*end_table)(const assay_document *doc);
     void (*chart)(const assay_chart *chart, FILE *out);
-    void (*finder)(FILE *out); /* a way to look one device up among the records */
+    void (*device_search)(FILE *out); /* a form that looks one device up among the records */
 } assay_renderer;
 
+typedef enum {
+    ASSAY_IN_FULL,
+    ASSAY_BRIEF,
+    ASSAY_FAULTS_ONLY
+} assay_document_length;
+
+typedef ASSAY_LIST(const assay_db_run *) assay_run_list;
+
+/* A document starts zeroed, but for its first four members. */
 struct assay_document {
-    const assay_renderer *medium;
-    const assay_dossier *dossier;
+    const assay_renderer *renderer;
     FILE *out;
-    json_t *texts;              /* those of assay_doc_text */
-    const char *section, *lead; /* held back until the section has something in it */
+    assay_document_length length;
+    void *renderer_state;
+    assay_arena arena;          /* for what the sections derive from the records */
+    assay_run_list runs;        /* those that measured, and are no analyses */
+    const char *section, *lead; /* not written until the section has something in it */
     assay_heading columns[ASSAY_MAX_COLUMNS];
-    size_t column_count, rows, charts, verdicts;
-    bool has_finder;
-    enum {
-        ASSAY_FAULTS_ONLY,
-        ASSAY_BRIEF,
-        ASSAY_IN_FULL
-    } length;
+    size_t column_count, rows, charts, headlines;
 };
 
-/* Texts that last as long as the document. assay_doc_keep frees its argument. */
-const char *assay_doc_text(assay_document *doc, const char *format, ...) ASSAY_PRINTF(2, 3);
-const char *assay_doc_keep(assay_document *doc, char *text);
-const char *assay_doc_count(assay_document *doc, size_t count, const char *noun); /* 2 devices */
-const char *assay_doc_figure(assay_document *doc, double value, const char *unit);
-const char *assay_doc_percent(assay_document *doc, double fraction, bool with_sign);
-/* Both with a comma between them, or the one that is not empty. */
-const char *assay_doc_join(assay_document *doc, const char *first, const char *second);
-/* The value under `key` after a prefix, whatever its type; "" if there is none. */
-const char *assay_doc_value(assay_document *doc, const char *prefix, const json_t *record,
-                            const char *key);
+/*
+ * These functions spell the contents of cells, and return "" for a value that is unknown. Their
+ * texts are interned, so call them only for a row that assay_doc_has_room has admitted.
+ */
+const char *assay_doc_count(size_t count, const char *noun); /* 2 devices */
+const char *assay_doc_figure(double value, const char *unit);
+const char *assay_doc_percent(double fraction, bool with_sign);
+const char *assay_doc_labelled(const char *label, const char *text); /* driver 580.159 */
+const char *assay_doc_integer(int64_t integer);
 
-/* Several of those with commas between them, from pairs of a prefix and a key. */
-#define ASSAY_DOC_FACTS(doc, record, ...)                                                          \
-    assay_doc_facts(doc, record, (const char *const[]){ __VA_ARGS__, NULL })
-const char *assay_doc_facts(assay_document *doc, const json_t *record, const char *const *keys);
+/* ASSAY_DOC_JOIN joins those of its texts that are not empty, with commas. */
+#define ASSAY_DOC_JOIN(...) assay_doc_join((const char *const[]){ __VA_ARGS__, NULL })
+const char *assay_doc_join(const char *const *texts);
 
-/* A section or a table that gets no content is left out. `lead` may be NULL. */
+void assay_doc_headline(assay_document *doc, const assay_headline *headline);
+
+/* A section that gets no content is left out. Its opening paragraph, `lead`, may be NULL. */
 void assay_doc_section(assay_document *doc, const char *title, const char *lead);
 void assay_doc_subsection(assay_document *doc, const char *title);
 void assay_doc_paragraph(assay_document *doc, const char *text);
-void assay_doc_chart(assay_document *doc, assay_chart *chart); /* frees it */
 
-void assay_doc_verdict(assay_document *doc, assay_headline *verdict);
-void assay_doc_finder(assay_document *doc);
+/* Draws the chart if the renderer can, and frees it. */
+void assay_doc_chart(assay_document *doc, assay_chart *chart);
 
 /*
- * A column whose name starts with ">" is numeric. Each row is announced, and then written only if
- * there is room.
+ * A table starts with the names of its columns; one that starts with ">" is numeric. Each row is
+ * announced by assay_doc_has_room, and written only if there is room. An empty table is left out.
  */
 #define ASSAY_DOC_TABLE(doc, ...) assay_doc_table(doc, (const char *const[]){ __VA_ARGS__, NULL })
 void assay_doc_table(assay_document *doc, const char *const *names);
@@ -124,19 +126,16 @@ bool assay_doc_has_room(assay_document *doc);
 void assay_doc_row(assay_document *doc, const assay_cell *cells);
 void assay_doc_end_table(assay_document *doc);
 
-/* Cells that several reports have. */
-assay_cell assay_doc_device_cell(assay_document *doc, const json_t *record);
-assay_cell assay_doc_case_cell(assay_document *doc, const json_t *record);
-assay_cell assay_doc_row_cell(assay_document *doc, const json_t *record); /* with rank and peer */
-assay_cell assay_doc_rate_cell(assay_document *doc, const json_t *record, const char *key,
-                               const json_t *with_unit);
-assay_cell assay_doc_bar_cell(assay_document *doc, double fraction);
-assay_cell assay_doc_share_cell(assay_document *doc, const json_t *about, double median,
-                                double limit);
+/* These functions make the cells that several reports have. A rank may be -1, and a peer "". */
+assay_cell assay_device_cell(const char *id);
+assay_cell assay_workload_cell(const assay_workload *workload);
+assay_cell assay_placed_workload_cell(const assay_workload *workload, int32_t rank,
+                                      const char *peer);
+assay_cell assay_figure_cell(double value, const char *unit);
+assay_cell assay_share_cell(assay_better better, double median, double peak);
 
-/* `bins` reach from `least` to `most`. The picture takes in `mark` too, unless that is NaN. */
-assay_cell assay_doc_bins_cell(assay_document *doc, const size_t *bins, double least, double most,
-                               double median, double mark);
-void assay_bins_add(size_t *bins, double value, double least, double most);
+/* Makes a histogram of `bins`, from `min` to `max`, with a line at `mark` unless that is NaN. */
+assay_cell assay_histogram_cell(const size_t *bins, double min, double max, double median,
+                                double mark);
 
 #endif

@@ -1,172 +1,161 @@
 /* The report of assay history. */
+#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "analysis/config_diff.h"
+#include "common/util.h"
 #include "output/report/sections.h"
-#include "results/json.h"
 
 #define MAX_LISTED 12 /* points of a series, where there is no chart */
 
-static const char *date_text(assay_document *doc, const json_t *record, const char *key)
+static const char *date_text(const char *time)
 {
-    const char *time = assay_record_text(record, key);
-
-    return isnan(assay_time_or_nan(record, key)) || strlen(time) < 16
-               ? time
-               : assay_doc_text(doc, "%.10s %.5s", time, time + 11);
+    if (isnan(assay_time_seconds(time)) || strlen(time) < 16)
+        return time;
+    return assay_internf("%.10s %.5s", time, time + 11);
 }
 
-static void write_shifts(assay_document *doc, const json_t *all)
+static assay_cell case_cell(const assay_series *series)
 {
-    const json_t *series, *shift;
+    return assay_placed_workload_cell(series->workload, -1, series->peer);
+}
 
+static void write_shifts(assay_document *doc, const assay_db_run *analysis)
+{
     assay_doc_section(doc, "Steps, drifts and failures", NULL);
     ASSAY_DOC_TABLE(doc, "Began (UTC)", "Device", "Case", "Change", "What else changed then");
-    ASSAY_JSON_EACH (series, all) {
-        ASSAY_JSON_EACH (shift, json_object_get(series, "shifts")) {
+    ASSAY_EACH_RECORD (series, assay_series, analysis)
+        ASSAY_EACH (shift, series->shifts)
             if (assay_doc_has_room(doc))
-                ASSAY_DOC_ROW(
-                    doc, { .text = date_text(doc, shift, "began") },
-                    assay_doc_device_cell(doc, series), assay_doc_row_cell(doc, series),
-                    { assay_record_text(shift, "text"),
-                      *assay_record_text(shift, "until")
-                          ? assay_doc_text(doc, "until %s", date_text(doc, shift, "until"))
-                          : "",
-                      .tone = assay_record_number(shift, "change") > 0 ? ASSAY_TONE_GOOD
-                                                                       : ASSAY_TONE_BAD },
-                    assay_doc_differences_cell(doc, shift));
-        }
-    }
+                ASSAY_DOC_ROW(doc, { .text = date_text(shift->began) },
+                              assay_device_cell(series->device.id), case_cell(series),
+                              { shift->text, assay_doc_labelled("until", date_text(shift->until)),
+                                .tone = shift->change > 0 ? ASSAY_TONE_GOOD : ASSAY_TONE_BAD },
+                              { .text = assay_describe_differences(&shift->differences) });
     assay_doc_end_table(doc);
 }
 
-static void draw_series(assay_document *doc, const json_t *series)
+static void draw_series(assay_document *doc, const assay_series *series)
 {
-    assay_cell name = assay_doc_row_cell(doc, series);
-    assay_chart chart = { assay_doc_join(doc, name.text, name.detail), "UTC",
-                          assay_record_text(series, "unit"), ASSAY_SCALE_TIME,
-                          .y_scale = ASSAY_SCALE_LINEAR };
+    assay_cell name = case_cell(series);
+    assay_chart chart = { ASSAY_DOC_JOIN(name.text, name.detail), "UTC", series->workload->unit,
+                          ASSAY_SCALE_TIME, .y_scale = ASSAY_SCALE_LINEAR };
     assay_chart_line *curve =
-        assay_chart_series(&chart, assay_record_text(series, "backend"), ASSAY_STROKE_CURVE);
-    const json_t *point, *shift;
+        assay_chart_series(&chart, series->device.backend, ASSAY_STROKE_CURVE);
 
-    ASSAY_JSON_EACH (point, json_object_get(series, "points"))
-        assay_series_add(curve, assay_time_or_nan(point, "time"),
-                         assay_number_or_nan(point, "median"));
-    ASSAY_JSON_EACH (shift, json_object_get(series, "shifts")) {
+    ASSAY_EACH (point, series->points)
+        assay_series_add(curve, assay_time_seconds(point->time), point->median);
+    ASSAY_EACH (shift, series->shifts) {
+        const char *kind = assay_enum_word(assay_shift_words, shift->kind);
+
         if (curve->count)
-            assay_series_add(
-                assay_chart_series(&chart, assay_record_text(shift, "kind"), ASSAY_STROKE_MARK),
-                assay_time_or_nan(shift, "began"), curve->points->y);
+            assay_series_add(assay_chart_series(&chart, kind, ASSAY_STROKE_MARK),
+                             assay_time_seconds(shift->began), curve->points->y);
     }
     assay_doc_chart(doc, &chart);
 }
 
 /* Oldest first. */
-static const char *latest_figures(assay_document *doc, const json_t *series)
+static const char *latest_figures(const assay_series *series, size_t max)
 {
-    const json_t *points = json_object_get(series, "points"), *point;
-    size_t count = json_array_size(points),
-           most = doc->length == ASSAY_IN_FULL ? MAX_LISTED : MAX_LISTED / 2;
-    const char *text = count > most ? "... " : "";
+    size_t first = series->points.count - assay_min(series->points.count, max);
+    assay_string text = { 0 };
 
-    ASSAY_JSON_EACH (point, points) {
-        if (point_at + most >= count)
-            text =
-                assay_doc_text(doc, "%s%s ", text,
-                               json_object_get(point, "median")
-                                   ? assay_doc_figure(doc, assay_number_or_nan(point, "median"), "")
-                                   : assay_record_text(point, "status"));
+    assay_string_add(&text, "%s", first ? "... " : "");
+    for (size_t i = first; i < series->points.count; i++) {
+        const assay_point *point = &series->points.items[i];
+
+        assay_string_add(&text, "%s ",
+                         isnan(point->median) ? assay_enum_word(assay_status_words, point->status)
+                                              : assay_doc_figure(point->median, ""));
     }
-    return assay_doc_text(doc, "%s%s", text, assay_record_text(series, "unit"));
+    assay_string_add(&text, "%s", series->workload->unit);
+    return assay_string_finish(&text);
 }
 
-static void write_events(assay_document *doc, const json_t *device)
+static void write_series(assay_document *doc, const assay_series *series)
 {
-    const json_t *event;
+    size_t listed = doc->length == ASSAY_IN_FULL ? MAX_LISTED : MAX_LISTED / 2;
 
+    ASSAY_DOC_ROW(doc, case_cell(series), { .text = series->device.backend },
+                  { .text = assay_internf("%zu", series->points.count) },
+                  { .text = assay_doc_percent(series->noise, false) },
+                  assay_verdict_cell(assay_trend_words, series->verdict),
+                  { .text = latest_figures(series, listed) });
+}
+
+static void write_config_changes(assay_document *doc, const assay_tracked *tracked)
+{
     ASSAY_DOC_TABLE(doc, "When (UTC)", "What changed");
-    ASSAY_JSON_EACH (event, json_object_get(device, "events")) {
+    ASSAY_EACH (event, tracked->events)
         if (assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(doc, { .text = date_text(doc, event, "time") },
-                          assay_doc_differences_cell(doc, event));
-    }
+            ASSAY_DOC_ROW(doc, { .text = date_text(event->time) },
+                          { .text = assay_describe_differences(&event->differences) });
     assay_doc_end_table(doc);
 }
 
-static bool is_of(assay_document *doc, const json_t *series, const json_t *device)
+static const char *hardware_of(const assay_device_ref *device)
 {
-    return series && strcmp(assay_doc_keep(doc, assay_json_device_hardware(series)),
-                            assay_doc_keep(doc, assay_json_device_hardware(device))) == 0;
+    return assay_device_hardware(&(assay_device){ .id = device->id, .uuid = device->uuid });
 }
 
-/* The series are in the order of their devices; `next` is the first that is not yet written. */
-static void write_device(assay_document *doc, const json_t *device, const json_t *all, size_t *next)
+/* The series are in the order of their devices; `next` is where those not yet written start. */
+static void write_device(assay_document *doc, const assay_db_run *analysis,
+                         const assay_tracked *tracked, size_t *next)
 {
+    const assay_series *series;
     size_t first = *next;
 
-    assay_doc_section(
-        doc,
-        assay_doc_join(doc, assay_record_text(device, "name"), assay_record_text(device, "device")),
-        NULL);
-    assay_doc_paragraph(
-        doc, assay_doc_text(doc, "Runs: %g, from %s to %s.", assay_record_number(device, "runs"),
-                            date_text(doc, device, "first"), date_text(doc, device, "last")));
+    assay_doc_section(doc, ASSAY_DOC_JOIN(tracked->device.name, tracked->device.id), NULL);
+    assay_doc_paragraph(doc, assay_internf("Runs: %" PRIu64 ", from %s to %s.",
+                                           assay_count_or_zero(tracked->runs),
+                                           date_text(tracked->first), date_text(tracked->last)));
     ASSAY_DOC_TABLE(doc, "Case", "Through", ">Runs", ">Noise", "Verdict", "Latest results");
-    for (const json_t *series; is_of(doc, series = json_array_get(all, *next), device); ++*next) {
+    while ((series = ASSAY_NEXT_RECORD(assay_series, analysis, next)) &&
+           assay_equal(hardware_of(&series->device), hardware_of(&tracked->device))) {
         if (assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(
-                doc, assay_doc_row_cell(doc, series),
-                { .text = assay_record_text(series, "backend") },
-                { .text = assay_doc_text(doc, "%zu",
-                                         json_array_size(json_object_get(series, "points"))) },
-                { .text = assay_doc_percent(doc, assay_number_or_nan(series, "noise"), false) },
-                assay_doc_verdict_cell(series), { .text = latest_figures(doc, series) });
+            write_series(doc, series);
+        ++*next;
     }
     assay_doc_end_table(doc);
-    write_events(doc, device);
+    write_config_changes(doc, tracked);
     /* Charts are limited, so those that changed go first. */
     for (int changed = 1; changed >= 0; changed--) {
         for (size_t i = first; i < *next; i++) {
-            const json_t *series = json_array_get(all, i);
-
-            if ((json_array_size(json_object_get(series, "shifts")) > 0) == changed &&
-                json_array_size(json_object_get(series, "points")) > 1)
+            series = assay_as_series(analysis->body.items[i]);
+            if (series && (series->shifts.count > 0) == changed && series->points.count > 1)
                 draw_series(doc, series);
         }
     }
 }
 
-static void list_devices(assay_document *doc, const json_t *devices)
+static void list_devices(assay_document *doc, const assay_db_run *analysis)
 {
-    const json_t *device;
-
     assay_doc_section(doc, "Devices", "Name one to see all of its results.");
     ASSAY_DOC_TABLE(doc, "Device", ">Runs", "First", "Last", "Verdict");
-    ASSAY_JSON_EACH (device, devices) {
+    ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
         if (assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, device),
-                          { .text = assay_doc_value(doc, "", device, "runs") },
-                          { .text = date_text(doc, device, "first") },
-                          { .text = date_text(doc, device, "last") },
-                          assay_doc_verdict_cell(device));
-    }
+            ASSAY_DOC_ROW(doc, assay_device_cell(tracked->device.id),
+                          { .text = assay_doc_integer(tracked->runs) },
+                          { .text = date_text(tracked->first) },
+                          { .text = date_text(tracked->last) },
+                          assay_verdict_cell(assay_trend_words, tracked->verdict));
     assay_doc_end_table(doc);
 }
 
-void assay_doc_history(assay_document *doc, const json_t *analysis)
+void assay_doc_history(assay_document *doc, const assay_db_run *analysis)
 {
-    const json_t *devices = assay_findings(analysis, "tracked"),
-                 *all = assay_findings(analysis, "series"), *device;
-    size_t next = 0;
+    size_t devices = 0, next = 0;
 
-    write_shifts(doc, all);
+    write_shifts(doc, analysis);
     if (doc->length == ASSAY_FAULTS_ONLY)
         return;
-    if (json_array_size(devices) > ASSAY_MAX_IN_DETAIL) {
-        list_devices(doc, devices);
+    ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
+        devices++;
+    if (devices > ASSAY_MAX_IN_DETAIL) {
+        list_devices(doc, analysis);
         return;
     }
-    ASSAY_JSON_EACH (device, devices)
-        write_device(doc, device, all, &next);
+    ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
+        write_device(doc, analysis, tracked, &next);
 }

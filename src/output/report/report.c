@@ -1,15 +1,15 @@
-/* What the reports of compare, screen and history share: the verdict, notices and the method. */
+/* Chooses a document's reports, and writes what those of compare, screen and history share. */
 #include <math.h>
 #include <string.h>
 
-#include "analysis/config_diff.h"
+#include "common/util.h"
 #include "output/report/sections.h"
-#include "results/json.h"
 
-static const struct word {
-    const char *name, *shown;
+/* The words are those of the records, by which a summary's counts are named too. */
+static const struct verdict_style {
+    const char *word, *shown;
     assay_tone tone;
-} words[] = {
+} verdict_styles[] = {
     { "pass", "Passed", ASSAY_TONE_GOOD },
     { "fail", "Failed", ASSAY_TONE_BAD },
     { "undecided", "Undecided", ASSAY_TONE_DOUBT },
@@ -32,114 +32,105 @@ static const struct word {
     { "", "Unknown", ASSAY_TONE_DOUBT },
 };
 
-static const struct kind {
-    const char *name, *title;
-    void (*write)(assay_document *doc, const json_t *analysis);
+/* The first is for an analysis that has no report of its own. */
+static const struct report {
+    const char *title;
+    void (*write)(assay_document *doc, const assay_db_run *analysis);
     const char *counted[7];
-} kinds[] = {
-    { "compare",
-      "Comparison",
-      assay_doc_compare,
-      { "slower", "failed", "faster", "same", "undecided", "incomparable" } },
-    { "screen", "Fleet screening", assay_doc_screen, { "suspect", "clear", "unjudged" } },
-    { "history",
-      "History",
-      assay_doc_history,
-      { "failing", "worse", "better", "steady", "undecided" } },
-    { "", "Findings", assay_doc_notices, { NULL } },
+} reports[] = {
+    { "Findings", assay_doc_notices, { NULL } },
+    [ASSAY_ANALYSIS_COMPARE] = { "Comparison",
+                                 assay_doc_compare,
+                                 { "slower", "failed", "faster", "same", "undecided",
+                                   "incomparable" } },
+    [ASSAY_ANALYSIS_SCREEN] = { "Fleet screening",
+                                assay_doc_screen,
+                                { "suspect", "clear", "unjudged" } },
+    [ASSAY_ANALYSIS_HISTORY] = { "History",
+                                 assay_doc_history,
+                                 { "failing", "worse", "better", "steady", "undecided" } },
 };
 
-static const struct word *word_for(const char *name)
+static const struct verdict_style *style_of(const char *word)
 {
-    const struct word *word = words;
+    const struct verdict_style *style = verdict_styles;
 
-    while (*word->name && strcmp(word->name, name) != 0)
-        word++;
-    return word;
+    while (*style->word && strcmp(style->word, word) != 0)
+        style++;
+    return style;
 }
 
-assay_cell assay_doc_verdict_cell(const json_t *finding)
+assay_cell assay_verdict_cell(const char *const *words, unsigned verdict)
 {
-    const struct word *word = word_for(assay_record_text(finding, "verdict"));
+    const struct verdict_style *style = style_of(assay_enum_word(words, verdict));
 
-    return (assay_cell){ word->shown, .tone = word->tone };
+    return (assay_cell){ style->shown, .tone = style->tone };
 }
 
-assay_cell assay_doc_differences_cell(assay_document *doc, const json_t *finding)
+void assay_doc_notices(assay_document *doc, const assay_db_run *analysis)
 {
-    return (assay_cell){ .text = assay_doc_keep(doc, assay_differences_text(json_object_get(
-                                                         finding, "differences"))) };
-}
-
-void assay_doc_notices(assay_document *doc, const json_t *analysis)
-{
-    const json_t *notice;
-
     assay_doc_section(doc, "Notices", NULL);
     ASSAY_DOC_TABLE(doc, "Kind", "Notice");
     for (int faults = 1; faults >= (doc->length == ASSAY_FAULTS_ONLY); faults--) {
-        ASSAY_JSON_EACH (notice, assay_findings(analysis, "notice")) {
-            const char *host =
-                assay_record_is(notice, "kind", "run") ? assay_record_text(notice, "host") : "";
+        ASSAY_EACH_RECORD (notice, assay_notice, analysis) {
+            const char *host = notice->kind == ASSAY_NOTICE_RUN ? notice->host : "";
 
-            if (assay_is_fault(notice) == faults && assay_doc_has_room(doc))
-                ASSAY_DOC_ROW(
-                    doc,
-                    { faults ? "Fault" : "Note",
-                      .tone = faults ? ASSAY_TONE_BAD : ASSAY_TONE_DOUBT },
-                    { .text = assay_doc_join(doc, host, assay_record_text(notice, "text")) });
+            if (notice->fault == faults && assay_doc_has_room(doc))
+                ASSAY_DOC_ROW(doc,
+                              { faults ? "Fault" : "Note",
+                                .tone = faults ? ASSAY_TONE_BAD : ASSAY_TONE_DOUBT },
+                              { .text = ASSAY_DOC_JOIN(host, notice->text) });
         }
     }
     assay_doc_end_table(doc);
 }
 
-static void write_verdict(assay_document *doc, const struct kind *kind, const json_t *analysis,
-                          const json_t *summary)
+static void write_headline(assay_document *doc, const struct report *report,
+                           const assay_summary *summary, bool complete)
 {
-    const struct word *word = word_for(assay_record_text(summary, "verdict"));
-    assay_headline verdict = { kind->title, .tone = word->tone, .word = word->shown,
-                               .sentence = assay_record_text(summary, "text") };
+    assay_cell verdict = assay_verdict_cell(assay_summary_words, summary->verdict);
+    assay_headline headline = { report->title, verdict.tone, verdict.text,
+                                .sentence = summary->text };
 
-    if (!json_object_get(analysis, "end"))
-        verdict.sentence = assay_doc_text(doc, "%s The findings are cut short.", verdict.sentence);
-    for (size_t i = 0; kind->counted[i]; i++) {
-        word = word_for(kind->counted[i]);
-        verdict.counts[i].name = word->shown;
-        verdict.counts[i].tone = word->tone;
-        verdict.counts[i].count = (size_t)fmin(
-            fmax(assay_record_number(json_object_get(summary, "counts"), word->name), 0), 1e15);
+    if (!complete)
+        headline.sentence = assay_internf("%s The findings are cut short.", summary->text);
+    for (size_t i = 0; report->counted[i]; i++) {
+        const struct verdict_style *style = style_of(report->counted[i]);
+
+        headline.counts[i].name = style->shown;
+        headline.counts[i].tone = style->tone;
+        headline.counts[i].count =
+            (size_t)fmin(fmax(assay_values_number(&summary->counts, style->word), 0), 1e15);
     }
-    assay_doc_verdict(doc, &verdict);
+    assay_doc_headline(doc, &headline);
 }
 
-static void write_analysis(assay_document *doc, json_t *analysis)
+void assay_doc_analysis(assay_document *doc, const assay_db_run *analysis)
 {
-    const json_t *summary = json_array_get(assay_findings(analysis, "summary"), 0), *text;
-    json_t *alone = json_pack("[O]", analysis);
-    const struct kind *kind = kinds;
+    assay_analysis_kind kind = analysis->head->analysis;
+    const struct report *report = &reports[kind < ASSAY_COUNT_OF(reports) ? kind : 0];
+    const assay_summary *summary = ASSAY_NEXT_RECORD(assay_summary, analysis, &(size_t){ 0 });
 
-    while (*kind->name &&
-           !assay_record_is(json_object_get(analysis, "head"), "analysis", kind->name))
-        kind++;
-    write_verdict(doc, kind, analysis, summary);
-    kind->write(doc, analysis);
-    if (doc->length == ASSAY_IN_FULL) {
-        assay_doc_section(doc, "Method", NULL);
-        ASSAY_JSON_EACH (text, json_object_get(summary, "method"))
-            assay_doc_paragraph(doc, json_is_string(text) ? json_string_value(text) : "");
-        assay_doc_commands(doc, alone);
-    }
-    json_decref(alone);
+    summary = summary ? summary : ASSAY_NEW(&doc->arena, assay_summary);
+    write_headline(doc, report, summary, analysis->end != NULL);
+    report->write(doc, analysis);
+    if (doc->length != ASSAY_IN_FULL)
+        return;
+    assay_doc_section(doc, "Method", NULL);
+    ASSAY_EACH_VALUE (paragraph, summary->method)
+        assay_doc_paragraph(doc, paragraph);
+    assay_doc_commands(doc, &analysis, 1);
 }
 
-void assay_document_write(assay_document doc)
+void assay_document_write(assay_document doc, const assay_db *db)
 {
-    json_t *analysis;
-
-    doc.texts = json_array();
-    ASSAY_JSON_EACH (analysis, doc.dossier->analyses)
-        write_analysis(&doc, analysis);
-    if (json_array_size(doc.dossier->runs) || !doc.verdicts)
+    ASSAY_EACH_VALUE (run, db->runs) {
+        if (run->head->analysis)
+            assay_doc_analysis(&doc, run);
+        else if (assay_db_run_is_measurement(run))
+            ASSAY_APPEND(&doc.arena, doc.runs, run);
+    }
+    if (doc.runs.count || !doc.headlines)
         assay_doc_runs(&doc);
-    json_decref(doc.texts);
+    assay_arena_free(&doc.arena);
 }

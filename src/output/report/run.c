@@ -1,334 +1,345 @@
-/* The report on runs: the verdict, the faults, and each rate beside its limit. */
-#include <stdlib.h>
-
+/* The report on runs: the verdict, the faults, and each rate beside its peak. */
+#include "analysis/config_diff.h"
 #include "common/util.h"
-#include "output/report/by_model.h"
 #include "output/report/sections.h"
-#include "output/text/details.h"
-#include "results/json.h"
 
 #define MAX_MODELS 50
-#define MAX_SHEETS 16 /* a node of eight cards, through two back ends */
+#define MAX_DEVICE_TABLES 16 /* a node of eight cards, through two back ends */
 
 typedef struct {
-    size_t devices, hosts, failed_devices;
+    assay_tally devices, hosts, failed_devices;
+    size_t passed, slow, failed, unsupported;
     size_t faulty_runs, unfinished_runs; /* for other causes than a result */
-} census;
+} totals;
 
-static census take_census(const assay_dossier *dossier)
+/* The runs of one device share a table while it is described alike and repeats no workload. */
+typedef struct {
+    const assay_model_results *model;
+    ASSAY_LIST(const assay_device_run *) device_runs;
+    assay_tally workloads; /* their keys */
+} device_table;
+
+typedef struct {
+    device_table items[MAX_DEVICE_TABLES];
+    size_t count;
+} device_tables;
+
+static void count_device_run(assay_arena *arena, totals *t, const assay_device_run *entry)
 {
-    json_t *devices = json_object(), *hosts = json_object(), *failed = json_object();
-    const json_t *subject, *run;
-    census c = { 0 };
+    const char *hardware = assay_device_on_host(entry->device);
 
-    ASSAY_JSON_EACH (subject, dossier->subjects) {
-        const json_t *device = json_object_get(subject, "device");
-        char *hardware = assay_json_device_on_host(device);
-
-        assay_count_up(devices, hardware);
-        json_object_set(hosts, assay_record_text(device, "host"), json_null());
-        if (json_array_size(json_object_get(subject, "failed")))
-            assay_count_up(failed, hardware);
-        free(hardware);
+    assay_tally_add(arena, &t->devices, hardware);
+    assay_tally_add(arena, &t->hosts, entry->device->host);
+    ASSAY_EACH_VALUE (result, entry->results) {
+        t->passed += result->status == ASSAY_STATUS_PASSED;
+        t->slow += assay_result_is_slow(result);
+        t->unsupported += result->status == ASSAY_STATUS_UNSUPPORTED;
+        if (assay_status_is_failure(result->status)) {
+            t->failed++;
+            assay_tally_add(arena, &t->failed_devices, hardware);
+        }
     }
-    ASSAY_JSON_EACH (run, dossier->runs) {
-        json_t *problems = assay_run_problems(run);
-        double status = assay_record_number(json_object_get(run, "end"), "exit");
-
-        if (json_array_size(problems) && status == ASSAY_EXIT_FAULT)
-            c.faulty_runs++;
-        else if (json_array_size(problems))
-            c.unfinished_runs++;
-        json_decref(problems);
-    }
-    c.devices = json_object_size(devices);
-    c.hosts = json_object_size(hosts);
-    c.failed_devices = json_object_size(failed);
-    json_decref(devices);
-    json_decref(hosts);
-    json_decref(failed);
-    return c;
 }
 
-static void write_verdict(assay_document *doc, census c)
+static totals count_runs(assay_document *doc)
 {
-    const size_t *rows = doc->dossier->rows;
-    size_t passed = rows[ASSAY_ROW_PASSED], failed = rows[ASSAY_ROW_FAILED];
-    size_t slow = json_array_size(doc->dossier->slow);
-    assay_headline v = { .title = "Device report",
-                         .tone = ASSAY_TONE_BAD,
-                         .word = "Failed",
-                         .counts = {
-                             { "Devices", c.devices, ASSAY_TONE_PLAIN },
-                             { "Hosts", c.hosts, ASSAY_TONE_PLAIN },
-                             { "Passed", passed, ASSAY_TONE_GOOD },
-                             { "Slow", slow, ASSAY_TONE_DOUBT },
-                             { "Failed", failed, ASSAY_TONE_BAD },
-                             { "Unsupported", rows[ASSAY_ROW_UNSUPPORTED], ASSAY_TONE_PLAIN } } };
+    totals t = { 0 };
 
-    if (failed) {
-        v.sentence = assay_doc_text(doc, "%zu of %s failed, on %zu of %s.", failed,
-                                    assay_doc_count(doc, passed + failed, "result"),
-                                    c.failed_devices, assay_doc_count(doc, c.devices, "device"));
-    } else if (c.faulty_runs) {
-        v.sentence =
-            assay_doc_text(doc, "No result failed, but %s found a fault outside the results.",
-                           assay_doc_count(doc, c.faulty_runs, "run"));
-    } else if (!passed) {
-        v.tone = ASSAY_TONE_DOUBT;
-        v.word = "Nothing measured";
-        v.sentence = "No result passed, and none failed.";
-    } else if (c.unfinished_runs) {
-        v.tone = ASSAY_TONE_DOUBT;
-        v.word = "Incomplete";
-        v.sentence = assay_doc_text(doc, "No result failed, but %s did not finish as asked.",
-                                    assay_doc_count(doc, c.unfinished_runs, "run"));
-    } else if (slow) {
-        v.tone = ASSAY_TONE_DOUBT;
-        v.word = "Slow";
-        v.sentence = assay_doc_text(
-            doc, "Every checked output was correct, but %zu of %s %s slow for the hardware.", slow,
-            assay_doc_count(doc, passed, "result"), slow == 1 ? "is" : "are");
+    ASSAY_EACH_VALUE (run, doc->runs) {
+        ASSAY_EACH_VALUE (entry, run->devices)
+            count_device_run(&doc->arena, &t, entry);
+        if (!assay_describe_problems(&doc->arena, run).count)
+            continue;
+        if (run->end && run->end->exit_status == ASSAY_EXIT_FAULT)
+            t.faulty_runs++;
+        else
+            t.unfinished_runs++;
+    }
+    return t;
+}
+
+static void write_headline(assay_document *doc, const totals *t)
+{
+    const char *devices = assay_doc_count(t->devices.count, "device");
+    const char *results = assay_doc_count(t->passed + t->failed, "result");
+    assay_headline h = { "Device report", ASSAY_TONE_BAD, "Failed",
+                         .counts = { { "Devices", t->devices.count, ASSAY_TONE_PLAIN },
+                                     { "Hosts", t->hosts.count, ASSAY_TONE_PLAIN },
+                                     { "Passed", t->passed, ASSAY_TONE_GOOD },
+                                     { "Slow", t->slow, ASSAY_TONE_DOUBT },
+                                     { "Failed", t->failed, ASSAY_TONE_BAD },
+                                     { "Unsupported", t->unsupported, ASSAY_TONE_PLAIN } } };
+
+    if (t->failed) {
+        h.sentence = assay_internf("%zu of %s failed, on %zu of %s.", t->failed, results,
+                                   t->failed_devices.count, devices);
+    } else if (t->faulty_runs) {
+        h.sentence = assay_internf("No result failed, but %s found a fault outside the results.",
+                                   assay_doc_count(t->faulty_runs, "run"));
+    } else if (!t->passed) {
+        h.tone = ASSAY_TONE_DOUBT;
+        h.word = "Nothing measured";
+        h.sentence = "No result passed, and none failed.";
+    } else if (t->unfinished_runs) {
+        h.tone = ASSAY_TONE_DOUBT;
+        h.word = "Incomplete";
+        h.sentence = assay_internf("No result failed, but %s did not finish as asked.",
+                                   assay_doc_count(t->unfinished_runs, "run"));
+    } else if (t->slow) {
+        h.tone = ASSAY_TONE_DOUBT;
+        h.word = "Slow";
+        h.sentence = assay_internf(
+            "Every checked output was correct, but %zu of %s %s slow for the hardware.", t->slow,
+            results, t->slow == 1 ? "is" : "are");
     } else {
-        v.tone = ASSAY_TONE_GOOD;
-        v.word = "Passed";
-        v.sentence = assay_doc_text(doc, "Every checked output was correct: %s on %s.",
-                                    assay_doc_count(doc, passed, "result"),
-                                    assay_doc_count(doc, c.devices, "device"));
+        h.tone = ASSAY_TONE_GOOD;
+        h.word = "Passed";
+        h.sentence = assay_internf("Every checked output was correct: %s on %s.", results, devices);
     }
-    assay_doc_verdict(doc, &v);
+    assay_doc_headline(doc, &h);
 }
 
-static const char *remarks_on(assay_document *doc, const json_t *result)
+static const char *remarks_on(const assay_result *result)
 {
-    static const char *const keys[] = { "reason", "cause", "note" };
-    const char *text = assay_prose_cache(result);
+    const assay_result_detail *detail = result->detail;
+    assay_label energy = assay_describe_energy(result);
+    const char *times = "";
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(keys); i++)
-        text = assay_doc_join(doc, text, assay_record_text(result, keys[i]));
-    if (*assay_prose_energy(result).text)
-        text = assay_doc_join(
-            doc, text, assay_doc_text(doc, "%s a unit of work", assay_prose_energy(result).text));
-    if (assay_json_result_figure(result, "communication_seconds") >= 0)
-        text = assay_doc_join(
-            doc, text,
-            assay_doc_text(
-                doc, "computing %s, communicating %s",
-                assay_text_seconds(assay_record_number(result, "compute_seconds")).text,
-                assay_text_seconds(assay_record_number(result, "communication_seconds")).text));
-    return text;
+    if (result->status == ASSAY_STATUS_PASSED && detail->communication_seconds >= 0)
+        times = assay_internf("computing %s, communicating %s",
+                              assay_text_seconds(assay_real_or_zero(detail->compute_seconds)).text,
+                              assay_text_seconds(detail->communication_seconds).text);
+    return ASSAY_DOC_JOIN(assay_describe_cache(result), result->reason, result->cause, result->note,
+                          *energy.text ? assay_internf("%s a unit of work", energy.text) : "",
+                          times);
 }
 
-static assay_cell status_cell(const json_t *result)
+static assay_cell case_cell(const assay_result *result)
 {
-    static const assay_tone tones[] = { ASSAY_TONE_GOOD, ASSAY_TONE_FAINT, ASSAY_TONE_BAD };
-    const char *status = assay_record_text(result, "status");
+    return assay_placed_workload_cell(result->workload, result->rank, result->peer);
+}
 
-    if (assay_row_is_slow(result))
-        return (assay_cell){ .text = "passed, slow", .tone = ASSAY_TONE_DOUBT };
-    if (assay_record_is(result, "verdict", "ok") &&
-        assay_row_outcome_of(result) == ASSAY_ROW_PASSED)
-        status = "passed, ok";
-    return (assay_cell){ .text = *status ? status : "unknown",
-                         .tone = tones[assay_row_outcome_of(result)] };
+static assay_cell status_cell(const assay_result *result)
+{
+    if (assay_result_is_slow(result))
+        return (assay_cell){ "passed, slow", .tone = ASSAY_TONE_DOUBT };
+    if (result->status == ASSAY_STATUS_PASSED)
+        return (assay_cell){ result->verdict == ASSAY_SPEED_OK ? "passed, ok" : "passed",
+                             .tone = ASSAY_TONE_GOOD };
+    return (assay_cell){
+        result->status ? assay_enum_word(assay_status_words, result->status) : "unknown",
+        .tone = assay_status_is_failure(result->status) ? ASSAY_TONE_BAD : ASSAY_TONE_FAINT
+    };
 }
 
 static void write_faults(assay_document *doc)
 {
-    const json_t *subject, *result, *run, *problem;
-
     assay_doc_section(doc, "Faults", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "Case", "Check", "Reason");
-    ASSAY_JSON_EACH (subject, doc->dossier->subjects)
-        ASSAY_JSON_EACH (result, json_object_get(subject, "failed"))
-            if (assay_doc_has_room(doc))
-                ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, result),
-                              assay_doc_row_cell(doc, result), status_cell(result),
-                              { .text = remarks_on(doc, result) });
+    ASSAY_EACH_VALUE (run, doc->runs)
+        ASSAY_EACH_VALUE (entry, run->devices)
+            ASSAY_EACH_VALUE (result, entry->results)
+                if (assay_status_is_failure(result->status) && assay_doc_has_room(doc))
+                    ASSAY_DOC_ROW(doc, assay_device_cell(result->device), case_cell(result),
+                                  status_cell(result), { .text = remarks_on(result) });
     assay_doc_end_table(doc);
     ASSAY_DOC_TABLE(doc, "Run", "Problem");
-    ASSAY_JSON_EACH (run, doc->dossier->runs) {
-        const json_t *head = json_object_get(run, "head");
-        json_t *problems = assay_run_problems(run);
+    ASSAY_EACH_VALUE (run, doc->runs) {
+        assay_texts problems = assay_describe_problems(&doc->arena, run);
 
-        ASSAY_JSON_EACH (problem, problems)
+        ASSAY_EACH_VALUE (problem, problems)
             if (assay_doc_has_room(doc))
-                ASSAY_DOC_ROW(doc,
-                              { .text = assay_record_text(head, "host"),
-                                .detail = assay_record_text(head, "run") },
-                              { .text = json_string_value(problem) });
-        json_decref(problems);
+                ASSAY_DOC_ROW(doc, { run->head->host, .detail = run->id }, { .text = problem });
     }
     assay_doc_end_table(doc);
 }
 
-static void write_slow(assay_document *doc)
+static void write_slow_results(assay_document *doc)
 {
-    const json_t *result;
-
     assay_doc_section(doc, "Slow results",
                       "These are correct, but below the floor that a healthy device reaches.");
     ASSAY_DOC_TABLE(doc, "Device", "Case", ">Median", ">Floor", "Cause");
-    ASSAY_JSON_EACH (result, doc->dossier->slow)
-        if (assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, result), assay_doc_row_cell(doc, result),
-                          assay_doc_rate_cell(doc, result, "median", result),
-                          assay_doc_rate_cell(doc, result, "floor", result),
-                          { .text = assay_record_text(result, "cause") });
+    ASSAY_EACH_VALUE (run, doc->runs)
+        ASSAY_EACH_RECORD (result, assay_result, run)
+            if (assay_result_is_slow(result) && assay_doc_has_room(doc))
+                ASSAY_DOC_ROW(doc, assay_device_cell(result->device), case_cell(result),
+                              assay_figure_cell(result->median, result->workload->unit),
+                              assay_figure_cell(result->threshold, result->workload->unit),
+                              { .text = result->cause });
     assay_doc_end_table(doc);
 }
 
-static void write_growth(assay_document *doc)
+static void write_counter_growth(assay_document *doc)
 {
-    const json_t *record;
-
     assay_doc_section(doc, "Error counters that grew", NULL);
     ASSAY_DOC_TABLE(doc, "Device", "During the run");
-    ASSAY_JSON_EACH (record, doc->dossier->records)
-        if (assay_record_is(record, "record", "health") &&
-            json_object_size(json_object_get(record, "growth")) && assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(doc, assay_doc_device_cell(doc, record),
-                          { .text = assay_doc_keep(doc, assay_prose_growth(record)) });
+    ASSAY_EACH_VALUE (run, doc->runs) {
+        ASSAY_EACH_RECORD (health, assay_health, run) {
+            const char *growth = assay_describe_growth(health);
+
+            if (*growth && assay_doc_has_room(doc))
+                ASSAY_DOC_ROW(doc, assay_device_cell(health->device), { .text = growth });
+        }
+    }
     assay_doc_end_table(doc);
 }
 
-/* Where there is a chart, a sweep has only its last row in the table, and those that failed. */
-static bool is_charted(const assay_document *doc, const json_t *model, const json_t *result)
+/* Where there is a chart, a table has only a sweep's last point, and those that failed. */
+static bool is_charted(const assay_document *doc, const assay_result_set *set)
 {
-    return doc->medium->chart && assay_is_inside_sweep(model, result);
+    return doc->renderer->chart && set->inside_sweep;
 }
 
-static void write_result(assay_document *doc, const json_t *result)
+static void write_result(assay_document *doc, const assay_result *result)
 {
-    const char *unit = assay_record_text(result, "unit");
-    assay_label interval = assay_json_result_interval(result);
+    assay_label interval = assay_describe_interval(result);
     assay_cell check = status_cell(result);
 
-    check.detail = remarks_on(doc, result);
-    ASSAY_DOC_ROW(
-        doc, assay_doc_row_cell(doc, result),
-        { .text = assay_doc_figure(doc, assay_json_result_figure(result, "median"), unit) },
-        { .text = *interval.text == '+' ? assay_doc_text(doc, "±%s", interval.text + 3) : "" },
-        { .text = assay_doc_figure(doc, assay_json_result_figure(result, "limit"), "") },
-        assay_doc_bar_cell(doc, assay_json_result_share(result)), check);
+    check.detail = remarks_on(result);
+    ASSAY_DOC_ROW(doc, case_cell(result), assay_figure_cell(result->median, result->workload->unit),
+                  { .text = *interval.text == '+' ? assay_internf("±%s", interval.text + 3) : "" },
+                  assay_figure_cell(result->peak, ""),
+                  assay_share_cell(result->workload->better, result->median, result->peak), check);
 }
 
-static void write_sheet(assay_document *doc, const json_t *model, const json_t *sheet)
+static void write_device_table(assay_document *doc, const device_table *table)
 {
-    const json_t *device = json_object_get(sheet, "device"), *result;
-    const char *about = assay_record_text(device, "device");
-    size_t others = (size_t)assay_record_number(sheet, "runs") - 1;
+    const assay_device_run *first = table->device_runs.items[0];
+    const char *about =
+        ASSAY_DOC_JOIN(first->device->id, doc->runs.count > 1 ? first->run->head->started : "");
 
-    if (json_array_size(doc->dossier->runs) > 1)
-        about = assay_doc_join(doc, about,
-                               assay_record_text(json_object_get(sheet, "head"), "started"));
-    if (others)
-        about = assay_doc_text(doc, "%s and %s", about, assay_doc_count(doc, others, "other run"));
-    assay_doc_subsection(doc, assay_record_text(model, "title"));
+    if (table->device_runs.count > 1)
+        about = assay_internf("%s and %s", about,
+                              assay_doc_count(table->device_runs.count - 1, "other run"));
+    assay_doc_subsection(doc, table->model->title);
     assay_doc_paragraph(
-        doc, assay_doc_join(doc, about, assay_doc_value(doc, "warning: ", device, "warning")));
+        doc, ASSAY_DOC_JOIN(about, assay_doc_labelled("warning:", first->device->warning)));
     ASSAY_DOC_TABLE(doc, "Case", ">Median", ">Interval", ">Limit", "Of limit", "Check");
-    ASSAY_JSON_EACH (result, json_object_get(sheet, "results"))
-        if ((assay_row_outcome_of(result) != ASSAY_ROW_PASSED || !is_charted(doc, model, result)) &&
-            assay_doc_has_room(doc))
-            write_result(doc, result);
-    assay_doc_end_table(doc);
-}
+    ASSAY_EACH_VALUE (entry, table->device_runs) {
+        ASSAY_EACH_VALUE (result, entry->results) {
+            const assay_result_set *set = ASSAY_MAP_FIND(table->model->sets, result->workload->key);
 
-static void write_group(assay_document *doc, const json_t *group, const assay_group_stats *spread)
-{
-    const json_t *first = json_array_get(group, 0), *result;
-    size_t passed = 0, unsupported;
-    assay_cell check;
-
-    ASSAY_JSON_EACH (result, group)
-        passed += assay_row_outcome_of(result) == ASSAY_ROW_PASSED;
-    unsupported = json_array_size(group) - passed - spread->failed;
-    check =
-        (assay_cell){ .text = assay_doc_text(doc, "%zu passed", passed),
-                      .detail =
-                          unsupported ? assay_doc_text(doc, "%zu unsupported", unsupported) : "",
-                      .tone = passed ? ASSAY_TONE_GOOD : ASSAY_TONE_FAINT };
-    if (spread->failed)
-        check = (assay_cell){ .text = assay_doc_text(doc, "%zu failed", spread->failed),
-                              .detail = assay_doc_join(doc, check.text, check.detail),
-                              .tone = ASSAY_TONE_BAD };
-    ASSAY_DOC_ROW(
-        doc, assay_doc_case_cell(doc, first),
-        { .text = assay_doc_figure(doc, spread->median, assay_record_text(first, "unit")) },
-        { .text = assay_doc_figure(doc, spread->limit, "") },
-        assay_doc_share_cell(doc, first, spread->median, spread->limit), check);
-}
-
-static void write_model(assay_document *doc, const json_t *model)
-{
-    const json_t *group;
-
-    assay_doc_subsection(doc, assay_record_text(model, "title"));
-    ASSAY_DOC_TABLE(doc, "Case", ">Median of all", ">Limit", "Of limit", "Check");
-    ASSAY_JSON_EACH_VALUE (group, json_object_get(model, "groups")) {
-        assay_group_stats spread = assay_group_stats_of(group);
-
-        if ((spread.failed || !is_charted(doc, model, json_array_get(group, 0))) &&
-            assay_doc_has_room(doc))
-            write_group(doc, group, &spread);
+            if ((result->status != ASSAY_STATUS_PASSED || !is_charted(doc, set)) &&
+                assay_doc_has_room(doc))
+                write_result(doc, result);
+        }
     }
     assay_doc_end_table(doc);
 }
 
-/* Gives each model its `sheets`, and returns whether they are few enough to show. */
-static bool make_sheets(json_t *models)
+static void write_result_set(assay_document *doc, const assay_result_set *set)
 {
-    size_t count = 0;
-    json_t *model;
+    size_t unsupported = set->results.count - set->passed - set->failed;
+    assay_cell check = { assay_internf("%zu passed", set->passed),
+                         unsupported ? assay_internf("%zu unsupported", unsupported) : "",
+                         .tone = set->passed ? ASSAY_TONE_GOOD : ASSAY_TONE_FAINT };
 
-    ASSAY_JSON_EACH_VALUE (model, models) {
-        json_object_set_new(model, "sheets", assay_model_sheets(model));
-        count += json_array_size(json_object_get(model, "sheets"));
-    }
-    return count <= MAX_SHEETS;
+    if (set->failed)
+        check = (assay_cell){ assay_internf("%zu failed", set->failed),
+                              ASSAY_DOC_JOIN(check.text, check.detail), .tone = ASSAY_TONE_BAD };
+    ASSAY_DOC_ROW(doc, assay_workload_cell(set->workload),
+                  assay_figure_cell(set->median, set->workload->unit),
+                  assay_figure_cell(set->peak, ""),
+                  assay_share_cell(set->workload->better, set->median, set->peak), check);
 }
 
-static void write_results(assay_document *doc, json_t *models, bool in_detail)
+static void write_model_tables(assay_document *doc, const assay_model_map *models)
 {
-    const json_t *model, *sheet;
-    size_t count = 0;
+    for (size_t i = 0; i < assay_min(models->count, MAX_MODELS); i++) {
+        assay_doc_subsection(doc, models->items[i]->title);
+        ASSAY_DOC_TABLE(doc, "Case", ">Median of all", ">Limit", "Of limit", "Check");
+        ASSAY_EACH_VALUE (set, models->items[i]->sets)
+            if ((set->failed || !is_charted(doc, set)) && assay_doc_has_room(doc))
+                write_result_set(doc, set);
+        assay_doc_end_table(doc);
+    }
+    if (models->count > MAX_MODELS)
+        assay_doc_paragraph(
+            doc, assay_internf("These are the first %d of %zu models.", MAX_MODELS, models->count));
+    if (doc->renderer->device_search)
+        doc->renderer->device_search(doc->out);
+}
+
+static bool is_described_alike(const assay_device_run *a, const assay_device_run *b)
+{
+    assay_config first = { .device = assay_config_of(a).device };
+    assay_arena arena = { 0 };
+    size_t differences = assay_config_diff(&arena, first, assay_config_of(b)).count;
+
+    assay_arena_free(&arena);
+    return differences == 0;
+}
+
+/* Returns the device's latest table if this run may join it, or else NULL. */
+static device_table *table_to_join(device_tables *tables, const assay_model_results *model,
+                                   const assay_device_run *entry)
+{
+    device_table *latest = NULL;
+
+    ASSAY_EACH (table, *tables)
+        if (table->model == model &&
+            assay_equal(table->device_runs.items[0]->device->id, entry->device->id))
+            latest = table;
+    if (!latest || !is_described_alike(latest->device_runs.items[0], entry))
+        return NULL;
+    ASSAY_EACH_VALUE (result, entry->results)
+        if (assay_tally_count(&latest->workloads, result->workload->key))
+            return NULL;
+    return latest;
+}
+
+/* Returns false if the devices need too many tables. */
+static bool plan_device_tables(assay_arena *arena, const assay_model_map *models,
+                               device_tables *tables)
+{
+    ASSAY_EACH_VALUE (model, *models) {
+        ASSAY_EACH_VALUE (entry, model->device_runs) {
+            device_table *table = table_to_join(tables, model, entry);
+
+            if (!table && tables->count == MAX_DEVICE_TABLES)
+                return false;
+            table = table ? table : &tables->items[tables->count++];
+            table->model = model;
+            ASSAY_APPEND(arena, table->device_runs, entry);
+            ASSAY_EACH_VALUE (result, entry->results)
+                assay_tally_add(arena, &table->workloads, result->workload->key);
+        }
+    }
+    return true;
+}
+
+static void write_results(assay_document *doc, const assay_model_map *models, bool few_devices)
+{
+    device_tables tables = { 0 };
 
     assay_doc_section(doc, "Results against the limit",
                       "A full bar is the most that the hardware can do, going by its clocks and "
                       "widths. A row has no bar where no limit is known.");
-    ASSAY_JSON_EACH_VALUE (model, models) {
-        if (in_detail)
-            ASSAY_JSON_EACH (sheet, json_object_get(model, "sheets"))
-                write_sheet(doc, model, sheet);
-        else if (count++ < MAX_MODELS)
-            write_model(doc, model);
+    if (!few_devices || !plan_device_tables(&doc->arena, models, &tables)) {
+        write_model_tables(doc, models);
+        return;
     }
-    if (count > MAX_MODELS)
-        assay_doc_paragraph(
-            doc, assay_doc_text(doc, "These are the first %d of %zu models.", MAX_MODELS, count));
-    if (!in_detail)
-        assay_doc_finder(doc);
+    ASSAY_EACH (table, tables)
+        write_device_table(doc, table);
 }
 
 void assay_doc_runs(assay_document *doc)
 {
-    json_t *models = assay_models_make(doc->dossier);
-    census c = take_census(doc->dossier);
-    bool few = c.devices <= ASSAY_MAX_IN_DETAIL;
+    assay_model_map models = assay_results_by_model(&doc->arena, &doc->runs);
+    totals t = count_runs(doc);
+    bool few_devices = t.devices.count <= ASSAY_MAX_IN_DETAIL;
 
-    write_verdict(doc, c);
+    write_headline(doc, &t);
     write_faults(doc);
-    write_slow(doc);
-    write_growth(doc);
+    write_slow_results(doc);
+    write_counter_growth(doc);
     assay_doc_burns(doc);
-    write_results(doc, models, few && make_sheets(models));
-    if (few)
+    write_results(doc, &models, few_devices);
+    if (few_devices)
         assay_doc_backends(doc);
-    assay_doc_sweeps(doc, models);
-    assay_doc_rooflines(doc, models);
-    assay_doc_distributions(doc, models);
+    assay_doc_sweeps(doc, &models);
+    assay_doc_rooflines(doc, &models);
+    assay_doc_distributions(doc, &models);
     assay_doc_inventory(doc);
     assay_doc_method(doc);
-    json_decref(models);
 }

@@ -1,88 +1,75 @@
 /* The report of assay screen. */
+#include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
+#include "common/util.h"
 #include "output/report/sections.h"
-#include "results/json.h"
 
-#define MAX_EXPLAINED 50 /* suspects, whose every flaw is listed */
+#define MAX_EXPLAINED 50 /* failed devices, whose every issue is listed */
 
-static void write_suspects(assay_document *doc, const json_t *devices)
+static void write_failed_devices(assay_document *doc, const assay_db_run *analysis)
 {
-    const json_t *device;
-
     assay_doc_section(doc, "Suspects, worst first", NULL);
     ASSAY_DOC_TABLE(doc, "Device", ">Shortfall", "Cause");
-    ASSAY_JSON_EACH (device, devices) {
-        bool slow = json_object_get(json_array_get(json_object_get(device, "flaws"), 0),
-                                    "shortfall") != NULL;
+    ASSAY_EACH_RECORD (screened, assay_screened, analysis) {
+        bool slow = screened->issues.count && !isnan(screened->issues.items[0].shortfall);
 
-        if (assay_is_fault(device) && assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(
-                doc, assay_doc_device_cell(doc, device),
-                { slow ? assay_doc_percent(doc, assay_number_or_nan(device, "shortfall"), false)
-                       : "-",
-                  .tone = ASSAY_TONE_BAD },
-                { .text = assay_record_text(device, "cause") });
+        if (screened->fault && assay_doc_has_room(doc))
+            ASSAY_DOC_ROW(doc, assay_device_cell(screened->device.id),
+                          { slow ? assay_doc_percent(screened->shortfall, false) : "-",
+                            .tone = ASSAY_TONE_BAD },
+                          { .text = screened->cause });
     }
     assay_doc_end_table(doc);
 }
 
-static void write_terms(assay_document *doc, const json_t *summary)
+static void write_requirements(assay_document *doc, const assay_summary *summary)
 {
-    const json_t *term;
-
     assay_doc_section(doc, "Contract", NULL);
     ASSAY_DOC_TABLE(doc, "Term", ">Met by", ">Worst", "Of limit");
-    ASSAY_JSON_EACH (term, json_object_get(summary, "terms")) {
-        double asked = assay_record_number(term, "asked"), met = assay_record_number(term, "met");
+    ASSAY_EACH (term, summary->terms) {
+        uint64_t met = assay_count_or_zero(term->met), asked = assay_count_or_zero(term->asked);
 
         if (assay_doc_has_room(doc))
-            ASSAY_DOC_ROW(doc, { .text = assay_record_text(term, "text") },
-                          { assay_doc_text(doc, "%.0f of %.0f", met, asked),
+            ASSAY_DOC_ROW(doc, { .text = term->text },
+                          { assay_internf("%" PRIu64 " of %" PRIu64, met, asked),
                             .tone = met < asked ? ASSAY_TONE_BAD : ASSAY_TONE_GOOD },
-                          assay_doc_rate_cell(doc, term, "worst", term),
-                          assay_doc_share_cell(doc, term, assay_number_or_nan(term, "worst"),
-                                               assay_number_or_nan(term, "limit")));
+                          assay_figure_cell(term->worst, term->unit),
+                          assay_share_cell(term->better, term->worst, term->peak));
     }
     assay_doc_end_table(doc);
 }
 
-static void write_cohort(assay_document *doc, const json_t *cohort)
+static void write_cohort(assay_document *doc, const assay_cohort *cohort)
 {
-    size_t bins[ASSAY_BINS];
-    double median = assay_number_or_nan(cohort, "median"),
-           failed = assay_record_number(cohort, "failed");
+    size_t bins[ASSAY_BINS] = { 0 };
 
-    for (size_t i = 0; i < ASSAY_BINS; i++)
-        bins[i] = (size_t)fmin(
-            fmax(json_number_value(json_array_get(json_object_get(cohort, "bins"), i)), 0), 1e15);
-    ASSAY_DOC_ROW(doc, assay_doc_case_cell(doc, cohort),
-                  { .text = assay_doc_value(doc, "", cohort, "count"),
-                    .detail = failed > 0 ? assay_doc_text(doc, "%g failed", failed) : "" },
-                  assay_doc_rate_cell(doc, cohort, "median", cohort),
-                  { .text = assay_doc_percent(doc, assay_number_or_nan(cohort, "sigma"), false) },
-                  assay_doc_bins_cell(doc, bins, assay_number_or_nan(cohort, "least"),
-                                      assay_number_or_nan(cohort, "most"), median,
-                                      assay_number_or_nan(cohort, "cutoff")),
-                  { .text = assay_doc_figure(doc, assay_number_or_nan(cohort, "cutoff"), "") },
-                  assay_doc_share_cell(doc, cohort, median, assay_number_or_nan(cohort, "limit")));
+    for (size_t i = 0; i < assay_min(cohort->bins.count, ASSAY_BINS); i++)
+        bins[i] = assay_count_or_zero(cohort->bins.items[i]);
+    ASSAY_DOC_ROW(
+        doc, assay_workload_cell(cohort->workload),
+        { assay_doc_integer(cohort->count),
+          .detail = cohort->failed > 0 ? assay_internf("%" PRId64 " failed", cohort->failed) : "" },
+        assay_figure_cell(cohort->median, cohort->workload->unit),
+        { .text = assay_doc_percent(cohort->sigma, false) },
+        assay_histogram_cell(bins, cohort->min, cohort->max, cohort->median, cohort->cutoff),
+        assay_figure_cell(cohort->cutoff, ""),
+        assay_share_cell(cohort->workload->better, cohort->median, cohort->peak));
 }
 
-static void write_cohorts(assay_document *doc, const json_t *cohorts)
+static void write_cohorts(assay_document *doc, const assay_db_run *analysis)
 {
     const char *present = "";
-    const json_t *cohort;
 
     assay_doc_section(doc, "Distributions",
                       "Devices of one model, back end and work. One beyond the cutoff is a suspect "
                       "by that case alone.");
     ASSAY_DOC_TABLE(doc, "Case", ">Devices", ">Median", ">Deviation", "Spread", ">Cutoff",
                     "Of limit");
-    ASSAY_JSON_EACH (cohort, cohorts) {
-        const char *model = assay_doc_keep(doc, assay_json_model_text(cohort));
+    ASSAY_EACH_RECORD (cohort, assay_cohort, analysis) {
+        const char *model = assay_describe_model(cohort->name, cohort->backend);
 
-        if (strcmp(model, present) != 0) {
+        if (!assay_equal(model, present)) {
             assay_doc_end_table(doc);
             assay_doc_subsection(doc, present = model);
         }
@@ -93,38 +80,37 @@ static void write_cohorts(assay_document *doc, const json_t *cohorts)
 }
 
 /* All that a vendor will ask for. */
-static void write_flaws(assay_document *doc, const json_t *devices)
+static void write_issues(assay_document *doc, const assay_screened *s)
 {
-    const json_t *device, *flaw;
-
-    assay_doc_section(doc, "The worst suspects in full", NULL);
-    ASSAY_JSON_EACH (device, devices) {
-        if (device_at == MAX_EXPLAINED || !assay_is_fault(device))
-            break;
-        assay_doc_subsection(doc, assay_record_text(device, "device"));
-        assay_doc_paragraph(doc, ASSAY_DOC_FACTS(doc, device, "", "name", "serial ", "serial",
-                                                 "PCI ", "pci", "", "link", "driver ", "driver",
-                                                 "firmware ", "firmware", "measured ", "time",
-                                                 "in run ", "measured_in"));
-        ASSAY_DOC_TABLE(doc, "Kind", "Flaw");
-        ASSAY_JSON_EACH (flaw, json_object_get(device, "flaws")) {
-            if (assay_doc_has_room(doc))
-                ASSAY_DOC_ROW(doc, { .text = assay_record_text(flaw, "kind") },
-                              { .text = assay_record_text(flaw, "text"),
-                                .detail = assay_doc_keep(doc, assay_json_work_text(flaw)) });
-        }
-        assay_doc_end_table(doc);
-    }
+    assay_doc_subsection(doc, s->device.id);
+    assay_doc_paragraph(doc, ASSAY_DOC_JOIN(s->device.name, assay_doc_labelled("serial", s->serial),
+                                            assay_doc_labelled("PCI", s->device.pci), s->link,
+                                            assay_doc_labelled("driver", s->driver),
+                                            assay_doc_labelled("firmware", s->firmware),
+                                            assay_doc_labelled("measured", s->time),
+                                            assay_doc_labelled("in run", s->measured_in)));
+    ASSAY_DOC_TABLE(doc, "Kind", "Flaw");
+    ASSAY_EACH (issue, s->issues)
+        if (assay_doc_has_room(doc))
+            ASSAY_DOC_ROW(doc, { .text = assay_enum_word(assay_issue_words, issue->kind) },
+                          { issue->text, .detail = assay_describe_workload(issue->workload) });
+    assay_doc_end_table(doc);
 }
 
-void assay_doc_screen(assay_document *doc, const json_t *analysis)
+void assay_doc_screen(assay_document *doc, const assay_db_run *analysis)
 {
-    write_suspects(doc, assay_findings(analysis, "screened"));
+    const assay_summary *summary = ASSAY_NEXT_RECORD(assay_summary, analysis, &(size_t){ 0 });
+    size_t explained = 0;
+
+    write_failed_devices(doc, analysis);
     assay_doc_notices(doc, analysis);
-    if (doc->length != ASSAY_FAULTS_ONLY)
-        write_terms(doc, json_array_get(assay_findings(analysis, "summary"), 0));
+    if (summary && doc->length != ASSAY_FAULTS_ONLY)
+        write_requirements(doc, summary);
     if (doc->length != ASSAY_IN_FULL)
         return;
-    write_cohorts(doc, assay_findings(analysis, "cohort"));
-    write_flaws(doc, assay_findings(analysis, "screened"));
+    write_cohorts(doc, analysis);
+    assay_doc_section(doc, "The worst suspects in full", NULL);
+    ASSAY_EACH_RECORD (screened, assay_screened, analysis)
+        if (screened->fault && explained++ < MAX_EXPLAINED)
+            write_issues(doc, screened);
 }

@@ -7,8 +7,8 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "output/text/details.h"
 #include "output/xml_escape.h"
+#include "results/describe.h"
 
 /* The edges of the picture, and of the plot in it. */
 enum {
@@ -20,7 +20,7 @@ enum {
     BOTTOM = 256
 };
 
-#define COLOURS 8    /* in page.css */
+#define COLOURS 8    /* in to_html.css */
 #define MAX_DOTS 120 /* a longer curve is a line alone */
 #define MAX_TICKS 12
 #define DAY_S 86400.0
@@ -80,25 +80,25 @@ static void include(axis *a, double value)
 }
 
 /* 1, 2 or 5 times a power of ten. */
-static double round_step(double least)
+static double round_step(double min)
 {
-    double power = pow(10, floor(log10(least)));
+    double power = pow(10, floor(log10(min)));
 
-    return power * (least <= power ? 1 : least <= 2 * power ? 2 : least <= 5 * power ? 5 : 10);
+    return power * (min <= power ? 1 : min <= 2 * power ? 2 : min <= 5 * power ? 5 : 10);
 }
 
-static double time_step(double least)
+static double time_step(double min)
 {
     static const double steps[] = { 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600 };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(steps); i++)
-        if (steps[i] >= least)
+        if (steps[i] >= min)
             return steps[i];
-    return ceil(least / DAY_S) * DAY_S;
+    return ceil(min / DAY_S) * DAY_S;
 }
 
 /* Widens the axis a little, and chooses the distance between its ticks. */
-static void settle(axis *a)
+static void fit_axis(axis *a)
 {
     double margin;
 
@@ -133,7 +133,7 @@ static void settle(axis *a)
     }
 }
 
-static assay_label spell(const axis *a, double value)
+static assay_label tick_label(const axis *a, double value)
 {
     assay_label label = { "" };
     time_t seconds = (time_t)value;
@@ -155,9 +155,9 @@ static void write_ticks(FILE *out, const axis *a, bool upright)
 
     for (int i = 0; i < MAX_TICKS && (first + i) * a->step <= a->high + a->step / 1e6; i++) {
         double tick = (first + i) * a->step, at = position(a, tick);
-        assay_label label = spell(a, a->scale == ASSAY_SCALE_LOG     ? pow(10, tick)
-                                     : a->scale == ASSAY_SCALE_COUNT ? exp2(tick)
-                                                                     : tick);
+        assay_label label = tick_label(a, a->scale == ASSAY_SCALE_LOG     ? pow(10, tick)
+                                          : a->scale == ASSAY_SCALE_COUNT ? exp2(tick)
+                                                                          : tick);
 
         if (upright)
             fprintf(out,
@@ -204,8 +204,8 @@ static void write_points(FILE *out, const assay_chart_line *series, size_t colou
 
         write_dot(out, colour, place(x, point.x), place(y, point.y));
         assay_markup_between(out, "<title>", series->name, ": ");
-        fprintf(out, "%s at %s</title></path>", assay_prose_figure(point.y).text,
-                spell(x, point.x).text);
+        fprintf(out, "%s at %s</title></path>", assay_describe_figure(point.y).text,
+                tick_label(x, point.x).text);
     }
     fputs("</g>", out);
 }
@@ -260,8 +260,8 @@ void assay_chart_write(const assay_chart *chart, FILE *out)
     }
     if (x.low > x.high)
         return;
-    settle(&x);
-    settle(&y);
+    fit_axis(&x);
+    fit_axis(&y);
     assay_markup_between(out, "<figure><figcaption>", chart->title, "</figcaption>");
     fprintf(out, "<svg role=\"img\" viewBox=\"0 0 %d %d\"", WIDTH, HEIGHT);
     assay_markup_between(out, " aria-label=\"", chart->title, "\">");

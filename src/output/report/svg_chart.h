@@ -1,11 +1,12 @@
-/* Pictures, as SVG for a page that has page.css. Values that cannot be drawn are left out. */
+/* Charts, as SVG for a page styled by to_html.css. Undrawable values are left out. */
 #ifndef ASSAY_OUTPUT_REPORT_SVG_CHART_H
 #define ASSAY_OUTPUT_REPORT_SVG_CHART_H
 
 #include <stddef.h>
 #include <stdio.h>
 
-#define ASSAY_MAX_SERIES 44 /* as many as colours and shapes tell apart, and four guides */
+/* A chart has as many series as colours and shapes tell apart, and four guide lines. */
+#define ASSAY_MAX_SERIES 44
 
 typedef enum {
     ASSAY_SCALE_FROM_ZERO,

@@ -1,9 +1,10 @@
-/* The report as one page that needs nothing else. Only its finder needs a script. */
+/* The report as one page that needs nothing else. Only its device search needs a script. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/util.h"
+#include "output/format.h"
 #include "output/report/sections.h"
 #include "output/xml_escape.h"
 
@@ -25,7 +26,7 @@ static void write_lines(FILE *out, const char *const *lines)
         fputs(*lines, out);
 }
 
-static void write_head(FILE *out, const assay_headline *verdict)
+static void write_head(FILE *out, const assay_headline *headline)
 {
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -33,24 +34,26 @@ static void write_head(FILE *out, const assay_headline *verdict)
             "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
             "<title>%s: %s</title>\n<style>\n",
-            verdict->title, verdict->word);
+            headline->title, headline->word);
     write_lines(out, style);
     fputs("</style>\n</head>\n<body>\n<main>\n", out);
 }
 
-static void write_verdict(FILE *out, const assay_headline *verdict)
+static void write_headline(const assay_document *doc, const assay_headline *headline)
 {
-    if (verdict->is_first)
-        write_head(out, verdict);
+    FILE *out = doc->out;
+
+    if (!doc->headlines)
+        write_head(out, headline);
     fprintf(out,
             "<header><b>assay</b> %s</header>\n"
             "<div class=\"verdict %s\"><h1>%s</h1>",
-            verdict->title, tones[verdict->tone], verdict->word);
-    assay_markup_between(out, "<p>", verdict->sentence, "</p></div>\n<dl>");
-    for (size_t i = 0; verdict->counts[i].name; i++)
-        fprintf(out, "<div><dt>%s</dt><dd class=\"%s\">%zu</dd></div>", verdict->counts[i].name,
-                tones[verdict->counts[i].count ? verdict->counts[i].tone : ASSAY_TONE_FAINT],
-                verdict->counts[i].count);
+            headline->title, tones[headline->tone], headline->word);
+    assay_markup_between(out, "<p>", headline->sentence, "</p></div>\n<dl>");
+    for (size_t i = 0; headline->counts[i].name; i++)
+        fprintf(out, "<div><dt>%s</dt><dd class=\"%s\">%zu</dd></div>", headline->counts[i].name,
+                tones[headline->counts[i].count ? headline->counts[i].tone : ASSAY_TONE_FAINT],
+                headline->counts[i].count);
     fputs("</dl>\n", out);
 }
 
@@ -65,13 +68,13 @@ static void write_paragraph(FILE *out, const char *text)
     assay_markup_between(out, "<p>", text, "</p>\n");
 }
 
-static void begin_table(FILE *out, const assay_heading *columns, size_t count)
+static void begin_table(const assay_document *doc)
 {
-    fputs("<div class=\"table\"><table>\n<thead><tr>", out);
-    for (size_t i = 0; i < count; i++)
-        assay_markup_between(out, columns[i].numeric ? "<th class=\"number\">" : "<th>",
-                             columns[i].name, "</th>");
-    fputs("</tr></thead>\n<tbody>\n", out);
+    fputs("<div class=\"table\"><table>\n<thead><tr>", doc->out);
+    for (size_t i = 0; i < doc->column_count; i++)
+        assay_markup_between(doc->out, doc->columns[i].numeric ? "<th class=\"number\">" : "<th>",
+                             doc->columns[i].name, "</th>");
+    fputs("</tr></thead>\n<tbody>\n", doc->out);
 }
 
 /* From 0 to 100, whatever the value. */
@@ -84,15 +87,15 @@ static double percent(double fraction)
 static void write_bins(FILE *out, const assay_cell *cell)
 {
     double left = 2 * percent(cell->low), width = (2 * percent(cell->high) - left) / ASSAY_BINS;
-    size_t most = 0;
+    size_t max = 0;
 
     for (size_t i = 0; i < ASSAY_BINS; i++)
-        most = assay_max(most, cell->bins[i]);
+        max = assay_max(max, cell->bins[i]);
     fputs("<svg class=\"bins\" viewBox=\"-1 0 202 27\"><path class=\"fill\" d=\"", out);
     for (size_t i = 0; i < ASSAY_BINS; i++) {
         if (cell->bins[i])
             fprintf(out, "M%.2f 26h%.2fv-%.1fh-%.2fz", left + (double)i * width, fmax(width, 2),
-                    3 + 22 * (double)cell->bins[i] / (double)most, fmax(width, 2));
+                    3 + 22 * (double)cell->bins[i] / (double)max, fmax(width, 2));
     }
     fputs("\"/><path class=\"axis\" d=\"M0 26.5H200\"/>", out);
     if (!isnan(cell->value))
@@ -121,17 +124,18 @@ static void write_glyph(FILE *out, const assay_cell *cell)
     }
 }
 
-static void write_row(FILE *out, const assay_heading *columns, const assay_cell *cells,
-                      size_t count)
+static void write_row(const assay_document *doc, const assay_cell *cells)
 {
+    FILE *out = doc->out;
+
     fputs("<tr>", out);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < doc->column_count; i++) {
         const assay_cell *cell = &cells[i];
 
         fprintf(out, "<td class=\"%s%s\">", tones[cell->tone],
-                cell->glyph          ? " glyph"
-                : columns[i].numeric ? " number"
-                                     : "");
+                cell->glyph               ? " glyph"
+                : doc->columns[i].numeric ? " number"
+                                          : "");
         write_glyph(out, cell);
         assay_markup_text(out, cell->text ? cell->text : "");
         if (cell->detail && *cell->detail)
@@ -141,12 +145,12 @@ static void write_row(FILE *out, const assay_heading *columns, const assay_cell 
     fputs("</tr>\n", out);
 }
 
-static void end_table(FILE *out)
+static void end_table(const assay_document *doc)
 {
-    fputs("</tbody></table></div>\n", out);
+    fputs("</tbody></table></div>\n", doc->out);
 }
 
-static void write_finder(FILE *out)
+static void write_device_search(FILE *out)
 {
     fputs("<form id=\"finder\" hidden><h3><label for=\"sought\">One device's results</label></h3>"
           "<input id=\"sought\" type=\"search\" placeholder=\"Host name or UUID\" required> "
@@ -155,11 +159,9 @@ static void write_finder(FILE *out)
 }
 
 /* In JSON a "<" can only be inside a string, where it may be escaped. */
-static void write_record(FILE *out, const json_t *record)
+static void write_record(void *out, const assay_record *record)
 {
-    char *line = json_dumps(record, JSON_COMPACT);
-
-    for (const char *at = line; at && *at;) {
+    for (const char *at = record->json; *at;) {
         size_t length = strcspn(at, "<");
 
         fwrite(at, 1, length, out);
@@ -170,37 +172,37 @@ static void write_record(FILE *out, const json_t *record)
         }
     }
     fputc('\n', out);
-    free(line);
+}
+
+static void count_record(void *count, const assay_record *record)
+{
+    (void)record;
+    ++*(size_t *)count;
 }
 
 /* The records come last, so that a browser shows the report while it still reads a fleet's. */
-static void finish(assay_page *page)
+static void finish(assay_printer *printer)
 {
-    static const assay_renderer medium = { .verdict = write_verdict,
-                                           .heading = write_heading,
-                                           .paragraph = write_paragraph,
-                                           .begin_table = begin_table,
-                                           .row = write_row,
-                                           .end_table = end_table,
-                                           .chart = assay_chart_write,
-                                           .finder = write_finder };
-    assay_dossier *dossier = page->state;
-    const json_t *record;
+    static const assay_renderer renderer = { write_headline,    write_heading,      write_paragraph,
+                                             begin_table,       write_row,          end_table,
+                                             assay_chart_write, write_device_search };
+    FILE *out = printer->out;
+    size_t records = 0;
 
-    assay_document_write((assay_document){ &medium, dossier, page->out, .length = ASSAY_IN_FULL });
-    fprintf(page->out,
+    assay_document_write((assay_document){ &renderer, .out = out }, printer->db);
+    ASSAY_EACH_VALUE (run, printer->db->runs)
+        assay_db_run_visit(run, count_record, &records);
+    fprintf(out,
             "<footer>This file holds the %zu records that it was made from. <code>assay show "
             "FILE</code> reads them back. <button id=\"save\" hidden>Save the records</button>"
             "</footer>\n</main>\n<script type=\"application/x-ndjson\" id=\"assay-records\">\n",
-            json_array_size(dossier->records));
-    ASSAY_JSON_EACH (record, dossier->records)
-        write_record(page->out, record);
-    fputs("</script>\n<script>\n", page->out);
-    write_lines(page->out, script);
-    fputs("</script>\n</body>\n</html>\n", page->out);
-    assay_dossier_free(dossier);
+            records);
+    ASSAY_EACH_VALUE (run, printer->db->runs)
+        assay_db_run_visit(run, write_record, out);
+    fputs("</script>\n<script>\n", out);
+    write_lines(out, script);
+    fputs("</script>\n</body>\n</html>\n", out);
 }
 
-const assay_view assay_view_html = ASSAY_DOSSIER_VIEW(".html", finish);
-
-ASSAY_LEGACY_FORMATTER(html, ".html")
+const assay_formatter assay_html_formatter = { ".html", ASSAY_WITH_DETAILS | ASSAY_WITH_JSON,
+                                               .finish = finish };

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "common/text.h"
+#include "output/format.h"
 #include "output/report/sections.h"
 
 /* Also keeps an address from becoming a link, and @name from notifying someone. */
@@ -27,14 +28,16 @@ static void write_text(FILE *out, const char *text)
     free(shown);
 }
 
-static void write_verdict(FILE *out, const assay_headline *verdict)
+static void write_headline(const assay_document *doc, const assay_headline *headline)
 {
-    fprintf(out, "%s# %s: %s\n\n", verdict->is_first ? "" : "\n", verdict->title, verdict->word);
-    write_text(out, verdict->sentence);
+    FILE *out = doc->out;
+
+    fprintf(out, "%s# %s: %s\n\n", doc->headlines ? "\n" : "", headline->title, headline->word);
+    write_text(out, headline->sentence);
     fputs("\n\n", out);
-    for (size_t i = 0; verdict->counts[i].name; i++)
-        fprintf(out, "%s%s: **%zu**", i ? " · " : "", verdict->counts[i].name,
-                verdict->counts[i].count);
+    for (size_t i = 0; headline->counts[i].name; i++)
+        fprintf(out, "%s%s: **%zu**", i ? " · " : "", headline->counts[i].name,
+                headline->counts[i].count);
     fputc('\n', out);
 }
 
@@ -58,25 +61,27 @@ static void write_paragraph(FILE *out, const char *text)
     fputc('\n', out);
 }
 
-static void begin_table(FILE *out, const assay_heading *columns, size_t count)
+static void begin_table(const assay_document *doc)
 {
+    FILE *out = doc->out;
+
     fputc('\n', out);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < doc->column_count; i++) {
         fputs("| ", out);
-        write_text(out, columns[i].name);
+        write_text(out, doc->columns[i].name);
         fputc(' ', out);
     }
     fputs("|\n", out);
-    for (size_t i = 0; i < count; i++)
-        fputs(columns[i].numeric ? "|--:" : "|---", out);
+    for (size_t i = 0; i < doc->column_count; i++)
+        fputs(doc->columns[i].numeric ? "|--:" : "|---", out);
     fputs("|\n", out);
 }
 
-static void write_row(FILE *out, const assay_heading *columns, const assay_cell *cells,
-                      size_t count)
+static void write_row(const assay_document *doc, const assay_cell *cells)
 {
-    (void)columns;
-    for (const assay_cell *cell = cells; cell < cells + count; cell++) {
+    FILE *out = doc->out;
+
+    for (const assay_cell *cell = cells; cell < cells + doc->column_count; cell++) {
         bool has_text = cell->text && *cell->text;
         const char *stress = has_text && cell->tone == ASSAY_TONE_BAD ? "**" : "";
 
@@ -93,19 +98,12 @@ static void write_row(FILE *out, const assay_heading *columns, const assay_cell 
     fputs("|\n", out);
 }
 
-static void finish(assay_page *page)
+static void finish(assay_printer *printer)
 {
-    static const assay_renderer medium = { .verdict = write_verdict,
-                                           .heading = write_heading,
-                                           .paragraph = write_paragraph,
-                                           .begin_table = begin_table,
-                                           .row = write_row };
+    static const assay_renderer renderer = { write_headline, write_heading, write_paragraph,
+                                             begin_table, .row = write_row };
 
-    assay_document_write(
-        (assay_document){ &medium, page->state, page->out, .length = ASSAY_IN_FULL });
-    assay_dossier_free(page->state);
+    assay_document_write((assay_document){ &renderer, .out = printer->out }, printer->db);
 }
 
-const assay_view assay_view_markdown = ASSAY_DOSSIER_VIEW(".md", finish);
-
-ASSAY_LEGACY_FORMATTER(markdown, ".md")
+const assay_formatter assay_markdown_formatter = { ".md", ASSAY_WITH_DETAILS, .finish = finish };

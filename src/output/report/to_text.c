@@ -1,9 +1,10 @@
-/* The report as plain text: what the table shows of findings. */
+/* The report as plain text: what the streaming table shows of an analysis. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/text.h"
 #include "common/util.h"
+#include "output/report/report.h"
 #include "output/report/sections.h"
 #include "output/text/columns.h"
 
@@ -15,17 +16,17 @@ static const char *const colours[] = {
     [ASSAY_TONE_GOOD] = ASSAY_GREEN, [ASSAY_TONE_BAD] = ASSAY_RED, [ASSAY_TONE_FAINT] = ASSAY_FAINT
 };
 
-/* The table in hand, whose widths are known only at its end. Its first row is the headings. */
-static struct {
-    struct entry {
-        char *text;
-        const char *colour;
-    } * entries;
-    size_t count, columns;
+typedef struct {
+    const char *text, *colour;
+} text_cell;
+
+/* A table waits here until its end, when its widths are known. Its first row is the headings. */
+typedef struct {
+    assay_arena arena;
+    ASSAY_LIST(text_cell) cells;
     size_t widths[ASSAY_MAX_COLUMNS];
-    const assay_heading *headings;
     bool verbose;
-} table;
+} pending_table;
 
 static void write_line(FILE *out, const char *colour, const char *text)
 {
@@ -45,17 +46,18 @@ static void write_paragraph(FILE *out, const char *text)
     free(shown);
 }
 
-static void write_verdict(FILE *out, const assay_headline *verdict)
+static void write_headline(const assay_document *doc, const assay_headline *headline)
 {
+    FILE *out = doc->out;
     const char *comma = "";
 
-    fprintf(out, "%s: ", verdict->title);
-    write_line(out, colours[verdict->tone], verdict->word);
-    write_paragraph(out, verdict->sentence);
-    for (size_t i = 0; verdict->counts[i].name; i++) {
-        if (!verdict->counts[i].count)
+    fprintf(out, "%s: ", headline->title);
+    write_line(out, colours[headline->tone], headline->word);
+    write_paragraph(out, headline->sentence);
+    for (size_t i = 0; headline->counts[i].name; i++) {
+        if (!headline->counts[i].count)
             continue;
-        fprintf(out, "%s%s: %zu", comma, verdict->counts[i].name, verdict->counts[i].count);
+        fprintf(out, "%s%s: %zu", comma, headline->counts[i].name, headline->counts[i].count);
         comma = ", ";
     }
     fputs(*comma ? "\n" : "", out);
@@ -68,74 +70,74 @@ static void write_heading(FILE *out, int level, const char *text)
     write_line(out, ASSAY_BOLD, text);
 }
 
-static void add_entry(const char *text, const char *detail, const char *colour)
+static void add_cell(const assay_document *doc, const char *text, const char *detail,
+                     const char *colour)
 {
-    char *both = assay_format("%s%s%s", text, *text && *detail ? " " : "", detail),
-         *shown = assay_text_printable(both);
-    size_t *width = &table.widths[table.count % table.columns];
+    pending_table *table = doc->renderer_state;
+    char *shown = assay_text_printable(
+        assay_arena_format(&table->arena, "%s%s%s", text, *text && *detail ? " " : "", detail));
+    size_t *width = &table->widths[table->cells.count % doc->column_count];
 
-    table.entries = assay_grow(table.entries, table.count, sizeof *table.entries);
-    table.entries[table.count++] = (struct entry){ shown, colour };
+    ASSAY_APPEND(&table->arena, table->cells,
+                 (text_cell){ assay_arena_format(&table->arena, "%s", shown), colour });
     *width = assay_max(*width, assay_min(strlen(shown), MAX_WIDTH));
-    free(both);
+    free(shown);
 }
 
-static void begin_table(FILE *out, const assay_heading *columns, size_t count)
+static void begin_table(const assay_document *doc)
 {
-    (void)out;
-    table.headings = columns;
-    table.columns = count;
-    for (size_t i = 0; i < count; i++)
-        add_entry(columns[i].name, "", ASSAY_FAINT);
+    for (size_t i = 0; i < doc->column_count; i++)
+        add_cell(doc, doc->columns[i].name, "", ASSAY_FAINT);
 }
 
-static void add_row(FILE *out, const assay_heading *columns, const assay_cell *cells, size_t count)
+static void add_row(const assay_document *doc, const assay_cell *cells)
 {
-    (void)out, (void)columns;
-    for (const assay_cell *cell = cells; cell < cells + count; cell++) {
-        const char *detail = cell->brief && !table.verbose ? cell->brief : cell->detail;
+    const pending_table *table = doc->renderer_state;
 
-        add_entry(cell->text ? cell->text : "", detail ? detail : "", colours[cell->tone]);
+    for (const assay_cell *cell = cells; cell < cells + doc->column_count; cell++) {
+        const char *detail = cell->brief && !table->verbose ? cell->brief : cell->detail;
+
+        add_cell(doc, cell->text ? cell->text : "", detail ? detail : "", colours[cell->tone]);
     }
 }
 
-static void end_table(FILE *out)
+static void end_table(const assay_document *doc)
 {
-    assay_cells cells = assay_cells_start(out);
-    size_t owed = 0;
+    pending_table *table = doc->renderer_state;
+    assay_cells line = assay_cells_start(doc->out);
+    size_t blanks = 0; /* not yet written, so that no line ends in any */
 
-    for (size_t i = 0; i < table.count; i++) {
-        size_t column = i % table.columns, width = table.widths[column];
-        size_t slack = width - assay_min(strlen(table.entries[i].text), width);
-        bool right = table.headings[column].numeric;
+    for (size_t i = 0; i < table->cells.count; i++) {
+        text_cell cell = table->cells.items[i];
+        size_t column = i % doc->column_count, width = table->widths[column];
+        size_t padding = width - assay_min(strlen(cell.text), width);
+        bool right = doc->columns[column].numeric;
 
-        owed = (column ? owed + 2 : 0) + (right ? slack : 0);
-        if (*table.entries[i].text) {
-            fprintf(out, "%*s", (int)owed, "");
-            assay_cells_paint(&cells, table.entries[i].colour, table.entries[i].text);
-            owed = 0;
+        blanks = (column ? blanks + 2 : 0) + (right ? padding : 0);
+        if (*cell.text) {
+            fprintf(doc->out, "%*s", (int)blanks, "");
+            assay_cells_paint(&line, cell.colour, cell.text);
+            blanks = 0;
         }
-        owed += right ? 0 : slack;
-        fputs(column + 1 == table.columns ? "\n" : "", out);
-        free(table.entries[i].text);
+        blanks += right ? 0 : padding;
+        fputs(column + 1 == doc->column_count ? "\n" : "", doc->out);
     }
-    free(table.entries);
-    table.entries = NULL;
-    table.count = 0;
-    memset(table.widths, 0, sizeof table.widths);
+    assay_arena_free(&table->arena);
+    *table = (pending_table){ .verbose = table->verbose };
 }
 
-static void finish(assay_page *page)
+void assay_report_findings_as_text(const assay_printer *printer)
 {
-    static const assay_renderer medium = { write_verdict, write_heading, write_paragraph,
-                                           begin_table,   add_row,       .end_table = end_table };
+    static const assay_renderer renderer = {
+        write_headline, write_heading, write_paragraph, begin_table, add_row, .end_table = end_table
+    };
+    pending_table table = { .verbose = printer->verbose };
+    assay_document doc = { &renderer, printer->out,
+                           printer->quiet     ? ASSAY_FAULTS_ONLY
+                           : printer->verbose ? ASSAY_IN_FULL
+                                              : ASSAY_BRIEF,
+                           .renderer_state = &table };
 
-    table.verbose = page->verbose;
-    assay_document_write((assay_document){ &medium, page->state, page->out,
-                                           .length = page->quiet     ? ASSAY_FAULTS_ONLY
-                                                     : page->verbose ? ASSAY_IN_FULL
-                                                                     : ASSAY_BRIEF });
-    assay_dossier_free(page->state);
+    assay_doc_analysis(&doc, printer->run);
+    assay_arena_free(&doc.arena);
 }
-
-const assay_view assay_view_findings = ASSAY_DOSSIER_VIEW(NULL, finish);

@@ -61,7 +61,7 @@ static void write_cell(assay_cells *cells, bool ends, size_t column, const char 
     size_t start = cells->column ? assay_max(wanted, cells->column + 1) : wanted;
 
     if (width > 0) {
-        if (cells->column && start + width > WIDTH + cells->shift) {
+        if (!cells->unbroken && cells->column && start + width > WIDTH + cells->shift) {
             assay_cells_end_line(cells);
             start = assay_max(wanted, ASSAY_MARGIN);
         }

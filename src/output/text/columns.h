@@ -19,6 +19,7 @@
 typedef struct {
     FILE *out;
     bool coloured;
+    bool unbroken; /* the line may be of any length */
     size_t column; /* of the cursor */
     size_t shift;  /* of every column but the first, to make room for a long label */
 } assay_cells;

@@ -6,7 +6,7 @@
 #include "common/text.h"
 #include "common/util.h"
 #include "output/legacy_view.h"
-#include "output/report/backend_matrix.h"
+#include "output/report/report.h"
 #include "output/text/burn.h"
 #include "output/text/columns.h"
 #include "output/text/details.h"
@@ -83,8 +83,7 @@ static const struct {
 typedef struct {
     assay_cells cells;
     assay_rank_table *fleet; /* with several ranks, it writes the devices and the rows */
-    assay_page *findings;    /* of an analysis: it writes all */
-    assay_matrix matrix;
+    bool findings;           /* the run is an analysis, whose report writes all */
     size_t counts[ASSAY_COUNT_OF(statuses)];
     size_t slow;
     json_t *notices;             /* texts for the end */
@@ -107,9 +106,7 @@ static void begin_run(assay_page *page)
     table *t = page->state;
 
     if (*assay_record_text(page->run, "analysis")) {
-        *t = (table){ .findings = assay_page_open_view(&assay_view_findings, page->out, page->quiet,
-                                                       page->verbose) };
-        assay_page_put(t->findings, page->run);
+        *t = (table){ .findings = true };
         return;
     }
     *t = (table){ assay_cells_start(page->out), .labels = json_object(), .holders = json_object(),
@@ -150,7 +147,6 @@ static void write_device(assay_page *page, const json_t *device)
     label = make_label(t, device);
     assay_record_set_text(t->labels, assay_record_text(device, "device"), label);
     assay_cells_fit(&t->cells, label);
-    assay_matrix_device(&t->matrix, device);
     if (!page->quiet) {
         fputc('\n', page->out);
         assay_prose_device(page->out, label, device, page->run);
@@ -249,7 +245,6 @@ static void write_result(assay_page *page, const json_t *result, const json_t *d
                                 statuses[status].failed);
         return;
     }
-    assay_matrix_result(&t->matrix, result, device);
     if (page->quiet && !statuses[status].failed && !assay_row_is_slow(result))
         return;
     if (assay_is_skipped(page, result)) {
@@ -303,14 +298,13 @@ static void end_run(assay_page *page, const json_t *end)
     double status = assay_record_number(end, "exit");
 
     if (t->findings) {
-        assay_page_close(t->findings);
-        t->findings = NULL;
+        assay_report_findings_as_text(&page->printer);
         return;
     }
     if (t->fleet) {
         assay_rank_table_end(t->fleet);
     } else if (!page->quiet) {
-        assay_matrix_write(&t->matrix, page->out);
+        assay_report_backends_as_text(&page->printer);
         assay_cells_end_line(cells_of(page));
         assay_skipped_write(page->out, t->skipped);
     }
@@ -341,7 +335,6 @@ static void end_run(assay_page *page, const json_t *end)
         fprintf(page->out, "; exit status %g", status);
     assay_cells_end_line(cells_of(page));
 
-    assay_matrix_free(&t->matrix);
     json_decref(t->labels);
     json_decref(t->holders);
     json_decref(t->notices);
@@ -391,8 +384,8 @@ static void pass_on(assay_page *page, const json_t *record)
     if (!page->run || !assay_record_is(page->run, "run", assay_record_text(record, "run")))
         return;
     if (t->findings)
-        assay_page_put(t->findings, record);
-    else if (assay_record_is(record, "record", "health"))
+        return;
+    if (assay_record_is(record, "record", "health"))
         notice_growth(t, record);
     else if (assay_record_is(record, "record", "round"))
         write_round(page, record);
