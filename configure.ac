@@ -84,7 +84,7 @@ $PACKAGE_STRING is configured.
   MPI                 $mpi_summary
   NCCL                $nccl_summary
   NVML (monitor)      $nvml_summary
-  SQLite (history)    $sqlite_summary
+  SQLite (index)      $sqlite_summary
   EGL (doctor --gl)   $egl_summary
   PNG (--image)       $png_summary
   tests               $tests_summary

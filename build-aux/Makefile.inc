@@ -26,7 +26,7 @@ build-info.h: FORCE
 	    ASSAY_COMPILER "$$($(CC) --version | sed '/./!d; s/["\\]/\\&/g; q')" \
 	    ASSAY_NVCC_VERSION '$(NVCC_VERSION)' \
 	    ASSAY_CUDA_ARCHS '$(CUDA_ARCHS)' && \
-	  printf '#define ASSAY_HAVE_%s %d\n' $(foreach part,HWLOC AVX2 AVX512 FP16, \
+	  printf '#define ASSAY_HAVE_%s %d\n' $(foreach part,HWLOC SQLITE AVX2 AVX512 FP16, \
 	    $(part) $(if $(filter yes,$(have_$(part))),1,0)); } | $(UPDATE) $@
 
 ## Unlike BUILT_SOURCES, this holds for `make assay` too.

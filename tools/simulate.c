@@ -56,11 +56,11 @@ static void print_rates(void)
     for (size_t i = 0; i < ASSAY_COUNT_OF(runs); i++)
         printf("history, %3zu runs: false alarms %.2f%% (exponential %.2f%%); step of 5%% %.0f%%, "
                "of 10%% %.0f%%; drift to 10%% %.0f%%\n",
-               runs[i], 100 * following_rate(runs[i], NORMAL, ASSAY_STEP, 0, 10000),
-               100 * following_rate(runs[i], EXPONENTIAL, ASSAY_STEP, 0, 10000),
-               100 * following_rate(runs[i], NORMAL, ASSAY_STEP, 0.05, 1000),
-               100 * following_rate(runs[i], NORMAL, ASSAY_STEP, 0.1, 1000),
-               100 * following_rate(runs[i], NORMAL, ASSAY_DRIFT, 0.1, 1000));
+               runs[i], 100 * following_rate(runs[i], NORMAL, ASSAY_SHIFT_STEP, 0, 10000),
+               100 * following_rate(runs[i], EXPONENTIAL, ASSAY_SHIFT_STEP, 0, 10000),
+               100 * following_rate(runs[i], NORMAL, ASSAY_SHIFT_STEP, 0.05, 1000),
+               100 * following_rate(runs[i], NORMAL, ASSAY_SHIFT_STEP, 0.1, 1000),
+               100 * following_rate(runs[i], NORMAL, ASSAY_SHIFT_DRIFT, 0.1, 1000));
     print_screening("one device 10% slow in one case is found", 1, 0.1, false);
     print_screening("each of a tenth that is so", 1, 0.1, true);
     print_screening("one device 5% slow in ten cases is found", 10, 0.05, false);

@@ -1,6 +1,6 @@
-# ASSAY_SQLITE: sets HAVE_SQLITE, SQLITE_CFLAGS, SQLITE_LIBS and sqlite_summary.
+# ASSAY_SQLITE: sets HAVE_SQLITE, have_SQLITE, SQLITE_CFLAGS, SQLITE_LIBS and sqlite_summary.
 AC_DEFUN([ASSAY_SQLITE], [
-ASSAY_WITH([sqlite], [SQLite, in which assay history indexes results])
+ASSAY_WITH([sqlite], [SQLite, in which assay history indexes the saved runs])
 assay_problem=
 AS_IF([test "$with_sqlite" = no], [SQLITE_CFLAGS= SQLITE_LIBS=], [
     ASSAY_LIBRARY([SQLITE], [sqlite3], [sqlite3.h],
@@ -10,4 +10,5 @@ AS_IF([test "$with_sqlite" = no], [SQLITE_CFLAGS= SQLITE_LIBS=], [
  SQLITE_LIBS"
 ])
 ASSAY_PART([SQLITE], [sqlite], [$assay_problem], [yes])
+AC_SUBST([have_SQLITE])
 ])

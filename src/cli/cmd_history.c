@@ -26,76 +26,75 @@ static const assay_option options[] = {
 };
 
 /* The name itself is kept too, since old runs may have cases that are gone. */
-static int choose_cases(const char *given, assay_settings *globs, assay_err *err)
+static int choose_cases(assay_arena *arena, const char *given, assay_texts *globs, assay_err *err)
 {
     assay_choices cases = { 0 };
     int status = 0;
 
     if (!given)
         return 0;
-    assay_settings_add_word(globs, given);
+    ASSAY_APPEND(arena, *globs, given);
     if (strcasecmp(given, "burn") != 0 && strncasecmp(given, "burn/", strlen("burn/")) != 0)
-        status = assay_catalog_choose(globs->words, 1, &cases, err);
-    for (size_t i = 0; i < cases.count; i++) {
-        char *name = assay_format("%s/%s", cases.items[i].bench->name, cases.items[i].which->name);
-
-        assay_settings_add_word(globs, name);
-        free(name);
-    }
+        status = assay_catalog_choose((char *const *)globs->items, 1, &cases, err);
+    ASSAY_EACH (choice, cases)
+        ASSAY_APPEND(arena, *globs,
+                     assay_internf("%s/%s", choice->bench->name, choice->which->name));
     free(cases.items);
     return status;
 }
 
 /* A word that is no file is taken for a device, unless it looks like a result file's name. */
-static void sort_words(const assay_settings *settings, const char *list, assay_settings *paths,
-                       assay_settings *devices)
+static bool is_path(const char *word)
 {
-    char *copy = assay_format("%s", list ? list : "");
+    return assay_equal(word, "-") || access(word, F_OK) == 0 || strstr(word, ".jsonl") ||
+           strstr(word, ".html");
+}
+
+/* Adds the devices that the arguments and -d name to the query, and reads the runs. */
+static int read_runs(assay_db *db, const assay_settings *settings, const char *device_list,
+                     assay_history_query *query, assay_err *err)
+{
+    char *rest =
+        device_list ? assay_arena_copy(&db->arena, device_list, strlen(device_list) + 1) : NULL;
+    ASSAY_LIST(char *) paths = { 0 };
 
     for (size_t i = 0; i < settings->word_count; i++) {
-        const char *word = settings->words[i];
-        bool is_path = strcmp(word, "-") == 0 || access(word, F_OK) == 0 ||
-                       strstr(word, ".jsonl") || strstr(word, ".html");
-
-        assay_settings_add_word(is_path ? paths : devices, word);
+        if (is_path(settings->words[i]))
+            ASSAY_APPEND(&db->arena, paths, settings->words[i]);
+        else
+            ASSAY_APPEND(&db->arena, query->devices, settings->words[i]);
     }
-    for (char *rest = copy, *word; (word = strsep(&rest, ", "));) {
+    for (const char *word; (word = strsep(&rest, ", "));) {
         if (*word)
-            assay_settings_add_word(devices, word);
+            ASSAY_APPEND(&db->arena, query->devices, word);
     }
-    free(copy);
+    return paths.count ? assay_db_read(db, paths.items, paths.count, err)
+                       : assay_db_read_saved(db, assay_history_filter(query), err);
 }
 
 static int history(const assay_invocation *invocation)
 {
-    assay_settings paths = { 0 }, devices = { 0 }, cases = { 0 };
+    assay_findings findings = assay_findings_new();
+    assay_history_query query = { 0 };
     struct history given = { 0 };
-    assay_findings_list list;
-    double threshold;
+    assay_db db = { 0 };
     assay_err err;
-    int status;
+    int status = ASSAY_EXIT_OK;
 
     if (assay_options_apply(options, &invocation->settings, &given, &err) ||
-        assay_percent_read("--threshold", given.threshold, &threshold, &err) ||
-        choose_cases(given.cases, &cases, &err)) {
-        assay_settings_free(&cases);
-        return assay_exit_with(&err, ASSAY_EXIT_USAGE);
-    }
-    sort_words(&invocation->settings, given.devices, &paths, &devices);
-    list = assay_findings_start();
-    status = assay_history(&(assay_history_query){ paths.words, paths.word_count, devices.words,
-                                                   devices.word_count, cases.words,
-                                                   cases.word_count, threshold },
-                           &list, &err);
-    assay_settings_free(&paths);
-    assay_settings_free(&devices);
-    assay_settings_free(&cases);
-    if (!status)
-        return assay_analysis_write(invocation, "history", &list, ASSAY_EXIT_OK);
-    assay_findings_free(&list);
-    return assay_exit_with(&err, err.kind == ASSAY_ERR_ABSENT ? ASSAY_EXIT_NOTHING
-                                 : err.kind == ASSAY_ERR_SELF ? ASSAY_EXIT_SELF
-                                                              : ASSAY_EXIT_USAGE);
+        assay_percent_read("--threshold", given.threshold, &query.threshold, &err) ||
+        choose_cases(&db.arena, given.cases, &query.cases, &err))
+        status = ASSAY_EXIT_USAGE;
+    else if (read_runs(&db, &invocation->settings, given.devices, &query, &err) ||
+             assay_history(&db, &query, &findings, &err))
+        status = err.kind == ASSAY_ERR_ABSENT ? ASSAY_EXIT_NOTHING
+                 : err.kind == ASSAY_ERR_SELF ? ASSAY_EXIT_SELF
+                                              : ASSAY_EXIT_USAGE;
+    assay_db_free(&db);
+    if (status == ASSAY_EXIT_OK)
+        return assay_findings_write(invocation, ASSAY_ANALYSIS_HISTORY, &findings, ASSAY_EXIT_OK);
+    assay_arena_free(&findings.arena);
+    return assay_exit_with(&err, status);
 }
 
 const assay_command assay_history_command = {

@@ -22,6 +22,7 @@ libassay_la_SOURCES += src/results/finding_records.h
 libassay_la_SOURCES += src/results/json.c
 libassay_la_SOURCES += src/results/json.h
 libassay_la_SOURCES += src/results/legacy.c
+libassay_la_SOURCES += src/results/index.h
 libassay_la_SOURCES += src/results/line_reader.c
 libassay_la_SOURCES += src/results/line_reader.h
 libassay_la_SOURCES += src/results/reader.c
@@ -29,6 +30,8 @@ libassay_la_SOURCES += src/results/reader.h
 libassay_la_SOURCES += src/results/record.c
 libassay_la_SOURCES += src/results/record.h
 libassay_la_SOURCES += src/results/results.h
+libassay_la_SOURCES += src/results/saved_runs.c
+libassay_la_SOURCES += src/results/saved_runs.h
 libassay_la_SOURCES += src/results/store.c
 libassay_la_SOURCES += src/results/store.h
 libassay_la_SOURCES += src/results/value.c
@@ -37,13 +40,9 @@ libassay_la_SOURCES += src/results/workload.c
 libassay_la_SOURCES += src/results/workload.h
 
 if HAVE_SQLITE
-libassay_la_SOURCES += src/analysis/history/history.c
 libassay_la_SOURCES += src/results/index.c
-libassay_la_SOURCES += src/results/index.h
-libassay_la_SOURCES += src/analysis/history/series.c
-libassay_la_SOURCES += src/analysis/history/series.h
+libassay_la_SOURCES += src/results/index_tables.c
+libassay_la_SOURCES += src/results/index_tables.h
 libassay_la_SOURCES += src/results/sqlite.c
 libassay_la_SOURCES += src/results/sqlite.h
-else
-libassay_la_SOURCES += src/results/index_none.c
 endif

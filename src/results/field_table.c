@@ -41,7 +41,7 @@ static const char *const throttle_words[] = { "heat", "power-brake", "hardware",
 
 PART(assay_record,
     ENUM(assay_record, kind, assay_record_words, "record", .required = true),
-    FIELD(assay_record, run, "run", .required = true, .csv = 1));
+    FIELD(assay_record, run, "run", .required = true, .csv = 1, .sql = true));
 
 PART(assay_run_selection,
     ENUM(assay_run_selection, devices, scope_words, "devices"),

@@ -1,11 +1,17 @@
 #include "results/sqlite.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include <sqlite3.h>
 
-#include "common/text.h"
+#include "common/util.h"
 
-#define PATIENCE_MS 60000 /* with another assay that is writing */
+#define BUSY_TIMEOUT_MS 60000 /* for another assay that is writing */
+
+struct assay_sql {
+    sqlite3 *db;
+    int code; /* of the first failure */
+    assay_arena arena;
+    ASSAY_MAP(sqlite3_stmt *) statements; /* by their text */
+};
 
 static bool check(assay_sql *sql, int code)
 {
@@ -14,20 +20,27 @@ static bool check(assay_sql *sql, int code)
     return !sql->code;
 }
 
-assay_sql assay_sql_open(const char *path)
+assay_sql *assay_sql_open(const char *path)
 {
-    assay_sql sql = { 0 };
+    assay_sql *sql = assay_new(1, sizeof *sql);
 
-    if (check(&sql, sqlite3_open(path, &sql.db)))
-        check(&sql, sqlite3_busy_timeout(sql.db, PATIENCE_MS));
+    if (check(sql, sqlite3_open(path, &sql->db)))
+        check(sql, sqlite3_busy_timeout(sql->db, BUSY_TIMEOUT_MS));
     return sql;
 }
 
-int assay_sql_failure(const assay_sql *sql, assay_err *err)
+void assay_sql_close(assay_sql *sql)
 {
-    return sql->code
-               ? assay_fail_as(err, ASSAY_ERR_SELF, "SQLite failed: %s", sqlite3_errstr(sql->code))
-               : 0;
+    ASSAY_EACH_VALUE (statement, sql->statements)
+        sqlite3_finalize(*statement);
+    sqlite3_close(sql->db);
+    assay_arena_free(&sql->arena);
+    free(sql);
+}
+
+const char *assay_sql_failure(const assay_sql *sql)
+{
+    return sql->code ? sqlite3_errstr(sql->code) : NULL;
 }
 
 /* SQLITE_ERROR is that of a missing table or column. */
@@ -36,86 +49,103 @@ bool assay_sql_is_damaged(const assay_sql *sql)
     return sql->code == SQLITE_CORRUPT || sql->code == SQLITE_NOTADB || sql->code == SQLITE_ERROR;
 }
 
+void assay_sql_mark_damaged(assay_sql *sql)
+{
+    check(sql, SQLITE_CORRUPT);
+}
+
 void assay_sql_execute(assay_sql *sql, const char *commands)
 {
     if (!sql->code)
         check(sql, sqlite3_exec(sql->db, commands, NULL, NULL, NULL));
 }
 
-static json_t *column(sqlite3_stmt *row, int i)
+/* Returns NULL once anything has failed. */
+static sqlite3_stmt *prepare(assay_sql *sql, const char *command)
 {
-    switch (sqlite3_column_type(row, i)) {
-    case SQLITE_INTEGER:
-        return json_integer(sqlite3_column_int64(row, i));
-    case SQLITE_FLOAT:
-        return json_real(sqlite3_column_double(row, i));
-    case SQLITE_TEXT:
-        return assay_text_json((const char *)sqlite3_column_text(row, i));
-    default:
-        return NULL;
-    }
-}
+    sqlite3_stmt **statement = ASSAY_MAP_ENSURE(&sql->arena, sql->statements, command);
 
-json_t *assay_sql_query(assay_sql *sql, const char *query, const char *text)
-{
-    json_t *rows = json_array();
-    sqlite3_stmt *row = NULL;
-    int code = SQLITE_DONE;
-
-    if (!sql->code && check(sql, sqlite3_prepare_v2(sql->db, query, -1, &row, NULL)) && text)
-        check(sql, sqlite3_bind_text(row, 1, text, -1, SQLITE_STATIC));
-    while (!sql->code && (code = sqlite3_step(row)) == SQLITE_ROW) {
-        json_t *object = json_object();
-
-        for (int i = 0; i < sqlite3_column_count(row); i++)
-            json_object_set_new(object, sqlite3_column_name(row, i), column(row, i));
-        json_array_append_new(rows, object);
-    }
-    check(sql, code);
-    sqlite3_finalize(row);
-    return rows;
-}
-
-static int bind(sqlite3_stmt *statement, int i, const json_t *value)
-{
-    if (json_is_string(value))
-        return sqlite3_bind_text(statement, i, json_string_value(value), -1, SQLITE_STATIC);
-    if (json_is_integer(value))
-        return sqlite3_bind_int64(statement, i, json_integer_value(value));
-    if (json_is_real(value))
-        return sqlite3_bind_double(statement, i, json_real_value(value));
-    if (json_is_boolean(value))
-        return sqlite3_bind_int(statement, i, json_is_true(value));
-    if (!value || json_is_null(value))
-        return sqlite3_bind_null(statement, i);
-    return sqlite3_bind_text(statement, i, json_dumps(value, JSON_COMPACT | JSON_SORT_KEYS), -1,
-                             free);
-}
-
-void assay_sql_insert(assay_sql *sql, sqlite3_stmt **statement, const char *command,
-                      const json_t *record, const json_t *known)
-{
     if (!sql->code && !*statement)
         check(sql, sqlite3_prepare_v2(sql->db, command, -1, statement, NULL));
-    for (int i = 1; !sql->code && i <= sqlite3_bind_parameter_count(*statement); i++) {
-        const char *key = sqlite3_bind_parameter_name(*statement, i) + 1;
-        const json_t *value = json_object_get(known, key);
+    return sql->code ? NULL : *statement;
+}
 
-        if (strcmp(key, "whole") == 0)
-            value = record;
-        check(sql, bind(*statement, i, value ? value : json_object_get(record, key)));
+static int bind(sqlite3_stmt *statement, int i, const assay_value *value)
+{
+    switch (value->kind) {
+    case ASSAY_VALUE_TEXT:
+        return sqlite3_bind_text(statement, i, value->text, -1, SQLITE_STATIC);
+    case ASSAY_VALUE_INTEGER:
+        return sqlite3_bind_int64(statement, i, value->integer);
+    case ASSAY_VALUE_REAL:
+        return sqlite3_bind_double(statement, i, value->real);
+    default:
+        return sqlite3_bind_null(statement, i);
     }
+}
+
+void assay_sql_execute_with(assay_sql *sql, const char *command, const assay_value *values)
+{
+    sqlite3_stmt *statement = prepare(sql, command);
+
+    for (int i = 0; !sql->code && i < sqlite3_bind_parameter_count(statement); i++)
+        check(sql, bind(statement, i + 1, &values[i]));
     if (!sql->code)
-        check(sql, sqlite3_step(*statement));
-    sqlite3_reset(*statement);
+        check(sql, sqlite3_step(statement));
+    sqlite3_reset(statement);
+}
+
+static assay_value read_column(sqlite3_stmt *row, int i)
+{
+    const char *text;
+
+    switch (sqlite3_column_type(row, i)) {
+    case SQLITE_INTEGER:
+        return assay_integer_value("", sqlite3_column_int64(row, i));
+    case SQLITE_FLOAT:
+        return assay_real_value("", sqlite3_column_double(row, i));
+    case SQLITE_TEXT:
+        text = (const char *)sqlite3_column_text(row, i);
+        return (assay_value){ "", text ? ASSAY_VALUE_TEXT : ASSAY_VALUE_NONE, .text = text };
+    default:
+        return (assay_value){ .name = "" };
+    }
+}
+
+void assay_sql_query(assay_sql *sql, const char *query, assay_sql_visitor *visit, void *context)
+{
+    sqlite3_stmt *row = prepare(sql, query);
+    int count = sqlite3_column_count(row), code = SQLITE_DONE;
+    assay_value *columns = assay_arena_new(&sql->arena, (size_t)count, sizeof *columns);
+
+    while (!sql->code && (code = sqlite3_step(row)) == SQLITE_ROW) {
+        for (int i = 0; i < count; i++)
+            columns[i] = read_column(row, i);
+        visit(context, columns);
+    }
+    check(sql, code);
+    sqlite3_reset(row);
+}
+
+static void take_integer(void *integer, const assay_value *columns)
+{
+    *(int64_t *)integer = columns[0].integer;
+}
+
+int64_t assay_sql_integer(assay_sql *sql, const char *query)
+{
+    int64_t integer = 0;
+
+    assay_sql_query(sql, query, take_integer, &integer);
+    return integer;
 }
 
 void assay_sql_empty(const char *path)
 {
-    assay_sql sql = assay_sql_open(path);
+    assay_sql *sql = assay_sql_open(path);
 
-    if (!sql.code)
-        check(&sql, sqlite3_db_config(sql.db, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL));
-    assay_sql_execute(&sql, "VACUUM");
-    sqlite3_close(sql.db);
+    if (!sql->code)
+        check(sql, sqlite3_db_config(sql->db, SQLITE_DBCONFIG_RESET_DATABASE, 1, NULL));
+    assay_sql_execute(sql, "VACUUM");
+    assay_sql_close(sql);
 }

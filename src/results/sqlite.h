@@ -1,42 +1,42 @@
-/* An SQLite database that takes and gives JSON, and remembers its first failure. */
+/* A connection to an SQLite database. It remembers its first failure, and then does no more. */
 #ifndef ASSAY_RESULTS_SQLITE_H
 #define ASSAY_RESULTS_SQLITE_H
 
-#include <jansson.h>
-#include <sqlite3.h>
-#include <stdbool.h>
-
 #include "common/error.h"
+#include "results/value.h"
 
-#define ASSAY_SQL_TEMPORARY                                                                        \
-    "" /* the path of a database that spills to disk only when it is large */
+/* This path opens a private database, which spills to disk only when it is large. */
+#define ASSAY_SQL_TEMPORARY ""
 
-typedef struct {
-    sqlite3 *db; /* to sqlite3_close(), also after a failure */
-    int code;    /* of the first failure, after which nothing is done */
-} assay_sql;
+typedef struct assay_sql assay_sql;
 
-assay_sql assay_sql_open(const char *path);
+/* Returns a connection, which must be closed even if it could not be opened. */
+assay_sql *assay_sql_open(const char *path);
+void assay_sql_close(assay_sql *sql);
 
-/* Gives -1 and the error once anything has failed. */
-int assay_sql_failure(const assay_sql *sql, assay_err *err);
+/* Returns the connection's first failure in words, or NULL if there was none. */
+const char *assay_sql_failure(const assay_sql *sql);
 
-/* Whether the failure is one that emptying the file would mend. */
+/* Whether the connection's failure is one that emptying the file would fix. */
 bool assay_sql_is_damaged(const assay_sql *sql);
+void assay_sql_mark_damaged(assay_sql *sql);
 
+/* Runs any number of commands that have no parameters. */
 void assay_sql_execute(assay_sql *sql, const char *commands);
 
-/* The rows as objects, without their nulls. `text` is the query's one parameter, or NULL. */
-json_t *assay_sql_query(assay_sql *sql, const char *query, const char *text);
-
-/*
- * Runs a command whose parameter :KEY is that key of `known`, or else of `record`; :whole is the
- * record itself. `*statement` starts as NULL, and keeps it prepared until sqlite3_finalize().
+/* Runs one command, with a value for each of its parameters. It stays prepared for the next call.
  */
-void assay_sql_insert(assay_sql *sql, sqlite3_stmt **statement, const char *command,
-                      const json_t *record, const json_t *known);
+void assay_sql_execute_with(assay_sql *sql, const char *command, const assay_value *values);
 
-/* In place and under SQLite's locks: a file that others have open must not be unlinked. */
+/* Calls `visit` with each row of a query. A value of no kind is NULL, and the texts are lent. */
+typedef void assay_sql_visitor(void *context, const assay_value *columns);
+void assay_sql_query(assay_sql *sql, const char *query, assay_sql_visitor *visit, void *context);
+
+/* Returns the integer that a query gives; 0 if it gives none. */
+int64_t assay_sql_integer(assay_sql *sql, const char *query);
+
+/* Empties a file in place and under SQLite's locks: one that others have open must not be unlinked.
+ */
 void assay_sql_empty(const char *path);
 
 #endif

@@ -93,18 +93,36 @@ static inline void show_findings(assay_findings_list *list, const char *analysis
     assay_findings_free(list);
 }
 
+static inline void judge_history(input in)
+{
+    assay_findings findings = assay_findings_new();
+    assay_db db = { 0 };
+    assay_err err;
+
+    if (assay_db_read(&db, &in.path, 1, &err) == 0 &&
+        assay_history(&db, &(assay_history_query){ .threshold = 0.02 }, &findings, &err) == 0) {
+        assay_findings_list list = assay_findings_start();
+
+        json_decref(list.summary);
+        list.summary = json_loads(assay_record_encode(&db.arena, &findings.summary.base), 0, NULL);
+        ASSAY_EACH_VALUE (record, findings.records)
+            json_array_append_new(list.records,
+                                  json_loads(assay_record_encode(&db.arena, record), 0, NULL));
+        show_findings(&list, "history");
+    }
+    assay_arena_free(&findings.arena);
+    assay_db_free(&db);
+}
+
 static inline void judge_results(input in)
 {
     assay_requirement floors[] = { { "vecadd", "fp32", 0.9, true, 0 },
                                    { "launch", "latency", 5, false, 1 } };
-    assay_findings_list list = assay_findings_start();
+    assay_findings_list list;
     assay_ledger ledger;
     assay_err err;
 
-    if (assay_history(&(assay_history_query){ &in.path, 1, .threshold = 0.02 }, &list, &err) == 0)
-        show_findings(&list, "history");
-    else
-        assay_findings_free(&list);
+    judge_history(in);
     if (assay_ledger_read(&ledger, &in.path, 1, true, &err) == 0) {
         list = assay_findings_start();
         assay_compare(&ledger, &ledger, 0.02, 0, &list);

@@ -2,7 +2,7 @@
 # `history` dates steps, drifts and failures, and reads the index that assay 1.0 kept.
 # shellcheck source=tests/golden/lib.sh
 . "${top_srcdir:?}/tests/golden/lib.sh"
-! assay history 2>&1 | grep -q 'needs SQLite' || skip 'SQLite is not in this build'
+grep -q 'HAVE_SQLITE 1' "${top_builddir:?}/build-info.h" || skip 'SQLite is not in this build'
 derive month fleet_week big_job big_job_again eventful two_backends
 
 golden history-month

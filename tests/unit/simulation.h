@@ -132,7 +132,7 @@ static inline double comparing_rate(size_t rows, double noise, double assumed, d
  * The share of series with any shift if `loss` is 0. Else the second half of the runs loses that,
  * at once or by degrees, and it is the share with a shift of that kind.
  */
-static inline double following_rate(size_t runs, noise_kind noise, assay_changepoint_kind kind,
+static inline double following_rate(size_t runs, noise_kind noise, assay_shift_kind kind,
                                     double loss, size_t trials)
 {
     double *values = assay_new(runs, sizeof *values);
@@ -144,9 +144,10 @@ static inline double following_rate(size_t runs, noise_kind noise, assay_changep
         bool hit = false;
 
         for (size_t i = 0; i < runs; i++) {
-            double share = i < half             ? 0
-                           : kind == ASSAY_STEP ? 1
-                                                : (double)(i + 1 - half) / (double)(runs - half);
+            double share = i < half ? 0
+                           : kind == ASSAY_SHIFT_STEP
+                               ? 1
+                               : (double)(i + 1 - half) / (double)(runs - half);
 
             values[i] = (1 + 0.01 * noise_of(noise, 0, &draws)) * (1 - loss * share);
         }

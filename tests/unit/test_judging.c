@@ -79,9 +79,9 @@ static void more_rows_ask_for_a_larger_change(void **state)
 static void steps_and_drifts_are_told_from_noise_and_apart(void **state)
 {
     (void)state;
-    assert_true(following_rate(30, NORMAL, ASSAY_STEP, 0, 1000) <= 0.005);
-    assert_true(following_rate(30, NORMAL, ASSAY_STEP, 0.05, 200) >= 0.98);
-    assert_true(following_rate(30, NORMAL, ASSAY_DRIFT, 0.1, 200) >= 0.98);
+    assert_true(following_rate(30, NORMAL, ASSAY_SHIFT_STEP, 0, 1000) <= 0.005);
+    assert_true(following_rate(30, NORMAL, ASSAY_SHIFT_STEP, 0.05, 200) >= 0.98);
+    assert_true(following_rate(30, NORMAL, ASSAY_SHIFT_DRIFT, 0.1, 200) >= 0.98);
 }
 
 int main(void)

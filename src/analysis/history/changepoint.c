@@ -15,7 +15,7 @@
 
 enum {
     WINDOW = 2 * ASSAY_TREND_LEVEL_RUNS - 1,
-    SLOPE_RUNS = ASSAY_TREND_LEAST_RUNS,
+    SLOPE_RUNS = ASSAY_TREND_MIN_RUNS,
     MAX_STAIRS = 5 /* pieces that may turn out to be one drift */
 };
 
@@ -131,7 +131,7 @@ static double fit_bend(const series *s, size_t start, size_t end, assay_changepo
 {
     double n = (double)(end - start), mean = (s->sum[end] - s->sum[start]) / n, most = -1;
 
-    *drift = (assay_changepoint){ .kind = ASSAY_DRIFT, .last = end - 1 };
+    *drift = (assay_changepoint){ .kind = ASSAY_SHIFT_DRIFT, .last = end - 1 };
     for (size_t bend = start; bend + ASSAY_TREND_LEVEL_RUNS < end; bend++) {
         double m = (double)(end - 1 - bend), rise = m * (m + 1) / 2;
         double spread = rise * (2 * m + 1) / 3 - rise * rise / n;
@@ -174,7 +174,8 @@ static void add_step(assay_trend *trend, const series *s, const piece *before, c
 
     if (levels || (gap > 0 && gap * gap > s->penalty * (looseness(before) + looseness(after))))
         add(trend, s,
-            (assay_changepoint){ ASSAY_STEP, after->start, after->start, (size_t)doubt, from, to });
+            (assay_changepoint){ ASSAY_SHIFT_STEP, after->start, after->start, (size_t)doubt, from,
+                                 to });
 }
 
 /* Adds the drift, if any, that explains the most pieces from `first` on. Returns the last one. */
@@ -223,12 +224,12 @@ static void add_latest(assay_trend *trend, const series *s, const double *raw, d
            (raw[first - 1] - level) * copysign(1, raw[last] - level) > bound)
         first--;
     if (first <= last)
-        add(trend, s, (assay_changepoint){ ASSAY_LATEST, first, last, 0, level, raw[last] });
+        add(trend, s, (assay_changepoint){ ASSAY_SHIFT_LATEST, first, last, 0, level, raw[last] });
 }
 
 assay_trend assay_trend_of(const double *values, size_t count, double within, double threshold)
 {
-    size_t skipped = count - assay_min(count, ASSAY_TREND_MOST_RUNS), n = count - skipped;
+    size_t skipped = count - assay_min(count, ASSAY_TREND_MAX_RUNS), n = count - skipped;
     series s = { .count = n, .least = log1p(threshold) };
     assay_trend trend = { 0 };
     double *raw;

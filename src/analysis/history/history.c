@@ -1,61 +1,48 @@
 #include "analysis/history/history.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
+#include "analysis/config_diff.h"
 #include "analysis/history/changepoint.h"
 #include "analysis/history/series.h"
 #include "common/util.h"
 #include "health/attribution.h"
-#include "output/text/details.h"
-#include "results/index.h"
-#include "results/json.h"
+#include "results/describe.h"
 
 enum {
     MIN_UUID_DIGITS = 4,
     MAX_IN_FULL = 16 /* devices; of more, only the series that changed are given */
 };
 
-/* From the best to the worst. A device has the worst of its series'. */
-enum {
-    UNDECIDED,
-    STEADY,
-    BETTER,
-    WORSE,
-    FAILING
-};
-static const char *const verdicts[] = { [UNDECIDED] = "undecided",
-                                        [STEADY] = "steady",
-                                        [BETTER] = "better",
-                                        [WORSE] = "worse",
-                                        [FAILING] = "failing" };
+typedef ASSAY_LIST(const assay_device_run *) device_runs;
 
-static size_t gravity(const json_t *record)
-{
-    size_t place = 0;
+/* One piece of hardware, through every back end and in every host that it has been in. */
+typedef struct {
+    device_runs runs;
+    assay_observations observations;
+} hardware;
 
-    while (!assay_record_is(record, "verdict", verdicts[place]))
-        place++;
-    return place;
-}
+typedef struct {
+    const assay_history_query *query;
+    assay_findings *findings;
+    assay_arena arena;
+    ASSAY_MAP(hardware) chosen;
+} history;
 
 static bool ends_with(const char *text, const char *end)
 {
     return strlen(text) >= strlen(end) && strcasecmp(text + strlen(text) - strlen(end), end) == 0;
 }
 
-static bool is_named(const json_t *names, const char *word)
+static bool is_named(const assay_device *device, const char *word)
 {
-    const char *hardware = assay_record_text(names, "hardware"), *dash = strchr(hardware, '-');
-    const char *digits =
-        strncasecmp(word, hardware, 4) == 0 && dash == hardware + 3 ? word + 4 : word;
-    const char *slash = strchr(hardware, '/');
+    const char *id = assay_device_hardware(device), *dash = strchr(id, '-'),
+               *slash = strchr(id, '/');
+    const char *digits = strncasecmp(word, id, 4) == 0 && dash == id + 3 ? word + 4 : word;
 
-    if (!strcasecmp(word, hardware) || !strcasecmp(word, assay_record_text(names, "device")) ||
-        !strcasecmp(word, assay_record_text(names, "host")) ||
-        (strchr(word, ':') && ends_with(assay_record_text(names, "pci"), word)))
+    if (!strcasecmp(word, id) || !strcasecmp(word, device->id) || !strcasecmp(word, device->host) ||
+        (strchr(word, ':') && ends_with(device->pci, word)))
         return true;
     if (slash)
         return !strcasecmp(word, slash + 1);
@@ -63,268 +50,319 @@ static bool is_named(const json_t *names, const char *word)
            !strncasecmp(digits, dash + 1, strlen(digits));
 }
 
-/* The hardware's IDs, as the keys of `chosen`. */
-static int choose(const assay_history_query *inquiry, const json_t *all, json_t *chosen,
-                  assay_err *err)
+static bool wants_device(const void *context, const assay_device *device)
 {
-    const json_t *names;
+    const assay_history_query *query = context;
 
-    for (size_t i = 0; i < assay_max(inquiry->device_count, 1); i++) {
-        const char *word = inquiry->device_count ? inquiry->devices[i] : NULL;
-        bool found = false;
+    ASSAY_EACH_VALUE (word, query->devices) {
+        if (is_named(device, word))
+            return true;
+    }
+    return !query->devices.count;
+}
 
-        ASSAY_JSON_EACH (names, all) {
-            if (word && !is_named(names, word))
-                continue;
-            json_object_set_new(chosen, assay_record_text(names, "hardware"), json_true());
+assay_device_filter assay_history_filter(const assay_history_query *query)
+{
+    return (assay_device_filter){ wants_device, query };
+}
+
+static bool wants_case(const assay_history_query *query, const assay_workload *workload)
+{
+    ASSAY_EACH_VALUE (glob, query->cases) {
+        if (!fnmatch(glob, workload->name, FNM_CASEFOLD) ||
+            !fnmatch(glob, workload->benchmark, FNM_CASEFOLD))
+            return true;
+    }
+    return !query->cases.count;
+}
+
+static int by_host(const void *a, const void *b)
+{
+    const assay_device_run *x = *(const assay_device_run *const *)a;
+    const assay_device_run *y = *(const assay_device_run *const *)b;
+    int order = strcmp(x->device->host, y->device->host);
+
+    return order ? order : strcmp(x->hardware, y->hardware);
+}
+
+/* Chooses the hardware that has had this name, or all for NULL. Returns whether there is any. */
+static bool choose_named(history *h, const device_runs *all, const char *word)
+{
+    bool found = false;
+
+    ASSAY_EACH_VALUE (entry, *all) {
+        if (!word || is_named(entry->device, word)) {
+            ASSAY_MAP_ENSURE(&h->arena, h->chosen, entry->hardware);
             found = true;
         }
-        if (!found && word)
+    }
+    return found;
+}
+
+static int choose_hardware(history *h, const assay_db *db, assay_err *err)
+{
+    device_runs all = { 0 };
+
+    ASSAY_EACH_VALUE (entry, db->device_runs) {
+        if (entry->described || entry->results.count)
+            ASSAY_APPEND(&h->arena, all, entry);
+    }
+    ASSAY_SORT(all, by_host);
+    if (!h->query->devices.count && !choose_named(h, &all, NULL))
+        return assay_fail_as(err, ASSAY_ERR_ABSENT,
+                             "the runs hold no device; 'assay run' saves one that does");
+    ASSAY_EACH_VALUE (word, h->query->devices) {
+        if (!choose_named(h, &all, word))
             return assay_fail_as(
                 err, ASSAY_ERR_ABSENT,
                 "'%s' is no file, nor a device or host in the runs; 'assay history' lists those",
                 word);
-        if (!found)
-            return assay_fail_as(err, ASSAY_ERR_ABSENT,
-                                 "the runs hold no device; 'assay run' saves one that does");
+    }
+    ASSAY_EACH_VALUE (entry, all) {
+        hardware *chosen = ASSAY_MAP_FIND(h->chosen, entry->hardware);
+
+        if (chosen)
+            ASSAY_APPEND(&h->arena, chosen->runs, entry);
     }
     return 0;
 }
 
-static bool is_wanted(const json_t *row, const assay_history_query *inquiry)
+/* A result of all ranks says nothing of its device, nor does one that failed by another's fault. */
+static bool is_own(const assay_result *result, const assay_failures *failures)
 {
-    char *name = assay_prose_case(row);
-    bool wanted = !inquiry->case_count;
-
-    for (size_t i = 0; i < inquiry->case_count && !wanted; i++)
-        wanted = !fnmatch(inquiry->cases[i], name, FNM_CASEFOLD) ||
-                 !fnmatch(inquiry->cases[i], assay_record_text(row, "benchmark"), FNM_CASEFOLD);
-    free(name);
-    return wanted;
+    if (!result->status || result->status == ASSAY_STATUS_UNSUPPORTED || result->workload->total ||
+        assay_result_is_cooperative(result) || assay_is_stand_in(result->device))
+        return false;
+    return result->status == ASSAY_STATUS_PASSED ||
+           assay_attribution_includes(assay_attribute(failures, result), result->device);
 }
 
-/* By run, the tally of its failures. */
-static json_t *tally_runs(const json_t *failures)
+static void collect_observations(history *h, const assay_db_run *run)
 {
-    json_t *tallies = json_object();
-    const json_t *row;
+    assay_failures failures = { 0 };
 
-    ASSAY_JSON_EACH (row, failures)
-        assay_failure_tally(assay_json_member(tallies, assay_record_text(row, "run"), json_object),
-                            assay_failure_of(row));
-    return tallies;
-}
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_result *result = assay_as_result(record);
 
-/* Not so a row of all ranks, nor one that failed by another device's fault. */
-static bool is_own(const json_t *row, const json_t *tallies)
-{
-    const json_t *tally = json_object_get(tallies, assay_record_text(row, "run"));
-    assay_failure failure = assay_failure_of(row);
-
-    return !failure.joint && !assay_is_stand_in(failure.device) &&
-           (assay_row_outcome_of(row) != ASSAY_ROW_FAILED ||
-            assay_culprits_have(assay_failure_culprits(tally, failure), failure.device));
-}
-
-/*
- * By back end and work, the rows in order. Of ranks that shared the device, a run's first stands
- * for all.
- */
-static json_t *sort_rows(const json_t *rows, const assay_history_query *inquiry,
-                         const json_t *tallies)
-{
-    json_t *series = json_object(), *row;
-
-    ASSAY_JSON_EACH (row, rows) {
-        json_t *work = json_object(), *own;
-        char *key;
-
-        if (assay_record_number(row, "shared_by") <= 1)
-            json_object_del(row, "shared_by");
-        json_object_del(row, "total");
-        ASSAY_COPY_KEYS(work, row, "backend", "benchmark", "case", "revision", "params", "unit",
-                        "peer", "shared_by");
-        key = json_dumps(work, JSON_COMPACT | JSON_SORT_KEYS);
-        own = is_own(row, tallies) && is_wanted(row, inquiry)
-                  ? assay_json_member(series, key, json_array)
-                  : NULL;
-        if (own &&
-            !(assay_record_is(row, "status", "passed") &&
-              json_equal(json_object_get(row, "run"),
-                         json_object_get(json_array_get(own, json_array_size(own) - 1), "run"))))
-            json_array_append(own, row);
-        free(key);
-        json_decref(work);
+        if (result && result->status && assay_status_is_failure(result->status))
+            assay_failures_add(&h->arena, &failures, result);
     }
-    return series;
-}
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_result *result = assay_as_result(record);
+        const assay_device_run *source =
+            result ? ASSAY_MAP_FIND(run->devices, result->device) : NULL;
+        hardware *chosen = source ? ASSAY_MAP_FIND(h->chosen, source->hardware) : NULL;
 
-/* Leaves out what `told` has: by trait, the difference that was last reported of any back end. */
-static void drop_repeats(json_t *differences, json_t *told)
-{
-    for (size_t i = json_array_size(differences); i-- > 0;) {
-        json_t *difference = json_array_get(differences, i);
-        const char *what = assay_record_text(difference, "what");
-
-        if (json_equal(difference, json_object_get(told, what)))
-            json_array_remove(differences, i);
-        else
-            json_object_set(told, what, difference);
+        if (chosen && is_own(result, &failures) && wants_case(h->query, result->workload))
+            ASSAY_APPEND(&h->arena, chosen->observations, (assay_observation){ result, source });
     }
 }
 
-/* By back end and then by run, the visits. `events` gets each that differs from the one before. */
-static json_t *sort_visits(const json_t *visits, json_t *events)
+static int by_start(const void *a, const void *b)
 {
-    json_t *sorted = json_object(), *latest = json_object(), *told = json_object(), *visit;
+    const assay_device_run *x = *(const assay_device_run *const *)a;
+    const assay_device_run *y = *(const assay_device_run *const *)b;
+    int order = strcmp(x->run->started, y->run->started);
 
-    ASSAY_JSON_EACH (visit, visits) {
-        const char *backend = assay_record_text(visit, "backend"),
-                   *run = assay_record_text(visit, "run");
-        json_t *differences = assay_visit_differences(json_object_get(latest, backend), visit);
+    return order ? order : (x->index > y->index) - (x->index < y->index);
+}
 
-        drop_repeats(differences, told);
-        if (json_array_size(differences))
-            json_array_append_new(
-                events, json_pack("{ss ss sO}", "time", assay_record_text(visit, "started"),
-                                  "measured_in", run, "differences", differences));
-        json_decref(differences);
-        json_object_set(latest, backend, visit);
-        json_object_set(assay_json_member(sorted, backend, json_object), run, visit);
+/* Compares pointers into one list, whose order decides between results of the same second. */
+static int by_time(const void *a, const void *b)
+{
+    const assay_observation *x = *(const assay_observation *const *)a;
+    const assay_observation *y = *(const assay_observation *const *)b;
+    int order = strcmp(assay_observation_time(x), assay_observation_time(y));
+
+    return order ? order : (x > y) - (x < y);
+}
+
+/* A link's case says how many directions it counts, and the index has no column for that. */
+static const assay_workload *series_workload(const assay_workload *workload)
+{
+    assay_workload plain = *workload;
+
+    plain.directions = -1;
+    return workload->directions > 0 ? assay_workload_intern(&plain) : workload;
+}
+
+/* Of ranks that shared the device, a run's first stands for all that passed. */
+static bool is_repeat(const assay_observations *series, const assay_result *result)
+{
+    const assay_result *last = series->count ? series->items[series->count - 1].result : NULL;
+
+    return last && assay_equal(last->base.run, result->base.run) &&
+           (result->status == ASSAY_STATUS_PASSED || result->rank == last->rank);
+}
+
+static assay_series_set group_into_series(assay_arena *arena, const hardware *device)
+{
+    ASSAY_LIST(const assay_observation *) in_order = { 0 };
+    assay_series_set set = { 0 };
+
+    ASSAY_EACH (observation, device->observations)
+        ASSAY_APPEND(arena, in_order, observation);
+    ASSAY_SORT(in_order, by_time);
+    ASSAY_EACH_VALUE (observation, in_order) {
+        const assay_result *result = observation->result;
+        assay_observations *series =
+            ASSAY_MAP_ENSURE(arena, set.series, observation->source->device->backend,
+                             series_workload(result->workload)->key, result->peer);
+
+        if (!is_repeat(series, result))
+            ASSAY_APPEND(arena, *series, *observation);
     }
-    json_decref(told);
-    json_decref(latest);
-    return sorted;
-}
+    ASSAY_EACH_VALUE (entry, device->runs) {
+        bool burn = assay_db_run_is_burn(entry->run);
+        size_t *number = ASSAY_MAP_ENSURE(arena, set.run_numbers[burn], entry->run->id);
 
-static json_t *add_tracked(assay_findings_list *list, const json_t *visits)
-{
-    const json_t *last = json_array_get(visits, json_array_size(visits) - 1), *visit;
-    json_t *device = assay_device_told(last), *runs = json_object(), *record;
-
-    json_object_update_missing(device, json_object_get(last, "described"));
-    record = assay_json_finding(list, "tracked", device, NULL);
-    ASSAY_JSON_EACH (visit, visits)
-        json_object_set_new(runs, assay_record_text(visit, "run"), json_true());
-    json_object_set_new(record, "runs", json_integer((json_int_t)json_object_size(runs)));
-    assay_record_set_text(record, "first", assay_record_text(json_array_get(visits, 0), "started"));
-    assay_record_set_text(record, "last", assay_record_text(last, "started"));
-    json_decref(runs);
-    json_decref(device);
-    return record;
-}
-
-/* Returns how many series the device has. */
-static size_t follow(const assay_history_query *inquiry, const json_t *visits, const json_t *rows,
-                     const json_t *tallies, bool in_full, assay_findings_list *list)
-{
-    json_t *tracked = add_tracked(list, visits), *series = sort_rows(rows, inquiry, tallies), *own;
-    json_t *sorted = sort_visits(visits, assay_json_member(tracked, "events", json_array));
-    size_t worst = 0, count = json_object_size(series);
-
-    ASSAY_JSON_EACH_VALUE (own, series) {
-        const json_t *last = json_array_get(own, json_array_size(own) - 1);
-        json_t *record = assay_json_finding(list, "series", tracked, last);
-
-        ASSAY_COPY_KEYS(record, last, "device", "backend");
-        assay_record_set_text(record, "peer", assay_record_text(last, "peer"));
-        assay_series_fill(record, own, json_object_get(sorted, assay_record_text(last, "backend")),
-                          inquiry->threshold);
-        if (gravity(record) >= WORSE && assay_series_is_abandoned(own, series, visits))
-            assay_record_set_text(record, "verdict", "abandoned");
-        else
-            worst = assay_max(worst, gravity(record));
-        if (!in_full && !json_array_size(json_object_get(record, "shifts")))
-            json_array_remove(list->records, json_array_size(list->records) - 1);
+        *number = *number ? *number : set.run_numbers[burn].count;
     }
-    assay_finding_judge(list, tracked, verdicts[worst]);
-    json_decref(sorted);
-    json_decref(series);
-    return count;
+    return set;
 }
 
-static void sum_up(assay_findings_list *list, size_t devices, double threshold)
+/* Adds each run that differs from its back end's last, but no difference that another has shown. */
+static void add_config_changes(assay_arena *arena, assay_arena *scratch, assay_tracked *tracked,
+                               const device_runs *runs)
 {
-    size_t bad = assay_findings_count(list, "worse") + assay_findings_count(list, "failing");
-    size_t judged = devices - assay_findings_count(list, "undecided");
+    ASSAY_MAP(assay_config) latest = { 0 };       /* by back end */
+    ASSAY_MAP(assay_difference) reported = { 0 }; /* by what differs */
 
-    assay_record_set_text(list->summary, "verdict", bad ? "worse" : judged ? "pass" : "undecided");
+    ASSAY_EACH_VALUE (entry, *runs) {
+        assay_config *before = ASSAY_MAP_ENSURE(scratch, latest, entry->device->backend);
+        assay_differences differences = assay_config_diff(scratch, *before, assay_config_of(entry));
+        assay_config_change change = { .time = entry->run->started, .measured_in = entry->run->id };
+
+        ASSAY_EACH (difference, differences) {
+            assay_difference *last = ASSAY_MAP_ENSURE(scratch, reported, difference->what);
+
+            if (!last->what || !assay_equal(last->a, difference->a) ||
+                !assay_equal(last->b, difference->b))
+                ASSAY_APPEND(arena, change.differences, *difference);
+            *last = *difference;
+        }
+        if (change.differences.count)
+            ASSAY_APPEND(arena, tracked->events, change);
+        *before = assay_config_of(entry);
+    }
+}
+
+/* Adds the series' record if it is to be shown, and raises the device's verdict to its own. */
+static void add_series(history *h, assay_tracked *tracked, const assay_series_set *set,
+                       const assay_observations *observations)
+{
+    const assay_observation *last = &observations->items[observations->count - 1];
+    assay_arena *arena = &h->findings->arena, scratch = { 0 };
+    assay_series series = ASSAY_BLANK(assay_series);
+
+    series.device = tracked->device;
+    series.device.id = last->result->device;
+    series.device.backend = last->source->device->backend;
+    series.workload = series_workload(last->result->workload);
+    series.peer = last->result->peer;
+    assay_series_judge(&scratch, &series, observations, h->query->threshold);
+    if (series.verdict >= ASSAY_TREND_WORSE && assay_series_is_abandoned(set, observations))
+        series.verdict = ASSAY_TREND_ABANDONED;
+    else if (series.verdict > tracked->verdict)
+        tracked->verdict = series.verdict;
+    if (series.shifts.count || h->chosen.count <= MAX_IN_FULL)
+        ASSAY_APPEND(arena, h->findings->records, assay_record_copy(arena, &series.base, 0));
+    assay_arena_free(&scratch);
+}
+
+static void track(history *h, hardware *device)
+{
+    assay_tracked *tracked = ASSAY_ADD_FINDING(h->findings, assay_tracked);
+    assay_arena scratch = { 0 };
+    const assay_device_run *last;
+    assay_series_set set;
+
+    ASSAY_SORT(device->runs, by_start);
+    set = group_into_series(&scratch, device);
+    last = device->runs.items[device->runs.count - 1];
+    tracked->device = assay_device_ref_of(last->device);
+    tracked->runs = (int64_t)(set.run_numbers[false].count + set.run_numbers[true].count);
+    tracked->first = device->runs.items[0]->run->started;
+    tracked->last = last->run->started;
+    tracked->verdict = ASSAY_TREND_UNDECIDED;
+    add_config_changes(&h->findings->arena, &scratch, tracked, &device->runs);
+    ASSAY_EACH_VALUE (observations, set.series)
+        add_series(h, tracked, &set, observations);
+    assay_findings_add_verdict(h->findings, assay_trend_words[tracked->verdict]);
+    assay_arena_free(&scratch);
+}
+
+static size_t count_devices(const assay_findings *findings, assay_trend_verdict verdict)
+{
+    return assay_findings_with_verdict(findings, assay_trend_words[verdict]);
+}
+
+static void summarize(assay_findings *findings, size_t devices, double threshold)
+{
+    assay_summary *summary = &findings->summary;
+    size_t bad =
+        count_devices(findings, ASSAY_TREND_WORSE) + count_devices(findings, ASSAY_TREND_FAILING);
+    size_t judged = devices - count_devices(findings, ASSAY_TREND_UNDECIDED);
+
+    summary->verdict = bad      ? ASSAY_SUMMARY_WORSE
+                       : judged ? ASSAY_SUMMARY_PASS
+                                : ASSAY_SUMMARY_UNDECIDED;
     if (bad)
-        assay_set_sentence(list->summary, "text",
-                           "%zu of %zu device%s %s slower than before, or failing.", bad, devices,
-                           assay_plural(devices), bad == 1 ? "is" : "are");
+        summary->text = assay_internf("%zu of %zu device%s %s slower than before, or failing.", bad,
+                                      devices, assay_plural(devices), bad == 1 ? "is" : "are");
     else if (judged)
-        assay_set_sentence(list->summary, "text",
-                           "No device has become slower; %zu of %zu could be judged.", judged,
-                           devices);
+        summary->text = assay_internf("No device has become slower; %zu of %zu could be judged.",
+                                      judged, devices);
     else
-        assay_set_sentence(list->summary, "text",
-                           "Too few runs to tell: it takes %d of a case, with the same parameters.",
-                           ASSAY_TREND_LEAST_RUNS);
-    assay_record_set_number(list->summary, "threshold", threshold);
-    assay_findings_method(list,
-                          "A case's medians are fitted with levels and slopes, each of which must "
-                          "earn its place against the noise between runs. A level takes %d runs; "
-                          "fewer are odd runs, unless they are the latest.",
-                          ASSAY_TREND_LEVEL_RUNS);
-    assay_findings_method(
-        list,
+        summary->text =
+            assay_internf("Too few runs to tell: it takes %d of a case, with the same parameters.",
+                          ASSAY_TREND_MIN_RUNS);
+    summary->threshold = threshold;
+    assay_findings_add_method(
+        findings,
+        "A case's medians are fitted with levels and slopes, each of which must "
+        "earn its place against the noise between runs. A level takes %d runs; "
+        "fewer are odd runs, unless they are the latest.",
+        ASSAY_TREND_LEVEL_RUNS);
+    assay_findings_add_method(
+        findings,
         "Changes under %g%% are left out. What else changed at that time need not be the cause.",
         100 * threshold);
     if (devices > MAX_IN_FULL)
-        assay_findings_method(list,
-                              "With over %d devices, only the cases that changed are given; name a "
-                              "device to see all of its own.",
-                              MAX_IN_FULL);
+        assay_findings_add_method(
+            findings,
+            "With over %d devices, only the cases that changed are given; name a "
+            "device to see all of its own.",
+            MAX_IN_FULL);
 }
 
-static int follow_all(assay_index *index, const assay_history_query *inquiry, json_t *chosen,
-                      assay_findings_list *list, assay_err *err)
+static int track_all(history *h, const assay_db *db, assay_err *err)
 {
-    json_t *failures = assay_index_failures(index, err), *tallies = tally_runs(failures), *unused;
-    int status = failures ? 0 : -1;
-    const char *hardware;
-    size_t series = 0;
+    const assay_texts *cases = &h->query->cases;
+    size_t observations = 0;
 
-    json_decref(failures);
-    json_object_foreach (chosen, hardware, unused) {
-        json_t *visits = status ? NULL : assay_index_visits(index, hardware, err);
-        json_t *rows = visits ? assay_index_results(index, hardware, err) : NULL;
-
-        if (rows)
-            series += follow(inquiry, visits, rows, tallies,
-                             json_object_size(chosen) <= MAX_IN_FULL, list);
-        else
-            status = -1;
-        json_decref(visits);
-        json_decref(rows);
+    ASSAY_EACH_VALUE (run, db->runs)
+        collect_observations(h, run);
+    ASSAY_EACH_VALUE (device, h->chosen) {
+        track(h, device);
+        observations += device->observations.count;
     }
-    json_decref(tallies);
     /* A name for one case is given as that case, since Triad is SHOC's and not memory/triad. */
-    if (!status && !series && inquiry->case_count)
+    if (!observations && cases->count)
         return assay_fail_as(err, ASSAY_ERR_ABSENT,
                              "the runs have no row of %s; without --case, 'assay history' lists "
                              "those that they have",
-                             inquiry->cases[inquiry->case_count == 2]);
-    sum_up(list, json_object_size(chosen), inquiry->threshold);
-    return status;
+                             cases->items[cases->count == 2]);
+    summarize(h->findings, h->chosen.count, h->query->threshold);
+    return 0;
 }
 
-int assay_history(const assay_history_query *inquiry, assay_findings_list *list, assay_err *err)
+int assay_history(const assay_db *db, const assay_history_query *query, assay_findings *findings,
+                  assay_err *err)
 {
-    json_t *names = NULL, *chosen = json_object();
-    assay_index *index;
-    int status = inquiry->path_count
-                     ? assay_index_open_files(inquiry->paths, inquiry->path_count, &index, err)
-                     : assay_index_open_saved(&index, err);
+    history h = { .query = query, .findings = findings };
+    int status = choose_hardware(&h, db, err) ? -1 : track_all(&h, db, err);
 
-    if (!status)
-        names = assay_index_names(index, err);
-    status = !names || choose(inquiry, names, chosen, err)
-                 ? -1
-                 : follow_all(index, inquiry, chosen, list, err);
-    json_decref(chosen);
-    json_decref(names);
-    assay_index_close(index);
+    assay_arena_free(&h.arena);
     return status;
 }

@@ -3,18 +3,20 @@
 #define ASSAY_ANALYSIS_HISTORY_HISTORY_H
 
 #include "analysis/findings.h"
+#include "results/saved_runs.h"
 
 typedef struct {
-    char *const *paths; /* none for the saved runs */
-    size_t path_count;
-    char *const *devices; /* UUIDs or their starts, hosts, PCI addresses or names; none for all */
-    size_t device_count;
-    char *const *cases; /* globs of BENCHMARK or BENCHMARK/CASE; none for all */
-    size_t case_count;
-    double threshold;
+    assay_texts devices; /* UUIDs or their starts, hosts, PCI addresses or IDs; none for all */
+    assay_texts cases;   /* globs of BENCHMARK or BENCHMARK/CASE; none for all */
+    double threshold;    /* the smallest relative change that counts */
 } assay_history_query;
 
-/* The error is ABSENT if there is no such run, device or row, or the build lacks SQLite. */
-int assay_history(const assay_history_query *inquiry, assay_findings_list *list, assay_err *err);
+/* Returns a filter for the devices that the query is about. It points to the query. */
+assay_device_filter assay_history_filter(const assay_history_query *query);
+
+/* Follows the query's devices through the database. The error is ABSENT: no such device or result.
+ */
+int assay_history(const assay_db *db, const assay_history_query *query, assay_findings *findings,
+                  assay_err *err);
 
 #endif

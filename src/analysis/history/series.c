@@ -1,240 +1,192 @@
 #include "analysis/history/series.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/config_diff.h"
-#include "analysis/findings.h"
 #include "analysis/history/changepoint.h"
 #include "common/stats.h"
 #include "common/util.h"
-#include "output/text/details.h"
-#include "results/json.h"
+#include "results/describe.h"
 
-typedef struct {
-    json_t *record, *shifts;
-    const json_t *visits;
-    const json_t **rows; /* that passed */
-    double *speeds;
-    size_t count;
-} series;
-
-json_t *assay_visit_differences(const json_t *before, const json_t *after)
+static bool has_rate(const assay_result *result)
 {
-    return assay_json_differences(
-        json_object_get(before, "head"), json_object_get(before, "described"),
-        json_object_get(after, "head"), json_object_get(after, "described"));
+    return result->status == ASSAY_STATUS_PASSED && result->median > 1e-100 &&
+           result->median < 1e100;
 }
 
-/* Appends a shift, with what else changed from one row's run to another's. */
-static json_t *add_shift(const series *s, const char *kind, const json_t *began,
-                         const json_t *before, const json_t *after)
+static const assay_observation *last_of(const assay_observations *observations)
 {
-    json_t *shift = json_pack("{ss}", "kind", kind);
+    return &observations->items[observations->count - 1];
+}
 
-    assay_record_set_text(shift, "began", assay_record_text(began, "time"));
-    assay_record_set_text(shift, "measured_in", assay_record_text(began, "run"));
-    json_object_set_new(
-        shift, "differences",
-        assay_visit_differences(json_object_get(s->visits, assay_record_text(before, "run")),
-                                json_object_get(s->visits, assay_record_text(after, "run"))));
-    json_array_append_new(s->shifts, shift);
+/* Appends a shift, with what else changed from the run of `before`, if any, to that of `after`. */
+static assay_shift *add_shift(assay_arena *arena, assay_series *series, assay_shift_kind kind,
+                              const assay_observation *began, const assay_observation *before,
+                              const assay_observation *after)
+{
+    assay_shift *shift = assay_fields_blank(&assay_shift_fields, ASSAY_PUSH(arena, series->shifts));
+
+    shift->kind = kind;
+    shift->began = assay_observation_time(began);
+    shift->measured_in = began->result->base.run;
+    if (before)
+        shift->differences = assay_config_diff(arena, assay_config_of(before->source),
+                                               assay_config_of(after->source));
     return shift;
 }
 
-static void add_change(const series *s, const assay_changepoint *found)
+static void add_changepoint(assay_arena *arena, assay_series *series,
+                            const assay_observations *passed, const assay_changepoint *found)
 {
-    static const char *const kinds[] = {
-        [ASSAY_STEP] = "step", [ASSAY_DRIFT] = "drift", [ASSAY_LATEST] = "latest"
-    };
-    const json_t *began = s->rows[found->first];
+    static const char *const openings[] = { [ASSAY_SHIFT_STEP] = "a step to",
+                                            [ASSAY_SHIFT_DRIFT] = "a drift to",
+                                            [ASSAY_SHIFT_LATEST] = "not yet a step, but lately" };
+    const assay_observation *began = &passed->items[found->first];
     size_t before = found->first - assay_min(found->doubt + 1, found->first);
-    json_t *shift = add_shift(s, kinds[found->kind], began, s->rows[before],
-                              s->rows[assay_min(found->first + found->doubt, s->count - 1)]);
-    double from = assay_json_speed(s->record, found->from),
-           to = assay_json_speed(s->record, found->to);
-    double change = found->to / found->from - 1;
+    size_t after = assay_min(found->first + found->doubt, passed->count - 1);
+    assay_shift *shift =
+        add_shift(arena, series, found->kind, began, &passed->items[before], &passed->items[after]);
 
-    if (found->kind == ASSAY_DRIFT)
-        assay_record_set_text(shift, "until", assay_record_text(s->rows[found->last], "time"));
-    assay_record_set_number(shift, "from", from);
-    assay_record_set_number(shift, "to", to);
-    assay_record_set_number(shift, "change", change);
-    assay_set_sentence(
-        shift, "text", "%s %.1f%% %s, from %s to %s %s%s%s",
-        found->kind == ASSAY_STEP    ? "a step to"
-        : found->kind == ASSAY_DRIFT ? "a drift to"
-                                     : "not yet a step, but lately",
-        100 * fabs(change), change < 0 ? "slower" : "faster", assay_prose_figure(from).text,
-        assay_prose_figure(to).text, assay_record_text(s->record, "unit"),
-        *assay_record_text(began, "cause") ? "; " : "", assay_record_text(began, "cause"));
+    if (found->kind == ASSAY_SHIFT_DRIFT)
+        shift->until = assay_observation_time(&passed->items[found->last]);
+    shift->from = assay_speed(series->workload, found->from);
+    shift->to = assay_speed(series->workload, found->to);
+    shift->change = found->to / found->from - 1;
+    shift->text = assay_internf("%s %.1f%% %s, from %s to %s %s%s%s", openings[found->kind],
+                                100 * fabs(shift->change), shift->change < 0 ? "slower" : "faster",
+                                assay_describe_figure(shift->from).text,
+                                assay_describe_figure(shift->to).text, series->workload->unit,
+                                *began->result->cause ? "; " : "", began->result->cause);
 }
 
-static bool has_rate(const json_t *row)
+/* Adds a shift for each streak of failures. */
+static void add_failures(assay_arena *arena, assay_series *series,
+                         const assay_observations *observations)
 {
-    double median = assay_number_or_nan(row, "median");
+    const assay_observation *before = NULL;
+    assay_shift *streak = NULL;
 
-    return assay_record_is(row, "status", "passed") && median > 1e-100 && median < 1e100;
-}
+    ASSAY_EACH (observation, *observations) {
+        const assay_result *result = observation->result;
 
-/* A shift for each streak of failures. */
-static void add_failures(const series *s, const json_t *rows)
-{
-    const json_t *row, *before = NULL;
-    json_t *streak = NULL;
-
-    ASSAY_JSON_EACH (row, rows) {
-        if (has_rate(row) && streak)
-            assay_record_set_text(streak, "until", assay_record_text(row, "time"));
-        if (has_rate(row)) {
+        if (has_rate(result)) {
+            if (streak)
+                streak->until = assay_observation_time(observation);
             streak = NULL;
-            before = row;
+            before = observation;
         } else if (!streak) {
-            streak = add_shift(s, "failure", row, before, row);
-            assay_set_sentence(streak, "text", "failed (%s): %s", assay_record_text(row, "status"),
-                               assay_record_text(row, "reason"));
+            streak =
+                add_shift(arena, series, ASSAY_SHIFT_FAILURE, observation, before, observation);
+            streak->text =
+                assay_internf("failed (%s): %s",
+                              assay_enum_word(assay_status_words, result->status), result->reason);
         }
     }
 }
 
-static int by_beginning(const void *a, const void *b)
+/* Returns the usual relative deviation of a median, by its own samples. */
+static double noise_within_runs(assay_arena *arena, const assay_observations *passed)
 {
-    return strcmp(assay_record_text(*(json_t *const *)a, "began"),
-                  assay_record_text(*(json_t *const *)b, "began"));
-}
+    assay_reals deviations = { 0 };
 
-/* The usual relative deviation of a median, by its own samples. */
-static double noise_within(const series *s)
-{
-    double *widths = assay_new(s->count, sizeof *widths), usual;
-    size_t count = 0;
-
-    for (size_t i = 0; i < s->count; i++) {
-        double width = fabs(
-            log(assay_number_or_nan(s->rows[i], "high") / assay_number_or_nan(s->rows[i], "low")));
+    ASSAY_EACH (observation, *passed) {
+        double width = fabs(log(observation->result->high / observation->result->low));
 
         if (isfinite(width))
-            widths[count++] = width / 4;
+            ASSAY_APPEND(arena, deviations, width / 4);
     }
-    usual = count ? assay_median(widths, count) : 0;
-    free(widths);
-    return usual;
+    return deviations.count ? assay_median(deviations.items, deviations.count) : 0;
 }
 
-/* Returns the verdict on its speed. */
-static const char *add_trend(const series *s, double threshold)
+/* Adds the steps and drifts, and returns the verdict on the speed. */
+static assay_trend_verdict add_trend(assay_arena *arena, assay_series *series,
+                                     const assay_observations *passed, double threshold)
 {
-    assay_trend trend = assay_trend_of(s->speeds, s->count, noise_within(s), threshold);
-    double net = 1;
+    double *speeds = assay_arena_new(arena, passed->count, sizeof *speeds), net = 1;
+    assay_trend trend;
 
+    for (size_t i = 0; i < passed->count; i++)
+        speeds[i] = assay_speed(series->workload, passed->items[i].result->median);
+    trend = assay_trend_of(speeds, passed->count, noise_within_runs(arena, passed), threshold);
     for (size_t i = 0; i < trend.count; i++) {
-        add_change(s, &trend.shifts[i]);
+        add_changepoint(arena, series, passed, &trend.shifts[i]);
         net *= trend.shifts[i].to / trend.shifts[i].from;
     }
     free(trend.shifts);
     if (trend.noise > 0) {
-        assay_record_set_number(s->record, "noise", trend.noise);
-        assay_record_set_number(s->record, "change", net - 1);
+        series->noise = trend.noise;
+        series->change = net - 1;
     }
     if (fabs(log(net)) >= log1p(threshold))
-        return net < 1 ? "worse" : "better";
-    return s->count < ASSAY_TREND_LEAST_RUNS ? "undecided" : "steady";
+        return net < 1 ? ASSAY_TREND_WORSE : ASSAY_TREND_BETTER;
+    return passed->count < ASSAY_TREND_MIN_RUNS ? ASSAY_TREND_UNDECIDED : ASSAY_TREND_STEADY;
 }
 
-void assay_series_fill(json_t *record, const json_t *rows, const json_t *visits, double threshold)
+static int by_beginning(const void *a, const void *b)
 {
-    size_t size = json_array_size(rows);
-    series s = { record,
-                 json_array(),
-                 visits,
-                 assay_new(size, sizeof(json_t *)),
-                 assay_new(size, sizeof(double)),
-                 0 };
-    const json_t *row, *last = json_array_get(rows, size - 1);
-    json_t *points = json_array();
-    const char *verdict;
+    return strcmp(((const assay_shift *)a)->began, ((const assay_shift *)b)->began);
+}
 
-    ASSAY_JSON_EACH (row, rows) {
-        json_t *point = json_object();
+void assay_series_judge(assay_arena *arena, assay_series *series,
+                        const assay_observations *observations, double threshold)
+{
+    const assay_result *last = last_of(observations)->result;
+    assay_observations passed = { 0 };
 
-        ASSAY_COPY_KEYS(point, row, "time", "status");
-        assay_record_set_text(point, "measured_in", assay_record_text(row, "run"));
-        json_array_append_new(points, point);
-        if (!has_rate(row))
-            continue;
-        ASSAY_COPY_KEYS(point, row, "median");
-        s.speeds[s.count] = assay_json_speed(record, assay_record_number(row, "median"));
-        s.rows[s.count++] = row;
+    ASSAY_EACH (observation, *observations) {
+        const assay_result *result = observation->result;
+
+        ASSAY_APPEND(arena, series->points,
+                     (assay_point){ assay_observation_time(observation), result->status,
+                                    result->base.run, has_rate(result) ? result->median : NAN });
+        if (has_rate(result))
+            ASSAY_APPEND(arena, passed, *observation);
     }
-    verdict = add_trend(&s, threshold);
-    add_failures(&s, rows);
-    assay_json_sort(s.shifts, by_beginning);
-    assay_record_set_text(record, "verdict", has_rate(last) ? verdict : "failing");
-    if (has_rate(last))
-        ASSAY_COPY_KEYS(record, last, "median", "limit");
-    json_object_set_new(record, "shifts", s.shifts);
-    json_object_set_new(record, "points", points);
-    free(s.speeds);
-    free(s.rows);
-}
-
-static const json_t *last_of(const json_t *rows)
-{
-    return json_array_get(rows, json_array_size(rows) - 1);
-}
-
-/* By run, its place from 1 among the device's burns, or else among its other runs. */
-static json_t *number_runs(const json_t *visits, bool burns)
-{
-    json_t *places = json_object();
-    const json_t *visit;
-
-    ASSAY_JSON_EACH (visit, visits) {
-        const char *run = assay_record_text(visit, "run");
-
-        if (assay_head_is_burn(json_object_get(visit, "head")) == burns &&
-            !json_object_get(places, run))
-            json_object_set_new(places, run,
-                                json_integer((json_int_t)json_object_size(places) + 1));
+    series->verdict = add_trend(arena, series, &passed, threshold);
+    add_failures(arena, series, observations);
+    ASSAY_SORT(series->shifts, by_beginning);
+    if (has_rate(last)) {
+        series->median = last->median;
+        series->peak = last->peak;
+    } else {
+        series->verdict = ASSAY_TREND_FAILING;
     }
-    return places;
 }
 
-static double place_of(const json_t *places, const json_t *row)
+/* Returns 0 for a run that is not of that sort. */
+static double run_number(const assay_series_set *set, bool burn,
+                         const assay_observation *observation)
 {
-    return assay_record_number(places, assay_record_text(row, "run"));
+    const size_t *number = ASSAY_MAP_FIND(set->run_numbers[burn], observation->result->base.run);
+
+    return number ? (double)*number : 0;
 }
 
-/* A later run has passed the case through the same back end, with whatever parameters. */
-static bool has_passed_since(const json_t *row, json_t *all, const json_t *places)
+/* Whether a later run has passed the case through the same back end, with whatever parameters. */
+static bool has_passed_since(const assay_series_set *set, bool burn,
+                             const assay_observation *failed)
 {
-    const json_t *other;
+    ASSAY_EACH_VALUE (other, set->series) {
+        const assay_observation *last = last_of(other);
 
-    ASSAY_JSON_EACH_VALUE (other, all) {
-        const json_t *last = last_of(other);
-
-        if (has_rate(last) && assay_json_is_same_case(last, row) &&
-            assay_record_is(last, "backend", assay_record_text(row, "backend")) &&
-            place_of(places, last) > place_of(places, row))
+        if (has_rate(last->result) &&
+            last->result->workload->name == failed->result->workload->name &&
+            assay_equal(last->source->device->backend, failed->source->device->backend) &&
+            run_number(set, burn, last) > run_number(set, burn, failed))
             return true;
     }
     return false;
 }
 
 /* A case that only every tenth run has is not given up after nine. */
-bool assay_series_is_abandoned(const json_t *rows, json_t *all, const json_t *visits)
+bool assay_series_is_abandoned(const assay_series_set *set, const assay_observations *observations)
 {
-    const json_t *last = last_of(rows);
-    json_t *places = number_runs(visits, assay_record_is(last, "benchmark", "burn"));
-    double patience = ASSAY_TREND_LEAST_RUNS;
-    bool abandoned;
+    const assay_observation *last = last_of(observations);
+    bool burn = assay_equal(last->result->workload->benchmark, "burn");
+    double max_gap = ASSAY_TREND_MIN_RUNS;
 
-    for (size_t i = 1; i < json_array_size(rows); i++)
-        patience = fmax(patience, 2 * (place_of(places, json_array_get(rows, i)) -
-                                       place_of(places, json_array_get(rows, i - 1))));
-    abandoned = (double)json_object_size(places) - place_of(places, last) >= patience ||
-                (!has_rate(last) && has_passed_since(last, all, places));
-    json_decref(places);
-    return abandoned;
+    for (const assay_observation *at = observations->items; at < last; at++)
+        max_gap = fmax(max_gap, 2 * (run_number(set, burn, at + 1) - run_number(set, burn, at)));
+    return (double)set->run_numbers[burn].count - run_number(set, burn, last) >= max_gap ||
+           (!has_rate(last->result) && has_passed_since(set, burn, last));
 }

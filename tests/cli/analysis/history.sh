@@ -2,7 +2,6 @@
 # assay history dates a step and a drift, and its index follows the saved runs.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
-needs_sqlite
 saved=state/assay/runs index=state/assay/index.sqlite
 mkdir -p $saved
 
@@ -52,6 +51,7 @@ test_devices_and_cases_are_selected() {
 }
 
 test_a_lost_or_damaged_index_is_rebuilt() {
+    needs_sqlite
     shifts 5f1c
     rm $index
     shifts 5f1c
@@ -66,12 +66,56 @@ test_a_lost_or_damaged_index_is_rebuilt() {
 }
 
 test_sqlite3_can_query_the_index_and_not_spoil_it() {
+    needs_sqlite
     needs sqlite3
     shifts 5f1c
     [ "$(sqlite3 $index "SELECT count(*) FROM results JOIN devices USING (run, device)
         WHERE host = 'o''hara' AND \"case\" = 'triad' AND median < 2900")" = 10 ] || fail 'the query disagrees'
     sqlite3 $index "DELETE FROM results WHERE run = 'r03'"
     shifts 5f1c
+}
+
+test_an_index_of_release_1_0_keeps_its_rows_and_gains_the_other_records() {
+    needs_sqlite
+    needs sqlite3
+    rm -r state/assay
+    cp -R "$top_srcdir/tests/data/format1/history" state/assay
+    chmod -R u+w state
+    # The index has these times for its files, so that it counts as up to date.
+    TZ=UTC0 touch -t 202612310500 $saved/*
+    sqlite3 $index "UPDATE results SET cause = 'kept'; SELECT * FROM results" >before
+    runs 0 history
+    [ ! -s err ] || fail 'the index was not taken as it is'
+    sqlite3 $index 'SELECT * FROM results' | cmp -s before - || fail 'the rows changed'
+    sqlite3 $index 'SELECT record FROM other_records' >others
+    holds 'records("end") | length == 7' others
+}
+
+test_a_column_that_the_index_lacks_is_added_and_filled() {
+    needs_sqlite
+    needs sqlite3
+    shifts 5f1c
+    sqlite3 $index 'ALTER TABLE results RENAME median TO other'
+    shifts 5f1c
+    [ ! -s err ] || fail 'the index counted as damaged'
+}
+
+test_a_damaged_line_is_noted_once() {
+    needs_sqlite
+    echo '{"record":"result","run":"r0' >>$saved/03.jsonl
+    shifts 5f1c
+    says err 03.jsonl
+    shifts 5f1c
+    [ ! -s err ] || fail 'the note was repeated'
+}
+
+test_the_far_end_of_a_failed_link_is_judged_with_the_whole_run() {
+    # The card m fails with two partners, of which only n is asked about.
+    for host in n o; do
+        made_up links 01 $host "9999$host" 'case("latency"; fails | .peer = "m/cuda:GPU-2")'
+    done >$saved/links.jsonl
+    runs 0 history n
+    holds 'records("series") | map(.case) == ["triad", "fp64"]'
 }
 
 test_a_files_name_need_not_be_utf8() {

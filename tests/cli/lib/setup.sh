@@ -18,10 +18,9 @@ needs_offload() {
         skip 'this build has no offloaded code'
 }
 
-# needs_sqlite: skips unless the program was built with SQLite.
+# needs_sqlite: skips unless the program was built with SQLite, and so keeps an index.
 needs_sqlite() {
-    XDG_STATE_HOME=$work/no-state "$assay" history >out 2>err || :
-    ! grep -q 'needs SQLite' err || skip 'SQLite is not in this build'
+    grep -q 'HAVE_SQLITE 1' "$top_builddir/build-info.h" || skip 'SQLite is not in this build'
 }
 
 # with_samples NAME: sets `samples` to that directory of real inputs, which lies beside the sources.

@@ -38,7 +38,6 @@ render_all() {
 }
 
 render_history() {
-    needs_sqlite
     renders 0 history fleet
 }
 

@@ -126,14 +126,12 @@ test_a_real_loss_is_found() {
 }
 
 test_history_names_results_as_the_table_does_and_a_new_driver_once() {
-    needs_sqlite
     exits 0 history real after
     says out 'md5/search 312500000' 'fft/fp32 512' 'bfs/tree 16Mi'
     lines 1 '590\.1'
 }
 
 test_the_history_of_idle_runs_is_steady() {
-    needs_sqlite
     runs 0 history idle*
     holds 'records("summary")[0].counts == {steady: 1}'
 }

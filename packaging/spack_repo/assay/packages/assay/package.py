@@ -21,7 +21,7 @@ class Assay(AutotoolsPackage, CudaPackage):
     variant("openmp-target", default=False, description="The OpenMP target back end")
     variant("mpi", default=True, description="Runs across a cluster")
     variant("nccl", default=False, when="+cuda", description="The collective benchmark")
-    variant("sqlite", default=True, description="assay history")
+    variant("sqlite", default=True, description="An index of saved runs for assay history")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build", when="+cuda")
