@@ -1,20 +1,6 @@
 #include "cli/analysis_output.h"
 
-#include <string.h>
-
 #include "output/output.h"
-#include "results/codec/codec.h"
-
-static assay_run *new_head(assay_arena *arena, const assay_invocation *invocation)
-{
-    json_t *json = assay_head_record(invocation);
-    char *line = json_dumps(json, JSON_COMPACT);
-    assay_run *head = assay_decode(arena, &assay_run_fields, line, strlen(line));
-
-    free(line);
-    json_decref(json);
-    return head;
-}
 
 static void put(assay_output *output, const assay_run *head, assay_record *record)
 {
@@ -30,7 +16,7 @@ int assay_findings_write(const assay_invocation *invocation, assay_analysis_kind
                                       shared->verbose };
     bool undecided = findings->summary.verdict == ASSAY_SUMMARY_UNDECIDED;
     int status = findings->faults ? ASSAY_EXIT_FAULT : undecided ? undecided_status : ASSAY_EXIT_OK;
-    assay_run *head = new_head(&findings->arena, invocation);
+    assay_run *head = assay_run_new(&findings->arena, invocation->argc, invocation->argv);
     assay_end *end = ASSAY_ADD_FINDING(findings, assay_end);
     assay_output *output;
     assay_err err;

@@ -35,26 +35,24 @@ static int check_files(const assay_settings *settings, assay_err *err)
 static int compare(const assay_invocation *invocation)
 {
     const assay_settings *settings = &invocation->settings;
-    assay_ledger a = { 0 }, b = { 0 };
-    assay_findings_list list = { 0 };
+    assay_fleet a = { 0 }, b = { 0 };
+    assay_findings findings = assay_findings_new();
     struct compare given = { .noise = "0" };
     double threshold, noise;
     assay_err err;
     bool failed = assay_options_apply(options, settings, &given, &err) ||
                   assay_percent_read("--threshold", given.threshold, &threshold, &err) ||
                   assay_percent_read("--noise", given.noise, &noise, &err) ||
-                  check_files(settings, &err) ||
-                  assay_ledger_read(&a, settings->words, 1, true, &err) ||
-                  assay_ledger_read(&b, settings->words + 1, 1, true, &err);
+                  check_files(settings, &err) || assay_fleet_read(&a, settings->words, 1, &err) ||
+                  assay_fleet_read(&b, settings->words + 1, 1, &err);
 
-    if (!failed) {
-        list = assay_findings_start();
-        assay_compare(&a, &b, threshold, noise, &list);
-    }
-    assay_ledger_free(&a);
-    assay_ledger_free(&b);
+    if (!failed)
+        assay_compare(&a, &b, threshold, noise, &findings);
+    assay_fleet_free(&a);
+    assay_fleet_free(&b);
     return failed ? assay_exit_with(&err, ASSAY_EXIT_USAGE)
-                  : assay_analysis_write(invocation, "compare", &list, ASSAY_EXIT_NOTHING);
+                  : assay_findings_write(invocation, ASSAY_ANALYSIS_COMPARE, &findings,
+                                         ASSAY_EXIT_NOTHING);
 }
 
 const assay_command assay_compare_command = {

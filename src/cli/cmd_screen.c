@@ -3,14 +3,14 @@
 #include "common/util.h"
 
 struct screen {
-    const char *floors, *hosts, *threshold;
+    const char *requirements, *hosts, *threshold;
     uint64_t devices;
 };
 
 #define FIELD(name) .offset = offsetof(struct screen, name)
 
 static const assay_option options[] = {
-    { "require", 0, ASSAY_TEXT, FIELD(floors), .value_name = "FILE",
+    { "require", 0, ASSAY_TEXT, FIELD(requirements), .value_name = "FILE",
       .help =
           "hold each device to this file's floors, one a line, such as memory/triad >= 3000 GB/s, "
           "flops/fp64 >= 95% or devices >= 4000" },
@@ -24,53 +24,53 @@ static const assay_option options[] = {
     { 0 }
 };
 
-static int read_contract(const struct screen *given, assay_requirements *contract, assay_err *err)
+static int read_requirements(const struct screen *given, assay_requirements *requirements,
+                             assay_err *err)
 {
-    if (given->floors && assay_linefile_read(given->floors, "floors file", "--require",
-                                             assay_take_floor, contract, err))
+    if (given->requirements && assay_linefile_read(given->requirements, "floors file", "--require",
+                                                   assay_take_requirement, requirements, err))
         return -1;
-    if (given->floors && !contract->floor_count && !contract->devices)
+    if (given->requirements && !requirements->rates.count && !requirements->devices)
         return assay_fail(err,
                           "%s has no floor; give one a line, such as memory/triad >= 3000 GB/s",
-                          given->floors);
+                          given->requirements);
     if (given->hosts && assay_linefile_read(given->hosts, "host file", "--expect-hosts",
-                                            assay_take_hosts, contract, err))
+                                            assay_take_hosts, requirements, err))
         return -1;
-    if (given->hosts && !json_object_size(contract->hosts))
+    if (given->hosts && !requirements->hosts.count)
         return assay_fail(err, "%s names no host; give one a line", given->hosts);
-    contract->devices = assay_max(contract->devices, given->devices);
+    requirements->devices = assay_max(requirements->devices, given->devices);
     return 0;
 }
 
-static int read_results(assay_ledger *ledger, const assay_settings *settings, assay_err *err)
+static int read_results(assay_fleet *fleet, const assay_settings *settings, assay_err *err)
 {
     if (!settings->word_count)
         return assay_fail(
             err, "screen needs result files; name them or their folder, or - for standard input");
-    return assay_ledger_read(ledger, settings->words, settings->word_count, false, err);
+    return assay_fleet_read(fleet, settings->words, settings->word_count, err);
 }
 
 static int screen(const assay_invocation *invocation)
 {
-    assay_findings_list list = { 0 };
-    assay_requirements contract = { 0 };
-    assay_ledger ledger = { 0 };
+    assay_findings findings = assay_findings_new();
+    assay_requirements requirements = { 0 };
+    assay_fleet fleet = { 0 };
     struct screen given = { 0 };
     double threshold;
     assay_err err;
     bool failed = assay_options_apply(options, &invocation->settings, &given, &err) ||
                   assay_percent_read("--threshold", given.threshold, &threshold, &err) ||
-                  read_contract(&given, &contract, &err) ||
-                  read_results(&ledger, &invocation->settings, &err);
+                  read_requirements(&given, &requirements, &err) ||
+                  read_results(&fleet, &invocation->settings, &err);
 
-    if (!failed) {
-        list = assay_findings_start();
-        assay_screen(&ledger, &contract, threshold, &list);
-    }
-    assay_ledger_free(&ledger);
-    assay_requirements_free(&contract);
+    if (!failed)
+        assay_screen(&fleet, &requirements, threshold, &findings);
+    assay_fleet_free(&fleet);
+    assay_arena_free(&requirements.arena);
     return failed ? assay_exit_with(&err, ASSAY_EXIT_USAGE)
-                  : assay_analysis_write(invocation, "screen", &list, ASSAY_EXIT_NOTHING);
+                  : assay_findings_write(invocation, ASSAY_ANALYSIS_SCREEN, &findings,
+                                         ASSAY_EXIT_NOTHING);
 }
 
 const assay_command assay_screen_command = {

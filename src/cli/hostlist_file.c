@@ -1,3 +1,4 @@
+/* Reads the file of --expect-hosts: names, Slurm's ranges, and MPI's host files. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -16,19 +17,19 @@ static int bad_range(assay_err *err)
 }
 
 /* Adds each name that `rest` stands for, after `start`. `budget` bounds the work. */
-static int expand(json_t *hosts, const char *start, const char *rest, size_t *budget,
-                  assay_err *err)
+static int expand(assay_requirements *requirements, const char *start, const char *rest,
+                  size_t *budget, assay_err *err)
 {
     size_t plain = strcspn(rest, "[]");
     const char *at = rest + plain, *close = strchr(at, ']');
     char name[MAX_NAME + MAX_DIGITS + 1];
 
-    if (strlen(start) + plain > MAX_NAME || !(*budget)-- || json_object_size(hosts) > MAX_HOSTS)
+    if (strlen(start) + plain > MAX_NAME || !(*budget)-- || requirements->hosts.count > MAX_HOSTS)
         return assay_fail(
             err, "a name is too long for a host, or there are over a million; check the file");
     if (!*at) {
         assay_print_to(name, sizeof name, "%s%s", start, rest);
-        json_object_set_new_nocheck(hosts, name, json_true());
+        assay_tally_add(&requirements->arena, &requirements->hosts, name);
         return 0;
     }
     if (*at != '[' || !close)
@@ -46,7 +47,7 @@ static int expand(json_t *hosts, const char *start, const char *rest, size_t *bu
         for (; first <= last; first++) {
             assay_print_to(name, sizeof name, "%s%.*s%0*lu", start, (int)plain, rest, (int)width,
                            first);
-            if (expand(hosts, name, close + 1, budget, err))
+            if (expand(requirements, name, close + 1, budget, err))
                 return -1;
         }
     }
@@ -67,13 +68,10 @@ static size_t word_length(const char *text)
 /* A host file of MPI's has slots=8 after a name, or :8 joined to it. */
 int assay_take_hosts(void *context, char *line, const char *file, size_t number, assay_err *err)
 {
-    assay_requirements *contract = context;
     size_t budget = 2 * (size_t)MAX_HOSTS;
     int status = 0;
 
     (void)file, (void)number;
-    if (!contract->hosts)
-        contract->hosts = json_object();
     line[strcspn(line, "#")] = '\0';
     for (line += strspn(line, " \t,;"); *line && !status; line += strspn(line, " \t,;")) {
         char *word = assay_format("%.*s", (int)word_length(line), line),
@@ -82,7 +80,7 @@ int assay_take_hosts(void *context, char *line, const char *file, size_t number,
         line += strlen(word);
         name[strcspn(name, ":\"'")] = '\0';
         if (*name && !strchr(name, '='))
-            status = expand(contract->hosts, "", name, &budget, err);
+            status = expand(context, "", name, &budget, err);
         free(word);
     }
     return status;

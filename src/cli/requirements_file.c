@@ -15,12 +15,6 @@ typedef struct {
     char relation; /* >, < or = */
 } clause;
 
-void assay_requirements_free(assay_requirements *contract)
-{
-    free(contract->floors);
-    json_decref(contract->hosts);
-}
-
 static void drop_blanks_and_comment(char *line)
 {
     for (const char *from = line; *from && *from != '#'; from++) {
@@ -31,7 +25,7 @@ static void drop_blanks_and_comment(char *line)
 }
 
 /* `number` is to free(). Digits joined by commas stay together, for a message about those. */
-static int take_apart(char *line, clause *parts, assay_err *err)
+static int parse_clause(char *line, clause *parts, assay_err *err)
 {
     static const struct {
         const char *sign;
@@ -101,8 +95,8 @@ static double size_of_unit(const char *given, const assay_unit *unit)
     return 0;
 }
 
-static int add_floor(assay_requirements *contract, const assay_choice *choice, const clause *parts,
-                     double value, size_t group, assay_err *err)
+static int add_rate(assay_requirements *requirements, const assay_choice *choice,
+                    const clause *parts, double value, size_t group, assay_err *err)
 {
     const assay_unit *unit = choice->which->unit;
     bool is_share = strcmp(parts->unit, "%") == 0;
@@ -123,9 +117,7 @@ static int add_floor(assay_requirements *contract, const assay_choice *choice, c
         return assay_fail(err,
                           "%s is better in %s/%s; write %c=", wanted == '<' ? "lower" : "higher",
                           choice->bench->name, choice->which->name, wanted);
-    contract->floors =
-        assay_grow(contract->floors, contract->floor_count, sizeof *contract->floors);
-    contract->floors[contract->floor_count++] =
+    *ASSAY_PUSH(&requirements->arena, requirements->rates) =
         (assay_requirement){ choice->bench->name, choice->which->name, value * size, is_share,
                              group };
     return 0;
@@ -134,13 +126,13 @@ static int add_floor(assay_requirements *contract, const assay_choice *choice, c
 /* The loads of a burn are no cases of `assay run`, so only their full names select them. */
 static int choose(char *name, assay_choices *cases, assay_err *err)
 {
-    const char *which = name + strcspn(name, "/");
+    const char *slash = name + strcspn(name, "/");
 
-    if (which != name + strlen("burn") || strncasecmp(name, "burn", strlen("burn")) != 0)
+    if (slash != name + strlen("burn") || strncasecmp(name, "burn", strlen("burn")) != 0)
         return assay_catalog_choose(&name, 1, cases, err);
     *cases = (assay_choices){ assay_new(1, sizeof *cases->items), 0 };
-    for (const assay_case *load = assay_burn_bench.cases; *which && load->name; load++) {
-        if (strcasecmp(which + 1, load->name) == 0) {
+    for (const assay_case *load = assay_burn_bench.cases; *slash && load->name; load++) {
+        if (strcasecmp(slash + 1, load->name) == 0) {
             cases->items[cases->count++] = (assay_choice){ &assay_burn_bench, load };
             return 0;
         }
@@ -149,10 +141,10 @@ static int choose(char *name, assay_choices *cases, assay_err *err)
                       name);
 }
 
-static int add_floors(assay_requirements *contract, clause *parts, assay_err *err)
+static int add_rates(assay_requirements *requirements, clause *parts, assay_err *err)
 {
     assay_choices cases;
-    size_t group = contract->floor_count + 1;
+    size_t group = requirements->rates.count + 1;
     double value = 0;
     int status = choose(parts->name, &cases, err);
 
@@ -166,12 +158,12 @@ static int add_floors(assay_requirements *contract, clause *parts, assay_err *er
                             parts->number, 1000 * value, value);
     for (size_t i = 0; i < cases.count && !status; i++)
         status =
-            add_floor(contract, &cases.items[i], parts, value, cases.count > 1 ? group : 0, err);
+            add_rate(requirements, &cases.items[i], parts, value, cases.count > 1 ? group : 0, err);
     free(cases.items);
     return status;
 }
 
-static int set_devices(assay_requirements *contract, const clause *parts, assay_err *err)
+static int set_devices(assay_requirements *requirements, const clause *parts, assay_err *err)
 {
     uint64_t count;
 
@@ -180,21 +172,22 @@ static int set_devices(assay_requirements *contract, const clause *parts, assay_
         return assay_fail(
             err,
             "the count of devices must be a whole number, without commas; write devices >= 4000");
-    contract->devices = assay_max(contract->devices, count);
+    requirements->devices = assay_max(requirements->devices, count);
     return 0;
 }
 
-int assay_take_floor(void *context, char *line, const char *file, size_t number, assay_err *err)
+int assay_take_requirement(void *context, char *line, const char *file, size_t number,
+                           assay_err *err)
 {
     clause parts;
     int status;
 
     (void)file, (void)number;
     drop_blanks_and_comment(line);
-    if (take_apart(line, &parts, err))
+    if (parse_clause(line, &parts, err))
         return -1;
     status = strcasecmp(parts.name, "devices") == 0 ? set_devices(context, &parts, err)
-                                                    : add_floors(context, &parts, err);
+                                                    : add_rates(context, &parts, err);
     free(parts.number);
     return status;
 }

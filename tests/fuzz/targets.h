@@ -80,60 +80,52 @@ static inline void show_in_every_format(const json_t *records)
     }
 }
 
-static inline void show_findings(assay_findings_list *list, const char *analysis)
+/* Frees the findings. */
+static inline void show_findings(assay_findings *findings, assay_analysis_kind analysis)
 {
-    json_t *record;
+    assay_run *head = ASSAY_NEW(&findings->arena, assay_run);
+    assay_records all = { 0 };
+    json_t *records = json_array(), *json;
 
-    json_array_insert(list->records, 0, list->summary);
-    json_array_insert_new(list->records, 0,
-                          json_pack("{ss ss}", "record", "run", "analysis", analysis));
-    ASSAY_JSON_EACH (record, list->records)
-        json_object_set_new(record, "run", json_string("r"));
-    show_in_every_format(list->records);
-    assay_findings_free(list);
-}
-
-static inline void judge_history(input in)
-{
-    assay_findings findings = assay_findings_new();
-    assay_db db = { 0 };
-    assay_err err;
-
-    if (assay_db_read(&db, &in.path, 1, &err) == 0 &&
-        assay_history(&db, &(assay_history_query){ .threshold = 0.02 }, &findings, &err) == 0) {
-        assay_findings_list list = assay_findings_start();
-
-        json_decref(list.summary);
-        list.summary = json_loads(assay_record_encode(&db.arena, &findings.summary.base), 0, NULL);
-        ASSAY_EACH_VALUE (record, findings.records)
-            json_array_append_new(list.records,
-                                  json_loads(assay_record_encode(&db.arena, record), 0, NULL));
-        show_findings(&list, "history");
-    }
-    assay_arena_free(&findings.arena);
-    assay_db_free(&db);
+    head->analysis = analysis;
+    ASSAY_APPEND(&findings->arena, all, &head->base);
+    ASSAY_APPEND(&findings->arena, all, &findings->summary.base);
+    ASSAY_EACH_VALUE (record, findings->records)
+        ASSAY_APPEND(&findings->arena, all, record);
+    ASSAY_EACH_VALUE (record, all)
+        json_array_append_new(records,
+                              json_loads(assay_record_encode(&findings->arena, record), 0, NULL));
+    ASSAY_JSON_EACH (json, records)
+        json_object_set_new(json, "run", json_string("r"));
+    show_in_every_format(records);
+    json_decref(records);
+    assay_arena_free(&findings->arena);
 }
 
 static inline void judge_results(input in)
 {
-    assay_requirement floors[] = { { "vecadd", "fp32", 0.9, true, 0 },
-                                   { "launch", "latency", 5, false, 1 } };
-    assay_findings_list list;
-    assay_ledger ledger;
+    assay_requirement rates[] = { { "vecadd", "fp32", 0.9, true, 0 },
+                                  { "launch", "latency", 5, false, 1 } };
+    assay_requirements requirements = { .rates = { rates, ASSAY_COUNT_OF(rates), 0 },
+                                        .devices = 2 };
+    assay_findings findings = assay_findings_new();
+    assay_fleet fleet = { 0 };
     assay_err err;
 
-    judge_history(in);
-    if (assay_ledger_read(&ledger, &in.path, 1, true, &err) == 0) {
-        list = assay_findings_start();
-        assay_compare(&ledger, &ledger, 0.02, 0, &list);
-        MUST(!assay_findings_count(&list, "slower") && !assay_findings_count(&list, "failed"));
-        show_findings(&list, "compare");
-        list = assay_findings_start();
-        assay_screen(&ledger, &(assay_requirements){ floors, ASSAY_COUNT_OF(floors), .devices = 2 },
-                     0.075, &list);
-        show_findings(&list, "screen");
+    if (assay_fleet_read(&fleet, &in.path, 1, &err) == 0) {
+        assay_compare(&fleet, &fleet, 0.02, 0, &findings);
+        MUST(!assay_findings_with_verdict(&findings, "slower") &&
+             !assay_findings_with_verdict(&findings, "failed"));
+        show_findings(&findings, ASSAY_ANALYSIS_COMPARE);
+        findings = assay_findings_new();
+        assay_screen(&fleet, &requirements, 0.075, &findings);
+        show_findings(&findings, ASSAY_ANALYSIS_SCREEN);
     }
-    assay_ledger_free(&ledger);
+    findings = assay_findings_new();
+    if (assay_history(&fleet.db, &(assay_history_query){ .threshold = 0.02 }, &findings, &err) == 0)
+        show_findings(&findings, ASSAY_ANALYSIS_HISTORY);
+    assay_arena_free(&findings.arena);
+    assay_fleet_free(&fleet);
 }
 
 static inline void try_as_results(input in)
@@ -150,15 +142,14 @@ static inline void try_as_results(input in)
 
 static inline void try_as_terms(input in)
 {
-    assay_requirements contract = { 0 };
+    assay_requirements requirements = { 0 };
     assay_err err;
 
-    assay_linefile_read(in.path, "file", "it", assay_take_floor, &contract, &err);
-    assay_linefile_read(in.path, "file", "it", assay_take_hosts, &contract, &err);
-    for (size_t i = 0; i < contract.floor_count; i++)
-        MUST(contract.floors[i].value > 0 &&
-             (!contract.floors[i].is_share || contract.floors[i].value <= 1));
-    assay_requirements_free(&contract);
+    assay_linefile_read(in.path, "file", "it", assay_take_requirement, &requirements, &err);
+    assay_linefile_read(in.path, "file", "it", assay_take_hosts, &requirements, &err);
+    ASSAY_EACH (rate, requirements.rates)
+        MUST(rate->value > 0 && (!rate->is_share || rate->value <= 1));
+    assay_arena_free(&requirements.arena);
 }
 
 static inline void try_as_options(input in)

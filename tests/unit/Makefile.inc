@@ -37,6 +37,7 @@ unit_tests += tests/unit/test_judging
 EXTRA_DIST += tests/unit/runs_fixture.h
 unit_tests += tests/unit/test_compare
 unit_tests += tests/unit/test_screen
+unit_tests += tests/unit/test_rewording
 unit_tests += tests/unit/test_pairs
 unit_tests += tests/unit/test_place
 unit_tests += tests/unit/test_post

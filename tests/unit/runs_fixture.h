@@ -4,8 +4,9 @@
 
 #include "results_fixture.h"
 
-#include "analysis/ledger.h"
-#include "results/json.h"
+#include "analysis/compare/compare.h"
+#include "analysis/screen/screen.h"
+#include "results/codec/codec.h"
 
 #define GPU(host, id) host "/cuda:GPU-" id
 #define CPU(host) host "/openmp:cpu"
@@ -17,123 +18,151 @@
 
 static const char *run_file;
 static int run_number;
-static char *found;
+static const char *found; /* the latest findings, as lines of JSON */
 
-/* Takes the record. `more` has further members. */
-static inline void put(const char *kind, json_t *record, const char *more)
+/* Appends a record to the present run. `more` has further members, or is empty. */
+static inline void put(const char *kind, const char *members, const char *more)
 {
-    char *members = assay_format("{%s}", more), *line;
+    char *line = assay_format("{'record':'%s','run':'r%d',%s%s%s}\n", kind, run_number, members,
+                              *more ? "," : "", more);
 
-    for (char *quote = strchr(members, '\''); quote; quote = strchr(quote, '\''))
+    for (char *quote = strchr(line, '\''); quote; quote = strchr(quote, '\''))
         *quote = '"';
-    json_object_update_new(record, parse(members));
-    json_object_update_new(
-        record, json_pack("{ss so}", "record", kind, "run", json_sprintf("r%d", run_number)));
-    line = json_dumps(record, JSON_COMPACT);
     append_bytes(run_file, line, strlen(line));
-    append_bytes(run_file, "\n", 1);
-    json_decref(record);
     free(line);
-    free(members);
 }
 
-/* On that day of January. */
+/* Begins a run on that day of January. */
 static inline void begin(const char *file, int day, const char *host, const char *more)
 {
     run_file = file;
     run_number++;
-    put("run",
-        json_pack("{so ss}", "started", json_sprintf("2026-01-%02dT09:00:00Z", day), "host", host),
-        more);
+    put("run", assay_internf("'started':'2026-01-%02dT09:00:00Z','host':'%s'", day, host), more);
 }
 
-static inline void device(const char *name, const char *more)
+static inline void device(const char *id, const char *more)
 {
-    const char *uuid = strstr(name, "GPU-");
+    const char *uuid = strstr(id, "GPU-");
 
     put("device",
-        json_pack("{ss ss% ss ss ss ss*}", "device", name, "host", name, strcspn(name, "/"),
-                  "backend", uuid ? "cuda" : "openmp", "kind", uuid ? "gpu" : "cpu", "name",
-                  uuid ? "Card" : "Chip", "uuid", uuid),
+        uuid ? assay_internf("'device':'%s','kind':'gpu','name':'Card','uuid':'%s'", id, uuid)
+             : assay_internf("'device':'%s','kind':'cpu','name':'Chip'", id),
         more);
 }
 
-/* `median` may be FAILS. */
-static inline void row(const char *name, const char *which, double median, const char *more)
+/* Adds a result of a case such as memory/triad. `median` may be FAILS. */
+static inline void result(const char *id, const char *name, double median, const char *more)
 {
-    json_t *record = json_pack("{ss ss% ss ss ss}", "device", name, "benchmark", which,
-                               strcspn(which, "/"), "case", which + strcspn(which, "/") + 1, "unit",
-                               "GB/s", "status", median > 0 ? "passed" : "wrong");
+    int length = (int)strcspn(name, "/");
+    const char *outcome = median > 0 ? assay_internf("'passed','median':%g,'low':%g,'high':%g",
+                                                     median, 0.999 * median, 1.001 * median)
+                                     : "'wrong'";
 
-    if (median > 0)
-        json_object_update_new(record, json_pack("{sf sf sf}", "median", median, "low",
-                                                 0.999 * median, "high", 1.001 * median));
-    put("result", record, more);
+    put("result",
+        assay_internf("'device':'%s','benchmark':'%.*s','case':'%s','unit':'GB/s','status':%s", id,
+                      length, name, name + length + 1, outcome),
+        more);
 }
 
-static inline void link_row(const char *from, const char *to, double median)
+static inline void link_result(const char *from, const char *to, double median)
 {
-    char *more = assay_format("'peer':'%s','peer_rank':1", to);
-
-    row(from, "network/bandwidth", median, more);
-    free(more);
+    result(from, "network/bandwidth", median, assay_internf("'peer':'%s','peer_rank':1", to));
 }
 
-static inline void healthy(const char *name)
+static inline void healthy(const char *id)
 {
-    device(name, "");
-    row(name, "memory/triad", 3000, "");
+    device(id, "");
+    result(id, "memory/triad", 3000, "");
 }
 
-/* `problem` may be NULL. */
+static inline void health_fault(const char *id, const char *text)
+{
+    put("health", assay_internf("'device':'%s','faults':['%s']", id, text), "");
+}
+
+/* Ends the run as release 1.0 did, with a problem unless that is NULL. */
 static inline void end(const char *problem)
 {
-    put("end", json_pack("{si s[s*]}", "exit", problem != NULL, "problems", problem), "");
+    put("end", problem ? assay_internf("'exit':1,'problems':['%s']", problem) : "'exit':0", "");
 }
 
-/* A whole run of one healthy device. */
-static inline void run_on(const char *file, int day, const char *name, const char *more)
+/* Adds a whole run of one healthy device. */
+static inline void run_on(const char *file, int day, const char *id, const char *more)
 {
-    char *host = assay_format("%.*s", (int)strcspn(name, "/"), name);
-
-    begin(file, day, host, more);
-    healthy(name);
+    begin(file, day, assay_internf("%.*s", (int)strcspn(id, "/"), id), more);
+    healthy(id);
     end(NULL);
-    free(host);
 }
 
-static inline void read_ledger(assay_ledger *ledger, const char *file, bool with_noise)
+static inline void read_fleet(assay_fleet *fleet, const char *file)
 {
     char *path = assay_format("%s", file);
     assay_err err;
 
-    assert_int_equal(assay_ledger_read(ledger, &path, 1, with_noise, &err), 0);
+    assert_int_equal(assay_fleet_read(fleet, &path, 1, &err), 0);
     free(path);
 }
 
-/*
- * Takes the list, and leaves all of it in `found`. Gives a word for each fault: its host and any
- * card, or "fleet".
- */
-static inline const char *faults_in(assay_findings_list list)
+/* Compares the files a and b, and removes b. */
+static inline assay_findings compare_files(void)
 {
-    static char words[256];
-    const json_t *record;
+    assay_findings findings = assay_findings_new();
+    assay_fleet a = { 0 }, b = { 0 };
 
-    *words = '\0';
-    ASSAY_JSON_EACH (record, list.records) {
-        const char *host = assay_record_text(record, "host");
-        const char *uuid = strchr(assay_record_text(record, "uuid"), '-');
+    read_fleet(&a, "a");
+    read_fleet(&b, "b");
+    assay_compare(&a, &b, 0.02, 0, &findings);
+    assay_fleet_free(&a);
+    assay_fleet_free(&b);
+    unlink("b");
+    return findings;
+}
 
-        if (json_object_get(record, "fault"))
-            assay_print_to(words + strlen(words), sizeof words - strlen(words), "%s%s%s",
-                           *words ? " " : "", *host ? host : "fleet", *host && uuid ? uuid : "");
+/* Screens a file, and frees the requirements. */
+static inline assay_findings screen_file(const char *file, assay_requirements requirements)
+{
+    assay_findings findings = assay_findings_new();
+    assay_fleet fleet = { 0 };
+
+    read_fleet(&fleet, file);
+    assay_screen(&fleet, &requirements, 0.075, &findings);
+    assay_fleet_free(&fleet);
+    assay_arena_free(&requirements.arena);
+    return findings;
+}
+
+static inline void add_fault_word(assay_string *words, const char *host, const char *uuid)
+{
+    const char *suffix = strchr(uuid, '-');
+
+    assay_string_join(words, " ", "%s%s", *host ? host : "fleet", *host && suffix ? suffix : "");
+}
+
+/*
+ * Frees the findings, and leaves all of them in `found`. Returns a word for each fault: its host
+ * and any GPU, or "fleet".
+ */
+static inline const char *faults_in(assay_findings findings)
+{
+    assay_string words = { 0 }, lines = { 0 };
+
+    ASSAY_APPEND(&findings.arena, findings.records, &findings.summary.base);
+    ASSAY_EACH_VALUE (record, findings.records) {
+        const assay_notice *notice = assay_as_notice(record);
+        const assay_change *change = assay_as_change(record);
+        const assay_screened *screened = assay_as_screened(record);
+
+        if (notice && notice->fault)
+            add_fault_word(&words, notice->host, "");
+        if (change && change->fault)
+            add_fault_word(&words, change->device.host, change->device.uuid);
+        if (screened && screened->fault)
+            add_fault_word(&words, screened->device.host, screened->device.uuid);
+        assay_string_add(&lines, "%s\n", assay_record_encode(&findings.arena, record));
     }
-    json_array_append(list.records, list.summary);
-    free(found);
-    found = json_dumps(list.records, JSON_COMPACT);
-    assay_findings_free(&list);
-    return words;
+    found = assay_string_finish(&lines);
+    assay_arena_free(&findings.arena);
+    return assay_string_finish(&words);
 }
 
 #endif

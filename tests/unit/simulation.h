@@ -121,7 +121,7 @@ static inline double comparing_rate(size_t rows, double noise, double assumed, d
                 (assay_estimate){ a, a * 0.9975, a * 1.0025 },
                 (assay_estimate){ b, b * 0.9975, b * 1.0025 }, assumed, 0.02, rows);
 
-            slower = slower || strcmp(change.verdict, "slower") == 0;
+            slower = slower || change.verdict == ASSAY_CHANGE_SLOWER;
         }
         hits += slower;
     }

@@ -1,24 +1,12 @@
 /* Whom assay compare blames. tests/cli/analysis/compare.sh has the command itself. */
 #include "runs_fixture.h"
 
-#include "analysis/compare/compare.h"
+static const char *const gpus[] = { GPU("n0", "0"), GPU("n1", "1"), GPU("n2", "2"),
+                                    GPU("n3", "3") };
 
-static const char *const cards[] = { GPU("n0", "0"), GPU("n1", "1"), GPU("n2", "2"),
-                                     GPU("n3", "3") };
-
-/* It uses up the file b. */
 static const char *compare(void)
 {
-    assay_findings_list list = assay_findings_start();
-    assay_ledger a, b;
-
-    read_ledger(&a, "a", true);
-    read_ledger(&b, "b", true);
-    assay_compare(&a, &b, 0.02, 0, &list);
-    assay_ledger_free(&a);
-    assay_ledger_free(&b);
-    unlink("b");
-    return faults_in(list);
+    return faults_in(compare_files());
 }
 
 /* Leaves the run open. */
@@ -26,7 +14,7 @@ static void begin_job(const char *file, size_t count)
 {
     begin(file, *file == 'a' ? 1 : 2, "n0", RANKS);
     for (size_t i = 0; i < count; i++)
-        healthy(cards[i]);
+        healthy(gpus[i]);
 }
 
 static void a_problem_is_new_unless_its_host_had_it(void **state)
@@ -45,7 +33,7 @@ static void a_problem_is_new_unless_its_host_had_it(void **state)
     assert_string_equal(compare(), "n1");
 }
 
-static void a_card_that_vanishes_is_a_fault(void **state)
+static void a_gpu_that_vanishes_is_a_fault(void **state)
 {
     (void)state;
     begin("a", 1, "n", "");
@@ -70,7 +58,7 @@ static void a_card_that_vanishes_is_a_fault(void **state)
     assert_has(found, "GPU-b is replaced");
 }
 
-static void so_is_a_host_and_a_card_that_left_only_the_cpu(void **state)
+static void so_is_a_host_and_a_gpu_that_left_only_the_cpu(void **state)
 {
     (void)state;
     begin_job("a", 4);
@@ -80,7 +68,7 @@ static void so_is_a_host_and_a_card_that_left_only_the_cpu(void **state)
     assert_string_equal(compare(), "n3");
 
     unlink("a");
-    run_on("a", 1, cards[0], "");
+    run_on("a", 1, gpus[0], "");
     run_on("b", 2, CPU("n0"), "");
     assert_string_equal(compare(), "n0");
     run_on("b", 2, CPU("n0"), COMMAND("'-d','cpu'"));
@@ -92,25 +80,25 @@ static void a_shared_failure_goes_to_its_culprit(void **state)
 {
     (void)state;
     begin_job("a", 4);
-    row(cards[0], "network/allreduce", 10, "'params':{'ranks':4}");
+    result(gpus[0], "network/allreduce", 10, "'params':{'ranks':4}");
     for (size_t i = 0; i < 3; i++)
-        link_row(cards[i], cards[3], 24);
+        link_result(gpus[i], gpus[3], 24);
     end(NULL);
 
     begin_job("b", 4);
-    row(cards[0], "network/allreduce", FAILS,
-        "'params':{'ranks':4},'culprit':'" GPU("n2", "2") "'");
+    result(gpus[0], "network/allreduce", FAILS,
+           "'params':{'ranks':4},'culprit':'" GPU("n2", "2") "'");
     end(NULL);
     assert_string_equal(compare(), "n2-2");
 
     begin_job("b", 4);
-    row(cards[0], "network/allreduce", FAILS, "'params':{'ranks':4}");
+    result(gpus[0], "network/allreduce", FAILS, "'params':{'ranks':4}");
     end(NULL);
     assert_string_equal(compare(), "fleet");
 
     begin_job("b", 4);
     for (size_t i = 0; i < 3; i++)
-        link_row(cards[i], cards[3], FAILS);
+        link_result(gpus[i], gpus[3], FAILS);
     end(NULL);
     assert_string_equal(compare(), "n3-3 n3-3 n3-3");
 }
@@ -121,24 +109,24 @@ static void a_new_fault_of_health_is_a_failure(void **state)
     begin_job("a", 4);
     end(NULL);
     begin_job("b", 4);
-    put("health", json_pack("{ss s[s]}", "device", cards[1], "faults", XID), "");
+    health_fault(gpus[1], XID);
     end("n1, rank 1: GPU-1: " XID);
     assert_string_equal(compare(), "n1-1");
 }
 
 static void burn_in_b(double median)
 {
-    run_on("b", 2, cards[0], "'tag':'ordinary'");
+    run_on("b", 2, gpus[0], "'tag':'ordinary'");
     begin("b", 3, "n0", BURN);
-    device(cards[0], "");
-    row(cards[0], "burn/memory", median, "");
+    device(gpus[0], "");
+    result(gpus[0], "burn/memory", median, "");
     end(NULL);
 }
 
 static void a_burn_on_one_side_counts_only_if_it_failed(void **state)
 {
     (void)state;
-    run_on("a", 1, cards[0], "");
+    run_on("a", 1, gpus[0], "");
     burn_in_b(2900);
     assert_string_equal(compare(), "");
     assert_has(found, "\"tag\":\"ordinary\"");
@@ -151,8 +139,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_problem_is_new_unless_its_host_had_it),
-        SCRATCH_TEST(a_card_that_vanishes_is_a_fault),
-        SCRATCH_TEST(so_is_a_host_and_a_card_that_left_only_the_cpu),
+        SCRATCH_TEST(a_gpu_that_vanishes_is_a_fault),
+        SCRATCH_TEST(so_is_a_host_and_a_gpu_that_left_only_the_cpu),
         SCRATCH_TEST(a_shared_failure_goes_to_its_culprit),
         SCRATCH_TEST(a_new_fault_of_health_is_a_failure),
         SCRATCH_TEST(a_burn_on_one_side_counts_only_if_it_failed),

@@ -44,7 +44,7 @@ static void slow_devices_are_found(void **state)
     }
 }
 
-static const char *verdict_on(double median, double width, double noise)
+static assay_change_verdict verdict_on(double median, double width, double noise)
 {
     return assay_significance_of((assay_estimate){ 100, 100 - width, 100 + width },
                                  (assay_estimate){ median, median - width, median + width }, noise,
@@ -55,14 +55,14 @@ static const char *verdict_on(double median, double width, double noise)
 static void a_change_must_pass_the_threshold_and_the_noise(void **state)
 {
     (void)state;
-    assert_string_equal(verdict_on(98, 0.1, ASSAY_NOISE_GPU), "slower");
-    assert_string_equal(verdict_on(102.1, 0.1, ASSAY_NOISE_GPU), "faster");
-    assert_string_equal(verdict_on(98.5, 0.001, ASSAY_NOISE_GPU), "same");
-    assert_string_equal(verdict_on(99.9, 3, ASSAY_NOISE_GPU), "undecided");
-    assert_string_equal(verdict_on(95, 3, ASSAY_NOISE_GPU), "undecided");
-    assert_string_equal(verdict_on(95, 0.001, ASSAY_NOISE_HOST), "undecided");
-    assert_string_equal(verdict_on(97, NAN, ASSAY_NOISE_GPU), "undecided");
-    assert_string_equal(verdict_on(80, NAN, ASSAY_NOISE_HOST), "slower");
+    assert_int_equal(verdict_on(98, 0.1, ASSAY_NOISE_GPU), ASSAY_CHANGE_SLOWER);
+    assert_int_equal(verdict_on(102.1, 0.1, ASSAY_NOISE_GPU), ASSAY_CHANGE_FASTER);
+    assert_int_equal(verdict_on(98.5, 0.001, ASSAY_NOISE_GPU), ASSAY_CHANGE_SAME);
+    assert_int_equal(verdict_on(99.9, 3, ASSAY_NOISE_GPU), ASSAY_CHANGE_UNDECIDED);
+    assert_int_equal(verdict_on(95, 3, ASSAY_NOISE_GPU), ASSAY_CHANGE_UNDECIDED);
+    assert_int_equal(verdict_on(95, 0.001, ASSAY_NOISE_HOST), ASSAY_CHANGE_UNDECIDED);
+    assert_int_equal(verdict_on(97, NAN, ASSAY_NOISE_GPU), ASSAY_CHANGE_UNDECIDED);
+    assert_int_equal(verdict_on(80, NAN, ASSAY_NOISE_HOST), ASSAY_CHANGE_SLOWER);
     assert_true(comparing_rate(16, ASSAY_NOISE_HOST, ASSAY_NOISE_HOST, 0, 2000) <= 0.01);
 }
 
@@ -72,8 +72,8 @@ static void more_rows_ask_for_a_larger_change(void **state)
     assay_estimate a = { 100, 100, 100 }, b = { 90, 90, 90 };
 
     (void)state;
-    assert_string_equal(assay_significance_of(a, b, 0.02, 0.02, 16).verdict, "slower");
-    assert_string_equal(assay_significance_of(a, b, 0.02, 0.02, 1000).verdict, "undecided");
+    assert_int_equal(assay_significance_of(a, b, 0.02, 0.02, 16).verdict, ASSAY_CHANGE_SLOWER);
+    assert_int_equal(assay_significance_of(a, b, 0.02, 0.02, 1000).verdict, ASSAY_CHANGE_UNDECIDED);
 }
 
 static void steps_and_drifts_are_told_from_noise_and_apart(void **state)

@@ -1,21 +1,12 @@
 /* Whom assay screen blames, over many runs. tests/cli/analysis/screen.sh runs the command. */
 #include "runs_fixture.h"
 
-#include "analysis/screen/screen.h"
+static const char *const gpus[] = { GPU("n0", "0"), GPU("n1", "1"), GPU("n2", "2"),
+                                    GPU("n3", "3"), GPU("n4", "4"), GPU("n5", "5") };
 
-static const char *const cards[] = { GPU("n0", "0"), GPU("n1", "1"), GPU("n2", "2"),
-                                     GPU("n3", "3"), GPU("n4", "4"), GPU("n5", "5") };
-
-static const char *screen_with(assay_requirements contract)
+static const char *screen_with(assay_requirements requirements)
 {
-    assay_findings_list list = assay_findings_start();
-    assay_ledger ledger;
-
-    read_ledger(&ledger, "f", false);
-    assay_screen(&ledger, &contract, 0.075, &list);
-    assay_ledger_free(&ledger);
-    json_decref(contract.hosts);
-    return faults_in(list);
+    return faults_in(screen_file("f", requirements));
 }
 
 static const char *screen(void)
@@ -23,18 +14,29 @@ static const char *screen(void)
     return screen_with((assay_requirements){ 0 });
 }
 
-static const char *screen_floor(const char *benchmark, const char *which, double value)
+static const char *screen_rate(const char *benchmark, const char *case_name, double value)
 {
-    return screen_with((assay_requirements){
-        &(assay_requirement){ benchmark, which, .value = value }, .floor_count = 1 });
+    assay_requirement rate = { benchmark, case_name, .value = value };
+
+    return screen_with((assay_requirements){ .rates = { &rate, 1, 0 } });
+}
+
+/* Expects the last `count` of the hosts n0 and n1. */
+static const char *screen_hosts(size_t count)
+{
+    assay_requirements requirements = { 0 };
+
+    for (size_t i = 2 - count; i < 2; i++)
+        assay_tally_add(&requirements.arena, &requirements.hosts, i ? "n1" : "n0");
+    return screen_with(requirements);
 }
 
 /* Leaves the run open. */
 static void begin_job(int day)
 {
     begin("f", day, "n0", RANKS);
-    for (size_t i = 0; i < ASSAY_COUNT_OF(cards); i++)
-        healthy(cards[i]);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(gpus); i++)
+        healthy(gpus[i]);
 }
 
 static void a_problem_lasts_until_its_own_host_runs_again(void **state)
@@ -56,22 +58,22 @@ static void a_repaired_node_is_cleared_though_its_job_stands(void **state)
     begin_job(1);
     end("n2, rank 2: found 1 of the 2 devices");
     assert_string_equal(screen(), "n2");
-    run_on("f", 2, cards[2], "");
+    run_on("f", 2, gpus[2], "");
     assert_string_equal(screen(), "");
 }
 
-static void two_cards(void)
+static void two_gpus(void)
 {
     unlink("f");
     begin("f", 1, "n", "");
     device(GPU("n", "a"), "'pci':'0000:3b:00.0'");
     device(GPU("n", "b"), "'pci':'0000:3c:00.0'");
-    row(GPU("n", "a"), "memory/triad", 3000, "");
-    row(GPU("n", "b"), "memory/triad", 3000, "");
+    result(GPU("n", "a"), "memory/triad", 3000, "");
+    result(GPU("n", "b"), "memory/triad", 3000, "");
     end(NULL);
 }
 
-static void a_card_is_lost_only_if_a_run_would_have_measured_it(void **state)
+static void a_gpu_is_lost_only_if_a_run_would_have_measured_it(void **state)
 {
     static const struct {
         const char *head, *faults;
@@ -88,37 +90,37 @@ static void a_card_is_lost_only_if_a_run_would_have_measured_it(void **state)
 
     (void)state;
     for (size_t i = 0; i < ASSAY_COUNT_OF(cases); i++) {
-        two_cards();
+        two_gpus();
         run_on("f", 2, GPU("n", "a"), cases[i].head);
         assert_string_equal(screen(), cases[i].faults);
         assert_int_equal(count_of(found, "n has lost GPU-b"), *cases[i].faults != '\0');
         screen_with((assay_requirements){ .devices = 2 });
         assert_int_equal(count_of(found, "found 1 of the 2"), *cases[i].faults != '\0');
     }
-    two_cards();
+    two_gpus();
     run_on("f", 2, CPU("n"), COMMAND("'-b','openmp'"));
     assert_string_equal(screen(), "");
     run_on("f", 3, CPU("n"), "");
     assert_string_equal(screen(), "n n");
 }
 
-static void a_card_that_was_moved_or_replaced_is_not_lost(void **state)
+static void a_gpu_that_was_moved_or_replaced_is_not_lost(void **state)
 {
     (void)state;
-    two_cards();
+    two_gpus();
     run_on("f", 2, GPU("n", "a"), "");
     run_on("f", 3, GPU("m", "b"), "");
     assert_string_equal(screen(), "");
 
-    two_cards();
+    two_gpus();
     begin("f", 2, "n", COMMAND("'-d','1'"));
     device(GPU("n", "b"), "'pci':'0000:3c:00.0'");
-    row(GPU("n", "b"), "memory/triad", FAILS, "");
+    result(GPU("n", "b"), "memory/triad", FAILS, "");
     end(NULL);
     assert_string_equal(screen(), "n-b");
     begin("f", 3, "n", COMMAND("'-d','1'"));
     device(GPU("n", "c"), "'pci':'0000:3c:00.0'");
-    row(GPU("n", "c"), "memory/triad", 3000, "");
+    result(GPU("n", "c"), "memory/triad", 3000, "");
     end(NULL);
     assert_string_equal(screen(), "");
     assert_has(found, "n has replaced GPU-b");
@@ -128,10 +130,9 @@ static void an_expected_host_needs_a_gpu_where_others_have_one(void **state)
 {
     (void)state;
     run_on("f", 1, CPU("n1"), "");
-    assert_string_equal(screen_with((assay_requirements){ .hosts = parse("{\"n1\":1}") }), "");
-    run_on("f", 1, cards[0], "");
-    assert_string_equal(screen_with((assay_requirements){ .hosts = parse("{\"n0\":1,\"n1\":1}") }),
-                        "n1");
+    assert_string_equal(screen_hosts(1), "");
+    run_on("f", 1, gpus[0], "");
+    assert_string_equal(screen_hosts(2), "n1");
     assert_has(found, "n1 has reported, but has no GPU");
 }
 
@@ -140,9 +141,9 @@ static void all_pairs(double median)
 {
     unlink("f");
     begin_job(1);
-    for (size_t from = 0; from < ASSAY_COUNT_OF(cards); from++) {
-        for (size_t to = from + 1; to < ASSAY_COUNT_OF(cards); to++)
-            link_row(cards[from], cards[to], to == 5 ? median : 24);
+    for (size_t from = 0; from < ASSAY_COUNT_OF(gpus); from++) {
+        for (size_t to = from + 1; to < ASSAY_COUNT_OF(gpus); to++)
+            link_result(gpus[from], gpus[to], to == 5 ? median : 24);
     }
     end(NULL);
 }
@@ -154,28 +155,28 @@ static void a_node_does_not_take_its_partners_along(void **state)
     assert_string_equal(screen(), "n5-5");
     all_pairs(23);
     assert_string_equal(screen(), "");
-    assert_string_equal(screen_floor("network", "bandwidth", 23.5), "n5-5");
+    assert_string_equal(screen_rate("network", "bandwidth", 23.5), "n5-5");
 }
 
-static void a_row_of_all_ranks_is_not_rank_0s(void **state)
+static void a_result_of_all_ranks_is_not_rank_0s(void **state)
 {
     (void)state;
     begin_job(1);
-    row(cards[0], "network/allreduce", 10, "'params':{'ranks':6}");
+    result(gpus[0], "network/allreduce", 10, "'params':{'ranks':6}");
     end(NULL);
-    assert_string_equal(screen_floor("network", "allreduce", 10), "");
-    assert_string_equal(screen_floor("network", "allreduce", 11), "fleet");
+    assert_string_equal(screen_rate("network", "allreduce", 10), "");
+    assert_string_equal(screen_rate("network", "allreduce", 11), "fleet");
     begin_job(2);
-    row(cards[0], "network/allreduce", FAILS, "'params':{'ranks':6}");
+    result(gpus[0], "network/allreduce", FAILS, "'params':{'ranks':6}");
     end(NULL);
     assert_string_equal(screen(), "fleet");
     begin_job(3);
-    row(cards[0], "network/allreduce", FAILS,
-        "'params':{'ranks':6},'culprit':'" GPU("n3", "3") "'");
+    result(gpus[0], "network/allreduce", FAILS,
+           "'params':{'ranks':6},'culprit':'" GPU("n3", "3") "'");
     end(NULL);
     assert_string_equal(screen(), "n3-3");
     begin_job(4);
-    row(cards[0], "network/allreduce", 10, "'params':{'ranks':6}");
+    result(gpus[0], "network/allreduce", 10, "'params':{'ranks':6}");
     end(NULL);
     assert_string_equal(screen(), "");
 }
@@ -188,7 +189,7 @@ static void a_rank_without_a_device_costs_only_its_host(void **state)
     for (size_t i = 0; i < ASSAY_COUNT_OF(writers); i++) {
         unlink("f");
         begin_job(1);
-        row(writers[i], "ep/fp64", FAILS, "'params':{'ranks':7},'culprit':'n9/host:cpu'");
+        result(writers[i], "ep/fp64", FAILS, "'params':{'ranks':7},'culprit':'n9/host:cpu'");
         end("n9, rank 6: it finds no GPU");
         assert_string_equal(screen(), "n9");
         run_on("f", 2, GPU("n9", "9"), "");
@@ -202,38 +203,39 @@ static void each_case_counts_by_its_latest_run(void **state)
 {
     (void)state;
     begin("f", 1, "n0", "");
-    device(cards[0], "");
-    row(cards[0], "flops/fp64", FAILS, "");
+    device(gpus[0], "");
+    result(gpus[0], "flops/fp64", FAILS, "");
     end(NULL);
-    run_on("f", 2, cards[0], "");
+    run_on("f", 2, gpus[0], "");
     assert_string_equal(screen(), "n0-0");
     assert_has(found, "flops/fp64 failed on 2026-01-01 (wrong)");
     begin("f", 3, "n0", "");
-    device(cards[0], "");
-    row(cards[0], "flops/fp64", 30000, "'params':{'length':8}");
+    device(gpus[0], "");
+    result(gpus[0], "flops/fp64", 30000, "'params':{'length':8}");
     end(NULL);
-    assert_string_equal(screen_floor("memory", "triad", 3000), "");
+    assert_string_equal(screen_rate("memory", "triad", 3000), "");
 }
 
-static void a_fault_of_health_is_the_cards(void **state)
+static void a_fault_of_health_is_the_gpus(void **state)
 {
     (void)state;
     begin_job(1);
-    put("health", json_pack("{ss s[s]}", "device", cards[4], "faults", XID), "");
+    health_fault(gpus[4], XID);
     end("n4, rank 4: GPU-4: " XID);
     assert_string_equal(screen(), "n4-4");
     assert_has(found, "\"cause\":\"its health check failed: " XID "\"");
-    run_on("f", 2, cards[4], "");
+    run_on("f", 2, gpus[4], "");
     assert_string_equal(screen(), "");
 }
 
-static void sensors_tell_why_a_card_is_slow(void **state)
+static void sensors_tell_why_a_gpu_is_slow(void **state)
 {
     (void)state;
     begin_job(1);
-    for (size_t i = 0; i < ASSAY_COUNT_OF(cards); i++)
-        row(cards[i], "flops/fp64", i == 2 ? 17000 : 30000,
-            i == 2 ? "'cause':'heat','sensors':{'clock_mhz':1110,'temperature_c':91,'power_w':690}"
+    for (size_t i = 0; i < ASSAY_COUNT_OF(gpus); i++)
+        result(gpus[i], "flops/fp64", i == 2 ? 17000 : 30000,
+               i == 2
+                   ? "'cause':'heat','sensors':{'clock_mhz':1110,'temperature_c':91,'power_w':690}"
                    : "'sensors':{'clock_mhz':1980,'temperature_c':55,'power_w':700}");
     end(NULL);
     assert_string_equal(screen(), "n2-2");
@@ -245,8 +247,8 @@ static void burn(int day, size_t count, double last_median)
 {
     begin("f", day, "n0", RANKS "," BURN);
     for (size_t i = 0; i < count; i++) {
-        device(cards[i], "");
-        row(cards[i], "burn/memory", i + 1 < count ? 2900 : last_median, "");
+        device(gpus[i], "");
+        result(gpus[i], "burn/memory", i + 1 < count ? 2900 : last_median, "");
     }
     end(NULL);
 }
@@ -255,10 +257,10 @@ static void a_burn_neither_hides_a_run_nor_is_missed(void **state)
 {
     (void)state;
     begin_job(1);
-    row(cards[1], "flops/fp64", FAILS, "");
+    result(gpus[1], "flops/fp64", FAILS, "");
     end("n2, rank 2: found 1 of the 2 devices");
     burn(2, 5, 2900);
-    assert_string_equal(screen_floor("memory", "triad", 3000), "n2 n1-1");
+    assert_string_equal(screen_rate("memory", "triad", 3000), "n2 n1-1");
     assert_int_equal(count_of(found, "\"time\":\"2026-01-01"), 6);
 }
 
@@ -271,7 +273,7 @@ static void a_failed_burn_lasts_until_one_passes(void **state)
     assert_string_equal(screen(), "n3-3");
     assert_has(found, "burn/memory failed on 2026-01-01");
     begin("f", 3, "n3", BURN); /* it is interrupted */
-    device(cards[3], "");
+    device(gpus[3], "");
     assert_string_equal(screen(), "n3-3");
     burn(4, 4, 2900);
     assert_string_equal(screen(), "");
@@ -282,15 +284,15 @@ int main(void)
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(a_problem_lasts_until_its_own_host_runs_again),
         SCRATCH_TEST(a_repaired_node_is_cleared_though_its_job_stands),
-        SCRATCH_TEST(a_card_is_lost_only_if_a_run_would_have_measured_it),
-        SCRATCH_TEST(a_card_that_was_moved_or_replaced_is_not_lost),
+        SCRATCH_TEST(a_gpu_is_lost_only_if_a_run_would_have_measured_it),
+        SCRATCH_TEST(a_gpu_that_was_moved_or_replaced_is_not_lost),
         SCRATCH_TEST(an_expected_host_needs_a_gpu_where_others_have_one),
         SCRATCH_TEST(a_node_does_not_take_its_partners_along),
-        SCRATCH_TEST(a_row_of_all_ranks_is_not_rank_0s),
+        SCRATCH_TEST(a_result_of_all_ranks_is_not_rank_0s),
         SCRATCH_TEST(a_rank_without_a_device_costs_only_its_host),
         SCRATCH_TEST(each_case_counts_by_its_latest_run),
-        SCRATCH_TEST(a_fault_of_health_is_the_cards),
-        SCRATCH_TEST(sensors_tell_why_a_card_is_slow),
+        SCRATCH_TEST(a_fault_of_health_is_the_gpus),
+        SCRATCH_TEST(sensors_tell_why_a_gpu_is_slow),
         SCRATCH_TEST(a_burn_neither_hides_a_run_nor_is_missed),
         SCRATCH_TEST(a_failed_burn_lasts_until_one_passes),
     };

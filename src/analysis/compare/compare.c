@@ -1,439 +1,412 @@
 #include "analysis/compare/compare.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "analysis/compare/match_devices.h"
 #include "analysis/compare/significance.h"
 #include "analysis/config_diff.h"
 #include "common/util.h"
-#include "results/json.h"
+#include "results/describe.h"
 
 #define INTERVAL                                                                                   \
     "A change's interval is at 95%%. It allows for noise between runs, which samples do not "      \
     "show: "
 
-enum {
-    A,
-    B
-};
-
 typedef struct {
-    assay_findings_list *list;
+    assay_findings *findings;
     double threshold, noise;
-    size_t rows;
-    size_t vanished; /* devices */
-    size_t mirrored; /* pairs whose sides are one run */
+    size_t results_in_b;
+    size_t vanished;      /* devices */
+    size_t self_compared; /* pairs whose sides are one run */
+    assay_arena scratch;  /* for one pair */
 } comparison;
 
-/* To free(): what the row measured. */
-static char *key_of(const json_t *work, const assay_mark *mark)
-{
-    char *text = assay_json_work_text(work);
-    char *key = assay_format("%s/%s\n%s\n%g %s %s %d", assay_record_text(work, "benchmark"),
-                             assay_record_text(work, "case"), text,
-                             fmax(assay_record_number(work, "revision"), 1),
-                             assay_record_text(work, "unit"), mark->peer,
-                             json_object_get(work, "shared_by") ? mark->rank : 0);
+/* One side's latest result of one workload, with one peer and, on a shared device, of one rank. */
+typedef struct candidate {
+    const assay_device_result *result;
+    struct candidate *match; /* on the other side */
+} candidate;
+typedef ASSAY_MAP(candidate) candidates;
 
-    free(text);
-    return key;
+static const char *rank_key(const assay_result *result)
+{
+    return result->workload->shared_by > 1 && result->rank > 0 ? assay_internf("%d", result->rank)
+                                                               : "";
 }
 
-static json_t *row_of(json_t *work, const assay_mark *mark)
+#define CANDIDATE_KEY(result)                                                                      \
+    (result)->record->workload->key, assay_device_result_peer(result), rank_key((result)->record)
+
+/* Of the results that other devices wrote, only those count that fail by this device's fault. */
+static candidates candidates_of(assay_arena *arena, const assay_fleet_device *device)
 {
-    bool failed = mark->outcome == ASSAY_ROW_FAILED;
-    json_t *row = json_pack("{sO ss ss sb sb sb sb sb}", "work", work, "status", mark->status,
-                            "peer", mark->peer, "failed", failed && !mark->blameless, "blameless",
-                            mark->blameless, "host", mark->host_timed, "superseded",
-                            mark->superseded, "of_all", mark->joint && !*mark->culprit);
+    candidates all = { 0 };
 
-    assay_record_set_number(row, "median", mark->median);
-    assay_record_set_number(row, "low", mark->low);
-    assay_record_set_number(row, "high", mark->high);
-    assay_record_set_number(row, "limit", mark->limit);
-    assay_record_set_text(row, "reason", mark->reason);
-    return row;
-}
+    for (size_t i = 0; device && i < device->results.count; i++) {
+        const assay_device_result *result = &device->results.items[i];
 
-/*
- * Each row as { work, ... }, by what it measured; of the same, only the latest. Of the rows that
- * others wrote, it has those that fail by this device's fault.
- */
-static json_t *rows_of(assay_side s)
-{
-    json_t *rows = json_object();
-
-    for (size_t age = json_array_size(s.way); age-- > 0;) {
-        const assay_visit *visit = assay_ledger_visit(s.ledger, s.way, age);
-
-        for (size_t i = 0; i < visit->count; i++) {
-            const assay_mark *mark = &visit->marks[i];
-            json_t *work = assay_ledger_work(s.ledger, mark);
-            char *key;
-
-            if (mark->borrowed &&
-                (mark->outcome != ASSAY_ROW_FAILED || mark->blameless || mark->superseded))
-                continue;
-            key = key_of(work, mark);
-            json_object_set_new_nocheck(rows, key, row_of(work, mark));
-            free(key);
-        }
+        if (!result->borrowed || (assay_device_result_is_fault(result) && !result->superseded))
+            ASSAY_MAP_ENSURE(arena, all, CANDIDATE_KEY(result))->result = result;
     }
-    return rows;
+    return all;
 }
 
-static bool has(const json_t *row, const char *flag)
+/* These three take NULL, for a side that has no result. */
+static bool passed(const assay_device_result *result)
 {
-    return json_is_true(json_object_get(row, flag));
+    return result && result->record->status == ASSAY_STATUS_PASSED;
 }
 
-static assay_estimate estimate_of(const json_t *row)
+static bool failed(const assay_device_result *result)
 {
-    const json_t *work = json_object_get(row, "work");
-
-    return (assay_estimate){ assay_json_speed(work, assay_number_or_nan(row, "median")),
-                             assay_json_speed(work, assay_number_or_nan(row, "low")),
-                             assay_json_speed(work, assay_number_or_nan(row, "high")) };
+    return result && assay_device_result_is_fault(result);
 }
 
-static double usual_noise(const json_t *record, bool on_host)
+static bool blameless(const assay_device_result *result)
 {
-    if (assay_record_is(record, "benchmark", "bus") ||
-        assay_record_is(record, "benchmark", "pipeline") ||
-        assay_record_is(record, "benchmark", "contention"))
+    return result && result->blameless;
+}
+
+static const char *status_word(const assay_device_result *result)
+{
+    return assay_enum_word(assay_status_words, result->record->status);
+}
+
+static assay_estimate estimate_of(const assay_result *result)
+{
+    return (assay_estimate){ assay_speed(result->workload, result->median),
+                             assay_speed(result->workload, result->low),
+                             assay_speed(result->workload, result->high) };
+}
+
+static double usual_noise(const char *benchmark, bool on_host)
+{
+    if (assay_equal(benchmark, "bus") || assay_equal(benchmark, "pipeline") ||
+        assay_equal(benchmark, "contention"))
         return ASSAY_NOISE_BUS;
     if (on_host)
         return ASSAY_NOISE_HOST;
-    return assay_record_is(record, "benchmark", "gemm") ? ASSAY_NOISE_CAPPED : ASSAY_NOISE_GPU;
+    return assay_equal(benchmark, "gemm") ? ASSAY_NOISE_CAPPED : ASSAY_NOISE_GPU;
 }
 
-static const char *weigh(const comparison *c, json_t *record, const json_t *a, const json_t *b,
-                         bool on_cpu)
+static assay_change_verdict compare_rates(const comparison *c, assay_change *change,
+                                          const assay_result *a, const assay_result *b, bool on_cpu)
 {
-    double noise =
-        c->noise > 0 ? c->noise : usual_noise(record, on_cpu || has(a, "host") || has(b, "host"));
+    bool on_host = on_cpu || a->timer == ASSAY_TIMER_HOST || b->timer == ASSAY_TIMER_HOST;
+    double noise = c->noise > 0 ? c->noise : usual_noise(b->workload->benchmark, on_host);
     assay_significance found =
-        assay_significance_of(estimate_of(a), estimate_of(b), noise, c->threshold, c->rows);
+        assay_significance_of(estimate_of(a), estimate_of(b), noise, c->threshold, c->results_in_b);
 
-    assay_record_set_number(record, "change", found.change);
-    assay_record_set_number(record, "low", found.low);
-    assay_record_set_number(record, "high", found.high);
+    change->change = found.change;
+    change->low = found.low;
+    change->high = found.high;
     return found.verdict;
 }
 
-static void explain_unlike(json_t *record, const json_t *a, const json_t *b)
+static const char *describe_mismatch(const assay_device_result *a, const assay_device_result *b)
 {
-    const json_t *works[] = { json_object_get(a, "work"), json_object_get(b, "work") };
-    char *texts[] = { assay_json_work_text(works[A]), assay_json_work_text(works[B]) };
+    const char *in_a = assay_describe_workload(a->record->workload);
+    const char *in_b = assay_describe_workload(b->record->workload);
 
-    if (strcmp(texts[A], texts[B]) != 0)
-        assay_set_sentence(record, "text", "the parameters differ: %s in A, and %s in B", texts[A],
-                           texts[B]);
-    else
-        assay_set_sentence(record, "text", "the %s differs",
-                           assay_record_is(a, "peer", assay_record_text(b, "peer"))
-                               ? "revision or the unit"
-                               : "peer");
-    free(texts[A]);
-    free(texts[B]);
+    if (!assay_equal(in_a, in_b))
+        return assay_internf("the parameters differ: %s in A, and %s in B", in_a, in_b);
+    return assay_equal(assay_device_result_peer(a), assay_device_result_peer(b))
+               ? "the revision or the unit differs"
+               : "the peer differs";
 }
 
-/* For rows that cannot be weighed. */
-static const char *explain(json_t *record, const json_t *a, const json_t *b, bool alike)
+/* Gives the verdict and the text where there are no two rates of one workload. */
+static assay_change_verdict compare_statuses(assay_change *change, const assay_device_result *a,
+                                             const assay_device_result *b, bool alike)
 {
-    if (has(b, "blameless") || (has(a, "blameless") && !has(b, "failed"))) {
-        const json_t *failed = has(b, "blameless") ? b : a;
-
-        assay_set_sentence(record, "text", "%s in %s, by another device's fault",
-                           assay_record_text(failed, "status"), failed == b ? "B" : "A");
-        return !a ? "only_b" : !b ? "only_a" : "incomparable";
+    if (blameless(b) || (blameless(a) && !failed(b))) {
+        change->text = assay_internf("%s in %s, by another device's fault",
+                                     status_word(blameless(b) ? b : a), blameless(b) ? "B" : "A");
+        return !a ? ASSAY_CHANGE_ONLY_B : !b ? ASSAY_CHANGE_ONLY_A : ASSAY_CHANGE_INCOMPARABLE;
     }
-    if (has(b, "failed") && has(b, "superseded") && !a) {
-        assay_set_sentence(record, "text",
-                           "%s in B, but the case has since run with other parameters",
-                           assay_record_text(b, "status"));
-        return "only_b";
+    if (failed(b) && b->superseded && !a) {
+        change->text = assay_internf("%s in B, but the case has since run with other parameters",
+                                     status_word(b));
+        return ASSAY_CHANGE_ONLY_B;
     }
-    if (has(b, "failed") || (has(a, "failed") && json_object_get(b, "median"))) {
-        const json_t *failed = has(b, "failed") ? b : a;
-
-        assay_set_sentence(record, "text", "%s in %s: %s", assay_record_text(failed, "status"),
-                           failed == b ? "B" : "A", assay_record_text(failed, "reason"));
-        return failed == a ? "fixed" : has(a, "failed") ? "failing" : "failed";
+    if (failed(b)) {
+        change->text = assay_internf("%s in B: %s", status_word(b), b->record->reason);
+        return failed(a) ? ASSAY_CHANGE_FAILING : ASSAY_CHANGE_FAILED;
+    }
+    if (failed(a) && passed(b)) {
+        change->text = assay_internf("%s in A: %s", status_word(a), a->record->reason);
+        return ASSAY_CHANGE_FIXED;
     }
     if (a && b && !alike) {
-        explain_unlike(record, a, b);
-        return "incomparable";
+        change->text = describe_mismatch(a, b);
+        return ASSAY_CHANGE_INCOMPARABLE;
     }
     if (a && b)
-        assay_set_sentence(record, "text", "unsupported in %s",
-                           json_object_get(b, "median") ? "A" : "B");
-    return json_object_get(b, "median") ? "only_b" : "only_a";
+        change->text = passed(b) ? "unsupported in A" : "unsupported in B";
+    return passed(b) ? ASSAY_CHANGE_ONLY_B : ASSAY_CHANGE_ONLY_A;
 }
 
-static void set_side(json_t *record, const char *key, const json_t *row)
+static assay_change_side side_of(const assay_result *r)
 {
-    if (row)
-        ASSAY_COPY_KEYS(assay_json_member(record, key, json_object), row, "status", "median", "low",
-                        "high", "limit", "reason");
+    return (assay_change_side){ r->status, r->median, r->low, r->high, r->peak, r->reason };
 }
 
-static bool tells_something(const json_t *row)
+static void set_verdict(const comparison *c, assay_change *change, assay_change_verdict verdict)
 {
-    return has(row, "failed") || json_object_get(row, "median");
+    change->verdict = verdict;
+    change->fault = verdict == ASSAY_CHANGE_SLOWER || verdict == ASSAY_CHANGE_FAILED;
+    assay_findings_add_verdict(c->findings, assay_change_words[verdict]);
+    c->findings->faults += change->fault;
 }
 
-/* It is no part of an ordinary run, so the other side does not lack it. */
-static bool is_good_burn(const json_t *row)
+/* One side may be NULL. `alike` says that both measured the same thing. */
+static void add_change(const comparison *c, const assay_device *device,
+                       const assay_device_result *a, const assay_device_result *b, bool alike)
 {
-    return assay_record_is(json_object_get(row, "work"), "benchmark", "burn") &&
-           !has(row, "failed");
-}
+    const assay_device_result *shown = b ? b : a;
+    assay_change *change;
 
-static void add_change(const comparison *c, const json_t *device, const json_t *a, const json_t *b,
-                       bool alike)
-{
-    const char *verdict;
-    json_t *record;
-
-    if ((!tells_something(a) && !tells_something(b)) || ((!a || !b) && is_good_burn(a ? a : b)))
+    if (!passed(a) && !failed(a) && !passed(b) && !failed(b))
         return;
-    record = assay_json_finding(c->list, "change", device, json_object_get(b ? b : a, "work"));
-    assay_record_set_text(record, "peer", assay_record_text(b ? b : a, "peer"));
-    if (has(b ? b : a, "of_all")) /* rank 0 only wrote it, and its host is not to be drained */
-        json_object_del(record, "host");
-    set_side(record, "a", a);
-    set_side(record, "b", b);
-    verdict = alike && json_object_get(a, "median") && json_object_get(b, "median")
-                  ? weigh(c, record, a, b, assay_record_is(device, "kind", "cpu"))
-                  : explain(record, a, b, alike);
-    assay_finding_judge(c->list, record, verdict);
-    if (strcmp(verdict, "slower") == 0 || strcmp(verdict, "failed") == 0)
-        assay_finding_blame(c->list, record);
+    /* A burn is no part of an ordinary run, so the other side does not lack it. */
+    if ((!a || !b) && passed(shown) && assay_equal(shown->record->workload->benchmark, "burn"))
+        return;
+    change = ASSAY_ADD_FINDING(c->findings, assay_change);
+    change->device = assay_device_ref_of(device);
+    change->workload = shown->record->workload;
+    change->peer = assay_device_result_peer(shown);
+    /* Rank 0 only wrote a result of all ranks, and its host is not to be drained for it. */
+    if (assay_result_is_cooperative(shown->record) && !*shown->record->culprit)
+        change->device.host = "";
+    if (a)
+        change->a = side_of(a->record);
+    if (b)
+        change->b = side_of(b->record);
+    set_verdict(c, change,
+                alike && passed(a) && passed(b) ? compare_rates(c, change, a->record, b->record,
+                                                                device->kind == ASSAY_DEVICE_CPU)
+                                                : compare_statuses(change, a, b, alike));
 }
 
-/* The key of a row of `theirs` that is of the same case, and has no match in `ours`; or NULL. */
-static const char *find_unlike(const json_t *row, json_t *theirs, const json_t *ours)
+/* Matches a result of B's with an unmatched one of A's of the same case, and returns that. */
+static const assay_device_result *match_by_case(const candidates *in_a, candidate *b)
 {
-    const char *key;
-    json_t *other;
-
-    json_object_foreach (theirs, key, other) {
-        if (!json_object_get(ours, key) && !has(row, "superseded") && !has(other, "superseded") &&
-            assay_json_is_same_case(json_object_get(row, "work"), json_object_get(other, "work")))
-            return key;
+    ASSAY_EACH_VALUE (a, *in_a) {
+        if (!a->match && !a->result->superseded && !b->result->superseded &&
+            a->result->record->workload->name == b->result->record->workload->name) {
+            a->match = b;
+            return a->result;
+        }
     }
     return NULL;
 }
 
-static void add_changes(const comparison *c, const json_t *device, json_t *a, json_t *b)
+static void add_changes(comparison *c, const assay_device *device, const assay_device_match *pair)
 {
-    const char *key;
-    json_t *row;
+    candidates in_a = candidates_of(&c->scratch, pair->a);
+    candidates in_b = candidates_of(&c->scratch, pair->b);
 
-    json_object_foreach (b, key, row) {
-        const char *match = json_object_get(a, key) ? key : find_unlike(row, a, b);
-
-        add_change(c, device, json_object_get(a, match), row, match == key);
-        json_object_del(a, match);
+    ASSAY_EACH_VALUE (b, in_b) {
+        b->match = ASSAY_MAP_FIND(in_a, CANDIDATE_KEY(b->result));
+        if (b->match)
+            b->match->match = b;
     }
-    ASSAY_JSON_EACH_VALUE (row, a)
-        add_change(c, device, row, NULL, false);
+    ASSAY_EACH_VALUE (b, in_b)
+        add_change(c, device, b->match ? b->match->result : match_by_case(&in_a, b), b->result,
+                   b->match != NULL);
+    ASSAY_EACH_VALUE (a, in_a) {
+        if (!a->match)
+            add_change(c, device, a->result, NULL, false);
+    }
 }
 
-/* Those of the device's health, as keys. */
-static json_t *faults_of(assay_side s)
+static assay_tally faults_of(assay_arena *arena, const assay_fleet_device *device)
 {
-    json_t *faults = json_object();
+    assay_tally faults = { 0 };
 
-    for (size_t age = 0; age < json_array_size(s.way); age++)
-        json_object_update(faults, assay_ledger_visit(s.ledger, s.way, age)->faults);
+    for (size_t i = 0; device && i < device->faults.count; i++)
+        assay_tally_add(arena, &faults, device->faults.items[i].text);
     return faults;
 }
 
-static void add_fault(const comparison *c, const json_t *device, const char *text, bool in_a,
+static void add_fault(const comparison *c, const assay_device *device, const char *text, bool in_a,
                       bool in_b)
 {
-    json_t *record = assay_json_finding(c->list, "change", device, NULL);
-    json_t *row = json_pack("{ss ss}", "status", "error", "reason", text);
+    assay_change *change = ASSAY_ADD_FINDING(c->findings, assay_change);
+    assay_change_side fault = change->a;
 
-    assay_record_set_text(record, "benchmark", "health");
-    set_side(record, "a", in_a ? row : NULL);
-    set_side(record, "b", in_b ? row : NULL);
-    assay_set_sentence(record, "text", "in %s: %s", in_b ? "B" : "A", text);
-    assay_finding_judge(c->list, record, !in_b ? "fixed" : in_a ? "failing" : "failed");
-    if (!in_a)
-        assay_finding_blame(c->list, record);
-    json_decref(row);
+    fault.status = ASSAY_STATUS_ERROR;
+    fault.reason = assay_intern(text);
+    change->device = assay_device_ref_of(device);
+    change->workload = assay_workload_intern(&(assay_workload){ .benchmark = "health" });
+    change->a = in_a ? fault : change->a;
+    change->b = in_b ? fault : change->b;
+    change->text = assay_internf("in %s: %s", in_b ? "B" : "A", text);
+    set_verdict(c, change,
+                !in_b  ? ASSAY_CHANGE_FIXED
+                : in_a ? ASSAY_CHANGE_FAILING
+                       : ASSAY_CHANGE_FAILED);
 }
 
-static void add_faults(const comparison *c, const json_t *device, const assay_device_match *p)
+static void add_faults(comparison *c, const assay_device *device, const assay_device_match *pair)
 {
-    json_t *a = faults_of(p->sides[A]), *b = faults_of(p->sides[B]), *unused;
-    const char *text;
+    assay_tally a = faults_of(&c->scratch, pair->a), b = faults_of(&c->scratch, pair->b);
 
-    json_object_foreach (b, text, unused)
-        add_fault(c, device, text, json_object_get(a, text) != NULL, true);
-    json_object_foreach (a, text, unused) {
-        if (p->sides[B].way && !json_object_get(b, text))
-            add_fault(c, device, text, true, false);
+    ASSAY_EACH_VALUE (fault, b)
+        add_fault(c, device, fault->name, assay_tally_count(&a, fault->name) > 0, true);
+    ASSAY_EACH_VALUE (fault, a) {
+        if (pair->b && !assay_tally_count(&b, fault->name))
+            add_fault(c, device, fault->name, true, false);
     }
-    json_decref(a);
-    json_decref(b);
 }
 
-static void describe_side(json_t *record, const char *key, const assay_visit *visit)
+static assay_pair_side pair_side_of(const assay_device_run *entry)
 {
-    json_t *about;
+    const assay_device *device = entry->device;
+    const assay_run *head = entry->run->head;
 
-    if (!visit)
+    return (assay_pair_side){ device->id,     device->host,  device->name, device->uuid,
+                              entry->run->id, head->started, head->tag };
+}
+
+static void add_pair(comparison *c, const assay_device_match *match)
+{
+    const assay_device_run *a = match->a ? match->a->latest_ordinary : NULL;
+    const assay_device_run *b = match->b ? match->b->latest_ordinary : NULL;
+    const assay_device_run *shown = b ? b : a;
+    assay_pair *pair;
+
+    if (!shown)
         return;
-    about = assay_json_member(record, key, json_object);
-    ASSAY_COPY_KEYS(about, visit->device, "device", "host", "name", "uuid");
-    ASSAY_COPY_KEYS(about, visit->run, "run");
-    ASSAY_COPY_KEYS(about, json_object_get(visit->run, "head"), "started", "tag");
-}
-
-static void add_pair(comparison *c, const assay_device_match *p)
-{
-    const assay_visit *a = assay_ledger_ordinary(p->sides[A].ledger, p->sides[A].way);
-    const assay_visit *b = assay_ledger_ordinary(p->sides[B].ledger, p->sides[B].way);
-    json_t *rows[] = { rows_of(p->sides[A]), rows_of(p->sides[B]) };
-    const json_t *device = b ? b->device : a ? a->device : NULL;
-    json_t *record = assay_json_finding(c->list, "pair", device, NULL);
-
-    c->mirrored += a && b && assay_record_is(a->run, "run", assay_record_text(b->run, "run"));
-    describe_side(record, "a", a);
-    describe_side(record, "b", b);
-    json_object_set_new(record, "differences",
-                        a && b ? assay_json_differences(json_object_get(a->run, "head"), a->device,
-                                                        json_object_get(b->run, "head"), b->device)
-                               : json_array());
-    add_changes(c, device, rows[A], rows[B]);
-    add_faults(c, device, p);
-    json_decref(rows[A]);
-    json_decref(rows[B]);
-}
-
-/* To free(). A rank's number may change from job to job. */
-static char *problem_key(const json_t *problem)
-{
-    return assay_format("%s\n%s", assay_record_text(problem, "host"),
-                        assay_problem_text(assay_record_text(problem, "text")));
-}
-
-/* A problem of B's is a new failure unless the same host had it in A. */
-static void notice_problems(assay_findings_list *list, const assay_ledger *a, const assay_ledger *b)
-{
-    json_t *known = json_object();
-    const json_t *problem;
-
-    ASSAY_JSON_EACH (problem, a->problems) {
-        char *key = problem_key(problem);
-
-        assay_count_up(known, key);
-        assay_problem_notice(list, problem, " in A", false);
-        free(key);
+    pair = ASSAY_ADD_FINDING(c->findings, assay_pair);
+    pair->device = assay_device_ref_of(shown->device);
+    if (a)
+        pair->a = pair_side_of(a);
+    if (b)
+        pair->b = pair_side_of(b);
+    if (a && b) {
+        pair->differences =
+            assay_config_diff(&c->findings->arena, assay_config_of(a), assay_config_of(b));
+        c->self_compared += assay_equal(a->run->id, b->run->id);
     }
-    ASSAY_JSON_EACH (problem, b->problems) {
-        char *key = problem_key(problem);
+    add_changes(c, shown->device, match);
+    add_faults(c, shown->device, match);
+    assay_arena_free(&c->scratch);
+}
 
-        assay_problem_notice(list, problem, " in B", !json_object_get(known, key));
-        free(key);
+/* A problem of B's is a new failure unless the same host had it in A, on whichever rank. */
+static void notice_problems(comparison *c, const assay_fleet *a, const assay_fleet *b)
+{
+    ASSAY_MAP(bool) known = { 0 };
+
+    ASSAY_EACH (problem, a->open_problems) {
+        const assay_problem *p = &problem->detail;
+
+        ASSAY_MAP_ENSURE(&c->scratch, known, p->host, p->hardware, p->text);
+        assay_problem_notice(c->findings, problem, " in A", false);
     }
-    json_decref(known);
+    ASSAY_EACH (problem, b->open_problems) {
+        const assay_problem *p = &problem->detail;
+
+        assay_problem_notice(c->findings, problem, " in B",
+                             !ASSAY_MAP_FIND(known, p->host, p->hardware, p->text));
+    }
+    assay_arena_free(&c->scratch);
 }
 
-/* To free(), without its full stop. */
-static char *headline(const comparison *c, size_t compared, bool partly)
+static size_t count(const comparison *c, assay_change_verdict verdict)
 {
-    size_t slower = assay_findings_count(c->list, "slower");
-    size_t faster = assay_findings_count(c->list, "faster");
-    size_t failures = c->list->faults - slower - c->vanished;
-    char vanished[64] = "";
-
-    if (c->vanished)
-        assay_print_to(vanished, sizeof vanished, "%zu device%s vanished, ", c->vanished,
-                       c->vanished == 1 ? " has" : "s have");
-    if (c->list->faults)
-        return assay_format("B is worse than A: %s%zu row%s slower, and %zu new failure%s",
-                            vanished, slower, slower == 1 ? " is" : "s are", failures,
-                            assay_plural(failures));
-    if (!compared)
-        return assay_format(
-            "Nothing could be compared: no device has a row with the same parameters in both");
-    if (faster)
-        return assay_format("Nothing is slower in B, and %zu of %zu rows %s faster", faster,
-                            compared, faster == 1 ? "is" : "are");
-    return assay_format("%s: none of %zu row%s differs by %g%% and by more than its noise",
-                        partly ? "Compared in part" : "Unchanged", compared, assay_plural(compared),
-                        100 * c->threshold);
+    return assay_findings_with_verdict(c->findings, assay_change_words[verdict]);
 }
 
-static void sum_up(const comparison *c)
+static void add_headline(const comparison *c, assay_string *text, size_t compared, bool partly)
 {
-    assay_findings_list *list = c->list;
-    size_t compared = assay_findings_count(list, "slower") + assay_findings_count(list, "faster") +
-                      assay_findings_count(list, "undecided") + assay_findings_count(list, "same");
-    size_t only_a = assay_findings_count(list, "only_a");
-    size_t others = only_a + assay_findings_count(list, "only_b") +
-                    assay_findings_count(list, "incomparable") +
-                    assay_findings_count(list, "failing");
-    char *text = headline(c, compared, others > 0), rest[96] = "";
+    size_t slower = count(c, ASSAY_CHANGE_SLOWER), faster = count(c, ASSAY_CHANGE_FASTER);
+    size_t failures = c->findings->faults - slower - c->vanished;
 
-    assay_record_set_text(list->summary, "verdict",
-                          list->faults ? "fail"
-                          : compared   ? "pass"
-                                       : "undecided");
-    if (others && (compared || list->faults))
-        assay_print_to(rest, sizeof rest, " %zu row%s not compared (%zu only in A).", others,
-                       others == 1 ? " was" : "s were", only_a);
-    assay_set_sentence(list->summary, "text", "%s.%s", text, rest);
-    free(text);
-    assay_record_set_number(list->summary, "threshold", c->threshold);
-    assay_findings_method(list, "Devices are paired by UUID, or as the one device of each side. Of "
-                                "a row that was measured several times, the latest counts.");
+    if (c->findings->faults) {
+        assay_string_add(text, "B is worse than A: ");
+        if (c->vanished)
+            assay_string_add(text, "%zu device%s vanished, ", c->vanished,
+                             c->vanished == 1 ? " has" : "s have");
+        assay_string_add(text, "%zu row%s slower, and %zu new failure%s.", slower,
+                         slower == 1 ? " is" : "s are", failures, assay_plural(failures));
+    } else if (!compared) {
+        assay_string_add(
+            text,
+            "Nothing could be compared: no device has a row with the same parameters in both.");
+    } else if (faster) {
+        assay_string_add(text, "Nothing is slower in B, and %zu of %zu rows %s faster.", faster,
+                         compared, faster == 1 ? "is" : "are");
+    } else {
+        assay_string_add(text, "%s: none of %zu row%s differs by %g%% and by more than its noise.",
+                         partly ? "Compared in part" : "Unchanged", compared,
+                         assay_plural(compared), 100 * c->threshold);
+    }
+}
+
+static void summarize(const comparison *c)
+{
+    assay_findings *findings = c->findings;
+    size_t compared = count(c, ASSAY_CHANGE_SLOWER) + count(c, ASSAY_CHANGE_FASTER) +
+                      count(c, ASSAY_CHANGE_UNDECIDED) + count(c, ASSAY_CHANGE_SAME);
+    size_t only_a = count(c, ASSAY_CHANGE_ONLY_A);
+    size_t others = only_a + count(c, ASSAY_CHANGE_ONLY_B) + count(c, ASSAY_CHANGE_INCOMPARABLE) +
+                    count(c, ASSAY_CHANGE_FAILING);
+    assay_string text = { 0 };
+
+    add_headline(c, &text, compared, others > 0);
+    if (others && (compared || findings->faults))
+        assay_string_add(&text, " %zu row%s not compared (%zu only in A).", others,
+                         others == 1 ? " was" : "s were", only_a);
+    findings->summary.text = assay_string_finish(&text);
+    findings->summary.threshold = c->threshold;
+    findings->summary.verdict = findings->faults ? ASSAY_SUMMARY_FAIL
+                                : compared       ? ASSAY_SUMMARY_PASS
+                                                 : ASSAY_SUMMARY_UNDECIDED;
+}
+
+static void describe_method(const comparison *c)
+{
+    assay_findings_add_method(c->findings,
+                              "Devices are paired by UUID, or as the one device of each side. Of "
+                              "a row that was measured several times, the latest counts.");
     if (c->noise > 0)
-        assay_findings_method(list, INTERVAL "%g%%.", 100 * c->noise);
+        assay_findings_add_method(c->findings, INTERVAL "%g%%.", 100 * c->noise);
     else
-        assay_findings_method(
-            list,
+        assay_findings_add_method(
+            c->findings,
             INTERVAL
             "%g%% on a GPU, %g%% for gemm, %g%% by the host's clock, and %g%% over the bus.",
             100 * ASSAY_NOISE_GPU, 100 * ASSAY_NOISE_CAPPED, 100 * ASSAY_NOISE_HOST,
             100 * ASSAY_NOISE_BUS);
-    assay_findings_method(list,
-                          "A row is faster or slower if it changed by %g%%, and by more than that "
-                          "noise gives any row in 1 comparison of 100. It is the same if its "
-                          "samples put the change below that threshold, and otherwise undecided.",
-                          100 * c->threshold);
+    assay_findings_add_method(
+        c->findings,
+        "A row is faster or slower if it changed by %g%%, and by more than that "
+        "noise gives any row in 1 comparison of 100. It is the same if its "
+        "samples put the change below that threshold, and otherwise undecided.",
+        100 * c->threshold);
 }
 
-void assay_compare(const assay_ledger *a, const assay_ledger *b, double threshold, double noise,
-                   assay_findings_list *list)
+void assay_compare(const assay_fleet *a, const assay_fleet *b, double threshold, double noise,
+                   assay_findings *findings)
 {
-    size_t count, rows = 0;
-    assay_device_match *pairs = assay_pair_devices(a, b, &count, list);
-    comparison c = { list, threshold, noise, 1, list->faults, 0 };
+    assay_arena arena = { 0 };
+    assay_device_matches matches = assay_match_devices(&arena, a, b, findings);
+    comparison c = { findings, threshold, noise, .vanished = findings->faults };
 
-    for (size_t i = 0; i < count; i++) {
-        json_t *own = rows_of(pairs[i].sides[B]);
-
-        rows += json_object_size(own);
-        json_decref(own);
+    ASSAY_EACH (match, matches) {
+        c.results_in_b += candidates_of(&c.scratch, match->b).count;
+        assay_arena_free(&c.scratch);
     }
-    c.rows = assay_max(rows, 1);
-    for (size_t i = 0; i < count; i++)
-        add_pair(&c, &pairs[i]);
-    if (c.mirrored)
-        assay_add_notice(
-            list, "run", "", false,
+    ASSAY_EACH (match, matches)
+        add_pair(&c, match);
+    if (c.self_compared)
+        assay_findings_add_notice(
+            findings, ASSAY_NOTICE_RUN, "", false,
             "for %zu of %zu pairs, the latest run in A is also that in B, and is compared "
             "with itself; keep the earlier and the later runs in separate files",
-            c.mirrored, count);
-    notice_problems(list, a, b);
-    sum_up(&c);
-    free(pairs);
+            c.self_compared, matches.count);
+    notice_problems(&c, a, b);
+    summarize(&c);
+    describe_method(&c);
+    assay_arena_free(&arena);
 }

@@ -2,177 +2,170 @@
 
 #include "common/util.h"
 
-/* By hardware, an object of its ways by back end. A card that was replaced is left out. */
-static json_t *by_hardware(const assay_ledger *ledger)
+/* One GPU or CPU of one fleet. */
+typedef struct {
+    ASSAY_LIST(const assay_fleet_device *) backends; /* a match takes its device out, as NULL */
+    const assay_device_run *latest;                  /* through any of them */
+    assay_presence presence;
+} hardware;
+typedef ASSAY_MAP(hardware) inventory;
+
+/* What B shows of a host. */
+typedef struct {
+    bool unrestricted; /* a run there would have measured any GPU */
+    size_t new_gpus;   /* that A lacks, and that are not yet taken for a replacement */
+} host;
+
+typedef struct {
+    assay_arena *arena;
+    inventory a, b;
+    bool lone; /* each side has one device, and those match whatever they are */
+    ASSAY_MAP(host) hosts;
+    assay_device_matches matches;
+} matcher;
+
+/* A GPU that was replaced is left out. */
+static inventory take_inventory(assay_arena *arena, const assay_fleet *fleet)
 {
-    json_t *all = json_object(), *way;
+    inventory all = { 0 };
 
-    ASSAY_JSON_EACH_VALUE (way, ledger->ways) {
-        const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
+    ASSAY_EACH_VALUE (device, fleet->devices) {
+        hardware *item;
 
-        if (visit->fate != ASSAY_PRESENCE_REPLACED)
-            json_object_set_nocheck(assay_json_member(all, visit->hardware, json_object),
-                                    assay_record_text(visit->device, "backend"), way);
+        if (device->presence == ASSAY_PRESENCE_REPLACED)
+            continue;
+        item = ASSAY_MAP_ENSURE(arena, all, device->latest->hardware);
+        ASSAY_APPEND(arena, item->backends, device);
+        item->presence = device->presence;
+        if (!item->latest || assay_fleet_run_of(fleet, device->latest)->order >
+                                 assay_fleet_run_of(fleet, item->latest)->order)
+            item->latest = device->latest;
     }
     return all;
 }
 
-/* The member under `key` or, if each object has just one, that. It leaves `theirs`. */
-static json_t *take_partner(json_t *theirs, const char *key, bool lone)
+static hardware *counterpart(const matcher *m, const inventory *others, const hardware *item)
 {
-    json_t *partner;
-
-    if (lone)
-        key = json_object_iter_key(json_object_iter(theirs));
-    partner = json_incref(json_object_get(theirs, key));
-    json_object_del(theirs, key);
-    return partner;
+    return m->lone ? others->items[0] : ASSAY_MAP_FIND(*others, item->latest->hardware);
 }
 
-static size_t pair_ways(assay_device_match *pairs, const assay_ledger *a, json_t *ways_a,
-                        const assay_ledger *b, json_t *ways_b)
+/* A CPU that was measured only for want of a GPU is not the match of the host's lost GPU. */
+static bool is_fallback(const assay_device_run *before, const assay_device_run *after)
 {
-    bool lone = json_object_size(ways_a) == 1 && json_object_size(ways_b) == 1;
-    const char *backend;
-    size_t count = 0;
-    json_t *way;
+    const assay_run_selection *selection = &after->run->head->selection;
 
-    json_object_foreach (ways_b, backend, way) {
-        json_t *partner = take_partner(ways_a, backend, lone);
+    return !assay_device_run_is_cpu(before) && assay_device_run_is_cpu(after) &&
+           selection->devices == ASSAY_SCOPE_ALL && selection->backends == ASSAY_SCOPE_ALL &&
+           assay_equal(before->device->host, after->device->host);
+}
 
-        pairs[count++] = (assay_device_match){ { { a, partner }, { b, way } } };
-        json_decref(partner); /* the ledger keeps it */
+static void survey_hosts(matcher *m, const assay_fleet *b)
+{
+    ASSAY_EACH_VALUE (run, b->runs) {
+        const assay_run_selection *selection = &run->records->head->selection;
+        bool any_device = selection->devices == ASSAY_SCOPE_ALL;
+
+        ASSAY_EACH_VALUE (member, run->hosts)
+            ASSAY_MAP_ENSURE(m->arena, m->hosts, member->name)->unrestricted |=
+                any_device && selection->backends == ASSAY_SCOPE_ALL;
+        ASSAY_EACH_VALUE (entry, run->records->devices)
+            ASSAY_MAP_FIND(m->hosts, entry->device->host)->unrestricted |=
+                any_device && !assay_device_run_is_cpu(entry);
     }
-    ASSAY_JSON_EACH_VALUE (way, ways_a)
-        pairs[count++] = (assay_device_match){ { { a, way }, { b, NULL } } };
-    return count;
-}
-
-/* The latest visit, through any of the hardware's ways; NULL if it has none. */
-static const assay_visit *latest_of(const assay_ledger *ledger, json_t *ways)
-{
-    const assay_visit *latest = NULL;
-    const json_t *way;
-
-    ASSAY_JSON_EACH_VALUE (way, ways) {
-        const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
-
-        if (!latest ||
-            assay_record_number(visit->run, "order") > assay_record_number(latest->run, "order"))
-            latest = visit;
+    ASSAY_EACH_VALUE (item, m->b) {
+        if (!ASSAY_MAP_FIND(m->a, item->latest->hardware) &&
+            !assay_device_run_is_cpu(item->latest) && item->presence == ASSAY_PRESENCE_PRESENT)
+            ASSAY_MAP_FIND(m->hosts, item->latest->device->host)->new_gpus++;
     }
-    return latest;
 }
 
-/* A CPU that was measured only for want of a GPU is not the partner of the host's lost card. */
-static bool are_lone(const assay_ledger *a, json_t *in_a, const assay_ledger *b, json_t *in_b)
+/* `related` says that some host is in both files, so they are not just of different machines. */
+static void notice_lost(matcher *m, const assay_device_run *entry, bool related,
+                        assay_findings *findings)
 {
-    const assay_visit *before = latest_of(a, json_object_iter_value(json_object_iter(in_a)));
-    const assay_visit *after = latest_of(b, json_object_iter_value(json_object_iter(in_b)));
+    host *in_b = ASSAY_MAP_FIND(m->hosts, entry->device->host);
+    const char *what = "has vanished: B has no run of its host";
+    bool fault = true;
 
-    return json_object_size(in_a) == 1 && json_object_size(in_b) == 1 && before && after &&
-           (assay_visit_is_cpu(before) || !assay_visit_is_cpu(after) ||
-            !json_is_true(json_object_get(after->run, "any_device")) ||
-            !json_is_true(json_object_get(after->run, "any_backend")) ||
-            !assay_record_is(before->device, "host", assay_record_text(after->device, "host")));
-}
-
-/* By host of B: whether a run there was `open` to any device, and how many cards are `new`. */
-static json_t *survey_hosts(const assay_ledger *b, const json_t *in_a, json_t *in_b)
-{
-    json_t *hosts = json_object(), *run, *ways, *call;
-    const char *key;
-
-    ASSAY_JSON_EACH (run, b->course) {
-        json_object_foreach (json_object_get(run, "calls"), key, call) {
-            json_t *host = assay_json_member(hosts, key, json_object);
-
-            if (json_is_true(json_object_get(run, "any_device")) &&
-                (json_is_true(json_object_get(run, "any_backend")) ||
-                 json_object_get(call, "cards")))
-                assay_count_up(host, "open");
-        }
-    }
-    json_object_foreach (in_b, key, ways) {
-        const assay_visit *visit = latest_of(b, ways);
-
-        if (visit && !json_object_get(in_a, key) && !assay_visit_is_cpu(visit) &&
-            visit->fate == ASSAY_PRESENCE_PRESENT)
-            assay_count_up(json_object_get(hosts, assay_record_text(visit->device, "host")), "new");
-    }
-    return hosts;
-}
-
-/* `related`: some host is in both files, so they are not just of two different machines. */
-static void notice_lost(const assay_visit *visit, json_t *hosts, bool related,
-                        assay_findings_list *list)
-{
-    const char *name = assay_record_text(visit->device, "host");
-    const char *device = assay_record_text(visit->device, "device");
-    json_t *host = json_object_get(hosts, name);
-    json_int_t fresh = json_integer_value(json_object_get(host, "new"));
-
-    if (!host) {
-        if (related)
-            assay_add_notice(list, "absent", name, true,
-                             "%s has vanished: B has no run of its host", device);
-    } else if (assay_visit_is_cpu(visit)) {
+    if (in_b ? assay_device_run_is_cpu(entry) : !related)
         return;
-    } else if (fresh > 0) {
-        json_object_set_new(host, "new", json_integer(fresh - 1));
-        assay_add_notice(list, "absent", name, false, "%s is replaced by another card in B",
-                         device);
-    } else if (json_object_get(host, "open")) {
-        assay_add_notice(list, "absent", name, true,
-                         "%s has vanished: its host no longer shows it in B", device);
-    } else {
-        assay_add_notice(list, "absent", name, false, "%s is not among the devices that B chose",
-                         device);
+    if (in_b && in_b->new_gpus) {
+        in_b->new_gpus--;
+        fault = false;
+        what = "is replaced by another card in B";
+    } else if (in_b) {
+        fault = in_b->unrestricted;
+        what = fault ? "has vanished: its host no longer shows it in B"
+                     : "is not among the devices that B chose";
     }
+    assay_findings_add_notice(findings, ASSAY_NOTICE_ABSENT, entry->device->host, fault, "%s %s",
+                              entry->device->id, what);
 }
 
-static void notice_all_lost(const assay_ledger *a, json_t *in_a, const assay_ledger *b,
-                            json_t *in_b, bool lone, assay_findings_list *list)
+static void notice_all_lost(matcher *m, const assay_fleet *a, assay_findings *findings)
 {
-    json_t *hosts = survey_hosts(b, in_a, in_b), *ways;
-    const char *hardware;
     bool related = false;
 
-    for (size_t i = 0; i < a->count; i++)
-        related |= json_object_get(hosts, assay_record_text(a->visits[i].device, "host")) != NULL;
-    json_object_foreach (in_a, hardware, ways) {
-        const assay_visit *before = latest_of(a, ways);
-        const assay_visit *after =
-            latest_of(b, lone ? json_object_iter_value(json_object_iter(in_b))
-                              : json_object_get(in_b, hardware));
+    ASSAY_EACH_VALUE (entry, a->db.device_runs)
+        related |= ASSAY_MAP_FIND(m->hosts, entry->device->host) != NULL;
+    ASSAY_EACH_VALUE (before, m->a) {
+        const hardware *after = counterpart(m, &m->b, before);
 
-        if (before && before->fate == ASSAY_PRESENCE_PRESENT &&
-            (!after || after->fate == ASSAY_PRESENCE_ABSENT))
-            notice_lost(after ? after : before, hosts, related, list);
+        if (before->presence == ASSAY_PRESENCE_PRESENT &&
+            (!after || after->presence == ASSAY_PRESENCE_LOST))
+            notice_lost(m, after ? after->latest : before->latest, related, findings);
     }
-    json_decref(hosts);
 }
 
-assay_device_match *assay_pair_devices(const assay_ledger *a, const assay_ledger *b, size_t *count,
-                                       assay_findings_list *list)
+/* Takes A's device of the same back end or, if each side has just one back end, that one. */
+static const assay_fleet_device *take_backend(hardware *before, const hardware *after,
+                                              const char *backend)
 {
-    assay_device_match *pairs =
-        assay_new(json_object_size(a->ways) + json_object_size(b->ways), sizeof *pairs);
-    json_t *in_a = by_hardware(a), *in_b = by_hardware(b), *ways;
-    bool lone = are_lone(a, in_a, b, in_b);
-    const char *hardware;
+    bool lone = before->backends.count == 1 && after->backends.count == 1;
 
-    notice_all_lost(a, in_a, b, in_b, lone, list);
-    *count = 0;
-    json_object_foreach (in_b, hardware, ways) {
-        json_t *partner = take_partner(in_a, hardware, lone);
+    ASSAY_EACH (slot, before->backends) {
+        const assay_fleet_device *device = *slot;
 
-        *count += pair_ways(pairs + *count, a, partner, b, ways);
-        json_decref(partner);
+        if (device && (lone || assay_equal(device->latest->device->backend, backend))) {
+            *slot = NULL;
+            return device;
+        }
     }
-    ASSAY_JSON_EACH_VALUE (ways, in_a)
-        *count += pair_ways(pairs + *count, a, ways, b, NULL);
-    json_decref(in_a);
-    json_decref(in_b);
-    return pairs;
+    return NULL;
+}
+
+static void add_unmatched(matcher *m, hardware *before)
+{
+    ASSAY_EACH_VALUE (device, before->backends) {
+        if (device)
+            ASSAY_PUSH(m->arena, m->matches)->a = device;
+    }
+    before->backends.count = 0;
+}
+
+assay_device_matches assay_match_devices(assay_arena *arena, const assay_fleet *a,
+                                         const assay_fleet *b, assay_findings *findings)
+{
+    matcher m = { arena, .a = take_inventory(arena, a), .b = take_inventory(arena, b) };
+
+    m.lone = m.a.count == 1 && m.b.count == 1 &&
+             !is_fallback(m.a.items[0]->latest, m.b.items[0]->latest);
+    survey_hosts(&m, b);
+    notice_all_lost(&m, a, findings);
+    ASSAY_EACH_VALUE (after, m.b) {
+        hardware *before = counterpart(&m, &m.a, after);
+
+        ASSAY_EACH_VALUE (device, after->backends) {
+            const char *backend = device->latest->device->backend;
+
+            *ASSAY_PUSH(arena, m.matches) =
+                (assay_device_match){ before ? take_backend(before, after, backend) : NULL,
+                                      device };
+        }
+        if (before)
+            add_unmatched(&m, before);
+    }
+    ASSAY_EACH_VALUE (before, m.a)
+        add_unmatched(&m, before);
+    return m.matches;
 }

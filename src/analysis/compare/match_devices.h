@@ -1,21 +1,17 @@
-/* Which device of one file is which of the other. */
+/* Finds which device of compare's A is which of its B. */
 #ifndef ASSAY_ANALYSIS_COMPARE_MATCH_DEVICES_H
 #define ASSAY_ANALYSIS_COMPARE_MATCH_DEVICES_H
 
-#include "analysis/ledger.h"
+#include "analysis/fleet.h"
 
-/* A device of one file, through one back end. */
+/* One side of a match is NULL if that fleet lacks the device. */
 typedef struct {
-    const assay_ledger *ledger;
-    const json_t *way; /* NULL if this side lacks the device */
-} assay_side;
-
-typedef struct {
-    assay_side sides[2];
+    const assay_fleet_device *a, *b;
 } assay_device_match;
+typedef ASSAY_LIST(assay_device_match) assay_device_matches;
 
-/* Gives an array to free(), and adds a notice for each device that A has and B has not. */
-assay_device_match *assay_pair_devices(const assay_ledger *a, const assay_ledger *b, size_t *count,
-                                       assay_findings_list *list);
+/* Returns the matches, and adds a notice for each device that A has and B has not. */
+assay_device_matches assay_match_devices(assay_arena *arena, const assay_fleet *a,
+                                         const assay_fleet *b, assay_findings *findings);
 
 #endif

@@ -26,17 +26,17 @@ static double deviation(assay_estimate estimate)
 }
 
 assay_significance assay_significance_of(assay_estimate a, assay_estimate b, double noise,
-                                         double threshold, size_t rows)
+                                         double threshold, size_t comparisons)
 {
     double step = log(b.median / a.median), within = hypot(deviation(a), deviation(b));
     double sigma = hypot(RESTLESS * within, sqrt(2) * noise);
-    assay_significance found = { "undecided", expm1(step), expm1(step - Z_95 * sigma),
+    assay_significance found = { ASSAY_CHANGE_UNDECIDED, expm1(step), expm1(step - Z_95 * sigma),
                                  expm1(step + Z_95 * sigma) };
     bool counts = fabs(found.change) >= threshold * (1 - 1e-9);
 
-    if (counts && fabs(step) > sigma * quantile(FALSE_ALARMS / 2 / (double)rows))
-        found.verdict = step > 0 ? "faster" : "slower";
+    if (counts && fabs(step) > sigma * quantile(FALSE_ALARMS / 2 / (double)comparisons))
+        found.verdict = step > 0 ? ASSAY_CHANGE_FASTER : ASSAY_CHANGE_SLOWER;
     else if (step == 0 || fabs(found.change) + Z_95 * within < threshold)
-        found.verdict = "same";
+        found.verdict = ASSAY_CHANGE_SAME;
     return found;
 }

@@ -1,27 +1,27 @@
-/* Whether a rate has changed between two runs. doc/compare.md has the rules. */
+/* Decides whether a rate has changed between two runs. doc/compare.md has the rules. */
 #ifndef ASSAY_ANALYSIS_COMPARE_SIGNIFICANCE_H
 #define ASSAY_ANALYSIS_COMPARE_SIGNIFICANCE_H
 
-#include <stddef.h>
+#include "results/finding_records.h"
 
 /* The standard deviations of a rate's logarithm from run to run, beyond what its samples show. */
 #define ASSAY_NOISE_GPU 0.003
 #define ASSAY_NOISE_HOST 0.02   /* a CPU, or whatever the host's clock times */
-#define ASSAY_NOISE_CAPPED 0.02 /* gemm, while the card's clock hunts about its power cap */
+#define ASSAY_NOISE_CAPPED 0.02 /* gemm, while the GPU's clock hunts about its power cap */
 #define ASSAY_NOISE_BUS 0.03
 
-/* Higher is faster. The bounds are NaN if there were too few samples. */
+/* An estimate of a speed: higher is faster. Its bounds are NaN if there were too few samples. */
 typedef struct {
     double median, low, high;
 } assay_estimate;
 
 typedef struct {
-    const char *verdict;      /* faster, slower, same or undecided */
-    double change, low, high; /* B over A, less 1, and its bounds at 95% */
+    assay_change_verdict verdict; /* faster, slower, same or undecided */
+    double change, low, high;     /* B over A, less 1, and its bounds at 95% */
 } assay_significance;
 
-/* `rows` is how many such questions are asked together. */
+/* Tests one change. `comparisons` is how many such tests share the allowance for false alarms. */
 assay_significance assay_significance_of(assay_estimate a, assay_estimate b, double noise,
-                                         double threshold, size_t rows);
+                                         double threshold, size_t comparisons);
 
 #endif

@@ -1,286 +1,285 @@
-/* Holds each device against the others of its model: their speeds, their rows, driver and link. */
+/* Holds each device against the others of its model: their speeds, results, driver and link. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/screen/outliers.h"
 #include "analysis/screen/private.h"
+#include "analysis/screen/telemetry_diff.h"
 #include "common/util.h"
-#include "output/text/details.h"
-#include "results/json.h"
+#include "results/describe.h"
 
+#define HISTOGRAM_BINS 40
+
+/* One workload on the devices of one model. */
 typedef struct {
-    const json_t *work;
-    size_t present, failed; /* devices that passed or failed, and the latter */
-    size_t last;            /* the latest subject seen to have it, from 1 */
-    bool optional;          /* only some devices are meant to have it */
+    assay_cohort *record;
+    size_t present;                    /* devices that passed or failed */
+    const assay_screened_device *last; /* the latest device that was seen to have it */
+    bool optional;                     /* only some devices are meant to have it */
     bool has_outlier;
-    assay_packed_sensors *sensors, usual; /* if it has one: of each reading, and their medians */
-    size_t sensor_count;
-    double least, most, limit;
-    size_t bins[ASSAY_COHORT_BINS];
+    ASSAY_LIST(const assay_sensors *) sensors; /* of each sample, if it has an outlier */
+    assay_sensors usual_sensors;
 } cohort;
 
+/* The devices of one model and back end. */
 typedef struct {
-    const assay_ledger *ledger;
-    assay_subject *const *subjects;
+    assay_screening *screening;
+    assay_screened_device *const *devices;
     size_t count;
-    char *title;
-
-    size_t *places; /* of the cohorts, from 1, by their work's number */
-    cohort *cohorts;
-    size_t cohort_count;
-    assay_cohort_sample *readings;
-    const assay_mark **marks; /* that each reading was taken from */
-    size_t reading_count;
-    assay_cohort_stats *norms;
+    const char *title;
+    assay_arena scratch;
+    size_t *cohort_numbers; /* from 1, by the workload's ID */
+    ASSAY_LIST(cohort) cohorts;
+    ASSAY_LIST(assay_cohort_sample) samples;
+    assay_cohort_stats *stats; /* of each cohort */
 } model;
 
-static cohort *cohort_of(model *m, const assay_mark *mark)
+static cohort *cohort_of(model *m, const assay_workload *workload)
 {
-    size_t *place = &m->places[mark->work];
+    size_t *number = &m->cohort_numbers[workload->id];
 
-    if (*place)
-        return &m->cohorts[*place - 1];
-    *place = m->cohort_count + 1;
-    m->cohorts = assay_grow(m->cohorts, m->cohort_count, sizeof *m->cohorts);
-    m->cohorts[m->cohort_count] =
-        (cohort){ assay_ledger_work(m->ledger, mark), .least = NAN, .most = NAN, .limit = NAN };
-    return &m->cohorts[m->cohort_count++];
+    if (!*number) {
+        assay_arena *arena = &m->screening->findings->arena;
+        assay_cohort *record = ASSAY_NEW(arena, assay_cohort);
+
+        record->workload = workload;
+        record->name = m->devices[0]->record->name;
+        record->backend = m->devices[0]->record->backend;
+        record->failed = 0;
+        record->bins.items = assay_arena_new(arena, HISTOGRAM_BINS, sizeof(int64_t));
+        record->bins.count = HISTOGRAM_BINS;
+        ASSAY_PUSH(&m->scratch, m->cohorts)->record = record;
+        *number = m->cohorts.count;
+    }
+    return &m->cohorts.items[*number - 1];
 }
 
-/* Takes a device's rows of one work. */
-static void add_rows(model *m, size_t subject, const assay_mark *first, const assay_mark *end)
+static void add_sample(model *m, size_t device, const assay_result_group *group)
 {
-    cohort *c = cohort_of(m, first);
-    const assay_mark *middle = assay_rows_middle(c->work, first, end);
+    const assay_result *first = group->items->record, *median;
+    cohort *c = cohort_of(m, first->workload);
     bool failed = false;
 
-    for (const assay_mark *mark = first; mark < end; mark++)
-        failed |= mark->outcome == ASSAY_ROW_FAILED && !mark->blameless;
-    c->present += middle || end[-1].outcome == ASSAY_ROW_FAILED;
-    c->failed += failed;
-    c->optional |= first->of_several || assay_record_is(c->work, "benchmark", "burn");
-    if (!middle || first->joint)
+    for (size_t i = 0; i < group->count; i++)
+        failed |= assay_device_result_is_fault(&group->items[i]);
+    c->record->failed += failed;
+    c->present +=
+        group->median || assay_status_is_failure(group->items[group->count - 1].record->status);
+    c->optional |=
+        assay_result_is_multi_rank(first) || assay_equal(first->workload->benchmark, "burn");
+    if (!group->median || assay_result_is_cooperative(first))
         return;
-    first = middle;
-    c->least = fmin(c->least, first->median);
-    c->most = fmax(c->most, first->median);
-    c->limit = fmax(c->limit, first->limit);
-    m->readings = assay_grow(m->readings, m->reading_count, sizeof *m->readings);
-    m->marks = assay_grow(m->marks, m->reading_count, sizeof(assay_mark *));
-    m->readings[m->reading_count] =
-        (assay_cohort_sample){ (uint32_t)subject, (uint32_t)(c - m->cohorts),
-                               .speed = assay_json_speed(c->work, first->median) };
-    m->marks[m->reading_count++] = first;
+    median = group->median->record;
+    c->record->min = fmin(c->record->min, median->median);
+    c->record->max = fmax(c->record->max, median->median);
+    c->record->peak = fmax(c->record->peak, median->peak);
+    *ASSAY_PUSH(&m->scratch, m->samples) = (assay_cohort_sample){
+        (uint32_t)device, (uint32_t)(c - m->cohorts.items),
+        assay_speed(median->workload, median->median),
+        .result = (uint32_t)(group->median - m->devices[device]->state->results.items)
+    };
 }
 
-static void take_readings(model *m)
+static const assay_device_result *result_of(const model *m, const assay_cohort_sample *sample)
 {
-    for (size_t i = 0; i < m->count; i++) {
-        const assay_visit *visit = m->subjects[i]->visit;
-
-        for (size_t first = 0; first < visit->count;) {
-            const assay_mark *end = assay_rows_end(visit, &visit->marks[first]);
-
-            add_rows(m, i, &visit->marks[first], end);
-            first = (size_t)(end - visit->marks);
-        }
-    }
+    return &m->devices[sample->device]->state->results.items[sample->result];
 }
 
 static void find_usual_sensors(model *m)
 {
-    for (size_t i = 0; i < m->reading_count; i++)
-        m->cohorts[m->readings[i].cohort].has_outlier |= m->readings[i].found != ASSAY_USUAL;
-    for (size_t i = 0; i < m->reading_count; i++) {
-        cohort *c = &m->cohorts[m->readings[i].cohort];
+    ASSAY_EACH (sample, m->samples)
+        m->cohorts.items[sample->cohort].has_outlier |= sample->found != ASSAY_USUAL;
+    ASSAY_EACH (sample, m->samples) {
+        cohort *c = &m->cohorts.items[sample->cohort];
 
-        if (!c->has_outlier)
-            continue;
-        c->sensors = assay_grow(c->sensors, c->sensor_count, sizeof *c->sensors);
-        c->sensors[c->sensor_count++] = m->marks[i]->sensors;
+        if (c->has_outlier)
+            ASSAY_APPEND(&m->scratch, c->sensors, &result_of(m, sample)->record->sensors);
     }
-    for (cohort *c = m->cohorts; c < m->cohorts + m->cohort_count; c++) {
-        c->usual = assay_sensors_usual(c->sensors, c->sensor_count);
-        free(c->sensors);
-    }
+    ASSAY_EACH (c, m->cohorts)
+        c->usual_sensors = assay_sensors_median(c->sensors.items, c->sensors.count);
 }
 
-/* A link's sensors are those of the end that wrote its row. */
-static void add_slow(assay_subject *subject, const cohort *c, const assay_mark *mark, double speed)
+static void judge_sample(model *m, const assay_cohort_sample *sample)
 {
-    char *hint = assay_sensors_contrast(
-        mark->borrowed ? (assay_packed_sensors){ 0 } : mark->sensors, c->usual);
+    const assay_cohort_stats *stats = &m->stats[sample->cohort];
+    const assay_device_result *result = result_of(m, sample);
+    const cohort *c = &m->cohorts.items[sample->cohort];
+    assay_screened_device *device = m->devices[sample->device];
+    double range = c->record->max - c->record->min;
+    double position = range > 0 ? (result->record->median - c->record->min) / range : 0;
 
-    assay_flaw_slow(subject, "slow", c->work, mark, assay_json_speed(c->work, speed), "its peers'",
-                    hint);
-    free(hint);
-}
-
-static void find_slow(model *m)
-{
-    if (!m->cohorts)
+    c->record->bins.items[(size_t)fmin(position * HISTOGRAM_BINS, HISTOGRAM_BINS - 1)]++;
+    if (stats->count < ASSAY_MIN_COHORT)
         return;
-    find_usual_sensors(m);
-    for (size_t i = 0; i < m->reading_count; i++) {
-        const assay_cohort_sample *reading = &m->readings[i];
-        const assay_cohort_stats *norm = &m->norms[reading->cohort];
-        assay_subject *subject = m->subjects[reading->device];
-        cohort *c = &m->cohorts[reading->cohort];
-        double at =
-            c->most > c->least ? (m->marks[i]->median - c->least) / (c->most - c->least) : 0;
-
-        c->bins[(size_t)fmin(at * ASSAY_COHORT_BINS, ASSAY_COHORT_BINS - 1)]++;
-        if (norm->count < ASSAY_MIN_PEERS)
-            continue;
-        subject->judged = true;
-        subject->shortfall = fmax(subject->shortfall, 1 - reading->speed / norm->median);
-        if (reading->found)
-            add_slow(subject, c, m->marks[i], norm->median);
-    }
+    device->judged = true;
+    device->shortfall = fmax(device->shortfall, 1 - sample->speed / stats->median);
+    /* A link's sensors are those of the end that wrote its result. */
+    if (sample->found)
+        assay_add_slow_issue(
+            m->screening, device, ASSAY_ISSUE_SLOW, result,
+            assay_speed(c->record->workload, stats->median), "its peers'",
+            result->borrowed ? ""
+                             : assay_sensors_contrast(&result->record->sensors, &c->usual_sensors));
 }
 
-static void add_missing(const model *m, assay_subject *subject, const cohort *c)
+static bool was_interrupted(const assay_screened_device *device)
 {
-    const char *how = json_object_get(subject->ordinary->run, "end")
-                          ? "is missing"
-                          : "is missing, as its run was interrupted";
-    char *name = assay_prose_case(c->work);
+    return !device->state->latest_ordinary->run->end;
+}
 
-    for (size_t i = 0; i < subject->visit->count; i++) {
-        const json_t *work = assay_ledger_work(m->ledger, &subject->visit->marks[i]);
+static void add_missing(const model *m, assay_screened_device *device, const cohort *c)
+{
+    const assay_workload *workload = c->record->workload;
+    const char *how =
+        was_interrupted(device) ? "is missing, as its run was interrupted" : "is missing";
 
-        if (work == c->work) {
+    ASSAY_EACH (result, device->state->results) {
+        if (result->record->workload == workload) {
             how = "is unsupported";
             break;
         }
-        if (assay_json_is_same_case(work, c->work))
+        if (result->record->workload->name == workload->name)
             how = "ran with other parameters";
     }
-    assay_set_sentence(assay_json_flaw(subject, "missing", c->work), "text",
-                       "%s %s; %zu of the %zu like devices have it", name, how, c->present,
-                       m->count);
-    free(name);
+    assay_add_issue(m->screening, device, ASSAY_ISSUE_MISSING, workload,
+                    assay_internf("%s %s; %zu of the %zu like devices have it", workload->name, how,
+                                  c->present, m->count));
 }
 
-/* A row is missed if most have it. Half will do to miss it from a run that was interrupted. */
+/* A result is missed if most devices have it. Half will do to miss it from an interrupted run. */
 static void find_missing(model *m)
 {
-    cohort **usual = assay_new(m->cohort_count, sizeof(cohort *));
-    size_t count = 0;
+    ASSAY_LIST(const cohort *) usual = { 0 };
 
-    for (size_t i = 0; i < m->cohort_count; i++) {
-        if (!m->cohorts[i].optional && 2 * m->cohorts[i].present >= m->count &&
-            m->cohorts[i].present < m->count)
-            usual[count++] = &m->cohorts[i];
+    ASSAY_EACH (c, m->cohorts) {
+        if (!c->optional && 2 * c->present >= m->count && c->present < m->count)
+            ASSAY_APPEND(&m->scratch, usual, c);
     }
-    for (size_t i = 0; i < m->count && count; i++) {
-        const assay_visit *visit = m->subjects[i]->visit;
+    for (size_t i = 0; i < m->count && usual.count; i++) {
+        assay_screened_device *device = m->devices[i];
 
-        for (size_t k = 0; k < visit->count; k++) {
-            if (visit->marks[k].outcome != ASSAY_ROW_UNSUPPORTED)
-                cohort_of(m, &visit->marks[k])->last = i + 1;
+        ASSAY_EACH (result, device->state->results) {
+            if (result->record->status != ASSAY_STATUS_UNSUPPORTED)
+                cohort_of(m, result->record->workload)->last = device;
         }
-        for (size_t k = 0; k < count; k++) {
-            if (usual[k]->last != i + 1 && (2 * usual[k]->present > m->count ||
-                                            !json_object_get(m->subjects[i]->ordinary->run, "end")))
-                add_missing(m, m->subjects[i], usual[k]);
+        ASSAY_EACH_VALUE (c, usual) {
+            if (c->last != device && (2 * c->present > m->count || was_interrupted(device)))
+                add_missing(m, device, c);
         }
     }
-    free(usual);
 }
 
-static void find_different(const model *m, const char *key, assay_findings_list *notices)
+/* Finds the devices whose text in that field of their record is not the majority's. */
+static void find_different(model *m, const assay_field *field)
 {
-    json_t *counts = json_object(), *count;
-    const char *value, *usual = NULL;
-    json_int_t known = 0;
+    const assay_tally_entry *usual = NULL;
+    assay_tally values = { 0 };
+    size_t known = 0;
 
     for (size_t i = 0; i < m->count; i++) {
-        value = assay_record_text(m->subjects[i]->visit->device, key);
-        if (*value)
-            assay_count_up(counts, value);
-        known += *value != '\0';
+        const char *value = assay_field_value(field, m->devices[i]->record).text;
+
+        if (value)
+            assay_tally_add(&m->scratch, &values, value);
+        known += value != NULL;
     }
-    json_object_foreach (counts, value, count)
-        usual = 2 * json_integer_value(count) > known ? value : usual;
+    ASSAY_EACH_VALUE (value, values)
+        usual = 2 * value->count > known ? value : usual;
     if (!usual && known)
-        assay_add_notice(notices, "mixed", "", false,
-                         "%s: there are %zu kinds of %s, and none is the usual one", m->title,
-                         json_object_size(counts), key);
+        assay_findings_add_notice(m->screening->findings, ASSAY_NOTICE_MIXED, "", false,
+                                  "%s: there are %zu kinds of %s, and none is the usual one",
+                                  m->title, values.count, field->key);
     for (size_t i = 0; i < m->count && usual; i++) {
-        json_t *flaw;
+        const char *value = assay_field_value(field, m->devices[i]->record).text;
 
-        value = assay_record_text(m->subjects[i]->visit->device, key);
-        if (!*value || strcmp(value, usual) == 0)
-            continue;
-        flaw = assay_json_flaw(m->subjects[i], "differs", NULL);
-        assay_record_set_text(flaw, "what", key);
-        assay_set_sentence(flaw, "text", "its %s is %s, where %.0f like devices have %s", key,
-                           value, assay_record_number(counts, usual), usual);
+        if (value && !assay_equal(value, usual->name))
+            assay_add_issue(m->screening, m->devices[i], ASSAY_ISSUE_DIFFERS, NULL,
+                            assay_internf("its %s is %s, where %zu like devices have %s",
+                                          field->key, value, usual->count, usual->name))
+                ->what = field->key;
     }
-    json_decref(counts);
 }
 
-static void add_cohort(const model *m, const cohort *c, const assay_cohort_stats *norm,
-                       assay_findings_list *list)
+static void add_cohorts(const model *m)
 {
-    json_t *record = assay_json_finding(list, "cohort", NULL, c->work), *bins = json_array();
-
-    ASSAY_COPY_KEYS(record, m->subjects[0]->visit->device, "name", "backend");
-    json_object_set_new(record, "count", json_integer((json_int_t)norm->count));
-    json_object_set_new(record, "failed", json_integer((json_int_t)c->failed));
-    assay_record_set_number(record, "median", assay_json_speed(c->work, norm->median));
-    assay_record_set_number(record, "least", c->least);
-    assay_record_set_number(record, "most", c->most);
-    assay_record_set_number(record, "limit", c->limit);
-    assay_record_set_number(record, "sigma", norm->sigma);
-    assay_record_set_number(record, "cutoff", assay_json_speed(c->work, norm->cutoff));
-    for (size_t i = 0; i < ASSAY_COHORT_BINS; i++)
-        json_array_append_new(bins, json_integer((json_int_t)c->bins[i]));
-    json_object_set_new(record, "bins", bins);
-}
-
-static void add_cohorts(const model *m, assay_findings_list *notices, assay_findings_list *cohorts)
-{
+    assay_screening *s = m->screening;
     size_t small = 0;
 
-    for (size_t i = 0; i < m->cohort_count; i++) {
-        small += m->norms[i].count && m->norms[i].count < ASSAY_MIN_PEERS;
-        if (m->norms[i].count)
-            add_cohort(m, &m->cohorts[i], &m->norms[i], cohorts);
+    for (size_t i = 0; i < m->cohorts.count; i++) {
+        const assay_cohort_stats *stats = &m->stats[i];
+        assay_cohort *record = m->cohorts.items[i].record;
+
+        if (!stats->count)
+            continue;
+        small += stats->count < ASSAY_MIN_COHORT;
+        record->count = (int64_t)stats->count;
+        record->median = assay_speed(record->workload, stats->median);
+        record->sigma = stats->sigma;
+        record->cutoff = assay_speed(record->workload, stats->cutoff);
+        ASSAY_APPEND(&s->scratch, s->cohorts, record);
     }
-    if (m->count < ASSAY_MIN_PEERS)
-        assay_add_notice(notices, "peers", "", false,
-                         "%s: too few peers to judge speed: %zu device%s, and it takes %d",
-                         m->title, m->count, assay_plural(m->count), ASSAY_MIN_PEERS);
+    if (m->count < ASSAY_MIN_COHORT)
+        assay_findings_add_notice(s->findings, ASSAY_NOTICE_SMALL_COHORT, "", false,
+                                  "%s: too few peers to judge speed: %zu device%s, and it takes %d",
+                                  m->title, m->count, assay_plural(m->count), ASSAY_MIN_COHORT);
     else if (small)
-        assay_add_notice(notices, "peers", "", false,
-                         "%s: too few peers to judge speed in %zu case%s, which under %d devices "
-                         "passed with the same parameters",
-                         m->title, small, assay_plural(small), ASSAY_MIN_PEERS);
+        assay_findings_add_notice(
+            s->findings, ASSAY_NOTICE_SMALL_COHORT, "", false,
+            "%s: too few peers to judge speed in %zu case%s, which under %d devices "
+            "passed with the same parameters",
+            m->title, small, assay_plural(small), ASSAY_MIN_COHORT);
 }
 
-void assay_screen_peers(const assay_ledger *ledger, assay_subject *const *subjects, size_t count,
-                        double threshold, assay_findings_list *notices,
-                        assay_findings_list *cohorts)
+static void screen_model(assay_screening *s, assay_screened_device *const *devices, size_t count)
 {
-    model m = { ledger, subjects, count, assay_json_model_text(subjects[0]->visit->device),
-                .places = assay_new(json_array_size(ledger->works), sizeof(size_t)) };
+    static const assay_field uniform[] = { ASSAY_FIELD(assay_device, driver, "driver"),
+                                           ASSAY_FIELD(assay_device, link, "link") };
+    const assay_device *first = devices[0]->record;
+    model m = { s, devices, count, .title = assay_describe_model(first->name, first->backend) };
 
-    take_readings(&m);
-    m.norms = assay_new(m.cohort_count, sizeof *m.norms);
-    assay_outliers_find(m.readings, m.reading_count, m.norms, m.cohort_count, threshold);
-    find_slow(&m);
+    m.cohort_numbers = assay_arena_new(&m.scratch, assay_workload_count(), sizeof(size_t));
+    for (size_t i = 0; i < count; i++) {
+        for (assay_result_group group = { 0 }; assay_next_result_group(devices[i], &group);)
+            add_sample(&m, i, &group);
+    }
+    m.stats = assay_arena_new(&m.scratch, m.cohorts.count, sizeof *m.stats);
+    assay_outliers_find(m.samples.items, m.samples.count, m.stats, m.cohorts.count, s->threshold);
+    find_usual_sensors(&m);
+    ASSAY_EACH (sample, m.samples)
+        judge_sample(&m, sample);
     find_missing(&m);
-    find_different(&m, "driver", notices);
-    find_different(&m, "link", notices);
-    add_cohorts(&m, notices, cohorts);
-    free(m.norms);
-    free(m.marks);
-    free(m.readings);
-    free(m.cohorts);
-    free(m.title);
-    free(m.places);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(uniform); i++)
+        find_different(&m, &uniform[i]);
+    add_cohorts(&m);
+    assay_arena_free(&m.scratch);
+}
+
+static int compare_models(const assay_device *a, const assay_device *b)
+{
+    int order = strcmp(a->name, b->name);
+
+    return order ? order : strcmp(a->backend, b->backend);
+}
+
+static int by_model(const void *left, const void *right)
+{
+    const assay_device *a = (*(assay_screened_device *const *)left)->record;
+    const assay_device *b = (*(assay_screened_device *const *)right)->record;
+    int order = compare_models(a, b);
+
+    return order ? order : strcmp(a->id, b->id);
+}
+
+void assay_screen_cohorts(assay_screening *screening)
+{
+    ASSAY_LIST(assay_screened_device *) sorted = { 0 };
+
+    ASSAY_EACH (device, screening->devices)
+        ASSAY_APPEND(&screening->scratch, sorted, device);
+    ASSAY_SORT(sorted, by_model);
+    for (size_t first = 0, end = 0; first < sorted.count; first = end) {
+        while (end < sorted.count &&
+               compare_models(sorted.items[first]->record, sorted.items[end]->record) == 0)
+            end++;
+        screen_model(screening, sorted.items + first, end - first);
+    }
 }

@@ -48,59 +48,59 @@ static double deviation(const double *logs, size_t count, double middle)
     return kept > 1 ? sqrt(squares / (double)(kept - 1)) : 0;
 }
 
-static void find_norms(const assay_cohort_sample *readings, size_t count, assay_cohort_stats *norms,
+static void find_stats(const assay_cohort_sample *samples, size_t count, assay_cohort_stats *stats,
                        size_t cohorts, double threshold)
 {
     size_t *ends = assay_new(cohorts + 1, sizeof *ends);
     double *logs = assay_new(count, sizeof *logs);
 
     for (size_t i = 0; i < count; i++)
-        ends[readings[i].cohort + 1]++;
+        ends[samples[i].cohort + 1]++;
     for (size_t c = 0; c < cohorts; c++) {
-        norms[c] = (assay_cohort_stats){ ends[c + 1], NAN, NAN, NAN };
+        stats[c] = (assay_cohort_stats){ ends[c + 1], NAN, NAN, NAN };
         ends[c + 1] += ends[c];
     }
     for (size_t i = 0; i < count; i++)
-        logs[ends[readings[i].cohort]++] = log(readings[i].speed);
-    for (assay_cohort_stats *norm = norms; norm < norms + cohorts; norm++) {
-        double *own = logs + ends[norm - norms] - norm->count, middle, sigmas;
+        logs[ends[samples[i].cohort]++] = log(samples[i].speed);
+    for (assay_cohort_stats *cohort = stats; cohort < stats + cohorts; cohort++) {
+        double *own = logs + ends[cohort - stats] - cohort->count, middle, sigmas;
 
-        if (!norm->count)
+        if (!cohort->count)
             continue;
-        middle = assay_median(own, norm->count);
-        norm->median = exp(own[(norm->count - 1) / 2]) / 2 + exp(own[norm->count / 2]) / 2;
-        norm->sigma = deviation(own, norm->count, middle);
-        if (norm->count < ASSAY_MIN_PEERS)
+        middle = assay_median(own, cohort->count);
+        cohort->median = exp(own[(cohort->count - 1) / 2]) / 2 + exp(own[cohort->count / 2]) / 2;
+        cohort->sigma = deviation(own, cohort->count, middle);
+        if (cohort->count < ASSAY_MIN_COHORT)
             continue;
-        sigmas = fmin(sigmas_for((double)count, 0.8 * (double)norm->count), MAX_SIGMAS);
-        norm->cutoff = norm->median * fmin(1 - threshold, exp(-sigmas * norm->sigma));
+        sigmas = fmin(sigmas_for((double)count, 0.8 * (double)cohort->count), MAX_SIGMAS);
+        cohort->cutoff = cohort->median * fmin(1 - threshold, exp(-sigmas * cohort->sigma));
     }
     free(logs);
     free(ends);
 }
 
-static double sigmas_below(const assay_cohort_sample *reading, const assay_cohort_stats *norm)
+static double sigmas_below(const assay_cohort_sample *sample, const assay_cohort_stats *cohort)
 {
-    return log(norm->median / reading->speed) / fmax(norm->sigma, MIN_SIGMA);
+    return log(cohort->median / sample->speed) / fmax(cohort->sigma, MIN_SIGMA);
 }
 
-static bool is_one_of_several(const assay_cohort_sample *reading, const assay_cohort_stats *norm,
+static bool is_one_of_several(const assay_cohort_sample *sample, const assay_cohort_stats *cohort,
                               double threshold)
 {
-    return norm->count >= ASSAY_MIN_PEERS && sigmas_below(reading, norm) > SEVERAL_SIGMAS &&
-           reading->speed < norm->median * (1 - ASSAY_SEVERAL_SHARE * threshold);
+    return cohort->count >= ASSAY_MIN_COHORT && sigmas_below(sample, cohort) > SEVERAL_SIGMAS &&
+           sample->speed < cohort->median * (1 - ASSAY_SEVERAL_SHARE * threshold);
 }
 
 /* Returns whether it has enough cases for a score. */
-static bool score(device *d, const assay_cohort_stats *norms, double threshold)
+static bool score(device *d, const assay_cohort_stats *stats, double threshold)
 {
     double *sigmas = assay_new((size_t)(d->end - d->first), sizeof *sigmas);
     size_t count = 0, slow = 0, several;
 
-    for (const assay_cohort_sample *reading = d->first; reading < d->end; reading++) {
-        if (norms[reading->cohort].count >= ASSAY_MIN_PEERS)
-            sigmas[count++] = sigmas_below(reading, &norms[reading->cohort]);
-        slow += is_one_of_several(reading, &norms[reading->cohort], threshold);
+    for (const assay_cohort_sample *sample = d->first; sample < d->end; sample++) {
+        if (stats[sample->cohort].count >= ASSAY_MIN_COHORT)
+            sigmas[count++] = sigmas_below(sample, &stats[sample->cohort]);
+        slow += is_one_of_several(sample, &stats[sample->cohort], threshold);
     }
     several = assay_min(assay_max(assay_divide_up(count, 6), 3), ASSAY_MAX_SEVERAL);
     if (count >= several) {
@@ -132,23 +132,23 @@ static double bound_of(const device *devices, size_t count, int which)
                         fmin(1.2 * sigmas_for((double)count, 0.8 * (double)count), MAX_SIGMAS);
 }
 
-static void find_several(assay_cohort_sample *readings, size_t count,
-                         const assay_cohort_stats *norms, double threshold)
+static void find_several(assay_cohort_sample *samples, size_t count,
+                         const assay_cohort_stats *stats, double threshold)
 {
-    device *devices = NULL, next = { .end = readings };
+    device *devices = NULL, next = { .end = samples };
     double bounds[SCORES] = { HUGE_VAL, HUGE_VAL };
     size_t scored = 0;
 
-    while (next.end < readings + count) {
+    while (next.end < samples + count) {
         next.first = next.end;
-        while (next.end < readings + count && next.end->device == next.first->device)
+        while (next.end < samples + count && next.end->device == next.first->device)
             next.end++;
-        if (score(&next, norms, threshold)) {
+        if (score(&next, stats, threshold)) {
             devices = assay_grow(devices, scored, sizeof next);
             devices[scored++] = next;
         }
     }
-    for (int which = 0; which < SCORES && scored >= ASSAY_MIN_PEERS; which++)
+    for (int which = 0; which < SCORES && scored >= ASSAY_MIN_COHORT; which++)
         bounds[which] = bound_of(devices, scored, which);
     for (size_t i = 0; i < scored; i++) {
         const device *d = &devices[i];
@@ -156,21 +156,21 @@ static void find_several(assay_cohort_sample *readings, size_t count,
         if (!d->qualifies ||
             (d->scores[WORST] <= bounds[WORST] && d->scores[APART] <= bounds[APART]))
             continue;
-        for (assay_cohort_sample *reading = d->first; reading < d->end; reading++) {
-            if (!reading->found && is_one_of_several(reading, &norms[reading->cohort], threshold))
-                reading->found = ASSAY_SLOW_AMONG_SEVERAL;
+        for (assay_cohort_sample *sample = d->first; sample < d->end; sample++) {
+            if (!sample->found && is_one_of_several(sample, &stats[sample->cohort], threshold))
+                sample->found = ASSAY_SLOW_AMONG_SEVERAL;
         }
     }
     free(devices);
 }
 
-void assay_outliers_find(assay_cohort_sample *readings, size_t count, assay_cohort_stats *norms,
+void assay_outliers_find(assay_cohort_sample *samples, size_t count, assay_cohort_stats *stats,
                          size_t cohorts, double threshold)
 {
-    find_norms(readings, count, norms, cohorts, threshold);
+    find_stats(samples, count, stats, cohorts, threshold);
     for (size_t i = 0; i < count; i++)
-        readings[i].found =
-            readings[i].speed < norms[readings[i].cohort].cutoff ? ASSAY_SLOW_ALONE : ASSAY_USUAL;
+        samples[i].found =
+            samples[i].speed < stats[samples[i].cohort].cutoff ? ASSAY_SLOW_ALONE : ASSAY_USUAL;
     if (count)
-        find_several(readings, count, norms, threshold);
+        find_several(samples, count, stats, threshold);
 }

@@ -4,43 +4,53 @@
 
 #include "analysis/screen/screen.h"
 
-#define ASSAY_COHORT_BINS 40
-
 /* A device through one back end, and what is wrong with it. */
 typedef struct {
-    assay_visit *visit;          /* its latest, with the latest rows of each case, sorted by work */
-    const assay_visit *ordinary; /* its latest that is no burn, if it has one */
-    json_t *flaws;               /* NULL while it has none */
+    const assay_fleet_device *state; /* its results are the current ones, sorted by workload */
+    const assay_device *record;      /* of its latest run */
+    assay_issues issues;
     double shortfall;
-    bool judged; /* its speed was held against peers or a floor */
-} assay_subject;
+    bool judged; /* its speed was held against its model's, or against a requirement */
+} assay_screened_device;
 
-/* Appends a flaw, about a case unless `work` is NULL, and lends it. */
-json_t *assay_json_flaw(assay_subject *subject, const char *kind, const json_t *work);
+/* The state of one screening. */
+typedef struct {
+    const assay_fleet *fleet;
+    double threshold;
+    assay_findings *findings;
+    assay_arena scratch;
+    ASSAY_LIST(assay_screened_device) devices; /* without those that were replaced */
+    ASSAY_LIST(assay_cohort *) cohorts;        /* in the findings' arena */
+} assay_screening;
 
-/* The same for a row that is slower than `expected`, which `what` names. `hint` may be empty. */
-json_t *assay_flaw_slow(assay_subject *subject, const char *kind, const json_t *work,
-                        const assay_mark *mark, double expected, const char *what,
-                        const char *hint);
+/* Adds an issue, about a workload unless that is NULL. The pointer holds until the next one. */
+assay_issue *assay_add_issue(assay_screening *screening, assay_screened_device *device,
+                             assay_issue_kind kind, const assay_workload *workload,
+                             const char *text);
 
-/* Where the rows of one work end, that start at `first`. */
-const assay_mark *assay_rows_end(const assay_visit *visit, const assay_mark *first);
+/* Adds the issue of a result slower than `expected`, which `what` names. `hint` may be empty. */
+void assay_add_slow_issue(assay_screening *screening, assay_screened_device *device,
+                          assay_issue_kind kind, const assay_device_result *result, double expected,
+                          const char *what, const char *hint);
 
 /*
- * The one that stands for those rows; NULL if none passed. A device has several if they are links,
- * or if ranks share it. The middle one counts, so that a slow node does not take its partners
- * along.
+ * A device's results of one workload: those that passed, the unsupported, and then the failed. It
+ * has several if they are links, or if ranks share it.
  */
-const assay_mark *assay_rows_middle(const json_t *work, const assay_mark *first,
-                                    const assay_mark *end);
+typedef struct {
+    const assay_device_result *items;
+    size_t count;
+    /* The median of those that passed, or NULL. So a slow node does not take its partners along. */
+    const assay_device_result *median;
+} assay_result_group;
 
-/* Holds devices of one model and back end against each other. `cohorts` gets a record for each
- * work. */
-void assay_screen_peers(const assay_ledger *ledger, assay_subject *const *subjects, size_t count,
-                        double threshold, assay_findings_list *notices,
-                        assay_findings_list *cohorts);
+/* Moves a group, which starts zeroed, on to the device's next workload. Returns false at the end.
+ */
+bool assay_next_result_group(const assay_screened_device *device, assay_result_group *group);
 
-void assay_screen_contract(const assay_ledger *ledger, assay_subject *subjects, size_t count,
-                           const assay_requirements *contract, assay_findings_list *notices);
+/* Holds each device against the others of its model and back end, and lists the cohorts. */
+void assay_screen_cohorts(assay_screening *screening);
+
+void assay_screen_requirements(assay_screening *screening, const assay_requirements *requirements);
 
 #endif

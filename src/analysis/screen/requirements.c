@@ -1,299 +1,301 @@
-/* Holds a fleet against what was promised: floors, a count of devices, and a list of hosts. */
+/* Holds a fleet against what was promised: rates, a count of devices, and a list of hosts. */
 #include <ctype.h>
+#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/screen/private.h"
 #include "common/module.h"
-#include "common/text.h"
 #include "common/util.h"
-#include "results/json.h"
 
-static size_t rank_of_backend(const assay_subject *subject)
+/* The devices that the requirements are about, by their hardware. */
+typedef ASSAY_MAP(assay_screened_device *) counted_devices;
+
+static size_t backend_order(const assay_screened_device *device)
 {
-    size_t rank = 0;
+    size_t order = 0;
 
-    while (assay_backend_names[rank] &&
-           !assay_record_is(subject->visit->device, "backend", assay_backend_names[rank]))
-        rank++;
-    return rank;
+    while (assay_backend_names[order] &&
+           !assay_equal(device->record->backend, assay_backend_names[order]))
+        order++;
+    return order;
 }
 
-/* By hardware, the place of its best way. A CPU counts only in a fleet without GPUs. */
-static json_t *counted_devices(const assay_subject *subjects, size_t count)
+/* A device counts through its preferred back end. A CPU counts only in a fleet without GPUs. */
+static counted_devices count_devices(assay_screening *s)
 {
-    json_t *places = json_object();
-    bool gpus = false;
+    counted_devices counted = { 0 };
+    bool has_gpus = false;
 
-    for (size_t i = 0; i < count; i++)
-        gpus = gpus || !assay_visit_is_cpu(subjects[i].visit);
-    for (size_t i = 0; i < count; i++) {
-        const json_t *rival = json_object_get(places, subjects[i].visit->hardware);
+    ASSAY_EACH (device, s->devices)
+        has_gpus |= !assay_device_run_is_cpu(device->state->latest);
+    ASSAY_EACH (device, s->devices) {
+        assay_screened_device **best;
 
-        if (gpus != assay_visit_is_cpu(subjects[i].visit) &&
-            subjects[i].visit->fate == ASSAY_PRESENCE_PRESENT &&
-            (!rival ||
-             rank_of_backend(&subjects[i]) < rank_of_backend(&subjects[json_integer_value(rival)])))
-            json_object_set_new_nocheck(places, subjects[i].visit->hardware,
-                                        json_integer((json_int_t)i));
-    }
-    return places;
-}
-
-static double length_of(const json_t *work)
-{
-    return assay_record_number(json_object_get(work, "params"), "length");
-}
-
-/* The device's row of the case: of a sweep the longest, and of several links the middle one. */
-static const assay_mark *row_for(const assay_ledger *ledger, const assay_visit *visit,
-                                 const json_t *which)
-{
-    const assay_mark *chosen = NULL;
-
-    for (size_t i = 0; i < visit->count;) {
-        const assay_mark *first = &visit->marks[i], *end = assay_rows_end(visit, first), *mark;
-        const json_t *work = assay_ledger_work(ledger, first), *before;
-
-        i = (size_t)(end - visit->marks);
-        if (!assay_json_is_same_case(work, which) ||
-            (first->of_several && json_object_get(work, "total")))
+        if (has_gpus == assay_device_run_is_cpu(device->state->latest) ||
+            device->state->presence != ASSAY_PRESENCE_PRESENT)
             continue;
-        mark = first->outcome == ASSAY_ROW_PASSED ? assay_rows_middle(work, first, end) : end - 1;
-        before = chosen ? assay_ledger_work(ledger, chosen) : work;
-        if (mark->outcome != ASSAY_ROW_UNSUPPORTED &&
-            (!chosen || length_of(work) > length_of(before) ||
-             (length_of(work) == length_of(before) &&
-              assay_json_speed(work, mark->median) < assay_json_speed(work, chosen->median))))
-            chosen = mark;
+        best = ASSAY_MAP_ENSURE(&s->scratch, counted, device->state->latest->hardware);
+        if (!*best || backend_order(device) < backend_order(*best))
+            *best = device;
+    }
+    return counted;
+}
+
+static bool is_about(const assay_requirement *required, const assay_workload *workload)
+{
+    return assay_equal(workload->benchmark, required->benchmark) &&
+           assay_equal(workload->case_name, required->case_name);
+}
+
+static double speed_of(const assay_result *result)
+{
+    return assay_speed(result->workload, result->median);
+}
+
+/* Of a sweep the longest result counts, and of several of one length the slowest. */
+static bool counts_before(const assay_result *a, const assay_result *b)
+{
+    double length = assay_values_number(&a->workload->params, "length");
+    double other = assay_values_number(&b->workload->params, "length");
+
+    return length > other || (length == other && speed_of(a) < speed_of(b));
+}
+
+/* Returns the device's result that the requirement applies to, or NULL. */
+static const assay_device_result *find_result(const assay_screened_device *device,
+                                              const assay_requirement *required)
+{
+    const assay_device_result *chosen = NULL;
+
+    for (assay_result_group group = { 0 }; assay_next_result_group(device, &group);) {
+        const assay_result *first = group.items->record;
+        const assay_device_result *result =
+            group.median ? group.median : &group.items[group.count - 1];
+
+        if (is_about(required, first->workload) &&
+            !(first->workload->total && assay_result_is_multi_rank(first)) &&
+            result->record->status != ASSAY_STATUS_UNSUPPORTED &&
+            (!chosen || counts_before(result->record, chosen->record)))
+            chosen = result;
     }
     return chosen;
 }
 
-/* Returns whether the row meets the floor. */
-static bool hold_to(assay_subject *subject, const json_t *work, const assay_mark *mark,
-                    const assay_requirement *floor)
+/* Returns whether the result meets the requirement. A failure is an issue already. */
+static bool check_result(assay_screening *s, assay_screened_device *device,
+                         const assay_device_result *result, const assay_requirement *required)
 {
-    double least = floor->is_share ? floor->value * assay_json_speed(work, mark->limit)
-                                   : assay_json_speed(work, floor->value);
-    size_t flaws = json_array_size(subject->flaws);
-    char what[48] = "the floor of";
+    const assay_result *record = result->record;
+    const assay_workload *workload = record->workload;
+    double min_speed = required->is_share ? required->value * assay_speed(workload, record->peak)
+                                          : assay_speed(workload, required->value);
+    bool in_cache = record->cache == ASSAY_CACHE_FITS;
 
-    subject->judged = true;
-    if (mark->outcome == ASSAY_ROW_FAILED || (floor->is_share && mark->above_limit))
-        return mark->outcome != ASSAY_ROW_FAILED;
-    if (floor->is_share)
-        assay_print_to(what, sizeof what, "%g%% of the limit,", 100 * floor->value);
-    if (mark->in_cache || isnan(least))
-        assay_set_sentence(assay_json_flaw(subject, "floor", work), "text",
-                           "%s/%s cannot be held to its floor, as %s", floor->benchmark,
-                           floor->which,
-                           mark->in_cache ? "it ran in the cache" : "its limit is not known");
-    else if (assay_json_speed(work, mark->median) < least * (1 - 1e-12))
-        assay_flaw_slow(subject, "floor", work, mark, assay_json_speed(work, least), what, "");
-    return json_array_size(subject->flaws) == flaws;
-}
-
-static bool is_missed_already(const assay_subject *subject, const json_t *which)
-{
-    const json_t *flaw;
-
-    ASSAY_JSON_EACH (flaw, subject->flaws) {
-        if (assay_record_is(flaw, "kind", "missing") && assay_json_is_same_case(flaw, which))
-            return true;
-    }
+    device->judged = true;
+    if (assay_status_is_failure(record->status))
+        return false;
+    if (required->is_share && record->above_peak)
+        return true;
+    if (in_cache || isnan(min_speed))
+        assay_add_issue(s, device, ASSAY_ISSUE_REQUIREMENT, workload,
+                        assay_internf("%s cannot be held to its floor, as %s", workload->name,
+                                      in_cache ? "it ran in the cache" : "its limit is not known"));
+    else if (speed_of(record) < min_speed * (1 - 1e-12))
+        assay_add_slow_issue(
+            s, device, ASSAY_ISSUE_REQUIREMENT, result, assay_speed(workload, min_speed),
+            required->is_share ? assay_internf("%g%% of the limit,", 100 * required->value)
+                               : "the floor of",
+            "");
+    else
+        return true;
     return false;
 }
 
-/* A row of all ranks says nothing of the device that wrote it. */
-static bool hold_fleet_to(const json_t *work, const assay_mark *mark,
-                          const assay_requirement *floor, assay_findings_list *notices)
+/* A result of all ranks says nothing of the device that wrote it, so its issue becomes a notice. */
+static bool check_cooperative_result(assay_screening *s, const assay_screened_device *writer,
+                                     const assay_device_result *result,
+                                     const assay_requirement *required)
 {
-    assay_subject fleet = { 0 };
-    bool met = hold_to(&fleet, work, mark, floor);
+    assay_screened_device all = { .state = writer->state, .record = writer->record };
+    bool met = check_result(s, &all, result, required);
 
-    if (fleet.flaws)
-        assay_add_notice(notices, "floor", "", true, "on all ranks together, %s",
-                         assay_record_text(json_array_get(fleet.flaws, 0), "text"));
-    json_decref(fleet.flaws);
+    ASSAY_EACH (issue, all.issues)
+        assay_findings_add_notice(s->findings, ASSAY_NOTICE_REQUIREMENT, "", true,
+                                  "on all ranks together, %s", issue->text);
     return met;
 }
 
-/* Takes the text, and lends the term. */
-static json_t *add_term(assay_findings_list *list, char *text, size_t asked, size_t met)
+/* `example` is another device's workload of the case. */
+static void add_missing(assay_screening *s, assay_screened_device *device,
+                        const assay_workload *example)
 {
-    json_t *term = json_pack("{so sI sI}", "text", assay_text_json(text), "asked",
-                             (json_int_t)asked, "met", (json_int_t)met);
+    assay_workload any_params = { .benchmark = example->benchmark,
+                                  .case_name = example->case_name,
+                                  .better = example->better };
 
-    json_array_append_new(assay_json_member(list->summary, "terms", json_array), term);
-    free(text);
+    ASSAY_EACH (issue, device->issues) {
+        if (issue->kind == ASSAY_ISSUE_MISSING && issue->workload->name == example->name)
+            return;
+    }
+    assay_add_issue(s, device, ASSAY_ISSUE_MISSING, assay_workload_intern(&any_params),
+                    assay_internf("%s is missing, and has a floor", example->name));
+}
+
+static assay_term *add_term(assay_findings *findings, const char *text, size_t asked, size_t met)
+{
+    assay_term *term = ASSAY_PUSH(&findings->arena, findings->summary.terms);
+
+    assay_fields_blank(&assay_term_fields, term);
+    term->text = text;
+    term->asked = (int64_t)asked;
+    term->met = (int64_t)met;
     return term;
 }
 
-/* What the floor is held against; NaN if the row does not have that. */
-static double standing(const assay_ledger *ledger, const assay_mark *mark,
-                       const assay_requirement *floor)
+static void add_rate_term(assay_findings *findings, const assay_requirement *required,
+                          const assay_result *worst, size_t asked, size_t met)
 {
-    const json_t *work = assay_ledger_work(ledger, mark);
+    const assay_workload *workload = worst->workload;
+    const char *text =
+        required->is_share
+            ? assay_internf("%s >= %.10g%% of the limit", workload->name, 100 * required->value)
+            : assay_internf("%s %c= %.10g %s", workload->name,
+                            workload->better == ASSAY_BETTER_LOWER ? '<' : '>', required->value,
+                            workload->unit);
+    assay_term *term = add_term(findings, text, asked, met);
 
-    return assay_json_speed(work, mark->median) /
-           (floor->is_share ? assay_json_speed(work, mark->limit) : 1);
+    term->unit = workload->unit;
+    term->better = workload->better;
+    term->worst = worst->median;
+    term->peak = worst->peak;
 }
 
-/* `worst` is the row of the lowest standing, or else any. */
-static void add_floor_term(const json_t *work, const assay_mark *worst,
-                           const assay_requirement *floor, size_t asked, size_t met,
-                           assay_findings_list *list)
+/* Returns the figure that the requirement is held against; NaN if the result lacks that. */
+static double score(const assay_result *result, const assay_requirement *required)
 {
-    const char *unit = assay_record_text(work, "unit");
-    char *text = floor->is_share
-                     ? assay_format("%s/%s >= %.10g%% of the limit", floor->benchmark, floor->which,
-                                    100 * floor->value)
-                     : assay_format("%s/%s %c= %.10g %s", floor->benchmark, floor->which,
-                                    assay_record_is(work, "better", "lower") ? '<' : '>',
-                                    floor->value, unit);
-    json_t *term = add_term(list, text, asked, met);
-
-    ASSAY_COPY_KEYS(term, work, "unit", "better");
-    assay_record_set_number(term, "worst", worst->median);
-    assay_record_set_number(term, "limit", worst->limit);
+    return speed_of(result) /
+           (required->is_share ? assay_speed(result->workload, result->peak) : 1);
 }
 
 /*
- * Returns whether any device has the row. Only some have those that ranks make together, and a
+ * Returns whether any device has the result. Only some have those that ranks make together, and a
  * case that is one of a group is asked of all only if half of them have it.
  */
-static bool check_floor(const assay_ledger *ledger, assay_subject *subjects, json_t *places,
-                        const assay_requirement *floor, assay_findings_list *notices)
+static bool check_rate(assay_screening *s, const counted_devices *devices,
+                       const assay_requirement *required)
 {
-    json_t *which = json_pack("{ss ss}", "benchmark", floor->benchmark, "case", floor->which),
-           *place;
-    bool of_several = false, required;
-    const assay_mark *worst = NULL;
+    const assay_result *worst = NULL;
+    bool multi_rank = false, asked_of_all;
     size_t count = 0, met = 0;
 
-    ASSAY_JSON_EACH_VALUE (place, places) {
-        assay_subject *subject = &subjects[json_integer_value(place)];
-        const assay_mark *mark = row_for(ledger, subject->visit, which);
-        const json_t *work;
+    ASSAY_EACH_VALUE (device, *devices) {
+        const assay_device_result *result = find_result(*device, required);
 
-        if (!mark)
+        if (!result)
             continue;
-        work = assay_ledger_work(ledger, mark);
-        met += mark->joint ? hold_fleet_to(work, mark, floor, notices)
-                           : hold_to(subject, work, mark, floor);
-        if (!worst || standing(ledger, mark, floor) < standing(ledger, worst, floor) ||
-            (isnan(standing(ledger, worst, floor)) && !isnan(mark->median)))
-            worst = mark;
+        met += assay_result_is_cooperative(result->record)
+                   ? check_cooperative_result(s, *device, result, required)
+                   : check_result(s, *device, result, required);
+        if (!worst || score(result->record, required) < score(worst, required) ||
+            (isnan(score(worst, required)) && !isnan(result->record->median)))
+            worst = result->record;
         count++;
-        of_several = of_several || mark->of_several;
+        multi_rank |= assay_result_is_multi_rank(result->record);
     }
-    required = count && !of_several && (!floor->group || 2 * count >= json_object_size(places));
-    ASSAY_JSON_EACH_VALUE (place, places) {
-        assay_subject *subject = &subjects[json_integer_value(place)];
-
-        if (required && !row_for(ledger, subject->visit, which) &&
-            !is_missed_already(subject, which))
-            assay_set_sentence(assay_json_flaw(subject, "missing", which), "text",
-                               "%s/%s is missing, and has a floor", floor->benchmark, floor->which);
+    if (!worst)
+        return false;
+    asked_of_all = !multi_rank && (!required->group || 2 * count >= devices->count);
+    ASSAY_EACH_VALUE (device, *devices) {
+        if (asked_of_all && count < devices->count && !find_result(*device, required))
+            add_missing(s, *device, worst->workload);
     }
-    if (worst)
-        add_floor_term(assay_ledger_work(ledger, worst), worst, floor,
-                       required ? json_object_size(places) : count, met, notices);
-    json_decref(which);
-    return count > 0;
+    add_rate_term(s->findings, required, worst, asked_of_all ? devices->count : count, met);
+    return true;
 }
 
-static void check_floors(const assay_ledger *ledger, assay_subject *subjects, json_t *places,
-                         const assay_requirements *contract, assay_findings_list *notices)
+static void check_rates(assay_screening *s, const counted_devices *devices,
+                        const assay_requirement *rates, size_t count)
 {
-    for (size_t i = 0; i < contract->floor_count;) {
-        const assay_requirement *first = &contract->floors[i];
+    for (size_t i = 0; i < count;) {
+        const assay_requirement *first = &rates[i];
         bool any = false;
 
         do
-            any |= check_floor(ledger, subjects, places, &contract->floors[i++], notices);
-        while (first->group && i < contract->floor_count &&
-               contract->floors[i].group == first->group);
+            any |= check_rate(s, devices, &rates[i++]);
+        while (first->group && i < count && rates[i].group == first->group);
         if (!any)
-            assay_add_notice(notices, "floor", "", true,
-                             "no device has a row of %s/%s, which has a floor%s", first->benchmark,
-                             first->which, first->group ? ", or of another case of that line" : "");
+            assay_findings_add_notice(s->findings, ASSAY_NOTICE_REQUIREMENT, "", true,
+                                      "no device has a row of %s/%s, which has a floor%s",
+                                      first->benchmark, first->case_name,
+                                      first->group ? ", or of another case of that line" : "");
     }
 }
 
-/* To free(): in lower case, and with `mark` before it. `length` may cut it short. */
-static char *host_key(char mark, const char *host, size_t length)
-{
-    char *key = assay_format("%c%.*s", mark, (int)length, host);
+/* A set of hosts, in lower case: as they were named, and without their domains. */
+typedef struct {
+    assay_tally full, bare;
+} host_set;
 
-    for (char *at = key; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
-    return key;
+/* Returns the name in lower case, up to the first of the characters in `ends`. */
+static const char *lower_case(assay_arena *arena, const char *host, const char *ends)
+{
+    size_t length = strcspn(host, ends);
+    char *name = assay_arena_new(arena, length + 1, 1);
+
+    for (size_t i = 0; i < length; i++)
+        name[i] = (char)tolower((unsigned char)host[i]);
+    return name;
 }
 
-static void note_host(json_t *seen, const char *host)
+static void add_host(assay_arena *arena, host_set *set, const char *host)
 {
-    char *keys[] = { host_key('=', host, strlen(host)), host_key('.', host, strcspn(host, ".")) };
-
-    for (int i = 0; i < 2; i++) {
-        json_object_set_new_nocheck(seen, keys[i], json_true());
-        free(keys[i]);
-    }
+    assay_tally_add(arena, &set->full, lower_case(arena, host, ""));
+    assay_tally_add(arena, &set->bare, lower_case(arena, host, "."));
 }
 
 /* node01 and node01.example.org are one host, but two names with domains must agree in full. */
-static bool has_reported(const json_t *seen, const char *host)
+static bool has_host(assay_arena *arena, const host_set *set, const char *host)
 {
-    char *keys[] = { host_key(strchr(host, '.') ? '=' : '.', host, strlen(host)),
-                     host_key('=', host, strcspn(host, ".")) };
-    bool found = json_object_get(seen, keys[0]) || json_object_get(seen, keys[1]);
-
-    free(keys[0]);
-    free(keys[1]);
-    return found;
+    return assay_tally_count(&set->full, lower_case(arena, host, "")) ||
+           assay_tally_count(strchr(host, '.') ? &set->full : &set->bare,
+                             lower_case(arena, host, "."));
 }
 
-static void check_hosts(const assay_ledger *ledger, const assay_subject *subjects, json_t *places,
-                        json_t *hosts, assay_findings_list *notices)
+static void check_hosts(assay_screening *s, const counted_devices *devices,
+                        const assay_tally *expected)
 {
-    json_t *seen = json_object(), *counted = json_object(), *place, *unused;
+    host_set reported = { 0 }, counted = { 0 };
     size_t met = 0;
-    const char *host;
 
-    for (size_t i = 0; i < ledger->count; i++)
-        note_host(seen, assay_record_text(ledger->visits[i].device, "host"));
-    ASSAY_JSON_EACH_VALUE (place, places)
-        note_host(counted,
-                  assay_record_text(subjects[json_integer_value(place)].visit->device, "host"));
-    json_object_foreach (hosts, host, unused) {
-        if (has_reported(counted, host))
+    ASSAY_EACH_VALUE (entry, s->fleet->db.device_runs)
+        add_host(&s->scratch, &reported, entry->device->host);
+    ASSAY_EACH_VALUE (device, *devices)
+        add_host(&s->scratch, &counted, (*device)->record->host);
+    ASSAY_EACH_VALUE (host, *expected) {
+        if (has_host(&s->scratch, &counted, host->name))
             met++;
         else
-            assay_add_notice(notices, "absent", host, true, "%s %s", host,
-                             has_reported(seen, host) ? "has reported, but has no GPU now"
-                                                      : "never reported a device");
+            assay_findings_add_notice(s->findings, ASSAY_NOTICE_ABSENT, assay_intern(host->name),
+                                      true, "%s %s", host->name,
+                                      has_host(&s->scratch, &reported, host->name)
+                                          ? "has reported, but has no GPU now"
+                                          : "never reported a device");
     }
-    if (json_object_size(hosts))
-        add_term(notices, assay_format("each expected host reports"), json_object_size(hosts), met);
-    json_decref(counted);
-    json_decref(seen);
+    add_term(s->findings, "each expected host reports", expected->count, met);
 }
 
-void assay_screen_contract(const assay_ledger *ledger, assay_subject *subjects, size_t count,
-                           const assay_requirements *contract, assay_findings_list *notices)
+void assay_screen_requirements(assay_screening *screening, const assay_requirements *requirements)
 {
-    json_t *places = counted_devices(subjects, count);
-    size_t devices = json_object_size(places);
+    counted_devices devices = count_devices(screening);
 
-    check_floors(ledger, subjects, places, contract, notices);
-    if (devices < contract->devices)
-        assay_add_notice(notices, "count", "", true, "found %zu of the %.0f devices expected",
-                         devices, (double)contract->devices);
-    if (contract->devices)
-        add_term(notices, assay_format("devices >= %.0f", (double)contract->devices),
-                 contract->devices, devices);
-    check_hosts(ledger, subjects, places, contract->hosts, notices);
-    json_decref(places);
+    check_rates(screening, &devices, requirements->rates.items, requirements->rates.count);
+    if (devices.count < requirements->devices)
+        assay_findings_add_notice(screening->findings, ASSAY_NOTICE_COUNT, "", true,
+                                  "found %zu of the %" PRIu64 " devices expected", devices.count,
+                                  requirements->devices);
+    if (requirements->devices)
+        add_term(screening->findings, assay_internf("devices >= %" PRIu64, requirements->devices),
+                 requirements->devices, devices.count);
+    if (requirements->hosts.count)
+        check_hosts(screening, &devices, &requirements->hosts);
 }

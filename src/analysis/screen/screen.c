@@ -1,442 +1,392 @@
 #include "analysis/screen/screen.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "analysis/screen/outliers.h"
 #include "analysis/screen/private.h"
-#include "common/text.h"
 #include "common/util.h"
-#include "output/text/details.h"
-#include "results/json.h"
+#include "results/describe.h"
 
-json_t *assay_json_flaw(assay_subject *subject, const char *kind, const json_t *work)
+#define DATE_LENGTH 10 /* of 2026-01-31 */
+
+assay_issue *assay_add_issue(assay_screening *screening, assay_screened_device *device,
+                             assay_issue_kind kind, const assay_workload *workload,
+                             const char *text)
 {
-    json_t *flaw = json_pack("{ss}", "kind", kind);
+    assay_issue *issue = ASSAY_PUSH(&screening->findings->arena, device->issues);
 
-    if (!subject->flaws)
-        subject->flaws = json_array();
-    assay_set_about_case(flaw, work);
-    json_array_append_new(subject->flaws, flaw);
-    return flaw;
+    assay_fields_blank(&assay_issue_fields, issue);
+    issue->kind = kind;
+    issue->workload = workload ? workload : issue->workload;
+    issue->text = text;
+    return issue;
 }
 
-/* " on 2026-01-31" for what is not of the device's latest run, and else nothing. */
-static assay_label day_of(const char *earlier)
+/* Returns when the result's run began, if not on the day of the device's latest; or else NULL. */
+static const char *earlier_time(const assay_screened_device *device,
+                                const assay_device_result *result)
 {
-    assay_label label = { "" };
+    const char *started = device->state->runs.items[result->run]->run->started;
+    const char *latest = device->state->latest_ordinary->run->started;
 
-    if (earlier && *earlier)
-        assay_print_to(label.text, sizeof label.text, " on %.10s", earlier);
-    return label;
+    return strncmp(started, latest, DATE_LENGTH) != 0 ? started : NULL;
 }
 
-json_t *assay_flaw_slow(assay_subject *subject, const char *kind, const json_t *work,
-                        const assay_mark *mark, double expected, const char *what, const char *hint)
+/* Returns " on 2026-01-31", or "" without a time. */
+static const char *on_date(const char *time)
 {
-    double shortfall = 1 - assay_json_speed(work, mark->median) / assay_json_speed(work, expected);
-    /* That the run found no cause is no news beside one that its peers show. */
-    const char *own = *hint && strstr(mark->cause, "no cause was found") ? "" : mark->cause;
-    char *cause = assay_format("%s%s%s", own, *own && *hint ? "; " : "", hint);
-    json_t *flaw = assay_json_flaw(subject, kind, work);
-    char *name = assay_prose_case(work);
-
-    subject->shortfall = fmax(subject->shortfall, shortfall);
-    assay_record_set_number(flaw, "median", mark->median);
-    assay_record_set_number(flaw, "expected", expected);
-    assay_record_set_number(flaw, "shortfall", shortfall);
-    assay_record_set_text(flaw, "peer", mark->peer);
-    assay_record_set_text(flaw, "cause", cause);
-    assay_set_sentence(flaw, "text", "%s%s%s %s %.1f%% slow%s: %s against %s %s %s%s%s", name,
-                       *mark->peer ? " with " : "", mark->peer, mark->earlier ? "was" : "is",
-                       100 * shortfall, day_of(mark->earlier).text,
-                       assay_prose_figure(mark->median).text, what,
-                       assay_prose_figure(expected).text, assay_record_text(work, "unit"),
-                       *cause ? "; " : "", cause);
-    free(cause);
-    free(name);
-    return flaw;
+    return time && *time ? assay_internf(" on %.*s", DATE_LENGTH, time) : "";
 }
 
-static int by_work_and_rate(const void *left, const void *right)
+/* Returns the case's name, with the other end of a link. */
+static const char *name_with_peer(const assay_device_result *result)
 {
-    const assay_mark *a = left, *b = right;
+    const char *peer = assay_device_result_peer(result);
 
-    if (a->work != b->work)
-        return a->work < b->work ? -1 : 1;
-    if (a->outcome != b->outcome)
-        return a->outcome < b->outcome ? -1 : 1;
-    return (a->median > b->median) - (a->median < b->median);
+    return assay_internf("%s%s%s", result->record->workload->name, *peer ? " with " : "", peer);
 }
 
-const assay_mark *assay_rows_end(const assay_visit *visit, const assay_mark *first)
+void assay_add_slow_issue(assay_screening *screening, assay_screened_device *device,
+                          assay_issue_kind kind, const assay_device_result *result, double expected,
+                          const char *what, const char *hint)
 {
-    const assay_mark *end = first;
+    const assay_result *record = result->record;
+    const assay_workload *workload = record->workload;
+    assay_issue *issue = assay_add_issue(screening, device, kind, workload, "");
+    const char *earlier = earlier_time(device, result);
+    assay_string cause = { 0 };
 
-    while (end < visit->marks + visit->count && end->work == first->work)
-        end++;
-    return end;
+    /* That the run found no cause is no news beside one that the cohort shows. */
+    assay_string_add(&cause, "%s", *hint && record->cause_unknown ? "" : record->cause);
+    assay_string_join(&cause, "; ", "%s", hint);
+    issue->cause = assay_string_finish(&cause);
+    issue->median = record->median;
+    issue->expected = expected;
+    issue->shortfall = 1 - assay_speed(workload, record->median) / assay_speed(workload, expected);
+    issue->peer = assay_device_result_peer(result);
+    issue->text = assay_internf(
+        "%s %s %.1f%% slow%s: %s against %s %s %s%s%s", name_with_peer(result),
+        earlier ? "was" : "is", 100 * issue->shortfall, on_date(earlier),
+        assay_describe_figure(record->median).text, what, assay_describe_figure(expected).text,
+        workload->unit, *issue->cause ? "; " : "", issue->cause);
+    device->shortfall = fmax(device->shortfall, issue->shortfall);
 }
 
-const assay_mark *assay_rows_middle(const json_t *work, const assay_mark *first,
-                                    const assay_mark *end)
+static int outcome_order(assay_status status)
 {
-    size_t passed = 0;
-
-    while (first + passed < end && first[passed].outcome == ASSAY_ROW_PASSED)
-        passed++;
-    return passed ? first + (passed - assay_record_is(work, "better", "lower")) / 2 : NULL;
+    return status == ASSAY_STATUS_PASSED ? 0 : status == ASSAY_STATUS_UNSUPPORTED ? 1 : 2;
 }
 
-/* Moves the rows that stand into the way's latest visit. Returns how many visits have none. */
-static size_t gather_rows(const assay_ledger *ledger, const json_t *way, assay_subject *subject)
+static int by_workload_and_rate(const void *left, const void *right)
 {
-    assay_visit gathered = { 0 };
-    size_t spent = 0;
+    const assay_result *a = ((const assay_device_result *)left)->record;
+    const assay_result *b = ((const assay_device_result *)right)->record;
+    int order = outcome_order(a->status) - outcome_order(b->status);
 
-    subject->visit = assay_ledger_visit(ledger, way, 0);
-    subject->ordinary = assay_ledger_ordinary(ledger, way);
-    for (size_t age = 0; age < json_array_size(way); age++) {
-        assay_visit *visit = assay_ledger_visit(ledger, way, age);
-        size_t before = gathered.count;
+    if (a->workload != b->workload)
+        return a->workload->id < b->workload->id ? -1 : 1;
+    return order ? order : (a->median > b->median) - (a->median < b->median);
+}
 
-        for (size_t i = 0; i < visit->count; i++) {
-            if (strncmp(visit->started, subject->ordinary->started, strlen("2026-01-31")) != 0)
-                visit->marks[i].earlier = visit->started;
-            if (!visit->marks[i].superseded)
-                assay_visit_add(&gathered, visit->marks[i]);
-        }
-        spent += age && gathered.count == before;
-        free(visit->marks);
-        visit->marks = NULL;
-        visit->count = 0;
+bool assay_next_result_group(const assay_screened_device *device, assay_result_group *group)
+{
+    const assay_device_result *all = device->state->results.items;
+    size_t first = group->items ? (size_t)(group->items - all) + group->count : 0;
+    size_t left = device->state->results.count - first, passed = 0;
+    const assay_workload *workload;
+
+    if (!left)
+        return false;
+    workload = all[first].record->workload;
+    *group = (assay_result_group){ .items = all + first };
+    while (group->count < left && group->items[group->count].record->workload == workload)
+        passed += group->items[group->count++].record->status == ASSAY_STATUS_PASSED;
+    if (passed)
+        group->median = group->items + (passed - (workload->better == ASSAY_BETTER_LOWER)) / 2;
+    return true;
+}
+
+/* Drops the superseded results. Returns how many of the device's earlier runs are left with none.
+ */
+static size_t keep_current_results(assay_fleet_device *device)
+{
+    size_t kept = 0, earlier_runs = device->runs.count - 1, unused_runs = earlier_runs;
+    assay_device_result *results = device->results.items;
+
+    ASSAY_EACH (result, device->results) {
+        if (result->superseded)
+            continue;
+        unused_runs -=
+            result->run < earlier_runs && (!kept || results[kept - 1].run != result->run);
+        results[kept++] = *result;
     }
-    if (gathered.count)
-        qsort(gathered.marks, gathered.count, sizeof *gathered.marks, by_work_and_rate);
-    subject->visit->marks = gathered.marks;
-    subject->visit->count = gathered.count;
-    return spent;
+    device->results.count = kept;
+    ASSAY_SORT(device->results, by_workload_and_rate);
+    return unused_runs;
 }
 
-/* `listed` has the faults so far of each card, which may have them through several back ends. */
-static void find_unhealthy(const assay_ledger *ledger, const json_t *way, assay_subject *subject,
-                           json_t *listed)
+/* `listed` has each GPU's faults so far, since it may have them through several back ends. */
+static void find_health_faults(assay_screening *s, assay_screened_device *device,
+                               assay_tally *listed)
 {
-    for (size_t age = 0; age < json_array_size(way); age++) {
-        const assay_visit *visit = assay_ledger_visit(ledger, way, age);
-        const json_t *unused;
-        const char *text;
+    ASSAY_EACH (fault, device->state->faults) {
+        const assay_device_run *entry = device->state->runs.items[fault->run];
+        const char *earlier = entry == device->state->latest_ordinary ? NULL : entry->run->started;
 
-        json_object_foreach (visit->faults, text, unused) {
-            json_t *known = assay_json_member(listed, visit->hardware, json_object), *flaw;
-
-            if (json_object_get(known, text))
-                continue;
-            assay_count_up(known, text);
-            flaw = assay_json_flaw(subject, "failed", NULL);
-            assay_record_set_text(flaw, "what", "health");
-            assay_set_sentence(flaw, "text", "its health check failed%s: %s",
-                               day_of(visit == subject->ordinary ? NULL : visit->started).text,
-                               text);
-        }
+        if (!ASSAY_MAP_ENSURE(&s->scratch, *listed, entry->hardware, fault->text)->count++)
+            assay_add_issue(
+                s, device, ASSAY_ISSUE_FAILED, NULL,
+                assay_internf("its health check failed%s: %s", on_date(earlier), fault->text))
+                ->what = "health";
     }
 }
 
 /* A failure of all ranks that names none of them is not that of rank 0, which wrote it. */
-static void find_failed(const assay_ledger *ledger, assay_subject *subject,
-                        assay_findings_list *notices)
+static void find_failures(assay_screening *s, assay_screened_device *device)
 {
-    for (size_t i = 0; i < subject->visit->count; i++) {
-        const assay_mark *mark = &subject->visit->marks[i];
-        const json_t *work = assay_ledger_work(ledger, mark);
-        json_t *flaw;
-        char *name;
+    ASSAY_EACH (result, device->state->results) {
+        const assay_result *record = result->record;
+        const char *status = assay_enum_word(assay_status_words, record->status), *date;
 
-        if (mark->outcome != ASSAY_ROW_FAILED || mark->blameless)
+        if (!assay_device_result_is_fault(result))
             continue;
-        name = assay_prose_case(work);
-        if (mark->joint && !*mark->culprit) {
-            assay_add_notice(notices, "run", "", true, "%s failed on all ranks together%s (%s): %s",
-                             name, day_of(mark->earlier).text, mark->status, mark->reason);
-        } else {
-            flaw = assay_json_flaw(subject, "failed", work);
-            assay_record_set_text(flaw, "peer", mark->peer);
-            assay_set_sentence(flaw, "text", "%s%s%s failed%s (%s)%s%s", name,
-                               *mark->peer ? " with " : "", mark->peer, day_of(mark->earlier).text,
-                               mark->status, *mark->reason ? ": " : "", mark->reason);
-        }
-        free(name);
+        date = on_date(earlier_time(device, result));
+        if (assay_result_is_cooperative(record) && !*record->culprit)
+            assay_findings_add_notice(s->findings, ASSAY_NOTICE_RUN, "", true,
+                                      "%s failed on all ranks together%s (%s): %s",
+                                      record->workload->name, date, status, record->reason);
+        else
+            assay_add_issue(s, device, ASSAY_ISSUE_FAILED, record->workload,
+                            assay_internf("%s failed%s (%s)%s%s", name_with_peer(result), date,
+                                          status, *record->reason ? ": " : "", record->reason))
+                ->peer = assay_device_result_peer(result);
     }
 }
 
-/* A card that is gone keeps what it did wrong, but has no part in what the others did since. */
-static void excuse_absent(assay_subject *subject)
+static void notice_gone(assay_screening *s, const assay_fleet_device *device)
 {
-    for (size_t i = json_array_size(subject->flaws); i-- > 0;) {
-        const json_t *flaw = json_array_get(subject->flaws, i);
+    const char *host = device->latest->device->host;
+    bool lost = device->presence == ASSAY_PRESENCE_LOST;
 
-        if (assay_record_is(flaw, "kind", "missing") || assay_record_is(flaw, "kind", "differs"))
-            json_array_remove(subject->flaws, i);
-    }
-    if (!json_array_size(subject->flaws)) {
-        json_decref(subject->flaws);
-        subject->flaws = NULL;
-    }
-    subject->judged = false;
+    assay_findings_add_notice(
+        s->findings, ASSAY_NOTICE_ABSENT, host, lost,
+        lost ? "%s has lost %s: a later run there would have measured it, and did not"
+             : "%s has replaced %s, which is left out",
+        host, device->latest->hardware);
 }
 
-/* A fault that most devices share makes none stand out, though their own runs have told of it. */
-static void notice_slow_alike(const assay_ledger *ledger, const assay_subject *subjects,
-                              size_t count, assay_findings_list *notices)
+/* Lists the devices with their own failures. Returns how many of their runs are superseded. */
+static size_t add_devices(assay_screening *s, assay_fleet *fleet)
 {
-    const assay_mark *example = NULL;
-    size_t devices = 0;
-    char *name;
+    assay_tally gone = { 0 }, faults = { 0 };
+    size_t superseded = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        const assay_visit *visit = subjects[i].visit;
+    ASSAY_EACH_VALUE (state, fleet->devices) {
+        assay_screened_device device = { .state = state, .record = state->latest->device };
 
-        if (subjects[i].flaws || visit->fate != ASSAY_PRESENCE_PRESENT)
+        if (state->presence != ASSAY_PRESENCE_PRESENT &&
+            assay_tally_add(&s->scratch, &gone, state->latest->hardware) == 1)
+            notice_gone(s, state);
+        if (state->presence == ASSAY_PRESENCE_REPLACED)
             continue;
-        for (size_t k = 0; k < visit->count; k++) {
-            if (*visit->marks[k].cause) {
-                example = &visit->marks[k];
-                devices++;
+        superseded += keep_current_results(state);
+        find_health_faults(s, &device, &faults);
+        find_failures(s, &device);
+        ASSAY_APPEND(&s->scratch, s->devices, device);
+    }
+    return superseded;
+}
+
+/* A GPU that is lost keeps what it did wrong, but has no part in what the others did since. */
+static void excuse_lost(assay_screened_device *device)
+{
+    size_t kept = 0;
+
+    ASSAY_EACH (issue, device->issues) {
+        if (issue->kind != ASSAY_ISSUE_MISSING && issue->kind != ASSAY_ISSUE_DIFFERS)
+            device->issues.items[kept++] = *issue;
+    }
+    device->issues.count = kept;
+    device->judged = false;
+}
+
+/* A fault that most devices share makes none stand out, though their own runs have reported it. */
+static void notice_common_slowness(assay_screening *s)
+{
+    const assay_result *example = NULL;
+    size_t count = 0;
+
+    ASSAY_EACH (device, s->devices) {
+        if (device->issues.count || device->state->presence != ASSAY_PRESENCE_PRESENT)
+            continue;
+        ASSAY_EACH (result, device->state->results) {
+            if (*result->record->cause) {
+                example = result->record;
+                count++;
                 break;
             }
         }
     }
-    if (!example)
-        return;
-    name = assay_prose_case(assay_ledger_work(ledger, example));
-    assay_add_notice(
-        notices, "run", "", false,
-        "%zu device%s not suspect, but slow against the hardware's limit, as in %s: %s; "
-        "'assay show -q' lists such rows, and a floor in --require fails them",
-        devices, devices == 1 ? " is" : "s are", name, example->cause);
-    free(name);
+    if (example)
+        assay_findings_add_notice(
+            s->findings, ASSAY_NOTICE_RUN, "", false,
+            "%zu device%s not suspect, but slow against the hardware's limit, as in %s: %s; "
+            "'assay show -q' lists such rows, and a floor in --require fails them",
+            count, count == 1 ? " is" : "s are", example->workload->name, example->cause);
 }
 
-/* `told` has the cards so far. */
-static void notice_gone(const assay_visit *visit, json_t *told, assay_findings_list *notices)
+/* A failure outranks any shortfall, and that a missing result, and that a mere difference. */
+static double severity(const assay_issue *issue)
 {
-    const char *host = assay_record_text(visit->device, "host");
-
-    if (visit->fate == ASSAY_PRESENCE_PRESENT || json_object_get(told, visit->hardware))
-        return;
-    assay_count_up(told, visit->hardware);
-    assay_add_notice(notices, "absent", host, visit->fate == ASSAY_PRESENCE_ABSENT,
-                     visit->fate == ASSAY_PRESENCE_REPLACED
-                         ? "%s has replaced %s, which is left out"
-                         : "%s has lost %s: a later run there would have measured it, and did not",
-                     host, visit->hardware);
-}
-
-static int compare_texts(const assay_subject *a, const assay_subject *b, const char *key)
-{
-    return strcmp(assay_record_text(a->visit->device, key),
-                  assay_record_text(b->visit->device, key));
-}
-
-static int compare_models(const assay_subject *a, const assay_subject *b)
-{
-    int order = compare_texts(a, b, "name");
-
-    return order ? order : compare_texts(a, b, "backend");
-}
-
-static int by_model(const void *left, const void *right)
-{
-    const assay_subject *a = *(assay_subject *const *)left, *b = *(assay_subject *const *)right;
-
-    return compare_models(a, b) ? compare_models(a, b) : compare_texts(a, b, "device");
-}
-
-static void screen_models(const assay_ledger *ledger, assay_subject *subjects, size_t count,
-                          double threshold, assay_findings_list *notices,
-                          assay_findings_list *cohorts)
-{
-    assay_subject **sorted = assay_new(count, sizeof(assay_subject *));
-
-    for (size_t i = 0; i < count; i++)
-        sorted[i] = &subjects[i];
-    qsort(sorted, count, sizeof(assay_subject *), by_model);
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && compare_models(sorted[first], sorted[end]) == 0)
-            end++;
-        assay_screen_peers(ledger, sorted + first, end - first, threshold, notices, cohorts);
+    switch (issue->kind) {
+    case ASSAY_ISSUE_FAILED:
+        return 2;
+    case ASSAY_ISSUE_MISSING:
+        return -1;
+    case ASSAY_ISSUE_DIFFERS:
+        return -2;
+    default:
+        return isfinite(issue->shortfall) ? issue->shortfall : 0;
     }
-    free(sorted);
 }
 
-/* A failure outranks any shortfall, and that a missing row, and that a mere difference. */
-static double gravity(const json_t *flaw)
+static int worst_issue_first(const void *left, const void *right)
 {
-    if (!flaw || assay_record_is(flaw, "kind", "differs"))
-        return flaw ? -2 : -3;
-    if (assay_record_is(flaw, "kind", "failed") || assay_record_is(flaw, "kind", "missing"))
-        return assay_record_is(flaw, "kind", "failed") ? 2 : -1;
-    return assay_record_number(flaw, "shortfall");
+    const assay_issue *a = left, *b = right;
+
+    if (severity(a) != severity(b))
+        return severity(a) > severity(b) ? -1 : 1;
+    return strcmp(a->text, b->text);
 }
 
-static int by_gravity(const void *left, const void *right)
+static int worst_device_first(const void *left, const void *right)
 {
-    const json_t *a = *(json_t *const *)left, *b = *(json_t *const *)right;
+    const assay_screened_device *a = left, *b = right;
+    double one = a->issues.count ? severity(a->issues.items) : -HUGE_VAL;
+    double other = b->issues.count ? severity(b->issues.items) : -HUGE_VAL;
 
-    if (gravity(a) != gravity(b))
-        return gravity(a) > gravity(b) ? -1 : 1;
-    return strcmp(assay_record_text(a, "text"), assay_record_text(b, "text"));
+    return one != other ? (one < other) - (one > other) : strcmp(a->record->id, b->record->id);
 }
 
-static int worst_first(const void *left, const void *right)
+/* Names the worst issue, and a different driver or link, which may be the reason for it. */
+static const char *describe_issues(const assay_issues *issues)
 {
-    const assay_subject *a = left, *b = right;
-    double one = gravity(json_array_get(a->flaws, 0)), other = gravity(json_array_get(b->flaws, 0));
+    const assay_issue *last = &issues->items[issues->count - 1];
+    bool hint = issues->count > 1 && last->kind == ASSAY_ISSUE_DIFFERS;
+    size_t others = issues->count - 1 - hint;
+    assay_string text = { 0 };
 
-    return one != other ? (one < other) - (one > other) : compare_texts(a, b, "device");
-}
-
-/* The worst flaw, and a different driver or link, which may be the reason for it. */
-static void set_cause(json_t *record, const json_t *flaws)
-{
-    const json_t *last = json_array_get(flaws, json_array_size(flaws) - 1);
-    bool hint = json_array_size(flaws) > 1 && assay_record_is(last, "kind", "differs");
-    size_t others = json_array_size(flaws) - 1 - hint;
-    char more[40] = "";
-
+    assay_string_add(&text, "%s", issues->items->text);
+    if (hint)
+        assay_string_add(&text, "; %s", last->text);
     if (others)
-        assay_print_to(more, sizeof more, "; and %zu more flaw%s", others, assay_plural(others));
-    assay_set_sentence(record, "cause", "%s%s%s%s",
-                       assay_record_text(json_array_get(flaws, 0), "text"), hint ? "; " : "",
-                       hint ? assay_record_text(last, "text") : "", more);
+        assay_string_add(&text, "; and %zu more flaw%s", others, assay_plural(others));
+    return assay_string_finish(&text);
 }
 
-static void add_screened(assay_findings_list *list, const assay_subject *subject)
+static void add_screened(assay_findings *findings, const assay_screened_device *device)
 {
-    const assay_visit *visit = subject->visit;
-    json_t *record = assay_json_finding(list, "screened", visit->device, NULL);
+    assay_screened *screened = ASSAY_ADD_FINDING(findings, assay_screened);
 
-    assay_finding_judge(list, record,
-                        subject->flaws    ? "suspect"
-                        : subject->judged ? "clear"
-                                          : "unjudged");
-    assay_record_set_text(record, "measured_in", assay_record_text(subject->ordinary->run, "run"));
-    assay_record_set_text(record, "time", subject->ordinary->started);
-    json_object_set_new(record, "rows", json_integer((json_int_t)visit->count));
-    assay_record_set_number(record, "shortfall", subject->shortfall);
-    if (!subject->flaws)
+    screened->device = assay_device_ref_of(device->record);
+    screened->verdict = device->issues.count ? ASSAY_SCREENED_SUSPECT
+                        : device->judged     ? ASSAY_SCREENED_CLEAR
+                                             : ASSAY_SCREENED_UNJUDGED;
+    assay_findings_add_verdict(findings, assay_screened_words[screened->verdict]);
+    screened->measured_in = device->state->latest_ordinary->run->id;
+    screened->time = device->state->latest_ordinary->run->started;
+    screened->results = (int64_t)device->state->results.count;
+    screened->shortfall = device->shortfall;
+    if (!device->issues.count)
         return;
-    assay_finding_blame(list, record);
-    ASSAY_COPY_KEYS(record, visit->device, "serial", "firmware", "driver", "link");
-    set_cause(record, subject->flaws);
-    json_object_set_new(record, "flaws", subject->flaws);
+    screened->fault = true;
+    findings->faults++;
+    screened->serial = device->record->serial;
+    screened->firmware = device->record->firmware;
+    screened->driver = device->record->driver;
+    screened->link = device->record->link;
+    screened->cause = describe_issues(&device->issues);
+    screened->issues = device->issues;
 }
 
-/* Cards and CPUs, however many back ends reach each. */
-typedef struct {
-    size_t devices, suspects, judged;
-} census;
-
-static census take_census(const assay_subject *subjects, size_t count)
+/* The headline counts GPUs and CPUs, however many back ends reach each. */
+static void summarize(assay_screening *s)
 {
-    json_t *all = json_object(), *suspects = json_object(), *judged = json_object();
-    census c;
+    assay_findings *findings = s->findings;
+    assay_tally all = { 0 }, failed = { 0 }, clear = { 0 };
+    size_t others = findings->faults;
+    assay_string text = { 0 };
 
-    for (size_t i = 0; i < count; i++) {
-        char *key = assay_json_device_on_host(subjects[i].visit->device);
+    ASSAY_EACH (device, s->devices) {
+        const char *name = assay_device_on_host(device->record);
 
-        assay_count_up(all, key);
-        if (subjects[i].flaws || subjects[i].judged)
-            assay_count_up(subjects[i].flaws ? suspects : judged, key);
-        free(key);
+        assay_tally_add(&s->scratch, &all, name);
+        if (device->issues.count || device->judged)
+            assay_tally_add(&s->scratch, device->issues.count ? &failed : &clear, name);
+        others -= device->issues.count > 0;
     }
-    c = (census){ json_object_size(all), json_object_size(suspects), json_object_size(judged) };
-    json_decref(all);
-    json_decref(suspects);
-    json_decref(judged);
-    return c;
+    if (failed.count)
+        assay_string_add(&text, "%zu of %zu device%s %s suspect%s.", failed.count, all.count,
+                         assay_plural(all.count), failed.count == 1 ? "is" : "are",
+                         others ? ", and there are other faults" : "");
+    else if (others)
+        assay_string_add(&text, "No device is suspect, but the fleet has %zu other fault%s.",
+                         others, assay_plural(others));
+    else if (clear.count)
+        assay_string_add(&text, "No device is suspect; %zu of %zu could be judged.", clear.count,
+                         all.count);
+    else
+        assay_string_add(&text, "No row failed, but there are too few peers to judge speed; give "
+                                "more devices, or floors with --require.");
+    if (s->devices.count > all.count)
+        assay_string_add(&text, " Below, a device counts once for each back end.");
+    findings->summary.text = assay_string_finish(&text);
+    findings->summary.threshold = s->threshold;
+    findings->summary.verdict = findings->faults ? ASSAY_SUMMARY_FAIL
+                                : clear.count    ? ASSAY_SUMMARY_PASS
+                                                 : ASSAY_SUMMARY_UNDECIDED;
 }
 
-static void sum_up(assay_findings_list *list, const assay_subject *subjects, size_t count,
-                   size_t superseded, double threshold)
+static void describe_method(assay_findings *findings, size_t superseded, double threshold)
 {
-    census c = take_census(subjects, count);
-    size_t devices = c.devices, suspects = c.suspects, clear = c.judged;
-    size_t others = list->faults - assay_findings_count(list, "suspect");
-    json_t *summary = list->summary;
-
-    assay_record_set_text(summary, "verdict", list->faults ? "fail" : clear ? "pass" : "undecided");
-    if (suspects)
-        assay_set_sentence(summary, "text", "%zu of %zu device%s %s suspect%s.", suspects, devices,
-                           assay_plural(devices), suspects == 1 ? "is" : "are",
-                           others ? ", and there are other faults" : "");
-    else if (others)
-        assay_set_sentence(summary, "text",
-                           "No device is suspect, but the fleet has %zu other fault%s.", others,
-                           assay_plural(others));
-    else if (clear)
-        assay_set_sentence(summary, "text", "No device is suspect; %zu of %zu could be judged.",
-                           clear, devices);
-    else
-        assay_set_sentence(summary, "text",
-                           "No row failed, but there are too few peers to judge speed; give more "
-                           "devices, or floors with --require.");
-    if (count > devices)
-        assay_set_sentence(summary, "text", "%s Below, a device counts once for each back end.",
-                           assay_record_text(summary, "text"));
-    assay_record_set_number(summary, "threshold", threshold);
-    assay_findings_method(
-        list,
+    assay_findings_add_method(
+        findings,
         "Each device is judged by its latest run of each case (%zu earlier one%s left out), "
         "against those of the same model, back end, case and parameters.",
         superseded, superseded == 1 ? " is" : "s are");
-    assay_findings_method(list,
-                          "It is slow if one case is below their median by %g%% and by 4 to 7 "
-                          "robust standard deviations; or if several are below it by %g%%, and "
-                          "together stand out among the other devices' worst cases.",
-                          100 * threshold, 100 * ASSAY_SEVERAL_SHARE * threshold);
-    assay_findings_method(
-        list, "With the default threshold and 1%% of noise, under 1%% of healthy fleets raise any "
-              "alarm. A fault that most devices share is found only by a floor.");
+    assay_findings_add_method(findings,
+                              "It is slow if one case is below their median by %g%% and by 4 to 7 "
+                              "robust standard deviations; or if several are below it by %g%%, and "
+                              "together stand out among the other devices' worst cases.",
+                              100 * threshold, 100 * ASSAY_SEVERAL_SHARE * threshold);
+    assay_findings_add_method(
+        findings,
+        "With the default threshold and 1%% of noise, under 1%% of healthy fleets raise any "
+        "alarm. A fault that most devices share is found only by a floor.");
 }
 
-void assay_screen(assay_ledger *ledger, const assay_requirements *contract, double threshold,
-                  assay_findings_list *list)
+void assay_screen(assay_fleet *fleet, const assay_requirements *requirements, double threshold,
+                  assay_findings *findings)
 {
-    size_t count = 0, superseded = 0;
-    assay_subject *subjects = assay_new(json_object_size(ledger->ways), sizeof *subjects);
-    assay_findings_list cohorts = assay_findings_start();
-    json_t *gone = json_object(), *faults = json_object();
-    const json_t *way, *problem;
+    assay_screening s = { .fleet = fleet, .threshold = threshold, .findings = findings };
+    size_t superseded = add_devices(&s, fleet);
 
-    ASSAY_JSON_EACH_VALUE (way, ledger->ways) {
-        const assay_visit *visit = assay_ledger_visit(ledger, way, 0);
-
-        notice_gone(visit, gone, list);
-        if (visit->fate == ASSAY_PRESENCE_REPLACED)
-            continue;
-        superseded += gather_rows(ledger, way, &subjects[count]);
-        find_unhealthy(ledger, way, &subjects[count], faults);
-        find_failed(ledger, &subjects[count++], list);
+    assay_screen_cohorts(&s);
+    assay_screen_requirements(&s, requirements);
+    ASSAY_EACH (problem, fleet->open_problems)
+        assay_problem_notice(findings, problem, "", true);
+    ASSAY_EACH (device, s.devices) {
+        if (device->state->presence == ASSAY_PRESENCE_LOST)
+            excuse_lost(device);
+        ASSAY_SORT(device->issues, worst_issue_first);
     }
-    screen_models(ledger, subjects, count, threshold, list, &cohorts);
-    assay_screen_contract(ledger, subjects, count, contract, list);
-    ASSAY_JSON_EACH (problem, ledger->problems)
-        assay_problem_notice(list, problem, "", true);
-    for (size_t i = 0; i < count; i++) {
-        if (subjects[i].visit->fate == ASSAY_PRESENCE_ABSENT)
-            excuse_absent(&subjects[i]);
-        assay_json_sort(subjects[i].flaws, by_gravity);
-    }
-    qsort(subjects, count, sizeof *subjects, worst_first);
-    notice_slow_alike(ledger, subjects, count, list);
-    for (size_t i = 0; i < count; i++)
-        add_screened(list, &subjects[i]);
-    json_array_extend(list->records, cohorts.records);
-    sum_up(list, subjects, count, superseded, threshold);
-    json_decref(faults);
-    json_decref(gone);
-    assay_findings_free(&cohorts);
-    free(subjects);
+    ASSAY_SORT(s.devices, worst_device_first);
+    notice_common_slowness(&s);
+    ASSAY_EACH (device, s.devices)
+        add_screened(findings, device);
+    ASSAY_EACH_VALUE (cohort, s.cohorts)
+        ASSAY_APPEND(&findings->arena, findings->records, &cohort->base);
+    summarize(&s);
+    describe_method(findings, superseded, threshold);
+    assay_arena_free(&s.scratch);
 }

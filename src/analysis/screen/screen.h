@@ -1,26 +1,30 @@
-/* assay screen: the devices of a fleet that stand out from their like, or break a contract. */
+/* assay screen: finds the devices that stand out from their model's, or miss a requirement. */
 #ifndef ASSAY_ANALYSIS_SCREEN_SCREEN_H
 #define ASSAY_ANALYSIS_SCREEN_SCREEN_H
 
-#include "analysis/ledger.h"
+#include "analysis/fleet.h"
 
+/* The rate that each device must reach in one case. */
 typedef struct {
-    const char *benchmark, *which;
-    double value; /* in the case's unit, or the fraction of the limit */
+    const char *benchmark, *case_name;
+    double value; /* in the case's unit, or as a fraction of the peak */
     bool is_share;
     size_t group; /* above 0, and the same, for the several cases that one name selects */
 } assay_requirement;
 
-/* Starts zeroed. */
+/* What a fleet must meet. It starts zeroed, and is freed by freeing its arena. */
 typedef struct {
-    assay_requirement *floors;
-    size_t floor_count;
-    uint64_t devices; /* that there must be */
-    json_t *hosts;    /* that must have reported, as keys */
+    assay_arena arena;
+    ASSAY_LIST(assay_requirement) rates;
+    uint64_t devices;  /* that there must be */
+    assay_tally hosts; /* that must have reported */
 } assay_requirements;
 
-/* It moves rows between the ledger's visits, which are then good for nothing else. */
-void assay_screen(assay_ledger *ledger, const assay_requirements *contract, double threshold,
-                  assay_findings_list *list);
+/*
+ * Adds the findings, which outlast the fleet. To save memory it filters and sorts each device's
+ * results in place, so the fleet is good for nothing else afterwards.
+ */
+void assay_screen(assay_fleet *fleet, const assay_requirements *requirements, double threshold,
+                  assay_findings *findings);
 
 #endif

@@ -1,71 +1,60 @@
 #include "analysis/screen/telemetry_diff.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/stats.h"
 #include "common/util.h"
-#include "results/json.h"
 
-/* A reading stands out below `least` times the usual one, or at `excess` above it. */
+/* A reading stands out below `min_ratio` times the usual one, or at `excess` above it. */
 static const struct sensor {
-    const char *key, *name, *unit;
-    double least, excess;
-} sensors[ASSAY_SENSORS] = {
-    { "clock_mhz", "clock", " MHz", 0.97, HUGE_VAL },
-    { "memory_clock_mhz", "memory clock", " MHz", 0.97, HUGE_VAL },
-    { "temperature_c", "temperature", " C", 0, 10 },
-    { "power_w", "power", " W", 0.8, HUGE_VAL },
-    { "link_width", "link", " lanes", 1, HUGE_VAL },
-    { "link_generation", "PCIe generation", "", 1, HUGE_VAL },
+    size_t offset; /* of an int16_t */
+    const char *name, *unit;
+    double min_ratio, excess;
+} sensors[] = {
+    { offsetof(assay_sensors, clock_mhz), "clock", " MHz", 0.97, HUGE_VAL },
+    { offsetof(assay_sensors, memory_clock_mhz), "memory clock", " MHz", 0.97, HUGE_VAL },
+    { offsetof(assay_sensors, temperature_c), "temperature", " C", 0, 10 },
+    { offsetof(assay_sensors, power_w), "power", " W", 0.8, HUGE_VAL },
+    { offsetof(assay_sensors, link_width), "link", " lanes", 1, HUGE_VAL },
+    { offsetof(assay_sensors, link_generation), "PCIe generation", "", 1, HUGE_VAL },
 };
 
-assay_packed_sensors assay_sensors_of(const json_t *result)
+/* A reading of 0 or less is unknown. */
+static int reading(const assay_sensors *all, const struct sensor *sensor)
 {
-    const json_t *object = json_object_get(result, "sensors");
-    assay_packed_sensors found = { 0 };
-
-    for (size_t i = 0; object && i < ASSAY_SENSORS; i++) {
-        double value = assay_record_number(object, sensors[i].key);
-
-        found.values[i] = value > 0 && value <= UINT16_MAX ? (uint16_t)value : 0;
-    }
-    return found;
+    return *(const int16_t *)((const char *)all + sensor->offset);
 }
 
-assay_packed_sensors assay_sensors_usual(const assay_packed_sensors *rows, size_t count)
+assay_sensors assay_sensors_median(const assay_sensors *const *all, size_t count)
 {
     double *values = assay_new(count, sizeof *values);
-    assay_packed_sensors usual = { 0 };
+    assay_sensors median = { 0 };
 
-    for (size_t i = 0; i < ASSAY_SENSORS; i++) {
+    for (const struct sensor *s = sensors; s < sensors + ASSAY_COUNT_OF(sensors); s++) {
         size_t known = 0;
 
-        for (size_t k = 0; k < count; k++) {
-            if (rows[k].values[i])
-                values[known++] = rows[k].values[i];
+        for (size_t i = 0; i < count; i++) {
+            if (reading(all[i], s) > 0)
+                values[known++] = reading(all[i], s);
         }
-        usual.values[i] = known ? (uint16_t)assay_median(values, known) : 0;
+        if (known)
+            *(int16_t *)((char *)&median + s->offset) = (int16_t)assay_median(values, known);
     }
     free(values);
-    return usual;
+    return median;
 }
 
-char *assay_sensors_contrast(assay_packed_sensors own, assay_packed_sensors usual)
+const char *assay_sensors_contrast(const assay_sensors *own, const assay_sensors *usual)
 {
-    char *text = assay_new(1, 1);
+    assay_string text = { 0 };
 
-    for (size_t i = 0; i < ASSAY_SENSORS; i++) {
-        const struct sensor *s = &sensors[i];
-        unsigned value = own.values[i], theirs = usual.values[i];
-        char *longer;
+    for (const struct sensor *s = sensors; s < sensors + ASSAY_COUNT_OF(sensors); s++) {
+        int value = reading(own, s), theirs = reading(usual, s);
 
-        if (!value || !theirs || (value >= s->least * theirs && value < theirs + s->excess))
-            continue;
-        longer = assay_format("%s%sits %s is %u%s against their %u", text, *text ? ", " : "",
-                              s->name, value, s->unit, theirs);
-        free(text);
-        text = longer;
+        if (value > 0 && theirs > 0 &&
+            (value < s->min_ratio * theirs || value >= theirs + s->excess))
+            assay_string_join(&text, ", ", "its %s is %d%s against their %d", s->name, value,
+                              s->unit, theirs);
     }
-    return text;
+    return assay_string_finish(&text);
 }
