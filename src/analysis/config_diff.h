@@ -2,7 +2,6 @@
 #ifndef ASSAY_ANALYSIS_CONFIG_DIFF_H
 #define ASSAY_ANALYSIS_CONFIG_DIFF_H
 
-#include "analysis/legacy_config_diff.h"
 #include "results/db.h"
 
 /* The records that describe a device in one run. Either is NULL if it was lost. */

@@ -2,7 +2,6 @@
 #ifndef ASSAY_ANALYSIS_FINDINGS_H
 #define ASSAY_ANALYSIS_FINDINGS_H
 
-#include "analysis/legacy_findings.h"
 #include "results/field.h"
 
 /* Start findings with assay_findings_new(), and free them by freeing their arena. */

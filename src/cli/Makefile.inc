@@ -1,8 +1,6 @@
 assay_SOURCES += src/cli/main.c
 libassay_la_SOURCES += src/cli/analysis_output.c
 libassay_la_SOURCES += src/cli/analysis_output.h
-libassay_la_SOURCES += src/cli/legacy_analysis_output.c
-libassay_la_SOURCES += src/cli/legacy_analysis_output.h
 libassay_la_SOURCES += src/cli/cmd_burn.c
 libassay_la_SOURCES += src/cli/cmd_compare.c
 libassay_la_SOURCES += src/cli/cmd_devices.c

@@ -4,7 +4,6 @@
 
 #include "analysis/findings.h"
 #include "cli/command.h"
-#include "cli/legacy_analysis_output.h"
 
 /*
  * Writes the findings as a run of the command, and frees them. Returns the exit status, which is

@@ -85,7 +85,7 @@ static inline void show_findings(assay_findings *findings, assay_analysis_kind a
 {
     assay_run *head = ASSAY_NEW(&findings->arena, assay_run);
     assay_records all = { 0 };
-    json_t *records = json_array(), *json;
+    json_t *records = json_array();
 
     head->analysis = analysis;
     ASSAY_APPEND(&findings->arena, all, &head->base);
@@ -95,8 +95,8 @@ static inline void show_findings(assay_findings *findings, assay_analysis_kind a
     ASSAY_EACH_VALUE (record, all)
         json_array_append_new(records,
                               json_loads(assay_record_encode(&findings->arena, record), 0, NULL));
-    ASSAY_JSON_EACH (json, records)
-        json_object_set_new(json, "run", json_string("r"));
+    for (size_t i = 0; i < json_array_size(records); i++)
+        json_object_set_new(json_array_get(records, i), "run", json_string("r"));
     show_in_every_format(records);
     json_decref(records);
     assay_arena_free(&findings->arena);
