@@ -1,12 +1,14 @@
-#include <stdlib.h>
-
+/* assay devices: each device as each back end sees it, and the back ends that are missing. */
 #include "cli/command.h"
 #include "common/backend/isa.h"
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "device/inventory.h"
-#include "results/json.h"
+#include "output/listing.h"
+#include "output/text/columns.h"
+
+#define DETAIL_MARGIN 14
 
 struct devices {
     double timeout_s;
@@ -21,114 +23,100 @@ static const assay_option options[] = {
     { 0 }
 };
 
-static json_t *backend_record(const assay_backend_state *state)
-{
-    json_t *record = json_pack("{ss}", "record", "backend");
+/* A back end that has no devices, or may lack some, as the formats jsonl and csv list it. */
+typedef struct {
+    const char *record, *host, *backend, *status, *reason;
+} listed_backend;
 
-    assay_record_set_text(record, "host", assay_host_name());
-    assay_record_set_text(record, "backend", state->name);
-    assay_record_set_text(record, "status", assay_backend_fails(state) ? "error" : "absent");
-    assay_record_set_text(record, "reason", state->trouble.text);
-    return record;
+/* clang-format off */
+ASSAY_FIELDS(listed_backend, ASSAY_NO_RECORD,
+    ASSAY_FIELD(listed_backend, record, "record"),
+    ASSAY_FIELD(listed_backend, host, "host"),
+    ASSAY_FIELD(listed_backend, backend, "backend"),
+    ASSAY_FIELD(listed_backend, status, "status"),
+    ASSAY_FIELD(listed_backend, reason, "reason"));
+/* clang-format on */
+
+/* Prints nothing where the text is empty. */
+static void print_line(const char *label, const char *text)
+{
+    assay_hanging_line(stdout, DETAIL_MARGIN, assay_internf("    %s", label), text);
 }
 
-/* Takes the text. Says nothing where it is empty. */
-static void print_line(const char *label, char *text)
+static void print_peaks(const assay_device_peaks *peaks)
 {
-    char *safe = assay_text_printable(text);
-
-    if (*safe) {
-        printf("    %-10s", label);
-        assay_text_wrap(stdout, 14, 14, safe);
-    }
-    free(safe);
-    free(text);
-}
-
-static void append(char **list, const char *before, const char *item, const char *after)
-{
-    char *longer;
-
-    if (!*item)
-        return;
-    longer = assay_format("%s%s%s%s%s", *list, **list ? ", " : "", before, item, after);
-    free(*list);
-    *list = longer;
-}
-
-static void print_limits(const json_t *record)
-{
-    static const char *const limits[][3] = {
-        { "memory", "memory", "GB/s" },
-        { "local", "local memory", "GB/s" },
-        { "bus", "bus", "GB/s each way" },
-        { "fp32", "fp32", "GFLOP/s" },
-        { "fp64", "fp64", "GFLOP/s" },
-        { "fp16", "fp16", "GFLOP/s" },
-        { "int32", "int32", "GOP/s" },
-        { "tensor_fp64", "tensor fp64", "GFLOP/s" },
-        { "tensor_tf32", "tensor tf32", "GFLOP/s" },
-        { "tensor_fp16", "tensor fp16", "GFLOP/s" },
-        { "tensor_bf16", "tensor bf16", "GFLOP/s" },
-        { "tensor_fp8", "tensor fp8", "GFLOP/s" },
-        { "tensor_int8", "tensor int8", "GOP/s" },
+    static const struct {
+        const char *name, *unit;
+    } kinds[ASSAY_PEAK_KINDS] = {
+        [ASSAY_PEAK_MEMORY] = { "memory", "GB/s" },
+        [ASSAY_PEAK_LOCAL] = { "local memory", "GB/s" },
+        [ASSAY_PEAK_BUS] = { "bus", "GB/s each way" },
+        [ASSAY_PEAK_FP32] = { "fp32", "GFLOP/s" },
+        [ASSAY_PEAK_FP64] = { "fp64", "GFLOP/s" },
+        [ASSAY_PEAK_FP16] = { "fp16", "GFLOP/s" },
+        [ASSAY_PEAK_INT32] = { "int32", "GOP/s" },
+        [ASSAY_PEAK_TENSOR_FP64] = { "tensor fp64", "GFLOP/s" },
+        [ASSAY_PEAK_TENSOR_TF32] = { "tensor tf32", "GFLOP/s" },
+        [ASSAY_PEAK_TENSOR_FP16] = { "tensor fp16", "GFLOP/s" },
+        [ASSAY_PEAK_TENSOR_BF16] = { "tensor bf16", "GFLOP/s" },
+        [ASSAY_PEAK_TENSOR_FP8] = { "tensor fp8", "GFLOP/s" },
+        [ASSAY_PEAK_TENSOR_INT8] = { "tensor int8", "GOP/s" },
     };
     const char *label = "limits";
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(limits); i++) {
-        double value = assay_record_number(json_object_get(record, "limits"), limits[i][0]);
-
-        if (value > 0) {
-            print_line(label, assay_format("%-13s%9.1f %s", limits[i][1], value, limits[i][2]));
+    for (size_t i = ASSAY_NO_PEAK + 1; i < ASSAY_PEAK_KINDS; i++) {
+        if (peaks->of[i] > 0) {
+            print_line(label,
+                       assay_internf("%-13s%9.1f %s", kinds[i].name, peaks->of[i], kinds[i].unit));
             label = "";
         }
     }
     if (*label)
-        print_line(label, assay_format("unknown"));
+        print_line(label, "unknown");
 }
 
-static void print_threads(const assay_info *info)
+static void print_hardware(const assay_listed_device *listed, const assay_device *device)
 {
-    char *list = info->threads ? assay_format("%u", info->threads) : assay_new(1, 1);
+    const assay_info *info = &listed->info;
+    assay_string list = { 0 };
 
-    append(&list, "on cores ", info->cores, "");
-    append(&list, "instruction set ", info->isa, "");
-    print_line("threads", list);
+    assay_string_add(&list, "%u compute units", listed->own_units);
+    if (info->clock_hz > 0)
+        assay_string_add(&list, " at %.0f MHz", info->clock_hz / 1e6);
+    assay_string_item(&list, "compute capability ", device->compute_capability);
+    assay_string_add(&list, ", %s of memory", assay_text_bytes(info->memory_bytes).text);
+    if (info->cache_bytes)
+        assay_string_add(&list, ", %s of cache", assay_text_bytes(info->cache_bytes).text);
+    assay_string_item(&list, "ECC ", info->ecc);
+    assay_string_item(&list, "", device->link);
+    print_line("hardware", assay_string_finish(&list));
+
+    if (info->threads)
+        assay_string_add(&list, "%u", info->threads);
+    assay_string_item(&list, "on cores ", device->cores);
+    assay_string_item(&list, "instruction set ", device->isa);
+    print_line("threads", assay_string_finish(&list));
 }
 
-static void print_device(const assay_inventory *inventory, const assay_listed_device *device,
-                         const json_t *record)
+static void print_device(const assay_inventory *inventory, const assay_listed_device *listed,
+                         const assay_device *device)
 {
-    const assay_listed_device *best = &inventory->devices[device->physical];
-    const assay_info *info = &device->info;
-    char *name = assay_text_printable(info->name), *list = assay_new(1, 1);
+    const assay_listed_device *best = &inventory->devices[listed->physical];
+    assay_string software = { 0 };
 
-    printf("%s:%zu  %s\n", device->backend, device->index, name);
-    free(name);
-    print_line("id", assay_format("%s%s%s", device->id, *info->pci ? ", at " : "", info->pci));
-    if (best != device)
-        print_line("same as", assay_format("%s:%zu", best->backend, best->index));
-    if (info->platform)
-        print_line("platform", assay_format("%u", info->platform - 1));
-
-    append(&list, "driver ", info->driver, "");
-    append(&list, "", info->runtime, "");
-    append(&list, "", info->toolkit, "");
-    print_line("software", list);
-
-    list = info->clock_hz > 0 ? assay_format("%u compute units at %.0f MHz", device->own_units,
-                                             info->clock_hz / 1e6)
-                              : assay_format("%u compute units", device->own_units);
-    append(&list, "compute capability ", assay_record_text(record, "compute_capability"), "");
-    append(&list, "", assay_text_bytes(info->memory_bytes).text, " of memory");
-    append(&list, "", info->cache_bytes ? assay_text_bytes(info->cache_bytes).text : "",
-           " of cache");
-    append(&list, "ECC ", info->ecc, "");
-    append(&list, "", assay_record_text(record, "link"), "");
-    print_line("hardware", list);
-    print_threads(info);
-    print_limits(record);
-    print_line("warning", assay_format("%s", info->warning));
+    assay_unwrapped_line(stdout, 0, "%s:%zu  %s", listed->backend, listed->index, device->name);
+    print_line("id", assay_internf("%s%s%s", listed->id, *device->pci ? ", at " : "", device->pci));
+    if (best != listed)
+        print_line("same as", assay_internf("%s:%zu", best->backend, best->index));
+    if (device->platform >= 0)
+        print_line("platform", assay_internf("%d", device->platform));
+    assay_string_item(&software, "driver ", device->driver);
+    assay_string_item(&software, "", device->runtime);
+    assay_string_item(&software, "", device->toolkit);
+    print_line("software", assay_string_finish(&software));
+    print_hardware(listed, device);
+    print_peaks(&device->peaks);
+    print_line("warning", device->warning);
 }
 
 static int print_inventory(const assay_inventory *inventory, int format)
@@ -138,34 +126,34 @@ static int print_inventory(const assay_inventory *inventory, int format)
                                         "driver",       "runtime",     "units", "clock_mhz",
                                         "memory_bytes", "cache_bytes", "link",  "status",
                                         "reason",       NULL };
+    assay_list_output output = assay_list_output_start(stdout, format, keys);
     int status = inventory->count ? ASSAY_EXIT_OK : ASSAY_EXIT_NOTHING;
-    json_t *records = json_array();
 
     for (size_t i = 0; i < inventory->count; i++) {
-        {
-            assay_device device = assay_device_record(&inventory->devices[i]);
+        assay_device device = assay_device_record(&inventory->devices[i]);
 
-            json_array_append_new(records, assay_json_of_record(&device.base));
-        }
         if (format <= ASSAY_FORMAT_TABLE)
-            print_device(inventory, &inventory->devices[i], json_array_get(records, i));
+            print_device(inventory, &inventory->devices[i], &device);
+        else
+            assay_list_output_put(&output, &assay_device_fields, &device);
     }
     for (size_t i = 0; i < inventory->backend_count; i++) {
         const assay_backend_state *state = &inventory->backends[i];
+        bool fails = assay_backend_fails(state);
+        listed_backend backend = { "backend", assay_host_name(), state->name,
+                                   fails ? "error" : "absent", state->trouble.text };
 
-        if (!*state->trouble.text)
+        if (!*backend.reason)
             continue;
-        json_array_append_new(records, backend_record(state));
-        if (assay_backend_fails(state))
+        if (fails)
             status = ASSAY_EXIT_FAULT;
         if (format <= ASSAY_FORMAT_TABLE) {
-            printf("%s  %s\n", state->name,
-                   assay_backend_fails(state) ? "BROKEN" : "not available");
-            print_line("because", assay_format("%s", state->trouble.text));
+            printf("%s  %s\n", state->name, fails ? "BROKEN" : "not available");
+            print_line("because", backend.reason);
+        } else {
+            assay_list_output_put(&output, &listed_backend_fields, &backend);
         }
     }
-    assay_print_objects(format, keys, records);
-    json_decref(records);
     return assay_finish_output(status);
 }
 

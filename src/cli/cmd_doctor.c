@@ -9,6 +9,7 @@
 #include "common/util.h"
 #include "doctor/check_gl.h"
 #include "doctor/summary.h"
+#include "output/csv.h"
 #include "output/text/doctor.h"
 #include "results/codec/codec.h"
 #include "results/json.h"
@@ -94,12 +95,10 @@ static void print_record(struct doctor *doctor, assay_record *record, const char
 static void print_csv(const assay_steps *steps)
 {
     static const char *const columns[] = { "part", "step", "device", "state", "text", NULL };
-    json_t *objects = json_array();
 
+    assay_csv_header(stdout, columns);
     ASSAY_EACH (step, *steps)
-        json_array_append_new(objects, assay_json_of_record(&step->base));
-    assay_csv_objects(stdout, columns, objects);
-    json_decref(objects);
+        assay_csv_line(stdout, columns, &assay_step_fields, step);
 }
 
 static int print_findings(struct doctor *doctor, assay_run *head, int format)

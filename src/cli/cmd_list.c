@@ -1,23 +1,44 @@
-#include <stdlib.h>
-#include <string.h>
-
+/* assay list: the benchmarks and their cases, or an explanation of some. */
 #include "bench/catalog.h"
 #include "cli/command.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "output/listing.h"
+#include "output/text/columns.h"
+#include "output/text/table.h"
 
-enum {
-    INDENT = 19
-};
+#define ENTRY_MARGIN 19
 
-static void print_entry(const char *name, const char *mark, const char *text)
+/* A case, as the formats jsonl and csv list it. */
+typedef struct {
+    const char *benchmark, *case_name;
+    int32_t level;
+    bool standard;
+    int32_t revision;
+    const char *unit, *help;
+} listed_case;
+
+/* clang-format off */
+ASSAY_FIELDS(listed_case, ASSAY_NO_RECORD,
+    ASSAY_FIELD(listed_case, benchmark, "benchmark"),
+    ASSAY_FIELD(listed_case, case_name, "case"),
+    ASSAY_FIELD(listed_case, level, "level"),
+    ASSAY_FIELD(listed_case, standard, "standard", .required = true),
+    ASSAY_FIELD(listed_case, revision, "revision"),
+    ASSAY_FIELD(listed_case, unit, "unit"),
+    ASSAY_FIELD(listed_case, help, "help"));
+/* clang-format on */
+
+/* A name that is too long for the margin gets a line of its own. */
+static void print_entry(const char *name, const char *suffix, const char *text)
 {
-    int used = printf("  %s%s", name, mark);
+    const char *label = assay_internf("  %s%s", name, suffix);
 
-    if (used >= INDENT)
-        used = puts("") < 0;
-    printf("%*s", INDENT - used, "");
-    assay_text_wrap(stdout, INDENT, INDENT, text);
+    if (strlen(label) >= ENTRY_MARGIN) {
+        puts(label);
+        label = "";
+    }
+    assay_hanging_line(stdout, ENTRY_MARGIN, label, text);
 }
 
 static void print_summaries(void)
@@ -25,17 +46,16 @@ static void print_summaries(void)
     int level = -1;
 
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
-        char names[1024] = "";
+        assay_string names = { 0 };
 
         if ((*bench)->level != level)
             puts((*bench)->level ? "\nlevel1: basic algorithms"
                                  : "level0: the hardware's own rates");
         level = (*bench)->level;
         for (const assay_case *which = (*bench)->cases; which->name; which++)
-            assay_print_to(names + strlen(names), sizeof names - strlen(names), "%s%s%s",
-                           *names ? ", " : "", which->name, which->headline ? "*" : "");
+            assay_string_join(&names, ", ", "%s%s", which->name, which->headline ? "*" : "");
         print_entry((*bench)->name, "", (*bench)->summary);
-        print_entry("", "", names);
+        print_entry("", "", assay_string_finish(&names));
     }
     puts("\n* is a case of 'standard', which a plain 'assay run' measures.\n"
          "'assay list NAME' explains a benchmark.");
@@ -43,8 +63,8 @@ static void print_summaries(void)
 
 static void print_section(const char *title, const char *text)
 {
-    printf("\n%s:\n  ", title);
-    assay_text_wrap(stdout, 2, 2, text);
+    printf("\n%s:\n", title);
+    assay_hanging_line(stdout, 2, "", text);
 }
 
 static void print_units(const assay_bench *bench)
@@ -94,18 +114,24 @@ static void print_explanations(const assay_choices *chosen)
 
 static void print_records(const assay_choices *chosen, int format)
 {
-    static const char *const keys[] = { "benchmark", "case", "level", "standard",
-                                        "revision",  "unit", "help",  NULL };
-    json_t *objects = json_array();
+    const char *keys[ASSAY_COUNT_OF(listed_case_lines) + 1] = { 0 };
+    assay_list_output output;
 
-    for (const assay_choice *c = chosen->items; c < chosen->items + chosen->count; c++)
-        json_array_append_new(objects,
-                              json_pack("{ss ss si sb si ss ss}", keys[0], c->bench->name, keys[1],
-                                        c->which->name, keys[2], c->bench->level, keys[3],
-                                        c->which->headline, keys[4], assay_case_revision(c->which),
-                                        keys[5], c->which->unit->name, keys[6], c->which->help));
-    assay_print_objects(format, keys, objects);
-    json_decref(objects);
+    for (size_t i = 0; i < listed_case_fields.count; i++)
+        keys[i] = listed_case_fields.items[i].key;
+    output = assay_list_output_start(stdout, format, keys);
+    ASSAY_EACH (choice, *chosen) {
+        const assay_case *which = choice->which;
+        listed_case item = { choice->bench->name,
+                             which->name,
+                             choice->bench->level,
+                             which->headline,
+                             (int32_t)assay_case_revision(which),
+                             which->unit->name,
+                             which->help };
+
+        assay_list_output_put(&output, &listed_case_fields, &item);
+    }
 }
 
 static int list(const assay_invocation *invocation)

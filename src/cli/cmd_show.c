@@ -1,32 +1,6 @@
+/* assay show: prints stored records in any format. */
 #include "cli/command.h"
-#include "output/text/details.h"
-#include "output/text/doctor.h"
-#include "results/json.h"
-
-/* Other formats show the doctor's faults as they do any findings. The table has every step. */
-static void put_records(assay_sink *sink, const json_t *records, const assay_shared *shared)
-{
-    bool is_table = !shared->output && shared->format <= ASSAY_FORMAT_TABLE;
-    const json_t *doctor = NULL; /* the head of its latest run */
-
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *record = json_array_get(records, i);
-
-        if (is_table && assay_record_is(record, "analysis", "doctor")) {
-            doctor = record;
-            fputs(i ? "\n" : "", stdout);
-            assay_prose_run(stdout, record);
-            putchar('\n');
-        } else if (doctor && assay_record_is(record, "run", assay_record_text(doctor, "run"))) {
-            assay_arena arena = { 0 };
-
-            assay_steps_print(assay_record_of_json(&arena, record), shared->quiet);
-            assay_arena_free(&arena);
-        } else {
-            assay_sink_put(sink, record);
-        }
-    }
-}
+#include "output/output.h"
 
 static int show(const assay_invocation *invocation)
 {
@@ -34,9 +8,10 @@ static int show(const assay_invocation *invocation)
     const assay_settings *settings = &invocation->settings;
     assay_destination destination = { shared->output, shared->format, false, shared->quiet,
                                       shared->verbose };
-    json_t *records = NULL;
-    assay_sink *sink;
+    assay_db db = { assay_destination_parts(&destination), .check_medians = true };
+    assay_output *output;
     assay_err err;
+    int status;
 
     if (!settings->word_count) {
         assay_err_set(&err, ASSAY_ERR_FAILED,
@@ -44,14 +19,15 @@ static int show(const assay_invocation *invocation)
                       "it saves one, and - is standard input");
         return assay_exit_with(&err, ASSAY_EXIT_USAGE);
     }
-    if (assay_results_read(settings->words, settings->word_count, &records, &err) ||
-        assay_sink_open(&destination, &sink, &err)) {
-        json_decref(records);
-        return assay_exit_with(&err, ASSAY_EXIT_USAGE);
+    if (assay_db_read(&db, settings->words, settings->word_count, &err) ||
+        assay_output_open(&destination, &output, &err)) {
+        status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
+    } else {
+        assay_output_put_db(output, &db);
+        status = assay_output_close(output) ? ASSAY_EXIT_SELF : ASSAY_EXIT_OK;
     }
-    put_records(sink, records, shared);
-    json_decref(records);
-    return assay_sink_close(sink) ? ASSAY_EXIT_SELF : ASSAY_EXIT_OK;
+    assay_db_free(&db);
+    return status;
 }
 
 const assay_command assay_show_command = {

@@ -97,14 +97,6 @@ int assay_exit_with(const assay_err *err, int status)
     return status;
 }
 
-void assay_print_objects(int format, const char *const *keys, const json_t *objects)
-{
-    if (format == ASSAY_FORMAT_CSV)
-        assay_csv_objects(stdout, keys, objects);
-    for (size_t i = 0; format == ASSAY_FORMAT_JSONL && i < json_array_size(objects); i++)
-        assay_jsonl_write(stdout, json_array_get(objects, i));
-}
-
 int assay_finish_output(int status)
 {
     if (fflush(stdout) == 0 && !ferror(stdout))

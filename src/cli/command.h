@@ -56,9 +56,6 @@ json_t *assay_head_record(const assay_invocation *invocation);
 /* Reports the error and returns the status. */
 int assay_exit_with(const assay_err *err, int status);
 
-/* Prints objects, in a format other than the table. `keys` are the CSV columns; ends with NULL. */
-void assay_print_objects(int format, const char *const *keys, const json_t *objects);
-
 /* Completes standard output. Returns `status`, or 4 if that was 0 and the output was lost. */
 int assay_finish_output(int status);
 

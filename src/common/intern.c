@@ -59,6 +59,12 @@ void assay_string_join(assay_string *string, const char *separator, const char *
     va_end(args);
 }
 
+void assay_string_item(assay_string *list, const char *before, const char *text)
+{
+    if (*text)
+        assay_string_join(list, ", ", "%s%s", before, text);
+}
+
 const char *assay_string_finish(assay_string *string)
 {
     const char *text = assay_intern(string->text);

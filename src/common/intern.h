@@ -26,6 +26,9 @@ void assay_string_add(assay_string *string, const char *format, ...) ASSAY_PRINT
 void assay_string_join(assay_string *string, const char *separator, const char *format, ...)
     ASSAY_PRINTF(3, 4);
 
+/* Adds `before` and the text to a list with commas, unless the text is empty. */
+void assay_string_item(assay_string *list, const char *before, const char *text);
+
 /* Returns the string, interned, and leaves the builder empty. */
 const char *assay_string_finish(assay_string *string) __attribute__((returns_nonnull));
 

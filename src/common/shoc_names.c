@@ -3,44 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#include "results/json.h"
-
-/* SHOC counts 11 operations for each cell that is updated. */
-static double stencil_flops(const json_t *result)
-{
-    return 11 * assay_record_number(result, "work");
-}
-
-/* What SHOC asks of memory: a position and an index for each pair, and a force for each atom. */
-static double md_bytes(const json_t *result)
-{
-    const json_t *params = json_object_get(result, "params");
-    double atoms = assay_record_number(params, "atoms");
-    double pairs = atoms * assay_record_number(params, "neighbors");
-    double vector = assay_record_is(result, "case", "fp32") ? 12 : 24;
-
-    return pairs > 0 ? vector * (pairs + 1 + atoms) + 4 * pairs : 0;
-}
-
-/* The input alone. */
-static double scan_bytes(const json_t *result)
-{
-    return assay_record_number(result, "work") / 2;
-}
-
-static double sort_bytes(const json_t *result)
-{
-    return 8 * assay_record_number(result, "work");
-}
-
-/* SHOC's count, of the part of the graph that is reached: two words a vertex and two an edge. */
-static double bfs_bytes(const json_t *result)
-{
-    double vertices = assay_record_number(json_object_get(result, "answer"), "reached");
-
-    return 8 * vertices + 4 + 8 * assay_record_number(result, "work");
-}
-
 #define ROWS(...)                                                                                  \
     .rows = (const assay_shoc_row[])                                                               \
     {                                                                                              \
@@ -84,11 +46,12 @@ const assay_shoc_program assay_shoc_programs[] = {
     { "QueueDelay", .sizeless = true, .opencl_only = true, ROWS(
         ROW("ocl_queue", "SSDelay", "ms", "launch/latency", "1Kernel")) },
     { "BFS", ROWS(
-        ROW("bfs", "BFS", "GB/s", "bfs/tree", "v:{vertices}", bfs_bytes)
+        ROW("bfs", "BFS", "GB/s", "bfs/tree", "v:{vertices}", ASSAY_SHOC_BFS_BYTES)
         PCIE("bfs")
         ROW("bfs_teps", "BFS_teps", "Edges/s", "bfs/tree", "v:{vertices}", .copies = true)
-        ROW(NULL, "BFS", "GB/s", "bfs/file", "v:{vertices}", bfs_bytes)
-        ROW(NULL, "BFS_PCIe", "GB/s", "bfs/file", "v:{vertices}", bfs_bytes, .copies = true)
+        ROW(NULL, "BFS", "GB/s", "bfs/file", "v:{vertices}", ASSAY_SHOC_BFS_BYTES)
+        ROW(NULL, "BFS_PCIe", "GB/s", "bfs/file", "v:{vertices}",
+            ASSAY_SHOC_BFS_BYTES, .copies = true)
         ROW(NULL, "BFS_teps", "Edges/s", "bfs/file", "v:{vertices}", .copies = true)) },
     { "FFT", ROWS(
         ROW("fft_sp", "SP-FFT", "GFLOPS", "fft/fp32", "N={points}x{batch}")
@@ -108,10 +71,11 @@ const assay_shoc_program assay_shoc_programs[] = {
         PCIE("dgemm_n") PCIE("dgemm_t")) },
     { "MD", .option = "order=random", ROWS(
         ROW("md_sp_flops", "MD-LJ", "GFLOPS", "md/fp32", "{atoms}_atoms")
-        ROW("md_sp_bw", "MD-LJ-Bandwidth", "GB/s", "md/fp32", "{atoms}_atoms", md_bytes)
+        ROW("md_sp_bw", "MD-LJ-Bandwidth", "GB/s", "md/fp32", "{atoms}_atoms", ASSAY_SHOC_MD_BYTES)
         PCIE("md_sp_flops") PCIE("md_sp_bw")
         ROW("md_dp_flops", "MD-LJ-DP", "GFLOPS", "md/fp64", "{atoms}_atoms")
-        ROW("md_dp_bw", "MD-LJ-DP-Bandwidth", "GB/s", "md/fp64", "{atoms}_atoms", md_bytes)
+        ROW("md_dp_bw", "MD-LJ-DP-Bandwidth", "GB/s", "md/fp64", "{atoms}_atoms",
+            ASSAY_SHOC_MD_BYTES)
         PCIE("md_dp_flops") PCIE("md_dp_bw")) },
     { "MD5Hash", ROWS(
         ROW("md5hash", "MD5Hash", "GHash/s", "md5/search", "{key_bytes}x{base}")) },
@@ -126,14 +90,16 @@ const assay_shoc_program assay_shoc_programs[] = {
         ROW(NULL, "AllReduce-SP-Overall", "GB/s", "reduction/fp32", "{length}_items", TOGETHER)
         ROW(NULL, "AllReduce-DP-Overall", "GB/s", "reduction/fp64", "{length}_items", TOGETHER)) },
     { "Scan", ROWS(
-        ROW("scan", "Scan", "GB/s", "scan/fp32", "{length}items", scan_bytes)
+        ROW("scan", "Scan", "GB/s", "scan/fp32", "{length}items", ASSAY_SHOC_SCAN_BYTES)
         PCIE("scan")
-        ROW("scan_dp", "Scan-DP", "GB/s", "scan/fp64", "{length}items", scan_bytes)
+        ROW("scan_dp", "Scan-DP", "GB/s", "scan/fp64", "{length}items", ASSAY_SHOC_SCAN_BYTES)
         PCIE("scan_dp")
-        ROW(NULL, "TPScan-SP-Overall", "GB/s", "scan/fp32", "{length}items", scan_bytes, TOGETHER)
-        ROW(NULL, "TPScan-DP-Overall", "GB/s", "scan/fp64", "{length}items", scan_bytes, TOGETHER)) },
+        ROW(NULL, "TPScan-SP-Overall", "GB/s", "scan/fp32", "{length}items",
+            ASSAY_SHOC_SCAN_BYTES, TOGETHER)
+        ROW(NULL, "TPScan-DP-Overall", "GB/s", "scan/fp64", "{length}items",
+            ASSAY_SHOC_SCAN_BYTES, TOGETHER)) },
     { "Sort", ROWS(
-        ROW("sort", "Sort-Rate", "GB/s", "sort/pairs", "{length}items", sort_bytes)
+        ROW("sort", "Sort-Rate", "GB/s", "sort/pairs", "{length}items", ASSAY_SHOC_SORT_BYTES)
         PCIE("sort")) },
     { "Spmv", .option = "pattern=uniform", ROWS(
         ROW("spmv_csr_scalar_sp", "CSR-Scalar-SP", "Gflop/s", "spmv/fp32", SPMV_ATTS)
@@ -148,9 +114,9 @@ const assay_shoc_program assay_shoc_programs[] = {
         ROW("spmv_ellpackr_dp", "ELLPACKR-DP", "Gflop/s", "spmv/fp64", SPMV_ATTS)) },
     { "Stencil2D", .cooperative = true, ROWS(
         ROW("stencil", "SP_Sten2D", "GFLOPS", "stencil2d/fp32", "{steps}:{rows}x{cols}",
-            stencil_flops)
+            ASSAY_SHOC_STENCIL_FLOPS)
         ROW("stencil_dp", "DP_Sten2D", "GFLOPS", "stencil2d/fp64", "{steps}:{rows}x{cols}",
-            stencil_flops)) },
+            ASSAY_SHOC_STENCIL_FLOPS)) },
     { "Triad", .sizeless = true, ROWS(
         ROW("triad_bw", "TriadBdwth", "GB/s", "pipeline/fp32", "{length}_items")) },
     { "S3D", ROWS(

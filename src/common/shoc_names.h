@@ -2,8 +2,17 @@
 #ifndef ASSAY_COMMON_SHOC_NAMES_H
 #define ASSAY_COMMON_SHOC_NAMES_H
 
-#include <jansson.h>
 #include <stdbool.h>
+
+/* How SHOC counts the work of one execution. output/shoc/metrics.c has the formulas. */
+typedef enum {
+    ASSAY_SHOC_AS_RECORDED,
+    ASSAY_SHOC_BFS_BYTES,
+    ASSAY_SHOC_MD_BYTES,
+    ASSAY_SHOC_SCAN_BYTES,
+    ASSAY_SHOC_SORT_BYTES,
+    ASSAY_SHOC_STENCIL_FLOPS
+} assay_shoc_work;
 
 typedef struct {
     const char *key;  /* in the driver's output; NULL if the row has none */
@@ -11,9 +20,7 @@ typedef struct {
     const char *unit; /* GB/sec, GB/s, GFLOPS and the like count 10^9 of the work a second */
     const char *ours; /* BENCHMARK/CASE, or BENCHMARK for all its cases; NULL if assay has none */
     const char *atts; /* {NAME} stands for a parameter, and {NAME:kB} for one in bytes, as KiB */
-
-    /* SHOC's count of the work in one execution, where that is not the record's. */
-    double (*work)(const json_t *result);
+    assay_shoc_work work;
     bool copies; /* the time includes the copies to and from the device, as in every _PCIe row */
     bool total;  /* the row is of a cooperative result alone */
     const char *only; /* NAME=VALUE that the result must have among its parameters */
@@ -35,16 +42,16 @@ extern const assay_shoc_program assay_shoc_programs[]; /* in the driver's order;
 #define ASSAY_SHOC_ROWS(row, program)                                                              \
     for (const assay_shoc_row *(row) = (program)->rows; (row)->key || (row)->ours; (row)++)
 
-/* In any letter case; NULL if SHOC has none of that name. */
+/* Returns SHOC's program of that name, in any letter case; NULL if there is none. */
 const assay_shoc_program *assay_shoc_program_named(const char *name);
 
-/* The row itself or, for a key that ends in _pcie, the row that it repeats with the copies. */
+/* Returns the row itself or, for a key that ends in _pcie, the row that it repeats with copies. */
 const assay_shoc_row *assay_shoc_base(const assay_shoc_program *program, const assay_shoc_row *row);
 
 /* Whether the row stands for that case of that benchmark. */
 bool assay_shoc_stands_for(const assay_shoc_row *row, const char *benchmark, const char *which);
 
-/* Whether any row of the program does. */
+/* Whether any row of the program stands for that case of that benchmark. */
 bool assay_shoc_has_case(const assay_shoc_program *program, const char *benchmark,
                          const char *which);
 

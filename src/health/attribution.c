@@ -41,6 +41,19 @@ static assay_attribution attribute_link(const assay_failures *failures, const ch
     return (assay_attribution){ { !*peer || near > far ? device : peer } };
 }
 
+assay_failures assay_failures_of_run(assay_arena *arena, const assay_db_run *run)
+{
+    assay_failures failures = { 0 };
+
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_result *result = assay_as_result(record);
+
+        if (result && assay_status_is_failure(result->status))
+            assay_failures_add(arena, &failures, result);
+    }
+    return failures;
+}
+
 assay_attribution assay_attribute(const assay_failures *failures, const assay_result *result)
 {
     if (*result->culprit)

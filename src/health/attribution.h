@@ -3,7 +3,7 @@
 #define ASSAY_HEALTH_ATTRIBUTION_H
 
 #include "health/legacy_attribution.h"
-#include "results/record.h"
+#include "results/db.h"
 
 typedef struct {
     const char *device;
@@ -20,6 +20,9 @@ typedef struct {
 
 /* Counts a result as a failure, whatever its status. */
 void assay_failures_add(assay_arena *arena, assay_failures *failures, const assay_result *result);
+
+/* Counts the results of one of the database's runs that failed. */
+assay_failures assay_failures_of_run(assay_arena *arena, const assay_db_run *run);
 
 /*
  * Attributes a failure, once all of its run's have been added. Of a link's ends, that one is at

@@ -229,7 +229,7 @@ static void begin_run(assay_printer *printer)
 static void write_record(assay_printer *printer, const assay_record *record,
                          const assay_device_run *device)
 {
-    bool is_finding = *(header_kind *)printer->state == FINDING_HEADER;
+    bool is_finding = printer->run && printer->run->head->analysis;
     assay_record_kind kind = record->kind;
     assay_arena arena = { 0 };
 
@@ -254,26 +254,3 @@ const assay_formatter assay_csv_formatter = {
     .begin_run = begin_run,
     .record = write_record,
 };
-
-/* For callers that still hold JSON. */
-#include "results/codec/codec.h"
-#include "results/results.h"
-
-void assay_csv_objects(FILE *out, const char *const *keys, const json_t *objects)
-{
-    assay_csv_header(out, keys);
-    for (size_t i = 0; i < json_array_size(objects); i++) {
-        char *text = json_dumps(json_array_get(objects, i), JSON_COMPACT);
-        assay_arena arena = { 0 };
-        assay_values values = assay_values_decode(&arena, text);
-        line l = empty_line(&arena, keys);
-
-        ASSAY_EACH (value, values) {
-            if (assay_values_find(&l.cells, value->name))
-                assay_values_set(&arena, &l.cells, *value);
-        }
-        write_cells(out, &l.cells);
-        assay_arena_free(&arena);
-        free(text);
-    }
-}

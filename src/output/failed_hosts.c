@@ -1,85 +1,83 @@
-/* The hosts that are at fault, one a line, for scontrol and the like. */
-#include <stdlib.h>
-#include <string.h>
-
+/* The format hosts: those that are at fault, one a line, for scontrol and the like. */
+#include "common/text.h"
+#include "common/util.h"
 #include "health/attribution.h"
-#include "output/legacy_view.h"
-#include "results/fields.h"
-#include "results/json.h"
+#include "output/format.h"
+#include "results/codec/codec.h"
 
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 
+/* What any finding that blames a host has, of whatever kind a later release may add. */
 typedef struct {
-    json_t *written;
-    json_t *failures; /* the present run's tally */
-} roll;
+    const char *host;
+    bool fault;
+} any_finding;
+
+ASSAY_FIELDS(any_finding, ASSAY_NO_RECORD, ASSAY_FIELD(any_finding, host, "host"),
+             ASSAY_FIELD(any_finding, fault, "fault"));
 
 /* These go into commands, so a name that could be taken for anything else is only mentioned. */
-static void write_host(assay_page *page, const char *host)
+static void write_host(assay_printer *printer, const char *host)
 {
-    roll *hosts = page->state;
+    assay_tally *written = printer->state;
 
-    if (!*host || json_object_get(hosts->written, host))
+    if (!*host || assay_tally_add(&printer->arena, written, host) > 1)
         return;
-    if (!hosts->written)
-        hosts->written = json_object();
-    json_object_set_new_nocheck(hosts->written, host, json_true());
     if (*host == '-' || host[strspn(host, PLAIN)])
         assay_log("left out the host \"%s\", whose name is not safe in a command", host);
     else
-        fprintf(page->out, "%s\n", host);
+        fprintf(printer->out, "%s\n", host);
 }
 
-static void add_finding(assay_page *page, const json_t *record)
+static void write_unknown_finding(assay_printer *printer, const char *json)
 {
-    if (json_is_true(json_object_get(record, "fault")) ||
-        (assay_record_is(record, "record", "tracked") &&
-         (assay_record_is(record, "verdict", "worse") ||
-          assay_record_is(record, "verdict", "failing"))))
-        write_host(page, assay_record_text(record, "host"));
+    assay_arena arena = { 0 };
+    const any_finding *finding = assay_decode(&arena, &any_finding_fields, json, strlen(json));
+
+    if (finding && finding->fault)
+        write_host(printer, finding->host);
+    assay_arena_free(&arena);
 }
 
-static void begin_run(assay_page *page)
+/* Writes the host that a finding blames, if it blames one. */
+static void write_finding(assay_printer *printer, const assay_record *record,
+                          const assay_device_run *device)
 {
-    ((roll *)page->state)->failures = json_object();
-}
+    const assay_notice *notice = assay_as_notice(record);
+    const assay_change *change = assay_as_change(record);
+    const assay_screened *screened = assay_as_screened(record);
+    const assay_tracked *tracked = assay_as_tracked(record);
 
-static void add_result(assay_page *page, const json_t *result, const json_t *device)
-{
     (void)device;
-    if (assay_row_outcome_of(result) == ASSAY_ROW_FAILED)
-        assay_failure_tally(((roll *)page->state)->failures, assay_failure_of(result));
+    if (notice && notice->fault)
+        write_host(printer, notice->host);
+    else if (change && change->fault)
+        write_host(printer, change->device.host);
+    else if (screened && screened->fault)
+        write_host(printer, screened->device.host);
+    else if (tracked &&
+             (tracked->verdict == ASSAY_TREND_WORSE || tracked->verdict == ASSAY_TREND_FAILING))
+        write_host(printer, tracked->device.host);
+    else if (assay_record_is_foreign(record))
+        write_unknown_finding(printer, record->json);
 }
 
-static void end_run(assay_page *page, const json_t *end)
+static void end_run(assay_printer *printer)
 {
-    json_t *failures = ((roll *)page->state)->failures, *blamed = assay_failure_hosts(failures);
-    const json_t *problem, *unused;
-    const char *name;
+    const assay_db_run *run = printer->run;
+    assay_failures failures = assay_failures_of_run(&printer->arena, run);
+    assay_tally blamed = assay_failures_by_host(&printer->arena, &failures);
 
-    json_object_foreach (blamed, name, unused)
-        write_host(page, name);
-    json_decref(blamed);
-    json_decref(failures);
-    ASSAY_JSON_EACH (problem, json_object_get(end, "problems")) {
-        char *host = assay_problem_host(page->run, problem);
-
-        if (assay_record_number(end, "exit") == ASSAY_EXIT_FAULT)
-            write_host(page, host);
-        free(host);
-    }
+    ASSAY_EACH_VALUE (host, blamed)
+        write_host(printer, host->name);
+    if (!run->end || run->end->exit_status != ASSAY_EXIT_FAULT)
+        return;
+    for (size_t i = 0; i < run->end->problems.count; i++)
+        write_host(printer, assay_db_problem(run, i).host);
 }
 
-static void finish(assay_page *page)
-{
-    json_decref(((roll *)page->state)->written);
-}
-
-const assay_view assay_view_hosts = { .state_size = sizeof(roll),
-                                      .record = add_finding,
-                                      .begin_run = begin_run,
-                                      .result = add_result,
-                                      .end_run = end_run,
-                                      .finish = finish };
-
-ASSAY_LEGACY_FORMATTER(hosts, NULL)
+const assay_formatter assay_hosts_formatter = {
+    .state_size = sizeof(assay_tally),
+    .record = write_finding,
+    .end_run = end_run,
+};

@@ -39,12 +39,18 @@ static void enter_run(assay_printer *printer, const assay_db_run *run)
         printer->formatter->begin_run(printer);
 }
 
+/* Records that lack all of these, such as a later release's of another kind, make no run. */
+static bool is_run(const assay_db_run *run)
+{
+    return run->has_head || run->end || run->devices.count;
+}
+
 void assay_printer_put(assay_printer *printer, const assay_record *record)
 {
     const assay_db_run *run = ASSAY_MAP_FIND(printer->db->runs, record->run);
     const char *device = assay_record_device(record);
 
-    enter_run(printer, run);
+    enter_run(printer, is_run(run) ? run : NULL);
     if (printer->formatter->record)
         printer->formatter->record(printer, record,
                                    device ? ASSAY_MAP_FIND(run->devices, device) : NULL);

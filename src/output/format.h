@@ -32,7 +32,8 @@ typedef struct {
     const assay_formatter *formatter;
     FILE *out;
     bool quiet, verbose;
-    const assay_db *db;      /* while a run is live, it may already hold later records */
+    bool lists_steps;   /* a table lists a doctor's every step, rather than only its findings */
+    const assay_db *db; /* while a run is live, it may already hold later records */
     const assay_db_run *run; /* the present one; NULL between runs */
     size_t runs;             /* begun so far, the present one included */
     /*
@@ -52,7 +53,8 @@ struct assay_formatter {
     void (*begin_run)(assay_printer *printer);
     /*
      * Gets the run's records: the `run`, each `device`, the others, the `end`; any may be lost.
-     * `device` is the one that the record is of, or NULL.
+     * `device` is the one that the record is of, or NULL. It also gets records that have no
+     * `run`, `end` or device beside them; those make no run, so the printer's is NULL.
      */
     void (*record)(assay_printer *printer, const assay_record *record,
                    const assay_device_run *device);
@@ -77,7 +79,7 @@ void assay_printer_put(assay_printer *printer, const assay_record *record);
 /* Passes on each record of one of the database's runs. */
 void assay_printer_put_run(assay_printer *printer, const assay_db_run *run);
 
-/* Completes the output, also of a run without `end`. A printer starts with its first five set. */
+/* Completes the output, also of a run without `end`. A printer starts with all up to `db` set. */
 void assay_printer_finish(assay_printer *printer);
 
 #endif

@@ -114,8 +114,12 @@ int assay_output_open(const assay_destination *to, assay_output **opened, assay_
 {
     assay_output *output = assay_new(1, sizeof *output);
     bool has_file = to->path && strcmp(to->path, "-") != 0 && !is_alias_of(to->path, STDOUT_FILENO);
-    assay_printer screen = { has_file ? &assay_table_formatter : formatter_of(to), stdout,
-                             to->quiet, to->verbose, .db = &output->live };
+    assay_printer screen = { has_file ? &assay_table_formatter : formatter_of(to),
+                             stdout,
+                             to->quiet,
+                             to->verbose,
+                             .lists_steps = !to->path,
+                             .db = &output->live };
 
     output->path = assay_intern(to->path);
     output->must_save = to->save;

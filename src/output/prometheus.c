@@ -1,30 +1,25 @@
 /*
- * Prometheus's text format, for node_exporter's text files. A series may appear only once, so where
+ * The format prometheus, for node_exporter's text files. A series may appear only once, so where
  * runs measured the same, the latest stands.
  */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/util.h"
 #include "health/attribution.h"
-#include "output/legacy_view.h"
-#include "results/fields.h"
-#include "results/json.h"
+#include "output/format.h"
+#include "results/describe.h"
 
-enum {
+typedef enum {
     PASSED,
     MEDIAN,
     SHARE,
     SLOW,
     RUN_OK,
     STARTED,
-    FAULTS,
+    ANALYSIS_OK,
     CHANGE,
     SUSPECT,
     SHORTFALL,
     METRICS
-};
+} metric_id;
 
 static const struct {
     const char *name, *help;
@@ -35,257 +30,291 @@ static const struct {
     [SLOW] = { "result_slow", "1 if the row is below its floor, and 0 if it is not." },
     [RUN_OK] = { "run_success", "1 if the run ended with exit status 0, or failed elsewhere." },
     [STARTED] = { "run_start_time_seconds", "When the run began, since 1970." },
-    [FAULTS] = { "analysis_success", "1 if compare, screen or history found nothing amiss." },
+    [ANALYSIS_OK] = { "analysis_success", "1 if compare, screen or history found nothing amiss." },
     [CHANGE] = { "change_ratio", "The change of speed; below 0 is slower." },
     [SUSPECT] = { "device_suspect", "1 if screen suspects the device, or misses the host." },
     [SHORTFALL] = { "device_shortfall_ratio",
                     "The most by which a row is below its peers or its floor." },
 };
 
+/*
+ * One set of labels, and each metric's value for it. The labels come in two interned parts, as many
+ * sets share each: those of the device, and those of what was measured. Each label follows a comma.
+ */
 typedef struct {
-    /* By what was measured: [the start of its run, its value or null, its labels if other]. */
-    json_t *samples[METRICS];
-    /* Of the present run. Whose fault a link's failure is shows only at its end. */
-    json_t *tally, *failures;
+    const char *device, *topic;
+    const char *blamed;     /* replaces `device` in PASSED, if the failure is another's; or NULL */
+    double values[METRICS]; /* NaN is not written */
+    const char *started[METRICS]; /* of the run that gave the value; NULL if none did */
+} label_set;
+
+typedef struct {
+    ASSAY_MAP(label_set) sets;
+    ASSAY_LIST(const label_set *) of_metric[METRICS]; /* in the order of their first value */
 } exposition;
 
-/* Leaves an empty one out, which Prometheus takes for the same. */
-static void add_label(FILE *out, const char *name, const char *value)
+/* Leaves an empty label out, which Prometheus takes for the same. */
+static void add_label(assay_string *labels, const char *name, const char *value)
 {
-    char *shown = assay_text_printable(value);
+    char *shown;
 
-    if (*shown)
-        fprintf(out, ",%s=\"", name);
-    for (const char *at = shown; *at; at++)
-        fprintf(out, "%s%c%s", strchr("\\\"", *at) ? "\\" : "", *at, at[1] ? "" : "\"");
+    if (!*value)
+        return;
+    shown = assay_text_printable(value);
+    assay_string_add(labels, ",%s=\"", name);
+    for (const char *at = shown; *at;) {
+        int plain = (int)strcspn(at, "\\\"");
+
+        assay_string_add(labels, "%.*s", plain, at);
+        at += plain;
+        if (*at)
+            assay_string_add(labels, "\\%c", *at++);
+    }
+    assay_string_add(labels, "\"");
     free(shown);
 }
 
-/* To free(); each label follows a comma. */
-static char *labels_of(const json_t *device, const json_t *record)
+static const char *one_label(const char *name, const char *value)
 {
-    static const char *const of_device[] = { "host", "backend", "device",
-                                             "name", "writer",  "command" };
-    static const char *const of_record[] = { "analysis", "benchmark", "case", "unit", "peer" };
-    char *text = NULL, *params = assay_json_params_text(record), rank[32] = "";
-    size_t size;
-    FILE *out = open_memstream(&text, &size);
+    assay_string labels = { 0 };
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(of_device); i++)
-        add_label(out, of_device[i], assay_record_text(device, of_device[i]));
-    for (size_t i = 0; i < ASSAY_COUNT_OF(of_record); i++)
-        add_label(out, of_record[i], assay_record_text(record, of_record[i]));
-    add_label(out, "params", params);
-    if (json_object_get(record, "shared_by") && json_object_get(record, "rank"))
-        assay_print_to(rank, sizeof rank, "%g", assay_record_number(record, "rank"));
-    add_label(out, "rank", rank);
-    fclose(out);
-    free(params);
-    return text;
+    add_label(&labels, name, value);
+    return assay_string_finish(&labels);
 }
 
-/* NaN withdraws an earlier run's value. Any `shown` is written in place of the labels. */
-static void set_as(assay_page *page, int metric, const char *labels, const char *shown,
-                   double value)
+/* `writer` is the device that wrote a result which is not its own, or "". */
+static const char *device_labels(assay_device_ref device, const char *writer)
 {
-    exposition *all = page->state;
-    const char *started = assay_record_text(page->run, "started"), *before;
+    assay_string labels = { 0 };
 
-    if (!all->samples[metric])
-        all->samples[metric] = json_object();
-    before = json_string_value(json_array_get(json_object_get(all->samples[metric], labels), 0));
-    if (!before || strcmp(started, before) >= 0)
-        json_object_set_new_nocheck(
-            all->samples[metric], labels,
-            json_pack("[sos*]", started, isfinite(value) ? json_real(value) : json_null(), shown));
+    add_label(&labels, "host", device.host);
+    add_label(&labels, "backend", device.backend);
+    add_label(&labels, "device", device.id);
+    add_label(&labels, "name", device.name);
+    add_label(&labels, "writer", writer);
+    return assay_string_finish(&labels);
 }
 
-static void set(assay_page *page, int metric, const char *labels, double value)
+/* Only ranks that share a device need `rank` to tell them apart. It is -1 if unknown. */
+static const char *workload_labels(const assay_workload *workload, const char *peer, int rank)
 {
-    set_as(page, metric, labels, NULL, value);
+    assay_string labels = { 0 };
+
+    add_label(&labels, "benchmark", workload->benchmark);
+    add_label(&labels, "case", workload->case_name);
+    add_label(&labels, "unit", workload->unit);
+    add_label(&labels, "peer", peer);
+    add_label(&labels, "params", assay_describe_params(&workload->params));
+    if (workload->shared_by > 1 && rank >= 0)
+        assay_string_add(&labels, ",rank=\"%d\"", rank);
+    return assay_string_finish(&labels);
 }
 
-static void begin_run(assay_page *page)
+static label_set *find_labels(assay_printer *printer, const char *device, const char *topic)
 {
-    exposition *all = page->state;
+    exposition *all = printer->state;
+    label_set *labels = ASSAY_MAP_ENSURE(&printer->arena, all->sets, device, topic);
 
-    all->tally = json_object();
-    all->failures = json_array();
-}
-
-/* To free(): the labels of a row that is not its writer's own. `owner` is NULL for no device. */
-static char *labels_for(const assay_page *page, const json_t *result, const char *owner)
-{
-    json_t *named = json_pack("{ss}", "device", owner ? owner : ""),
-           *device = assay_device_told(named);
-    char *labels;
-
-    ASSAY_COPY_KEYS(device, json_object_get(page->devices, owner), "host", "name");
-    assay_record_set_text(device, "writer", assay_record_text(result, "device"));
-    labels = labels_of(device, result);
-    json_decref(device);
-    json_decref(named);
+    labels->device = device;
+    labels->topic = topic;
     return labels;
 }
 
-static char *row_labels(const assay_page *page, const json_t *result)
+/* Returns false if a later run's value stands. NaN withdraws an earlier run's. */
+static bool set(assay_printer *printer, metric_id metric, label_set *labels, double value)
 {
-    return assay_row_is_joint(result)
-               ? labels_for(page, result, NULL)
-               : labels_of(json_object_get(page->devices, assay_record_text(result, "device")),
-                           result);
+    exposition *all = printer->state;
+    const char *started = printer->run->head->started;
+
+    if (!labels->started[metric])
+        ASSAY_APPEND(&printer->arena, all->of_metric[metric], labels);
+    else if (strcmp(started, labels->started[metric]) < 0)
+        return false;
+    labels->started[metric] = started;
+    labels->values[metric] = value;
+    return true;
 }
 
-static void add_result(assay_page *page, const json_t *result, const json_t *device)
+/* Labels a result as that of another device than its writer. `owner` is NULL for no device. */
+static const char *owner_labels(const assay_db_run *run, const assay_result *result,
+                                const char *owner)
 {
-    assay_row_outcome outcome = assay_row_outcome_of(result);
-    bool slow = assay_row_is_slow(result);
-    char *labels = row_labels(page, result);
-    exposition *all = page->state;
+    const assay_device_run *known = owner ? ASSAY_MAP_FIND(run->devices, owner) : NULL;
+    assay_device device = known ? *known->device : ASSAY_BLANK(assay_device);
 
-    (void)device;
-    if (outcome == ASSAY_ROW_FAILED) {
-        assay_failure_tally(all->tally, assay_failure_of(result));
-        json_array_append_new(all->failures, json_deep_copy(result));
-    } else {
-        set(page, PASSED, labels, outcome == ASSAY_ROW_PASSED ? 1 : NAN);
-    }
-    set(page, MEDIAN, labels, assay_json_result_figure(result, "median"));
-    set(page, SHARE, labels, assay_json_result_share(result));
-    set(page, SLOW, labels, slow || assay_record_is(result, "verdict", "ok") ? (double)slow : NAN);
-    free(labels);
+    device.id = owner ? owner : "";
+    assay_device_complete(&device);
+    return device_labels(assay_device_ref_of(&device), result->device);
 }
 
-static void add_failure(assay_page *page, const json_t *result)
+static label_set *result_labels(assay_printer *printer, const assay_result *result)
 {
-    assay_failure failure = assay_failure_of(result);
-    assay_culprits culprits = assay_failure_culprits(((exposition *)page->state)->tally, failure);
-    char *labels = row_labels(page, result), *shown = NULL;
+    const assay_device_run *writer = ASSAY_MAP_FIND(printer->run->devices, result->device);
 
-    if (failure.joint || !assay_culprits_have(culprits, failure.device))
-        shown = labels_for(page, result, culprits.devices[0]);
-    set_as(page, PASSED, labels, shown, 0);
-    free(shown);
-    free(labels);
+    return find_labels(printer,
+                       assay_result_is_cooperative(result)
+                           ? owner_labels(printer->run, result, NULL)
+                           : device_labels(assay_device_ref_of(writer->device), ""),
+                       workload_labels(result->workload, result->peer, result->rank));
 }
 
-static void add_finding(assay_page *page, const json_t *record)
+/* A failure's PASSED waits for add_failure. */
+static void add_result(assay_printer *printer, const assay_result *result)
 {
-    bool fault = json_is_true(json_object_get(record, "fault"));
-    char *labels;
+    label_set *labels = result_labels(printer, result);
+    bool slow = assay_result_is_slow(result);
 
-    if (!json_object_get(page->run, "analysis"))
-        return;
-    labels = labels_of(record, assay_record_is(record, "record", "summary") ? page->run : record);
-    if (assay_record_is(record, "record", "summary"))
-        set(page, FAULTS, labels, assay_record_is(record, "verdict", "pass"));
-    if (assay_record_is(record, "record", "change") || assay_record_is(record, "record", "series"))
-        set(page, CHANGE, labels, assay_number_or_nan(record, "change"));
-    if (assay_record_is(record, "record", "screened") ||
-        (fault && assay_record_is(record, "record", "notice") && *labels)) {
-        set(page, SUSPECT, labels, fault);
-        set(page, SHORTFALL, labels, assay_number_or_nan(record, "shortfall"));
-    }
-    free(labels);
+    if (!assay_status_is_failure(result->status) &&
+        set(printer, PASSED, labels, result->status == ASSAY_STATUS_PASSED ? 1 : NAN))
+        labels->blamed = NULL;
+    set(printer, MEDIAN, labels, result->median);
+    set(printer, SHARE, labels, assay_result_share(result));
+    set(printer, SLOW, labels, slow || result->verdict == ASSAY_SPEED_OK ? (double)slow : NAN);
 }
 
-/* A new object: the hosts at fault, as keys. */
-static json_t *blamed_hosts(const assay_page *page, const json_t *end)
+static void add_failure(assay_printer *printer, const assay_failures *failures,
+                        const assay_result *result)
 {
-    json_t *hosts = assay_failure_hosts(((exposition *)page->state)->tally);
-    const json_t *problem;
+    assay_attribution at_fault = assay_attribute(failures, result);
+    bool is_own = !assay_result_is_cooperative(result) &&
+                  assay_attribution_includes(at_fault, result->device);
+    label_set *labels = result_labels(printer, result);
 
-    ASSAY_JSON_EACH (problem, json_object_get(end, "problems")) {
-        char *host = assay_problem_host(page->run, problem);
+    if (set(printer, PASSED, labels, 0))
+        labels->blamed = is_own ? NULL : owner_labels(printer->run, result, at_fault.devices[0]);
+}
 
-        if (*host)
-            assay_count_up(hosts, host);
-        free(host);
-    }
-    return hosts;
+static label_set *finding_labels(assay_printer *printer, assay_device_ref device,
+                                 const assay_workload *workload, const char *peer)
+{
+    return find_labels(printer, device_labels(device, ""), workload_labels(workload, peer, -1));
+}
+
+static void add_suspicion(assay_printer *printer, const char *device, bool suspect,
+                          double shortfall)
+{
+    label_set *labels = find_labels(printer, device, "");
+
+    set(printer, SUSPECT, labels, suspect);
+    set(printer, SHORTFALL, labels, shortfall);
+}
+
+static void add_finding(assay_printer *printer, const assay_record *record)
+{
+    const char *analysis = assay_enum_word(assay_analysis_words, printer->run->head->analysis);
+    const assay_summary *summary = assay_as_summary(record);
+    const assay_change *change = assay_as_change(record);
+    const assay_series *series = assay_as_series(record);
+    const assay_screened *screened = assay_as_screened(record);
+    const assay_notice *notice = assay_as_notice(record);
+
+    if (summary)
+        set(printer, ANALYSIS_OK, find_labels(printer, "", one_label("analysis", analysis)),
+            summary->verdict == ASSAY_SUMMARY_PASS);
+    else if (change)
+        set(printer, CHANGE,
+            finding_labels(printer, change->device, change->workload, change->peer),
+            change->change);
+    else if (series)
+        set(printer, CHANGE,
+            finding_labels(printer, series->device, series->workload, series->peer),
+            series->change);
+    else if (screened)
+        add_suspicion(printer, device_labels(screened->device, ""), screened->fault,
+                      screened->shortfall);
+    else if (notice && notice->fault && *notice->host)
+        add_suspicion(printer, one_label("host", notice->host), true, NAN);
 }
 
 /* A burn has series of its own, so that it does not hide an ordinary run's outcome. */
-static void add_host(assay_page *page, const char *host, bool success)
+static void add_host(assay_printer *printer, const char *host, bool success)
 {
-    json_t *about = json_object();
-    char *labels;
+    const assay_db_run *run = printer->run;
+    label_set *labels = find_labels(printer, one_label("host", host),
+                                    one_label("command", assay_db_run_is_burn(run) ? "burn" : ""));
 
-    assay_record_set_text(about, "host", host);
-    assay_record_set_text(about, "command", assay_head_is_burn(page->run) ? "burn" : "");
-    labels = labels_of(about, NULL);
-    set(page, RUN_OK, labels, success);
-    set(page, STARTED, labels, assay_time_or_nan(page->run, "started"));
-    free(labels);
-    json_decref(about);
+    set(printer, RUN_OK, labels, success);
+    set(printer, STARTED, labels, assay_time_seconds(run->head->started));
 }
 
 /* A job's failure is that of the hosts at fault, and of all its hosts if none is known to be. */
-static void add_hosts(assay_page *page, const json_t *end)
+static void add_hosts(assay_printer *printer, assay_arena *arena, const assay_failures *failures)
 {
-    json_t *blamed = blamed_hosts(page, end), *hosts = json_copy(blamed);
-    double status = end ? assay_record_number(end, "exit") : NAN;
-    bool placed = status == ASSAY_EXIT_FAULT && json_object_size(blamed);
-    const json_t *item;
-    const char *host;
+    const assay_db_run *run = printer->run;
+    assay_tally hosts = assay_failures_by_host(arena, failures);
+    int status = run->end ? (int)assay_count_or_zero(run->end->exit_status) : -1;
+    size_t blamed; /* so many of the hosts, from the first */
 
-    if (*assay_record_text(page->run, "host") || !json_object_size(page->devices))
-        assay_count_up(hosts, assay_record_text(page->run, "host"));
-    ASSAY_JSON_EACH_VALUE (item, page->devices)
-        assay_count_up(hosts, assay_record_text(item, "host"));
-    json_object_foreach (hosts, host, item)
-        add_host(page, host, status == 0 || (placed && !json_object_get(blamed, host)));
-    json_decref(hosts);
-    json_decref(blamed);
+    for (size_t i = 0; run->end && i < run->end->problems.count; i++) {
+        if (*assay_db_problem(run, i).host)
+            assay_tally_add(arena, &hosts, assay_db_problem(run, i).host);
+    }
+    blamed = hosts.count;
+    if (*run->head->host || !run->devices.count)
+        assay_tally_add(arena, &hosts, run->head->host);
+    ASSAY_EACH_VALUE (entry, run->devices)
+        assay_tally_add(arena, &hosts, entry->device->host);
+    for (size_t i = 0; i < hosts.count; i++)
+        add_host(printer, hosts.items[i]->name,
+                 status == ASSAY_EXIT_OK || (status == ASSAY_EXIT_FAULT && blamed && i >= blamed));
 }
 
-static void end_run(assay_page *page, const json_t *end)
+static void add_run(assay_printer *printer)
 {
-    exposition *all = page->state;
-    const json_t *result;
+    const assay_db_run *run = printer->run;
+    assay_arena arena = { 0 };
+    assay_failures failures = assay_failures_of_run(&arena, run);
 
-    ASSAY_JSON_EACH (result, all->failures)
-        add_failure(page, result);
-    if (!json_object_get(page->run, "analysis"))
-        add_hosts(page, end);
-    json_decref(all->failures);
-    json_decref(all->tally);
+    ASSAY_EACH_VALUE (record, run->body) {
+        if (record->kind == ASSAY_RECORD_RESULT)
+            add_result(printer, assay_as_result(record));
+        else if (run->head->analysis)
+            add_finding(printer, record);
+    }
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_result *result = assay_as_result(record);
+
+        if (result && assay_status_is_failure(result->status))
+            add_failure(printer, &failures, result);
+    }
+    if (!run->head->analysis)
+        add_hosts(printer, &arena, &failures);
+    assay_arena_free(&arena);
 }
 
-static void finish(assay_page *page)
+static void write_sample(FILE *out, metric_id metric, const label_set *labels)
 {
-    exposition *all = page->state;
+    const char *device = metric == PASSED && labels->blamed ? labels->blamed : labels->device;
+    char *text = assay_format("%s%s", device, labels->topic);
 
-    for (int i = 0; i < METRICS; i++) {
-        const json_t *sample;
-        const char *key;
+    fprintf(out, "assay_%s", metrics[metric].name);
+    if (*text)
+        fprintf(out, "{%s}", text + 1);
+    fprintf(out, " %.10g\n", labels->values[metric]);
+    free(text);
+}
+
+static void finish(assay_printer *printer)
+{
+    const exposition *all = printer->state;
+
+    for (metric_id metric = 0; metric < METRICS; metric++) {
         size_t written = 0;
 
-        json_object_foreach (all->samples[i], key, sample) {
-            const char *shown = json_string_value(json_array_get(sample, 2));
-            const char *labels = shown ? shown : key;
-
-            if (json_is_null(json_array_get(sample, 1)))
+        ASSAY_EACH_VALUE (labels, all->of_metric[metric]) {
+            if (!isfinite(labels->values[metric]))
                 continue;
             if (!written++)
-                fprintf(page->out, "# HELP assay_%s %s\n# TYPE assay_%s gauge\n", metrics[i].name,
-                        metrics[i].help, metrics[i].name);
-            fprintf(page->out, "assay_%s%s%s%s %.10g\n", metrics[i].name, *labels ? "{" : "",
-                    labels + (*labels != '\0'), *labels ? "}" : "",
-                    json_number_value(json_array_get(sample, 1)));
+                fprintf(printer->out, "# HELP assay_%s %s\n# TYPE assay_%s gauge\n",
+                        metrics[metric].name, metrics[metric].help, metrics[metric].name);
+            write_sample(printer->out, metric, labels);
         }
-        json_decref(all->samples[i]);
     }
 }
 
-const assay_view assay_view_prometheus = {
+const assay_formatter assay_prometheus_formatter = {
     .extension = ".prom",
     .state_size = sizeof(exposition),
-    .record = add_finding,
-    .begin_run = begin_run,
-    .result = add_result,
-    .end_run = end_run,
+    .end_run = add_run,
     .finish = finish,
 };
-
-ASSAY_LEGACY_FORMATTER(prometheus, ".prom")

@@ -34,6 +34,15 @@ assay_label assay_describe_interval(const assay_result *result)
     return label;
 }
 
+assay_label assay_describe_share(double share)
+{
+    assay_label label = { "-" };
+
+    if (isfinite(share))
+        assay_print_to(label.text, sizeof label.text, "%.1f%%", 100 * share);
+    return label;
+}
+
 assay_label assay_describe_energy(const assay_result *result)
 {
     static const char *const prefixes[] = { "f", "p", "n", "u", "m", "", "k" };

@@ -11,6 +11,9 @@ assay_label assay_describe_figure(double value);
 /* Spells the wider side of a result's confidence interval, as +/-0.20%; "-" if it has none. */
 assay_label assay_describe_interval(const assay_result *result);
 
+/* Spells a share as a percentage, as 93.8%; "-" if it is unknown. */
+assay_label assay_describe_share(double share);
+
 /* Spells a result's energy for one unit of work, as 21.5 pJ; "" if it has none. */
 assay_label assay_describe_energy(const assay_result *result);
 

@@ -219,7 +219,7 @@ assay_record *assay_record_copy(assay_arena *arena, const assay_record *record, 
     assay_record *copy = assay_arena_copy(arena, record, fields->size);
 
     copy_members(arena, fields, (char *)copy, parts);
-    copy->json = parts & ASSAY_WITH_JSON && record->json
+    copy->json = (parts & ASSAY_WITH_JSON || assay_record_is_foreign(record)) && record->json
                      ? assay_arena_copy(arena, record->json, strlen(record->json) + 1)
                      : NULL;
     return copy;

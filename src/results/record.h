@@ -44,7 +44,8 @@ typedef enum {
     ASSAY_RECORD_KINDS(ASSAY_KIND_ENUMERATOR) ASSAY_RECORD_KIND_COUNT
 } assay_record_kind;
 
-/* Every record starts with this, as `base`. One of an unknown kind has nothing more. */
+/* Every record starts with this, as `base`. One of an unknown kind has no more, but always `json`.
+ */
 typedef struct {
     assay_record_kind kind;
     const char *run;
@@ -304,6 +305,12 @@ const char *assay_time_now(void);
 
 /* Returns such a time in seconds since 1970; NaN if the text is none. */
 double assay_time_seconds(const char *time);
+
+/* Whether a record is of a kind that only a later release knows. */
+static inline bool assay_record_is_foreign(const assay_record *record)
+{
+    return record->kind >= ASSAY_RECORD_KIND_COUNT;
+}
 
 /* These take a value that is unknown as 0. */
 static inline uint64_t assay_count_or_zero(int64_t count)

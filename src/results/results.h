@@ -74,9 +74,6 @@ int assay_json_scan_files(char *const *paths, size_t count, const assay_json_sca
  */
 int assay_results_read(char *const *paths, size_t count, json_t **records, assay_err *err);
 
-/* Writes an array of objects as CSV, with a header; `keys` ends with NULL. */
-void assay_csv_objects(FILE *out, const char *const *keys, const json_t *objects);
-
 /* Writes a value as one line of JSON. */
 void assay_jsonl_write(FILE *out, const json_t *value);
 

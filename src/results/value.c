@@ -48,6 +48,13 @@ double assay_values_number(const assay_values *values, const char *name)
     return value ? value->real : 0;
 }
 
+const char *assay_values_text(const assay_values *values, const char *name)
+{
+    const assay_value *value = assay_values_find(values, name);
+
+    return value && value->kind == ASSAY_VALUE_TEXT ? value->text : "";
+}
+
 assay_values assay_values_copy(assay_arena *arena, const assay_values *values)
 {
     assay_values copy = { .count = values->count };

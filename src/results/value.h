@@ -37,6 +37,9 @@ const assay_value *assay_values_find(const assay_values *values, const char *nam
 /* Returns the number of that name, or 0 if there is none. */
 double assay_values_number(const assay_values *values, const char *name);
 
+/* Returns the text of that name, or "" if there is none. */
+const char *assay_values_text(const assay_values *values, const char *name);
+
 assay_values assay_values_copy(assay_arena *arena, const assay_values *values);
 
 /* Spells a value as JSON does, but a text without quotes, and a real with so many digits. */

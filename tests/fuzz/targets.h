@@ -15,7 +15,6 @@
 #include "cli/command.h"
 #include "cli/requirements_file.h"
 #include "common/util.h"
-#include "output/legacy_view.h"
 
 #define MUST(condition)                                                                            \
     ((condition) ? (void)0 : (puts("not so: " #condition), fflush(stdout), abort()))

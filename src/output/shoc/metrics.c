@@ -1,15 +1,8 @@
 #include "output/shoc/metrics.h"
 
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/shoc_names.h"
 #include "common/util.h"
-#include "output/legacy_view.h"
-#include "output/text/details.h"
-#include "results/json.h"
+#include "results/describe.h"
 
 static double quantile(const double *sorted, size_t count, double share)
 {
@@ -28,7 +21,7 @@ assay_shoc_summary assay_shoc_summarize(const double *values, size_t count)
         return summary;
     sorted = memcpy(assay_new(count, sizeof *sorted), values, count * sizeof *sorted);
     assay_sort_reals(sorted, count);
-    /* Summed from the least, so that equal values have a deviation of exactly 0. */
+    /* Summed from the minimum, so that equal values have a deviation of exactly 0. */
     for (size_t i = 0; i < count; i++)
         excess += sorted[i] - sorted[0];
     mean = sorted[0] + excess / (double)count;
@@ -42,191 +35,177 @@ assay_shoc_summary assay_shoc_summarize(const double *values, size_t count)
     return summary;
 }
 
-/* One result on its way to the taker. */
-struct source {
-    const json_t *result, *device;
-    json_t *params;
-    double *seconds, median_s;
-    size_t count; /* 0 unless the result passed, and all its samples are times */
-    assay_shoc_taker *take;
-    void *context;
-};
+/* One result, as it is being converted. */
+typedef struct {
+    assay_arena *arena;
+    const assay_result *result;
+    const assay_values *params;
+    const char *backend;
+    double median_s; /* 0 unless the result passed, and all its samples are times */
+} source;
 
-static void read_samples(struct source *source)
+/* A sample of t seconds gives scale * t if it is a latency, and else scale / t. */
+static assay_reals trials_of(const source *from, double scale, bool latency, double extra_s)
 {
-    const json_t *samples = json_object_get(source->result, "seconds");
-    size_t count = json_array_size(samples);
-    assay_shoc_summary summary;
+    assay_reals trials = { 0 };
 
-    source->seconds = assay_new(count, sizeof *source->seconds);
-    for (size_t i = 0; i < count; i++)
-        source->seconds[i] = json_number_value(json_array_get(samples, i));
-    summary = assay_shoc_summarize(source->seconds, count);
-    source->median_s = summary.of[ASSAY_SHOC_MEDIAN];
-    if (assay_record_is(source->result, "status", "passed") && summary.of[ASSAY_SHOC_MIN] > 0)
-        source->count = count;
-}
+    if (!(from->median_s > 0))
+        return trials;
+    ASSAY_EACH_VALUE (seconds, from->result->detail->seconds) {
+        double trial = latency ? scale * (seconds + extra_s) : scale / (seconds + extra_s);
 
-/* A sample of t seconds gives scale * t if it is a latency, and else scale / t. Frees the texts. */
-static void give(const struct source *source, assay_shoc_figure figure, double scale, bool latency,
-                 double more_s)
-{
-    bool sound = true;
-
-    figure.trials = assay_new(source->count, sizeof *figure.trials);
-    for (size_t i = 0; i < source->count; i++) {
-        double seconds = source->seconds[i] + more_s;
-
-        figure.trials[i] = latency ? scale * seconds : scale / seconds;
-        sound = sound && isfinite(figure.trials[i]) && figure.trials[i] > 0;
+        if (!(isfinite(trial) && trial > 0))
+            return (assay_reals){ 0 };
+        ASSAY_APPEND(from->arena, trials, trial);
     }
-    figure.count = sound ? source->count : 0;
-    source->take(source->context, source->result, &figure);
-    free(figure.trials);
-    free(figure.name);
-    free(figure.atts);
-    free(figure.unit);
+    return trials;
 }
 
-static void write_param(FILE *out, const json_t *value)
+static const char *param_text(const assay_value *param)
 {
-    char *text = assay_prose_param(value);
-
-    if (json_is_integer(value))
-        fprintf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    else
-        fputs(value ? text : "?", out);
-    free(text);
+    if (!param)
+        return "?";
+    return param->kind == ASSAY_VALUE_INTEGER ? assay_value_text(param, 0)
+                                              : assay_describe_param(param);
 }
 
-static void give_own(const struct source *source)
+static assay_shoc_metric own_metric(const source *from)
 {
-    const json_t *result = source->result;
-    bool latency = assay_record_is(result, "better", "lower");
-    double median = assay_json_result_figure(result, "median");
-    assay_shoc_figure figure = { .unit = assay_format("%s", assay_record_text(result, "unit")) };
-    const char *comma = "", *name;
-    json_t *value;
-    size_t size;
-    FILE *atts = open_memstream(&figure.atts, &size);
+    const assay_result *result = from->result;
+    const assay_workload *workload = result->workload;
+    bool latency = workload->better == ASSAY_BETTER_LOWER;
+    double scale = latency ? result->median / from->median_s : result->median * from->median_s;
+    assay_string atts = { 0 };
 
-    json_object_foreach (source->params, name, value) {
-        fprintf(atts, "%s%s=", comma, name);
-        write_param(atts, value);
-        comma = ",";
-    }
+    ASSAY_EACH (param, workload->params)
+        assay_string_join(&atts, ",", "%s=%s", param->name, param_text(param));
     /* The ranks' links share a row, as their devices do. */
-    if (json_object_get(result, "peer") && !json_object_get(result, "rank"))
-        fprintf(atts, "%speer=%s", comma, assay_record_text(result, "peer"));
-    fclose(atts);
-    figure.name = assay_format("%s/%s", assay_record_text(result, "benchmark"),
-                               assay_record_text(result, "case"));
-    give(source, figure, latency ? median / source->median_s : median * source->median_s, latency,
-         0);
+    if (*result->peer && result->rank < 0)
+        assay_string_join(&atts, ",", "peer=%s", result->peer);
+    return (assay_shoc_metric){ assay_internf("%s/%s", workload->benchmark, workload->case_name),
+                                assay_string_finish(&atts), workload->unit,
+                                trials_of(from, scale, latency, 0) };
 }
 
-static void write_atts(FILE *out, const char *pattern, const json_t *params)
+static void expand_atts(assay_string *atts, const char *pattern, const assay_values *params)
 {
-    for (; *pattern; pattern++) {
-        char name[32];
+    for (const char *brace; (brace = strchr(pattern, '{')); pattern = strchr(brace, '}') + 1) {
+        const char *name = assay_internf("%.*s", (int)strcspn(brace + 1, ":}"), brace + 1);
 
-        if (*pattern != '{') {
-            fputc(*pattern, out);
-            continue;
-        }
-        assay_print_to(name, sizeof name, "%.*s", (int)strcspn(pattern + 1, ":}"), pattern + 1);
-        if (pattern[1 + strlen(name)] == ':')
-            fprintf(out, "% 7.10gkB", assay_record_number(params, name) / 1024);
+        assay_string_add(atts, "%.*s", (int)(brace - pattern), pattern);
+        if (brace[1 + strlen(name)] == ':')
+            assay_string_add(atts, "% 7.10gkB", assay_values_number(params, name) / 1024);
         else
-            write_param(out, json_object_get(params, name));
-        pattern += strcspn(pattern, "}");
+            assay_string_add(atts, "%s", param_text(assay_values_find(params, name)));
+    }
+    assay_string_add(atts, "%s", pattern);
+}
+
+/* Returns NAME=VALUE with the result's own value, for a setting of that form. */
+static const char *own_setting(const source *from, const char *setting)
+{
+    const char *name = assay_internf("%.*s", (int)strcspn(setting, "="), setting);
+
+    return assay_internf("%s=%s", name, assay_values_text(from->params, name));
+}
+
+static bool has_setting(const source *from, const char *setting)
+{
+    return !setting || assay_equal(own_setting(from, setting), setting);
+}
+
+/* What SHOC asks of memory: a position and an index for each pair, and a force for each atom. */
+static double md_bytes(const assay_workload *workload)
+{
+    double atoms = assay_values_number(&workload->params, "atoms");
+    double pairs = atoms * assay_values_number(&workload->params, "neighbors");
+    double vector = assay_equal(workload->case_name, "fp32") ? 12 : 24;
+
+    return pairs > 0 ? vector * (pairs + 1 + atoms) + 4 * pairs : 0;
+}
+
+/* Returns SHOC's count of the work in one execution. */
+static double work_of(const assay_result *result, assay_shoc_work formula)
+{
+    double work = (double)assay_count_or_zero(result->detail->work);
+
+    switch (formula) {
+    case ASSAY_SHOC_BFS_BYTES: /* two words for each vertex that is reached, and two for each edge
+                                */
+        return 8 * assay_values_number(&result->detail->answer, "reached") + 4 + 8 * work;
+    case ASSAY_SHOC_MD_BYTES:
+        return md_bytes(result->workload);
+    case ASSAY_SHOC_SCAN_BYTES: /* the input alone */
+        return work / 2;
+    case ASSAY_SHOC_SORT_BYTES: /* a key and a value for each item */
+        return 8 * work;
+    case ASSAY_SHOC_STENCIL_FLOPS: /* for each cell that is updated */
+        return 11 * work;
+    default:
+        return work;
     }
 }
 
-/* Says where the row does not mean what its name does in SHOC. */
-static void mark_other_work(FILE *out, const assay_shoc_program *program,
-                            const struct source *source)
+static assay_shoc_metric shoc_metric(const source *from, const assay_shoc_program *program,
+                                     const assay_shoc_row *row, const assay_shoc_row *base)
 {
-    const char *option = program->option;
-    char name[32];
+    const assay_result *result = from->result;
+    double work = work_of(result, base->work);
+    double per_second = assay_equal(base->unit, "ms") ? 1e3 : assay_equal(base->unit, "sec");
+    double scale = per_second > 0 ? per_second : *base->unit == 'G' ? work / 1e9 : work;
+    double copies_s = row->copies ? result->detail->transfer_seconds : 0;
+    assay_string atts = { 0 };
 
-    if (program->sizeless && (assay_record_is(source->result, "cache", "fits") ||
-                              assay_record_is(source->result, "cache", "partly")))
-        fputs(",cached", out);
-    if (!option)
-        return;
-    assay_print_to(name, sizeof name, "%.*s", (int)strcspn(option, "="), option);
-    if (!assay_record_is(source->params, name, option + strlen(name) + 1))
-        fprintf(out, ",%s=%s", name, assay_record_text(source->params, name));
+    expand_atts(&atts, base->atts, from->params);
+    /* These say where the row does not mean what its name does in SHOC. */
+    if (program->sizeless &&
+        (result->cache == ASSAY_CACHE_FITS || result->cache == ASSAY_CACHE_PARTLY))
+        assay_string_add(&atts, ",cached");
+    if (!has_setting(from, program->option))
+        assay_string_add(&atts, ",%s", own_setting(from, program->option));
+    return (assay_shoc_metric){ row == base ? base->name : assay_internf("%s_PCIe", base->name),
+                                assay_string_finish(&atts), base->unit,
+                                trials_of(from, scale, per_second > 0, copies_s) };
 }
 
 /* The other back ends copy within the host, or from memory that is not pinned. */
-static bool has_copies(const struct source *source)
+static bool has_copies(const source *from)
 {
-    return (assay_record_is(source->device, "backend", "cuda") ||
-            assay_record_is(source->device, "backend", "opencl")) &&
-           (!source->count || assay_record_number(source->result, "transfer_seconds") > 0);
+    return (assay_equal(from->backend, "cuda") || assay_equal(from->backend, "opencl")) &&
+           (!(from->median_s > 0) || from->result->detail->transfer_seconds > 0);
 }
 
-static void give_shocs(const struct source *source, const assay_shoc_program *program,
-                       const assay_shoc_row *row, const assay_shoc_row *base)
-{
-    const json_t *result = source->result;
-    double work = base->work ? base->work(result) : assay_record_number(result, "work");
-    double per_second = strcmp(base->unit, "ms") == 0 ? 1e3 : strcmp(base->unit, "sec") == 0;
-    double scale = *base->unit == 'G' ? work / 1e9 : work;
-    assay_shoc_figure figure = { .name =
-                                     assay_format("%s%s", base->name, row == base ? "" : "_PCIe"),
-                                 .unit = assay_format("%s", base->unit) };
-    size_t size;
-    FILE *atts = open_memstream(&figure.atts, &size);
-
-    write_atts(atts, base->atts, source->params);
-    mark_other_work(atts, program, source);
-    fclose(atts);
-    give(source, figure, per_second > 0 ? per_second : scale, per_second > 0,
-         row->copies ? assay_record_number(result, "transfer_seconds") : 0);
-}
-
-static bool has_param(const struct source *source, const char *setting)
-{
-    char name[32];
-
-    assay_print_to(name, sizeof name, "%.*s", (int)strcspn(setting, "="), setting);
-    return assay_record_is(source->params, name, setting + strlen(name) + 1);
-}
-
-static bool is_row_of(const struct source *source, const assay_shoc_program *program,
+static bool is_row_of(const source *from, const assay_shoc_program *program,
                       const assay_shoc_row *row)
 {
-    bool total = json_object_get(source->params, "scaling") != NULL;
+    const assay_workload *workload = from->result->workload;
 
-    return row->name && (program->cooperative || row->total == total) &&
-           (!row->only || has_param(source, row->only)) &&
-           (!program->opencl_only || assay_record_is(source->device, "backend", "opencl")) &&
-           assay_shoc_stands_for(row, assay_record_text(source->result, "benchmark"),
-                                 assay_record_text(source->result, "case"));
+    return row->name && assay_shoc_stands_for(row, workload->benchmark, workload->case_name) &&
+           (program->cooperative ||
+            row->total == (assay_values_find(from->params, "scaling") != NULL)) &&
+           has_setting(from, row->only) &&
+           (!program->opencl_only || assay_equal(from->backend, "opencl"));
 }
 
-void assay_shoc_figures(const json_t *result, const json_t *device, assay_shoc_taker *take,
-                        void *context)
+assay_shoc_metrics assay_shoc_metrics_of(assay_arena *arena, const assay_result *result,
+                                         const assay_device *device)
 {
-    struct source source = { result, device, json_object_get(result, "params"), .take = take,
-                             .context = context };
-    bool known = false;
+    source from = { arena, result, &result->workload->params, device->backend,
+                    assay_result_seconds(result) };
+    assay_shoc_metrics metrics = { 0 };
+    bool covered = false;
 
-    read_samples(&source);
     for (const assay_shoc_program *program = assay_shoc_programs; program->name; program++) {
         ASSAY_SHOC_ROWS (row, program) {
             const assay_shoc_row *base = assay_shoc_base(program, row);
 
-            if (is_row_of(&source, program, base) && (!row->copies || has_copies(&source))) {
-                give_shocs(&source, program, row, base);
-                known = known || !row->copies;
+            if (is_row_of(&from, program, base) && (!row->copies || has_copies(&from))) {
+                ASSAY_APPEND(arena, metrics, shoc_metric(&from, program, row, base));
+                covered = covered || !row->copies;
             }
         }
     }
-    if (!known)
-        give_own(&source);
-    free(source.seconds);
+    if (!covered)
+        ASSAY_APPEND(arena, metrics, own_metric(&from));
+    return metrics;
 }

@@ -1,24 +1,21 @@
-/* A result's samples as SHOC would give them: under its names, in its units. */
+/* A result's samples as SHOC would report them: under its names, and in its units. */
 #ifndef ASSAY_OUTPUT_SHOC_METRICS_H
 #define ASSAY_OUTPUT_SHOC_METRICS_H
 
-#include <jansson.h>
-#include <stdbool.h>
-#include <stddef.h>
+#include "results/record.h"
 
 typedef struct {
-    char *name, *atts, *unit;
-    double *trials;
-    size_t count; /* 0 unless the result passed */
-} assay_shoc_figure;
+    const char *name, *atts, *unit; /* interned, or literals */
+    assay_reals trials;             /* empty unless the result passed */
+} assay_shoc_metric;
 
-typedef void assay_shoc_taker(void *context, const json_t *result, const assay_shoc_figure *figure);
+typedef ASSAY_LIST(assay_shoc_metric) assay_shoc_metrics;
 
-/* Gives each of the result's figures; and one under its own name, unless SHOC's say as much. */
-void assay_shoc_figures(const json_t *result, const json_t *device, assay_shoc_taker *take,
-                        void *context);
+/* Returns SHOC's metrics of a result, and one under its own name unless those say as much. */
+assay_shoc_metrics assay_shoc_metrics_of(assay_arena *arena, const assay_result *result,
+                                         const assay_device *device);
 
-/* In the order of the table's columns. */
+/* SHOC's statistics, in the order of its table's columns. */
 enum {
     ASSAY_SHOC_MEDIAN,
     ASSAY_SHOC_MEAN,
@@ -33,7 +30,7 @@ typedef struct {
     double quartiles[2]; /* the first and the third */
 } assay_shoc_summary;
 
-/* All NaN if there are no values. */
+/* Returns SHOC's statistics of the values, which are all NaN if there are none. */
 assay_shoc_summary assay_shoc_summarize(const double *values, size_t count);
 
 #endif

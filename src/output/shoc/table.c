@@ -1,107 +1,41 @@
-/* SHOC's table: one for each device of a run or, under MPI, one for each back end over all ranks.
- */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
+/* The format shoc: a table for each device of a run or, under MPI, for each back end. */
 #include "common/text.h"
 #include "common/util.h"
-#include "output/legacy_view.h"
+#include "output/format.h"
 #include "output/shoc/metrics.h"
-#include "results/json.h"
+#include "output/text/columns.h"
 
-/* All that is kept of a rank's samples. */
+/* The records that make one table, in their order: each device once, and the results. */
 typedef struct {
-    double rank;
+    const char *id; /* of the device or, under MPI, the back end */
+    assay_records records;
+} table_source;
+
+typedef ASSAY_MAP(table_source) table_sources;
+
+/* All that is kept of one rank's trials. */
+typedef struct {
+    int rank;
     double of[ASSAY_SHOC_STATISTICS];
 } rank_summary;
 
 typedef struct {
-    char *name, *atts, *unit; /* as printed */
-    size_t place;             /* in the order of arrival */
-    size_t count;             /* of trials or of ranks */
-    double *trials;
-    rank_summary *ranks;
+    const char *name, *atts, *unit; /* as printed */
+    size_t sequence;                /* in the order of arrival */
+    assay_reals trials;             /* without MPI */
+    ASSAY_LIST(rank_summary) ranks; /* under MPI */
     bool of_every_rank, has_gaps;
 } row;
 
 typedef struct {
-    char *id; /* of the device or, under MPI, the back end */
-    FILE *remarks;
-    char *remark_text;
-    size_t remark_size;
-    row *rows;
-    size_t count;
-    json_t *places; /* under MPI: of the rows, by name and atts */
+    FILE *out;
+    assay_arena arena;
+    size_t ranks; /* 0 without MPI */
+    ASSAY_MAP(row) rows;
 } table;
 
-struct shoc {
-    double ranks; /* 0 without MPI */
-    table **tables;
-    size_t count;
-    table *present;
-};
-
-static void begin_run(assay_page *page)
-{
-    struct shoc *shoc = page->state;
-    double ranks = assay_record_number(page->run, "ranks");
-
-    *shoc = (struct shoc){ .ranks = ranks > 1 ? ranks : 0 };
-}
-
-static table *table_of(struct shoc *shoc, const json_t *device)
-{
-    const char *id = assay_record_text(device, shoc->ranks > 0 ? "backend" : "device");
-    table *made;
-
-    for (size_t i = 0; i < shoc->count; i++) {
-        if (strcmp(shoc->tables[i]->id, id) == 0)
-            return shoc->tables[i];
-    }
-    made = assay_new(1, sizeof *made);
-    *made = (table){ .id = assay_format("%s", id),
-                     .rows = assay_new(1, sizeof(row)),
-                     .places = json_object() };
-    made->remarks = open_memstream(&made->remark_text, &made->remark_size);
-    shoc->tables = assay_resize(shoc->tables, shoc->count + 1, sizeof(table *));
-    return shoc->tables[shoc->count++] = made;
-}
-
-/* Takes the text. */
-static void write_line(FILE *out, char *text)
-{
-    char *safe = assay_text_printable(text);
-
-    fprintf(out, "%s\n", safe);
-    free(safe);
-    free(text);
-}
-
-static void add_device(assay_page *page, const json_t *device)
-{
-    struct shoc *shoc = page->state;
-    const char *id = assay_record_text(device, "device");
-    double sharers = assay_record_number(device, "shared_by");
-    FILE *out;
-
-    /* A launcher's only rank gets the table of many, as in SHOC. */
-    if (!shoc->count && json_object_get(device, "rank"))
-        shoc->ranks = fmax(shoc->ranks, 1);
-    out = table_of(shoc, device)->remarks;
-    write_line(out,
-               assay_format("Chose device: name='%s' index=%.0f", assay_record_text(device, "name"),
-                            assay_record_number(device, "index")));
-    if (*assay_record_text(device, "warning"))
-        write_line(out, assay_format("Warning: %s: %s", id, assay_record_text(device, "warning")));
-    if (sharers > 1)
-        write_line(out,
-                   assay_format("Warning: %s: %.0f ranks share it, so their rates are not its own",
-                                id, sharers));
-}
-
 /* Scripts split a row at blanks, so a cell is one word; leading blanks make numbers sort. */
-static char *cell(const char *text)
+static const char *cell(const char *text)
 {
     char *safe = assay_text_printable(text[strspn(text, " ")] ? text : "none");
     char *to = safe + strspn(safe, " ");
@@ -111,126 +45,127 @@ static char *cell(const char *text)
             *to++ = *from;
     }
     *to = '\0';
-    return safe;
+    text = assay_intern(safe);
+    free(safe);
+    return text;
 }
 
-static row *new_row(table *t, const assay_shoc_figure *figure)
+/* Under MPI the ranks share a row. Without it, each metric has its own. */
+static row *row_for(table *t, const assay_shoc_metric *metric)
 {
-    t->rows = assay_resize(t->rows, t->count + 1, sizeof *t->rows);
-    t->rows[t->count] =
-        (row){ cell(figure->name), cell(figure->atts), cell(figure->unit), .place = t->count };
-    return &t->rows[t->count++];
+    const char *own = t->ranks ? "" : assay_internf("%zu", t->rows.count);
+    row *r = ASSAY_MAP_ENSURE(&t->arena, t->rows, metric->name, metric->atts, own);
+
+    if (!r->name)
+        *r = (row){ cell(metric->name), cell(metric->atts), cell(metric->unit),
+                    .sequence = t->rows.count };
+    return r;
 }
 
-static void add_rank(table *t, const json_t *result, const assay_shoc_figure *figure)
+static void add_rank(table *t, row *r, const assay_result *result, const assay_reals *trials)
 {
-    char *id = assay_format("%s\t%s", figure->name, figure->atts);
-    const json_t *place = json_object_get(t->places, id);
-    row *r = place ? &t->rows[json_integer_value(place)] : new_row(t, figure);
+    rank_summary summary = { .rank = (int)assay_count_or_zero(result->rank) };
 
-    if (!place)
-        json_object_set_new(t->places, id, json_integer((json_int_t)r->place));
-    free(id);
-    r->of_every_rank = !json_object_get(json_object_get(result, "params"), "ranks") &&
-                       !json_object_get(result, "peer");
-    r->has_gaps |= !figure->count;
-    if (!figure->count)
+    r->of_every_rank = !assay_values_find(&result->workload->params, "ranks") && !*result->peer;
+    r->has_gaps |= !trials->count;
+    if (!trials->count)
         return;
-    r->ranks = assay_grow(r->ranks, r->count, sizeof *r->ranks);
-    r->ranks[r->count].rank = assay_record_number(result, "rank");
-    memcpy(r->ranks[r->count++].of, assay_shoc_summarize(figure->trials, figure->count).of,
-           sizeof r->ranks->of);
+    memcpy(summary.of, assay_shoc_summarize(trials->items, trials->count).of, sizeof summary.of);
+    ASSAY_APPEND(&t->arena, r->ranks, summary);
 }
 
-static void add_figure(void *context, const json_t *result, const assay_shoc_figure *figure)
+static void add_result(table *t, const assay_result *result, const assay_device *device)
 {
-    struct shoc *shoc = context;
+    assay_arena scratch = { 0 };
+    assay_shoc_metrics metrics =
+        assay_shoc_metrics_of(t->ranks ? &scratch : &t->arena, result, device);
 
-    if (shoc->ranks > 0) {
-        add_rank(shoc->present, result, figure);
-    } else {
-        row *r = new_row(shoc->present, figure);
-
-        r->count = figure->count;
-        r->trials = memcpy(assay_new(r->count, sizeof *r->trials), figure->trials,
-                           r->count * sizeof *r->trials);
+    if (result->status != ASSAY_STATUS_PASSED)
+        assay_unwrapped_line(t->out, 0, "%s: %s/%s on %s: %s: %s",
+                             result->status == ASSAY_STATUS_UNSUPPORTED ? "Skipped" : "Failed",
+                             result->workload->benchmark, result->workload->case_name,
+                             result->device, assay_enum_word(assay_status_words, result->status),
+                             result->reason);
+    ASSAY_EACH (metric, metrics) {
+        if (t->ranks)
+            add_rank(t, row_for(t, metric), result, &metric->trials);
+        else
+            row_for(t, metric)->trials = metric->trials;
     }
+    assay_arena_free(&scratch);
 }
 
-static void add_result(assay_page *page, const json_t *result, const json_t *device)
+static void write_device(FILE *out, const assay_device *device)
 {
-    struct shoc *shoc = page->state;
-    bool unsupported = assay_record_is(result, "status", "unsupported");
-
-    shoc->present = table_of(shoc, device);
-    if (!assay_record_is(result, "status", "passed"))
-        write_line(
-            shoc->present->remarks,
-            assay_format("%s: %s/%s on %s: %s: %s", unsupported ? "Skipped" : "Failed",
-                         assay_record_text(result, "benchmark"), assay_record_text(result, "case"),
-                         assay_record_text(result, "device"), assay_record_text(result, "status"),
-                         assay_record_text(result, "reason")));
-    assay_shoc_figures(result, device, add_figure, shoc);
+    assay_unwrapped_line(out, 0, "Chose device: name='%s' index=%d", device->name,
+                         (int)assay_count_or_zero(device->index));
+    if (*device->warning)
+        assay_unwrapped_line(out, 0, "Warning: %s: %s", device->id, device->warning);
+    if (device->shared_by > 1)
+        assay_unwrapped_line(out, 0,
+                             "Warning: %s: %d ranks share it, so their rates are not its own",
+                             device->id, device->shared_by);
 }
 
 /* Under MPI a name is followed by a parenthesis, which sorts before all else that names hold. */
 static int by_name(const void *left, const void *right)
 {
-    const row *a = left, *b = right;
+    const row *a = *(row *const *)left, *b = *(row *const *)right;
     int order = strcmp(a->name, b->name);
 
     if (!order)
         order = strcmp(a->atts, b->atts);
-    return order ? order : (a->place > b->place) - (a->place < b->place);
+    return order ? order : (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static void write_summary(FILE *out, const row *r, const double *values)
+static void write_summary(FILE *out, const row *r, assay_shoc_summary summary)
 {
-    assay_shoc_summary summary = assay_shoc_summarize(values, r->count);
-
     fprintf(out, "\t%s\t%s\t", r->atts, r->unit);
     for (int i = 0; i < ASSAY_SHOC_STATISTICS; i++) {
-        if (r->count)
+        if (r->trials.count || r->ranks.count)
             fprintf(out, "%g\t", summary.of[i]);
         else
             fputs("N/A\t", out);
     }
 }
 
-static void write_serial(FILE *out, const table *t)
+static void write_serial(const table *t)
 {
-    size_t trials = 0;
+    size_t max_trials = 0;
 
-    for (size_t i = 0; i < t->count; i++)
-        trials = assay_max(trials, t->rows[i].count);
-    for (size_t k = 0; k < trials; k++)
-        fprintf(out, "trial%zu\t", k);
-    fputc('\n', out);
-    for (const row *r = t->rows; r < t->rows + t->count; r++) {
-        fputs(r->name, out);
-        write_summary(out, r, r->trials);
-        for (size_t k = 0; k < r->count; k++)
-            fprintf(out, "%g\t", r->trials[k]);
-        fputc('\n', out);
+    ASSAY_EACH_VALUE (r, t->rows)
+        max_trials = assay_max(max_trials, r->trials.count);
+    for (size_t i = 0; i < max_trials; i++)
+        fprintf(t->out, "trial%zu\t", i);
+    fputc('\n', t->out);
+    ASSAY_EACH_VALUE (r, t->rows) {
+        fputs(r->name, t->out);
+        write_summary(t->out, r, assay_shoc_summarize(r->trials.items, r->trials.count));
+        ASSAY_EACH_VALUE (trial, r->trials)
+            fprintf(t->out, "%g\t", trial);
+        fputc('\n', t->out);
     }
     fputs("\nNote: a row of N/A failed, or the device cannot do it; the reason\n"
           "is given above. A row named with a slash is not one of SHOC's.\n"
           "The work of some rows differs from SHOC's: see shoc.md in the manual.\n",
-          out);
+          t->out);
 }
 
-/* One statistic of each rank, to free(). */
-static double *across_ranks(const row *r, int statistic)
+/* Summarizes one statistic of each rank. */
+static assay_shoc_summary across_ranks(const row *r, int statistic)
 {
-    double *values = assay_new(r->count, sizeof *values);
+    double *values = assay_new(r->ranks.count, sizeof *values);
+    assay_shoc_summary summary;
 
-    for (size_t i = 0; i < r->count; i++)
-        values[i] = r->ranks[i].of[statistic];
-    return values;
+    for (size_t i = 0; i < r->ranks.count; i++)
+        values[i] = r->ranks.items[i].of[statistic];
+    summary = assay_shoc_summarize(values, r->ranks.count);
+    free(values);
+    return summary;
 }
 
-/* Rows that share a name: each statistic of them all, then the next. */
-static void write_namesakes(FILE *out, const row *first, const row *end, double ranks)
+/* Writes rows that share a name: one statistic of them all, then the next. */
+static void write_rows_of_name(const table *t, size_t first, size_t end)
 {
     static const struct {
         const char *name;
@@ -240,132 +175,144 @@ static void write_namesakes(FILE *out, const row *first, const row *end, double 
                    { "median", ASSAY_SHOC_MEDIAN },
                    { "min", ASSAY_SHOC_MIN },
                    { "stddev", ASSAY_SHOC_STDDEV } };
-    size_t count = 0;
+    size_t ranks = 0;
 
-    /* Unlike devices have unlike sizes, so a rank need only be in one of the rows. */
-    for (const row *r = first; r < end; r++)
-        count += r->count;
+    /* Different models have different sizes, so a rank need only be in one of the rows. */
+    for (size_t at = first; at < end; at++)
+        ranks += t->rows.items[at]->ranks.count;
     for (size_t i = 0; i < ASSAY_COUNT_OF(sorted); i++) {
-        for (const row *r = first; r < end; r++) {
-            double *values = across_ranks(r, sorted[i].statistic);
-            bool gaps = r->has_gaps || (r->of_every_rank && (double)count < ranks);
+        for (size_t at = first; at < end; at++) {
+            const row *r = t->rows.items[at];
+            bool gaps = r->has_gaps || (r->of_every_rank && ranks < t->ranks);
 
-            fprintf(out, "%s(%s)%s", r->name, sorted[i].name, gaps ? "(*)" : "");
-            write_summary(out, r, values);
-            fputc('\n', out);
-            free(values);
+            fprintf(t->out, "%s(%s)%s", r->name, sorted[i].name, gaps ? "(*)" : "");
+            write_summary(t->out, r, across_ranks(r, sorted[i].statistic));
+            fputc('\n', t->out);
         }
     }
 }
 
-/* Those that lie more than `near` interquartile ranges outside the quartiles, but not `far`. */
-static void write_outliers(FILE *out, const table *t, const char *kind, double near, double far)
+/* Names ranks that lie more than `near` interquartile ranges outside the quartiles, but not `far`.
+ */
+static void write_outliers(const table *t, const char *kind, double near, double far)
 {
     bool any = false;
 
-    fprintf(out, "\n%s outliers (>%.1f IQR from 1st/3rd quartile):\n", kind, near);
-    for (const row *r = t->rows; r < t->rows + t->count; r++) {
-        double *means = across_ranks(r, ASSAY_SHOC_MEAN);
-        assay_shoc_summary summary = assay_shoc_summarize(means, r->count);
-        double low = summary.quartiles[0], high = summary.quartiles[1], range = high - low;
+    fprintf(t->out, "\n%s outliers (>%.1f IQR from 1st/3rd quartile):\n", kind, near);
+    ASSAY_EACH_VALUE (r, t->rows) {
+        assay_shoc_summary means = across_ranks(r, ASSAY_SHOC_MEAN);
+        double low = means.quartiles[0], high = means.quartiles[1], range = high - low;
 
-        for (size_t i = 0; i < r->count; i++) {
-            double beyond = fmax(low - means[i], means[i] - high);
+        ASSAY_EACH (rank, r->ranks) {
+            double mean = rank->of[ASSAY_SHOC_MEAN], beyond = fmax(low - mean, mean - high);
 
             if (beyond <= near * range || (far > 0 && beyond > far * range))
                 continue;
-            fprintf(out,
-                    "%s(mean) %s Processor %.0f had a mean value of %g %s, which is %s IQR*%g.\n",
-                    r->name, r->atts, r->ranks[i].rank, means[i], r->unit,
-                    means[i] < low ? "less than Q1 -" : "more than Q3 +", near);
+            fprintf(t->out,
+                    "%s(mean) %s Processor %d had a mean value of %g %s, which is %s IQR*%g.\n",
+                    r->name, r->atts, rank->rank, mean, r->unit,
+                    mean < low ? "less than Q1 -" : "more than Q3 +", near);
             any = true;
         }
-        free(means);
     }
     if (!any)
-        fputs("None.\n", out);
+        fputs("None.\n", t->out);
 }
 
-static void write_parallel(FILE *out, const table *t, double ranks)
+static void write_parallel(const table *t)
 {
-    fputc('\n', out);
-    for (size_t first = 0, end = 0; first < t->count; first = end) {
-        while (end < t->count && strcmp(t->rows[end].name, t->rows[first].name) == 0)
+    row *const *rows = t->rows.items;
+
+    fputc('\n', t->out);
+    for (size_t first = 0, end = 0; first < t->rows.count; first = end) {
+        while (end < t->rows.count && assay_equal(rows[end]->name, rows[first]->name))
             end++;
-        write_namesakes(out, t->rows + first, t->rows + end, ranks);
+        write_rows_of_name(t, first, end);
     }
     /* Scripts find the table's end by these words. */
     fputs("\nNote: results marked with (*) had missing values such as\n"
           "might occur with a mixture of architectural capabilities.\n"
           "\nDetecting outliers based on per-process mean values.\n",
-          out);
-    write_outliers(out, t, "Mild", 1.5, 3);
-    write_outliers(out, t, "Extreme", 3, 0);
+          t->out);
+    write_outliers(t, "Mild", 1.5, 3);
+    write_outliers(t, "Extreme", 3, 0);
 }
 
-static void write_table(FILE *out, const struct shoc *shoc, table *t)
+/* Returns 0 without MPI. A launcher's only rank gets the table of many, as in SHOC. */
+static size_t count_ranks(const assay_db_run *run)
 {
-    fflush(t->remarks);
-    fputs(t->remark_text, out);
-    if (shoc->count > 1)
-        write_line(out, assay_format("Table of %s", t->id));
-    if (t->count)
-        qsort(t->rows, t->count, sizeof *t->rows, by_name);
-    fputs("test\tatts\tunits\tmedian\tmean\tstddev\tmin\tmax\t", out);
-    if (shoc->ranks > 0)
-        write_parallel(out, t, shoc->ranks);
+    if (run->head->ranks > 1)
+        return (size_t)run->head->ranks;
+    return run->device_records.count && assay_as_device(run->device_records.items[0])->rank >= 0;
+}
+
+static void write_table(const assay_printer *printer, const table_source *source, bool titled)
+{
+    table t = { printer->out, .ranks = count_ranks(printer->run) };
+
+    ASSAY_EACH_VALUE (record, source->records) {
+        const assay_result *result = assay_as_result(record);
+
+        if (result)
+            add_result(&t, result, ASSAY_MAP_FIND(printer->run->devices, result->device)->device);
+        else
+            write_device(t.out, assay_as_device(record));
+    }
+    if (titled)
+        assay_unwrapped_line(t.out, 0, "Table of %s", source->id);
+    ASSAY_SORT(t.rows, by_name);
+    fputs("test\tatts\tunits\tmedian\tmean\tstddev\tmin\tmax\t", t.out);
+    if (t.ranks)
+        write_parallel(&t);
     else
-        write_serial(out, t);
+        write_serial(&t);
+    assay_arena_free(&t.arena);
 }
 
-static void free_table(table *t)
+static void add_record(assay_printer *printer, const assay_record *record,
+                       const assay_device_run *entry)
 {
-    for (size_t i = 0; i < t->count; i++) {
-        free(t->rows[i].name);
-        free(t->rows[i].atts);
-        free(t->rows[i].unit);
-        free(t->rows[i].trials);
-        free(t->rows[i].ranks);
-    }
-    fclose(t->remarks);
-    free(t->remark_text);
-    free(t->rows);
-    free(t->id);
-    json_decref(t->places);
-    free(t);
+    table_sources *sources = printer->state;
+    table_source *source;
+    const char *id;
+
+    if (record->kind != ASSAY_RECORD_DEVICE && record->kind != ASSAY_RECORD_RESULT)
+        return;
+    id = count_ranks(printer->run) ? entry->device->backend : entry->device->id;
+    source = ASSAY_MAP_ENSURE(&printer->arena, *sources, id);
+    source->id = id;
+    /* A device whose record is lost comes before its first result. */
+    if (record == &entry->device->base ||
+        (!entry->described && record == &entry->results.items[0]->base))
+        ASSAY_APPEND(&printer->arena, source->records, &entry->device->base);
+    if (record->kind == ASSAY_RECORD_RESULT)
+        ASSAY_APPEND(&printer->arena, source->records, record);
 }
 
-static void end_run(assay_page *page, const json_t *end)
+static void end_run(assay_printer *printer)
 {
-    struct shoc *shoc = page->state;
-    const json_t *problems = json_object_get(end, "problems");
+    table_sources *sources = printer->state;
+    const assay_end *end = printer->run->end;
 
-    if (page->runs > 1)
-        fputc('\n', page->out);
+    if (printer->runs > 1)
+        fputc('\n', printer->out);
     if (!end)
-        fputs("Failed: the run was interrupted\n", page->out);
-    for (size_t i = 0; i < json_array_size(problems); i++) {
-        const char *text = json_string_value(json_array_get(problems, i));
-
-        write_line(page->out, assay_format("Failed: %s", text ? text : ""));
-    }
-    if (!shoc->count)
-        fputs("No results.\n", page->out);
-    for (size_t i = 0; i < shoc->count; i++) {
+        fputs("Failed: the run was interrupted\n", printer->out);
+    for (size_t i = 0; end && i < end->problems.count; i++)
+        assay_unwrapped_line(printer->out, 0, "Failed: %s", end->problems.items[i]);
+    if (!sources->count)
+        fputs("No results.\n", printer->out);
+    for (size_t i = 0; i < sources->count; i++) {
         if (i)
-            fputc('\n', page->out);
-        write_table(page->out, shoc, shoc->tables[i]);
-        free_table(shoc->tables[i]);
+            fputc('\n', printer->out);
+        write_table(printer, sources->items[i], sources->count > 1);
     }
-    free(shoc->tables);
+    *sources = (table_sources){ 0 };
 }
 
-const assay_view assay_view_shoc = {
-    .state_size = sizeof(struct shoc),
-    .begin_run = begin_run,
-    .device = add_device,
-    .result = add_result,
+const assay_formatter assay_shoc_formatter = {
+    .parts = ASSAY_WITH_DETAILS,
+    .state_size = sizeof(table_sources),
+    .record = add_record,
     .end_run = end_run,
 };
-
-ASSAY_LEGACY_FORMATTER(shoc, NULL)

@@ -82,38 +82,40 @@ void assay_cell_until(assay_cells *cells, size_t column, const char *colour, con
     write_cell(cells, true, column, colour, text);
 }
 
-ASSAY_PRINTF(1, 0) static char *format_printable(const char *format, va_list args)
+void assay_hanging_line(FILE *out, size_t margin, const char *label, const char *text)
 {
-    char *text = assay_vformat(format, args), *printable = assay_text_printable(text);
+    char *shown_label = assay_text_printable(label), *shown = assay_text_printable(text);
 
-    free(text);
-    return printable;
+    if (*shown) {
+        fprintf(out, "%-*s ", (int)margin - 1, shown_label);
+        assay_text_wrap(out, assay_max(strlen(shown_label) + 1, margin), margin, shown);
+    }
+    free(shown_label);
+    free(shown);
 }
 
 void assay_labelled_line(FILE *out, const char *label, const char *format, ...)
-{
-    char *margin = assay_text_printable(label), *text;
-    va_list args;
-
-    va_start(args, format);
-    text = format_printable(format, args);
-    va_end(args);
-    if (*text) {
-        fprintf(out, "%-*s ", ASSAY_MARGIN - 1, margin);
-        assay_text_wrap(out, assay_max(strlen(margin) + 1, ASSAY_MARGIN), ASSAY_MARGIN, text);
-    }
-    free(margin);
-    free(text);
-}
-
-void assay_indented_line(FILE *out, const char *format, ...)
 {
     va_list args;
     char *text;
 
     va_start(args, format);
-    text = format_printable(format, args);
+    text = assay_vformat(format, args);
     va_end(args);
-    fprintf(out, "%*s%s\n", ASSAY_MARGIN, "", text);
+    assay_hanging_line(out, ASSAY_MARGIN, label, text);
+    free(text);
+}
+
+void assay_unwrapped_line(FILE *out, size_t margin, const char *format, ...)
+{
+    va_list args;
+    char *text, *shown;
+
+    va_start(args, format);
+    text = assay_vformat(format, args);
+    va_end(args);
+    shown = assay_text_printable(text);
+    fprintf(out, "%*s%s\n", (int)margin, "", shown);
+    free(shown);
     free(text);
 }

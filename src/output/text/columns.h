@@ -1,4 +1,7 @@
-/* Lines of a table whose columns have fixed places, so that rows can be written as they come. */
+/*
+ * The layout of text on a terminal: cells at fixed places, so that a table's rows can be written as
+ * they come, and lines with a label in the margin. All but assay_cells_paint make text printable.
+ */
 #ifndef ASSAY_OUTPUT_TEXT_COLUMNS_H
 #define ASSAY_OUTPUT_TEXT_COLUMNS_H
 
@@ -9,7 +12,7 @@
 
 #define ASSAY_MARGIN 9 /* columns for a line's label: the width of the table's first column */
 
-/* Select Graphic Rendition codes. NULL is the terminal's own colour. */
+/* Colours are Select Graphic Rendition codes. NULL is the terminal's own colour. */
 #define ASSAY_BOLD "1"
 #define ASSAY_FAINT "2"
 #define ASSAY_RED "1;31"
@@ -37,10 +40,14 @@ void assay_cells_end_line(assay_cells *cells);
 /* Writes text that is printable already, wherever the cursor is. */
 void assay_cells_paint(const assay_cells *cells, const char *colour, const char *text);
 
-/* Writes a label in the margin, and beside it the text, printable and wrapped. Nothing for "". */
+/* Writes a label in a margin of so many columns, and beside it the text, wrapped. Nothing for "".
+ */
+void assay_hanging_line(FILE *out, size_t margin, const char *label, const char *text);
+
+/* Writes a hanging line in the table's own margin. */
 void assay_labelled_line(FILE *out, const char *label, const char *format, ...) ASSAY_PRINTF(3, 4);
 
-/* Writes printable text after an empty margin, unwrapped, so that a search finds all of it. */
-void assay_indented_line(FILE *out, const char *format, ...) ASSAY_PRINTF(2, 3);
+/* Writes text after an empty margin, and never wraps it, so that a search finds all of it. */
+void assay_unwrapped_line(FILE *out, size_t margin, const char *format, ...) ASSAY_PRINTF(3, 4);
 
 #endif

@@ -1,20 +1,14 @@
-/* The view for people. Rows are written as they come, so the columns have fixed places. */
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
+/* The format table, which is for people. Results are written as they come. */
+#include "output/text/table.h"
 
-#include "common/text.h"
 #include "common/util.h"
-#include "output/legacy_view.h"
 #include "output/report/report.h"
-#include "output/text/burn.h"
-#include "output/text/columns.h"
-#include "output/text/details.h"
+#include "output/text/burn_lines.h"
+#include "output/text/doctor.h"
+#include "output/text/record_lines.h"
 #include "output/text/table_ranks.h"
 #include "output/text/unsupported.h"
-#include "results/fields.h"
-#include "results/json.h"
-#include "results/results.h"
+#include "results/describe.h"
 
 const assay_column assay_table_columns[] = {
     { "device", "the device that ran the row, as back end and index; the header above the table "
@@ -51,7 +45,7 @@ const assay_column assay_table_columns[] = {
 
 /* Where cells start or, if they are set to the right, end. */
 enum {
-    NAME_START = ASSAY_PROSE_INDENT,
+    NAME_START = ASSAY_MARGIN,
     SIZE_END = 38,
     MEDIAN_END = 46,
     UNIT_START = 47,
@@ -65,342 +59,330 @@ enum {
 #define MAX_BURNING 16 /* ranks whose every round is shown */
 #define SHORT_TEXT 60  /* a reason up to this long is repeated rather than referred to */
 
+/* In the order of the closing line. The last stands for any other status. */
 static const struct {
-    const char *name;
-    const char *shown;
-    const char *colour;
-    bool failed;
+    assay_status status;
+    const char *counted, *shown, *colour;
 } statuses[] = {
-    { "passed", "passed", ASSAY_GREEN, false },
-    { "wrong", "WRONG", ASSAY_RED, true },
-    { "error", "ERROR", ASSAY_RED, true },
-    { "timeout", "TIMEOUT", ASSAY_RED, true },
-    { "unsupported", "unsupported", ASSAY_FAINT, false },
-    { "of unknown status", "UNKNOWN", ASSAY_RED, true }, /* any other */
+    { ASSAY_STATUS_PASSED, "passed", "passed", ASSAY_GREEN },
+    { ASSAY_STATUS_WRONG, "wrong", "WRONG", ASSAY_RED },
+    { ASSAY_STATUS_ERROR, "error", "ERROR", ASSAY_RED },
+    { ASSAY_STATUS_TIMEOUT, "timeout", "TIMEOUT", ASSAY_RED },
+    { ASSAY_STATUS_UNSUPPORTED, "unsupported", "unsupported", ASSAY_FAINT },
+    { 0, "of unknown status", "UNKNOWN", ASSAY_RED },
 };
 
-/* Of the present run. */
+/* All but `doctor_runs` is of the present run. */
 typedef struct {
+    size_t doctor_runs; /* whose steps have been listed */
+    assay_arena arena;
     assay_cells cells;
-    assay_rank_table *fleet; /* with several ranks, it writes the devices and the rows */
-    bool findings;           /* the run is an analysis, whose report writes all */
-    size_t counts[ASSAY_COUNT_OF(statuses)];
-    size_t slow;
-    json_t *notices;             /* texts for the end */
-    json_t *burns;               /* `burn` records, likewise */
-    json_t *skipped;             /* unsupported rows, likewise */
-    json_t *labels;              /* a device's ID: its label */
-    json_t *holders;             /* BACKEND:INDEX: how many devices have it */
-    const json_t *device;        /* of the last row */
-    size_t streak;               /* rows in a row of that device; 0 while headings are due */
-    char *reason, *cause, *note; /* of the last row */
-} table;
+    assay_rank_table *ranks; /* with several ranks, it writes the devices and the results */
+    size_t counts[ASSAY_COUNT_OF(statuses)], slow;
+    assay_unsupported_notes unsupported;
+    ASSAY_MAP(const char *) labels; /* by the device's ID */
+    assay_tally indices;            /* how many devices have each BACKEND:INDEX */
+    const assay_device_run *device; /* of the last result */
+    size_t streak;                  /* that device's results in a row; 0 while headings are due */
+    const char *reason, *cause, *note; /* of the last result */
+} table_state;
 
-static assay_cells *cells_of(const assay_page *page)
+static bool lists_steps(const assay_printer *printer)
 {
-    return &((table *)page->state)->cells;
+    return printer->lists_steps && printer->run->head->analysis == ASSAY_ANALYSIS_DOCTOR;
 }
 
-static void begin_run(assay_page *page)
+static void begin_run(assay_printer *printer)
 {
-    table *t = page->state;
+    table_state *table = printer->state;
+    const assay_run *head = printer->run->head;
 
-    if (*assay_record_text(page->run, "analysis")) {
-        *t = (table){ .findings = true };
-        return;
+    *table = (table_state){ table->doctor_runs, .cells = assay_cells_start(printer->out),
+                            .reason = "", .cause = "", .note = "" };
+    if (lists_steps(printer)) {
+        table->doctor_runs++;
+        fputs(printer->runs > 1 ? "\n" : "", printer->out);
+        assay_write_run_header(printer->out, printer->run);
+        fputc('\n', printer->out);
     }
-    *t = (table){ assay_cells_start(page->out), .labels = json_object(), .holders = json_object(),
-                  .notices = json_array(),      .burns = json_array(),   .skipped = json_object() };
-    if (assay_record_number(page->run, "ranks") > 1)
-        t->fleet = assay_rank_table_new(page, &t->cells);
-    page->summarizes = t->fleet != NULL;
-    if (page->quiet)
+    if (head->analysis)
         return;
-    if (page->runs > 1)
-        fputc('\n', page->out);
-    assay_prose_run(page->out, page->run);
-}
-
-/* Every host has a cuda:0, and so has every rank of a batch job: the second is cuda:0#2. */
-static char *make_label(table *t, const json_t *device)
-{
-    const char *backend = assay_record_text(device, "backend");
-    const json_t *index = json_object_get(device, "index");
-    char *plain = json_is_number(index) ? assay_format("%s:%g", backend, json_number_value(index))
-                                        : assay_format("%s", *backend ? backend : "?");
-    json_int_t holders = json_integer_value(json_object_get(t->holders, plain)) + 1;
-    char *label = holders > 1 ? assay_format("%s#%" JSON_INTEGER_FORMAT, plain, holders)
-                              : assay_format("%s", plain);
-
-    json_object_set_new(t->holders, plain, json_integer(holders));
-    free(plain);
-    return label;
-}
-
-static void write_device(assay_page *page, const json_t *device)
-{
-    table *t = page->state;
-    char *label;
-
-    if (t->fleet || t->findings)
-        return;
-    label = make_label(t, device);
-    assay_record_set_text(t->labels, assay_record_text(device, "device"), label);
-    assay_cells_fit(&t->cells, label);
-    if (!page->quiet) {
-        fputc('\n', page->out);
-        assay_prose_device(page->out, label, device, page->run);
-        t->streak = 0;
+    if (head->ranks > 1) {
+        table->ranks = assay_rank_table_new(&table->arena, printer, &table->cells);
+        printer->streams = true;
     }
-    free(label);
+    if (!printer->quiet) {
+        fputs(printer->runs - table->doctor_runs > 1 ? "\n" : "", printer->out);
+        assay_write_run_header(printer->out, printer->run);
+    }
 }
 
-static void write_headings(assay_page *page)
+/*
+ * Returns the device's label, and writes its header the first time. Every host has a cuda:0, and so
+ * has every rank of a batch job: the second is cuda:0#2.
+ */
+static const char *enter_device(assay_printer *printer, const assay_device_run *entry)
 {
-    assay_cells_end_line(cells_of(page));
-    assay_cell_from(cells_of(page), 0, ASSAY_BOLD, "device");
-    assay_cell_from(cells_of(page), NAME_START, ASSAY_BOLD, "benchmark");
-    assay_cell_until(cells_of(page), SIZE_END, ASSAY_BOLD, "size");
-    assay_cell_until(cells_of(page), MEDIAN_END, ASSAY_BOLD, "median");
-    assay_cell_until(cells_of(page), INTERVAL_END, ASSAY_BOLD, "interval");
-    assay_cell_until(cells_of(page), SHARE_END, ASSAY_BOLD, "of limit");
-    assay_cell_from(cells_of(page), CHECK_START, ASSAY_BOLD, "check");
-    assay_cell_from(cells_of(page), VERDICT_START, ASSAY_BOLD, "verdict");
-    assay_cell_until(cells_of(page), ENERGY_END, ASSAY_BOLD, "energy");
-    assay_cells_end_line(cells_of(page));
+    table_state *table = printer->state;
+    const assay_device *device = entry->device;
+    const char **label = ASSAY_MAP_ENSURE(&table->arena, table->labels, device->id);
+    size_t number;
+
+    if (*label)
+        return *label;
+    *label = *device->backend ? device->backend : "?";
+    if (device->index >= 0)
+        *label = assay_internf("%s:%d", device->backend, device->index);
+    number = assay_tally_add(&table->arena, &table->indices, *label);
+    if (number > 1)
+        *label = assay_internf("%s#%zu", *label, number);
+    assay_cells_fit(&table->cells, *label);
+    if (!printer->quiet) {
+        fputc('\n', printer->out);
+        assay_write_device_header(printer->out, *label, entry);
+        table->streak = 0;
+    }
+    return *label;
 }
 
-static void figure_cells(assay_page *page, const json_t *result)
+static void write_headings(assay_cells *cells)
 {
-    double median = assay_json_result_figure(result, "median"),
-           share = assay_json_result_share(result);
-    assay_label percent = { "-" };
-
-    if (!isnan(share))
-        assay_print_to(percent.text, sizeof percent.text, "%.1f%%", 100 * share);
-    assay_cell_until(cells_of(page), MEDIAN_END, ASSAY_BOLD, assay_prose_figure(median).text);
-    if (!isnan(median))
-        assay_cell_from(cells_of(page), UNIT_START, NULL, assay_record_text(result, "unit"));
-    assay_cell_until(cells_of(page), INTERVAL_END, NULL, assay_json_result_interval(result).text);
-    assay_cell_until(cells_of(page), SHARE_END, NULL, percent.text);
+    assay_cells_end_line(cells);
+    assay_cell_from(cells, 0, ASSAY_BOLD, "device");
+    assay_cell_from(cells, NAME_START, ASSAY_BOLD, "benchmark");
+    assay_cell_until(cells, SIZE_END, ASSAY_BOLD, "size");
+    assay_cell_until(cells, MEDIAN_END, ASSAY_BOLD, "median");
+    assay_cell_until(cells, INTERVAL_END, ASSAY_BOLD, "interval");
+    assay_cell_until(cells, SHARE_END, ASSAY_BOLD, "of limit");
+    assay_cell_from(cells, CHECK_START, ASSAY_BOLD, "check");
+    assay_cell_from(cells, VERDICT_START, ASSAY_BOLD, "verdict");
+    assay_cell_until(cells, ENERGY_END, ASSAY_BOLD, "energy");
+    assay_cells_end_line(cells);
 }
 
-static void verdict_cells(assay_cells *cells, const json_t *result)
+static void write_verdict(assay_cells *cells, const assay_result *result)
 {
-    if (assay_row_is_slow(result)) {
+    if (assay_result_is_slow(result)) {
         assay_cell_from(cells, VERDICT_START, ASSAY_YELLOW, "SLOW");
-    } else if (*assay_prose_cache(result)) {
-        assay_cell_from(cells, VERDICT_START, NULL, assay_prose_cache(result));
+    } else if (*assay_describe_cache(result)) {
+        assay_cell_from(cells, VERDICT_START, NULL, assay_describe_cache(result));
         return;
     } else {
         assay_cell_from(cells, VERDICT_START,
-                        assay_record_is(result, "verdict", "ok") ? ASSAY_GREEN : ASSAY_FAINT,
-                        assay_record_text(result, "verdict"));
+                        result->verdict == ASSAY_SPEED_OK ? ASSAY_GREEN : ASSAY_FAINT,
+                        assay_enum_word(assay_speed_words, result->verdict));
     }
-    assay_cell_until(cells, ENERGY_END, NULL, assay_prose_energy(result).text);
+    assay_cell_until(cells, ENERGY_END, NULL, assay_describe_energy(result).text);
 }
 
-static void write_row(assay_page *page, const json_t *result, size_t status)
+static size_t status_index(const assay_result *result)
 {
-    const table *t = page->state;
-    char *name = assay_prose_case(result);
-    char *size = assay_prose_size(json_object_get(result, "params"));
+    size_t index = 0;
 
-    assay_cell_from(cells_of(page), 0, NULL,
-                    assay_record_text(t->labels, assay_record_text(result, "device")));
-    assay_cell_from(cells_of(page), NAME_START, NULL, name);
-    assay_cell_until(cells_of(page), SIZE_END, NULL, size);
-    figure_cells(page, result);
-    assay_cell_from(cells_of(page), CHECK_START, statuses[status].colour, statuses[status].shown);
-    if (assay_record_is(result, "status", "passed"))
-        verdict_cells(cells_of(page), result);
-    assay_cells_end_line(cells_of(page));
-    free(size);
-    free(name);
+    while (statuses[index].status && statuses[index].status != result->status)
+        index++;
+    return index;
 }
 
-static void write_remark(FILE *out, const char *text, char **previous)
+static void write_row(assay_cells *cells, const char *label, const assay_result *result)
 {
-    bool repeated = *previous && strlen(text) > SHORT_TEXT && strcmp(text, *previous) == 0;
+    const assay_workload *workload = result->workload;
+    size_t status = status_index(result);
 
-    assay_prose_line(out, "", repeated ? "as above" : text);
-    free(*previous);
-    *previous = assay_format("%s", text);
+    assay_cell_from(cells, 0, NULL, label);
+    assay_cell_from(cells, NAME_START, NULL, workload->name);
+    assay_cell_until(cells, SIZE_END, NULL, assay_describe_size(&workload->params));
+    assay_cell_until(cells, MEDIAN_END, ASSAY_BOLD, assay_describe_figure(result->median).text);
+    if (!isnan(result->median))
+        assay_cell_from(cells, UNIT_START, NULL, workload->unit);
+    assay_cell_until(cells, INTERVAL_END, NULL, assay_describe_interval(result).text);
+    assay_cell_until(cells, SHARE_END, NULL, assay_describe_share(assay_result_share(result)).text);
+    assay_cell_from(cells, CHECK_START, statuses[status].colour, statuses[status].shown);
+    if (result->status == ASSAY_STATUS_PASSED)
+        write_verdict(cells, result);
+    assay_cells_end_line(cells);
 }
 
-static void write_result(assay_page *page, const json_t *result, const json_t *device)
+static void write_remark(FILE *out, const char *text, const char **previous)
 {
-    table *t = page->state;
-    size_t status = 0;
+    bool repeated = strlen(text) > SHORT_TEXT && assay_equal(text, *previous);
 
-    if (t->findings)
+    assay_labelled_line(out, "", "%s", repeated ? "as above" : text);
+    *previous = text;
+}
+
+/* Writes a result of a run of one rank. */
+static void write_result(assay_printer *printer, const assay_result *result,
+                         const assay_device_run *device)
+{
+    table_state *table = printer->state;
+    const char *label = enter_device(printer, device);
+    FILE *out = printer->out;
+
+    if (printer->quiet && !assay_status_is_failure(result->status) && !assay_result_is_slow(result))
         return;
-    while (status + 1 < ASSAY_COUNT_OF(statuses) &&
-           !assay_record_is(result, "status", statuses[status].name))
-        status++;
-    t->counts[status]++;
-    t->slow += assay_row_is_slow(result);
-    if (t->fleet) {
-        assay_rank_table_result(t->fleet, result, device, statuses[status].shown,
-                                statuses[status].failed);
-        return;
-    }
-    if (page->quiet && !statuses[status].failed && !assay_row_is_slow(result))
-        return;
-    if (assay_is_skipped(page, result)) {
-        assay_skipped_add(
-            t->skipped, assay_record_text(t->labels, assay_record_text(result, "device")), result);
+    if (assay_unsupported_is_noted(printer, result)) {
+        assay_unsupported_add(&table->arena, &table->unsupported, label, result);
         return;
     }
-    /* A blank line parts devices that take turns, but not rows that are interleaved. */
-    if (!page->quiet && t->streak == 0)
-        write_headings(page);
-    else if (!page->quiet && device != t->device && t->streak > 2)
-        assay_cells_end_line(cells_of(page));
-    t->streak = device == t->device ? t->streak + 1 : 1;
-    t->device = device;
+    /* A blank line parts devices that take turns, but not results that are interleaved. */
+    if (!printer->quiet && table->streak == 0)
+        write_headings(&table->cells);
+    else if (!printer->quiet && device != table->device && table->streak > 2)
+        assay_cells_end_line(&table->cells);
+    table->streak = device == table->device ? table->streak + 1 : 1;
+    table->device = device;
 
-    write_row(page, result, status);
-    if (page->quiet) /* there is no header to look the label up in */
-        assay_prose_line(page->out, "", assay_record_text(device, "device"));
-    write_remark(page->out, assay_record_text(result, "reason"), &t->reason);
-    write_remark(page->out, assay_record_text(result, "cause"), &t->cause);
-    write_remark(page->out, assay_record_text(result, "note"), &t->note);
-    assay_prose_team(page->out, result);
-    assay_prose_host(page->out, result);
-    if (page->verbose)
-        assay_prose_details(page->out, result);
+    write_row(&table->cells, label, result);
+    if (printer->quiet) /* there is no header to look the label up in */
+        assay_labelled_line(out, "", "%s", result->device);
+    write_remark(out, result->reason, &table->reason);
+    write_remark(out, result->cause, &table->cause);
+    write_remark(out, result->note, &table->note);
+    assay_write_partners(out, result);
+    assay_write_host_time(out, result);
+    if (printer->verbose)
+        assay_write_result_details(out, result);
 }
 
-static void write_count(const assay_page *page, const char *colour, size_t count, const char *what,
-                        size_t *written)
+/* Whether to show of a burn only what needs attention: in a large job, or under -q. */
+static bool is_brief(const assay_printer *printer)
 {
-    char text[64];
-
-    if (count == 0)
-        return;
-    assay_print_to(text, sizeof text, "%zu %s", count, what);
-    fputs((*written)++ ? ", " : "", page->out);
-    assay_cells_paint(cells_of(page), colour, text);
-}
-
-/* Of a large job, or under -q, only what needs attention. */
-static bool is_brief(const assay_page *page)
-{
-    return page->quiet || (assay_record_number(page->run, "ranks") > MAX_BURNING && !page->verbose);
-}
-
-static void end_run(assay_page *page, const json_t *end)
-{
-    table *t = page->state;
-    const json_t *problems = json_object_get(end, "problems"), *burn, *notice;
-    size_t problem_count = json_array_size(problems), written = 0;
-    double status = assay_record_number(end, "exit");
-
-    if (t->findings) {
-        assay_report_findings_as_text(&page->printer);
-        return;
-    }
-    if (t->fleet) {
-        assay_rank_table_end(t->fleet);
-    } else if (!page->quiet) {
-        assay_report_backends_as_text(&page->printer);
-        assay_cells_end_line(cells_of(page));
-        assay_skipped_write(page->out, t->skipped);
-    }
-    ASSAY_JSON_EACH (burn, t->burns)
-        if (!is_brief(page) || assay_burn_needs_attention(burn))
-            assay_burn_write_summary(page->out, burn);
-    ASSAY_JSON_EACH (notice, t->notices)
-        assay_prose_line(page->out, "NOTICE", json_string_value(notice));
-    for (size_t i = 0; i < problem_count; i++) {
-        char *text = assay_prose_param(json_array_get(problems, i));
-
-        assay_prose_line(page->out, "PROBLEM", text);
-        free(text);
-    }
-    for (size_t i = 0; i < ASSAY_COUNT_OF(statuses); i++) {
-        write_count(page, statuses[i].colour, t->counts[i], statuses[i].name, &written);
-        write_count(page, ASSAY_YELLOW, i ? 0 : t->slow, "of them slow", &written);
-    }
-    if (written++ == 0)
-        fputs("no results", page->out);
-    write_count(page, ASSAY_RED, problem_count, problem_count == 1 ? "problem" : "problems",
-                &written);
-    if (!end)
-        assay_cells_paint(cells_of(page), ASSAY_RED, "; the run was interrupted");
-    else if (status > 128)
-        fprintf(page->out, "; the run was interrupted by signal %g", status - 128);
-    else if (status != 0)
-        fprintf(page->out, "; exit status %g", status);
-    assay_cells_end_line(cells_of(page));
-
-    json_decref(t->labels);
-    json_decref(t->holders);
-    json_decref(t->notices);
-    json_decref(t->burns);
-    json_decref(t->skipped);
-    t->notices = t->burns = NULL;
-    free(t->reason);
-    free(t->cause);
-    free(t->note);
-    t->fleet = NULL;
-}
-
-static void notice_growth(table *t, const json_t *health)
-{
-    char *growth = assay_prose_growth(health);
-
-    if (*growth)
-        json_array_append_new(
-            t->notices,
-            json_sprintf("%s, during the run: %s", assay_record_text(health, "device"), growth));
-    free(growth);
+    return printer->quiet || (printer->run->head->ranks > MAX_BURNING && !printer->verbose);
 }
 
 /* Rank 0's rounds show that a large job is alive. */
-static void write_round(assay_page *page, const json_t *round)
+static void write_round(assay_printer *printer, const assay_round *round)
 {
-    table *t = page->state;
-    const char *device = assay_record_text(round, "device");
-    const char *label = assay_record_text(t->labels, device);
+    table_state *table = printer->state;
+    const char **label = ASSAY_MAP_FIND(table->labels, round->device);
 
-    if (assay_record_is(round, "status", "passed") && is_brief(page) &&
-        (page->quiet || assay_record_number(round, "rank") > 0))
+    if (round->status == ASSAY_STATUS_PASSED && is_brief(printer) &&
+        (printer->quiet || round->rank > 0))
         return;
-    if (t->streak && !page->quiet)
-        fputc('\n', page->out);
-    assay_burn_write_round(page->out, *label && !page->quiet ? label : device, round);
-    t->streak = 0;
+    if (table->streak && !printer->quiet)
+        fputc('\n', printer->out);
+    assay_write_round(printer->out, label && !printer->quiet ? *label : round->device, round);
+    table->streak = 0;
 }
 
-static void pass_on(assay_page *page, const json_t *record)
+static void add_result(assay_printer *printer, const assay_result *result,
+                       const assay_device_run *device)
 {
-    table *t = page->state;
+    table_state *table = printer->state;
+    size_t status = status_index(result);
 
-    /* Ranks that share a device each have a record of it, which the page gives only once. */
-    if (t->fleet && assay_record_is(record, "record", "device"))
-        assay_rank_table_device(t->fleet, record);
-    if (!page->run || !assay_record_is(page->run, "run", assay_record_text(record, "run")))
-        return;
-    if (t->findings)
-        return;
-    if (assay_record_is(record, "record", "health"))
-        notice_growth(t, record);
-    else if (assay_record_is(record, "record", "round"))
-        write_round(page, record);
-    else if (assay_record_is(record, "record", "burn"))
-        json_array_append(t->burns, (json_t *)record);
+    table->counts[status]++;
+    table->slow += assay_result_is_slow(result);
+    if (table->ranks)
+        assay_rank_table_result(table->ranks, result, device->device, statuses[status].shown);
+    else
+        write_result(printer, result, device);
 }
 
-const assay_view assay_view_table = {
+static void add_record(assay_printer *printer, const assay_record *record,
+                       const assay_device_run *device)
+{
+    table_state *table = printer->state;
+
+    if (!printer->run)
+        return;
+    if (lists_steps(printer))
+        assay_steps_print(record, printer->quiet);
+    if (printer->run->head->analysis)
+        return;
+    if (record->kind == ASSAY_RECORD_DEVICE && table->ranks)
+        assay_rank_table_device(table->ranks, assay_as_device(record));
+    else if (record->kind == ASSAY_RECORD_DEVICE)
+        enter_device(printer, device);
+    else if (record->kind == ASSAY_RECORD_RESULT)
+        add_result(printer, assay_as_result(record), device);
+    else if (record->kind == ASSAY_RECORD_ROUND)
+        write_round(printer, assay_as_round(record));
+}
+
+static void write_burns_and_problems(const assay_printer *printer)
+{
+    const assay_db_run *run = printer->run;
+
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_burn *burn = assay_as_burn(record);
+
+        if (burn && !(is_brief(printer) && assay_burn_is_clean(burn)))
+            assay_write_burn(printer->out, burn);
+    }
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_health *health = assay_as_health(record);
+
+        if (health && *assay_describe_growth(health))
+            assay_labelled_line(printer->out, "NOTICE", "%s, during the run: %s", health->device,
+                                assay_describe_growth(health));
+    }
+    for (size_t i = 0; run->end && i < run->end->problems.count; i++)
+        assay_labelled_line(printer->out, "PROBLEM", "%s", run->end->problems.items[i]);
+}
+
+/* Writes nothing for a count of 0. `separator` goes before it, and is a comma afterwards. */
+static void write_count(const assay_cells *cells, const char **separator, const char *colour,
+                        size_t count, const char *what)
+{
+    if (count == 0)
+        return;
+    fputs(*separator, cells->out);
+    assay_cells_paint(cells, colour, assay_internf("%zu %s", count, what));
+    *separator = ", ";
+}
+
+static void write_closing_line(table_state *table, const assay_end *end)
+{
+    assay_cells *cells = &table->cells;
+    size_t problems = end ? end->problems.count : 0;
+    const char *separator = "";
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(statuses); i++) {
+        write_count(cells, &separator, statuses[i].colour, table->counts[i], statuses[i].counted);
+        if (statuses[i].status == ASSAY_STATUS_PASSED)
+            write_count(cells, &separator, ASSAY_YELLOW, table->slow, "of them slow");
+    }
+    if (!*separator)
+        fputs("no results", cells->out);
+    separator = ", ";
+    write_count(cells, &separator, ASSAY_RED, problems, problems == 1 ? "problem" : "problems");
+    if (!end)
+        assay_cells_paint(cells, ASSAY_RED, "; the run was interrupted");
+    else if (end->exit_status > 128)
+        fprintf(cells->out, "; the run was interrupted by signal %d", end->exit_status - 128);
+    else if (end->exit_status > 0)
+        fprintf(cells->out, "; exit status %d", end->exit_status);
+    assay_cells_end_line(cells);
+}
+
+static void end_run(assay_printer *printer)
+{
+    table_state *table = printer->state;
+
+    if (printer->run->head->analysis) {
+        if (!lists_steps(printer))
+            assay_report_findings_as_text(printer);
+        return;
+    }
+    if (table->ranks) {
+        assay_rank_table_end(table->ranks);
+    } else if (!printer->quiet) {
+        assay_report_backends_as_text(printer);
+        assay_cells_end_line(&table->cells);
+        assay_unsupported_write(printer->out, &table->unsupported);
+    }
+    write_burns_and_problems(printer);
+    write_closing_line(table, printer->run->end);
+    assay_arena_free(&table->arena);
+}
+
+const assay_formatter assay_table_formatter = {
     .extension = ".txt",
-    .state_size = sizeof(table),
-    .record = pass_on,
+    .parts = ASSAY_WITH_DETAILS,
+    .state_size = sizeof(table_state),
     .begin_run = begin_run,
-    .device = write_device,
-    .result = write_result,
+    .record = add_record,
     .end_run = end_run,
 };
-
-ASSAY_LEGACY_FORMATTER(table, ".txt")

@@ -1,166 +1,141 @@
 #include "output/text/table_ranks.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
+#include "analysis/rank_stats.h"
 #include "common/util.h"
 #include "health/attribution.h"
-#include "output/text/details.h"
-#include "output/text/rank_stats.h"
+#include "output/text/record_lines.h"
 #include "output/text/unsupported.h"
-#include "results/fields.h"
-#include "results/json.h"
+#include "results/describe.h"
 
+/* Where cells start or, if they are set to the right, end. */
 enum {
-    NAME_START = ASSAY_PROSE_INDENT,
+    NAME_START = ASSAY_MARGIN,
     SIZE_END = 40,
     COUNT_END = 48,
     FIGURE_WIDTH = 9, /* of min, median, max and total */
     UNIT_START = COUNT_END + 4 * FIGURE_WIDTH + 1,
-    SHARE_END = 100,
-    MAX_SINGLES = 8 /* failed rows of one line that are written out, and slow ones */
+    SHARE_END = 100
 };
 
-/* The rows of one case, with one set of parameters, on one model through one back end. */
+enum {
+    MAX_SINGLES = 8, /* failed results of one line that are written out, and slow ones */
+    MAX_SLOW_LINKS = 20,
+    MAX_LISTED = 4 /* hosts and drivers in a model's header */
+};
+
+/* One model of device, through one back end. */
 typedef struct {
-    json_t *first; /* one that passed if any did, else one that did not fail if there is one */
-    const json_t *model;
-    assay_rank_stats spread;
-    size_t rows, failures, slow;
+    const char *label, *name;
+    size_t ranks, sharing_ranks;
+    bool takes_turns; /* some ranks have the very same device or cores */
+    assay_tally hosts, drivers;
+} device_model;
+
+/* The results of one case, with one set of parameters, on one model. */
+typedef struct {
+    assay_arena arena; /* freed when the line has been written */
+    const device_model *model;
+    /* One that passed if any did, else one that did not fail if there is one; NULL once written. */
+    const assay_result *example;
+    assay_rank_rates rates;
+    size_t results, failures, slow;
+    size_t sequence; /* in which the lines were opened */
     bool shared;
-} line;
+} summary_line;
 
 struct assay_rank_table {
-    const assay_page *page;
+    assay_arena *arena;
+    const assay_printer *printer;
     assay_cells *cells;
-    /* By back end and name: { label, backend, name, ranks, shared, crowded, hosts, drivers }. */
-    json_t *models;
-    json_t *seats;    /* each device, or each set of a CPU's cores, that has a rank */
-    json_t *names;    /* of devices, each kept once for the entries that point to it */
-    json_t *culprits; /* the tally of failed rows */
-    json_t *laggards; /* and of slow ones */
-    json_t *skipped;
-    line *lines; /* that are still open */
-    size_t count;
-    bool headed;
+    ASSAY_MAP(device_model) models;
+    assay_tally models_by_backend;
+    ASSAY_MAP(bool) occupied; /* each device, or each set of a CPU's cores, that has a rank */
+    ASSAY_MAP(summary_line) lines;
+    size_t lines_opened;
+    assay_failures failed, slow;
+    assay_unsupported_notes unsupported;
+    bool has_heading;
 };
 
-assay_rank_table *assay_rank_table_new(const assay_page *page, assay_cells *cells)
+assay_rank_table *assay_rank_table_new(assay_arena *arena, const assay_printer *printer,
+                                       assay_cells *cells)
 {
-    assay_rank_table *fleet = assay_new(1, sizeof *fleet);
+    assay_rank_table table = { .arena = arena, .printer = printer, .cells = cells };
 
-    *fleet = (assay_rank_table){ page,
-                                 cells,
-                                 json_object(),
-                                 json_object(),
-                                 json_object(),
-                                 .culprits = json_object(),
-                                 .laggards = json_object(),
-                                 .skipped = json_object() };
-    return fleet;
+    return assay_arena_copy(arena, &table, sizeof table);
 }
 
 /* The first model of a back end is labelled with that, and the second as cuda#2. */
-static json_t *model_of(assay_rank_table *fleet, const json_t *device)
+static device_model *model_of(assay_rank_table *table, const assay_device *device)
 {
-    const char *backend = assay_record_text(device, "backend"), *unused;
-    char *key = assay_format("%s\n%s", backend, assay_record_text(device, "name")), *label;
-    json_t *model = json_object_get(fleet->models, key), *other;
-    size_t number = 1;
+    device_model *model =
+        ASSAY_MAP_ENSURE(table->arena, table->models, device->backend, device->name);
 
-    if (!model) {
-        json_object_foreach (fleet->models, unused, other)
-            number += assay_record_is(other, "backend", backend);
-        label = number > 1 ? assay_format("%s#%zu", backend, number) : assay_format("%s", backend);
-        model = json_pack("{ss ss ss s{} s{}}", "label", label, "backend", backend, "name",
-                          assay_record_text(device, "name"), "hosts", "drivers");
-        json_object_set_new_nocheck(fleet->models, key, model);
-        assay_cells_fit(fleet->cells, label);
-        free(label);
+    if (!model->label) {
+        size_t number = assay_tally_add(table->arena, &table->models_by_backend, device->backend);
+
+        model->label =
+            number > 1 ? assay_internf("%s#%zu", device->backend, number) : device->backend;
+        model->name = device->name;
+        assay_cells_fit(table->cells, model->label);
     }
-    free(key);
     return model;
 }
 
-void assay_rank_table_device(assay_rank_table *fleet, const json_t *record)
+void assay_rank_table_device(assay_rank_table *table, const assay_device *device)
 {
-    json_t *model = model_of(fleet, record);
-    char *seat = assay_format("%s %s", assay_record_text(record, "device"),
-                              assay_record_text(record, "cores"));
+    device_model *model = model_of(table, device);
+    bool *occupied = ASSAY_MAP_ENSURE(table->arena, table->occupied, device->id, device->cores);
 
-    /* Each of them may well time moments in which it has the hardware to itself. */
-    if (json_object_get(fleet->seats, seat))
-        assay_count_up(model, "crowded");
-    assay_count_up(fleet->seats, seat);
-    free(seat);
-    assay_count_up(model, "ranks");
-    assay_count_up(json_object_get(model, "hosts"), assay_record_text(record, "host"));
-    if (*assay_record_text(record, "driver"))
-        assay_count_up(json_object_get(model, "drivers"), assay_record_text(record, "driver"));
-    if (assay_record_number(record, "shared_by") > 1)
-        assay_count_up(model, "shared");
+    /* Each such rank may well time moments in which it has the hardware to itself. */
+    model->takes_turns |= *occupied;
+    *occupied = true;
+    model->ranks++;
+    model->sharing_ranks += device->shared_by > 1;
+    assay_tally_add(table->arena, &model->hosts, device->host);
+    if (*device->driver)
+        assay_tally_add(table->arena, &model->drivers, device->driver);
 }
 
-/* To free(): the object's first few keys, each with its count if there is a word for that. */
-static char *list_keys(json_t *counts, size_t most, const char *counted)
+/* Lists the first few names, each with its count if `counted` says what that counts. */
+static const char *list_names(const assay_tally *tally, size_t max, const char *counted)
 {
-    char *text = NULL;
-    size_t size = 0, done = 0;
-    FILE *out = open_memstream(&text, &size);
-    const json_t *count;
-    const char *key;
+    assay_string text = { 0 };
 
-    json_object_foreach (counts, key, count) {
-        if (done++ == most) {
-            fprintf(out, " and %zu more", json_object_size(counts) - most);
-            break;
-        }
-        fprintf(out, "%s%s", done > 1 ? ", " : "", key);
+    for (size_t i = 0; i < assay_min(tally->count, max); i++) {
+        const assay_tally_entry *entry = tally->items[i];
+
+        assay_string_join(&text, ", ", "%s", entry->name);
         if (counted)
-            fprintf(out, " (%.0f %s%s)", json_number_value(count), counted,
-                    json_number_value(count) == 1 ? "" : "s");
+            assay_string_add(&text, " (%zu %s%s)", entry->count, counted,
+                             assay_plural(entry->count));
     }
-    fclose(out);
-    return text;
+    if (tally->count > max)
+        assay_string_add(&text, " and %zu more", tally->count - max);
+    return assay_string_finish(&text);
 }
 
-static void write_model(FILE *out, const json_t *model)
+static void write_model(FILE *out, const device_model *model)
 {
-    json_t *drivers = json_object_get(model, "drivers");
-    char *hosts = list_keys(json_object_get(model, "hosts"), 4, NULL);
-    char *versions = list_keys(drivers, 4, json_object_size(drivers) > 1 ? "rank" : NULL);
-    double ranks = assay_record_number(model, "ranks"),
-           shared = assay_record_number(model, "shared");
-    char *text = assay_format("%s: %.0f rank%s on %s%s%s", assay_record_text(model, "name"), ranks,
-                              ranks == 1 ? "" : "s", hosts, *versions ? "; driver " : "", versions);
+    const assay_tally *drivers = &model->drivers;
 
-    assay_prose_line(out, assay_record_text(model, "label"), text);
-    free(text);
-    if (shared > 0) {
-        text = assay_format("* %.0f of them share a device%s", shared,
-                            json_object_get(model, "crowded")
-                                ? " and take turns, so their rates do not add up"
-                                : ", each on cores of its own");
-        assay_prose_line(out, "", text);
-        free(text);
-    }
-    free(versions);
-    free(hosts);
+    assay_labelled_line(out, model->label, "%s: %zu rank%s on %s%s%s", model->name, model->ranks,
+                        assay_plural(model->ranks), list_names(&model->hosts, MAX_LISTED, NULL),
+                        drivers->count ? "; driver " : "",
+                        list_names(drivers, MAX_LISTED, drivers->count > 1 ? "rank" : NULL));
+    if (model->sharing_ranks)
+        assay_labelled_line(out, "", "* %zu of them share a device%s", model->sharing_ranks,
+                            model->takes_turns ? " and take turns, so their rates do not add up"
+                                               : ", each on cores of its own");
 }
 
-static void write_heading(assay_rank_table *fleet)
+static void write_heading(assay_rank_table *table)
 {
     static const char *const figures[] = { "min", "median", "max", "total" };
-    assay_cells *cells = fleet->cells;
-    const json_t *model;
-    const char *unused;
+    assay_cells *cells = table->cells;
 
-    if (fleet->headed || fleet->page->quiet)
-        return;
-    fleet->headed = true;
     assay_cells_end_line(cells);
-    json_object_foreach (fleet->models, unused, model)
+    ASSAY_EACH_VALUE (model, table->models)
         write_model(cells->out, model);
     assay_cells_end_line(cells);
     assay_cell_from(cells, 0, ASSAY_BOLD, "device");
@@ -173,232 +148,215 @@ static void write_heading(assay_rank_table *fleet)
     assay_cells_end_line(cells);
 }
 
-static void start_line(assay_rank_table *fleet, const json_t *model, const json_t *result)
+static void start_line(assay_rank_table *table, const device_model *model,
+                       const assay_workload *workload)
 {
-    char *name = assay_prose_case(result),
-         *size = assay_prose_size(json_object_get(result, "params"));
-
-    write_heading(fleet);
-    assay_cell_from(fleet->cells, 0, NULL, assay_record_text(model, "label"));
-    assay_cell_from(fleet->cells, NAME_START, NULL, name);
-    assay_cell_until(fleet->cells, SIZE_END, NULL, size);
-    free(size);
-    free(name);
+    if (!table->has_heading && !table->printer->quiet)
+        write_heading(table);
+    table->has_heading = true;
+    assay_cell_from(table->cells, 0, NULL, model->label);
+    assay_cell_from(table->cells, NAME_START, NULL, workload->name);
+    assay_cell_until(table->cells, SIZE_END, NULL, assay_describe_size(&workload->params));
 }
 
-static void write_share(assay_cells *cells, double share)
+/* Whether all ranks made this one result together, however few they are. */
+static bool is_of_all_ranks(const assay_result *result)
 {
-    char text[48];
-
-    assay_print_to(text, sizeof text, "%.1f%%", 100 * share);
-    assay_cell_until(cells, SHARE_END, NULL, isfinite(share) ? text : "-");
+    return assay_values_find(&result->workload->params, "ranks") != NULL;
 }
 
-/* Whether all ranks made this one row together. */
-static bool is_joint(const json_t *result)
+/* Writes one result that failed or is slow. */
+static void write_single(assay_rank_table *table, const device_model *model,
+                         const assay_result *result, const char *status)
 {
-    return json_object_get(json_object_get(result, "params"), "ranks") != NULL;
-}
+    assay_cells *cells = table->cells;
+    bool slow = assay_result_is_slow(result);
 
-static void write_single(assay_rank_table *fleet, const line *l, const json_t *result,
-                         const char *status)
-{
-    bool slow = assay_row_is_slow(result);
-    const char *culprit = assay_record_text(result, "culprit");
-    char *who = *culprit || is_joint(result)
-                    ? assay_format("%s", *culprit ? culprit : "all ranks")
-                    : assay_format("%s (rank %.0f)", assay_record_text(result, "device"),
-                                   assay_record_number(result, "rank"));
-
-    start_line(fleet, l->model, result);
-    assay_cell_until(fleet->cells, COUNT_END, slow ? ASSAY_YELLOW : ASSAY_RED, status);
+    start_line(table, model, result->workload);
+    assay_cell_until(cells, COUNT_END, slow ? ASSAY_YELLOW : ASSAY_RED, slow ? "SLOW" : status);
     if (slow) {
-        assay_cell_until(fleet->cells, COUNT_END + 2 * FIGURE_WIDTH, NULL,
-                         assay_prose_figure(assay_json_result_figure(result, "median")).text);
-        assay_cell_from(fleet->cells, UNIT_START, NULL, assay_record_text(result, "unit"));
-        write_share(fleet->cells, assay_json_result_share(result));
+        assay_cell_until(cells, COUNT_END + 2 * FIGURE_WIDTH, NULL,
+                         assay_describe_figure(result->median).text);
+        assay_cell_from(cells, UNIT_START, NULL, result->workload->unit);
+        assay_cell_until(cells, SHARE_END, NULL,
+                         assay_describe_share(assay_result_share(result)).text);
     }
-    assay_cells_end_line(fleet->cells);
-    assay_prose_row(fleet->cells->out, who);
-    assay_prose_team(fleet->cells->out, result);
-    assay_prose_line(fleet->cells->out, "", assay_record_text(result, slow ? "cause" : "reason"));
-    free(who);
+    assay_cells_end_line(cells);
+    if (*result->culprit || is_of_all_ranks(result))
+        assay_unwrapped_line(cells->out, ASSAY_MARGIN, "%s",
+                             *result->culprit ? result->culprit : "all ranks");
+    else
+        assay_unwrapped_line(cells->out, ASSAY_MARGIN, "%s (rank %d)", result->device,
+                             (int)assay_count_or_zero(result->rank));
+    assay_write_partners(cells->out, result);
+    assay_labelled_line(cells->out, "", "%s", slow ? result->cause : result->reason);
 }
 
 /* Latencies have no total, nor have links and ranks that take turns. */
-static void write_figures(assay_cells *cells, const line *l, assay_span span)
+static void write_figures(assay_cells *cells, summary_line *line)
 {
-    double figures[] = { span.least, span.median, span.most, span.sum };
-    double share = assay_json_result_share(l->first) * span.median /
-                   assay_json_result_figure(l->first, "median");
-    char text[48], rows[24] = "";
+    const assay_result *example = line->example;
+    const assay_workload *workload = example->workload;
+    assay_rank_stats stats = assay_rank_rates_sort(&line->rates, workload->better);
+    double figures[] = { stats.min, stats.median, stats.max, stats.sum };
+    double share = assay_result_share(example) * stats.median / example->median;
+    assay_string count = { 0 };
 
-    if (is_joint(l->first))
-        figures[0] = figures[2] =
-            figures[json_is_true(json_object_get(l->first, "total")) ? 1 : 3] = NAN;
-    else if (l->spread.latency || json_object_get(l->first, "peer") ||
-             json_object_get(l->model, "crowded"))
+    if (is_of_all_ranks(example))
+        figures[0] = figures[2] = figures[workload->total ? 1 : 3] = NAN;
+    else if (workload->better == ASSAY_BETTER_LOWER || *example->peer || line->model->takes_turns)
         figures[3] = NAN;
-    if (l->spread.count < l->rows)
-        assay_print_to(rows, sizeof rows, "/%zu", l->rows);
-    assay_print_to(text, sizeof text, "%zu%s%s", l->spread.count, rows, l->shared ? "*" : "");
-    assay_cell_until(cells, COUNT_END, l->failures ? ASSAY_RED : NULL, text);
+    assay_string_add(&count, "%zu", line->rates.count);
+    if (line->rates.count < line->results)
+        assay_string_add(&count, "/%zu", line->results);
+    if (line->shared)
+        assay_string_add(&count, "*");
+    assay_cell_until(cells, COUNT_END, line->failures ? ASSAY_RED : NULL,
+                     assay_string_finish(&count));
     for (size_t i = 0; i < ASSAY_COUNT_OF(figures); i++)
         assay_cell_until(cells, COUNT_END + (i + 1) * FIGURE_WIDTH, NULL,
-                         assay_prose_figure(figures[i]).text);
-    assay_cell_from(cells, UNIT_START, NULL, l->spread.unit);
-    write_share(cells, share);
+                         assay_describe_figure(figures[i]).text);
+    assay_cell_from(cells, UNIT_START, NULL, workload->unit);
+    assay_cell_until(cells, SHARE_END, NULL, assay_describe_share(share).text);
 }
 
-static void write_line(assay_rank_table *fleet, line *l)
+static void write_rate(FILE *out, const char *before, const assay_rank_rate *rate, const char *unit)
 {
-    FILE *out = fleet->cells->out;
+    const char *after = "";
 
-    start_line(fleet, l->model, l->first);
-    if (l->spread.count)
-        write_figures(fleet->cells, l, assay_rank_stats_sort(&l->spread));
+    if (*rate->far.device)
+        after = assay_internf(" to %s", assay_link_end_name(rate->far));
+    else if (rate->shared_by > 1)
+        after = assay_internf(", shared by %d ranks", rate->shared_by);
+    assay_unwrapped_line(out, ASSAY_MARGIN, "%s%s%s: %s %s", before,
+                         assay_link_end_name(rate->near), after,
+                         assay_describe_figure(rate->median).text, unit);
+}
+
+static void write_slow_links(FILE *out, summary_line *line)
+{
+    const assay_workload *workload = line->example->workload;
+    assay_slow_links slow = assay_slow_links_find(&line->arena, &line->rates, workload->better);
+
+    ASSAY_EACH (node, slow.nodes)
+        assay_unwrapped_line(out, ASSAY_MARGIN, "SLOW NODE %s: %zu of its %zu links are slow",
+                             node->name, node->slow_links, node->links);
+    for (size_t i = 0; i < assay_min(slow.links.count, MAX_SLOW_LINKS); i++)
+        write_rate(out, "SLOW LINK ", &slow.links.items[i], workload->unit);
+    if (slow.links.count > MAX_SLOW_LINKS)
+        assay_unwrapped_line(out, ASSAY_MARGIN, "and %zu more slow links",
+                             slow.links.count - MAX_SLOW_LINKS);
+}
+
+static void write_line(assay_rank_table *table, summary_line *line)
+{
+    const assay_result *example = line->example;
+    size_t listed = table->printer->verbose ? line->rates.count : line->rates.count > 0;
+    FILE *out = table->cells->out;
+
+    start_line(table, line->model, example->workload);
+    if (line->rates.count)
+        write_figures(table->cells, line);
     else
-        assay_cell_from(fleet->cells, SIZE_END + 2, ASSAY_FAINT, "unsupported");
-    assay_cells_end_line(fleet->cells);
-    if (is_joint(l->first))
-        assay_prose_team(out, l->first);
-    else
-        assay_rank_stats_write(&l->spread, fleet->page->verbose ? SIZE_MAX : 1, out);
-    assay_rank_stats_name_slow(&l->spread, out);
-    assay_prose_line(out, "", assay_record_text(l->first, l->spread.count ? "note" : "reason"));
-    assay_prose_line(out, "", assay_prose_cache(l->first));
-}
-
-static void count_unwritten(const assay_rank_table *fleet, size_t count, const char *what)
-{
-    char more[64];
-
-    if (count > MAX_SINGLES && !fleet->page->verbose) {
-        assay_print_to(more, sizeof more, "and %zu more such %s; -v shows all", count - MAX_SINGLES,
-                       what);
-        assay_prose_row(fleet->cells->out, more);
+        assay_cell_from(table->cells, SIZE_END + 2, ASSAY_FAINT, "unsupported");
+    assay_cells_end_line(table->cells);
+    if (is_of_all_ranks(example)) {
+        assay_write_partners(out, example);
+    } else {
+        for (size_t i = 0; i < listed; i++)
+            write_rate(out, i ? "" : "slowest: ", &line->rates.items[i], example->workload->unit);
     }
+    write_slow_links(out, line);
+    assay_labelled_line(out, "", "%s", line->rates.count ? example->note : example->reason);
+    assay_labelled_line(out, "", "%s", assay_describe_cache(example));
 }
 
-static void close_line(assay_rank_table *fleet, line *l)
+static void count_unwritten(const assay_rank_table *table, size_t count, const char *what)
 {
-    count_unwritten(fleet, l->failures, "failures");
-    count_unwritten(fleet, l->slow, "slow rows");
-    if (assay_is_skipped(fleet->page, l->first) && !l->failures)
-        assay_skipped_add(fleet->skipped, assay_record_text(l->model, "label"), l->first);
-    else if (!fleet->page->quiet && l->failures < l->rows)
-        write_line(fleet, l);
-    free(l->spread.entries);
-    json_decref(l->first);
+    if (count > MAX_SINGLES && !table->printer->verbose)
+        assay_unwrapped_line(table->cells->out, ASSAY_MARGIN, "and %zu more such %s; -v shows all",
+                             count - MAX_SINGLES, what);
 }
 
-static bool is_same_work(const json_t *a, const json_t *b)
+static void close_line(assay_rank_table *table, summary_line *line)
 {
-    static const char *const keys[] = { "case", "benchmark", "params", "revision" };
+    count_unwritten(table, line->failures, "failures");
+    count_unwritten(table, line->slow, "slow rows");
+    if (assay_unsupported_is_noted(table->printer, line->example) && !line->failures)
+        assay_unsupported_add(table->arena, &table->unsupported, line->model->label, line->example);
+    else if (!table->printer->quiet && line->failures < line->results)
+        write_line(table, line);
+    assay_arena_free(&line->arena);
+    *line = (summary_line){ 0 };
+}
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(keys); i++) {
-        const json_t *left = json_object_get(a, keys[i]), *right = json_object_get(b, keys[i]);
+/* Ranks share a line whether or not they share a device, and whatever a failure leaves unsaid. */
+static summary_line *line_for(assay_rank_table *table, const assay_result *result,
+                              const assay_device *device)
+{
+    const assay_workload *own = result->workload;
+    const assay_workload *common = assay_workload_intern(
+        &(assay_workload){ own->benchmark, own->case_name, own->revision, .params = own->params });
+    summary_line *line = ASSAY_MAP_ENSURE(table->arena, table->lines, device->backend, device->name,
+                                          common->key, *result->peer ? "link" : "");
 
-        if (left != right && !json_equal(left, right))
-            return false;
+    if (!line->model)
+        *line =
+            (summary_line){ .model = model_of(table, device), .sequence = table->lines_opened++ };
+    return line;
+}
+
+void assay_rank_table_result(assay_rank_table *table, const assay_result *result,
+                             const assay_device *device, const char *status)
+{
+    summary_line *line = line_for(table, result, device);
+    bool failed = assay_status_is_failure(result->status), has_rate = !isnan(result->median);
+    bool first_sound = !failed && line->results == line->failures;
+
+    if (!line->example || first_sound || (has_rate && !line->rates.count))
+        line->example =
+            assay_as_result(assay_record_copy(&line->arena, &result->base, ASSAY_WITH_DETAILS));
+    line->results++;
+    if (has_rate) {
+        ASSAY_APPEND(&line->arena, line->rates, assay_rank_rate_of(result));
+        line->shared |= result->workload->shared_by > 1;
     }
-    return !json_object_get(a, "peer") == !json_object_get(b, "peer");
-}
+    if (failed || assay_result_is_slow(result)) {
+        size_t earlier = failed ? line->failures++ : line->slow++;
 
-/* The newest line is the likeliest. */
-static line *line_for(assay_rank_table *fleet, const json_t *result, const json_t *model)
-{
-    for (size_t i = fleet->count; i-- > 0;) {
-        if (fleet->lines[i].model == model && is_same_work(fleet->lines[i].first, result))
-            return &fleet->lines[i];
+        assay_failures_add(table->arena, failed ? &table->failed : &table->slow, result);
+        if (earlier < MAX_SINGLES || table->printer->verbose)
+            write_single(table, line->model, result, status);
     }
-    fleet->lines = assay_resize(fleet->lines, fleet->count + 1, sizeof *fleet->lines);
-    fleet->lines[fleet->count] = (line){ json_deep_copy(result), .model = model };
-    return &fleet->lines[fleet->count++];
+    if (is_of_all_ranks(result) || (!*result->peer && line->results == line->model->ranks))
+        close_line(table, line);
 }
 
-static assay_link_end end_of(assay_rank_table *fleet, const json_t *result, const char *name_key,
-                             const char *rank_key)
+static int by_sequence(const void *left, const void *right)
 {
-    json_t *name = json_object_get(result, name_key);
-    const json_t *rank = json_object_get(result, rank_key);
-    const char *text = assay_record_text(result, name_key);
+    const summary_line *a = *(summary_line *const *)left, *b = *(summary_line *const *)right;
 
-    if (*text && !json_object_get(fleet->names, text))
-        json_object_set_nocheck(fleet->names, text, name);
-    return (assay_link_end){ assay_record_text(fleet->names, text),
-                             json_is_integer(rank) ? (int)json_integer_value(rank) : -1 };
+    return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static void add_entry(assay_rank_table *fleet, line *l, const json_t *result)
+static void write_hosts(assay_rank_table *table, const char *label, const assay_failures *failures)
 {
-    assay_entry entry = { assay_json_result_figure(result, "median"),
-                          end_of(fleet, result, "device", "rank"),
-                          .shared_by =
-                              (unsigned)json_integer_value(json_object_get(result, "shared_by")) };
+    assay_tally hosts = assay_failures_by_host(table->arena, failures);
 
-    if (json_object_get(result, "peer"))
-        entry.far = end_of(fleet, result, "peer", "peer_rank");
-    l->shared |= entry.shared_by > 1;
-    l->spread.unit = assay_record_text(l->first, "unit");
-    l->spread.latency = assay_record_is(l->first, "better", "lower");
-    assay_rank_stats_add(&l->spread, entry);
+    assay_labelled_line(table->cells->out, label, "%s", list_names(&hosts, SIZE_MAX, "row"));
 }
 
-void assay_rank_table_result(assay_rank_table *fleet, const json_t *result, const json_t *device,
-                             const char *status, bool failed)
+void assay_rank_table_end(assay_rank_table *table)
 {
-    line *l = line_for(fleet, result, model_of(fleet, device));
-    bool has_rate = !isnan(assay_json_result_figure(result, "median"));
-
-    if (!failed && (l->rows == l->failures || (has_rate && !l->spread.count))) {
-        json_decref(l->first);
-        l->first = json_deep_copy(result);
+    ASSAY_SORT(table->lines, by_sequence);
+    ASSAY_EACH_VALUE (line, table->lines) {
+        if (line->example)
+            close_line(table, line);
     }
-    l->rows++;
-    if (has_rate)
-        add_entry(fleet, l, result);
-    if (failed || assay_row_is_slow(result)) {
-        assay_failure_tally(failed ? fleet->culprits : fleet->laggards, assay_failure_of(result));
-        if ((failed ? l->failures++ : l->slow++) < MAX_SINGLES || fleet->page->verbose)
-            write_single(fleet, l, result, failed ? status : "SLOW");
+    if (!table->printer->quiet) {
+        assay_cells_end_line(table->cells);
+        assay_unsupported_write(table->cells->out, &table->unsupported);
     }
-    if (is_joint(result) || (!json_object_get(result, "peer") &&
-                             (double)l->rows == assay_record_number(l->model, "ranks"))) {
-        close_line(fleet, l);
-        memmove(l, l + 1, (size_t)(fleet->lines + --fleet->count - l) * sizeof *l);
-    }
-}
-
-static char *list_hosts(json_t *tally)
-{
-    json_t *hosts = assay_failure_hosts(tally);
-    char *text = list_keys(hosts, SIZE_MAX, "row");
-
-    json_decref(hosts);
-    return text;
-}
-
-void assay_rank_table_end(assay_rank_table *fleet)
-{
-    char *hosts = list_hosts(fleet->culprits), *slow = list_hosts(fleet->laggards);
-
-    for (size_t i = 0; i < fleet->count; i++)
-        close_line(fleet, &fleet->lines[i]);
-    if (!fleet->page->quiet) {
-        assay_cells_end_line(fleet->cells);
-        assay_skipped_write(fleet->cells->out, fleet->skipped);
-    }
-    assay_prose_line(fleet->cells->out, "FAILED", hosts);
-    assay_prose_line(fleet->cells->out, "SLOW", slow);
-    free(slow);
-    free(hosts);
-    free(fleet->lines);
-    json_decref(fleet->models);
-    json_decref(fleet->seats);
-    json_decref(fleet->names);
-    json_decref(fleet->culprits);
-    json_decref(fleet->laggards);
-    json_decref(fleet->skipped);
-    free(fleet);
+    write_hosts(table, "FAILED", &table->failed);
+    write_hosts(table, "SLOW", &table->slow);
 }

@@ -1,25 +1,27 @@
 /*
- * The body of the table for a run of several ranks. Like devices that did like work share a line,
- * which is written once the last of them has reported.
+ * The body of the table for a run of several ranks. Devices of one model that did the same work
+ * share a line, which is written once the last of them has reported. So few results are kept.
  */
 #ifndef ASSAY_OUTPUT_TEXT_TABLE_RANKS_H
 #define ASSAY_OUTPUT_TEXT_TABLE_RANKS_H
 
-#include "output/legacy_view.h"
+#include "output/format.h"
 #include "output/text/columns.h"
 
 typedef struct assay_rank_table assay_rank_table;
 
-assay_rank_table *assay_rank_table_new(const assay_page *page, assay_cells *cells);
+/* Starts the table of the printer's present run. All three arguments must outlast it. */
+assay_rank_table *assay_rank_table_new(assay_arena *arena, const assay_printer *printer,
+                                       assay_cells *cells);
 
-/* Each rank's record of each of its devices. */
-void assay_rank_table_device(assay_rank_table *fleet, const json_t *record);
+/* Takes each rank's record of each of its devices. */
+void assay_rank_table_device(assay_rank_table *table, const assay_device *device);
 
-/* `status` is as the table spells it. */
-void assay_rank_table_result(assay_rank_table *fleet, const json_t *result, const json_t *device,
-                             const char *status, bool failed);
+/* Takes a result, which is only lent. `status` is its status as the table spells it. */
+void assay_rank_table_result(assay_rank_table *table, const assay_result *result,
+                             const assay_device *device, const char *status);
 
-/* Writes the lines that are left and the hosts that failed or are slow, and frees it. */
-void assay_rank_table_end(assay_rank_table *fleet);
+/* Writes the lines that are left, and the hosts that failed or are slow. */
+void assay_rank_table_end(assay_rank_table *table);
 
 #endif

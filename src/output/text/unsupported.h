@@ -1,14 +1,26 @@
-/* The note that stands in the table for unsupported rows which the user did not ask for by name. */
+/* The notes that stand in the table for unsupported results which the user did not ask for. */
 #ifndef ASSAY_OUTPUT_TEXT_UNSUPPORTED_H
 #define ASSAY_OUTPUT_TEXT_UNSUPPORTED_H
 
-#include "output/legacy_view.h"
+#include "output/format.h"
 
-/* Whether the result is one of those. None is under -v. */
-bool assay_is_skipped(const assay_page *page, const json_t *result);
+/* A note lists the cases of one device that have the same remedy. */
+typedef struct {
+    const char *label, *reason, *remedy;
+    bool reasons_differ;
+    assay_tally cases;
+} assay_unsupported_note;
 
-/* `notes` is an object, empty at first. `label` is that of the result's device. */
-void assay_skipped_add(json_t *notes, const char *label, const json_t *result);
-void assay_skipped_write(FILE *out, json_t *notes);
+typedef ASSAY_MAP(assay_unsupported_note) assay_unsupported_notes;
+
+/* Whether a result goes into a note: it is unsupported, was not named, and -v was not given. */
+bool assay_unsupported_is_noted(const assay_printer *printer, const assay_result *result);
+
+/* Adds a result to its note. `label` is that of its device, and must last. */
+void assay_unsupported_add(assay_arena *arena, assay_unsupported_notes *notes, const char *label,
+                           const assay_result *result);
+
+/* Writes the notes, and after them a blank line if there are any. */
+void assay_unsupported_write(FILE *out, const assay_unsupported_notes *notes);
 
 #endif

@@ -199,7 +199,8 @@ assay_record *assay_record_from_json(assay_arena *arena, const assay_json *json,
         result->median = result->low = result->high = result->peak = result->threshold =
             result->joules_per_work = NAN;
     assay_upgrade_format1(arena, json, record);
-    record->json = parts & ASSAY_WITH_JSON ? assay_json_text(arena, json) : NULL;
+    if (parts & ASSAY_WITH_JSON || assay_record_is_foreign(record))
+        record->json = assay_json_text(arena, json);
     return record;
 }
 

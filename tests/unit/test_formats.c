@@ -1,8 +1,8 @@
-#include "print_records.h"
-#include "results/json.h"
+/* The table, CSV and Prometheus, on a run of one rank. */
+#include "edit_records.h"
 #include "results_fixture.h"
 
-#include "output/legacy_view.h"
+#include "output/csv.h"
 
 /* Positions in tests/data/sample.jsonl. */
 enum {
@@ -23,25 +23,24 @@ enum {
     VERBOSE = 2
 };
 
-static json_t *records;
+static record_lines records;
 static char *shown;
 
 static int load_sample(void **state)
 {
     const char *top = getenv("top_srcdir");
-    char *path = assay_format("%s/tests/data/sample.jsonl", top ? top : ".");
-    assay_err err;
-    int status = assay_results_read(&path, 1, &records, &err);
+    const char *text = text_of(assay_internf("%s/tests/data/sample.jsonl", top ? top : "."));
 
     (void)state;
-    free(path);
-    return status;
+    for (; *text; text = strchr(text, '\n') + 1)
+        add_record(&records, assay_internf("%.*s", (int)strcspn(text, "\n"), text));
+    return records.lines.count == TAIL + 1 ? 0 : -1;
 }
 
 static int drop_sample(void **state)
 {
     (void)state;
-    json_decref(records);
+    clear_records(&records);
     free(shown);
     shown = NULL;
     return 0;
@@ -49,27 +48,16 @@ static int drop_sample(void **state)
 
 static void set(size_t record, const char *key, const char *json)
 {
-    json_object_set_new(json_array_get(records, record), key, parse(json));
-}
-
-static void write_to(FILE *out, int format, int flags)
-{
-    legacy_print(out, format, flags & QUIET, flags & VERBOSE, records);
+    set_key(&records, record, key, json);
 }
 
 static const char *show(int format, int flags)
 {
-    size_t size;
-    FILE *out;
-
     free(shown);
-    out = open_memstream(&shown, &size);
-    write_to(out, format, flags);
-    fclose(out);
-    return shown;
+    return shown = print_lines(&records, format, flags & QUIET, flags & VERBOSE);
 }
 
-static void the_table_has_its_header_rows_and_closing_line(void **state)
+static void the_table_has_its_header_results_and_closing_line(void **state)
 {
     (void)state;
     show(ASSAY_FORMAT_TABLE, 0);
@@ -114,7 +102,7 @@ static void quiet_shows_only_what_failed(void **state)
     assert_null(strstr(shown, "flops"));
 }
 
-static void only_a_passed_row_has_a_rate(void **state)
+static void only_a_passed_result_has_a_rate(void **state)
 {
     static const char *const statuses[] = { "\"wrong\"", "\"timeout\"", "\"new\"", "null" };
 
@@ -129,7 +117,7 @@ static void only_a_passed_row_has_a_rate(void **state)
     }
 }
 
-static void a_latency_at_twice_its_limit_reaches_half(void **state)
+static void a_latency_at_twice_its_peak_reaches_half(void **state)
 {
     (void)state;
     set(LATENCY, "limit", "4.8");
@@ -149,7 +137,7 @@ static void a_long_reason_is_not_repeated(void **state)
     assert_has(shown, "unsupported\n         as above\n");
 }
 
-static void unsupported_rows_that_were_not_named_become_notes(void **state)
+static void unsupported_results_that_were_not_named_become_notes(void **state)
 {
     (void)state;
     set(HEAD, "command", "[\"assay\", \"run\", \"flop\", \"flops2\"]");
@@ -180,9 +168,7 @@ static void devices_of_one_index_are_told_apart(void **state)
 static void results_outlive_their_other_records(void **state)
 {
     (void)state;
-    json_array_remove(records, TAIL);
-    json_array_remove(records, SECOND_GPU);
-    json_array_remove(records, HEAD);
+    records.lines.items[HEAD] = records.lines.items[SECOND_GPU] = records.lines.items[TAIL] = "";
     assert_has(show(ASSAY_FORMAT_TABLE, 0), "its run record is missing");
     assert_has(shown, "opencl   its record is missing\n         0000:5e:00.0, on node01");
     assert_has(shown, "opencl   launch/latency");
@@ -195,19 +181,28 @@ static void unknown_records_reach_only_jsonl(void **state)
     char *before = assay_format("%s", show(ASSAY_FORMAT_TABLE, 0));
 
     (void)state;
-    json_array_insert_new(records, EP, parse("{\"record\":\"sample\",\"z\":1,\"a\":0.5}"));
-    ASSAY_COPY_KEYS(json_array_get(records, EP), json_array_get(records, 0), "run");
+    add_record(&records, "{\"record\":\"sample\",\"z\":1,\"a\":0.5,\"run\":\"5d0c9a417be2f638\"}");
+    add_record(&records, "{\"record\":\"sample\",\"run\":\"of no other record\"}");
     assert_string_equal(show(ASSAY_FORMAT_TABLE, 0), before);
     assert_has(show(ASSAY_FORMAT_JSONL, 0), "}\n{\"record\":\"sample\",\"z\":1,\"a\":0.5,\"run\"");
+    assert_has(shown, "of no other record");
     free(before);
+}
+
+static void a_finding_of_an_unknown_kind_still_blames_its_host(void **state)
+{
+    (void)state;
+    add_record(&records, "{\"record\":\"new\",\"run\":\"b\",\"host\":\"n2\",\"fault\":true}");
+    add_record(&records, "{\"record\":\"new\",\"run\":\"b\",\"host\":\"n3\"}");
+    assert_string_equal(show(ASSAY_FORMAT_HOSTS, 0), "node01\nn2\n");
 }
 
 static void csv_has_one_header_and_a_line_for_each_result(void **state)
 {
     (void)state;
-    json_object_del(json_array_get(records, STRIDED), "better");
-    json_object_del(json_array_get(records, VECADD), "revision");
-    json_array_append_new(records, parse(RUN("b")));
+    set(STRIDED, "better", NULL);
+    set(VECADD, "revision", NULL);
+    add_record(&records, RUN("b"));
     assert_int_equal(count_of(show(ASSAY_FORMAT_CSV, 0), "\n"), 7);
     assert_has(shown, "run,time,tag,host,backend,device,name,benchmark,case,revision,params,status,"
                       "unit,better,median,low,high,limit,share,work,samples,cache,error,tolerance,"
@@ -237,51 +232,63 @@ static void a_verdict_reaches_csv_and_prometheus(void **state)
 static void a_burn_has_its_own_outcome_in_prometheus(void **state)
 {
     (void)state;
-    json_array_append_new(records,
-                          parse("{\"record\":\"run\",\"run\":\"b\",\"host\":\"node01\","
-                                "\"started\":\"2027-01-01T00:00:00Z\",\"burn_seconds\":60}"));
-    json_array_append_new(records, parse(END("b")));
+    add_record(&records, "{\"record\":\"run\",\"run\":\"b\",\"host\":\"node01\","
+                         "\"started\":\"2027-01-01T00:00:00Z\",\"burn_seconds\":60}");
+    add_record(&records, END("b"));
     assert_has(show(ASSAY_FORMAT_PROMETHEUS, 0), "assay_run_success{host=\"node01\"} 0\n");
     assert_has(shown, "assay_run_success{host=\"node01\",command=\"burn\"} 1\n");
 }
 
 static void text_stays_text(void **state)
 {
-    json_t *objects = parse("[{\"a\":\"=1\",\"b\":-1},{\"a\":\"-\\\"x\\\",\\n\",\"b\":\"@\"},"
-                            "{\"a\":\"\\r\",\"b\":\"+\"},{\"a\":\"\\t\",\"b\":\"\\u001b[2J\"}]");
+    static const char *const keys[] = { "reason", "median", "note", NULL };
+    static const char *const texts[][2] = {
+        { "=1", "" }, { "-\"x\",\n", "@" }, { "\r", "+" }, { "\t", "\033[2J" }
+    };
+    assay_result result = ASSAY_BLANK(assay_result);
     size_t size;
     FILE *out = open_memstream(&shown, &size);
 
     (void)state;
-    assay_csv_objects(out, (const char *[]){ "a", "b", NULL }, objects);
+    assay_csv_header(out, keys);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(texts); i++) {
+        result.reason = texts[i][0];
+        result.note = texts[i][1];
+        result.median = i ? NAN : -1;
+        assay_csv_line(out, keys, &assay_result_fields, &result);
+    }
     fclose(out);
-    json_decref(objects);
-    assert_string_equal(shown, "a,b\n'=1,-1\n\"'-\"\"x\"\",\\n\",'@\n\\r,'+\n\\t,\\x1b[2J\n");
+    assert_string_equal(shown, "reason,median,note\n'=1,-1,\n\"'-\"\"x\"\",\\n\",,'@\n\\r,,'+\n"
+                               "\\t,,\\x1b[2J\n");
+}
+
+static void check_for_control_characters(void)
+{
+    assert_null(strpbrk(show(ASSAY_FORMAT_TABLE, VERBOSE), "\033\r"));
+    assert_null(strpbrk(show(ASSAY_FORMAT_SHOC, 0), "\033\r"));
+    assert_null(strpbrk(show(ASSAY_FORMAT_CSV, 0), "\033\r"));
+    assert_has(shown, "passed");
 }
 
 static void any_value_under_any_key_is_harmless(void **state)
 {
     static const char *const values[] = {
-        "null", "true", "-1", "1e308", "[\"\"]", "{\"\\u001b\":\"\\u001b\"}", "\"\\u001b[2J\\r\""
+        "null", "true", "-1", "1e308", "[\"\"]", "{\"\\u001b\":\"\\u001b\"}", "\"\\u001b[2J\\r\"",
+        NULL
     };
 
     (void)state;
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *record = json_array_get(records, i);
+    try_values(&records, values, check_for_control_characters);
+}
 
-        for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at)) {
-            json_t *original = json_incref(json_object_iter_value(at));
+static void print_quiet_table(FILE *out)
+{
+    assay_db db = load_records(&records, ASSAY_FORMAT_TABLE);
+    assay_printer printer = { &assay_table_formatter, out, .quiet = true, .db = &db };
 
-            for (size_t v = 0; v < ASSAY_COUNT_OF(values); v++) {
-                json_object_iter_set_new(record, at, parse(values[v]));
-                assert_null(strpbrk(show(ASSAY_FORMAT_TABLE, VERBOSE), "\033\r"));
-                assert_null(strpbrk(show(ASSAY_FORMAT_SHOC, 0), "\033\r"));
-                assert_null(strpbrk(show(ASSAY_FORMAT_CSV, 0), "\033\r"));
-                assert_has(shown, "passed");
-            }
-            json_object_iter_set_new(record, at, original);
-        }
-    }
+    assay_printer_put_run(&printer, db.runs.items[0]);
+    assay_printer_finish(&printer);
+    assay_db_free(&db);
 }
 
 static bool coloured_on_a_terminal(void)
@@ -294,7 +301,7 @@ static bool coloured_on_a_terminal(void)
     if (master < 0 || grantpt(master) != 0 || unlockpt(master) != 0)
         skip();
     out = fdopen(open(ptsname(master), O_WRONLY | O_NOCTTY), "w");
-    write_to(out, ASSAY_FORMAT_TABLE, QUIET);
+    print_quiet_table(out);
     fflush(out);
     while (!strstr(text, "exit status") && read(master, &text[length++], 1) == 1)
         assert_true(length + 1 < sizeof text);
@@ -319,16 +326,17 @@ static void colour_needs_a_terminal_and_consent(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SAMPLE_TEST(the_table_has_its_header_rows_and_closing_line),
+        SAMPLE_TEST(the_table_has_its_header_results_and_closing_line),
         SAMPLE_TEST(verbose_adds_details_within_100_columns),
         SAMPLE_TEST(quiet_shows_only_what_failed),
-        SAMPLE_TEST(only_a_passed_row_has_a_rate),
-        SAMPLE_TEST(a_latency_at_twice_its_limit_reaches_half),
+        SAMPLE_TEST(only_a_passed_result_has_a_rate),
+        SAMPLE_TEST(a_latency_at_twice_its_peak_reaches_half),
         SAMPLE_TEST(a_long_reason_is_not_repeated),
-        SAMPLE_TEST(unsupported_rows_that_were_not_named_become_notes),
+        SAMPLE_TEST(unsupported_results_that_were_not_named_become_notes),
         SAMPLE_TEST(devices_of_one_index_are_told_apart),
         SAMPLE_TEST(results_outlive_their_other_records),
         SAMPLE_TEST(unknown_records_reach_only_jsonl),
+        SAMPLE_TEST(a_finding_of_an_unknown_kind_still_blames_its_host),
         SAMPLE_TEST(csv_has_one_header_and_a_line_for_each_result),
         SAMPLE_TEST(a_verdict_reaches_csv_and_prometheus),
         SAMPLE_TEST(a_burn_has_its_own_outcome_in_prometheus),

@@ -1,48 +1,49 @@
-#include "print_records.h"
+/* The table, SHOC's table, Prometheus and the hosts at fault, on a run of several ranks. */
+#include "edit_records.h"
 #include "results_fixture.h"
 
-#include "output/legacy_view.h"
-
-static json_t *records;
+static record_lines records;
 static char *shown;
 
-static json_t *device_name(int rank)
+/* The name is in quotes, as a value of JSON. */
+static const char *device_name(int rank)
 {
-    return json_sprintf("n%d/cuda:GPU-%d", rank, rank);
+    return assay_internf("\"n%d/cuda:GPU-%d\"", rank, rank);
 }
 
 static void begin(int ranks)
 {
-    json_decref(records);
-    records = json_pack("[{ss ss si}]", "record", "run", "run", "r", "ranks", ranks);
+    clear_records(&records);
+    add_record(&records, assay_internf("{\"record\":\"run\",\"run\":\"r\",\"ranks\":%d}", ranks));
     for (int rank = 0; rank < ranks; rank++)
-        json_array_append_new(records, json_pack("{ss ss so so ss ss si}", "record", "device",
-                                                 "run", "r", "device", device_name(rank), "host",
-                                                 json_sprintf("n%d", rank), "backend", "cuda",
-                                                 "name", "Card", "rank", rank));
+        add_record(&records, assay_internf("{\"record\":\"device\",\"run\":\"r\",\"device\":%s,"
+                                           "\"name\":\"Card\",\"rank\":%d,\"host\":\"n%d\","
+                                           "\"backend\":\"cuda\"}",
+                                           device_name(rank), rank, rank));
 }
 
-static json_t *add_row(int rank, const char *which, double median)
+static size_t add_result(int rank, const char *case_name, double median)
 {
-    json_t *row =
-        json_pack("{ss ss so si ss ss s{si} ss ss sf}", "record", "result", "run", "r", "device",
-                  device_name(rank), "rank", rank, "benchmark", "b", "case", which, "params",
-                  "length", 8, "status", "passed", "unit", "GB/s", "median", median);
+    return add_record(
+        &records, assay_internf("{\"record\":\"result\",\"run\":\"r\",\"device\":%s,\"rank\":%d,"
+                                "\"benchmark\":\"b\",\"case\":\"%s\",\"params\":{\"length\":8},"
+                                "\"status\":\"passed\",\"unit\":\"GB/s\",\"median\":%g}",
+                                device_name(rank), rank, case_name, median));
+}
 
-    json_array_append_new(records, row);
-    return row;
+static void set(size_t record, const char *key, const char *json)
+{
+    set_key(&records, record, key, json);
 }
 
 /* With runs of blanks made one. */
 static const char *show(int format)
 {
     size_t size, kept = 0;
-    FILE *out;
 
     free(shown);
-    out = open_memstream(&shown, &size);
-    legacy_print(out, format, false, false, records);
-    fclose(out);
+    shown = print_lines(&records, format, false, false);
+    size = strlen(shown);
     for (size_t i = 0; i <= size; i++) {
         if (shown[i] != ' ' || !kept || shown[kept - 1] != ' ')
             shown[kept++] = shown[i];
@@ -50,15 +51,15 @@ static const char *show(int format)
     return shown;
 }
 
-static void a_line_sums_up_like_devices_in_any_order(void **state)
+static void a_line_sums_up_one_model_in_any_order(void **state)
 {
     static const double rates[] = { 30, 10, 40, 20 };
 
     (void)state;
     begin(4);
     for (int rank = 0; rank < 4; rank++) {
-        json_object_set_new(add_row(rank, "rate", rates[rank]), "limit", json_real(50));
-        json_object_set_new(add_row(rank, "time", rates[rank]), "better", json_string("lower"));
+        set(add_result(rank, "rate", rates[rank]), "limit", "50");
+        set(add_result(rank, "time", rates[rank]), "better", "\"lower\"");
     }
     assert_has(show(ASSAY_FORMAT_TABLE), "cuda b/rate 8 4 10.00 25.00 40.00 100.0 GB/s 50.0%\n"
                                          " slowest: n1 GPU-1 (rank 1): 10.00 GB/s\n");
@@ -66,15 +67,15 @@ static void a_line_sums_up_like_devices_in_any_order(void **state)
     assert_has(show(ASSAY_FORMAT_SHOC), "b/rate(median)");
 }
 
-static void a_failed_row_has_no_part_in_the_figures(void **state)
+static void a_failed_result_has_no_part_in_the_figures(void **state)
 {
     (void)state;
     begin(12);
     for (int rank = 0; rank < 12; rank++) {
-        json_t *row = add_row(rank, "rate", rank + 1);
+        size_t result = add_result(rank, "rate", rank + 1);
 
         if (rank >= 2)
-            json_object_set_new(row, "status", json_string("wrong"));
+            set(result, "status", "\"wrong\"");
     }
     assert_has(show(ASSAY_FORMAT_TABLE), "b/rate 8 2/12 1.000 1.500 2.000 3.000 GB/s");
     assert_int_equal(count_of(shown, "WRONG"), 8);
@@ -87,11 +88,11 @@ static void a_case_that_no_rank_can_do_is_a_note(void **state)
     (void)state;
     begin(2);
     for (int i = 0; i < 4; i++) {
-        json_t *row = add_row(i % 2, i < 2 ? "none" : "some", 5);
+        size_t result = add_result(i % 2, i < 2 ? "none" : "some", 5);
 
         if (i < 3) {
-            json_object_set_new(row, "status", json_string("unsupported"));
-            json_object_set_new(row, "reason", json_string("no fp64"));
+            set(result, "status", "\"unsupported\"");
+            set(result, "reason", "\"no fp64\"");
         }
     }
     assert_has(show(ASSAY_FORMAT_TABLE), "\ncuda unsupported: b/none\n no fp64\n");
@@ -107,8 +108,7 @@ static void add_links(int nodes, int slow_node, int slow_from, int slow_to)
             bool slow =
                 from == slow_node || to == slow_node || (from == slow_from && to == slow_to);
 
-            json_object_set_new(add_row(from, "link", slow ? 6 : 11 + (from + to) % 2), "peer",
-                                device_name(to));
+            set(add_result(from, "link", slow ? 6 : 11 + (from + to) % 2), "peer", device_name(to));
         }
     }
     show(ASSAY_FORMAT_TABLE);
@@ -138,11 +138,13 @@ static void a_slow_card_is_named_once(void **state)
     begin(4);
     for (int from = 0; from < 4; from++) {
         for (int to = 0; to < 4; to++) {
-            if (to != from)
-                json_object_update_new(add_row(from, "copy", from == 1 || to == 1 ? 2 : 12),
-                                       json_pack("{so so}", "device",
-                                                 json_sprintf("n/cuda:GPU-%d", from), "peer",
-                                                 json_sprintf("n/cuda:GPU-%d", to)));
+            size_t result;
+
+            if (to == from)
+                continue;
+            result = add_result(from, "copy", from == 1 || to == 1 ? 2 : 12);
+            set(result, "device", assay_internf("\"n/cuda:GPU-%d\"", from));
+            set(result, "peer", assay_internf("\"n/cuda:GPU-%d\"", to));
         }
     }
     assert_int_equal(count_of(show(ASSAY_FORMAT_TABLE), "SLOW"), 1);
@@ -151,14 +153,15 @@ static void a_slow_card_is_named_once(void **state)
 
 static void finish(int status)
 {
-    json_array_append_new(records,
-                          json_pack("{ss ss si}", "record", "end", "run", "r", "exit", status));
+    add_record(&records, assay_internf("{\"record\":\"end\",\"run\":\"r\",\"exit\":%d}", status));
 }
 
 static void fail_link(int from, int to)
 {
-    json_object_update_new(add_row(from, "link", 0),
-                           json_pack("{ss so}", "status", "wrong", "peer", device_name(to)));
+    size_t result = add_result(from, "link", 0);
+
+    set(result, "status", "\"wrong\"");
+    set(result, "peer", device_name(to));
 }
 
 static void failed_links_go_to_their_common_end(void **state)
@@ -178,57 +181,52 @@ static void failed_links_go_to_their_common_end(void **state)
     assert_has(shown, "assay_run_success{host=\"n3\"} 0\n");
 }
 
-static void prometheus_gives_a_row_of_all_ranks_to_its_culprit(void **state)
+static void prometheus_gives_a_result_of_all_ranks_to_its_culprit(void **state)
 {
-    json_t *row;
+    size_t result;
 
     (void)state;
     begin(3);
-    row = add_row(0, "all", 0);
-    json_object_update_new(row, parse("{\"status\":\"wrong\",\"params\":{\"ranks\":3}}"));
+    result = add_result(0, "all", 0);
+    set(result, "status", "\"wrong\"");
+    set(result, "params", "{\"ranks\":3}");
     finish(1);
     assert_has(show(ASSAY_FORMAT_PROMETHEUS), "assay_result_passed{writer=\"n0/cuda:GPU-0\",");
     assert_int_equal(count_of(shown, "\"} 0\n"), 4);
-    json_object_set_new(row, "culprit", device_name(2));
+    set(result, "culprit", device_name(2));
     assert_has(show(ASSAY_FORMAT_PROMETHEUS), "assay_result_passed{host=\"n2\",");
     assert_has(shown, "assay_run_success{host=\"n2\"} 0\n");
     assert_int_equal(count_of(shown, "\"} 0\n"), 2);
 }
 
+static void check_for_control_characters(void)
+{
+    assert_null(strpbrk(show(ASSAY_FORMAT_TABLE), "\033\r"));
+    assert_null(strpbrk(show(ASSAY_FORMAT_SHOC), "\033\r"));
+}
+
 static void any_value_under_any_key_is_harmless(void **state)
 {
     static const char *const values[] = { "null",   "-1",   "1e308",
-                                          "[\"\"]", "\"\"", "\"\\u001b[2J\\r\"" };
+                                          "[\"\"]", "\"\"", "\"\\u001b[2J\\r\"",
+                                          NULL };
 
     (void)state;
     add_links(3, 1, -1, -1);
-    add_row(0, "rate", 1);
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *record = json_array_get(records, i);
-
-        for (void *at = json_object_iter(record); at; at = json_object_iter_next(record, at)) {
-            json_t *original = json_incref(json_object_iter_value(at));
-
-            for (size_t v = 0; v < ASSAY_COUNT_OF(values); v++) {
-                json_object_iter_set_new(record, at, json_loads(values[v], JSON_DECODE_ANY, NULL));
-                assert_null(strpbrk(show(ASSAY_FORMAT_TABLE), "\033\r"));
-                assert_null(strpbrk(show(ASSAY_FORMAT_SHOC), "\033\r"));
-            }
-            json_object_iter_set_new(record, at, original);
-        }
-    }
+    add_result(0, "rate", 1);
+    try_values(&records, values, check_for_control_characters);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_line_sums_up_like_devices_in_any_order),
-        cmocka_unit_test(a_failed_row_has_no_part_in_the_figures),
+        cmocka_unit_test(a_line_sums_up_one_model_in_any_order),
+        cmocka_unit_test(a_failed_result_has_no_part_in_the_figures),
         cmocka_unit_test(a_case_that_no_rank_can_do_is_a_note),
         cmocka_unit_test(a_slow_node_is_told_from_a_slow_link),
         cmocka_unit_test(a_slow_card_is_named_once),
         cmocka_unit_test(failed_links_go_to_their_common_end),
-        cmocka_unit_test(prometheus_gives_a_row_of_all_ranks_to_its_culprit),
+        cmocka_unit_test(prometheus_gives_a_result_of_all_ranks_to_its_culprit),
         cmocka_unit_test(any_value_under_any_key_is_harmless),
     };
 
