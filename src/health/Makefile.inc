@@ -1,7 +1,5 @@
 libassay_la_SOURCES += src/health/attribution.c
 libassay_la_SOURCES += src/health/attribution.h
-libassay_la_SOURCES += src/health/legacy_attribution.c
-libassay_la_SOURCES += src/health/legacy_attribution.h
 libassay_la_SOURCES += src/health/device_faults.c
 libassay_la_SOURCES += src/health/device_faults.h
 libassay_la_SOURCES += src/health/peaks.c

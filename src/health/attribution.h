@@ -2,7 +2,6 @@
 #ifndef ASSAY_HEALTH_ATTRIBUTION_H
 #define ASSAY_HEALTH_ATTRIBUTION_H
 
-#include "health/legacy_attribution.h"
 #include "results/db.h"
 
 typedef struct {
