@@ -101,7 +101,7 @@ static void print_object(const assay_fields *fields, int indent)
         print_item(field, indent + 4);
         if (is_array)
             printf("}");
-        if (field->required && !field->after_1_0)
+        if (field->required && !field->may_be_absent)
             assay_string_join(&required, ", ", "\"%s\"", field->key);
         separator = ",";
     }

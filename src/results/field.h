@@ -37,7 +37,7 @@ typedef struct {
     bool sql;        /* it has a column in the index */
 
     /* Only the schema uses the rest, and the `words` of a text, which are all that it may be. */
-    bool after_1_0; /* release 1.0 did not write this required field, so a record may lack it */
+    bool may_be_absent; /* this release always writes it, but the format does not demand it */
     bool is_time, positive, never_empty;
     int max;
     enum {

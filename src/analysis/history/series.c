@@ -105,6 +105,8 @@ static assay_trend_verdict add_trend(assay_arena *arena, assay_series *series,
     double *speeds = assay_arena_new(arena, passed->count, sizeof *speeds), net = 1;
     assay_trend trend;
 
+    if (!passed->count)
+        return ASSAY_TREND_UNDECIDED;
     for (size_t i = 0; i < passed->count; i++)
         speeds[i] = assay_speed(series->workload, passed->items[i].result->median);
     trend = assay_trend_of(speeds, passed->count, noise_within_runs(arena, passed), threshold);
