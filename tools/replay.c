@@ -10,19 +10,20 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "results/json.h"
+#include "results/codec/codec.h"
 #include "run/recorder.h"
+#include <math.h>
 
 enum {
     NODE_RANKS = 8,
-    RECORD_LETTER = 1
+    RECORD_MESSAGE = 1
 };
 
 static int rank_count, next_rank;
 static const char *run_id;
-static char *shared_text; /* the members that all ranks' records have, as an object */
+static const char *shared_text; /* the members that all ranks' records have, as an object */
 static double median;
-static char *letter; /* the start of the one that is waiting */
+static char *message; /* the start of the one that is waiting */
 
 static int open_comm(bool threaded, int *rank, int *count, assay_comm_lost *lost, assay_err *err)
 {
@@ -32,13 +33,13 @@ static int open_comm(bool threaded, int *rank, int *count, assay_comm_lost *lost
     return 0;
 }
 
-static void gather_seats(const void *mine, void *all, uint64_t bytes, assay_pending **pending)
+static void gather_locations(const void *mine, void *all, uint64_t bytes, assay_pending **pending)
 {
-    assay_rank_location *seats = all;
+    assay_rank_location *locations = all;
 
     (void)mine, (void)bytes, (void)pending;
     for (int rank = 0; rank < rank_count; rank++)
-        assay_print_to(seats[rank].host, sizeof seats->host, "node%d", rank / NODE_RANKS);
+        assay_print_to(locations[rank].host, sizeof locations->host, "node%d", rank / NODE_RANKS);
 }
 
 static bool probe(int tag, int *from, uint64_t *bytes)
@@ -53,98 +54,117 @@ static bool probe(int tag, int *from, uint64_t *bytes)
         assay_print_to(own, sizeof own, "\"median\":%.17g", median * (1 + rank * 37 % 101 * 1e-4));
     else
         assay_print_to(own, sizeof own, "\"host\":\"node%d\"", node);
-    letter = assay_format("%c{\"run\":\"%s\",\"device\":\"node%d/cuda:GPU-%032x\",\"rank\":%d,%s,",
-                          RECORD_LETTER, run_id, node, (unsigned)rank, rank, own);
+    message = assay_format("%c{\"run\":\"%s\",\"device\":\"node%d/cuda:GPU-%032x\",\"rank\":%d,%s,",
+                           RECORD_MESSAGE, run_id, node, (unsigned)rank, rank, own);
     *from = rank ? rank : 1; /* rank 0's own come this way too */
-    *bytes = strlen(letter) + strlen(shared_text + 1);
+    *bytes = strlen(message) + strlen(shared_text + 1);
     next_rank++;
     return true;
 }
 
 static void receive(void *data, uint64_t bytes, int from, int tag, assay_pending **pending)
 {
-    size_t own = strlen(letter);
+    size_t own = strlen(message);
 
     (void)from, (void)tag, (void)pending;
-    memcpy(mempcpy(data, letter, own), shared_text + 1, bytes - own);
-    free(letter);
+    memcpy(mempcpy(data, message, own), shared_text + 1, bytes - own);
+    free(message);
 }
 
-static void play(assay_control *post, const json_t *model, int row)
+/* The record lacks the members that differ between the ranks, which probe() adds. */
+static void play(assay_control *control, const assay_record *record)
 {
-    static const char *const own[] = { "run", "device", "rank", "host", "median", "shared_by" };
-    json_t *record = json_deep_copy(model);
+    assay_arena arena = { 0 };
 
-    median = assay_record_number(record, "median");
-    for (size_t i = 0; i < ASSAY_COUNT_OF(own); i++)
-        json_object_del(record, own[i]);
-    json_object_set_new(json_object_get(record, "params"), "row", json_integer(row));
-    shared_text = json_dumps(record, JSON_COMPACT);
-    for (next_rank = 0; assay_control_poll(post);)
+    shared_text = assay_record_encode(&arena, record);
+    for (next_rank = 0; assay_control_poll(control);)
         continue;
-    free(shared_text);
     shared_text = NULL;
-    json_decref(record);
+    assay_arena_free(&arena);
 }
 
-static int replay(const json_t *device, const json_t *results, int rows, assay_sink *sink)
+static void play_device(assay_control *control, assay_device device)
+{
+    median = 0;
+    device.base.run = device.id = device.host = "";
+    device.rank = device.shared_by = -1;
+    play(control, &device.base);
+}
+
+/* A parameter of its own makes each result another workload. */
+static void play_result(assay_control *control, assay_result result, int number)
+{
+    assay_workload workload = *result.workload;
+    assay_arena arena = { 0 };
+
+    workload.params = assay_values_copy(&arena, &workload.params);
+    assay_values_set(&arena, &workload.params, assay_integer_value("row", number));
+    workload.shared_by = -1;
+    result.workload = assay_workload_intern(&workload);
+    median = result.median;
+    result.median = NAN;
+    result.base.run = result.device = "";
+    result.rank = -1;
+    play(control, &result.base);
+    assay_arena_free(&arena);
+}
+
+static int replay(const assay_device *device, const assay_records *results, int count,
+                  assay_output *output)
 {
     struct assay_comm comm = assay_comm_alone;
     assay_ranks ranks;
-    assay_control post = { &ranks, .patience_s = 1 };
-    assay_recorder report;
+    assay_control control = { &ranks, .timeout_s = 1 };
+    assay_recorder recorder;
     assay_err err;
     int status;
 
     comm.open = open_comm;
-    comm.all_gather = gather_seats;
+    comm.all_gather = gather_locations;
     comm.probe = probe;
     comm.receive = receive;
     assay_ranks_join(&ranks, &comm, "node0", false, NULL, &err);
-    assay_recorder_open(&report, &post);
-    assay_recorder_begin(&report,
-                         &(assay_recorder_args){ &(assay_invocation){ 0 }, sink, .tag = "replay" });
-    run_id = report.id;
-    play(&post, device, 0);
-    for (int row = 0; row < rows; row++)
-        play(&post, json_array_get(results, (size_t)row % json_array_size(results)), row);
-    status = assay_recorder_end(&report);
+    assay_recorder_open(&recorder, &control);
+    assay_recorder_begin(&recorder, &(assay_recorder_args){ .output = output, .tag = "replay" });
+    run_id = recorder.run_id;
+    play_device(&control, *device);
+    for (int i = 0; i < count; i++)
+        play_result(&control, *assay_as_result(results->items[(size_t)i % results->count]), i);
+    status = assay_recorder_end(&recorder);
     run_id = NULL;
-    assay_control_free(&post);
+    assay_control_free(&control);
     assay_ranks_leave(&ranks);
     return status;
 }
 
 int main(int argc, char **argv)
 {
-    int rows = argc == 5 ? (int)strtol(argv[3], NULL, 10) : 0, status = ASSAY_EXIT_USAGE;
-    json_t *records = NULL, *results = json_array(), *device = NULL;
+    int results = argc == 5 ? (int)strtol(argv[3], NULL, 10) : 0, status = ASSAY_EXIT_USAGE;
+    assay_db db = { .parts = ASSAY_WITH_DETAILS };
+    assay_records passed = { 0 };
     assay_err err = { .text = "usage: replay FILE RANKS ROWS OUTPUT, with a result in FILE" };
     double start_s = assay_now_s();
     struct rusage usage;
-    assay_sink *sink;
+    assay_output *output;
 
-    rank_count = rows > 0 ? (int)strtol(argv[2], NULL, 10) : 0;
-    if (rank_count > 1)
-        assay_results_read(argv + 1, 1, &records, &err);
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        json_t *record = json_array_get(records, i);
-
-        if (!device && assay_record_is(record, "record", "device"))
-            device = record;
-        if (assay_record_is(record, "status", "passed"))
-            json_array_append(results, record);
+    rank_count = results > 0 ? (int)strtol(argv[2], NULL, 10) : 0;
+    if (rank_count > 1 && assay_db_read(&db, argv + 1, 1, &err) == 0) {
+        ASSAY_EACH_VALUE (device, db.device_runs) {
+            ASSAY_EACH_VALUE (result, device->results) {
+                if (result->status == ASSAY_STATUS_PASSED)
+                    ASSAY_APPEND(&db.arena, passed, &result->base);
+            }
+        }
     }
-    if (!device || !json_array_size(results) ||
-        assay_sink_open(&(assay_destination){ argv[4], .format = -1 }, &sink, &err)) {
+    if (!passed.count ||
+        assay_output_open(&(assay_destination){ argv[4], .format = -1 }, &output, &err)) {
         assay_log("%s", err.text);
     } else {
-        status = replay(device, results, rows, sink);
+        status = replay(db.device_runs.items[0]->device, &passed, results, output);
         getrusage(RUSAGE_SELF, &usage);
-        fprintf(stderr, "%d ranks x %d rows: %.1f s, %.0f MB\n", rank_count, rows,
+        fprintf(stderr, "%d ranks x %d rows: %.1f s, %.0f MB\n", rank_count, results,
                 assay_now_s() - start_s, (double)usage.ru_maxrss * 1024 / 1e6);
     }
-    json_decref(results);
-    json_decref(records);
+    assay_db_free(&db);
     return status;
 }

@@ -187,7 +187,7 @@ struct assay_plan {
     int partner;         /* whose partner is this rank; -1 for one that sits the round out */
     unsigned directions; /* of a link, that `work` counts: 1 or 2; 0 to leave it unrecorded */
 
-    assay_arena arena;   /* owns `shown` */
+    assay_arena arena;   /* owns `shown`, and whatever else is to last as long as the plan */
     void *reference;     /* from the benchmark's `prepare`; freed with the plan */
     uint64_t executions; /* enqueued so far */
     char library[64];    /* the name and version of the launcher's library, if any */

@@ -1,4 +1,5 @@
 assay_SOURCES += src/cli/main.c
+assay_SOURCES += src/cli/session_options.h
 libassay_la_SOURCES += src/cli/analysis_output.c
 libassay_la_SOURCES += src/cli/analysis_output.h
 libassay_la_SOURCES += src/cli/cmd_burn.c

@@ -2,10 +2,11 @@
 #include <stdlib.h>
 
 #include "bench/level0/burn/burn.h"
-#include "output/text/details.h"
-#include "results/json.h"
+#include "cli/command.h"
+#include "cli/session_options.h"
+#include "common/signals.h"
+#include "results/describe.h"
 #include "run/burn_stats.h"
-#include "run/session.h"
 #include "run/supervisor.h"
 
 #define LONGEST_PHASE_S 15.0
@@ -13,17 +14,17 @@
 #define MIN_ROUNDS 4 /* that a short burn is cut into */
 
 struct burn {
-    assay_session campaign;
+    assay_session session;
     uint64_t memory; /* the loads read it from the settings */
     double began_s;
-    assay_burn_stats *tallies; /* in the order of the agenda's devices */
+    assay_burn_stats *stats; /* in the order of the config's devices */
 };
 
 #define FIELD(name) .offset = offsetof(struct burn, name)
 
 static const assay_option options[] = {
     ASSAY_DEVICE_OPTIONS,
-    { "time", 0, ASSAY_TIME, FIELD(campaign.agenda.repeat_s), "10m",
+    { "time", 0, ASSAY_TIME, FIELD(session.config.repeat_s), "10m",
       .help = "hold the load for this long, and then finish the round" },
     { "memory", 0, ASSAY_COUNT, FIELD(memory), "auto", .min = BURN_TILE_BYTES,
       .max = ASSAY_MAX_LENGTH, .value_name = "BYTES",
@@ -41,28 +42,28 @@ static void set_number(assay_settings *settings, const char *name, const char *u
     assay_settings_add(settings, name, text, name);
 }
 
-static int read_request(assay_session *campaign, assay_settings *settings, assay_err *err)
+static int read_request(assay_session *session, assay_settings *settings, assay_err *err)
 {
-    assay_run_config *agenda = &campaign->agenda;
-    double phase_s = fmin(agenda->repeat_s / (MIN_ROUNDS * ASSAY_PHASES), agenda->timeout_s / 4);
+    assay_run_config *config = &session->config;
+    double phase_s = fmin(config->repeat_s / (MIN_ROUNDS * ASSAY_PHASES), config->timeout_s / 4);
 
     if (settings->word_count)
         return assay_fail(err, "burn takes no argument, such as '%s'; the time goes after --time",
                           settings->words[0]);
-    if (campaign->allowed_s < agenda->repeat_s + 60)
+    if (session->allowed_s < config->repeat_s + 60)
         return assay_fail(err, "the --deadline could pass before the last round ends; allow a "
                                "minute more than the --time");
     set_number(settings, "hold", "ms",
                1e3 * fmax(fmin(phase_s, LONGEST_PHASE_S), SHORTEST_PHASE_S));
-    agenda->parallel = true;
-    agenda->cases = (assay_choices){ assay_new(ASSAY_PHASES, sizeof(assay_choice)), ASSAY_PHASES };
+    config->parallel = true;
+    config->cases = (assay_choices){ assay_new(ASSAY_PHASES, sizeof(assay_choice)), ASSAY_PHASES };
     for (size_t i = 0; i < ASSAY_PHASES; i++)
-        agenda->cases.items[i] = (assay_choice){ &assay_burn_bench, &assay_burn_bench.cases[i] };
+        config->cases.items[i] = (assay_choice){ &assay_burn_bench, &assay_burn_bench.cases[i] };
     return 0;
 }
 
 /* All burn at once, so a device that several back ends reach has only the first, its best. */
-static void keep_one_way(assay_selection *selection)
+static void keep_best_backend(assay_selection *selection)
 {
     size_t kept = 0;
 
@@ -77,139 +78,138 @@ static void keep_one_way(assay_selection *selection)
     selection->count = kept;
 }
 
-static void settle(assay_session *campaign)
+static void settle(assay_session *session)
 {
-    assay_run_config *agenda = &campaign->agenda;
-    bool on_host = agenda->device_count && agenda->devices[0]->info.shares_host_memory;
+    assay_run_config *config = &session->config;
+    bool on_host = config->device_count && config->devices[0]->info.shares_host_memory;
 
-    keep_one_way(&campaign->selection);
-    agenda->device_count = campaign->selection.count;
+    keep_best_backend(&session->selection);
+    config->device_count = session->selection.count;
     /* Ranks with cores of their own still have one host's memory between them. */
-    set_number(&campaign->settings, "sharers", "",
-               on_host ? (double)campaign->ranks.neighbours : (double)agenda->shared_by);
+    set_number(&session->settings, "sharers", "",
+               on_host ? (double)session->ranks.neighbours : (double)config->shared_by);
 }
 
-static assay_burn_stats *tally_of(const struct burn *burn, const assay_listed_device *device)
+static assay_burn_stats *stats_of(const struct burn *burn, const assay_listed_device *device)
 {
     size_t place = 0;
 
-    while (burn->campaign.agenda.devices[place] != device)
+    while (burn->session.config.devices[place] != device)
         place++;
-    return &burn->tallies[place];
+    return &burn->stats[place];
 }
 
 static char *live_line(struct burn *burn, const assay_listed_device *device, size_t phase)
 {
-    assay_monitor_client *observer = &burn->campaign.review.observer;
-    assay_monitored_gpu *card = assay_monitor_client_find(observer, device);
-    const assay_burn_stats *tally = tally_of(burn, device);
-    const json_t *row = tally->phases[phase].latest;
+    assay_monitor_client *monitor = &burn->session.annotator.monitor;
+    assay_monitored_gpu *card = assay_monitor_client_find(monitor, device);
+    const assay_burn_stats *stats = stats_of(burn, device);
+    const assay_result *result = stats->phases[phase].latest;
     char rate[64] = "-", sensors[64] = "";
 
     if (card)
-        assay_monitor_client_poll(observer, card, false);
+        assay_monitor_client_poll(monitor, card, false);
     if (card && card->readings.count) {
         const assay_reading *now = &card->readings.items[card->readings.count - 1];
 
         assay_print_to(sensors, sizeof sensors, "  %3.0f C  %4.0f W", (double)now->temperature_c,
                        (double)now->power_w);
     }
-    if (json_object_get(row, "median"))
-        assay_print_to(rate, sizeof rate, "%s %s",
-                       assay_prose_figure(assay_record_number(row, "median")).text,
-                       assay_record_text(row, "unit"));
+    if (result && isfinite(result->median))
+        assay_print_to(rate, sizeof rate, "%s %s", assay_describe_figure(result->median).text,
+                       result->workload->unit);
     return assay_format("%s:%zu  %3.0f%%  %-10s %16s%s  %.0f wrong%s%s", device->backend,
                         device->index,
-                        fmin(100 * (assay_now_s() - burn->began_s) / tally->planned_s, 100),
-                        assay_burn_bench.cases[phase].name, rate, sensors, tally->wrong,
-                        tally->status ? "  " : "", tally->status ? "FAILED" : "");
+                        fmin(100 * (assay_now_s() - burn->began_s) / stats->planned_s, 100),
+                        assay_burn_bench.cases[phase].name, rate, sensors, stats->wrong,
+                        stats->status ? "  " : "", stats->status ? "FAILED" : "");
 }
 
 static void on_progress(void *context, const assay_plan *plan)
 {
     struct burn *burn = context;
-    const assay_run_config *agenda = &burn->campaign.agenda;
-    assay_progress *progress = &burn->campaign.report.progress;
+    const assay_run_config *config = &burn->session.config;
+    assay_progress *progress = &burn->session.recorder.progress;
     char **lines;
 
     if (!assay_progress_is_due(progress))
         return;
-    lines = assay_new(agenda->device_count, sizeof *lines);
-    for (size_t i = 0; i < agenda->device_count; i++)
-        lines[i] = live_line(burn, agenda->devices[i], (size_t)plan->which->variant);
-    assay_progress_show(progress, (const char *const *)lines, agenda->device_count);
-    for (size_t i = 0; i < agenda->device_count; i++)
+    lines = assay_new(config->device_count, sizeof *lines);
+    for (size_t i = 0; i < config->device_count; i++)
+        lines[i] = live_line(burn, config->devices[i], (size_t)plan->which->variant);
+    assay_progress_show(progress, (const char *const *)lines, config->device_count);
+    for (size_t i = 0; i < config->device_count; i++)
         free(lines[i]);
     free(lines);
 }
 
 /* A case's first failure is its result, and is on record at once. */
-static void on_row(void *context, const assay_listed_device *device, const assay_plan *plan,
-                   json_t *row)
+static void on_result(void *context, const assay_listed_device *device, const assay_plan *plan,
+                      assay_result_msg *msg)
 {
     struct burn *burn = context;
-    assay_recorder *report = &burn->campaign.report;
-    assay_telemetry conditions = assay_annotate_result(&burn->campaign.review, device, plan, row);
-    assay_burn_stats *tally = tally_of(burn, device);
+    assay_recorder *recorder = &burn->session.recorder;
+    assay_telemetry telemetry = assay_annotate_result(&burn->session.annotator, device, plan, msg);
+    assay_burn_stats *stats = stats_of(burn, device);
     size_t phase = (size_t)plan->which->variant;
-    bool had_failed = tally->phases[phase].failed;
-    json_t *round =
-        assay_burn_stats_add(tally, phase, row, &conditions, assay_now_s() - burn->began_s);
+    bool had_failed = stats->phases[phase].failed;
+    assay_round round =
+        assay_burn_stats_add(stats, phase, msg, &telemetry, assay_now_s() - burn->began_s);
 
-    assay_recorder_send(report, "round", device, round);
-    json_decref(round);
-    if (tally->phases[phase].failed && !had_failed)
-        assay_recorder_send(report, "result", device, row);
+    assay_recorder_send(recorder, device, &round.base);
+    if (stats->phases[phase].failed && !had_failed)
+        assay_recorder_send(recorder, device, &msg->result.base);
 }
 
 static void on_problem(void *context, const assay_err *err)
 {
-    assay_recorder_problem(&((struct burn *)context)->campaign.report, err);
+    assay_recorder_problem(&((struct burn *)context)->session.recorder, err);
 }
 
 static void conclude(struct burn *burn, const assay_listed_device *device)
 {
-    assay_recorder *report = &burn->campaign.report;
-    assay_burn_stats *tally = tally_of(burn, device);
+    assay_recorder *recorder = &burn->session.recorder;
+    assay_burn_stats *stats = stats_of(burn, device);
     double elapsed_s = assay_now_s() - burn->began_s;
     bool interrupted =
-        assay_stop_signal() || burn->campaign.post.broken || elapsed_s < tally->planned_s;
-    const assay_monitored_gpu *card = assay_annotator_last_look(&burn->campaign.review, device);
-    json_t *summary;
+        assay_stop_signal() || burn->session.control.broken || elapsed_s < stats->planned_s;
+    const assay_monitored_gpu *card = assay_annotator_last_poll(&burn->session.annotator, device);
+    assay_arena arena = { 0 };
+    assay_burn summary;
 
-    if (card && card->latest.deaf)
+    if (card && card->latest.no_xid_events)
         assay_recorder_remark(
-            report,
+            recorder,
             "warning: %s: NVML gives no Xid events, so look for them in the kernel's log (dmesg)",
             device->info.uuid);
-    if (card && json_array_size(card->faults))
-        assay_burn_stats_fail(tally, "error", json_array_get(card->faults, 0));
-    summary = assay_burn_stats_summary(tally, interrupted, elapsed_s);
+    if (card && card->faults.count)
+        assay_burn_stats_fail(stats, ASSAY_STATUS_ERROR, card->faults.items[0]);
+    summary = assay_burn_stats_summary(&arena, stats, interrupted, elapsed_s);
     for (size_t i = 0; i < ASSAY_PHASES; i++) {
-        if (!interrupted && !tally->phases[i].failed && assay_burn_stats_rounds(tally))
-            assay_recorder_send(report, "result", device, tally->phases[i].latest);
+        if (!interrupted && !stats->phases[i].failed && assay_burn_stats_rounds(stats))
+            assay_recorder_send(recorder, device, &stats->phases[i].latest->base);
     }
-    assay_recorder_send(report, "burn", device, summary);
-    json_decref(summary);
-    assay_burn_stats_free(tally);
+    assay_recorder_send(recorder, device, &summary.base);
+    assay_arena_free(&arena);
+    assay_burn_stats_free(stats);
 }
 
-static void perform(assay_session *campaign)
+static void perform(assay_session *session)
 {
-    struct burn *burn = (struct burn *)campaign;
-    const assay_run_config *agenda = &campaign->agenda;
+    struct burn *burn = (struct burn *)session;
+    const assay_run_config *config = &session->config;
 
-    burn->tallies = assay_new(agenda->device_count, sizeof *burn->tallies);
-    for (size_t i = 0; i < agenda->device_count; i++) {
-        burn->tallies[i].planned_s = agenda->repeat_s;
-        burn->tallies[i].full_mhz = agenda->devices[i]->info.clock_hz / 1e6;
+    burn->stats = assay_new(config->device_count, sizeof *burn->stats);
+    for (size_t i = 0; i < config->device_count; i++) {
+        burn->stats[i].planned_s = config->repeat_s;
+        burn->stats[i].full_mhz = config->devices[i]->info.clock_hz / 1e6;
     }
     burn->began_s = assay_now_s();
-    assay_supervise(agenda,
-                    &(assay_run_callbacks){ burn, on_progress, on_row, .problem = on_problem });
-    for (size_t i = 0; i < agenda->device_count; i++)
-        conclude(burn, agenda->devices[i]);
-    free(burn->tallies);
+    assay_supervise(config,
+                    &(assay_run_callbacks){ burn, on_progress, on_result, .problem = on_problem });
+    for (size_t i = 0; i < config->device_count; i++)
+        conclude(burn, config->devices[i]);
+    free(burn->stats);
 }
 
 static int burn_command(const assay_invocation *invocation)

@@ -1,7 +1,7 @@
 /* assay devices: each device as each back end sees it, and the back ends that are missing. */
 #include "cli/command.h"
 #include "common/backend/isa.h"
-#include "common/subprocess.h"
+#include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "device/inventory.h"

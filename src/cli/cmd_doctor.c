@@ -5,20 +5,19 @@
 #include "common/backend/isa.h"
 #include "common/file.h"
 #include "common/module.h"
-#include "common/subprocess.h"
+#include "common/signals.h"
 #include "common/util.h"
 #include "doctor/check_gl.h"
 #include "doctor/summary.h"
 #include "output/csv.h"
 #include "output/text/doctor.h"
 #include "results/codec/codec.h"
-#include "results/json.h"
 #include "results/store.h"
 
 struct doctor {
     const char *backends, *image;
     bool quiet;
-    assay_doctor exam;
+    assay_doctor checks;
     const struct assay_encoder *encoder;
 };
 
@@ -28,12 +27,12 @@ static const assay_option options[] = {
     { "backend", 'b', ASSAY_TEXT, FIELD(backends), .value_name = "LIST",
       .help = "check only these back ends, with a vector add through each, and fail if one is "
               "absent; all tries every way to every device" },
-    { "gl", 0, ASSAY_FLAG, FIELD(exam.gl),
+    { "gl", 0, ASSAY_FLAG, FIELD(checks.gl),
       .help = "also let OpenGL draw what a CUDA kernel paints, on each card, and check the pixels; "
               "it needs no display" },
     { "image", 0, ASSAY_TEXT, FIELD(image), .value_name = "FILE",
       .help = "do as --gl, and save the first card's picture as PNG" },
-    { "timeout", 0, ASSAY_TIME, FIELD(exam.timeout_s), "30s",
+    { "timeout", 0, ASSAY_TIME, FIELD(checks.timeout_s), "30s",
       .help = "call a driver broken that takes longer than this to answer" },
     { "quiet", 'q', ASSAY_FLAG, FIELD(quiet),
       .help = "leave the steps that are fine out of the table" },
@@ -51,14 +50,14 @@ static int prepare_image(struct doctor *doctor, assay_err *err)
         return assay_fail(err, "--image: %s is not a regular file; name one", doctor->image);
     if (!(doctor->encoder = assay_module_load(ASSAY_MODULE_ENCODER, "png", err)))
         return assay_fail_in(err, "--image needs libpng");
-    doctor->exam.gl = true;
+    doctor->checks.gl = true;
     return assay_store_protect(doctor->image, err) ? -1 : assay_file_probe(doctor->image, err);
 }
 
 static int read_request(struct doctor *doctor, const assay_settings *settings, assay_err *err)
 {
     if (assay_options_apply(options, settings, doctor, err) ||
-        assay_backends_parse(doctor->backends, &doctor->exam.backends, err) ||
+        assay_backends_parse(doctor->backends, &doctor->checks.backends, err) ||
         assay_isa_cap(err) < 0)
         return -1;
     if (settings->word_count)
@@ -73,9 +72,9 @@ static int save_image(const struct doctor *doctor, assay_err *err)
     size_t size;
     int status;
 
-    if (!doctor->exam.picture)
+    if (!doctor->checks.picture)
         return assay_fail(err, "nothing was drawn, so %s is not written", doctor->image);
-    if (doctor->encoder->encode(doctor->exam.picture, ASSAY_PICTURE_WIDTH, ASSAY_PICTURE_HEIGHT,
+    if (doctor->encoder->encode(doctor->checks.picture, ASSAY_PICTURE_WIDTH, ASSAY_PICTURE_HEIGHT,
                                 &bytes, &size, err))
         return -1;
     status = assay_file_replace(doctor->image, bytes, size, err);
@@ -87,7 +86,7 @@ static void print_record(struct doctor *doctor, assay_record *record, const char
 {
     record->run = run;
     if (format == ASSAY_FORMAT_JSONL)
-        puts(assay_record_encode(&doctor->exam.arena, record));
+        puts(assay_record_encode(&doctor->checks.arena, record));
     else if (format != ASSAY_FORMAT_CSV)
         assay_steps_print(record, doctor->quiet);
 }
@@ -103,7 +102,7 @@ static void print_csv(const assay_steps *steps)
 
 static int print_findings(struct doctor *doctor, assay_run *head, int format)
 {
-    assay_doctor_summary found = assay_doctor_summarize(&doctor->exam);
+    assay_doctor_summary found = assay_doctor_summarize(&doctor->checks);
     assay_end end = ASSAY_BLANK(assay_end);
     const char *run = head->base.run;
     assay_err err;
@@ -114,9 +113,9 @@ static int print_findings(struct doctor *doctor, assay_run *head, int format)
             assay_exit_with(&err, found.exit_status ? found.exit_status : ASSAY_EXIT_SELF);
     end.ended = assay_time_now();
     if (format == ASSAY_FORMAT_CSV)
-        print_csv(&doctor->exam.steps);
+        print_csv(&doctor->checks.steps);
     print_record(doctor, &head->base, run, format);
-    ASSAY_EACH (step, doctor->exam.steps)
+    ASSAY_EACH (step, doctor->checks.steps)
         print_record(doctor, &step->base, run, format);
     ASSAY_EACH (notice, found.notices)
         print_record(doctor, &notice->base, run, format);
@@ -134,16 +133,16 @@ static int doctor_command(const assay_invocation *invocation)
 
     if (read_request(&doctor, &invocation->settings, &err))
         return assay_exit_with(&err, ASSAY_EXIT_USAGE);
-    head = assay_run_new(&doctor.exam.arena, invocation->argc, invocation->argv);
+    head = assay_run_new(&doctor.checks.arena, invocation->argc, invocation->argv);
     /* As an analysis, so that compare, screen and history never take it for a measurement. */
     head->analysis = ASSAY_ANALYSIS_DOCTOR;
     assay_run_set_host(head);
     assay_catch_signals();
-    assay_doctor_run(&doctor.exam);
+    assay_doctor_run(&doctor.checks);
     if (!assay_stop_signal())
         status = print_findings(&doctor, head, invocation->shared.format);
-    assay_arena_free(&doctor.exam.arena);
-    free(doctor.exam.picture);
+    assay_arena_free(&doctor.checks.arena);
+    free(doctor.checks.picture);
     return status;
 }
 

@@ -1,11 +1,12 @@
 #include <stdlib.h>
 
+#include "cli/command.h"
+#include "cli/session_options.h"
 #include "run/cooperative.h"
-#include "run/session.h"
 #include "run/supervisor.h"
 
 struct run {
-    assay_session campaign;
+    assay_session session;
     bool cooperative;
     int scaling;
 };
@@ -17,21 +18,21 @@ static const char *const scalings[] = { "strong", "weak", NULL };
 
 static const assay_option options[] = {
     ASSAY_DEVICE_OPTIONS,
-    { "size", 's', ASSAY_CHOICE, FIELD(campaign.agenda.size), "auto", .choices = sizes,
+    { "size", 's', ASSAY_CHOICE, FIELD(session.config.size), "auto", .choices = sizes,
       .help = "problem size, from 1 (smallest) to 4; auto fills the device and far exceeds its "
               "cache" },
-    { "passes", 'n', ASSAY_COUNT, FIELD(campaign.agenda.passes), "auto", .min = 1, .max = 100000,
+    { "passes", 'n', ASSAY_COUNT, FIELD(session.config.passes), "auto", .min = 1, .max = 100000,
       .help = "timed samples for each row; auto takes them until the median is known to 0.5%, or "
               "time is up" },
-    { "warm-up", 0, ASSAY_TIME, FIELD(campaign.agenda.warm_up_s), "100ms",
+    { "warm-up", 0, ASSAY_TIME, FIELD(session.config.warm_up_s), "100ms",
       .help = "run each row's work for this long before the samples, so that the device raises its "
               "clocks; seconds of it show the rate of a hot card" },
-    { "parallel", 0, ASSAY_FLAG, FIELD(campaign.agenda.parallel),
+    { "parallel", 0, ASSAY_FLAG, FIELD(session.config.parallel),
       .help = "measure all devices at once, not in turn; they then share the host's memory, "
               "links and power" },
-    { "strict", 0, ASSAY_FLAG, FIELD(campaign.review.strict),
+    { "strict", 0, ASSAY_FLAG, FIELD(session.annotator.strict),
       .help = "exit with status 1 if a row is slow for its hardware" },
-    { "dump", 0, ASSAY_TEXT, FIELD(campaign.agenda.dump_folder), .value_name = "DIR",
+    { "dump", 0, ASSAY_TEXT, FIELD(session.config.dump_directory), .value_name = "DIR",
       .help = "write each case's arrays as DIR/BENCHMARK-CASE/NAME.npy, for NumPy; with several "
               "devices, under a folder for each, such as DIR/cuda-0" },
     { "cooperative", 0, ASSAY_FLAG, FIELD(cooperative),
@@ -89,13 +90,13 @@ static int check_parameters(const assay_choices *cases, const assay_settings *se
 static int settle_scaling(struct run *run, const assay_settings *settings, assay_err *err)
 {
     const assay_setting *scaling = assay_settings_find(settings, "scaling");
-    const assay_choices *cases = &run->campaign.agenda.cases;
+    const assay_choices *cases = &run->session.config.cases;
 
     if (!run->cooperative)
         return scaling ? assay_fail(err, "%s is for ranks that share a problem; add --cooperative",
                                     scaling->origin)
                        : 0;
-    run->campaign.agenda.scaling = run->scaling ? ASSAY_WEAK : ASSAY_STRONG;
+    run->session.config.scaling = run->scaling ? ASSAY_WEAK : ASSAY_STRONG;
     for (size_t i = 0; i < cases->count; i++) {
         assay_mpi_mode teamwork = cases->items[i].bench->teamwork;
 
@@ -106,16 +107,16 @@ static int settle_scaling(struct run *run, const assay_settings *settings, assay
                            "it out, or select ep, reduction, scan, rng, md or stencil2d");
 }
 
-static int read_request(assay_session *campaign, assay_settings *settings, assay_err *err)
+static int read_request(assay_session *session, assay_settings *settings, assay_err *err)
 {
-    assay_run_config *agenda = &campaign->agenda;
+    assay_run_config *config = &session->config;
 
-    if (assay_catalog_choose(settings->words, settings->word_count, &agenda->cases, err) ||
-        check_parameters(&agenda->cases, settings, err) ||
-        settle_scaling((struct run *)campaign, settings, err))
+    if (assay_catalog_choose(settings->words, settings->word_count, &config->cases, err) ||
+        check_parameters(&config->cases, settings, err) ||
+        settle_scaling((struct run *)session, settings, err))
         return -1;
-    assay_catalog_suit_inputs(&agenda->cases, settings);
-    if (agenda->dump_folder && !*agenda->dump_folder)
+    assay_catalog_suit_inputs(&config->cases, settings);
+    if (config->dump_directory && !*config->dump_directory)
         return assay_fail(err, "--dump is empty; name a folder");
     return 0;
 }
@@ -135,12 +136,12 @@ static bool needs_device_here(const assay_session *given, const assay_settings *
     return needs;
 }
 
-static void perform(assay_session *campaign)
+static void perform(assay_session *session)
 {
-    assay_run_callbacks listener = assay_annotator_callbacks(&campaign->review);
+    assay_run_callbacks callbacks = assay_annotator_callbacks(&session->annotator);
 
-    assay_supervise(&campaign->agenda, &listener);
-    assay_cooperative_run(&campaign->agenda, &listener);
+    assay_supervise(&session->config, &callbacks);
+    assay_cooperative_run(&session->config, &callbacks);
 }
 
 static int run_command(const assay_invocation *invocation)

@@ -8,7 +8,6 @@
 #include "common/text.h"
 #include "common/util.h"
 #include "mpi/bootstrap.h"
-#include "results/json.h"
 
 const assay_command *const assay_commands[] = { &assay_run_command,     &assay_list_command,
                                                 &assay_devices_command, &assay_doctor_command,
@@ -79,22 +78,6 @@ const assay_command *assay_command_named(const char *name)
 const assay_option *assay_output_options(const assay_command *command)
 {
     return command->gives_records ? assay_record_options : list_options;
-}
-
-json_t *assay_head_record(const assay_invocation *invocation)
-{
-    assay_arena arena = { 0 };
-    json_t *json =
-        assay_json_of_record(&assay_run_new(&arena, invocation->argc, invocation->argv)->base);
-
-    assay_arena_free(&arena);
-    return json;
-}
-
-int assay_exit_with(const assay_err *err, int status)
-{
-    assay_log("%s", err->text);
-    return status;
 }
 
 int assay_finish_output(int status)

@@ -3,21 +3,8 @@
 #define ASSAY_CLI_COMMAND_H
 
 #include "common/options/option.h"
-#include "results/results.h"
-
-/* What every command that gives records or lists takes. */
-typedef struct {
-    const char *output, *config;
-    int format; /* an assay_output_format, or -1 */
-    bool quiet, verbose, help;
-} assay_shared;
-
-typedef struct {
-    int argc; /* the whole command line */
-    char **argv;
-    assay_settings settings;
-    assay_shared shared;
-} assay_invocation;
+#include "common/text.h"
+#include "output/output.h"
 
 typedef struct {
     const char *name;
@@ -38,23 +25,17 @@ extern const assay_command *const assay_commands[]; /* ends with NULL */
 
 const assay_command *assay_command_named(const char *name); /* or NULL */
 
-/* Both fill an assay_shared. Every command takes the first. */
+/* These two tables fill an assay_shared. Every command takes assay_common_options. */
 extern const assay_option assay_common_options[], assay_record_options[];
 
-/* assay_record_options, or for a command that lists things only its --format. */
+/* Returns assay_record_options, or for a command that lists things only its --format. */
 const assay_option *assay_output_options(const assay_command *command);
 
-/* Every table of options that the command takes, in a list to free() that ends with NULL. */
+/* Returns all of a command's tables of options, in a list to free() that ends with NULL. */
 const assay_option **assay_command_tables(const assay_command *command);
 
-/* Parses the command's arguments and runs it, or gives its help. Returns the exit status. */
+/* Parses the command's arguments and runs it, or prints its help. Returns the exit status. */
 int assay_command_main(const assay_command *command, int argc, char **argv);
-
-/* Gives assay_run_new as JSON. */
-json_t *assay_head_record(const assay_invocation *invocation);
-
-/* Reports the error and returns the status. */
-int assay_exit_with(const assay_err *err, int status);
 
 /* Completes standard output. Returns `status`, or 4 if that was 0 and the output was lost. */
 int assay_finish_output(int status);

@@ -4,6 +4,7 @@
 #include "cli/command.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "output/text/table.h"
 
 #define PURPOSE                                                                                    \
     "assay tells, for each compute device, whether it computes correctly and how close it comes "  \

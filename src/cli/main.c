@@ -7,16 +7,12 @@
 #include "bench/catalog.h"
 #include "build-info.h"
 #include "cli/command.h"
+#include "common/signals.h"
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "doctor/probe_worker.h"
 #include "run/worker.h"
-
-static void *allocate(size_t size)
-{
-    return assay_resize(NULL, 1, size);
-}
 
 static void set_up(void)
 {
@@ -28,7 +24,6 @@ static void set_up(void)
     /* A failed write is then an error to report, and the run's other outputs are completed. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    json_set_alloc_funcs(allocate, free);
 }
 
 static int unknown_command(char *name)

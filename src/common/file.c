@@ -188,3 +188,16 @@ bool assay_file_is_same(const char *one, const char *other)
     free(folders[1]);
     return same;
 }
+
+int assay_make_directories(char *path, mode_t mode)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        struct stat info;
+
+        *slash = '\0';
+        if (stat(path, &info) != 0 && mkdir(path, mode) != 0 && errno != EEXIST)
+            return errno;
+        *slash = '/';
+    }
+    return 0;
+}

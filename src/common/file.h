@@ -1,20 +1,28 @@
-/* Writing files so that no failure goes unnoticed. */
+/* Writes files so that no failure goes unnoticed. */
 #ifndef ASSAY_COMMON_FILE_H
 #define ASSAY_COMMON_FILE_H
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
+#include <sys/types.h>
 
 #include "common/error.h"
 
-/* These two return 0 or an errno value. A network file system may report a full disk at close. */
+/* Writing and closing return 0 or an errno. A network file system may report a full disk at close.
+ */
 int assay_file_write(int fd, const char *bytes, size_t size);
 int assay_file_close(int fd);
 
-/* Words an errno value, with the remedy that suits it. */
+/* Makes an error of an errno value, with the remedy that suits it. */
 void assay_file_explain(assay_err *err, const char *path, int error);
 #define assay_file_fail(err, path, error) (assay_file_explain(err, path, error), -1)
+
+/*
+ * Makes every directory that a slash in `path` ends. Returns 0, or an errno value with `path` cut
+ * short after the directory that could not be made.
+ */
+int assay_make_directories(char *path, mode_t mode);
 
 /* Whether two paths lead to one file, or would once it is made. */
 bool assay_file_is_same(const char *one, const char *other);

@@ -1,4 +1,4 @@
-/* Small text files that people type, in any editor and on any system. */
+/* Reads, line by line, small text files that people type in any editor and on any system. */
 #ifndef ASSAY_COMMON_LINEFILE_H
 #define ASSAY_COMMON_LINEFILE_H
 
@@ -6,11 +6,12 @@
 
 #include "common/error.h"
 
-/* Gets each line that is neither blank nor a comment, from its first word on, and may change it. */
+/* A taker gets each line that is neither blank nor a comment, from its first word on, and may
+ * change it. */
 typedef int assay_line_taker(void *context, char *line, const char *file, size_t number,
                              assay_err *err);
 
-/* "-" is standard input. `what` and `option` are for messages, which get the file and the line. */
+/* Reads a file, or standard input for "-". `what` and `option` name it in messages. */
 int assay_linefile_read(const char *path, const char *what, const char *option,
                         assay_line_taker *take, void *context, assay_err *err);
 

@@ -14,7 +14,7 @@ typedef struct {
 /* Sorts the values, of which there must be at least one, and returns their median. */
 double assay_median(double *values, size_t count);
 
-/* The largest k for which ranks k and count + 1 - k, from 1, make such an interval; 0 if none. */
+/* Returns the largest k for which ranks k and count + 1 - k, from 1, make a 95% interval; or 0. */
 size_t assay_interval_rank(size_t count);
 
 assay_median_interval assay_summarize(const double *values, size_t count);

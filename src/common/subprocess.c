@@ -13,51 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "common/signals.h"
 #include "common/util.h"
-#include "run/worker.h"
-
-#define GRACE_S 5.0
-
-static const int stop_signals[] = { SIGINT, SIGTERM, SIGHUP };
-static volatile sig_atomic_t caught;
-
-void assay_die_of_stop_signal(void)
-{
-    signal(caught, SIG_DFL);
-    raise(caught);
-}
-
-static void give_up(int number)
-{
-    (void)number;
-    assay_die_of_stop_signal();
-}
-
-/* The alarm ends a supervisor that cannot tidy up, because its output is blocked. */
-static void note_signal(int number)
-{
-    if (!caught)
-        alarm((unsigned)GRACE_S + 1);
-    caught = number;
-}
-
-void assay_catch_signals(void)
-{
-    struct sigaction catching = { .sa_handler = note_signal, .sa_flags = SA_RESTART }, before;
-
-    for (size_t i = 0; i < ASSAY_COUNT_OF(stop_signals); i++) {
-        sigaction(stop_signals[i], NULL, &before);
-        if (stop_signals[i] != SIGHUP || before.sa_handler != SIG_IGN) /* as under nohup */
-            sigaction(stop_signals[i], &catching, NULL);
-    }
-    sigaction(SIGALRM, &(struct sigaction){ .sa_handler = give_up }, NULL);
-    signal(SIGCHLD, SIG_DFL); /* if inherited as ignored, how a worker died would be lost */
-}
-
-int assay_stop_signal(void)
-{
-    return caught;
-}
 
 /* A worker that saw a launcher's variables could be taken for a rank. */
 static char **environment_without_mpi(void)
@@ -140,7 +97,7 @@ void assay_process_wait(assay_process *const *processes, size_t count, double un
 
     for (size_t i = 0; i < count; i++)
         fds[i] = (struct pollfd){ .fd = processes[i]->channel.fd, .events = POLLIN };
-    if (!caught)
+    if (!assay_stop_signal())
         poll(fds, count, (int)ceil(wait_s * 1e3));
     free(fds);
 }
@@ -150,7 +107,7 @@ int assay_process_recv(assay_process *process, double until_s, assay_message *me
     int got;
 
     while (!(got = assay_channel_receive(&process->channel, false, message)) &&
-           assay_now_s() < until_s && !caught)
+           assay_now_s() < until_s && !assay_stop_signal())
         assay_process_wait(&process, 1, until_s);
     return got;
 }
@@ -158,14 +115,14 @@ int assay_process_recv(assay_process *process, double until_s, assay_message *me
 /* Leaves it a zombie, so that its ID cannot pass to another process before the group is killed. */
 static bool await_death(const assay_process *process, bool interruptible, siginfo_t *how)
 {
-    double until_s = assay_now_s() + GRACE_S;
+    double until_s = assay_now_s() + ASSAY_STOP_GRACE_S;
 
     do {
         *how = (siginfo_t){ 0 };
         if (waitid(P_PID, (id_t)process->pid, how, WEXITED | WNOHANG | WNOWAIT) || how->si_pid)
             return true;
         poll(NULL, 0, 2);
-    } while (assay_now_s() < until_s && !(interruptible && caught));
+    } while (assay_now_s() < until_s && !(interruptible && assay_stop_signal()));
     return false;
 }
 

@@ -102,15 +102,6 @@ char *assay_text_utf8(const char *bytes)
     return valid;
 }
 
-json_t *assay_text_json(const char *bytes)
-{
-    char *valid = assay_text_utf8(bytes);
-    json_t *string = json_string(valid);
-
-    free(valid);
-    return string;
-}
-
 /* Those from U+2028 break a line or turn the text after them round. */
 static bool is_control(uint32_t code)
 {
@@ -153,6 +144,12 @@ void assay_log(const char *format, ...)
     fprintf(stderr, "assay: %s\n", safe);
     free(safe);
     free(text);
+}
+
+int assay_exit_with(const assay_err *err, int status)
+{
+    assay_log("%s", err->text);
+    return status;
 }
 
 /* Counts each UTF-8 character as one column. */

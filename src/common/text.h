@@ -2,14 +2,13 @@
 #ifndef ASSAY_COMMON_TEXT_H
 #define ASSAY_COMMON_TEXT_H
 
-#include <jansson.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
 #include "common/error.h"
 
-/* Returned by value, for use inside one printf call: assay_text_count(n).text. */
+/* A label is returned by value, for use inside one printf call: assay_text_count(n).text. */
 typedef struct {
     char text[40];
 } assay_label;
@@ -21,17 +20,17 @@ assay_label assay_text_seconds(double seconds); /* rounded: 346 us, 1.25 ms, 90 
 /* Returns a copy to free() in which each byte that is not UTF-8 has become U+FFFD. */
 char *assay_text_utf8(const char *bytes);
 
-/* A JSON string from any bytes. What is not UTF-8 becomes U+FFFD, so that no record is lost. */
-json_t *assay_text_json(const char *bytes);
-
 /*
- * A copy to free() that a terminal shows as text: control characters (the newline too) and bytes
- * that are not UTF-8 are spelled out, as \n or \x1b.
+ * Returns a copy to free() that a terminal shows as text: control characters (the newline too) and
+ * bytes that are not UTF-8 are spelled out, as \n or \x1b.
  */
 char *assay_text_printable(const char *text);
 
 /* Writes "assay: ", the text made printable, and a newline to standard error. */
 void assay_log(const char *format, ...) ASSAY_PRINTF(1, 2);
+
+/* Logs the error, and returns the exit status. */
+int assay_exit_with(const assay_err *err, int status);
 
 /*
  * Writes text and a newline, wrapped at 80 columns. The cursor is at `column` now, and later lines

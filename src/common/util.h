@@ -41,7 +41,7 @@ static inline bool assay_starts_with(const char *text, const char *start)
     return strncmp(text, start, strlen(start)) == 0;
 }
 
-/* For bookkeeping, not for benchmark data: when memory runs out these exit with status 4. */
+/* These allocators are for bookkeeping, not benchmark data: without memory they exit with 4. */
 void *assay_new(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *assay_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 /* Makes room for one more in an array of `count` that has only ever grown this way. */
@@ -50,7 +50,7 @@ char *assay_format(const char *format, ...) ASSAY_PRINTF(1, 2) __attribute__((re
 char *assay_vformat(const char *format, va_list args) ASSAY_PRINTF(1, 0)
     __attribute__((returns_nonnull));
 
-/* snprintf for fields where cutting the text short is acceptable. */
+/* Acts as snprintf, for fields where cutting the text short is acceptable. */
 void assay_print_to(char *to, size_t size, const char *format, ...) ASSAY_PRINTF(3, 4);
 
 /*
@@ -59,7 +59,7 @@ void assay_print_to(char *to, size_t size, const char *format, ...) ASSAY_PRINTF
  */
 bool assay_read_field(const char *path, const char *key, char *value, size_t size);
 
-/* Into rising order. */
+/* Sorts values into rising order. */
 void assay_sort_reals(double *values, size_t count);
 
 /* Returns the name that the kernel has for this host. */

@@ -25,15 +25,15 @@ static cpu_set_t read_list(char *path)
     return cpus;
 }
 
-cpu_set_t assay_cores_near(const char *pci_folder, const char *pci)
+cpu_set_t assay_cores_near(const char *pci_directory, const char *pci)
 {
-    return read_list(assay_format("%s/%s/local_cpulist", pci_folder, pci));
+    return read_list(assay_format("%s/%s/local_cpulist", pci_directory, pci));
 }
 
 /* The CPUs of `left` that share a core or a package with `cpu`, which it loses. */
-static cpu_set_t take_kin(const char *folder, size_t cpu, const char *list, cpu_set_t *left)
+static cpu_set_t take_kin(const char *directory, size_t cpu, const char *list, cpu_set_t *left)
 {
-    cpu_set_t kin = read_list(assay_format("%s/cpu%zu/topology/%s", folder, cpu, list));
+    cpu_set_t kin = read_list(assay_format("%s/cpu%zu/topology/%s", directory, cpu, list));
 
     CPU_SET(cpu, &kin);
     CPU_AND(&kin, &kin, left);
@@ -41,7 +41,7 @@ static cpu_set_t take_kin(const char *folder, size_t cpu, const char *list, cpu_
     return kin;
 }
 
-cpu_set_t assay_cores_share(const char *cpu_folder, const cpu_set_t *cpus, unsigned part,
+cpu_set_t assay_cores_share(const char *cpu_directory, const cpu_set_t *cpus, unsigned part,
                             unsigned parts)
 {
     cpu_set_t *cores = assay_new(CPU_SETSIZE, sizeof *cores), left = *cpus, share;
@@ -52,10 +52,10 @@ cpu_set_t assay_cores_share(const char *cpu_folder, const cpu_set_t *cpus, unsig
 
         if (!CPU_ISSET(lead, &left))
             continue;
-        package = take_kin(cpu_folder, lead, "core_siblings_list", &left);
+        package = take_kin(cpu_directory, lead, "core_siblings_list", &left);
         for (size_t cpu = lead; cpu < CPU_SETSIZE; cpu++) {
             if (CPU_ISSET(cpu, &package))
-                cores[count++] = take_kin(cpu_folder, cpu, "thread_siblings_list", &package);
+                cores[count++] = take_kin(cpu_directory, cpu, "thread_siblings_list", &package);
         }
     }
     first = part * count / parts;

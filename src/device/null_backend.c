@@ -57,7 +57,7 @@ static int wait_for(assay_dev *dev, int queue, assay_err *err)
     return 0;
 }
 
-const struct assay_backend assay_host_backend = {
+const struct assay_backend assay_null_backend = {
     .abi = ASSAY_BACKEND_ABI,
     .name = "host",
     .free_bytes = free_bytes,

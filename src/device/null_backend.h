@@ -4,8 +4,8 @@
 
 #include "common/abi/backend.h"
 
-/* It has no kernels, images or timer, and its device is NULL. */
-extern const struct assay_backend assay_host_backend;
+/* The null back end has no kernels, images or timer, and its device is NULL. */
+extern const struct assay_backend assay_null_backend;
 
 assay_info assay_host_info(void);
 

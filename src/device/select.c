@@ -138,8 +138,8 @@ static bool in_play(const struct selector *s, const char *backend)
 }
 
 /* Whether no better back end in play, or an earlier platform of this one, reaches it. */
-static bool is_best_way(const struct selector *s, const assay_listed_device *device,
-                        bool same_backend)
+static bool is_best_backend(const struct selector *s, const assay_listed_device *device,
+                            bool same_backend)
 {
     for (const assay_listed_device *other = s->inventory->devices; other < device; other++) {
         if (other->physical == device->physical && in_play(s, other->backend) &&
@@ -172,7 +172,7 @@ static void add_hardware(const struct selector *s, size_t physical)
         const assay_listed_device *device = &s->inventory->devices[i];
 
         if (device->physical == physical && in_play(s, device->backend) &&
-            is_best_way(s, device, each))
+            is_best_backend(s, device, each))
             add(s, device);
     }
 }
@@ -187,7 +187,7 @@ static bool has_number(const struct selector *s, const assay_listed_device *devi
 {
     if (one_backend(s))
         return true;
-    return is_best_way(s, device, false) && assay_selection_counts(s->selection, device);
+    return is_best_backend(s, device, false) && assay_selection_counts(s->selection, device);
 }
 
 static bool add_item(const struct selector *s, const char *item)

@@ -1,16 +1,16 @@
-/* Which devices a run measures: -b and -d. doc/running.md has the rules. */
+/* Selects the devices that a run measures, by -b and -d. doc/running.md has the rules. */
 #ifndef ASSAY_DEVICE_SELECT_H
 #define ASSAY_DEVICE_SELECT_H
 
 #include "device/inventory.h"
 
-/* What -b asks for. */
+/* The back ends that -b asks for. */
 typedef struct {
     unsigned named; /* a bit for each of assay_backend_names; 0 without -b, and for "all" */
     bool all;
 } assay_backend_choice;
 
-/* `list` may be NULL. */
+/* Parses the value of -b, which may be NULL. */
 int assay_backends_parse(const char *list, assay_backend_choice *choice, assay_err *err);
 
 /* Checks the form of -d, which may be NULL, before any driver is asked. */
@@ -25,14 +25,15 @@ typedef struct {
     bool gpu_machine; /* any back end has a GPU, or a driver for one that fails or shows nothing */
 } assay_selection;
 
-/* For --expect-devices: a CPU must not make up the number for a missing GPU. */
+/* Whether a device counts for --expect-devices, where a CPU must not make up for a missing GPU. */
 static inline bool assay_selection_counts(const assay_selection *selection,
                                           const assay_listed_device *device)
 {
     return device->info.kind == ASSAY_GPU || !selection->gpu_machine;
 }
 
-/* Fails if a back end or device that was asked for is not there, or nothing is left to run on. */
+/* Selects the devices. Fails if a back end or device that was asked for is absent, or none is left.
+ */
 int assay_select(const assay_inventory *inventory, assay_backend_choice backends,
                  const char *devices, assay_selection *selection, assay_err *err);
 

@@ -70,7 +70,7 @@ static assay_pixel due_at(const struct studio *studio, size_t i)
     return studio->colours[odd_column != odd_row];
 }
 
-static void judge(const assay_diag_sink *chart, const struct studio *studio,
+static void judge(const assay_diag_sink *sink, const struct studio *studio,
                   const assay_pixel *picture, uint32_t capability)
 {
     size_t wrong = 0, blank = 0, first = 0;
@@ -81,17 +81,17 @@ static void judge(const assay_diag_sink *chart, const struct studio *studio,
             first = i;
     }
     if (!wrong)
-        assay_diag_note(chart, "picture", ASSAY_STEP_FINE,
+        assay_diag_note(sink, "picture", ASSAY_STEP_FINE,
                         "OpenGL drew what a CUDA kernel painted: all %d pixels are right, in " RGBA
                         " and " RGBA " for compute capability %u.%u",
                         ASSAY_PICTURE_PIXELS, CHANNELS(studio->colours[0]),
                         CHANNELS(studio->colours[1]), capability / 10, capability % 10);
     else if (blank == ASSAY_PICTURE_PIXELS)
-        assay_diag_note(chart, "picture", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "picture", ASSAY_STEP_BROKEN,
                         "OpenGL drew the buffer as it was before the kernel; reinstall NVIDIA's "
                         "driver, so that its CUDA and graphics libraries are of one version");
     else
-        assay_diag_note(chart, "picture", ASSAY_STEP_BROKEN,
+        assay_diag_note(sink, "picture", ASSAY_STEP_BROKEN,
                         "%zu of %d pixels %s wrong, the first at x %zu, y %zu: " RGBA
                         " in place of " RGBA "; save them with --image, and test the card with "
                         "'assay burn'",
@@ -100,8 +100,8 @@ static void judge(const assay_diag_sink *chart, const struct studio *studio,
                         CHANNELS(picture[first]), CHANNELS(due_at(studio, first)));
 }
 
-assay_pixel *assay_painting_check(const assay_diag_sink *chart, const struct assay_canvas *canvas,
-                                  const char *backend, const assay_info *card)
+assay_pixel *assay_gl_check(const assay_diag_sink *sink, const struct assay_canvas *canvas,
+                            const char *backend, const assay_info *card)
 {
     uint32_t capability = card->compute_capability;
     /* The number is the first hexadecimal digit of the green. */
@@ -113,22 +113,22 @@ assay_pixel *assay_painting_check(const assay_diag_sink *chart, const struct ass
     assay_err err;
 
     if (assay_device_open(backend, card, &studio.backend, &studio.dev, &err)) {
-        assay_diag_error(chart, "context", &err);
+        assay_diag_error(sink, "context", &err);
         return NULL;
     }
     if (canvas->open(card->ordinal, renderer, sizeof renderer, &err)) {
-        assay_diag_error(chart, "context", &err);
+        assay_diag_error(sink, "context", &err);
         goto done;
     }
-    assay_diag_note(chart, "context", ASSAY_STEP_FINE, "%s, through EGL", renderer);
+    assay_diag_note(sink, "context", ASSAY_STEP_FINE, "%s, through EGL", renderer);
     picture = assay_new(ASSAY_PICTURE_PIXELS, sizeof *picture);
     if (make_picture(&studio, picture, &err)) {
-        assay_diag_error(chart, "picture", &err);
+        assay_diag_error(sink, "picture", &err);
         free(picture);
         picture = NULL;
         goto done;
     }
-    judge(chart, &studio, picture, capability);
+    judge(sink, &studio, picture, capability);
 done:
     studio.backend->close(studio.dev);
     return picture;

@@ -13,8 +13,8 @@ enum {
     ASSAY_PICTURE_PIXELS = ASSAY_PICTURE_WIDTH * ASSAY_PICTURE_HEIGHT
 };
 
-/* In a worker. Gives what was drawn, right or wrong, to free(); NULL if nothing was. */
-assay_pixel *assay_painting_check(const assay_diag_sink *chart, const struct assay_canvas *canvas,
-                                  const char *backend, const assay_info *card);
+/* Paints and draws, in a worker. Returns the picture, right or wrong, to free(); or NULL. */
+assay_pixel *assay_gl_check(const assay_diag_sink *sink, const struct assay_canvas *canvas,
+                            const char *backend, const assay_info *card);
 
 #endif

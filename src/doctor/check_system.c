@@ -16,7 +16,7 @@
 
 struct host {
     assay_host_facts is;
-    const assay_diag_sink *chart;
+    const assay_diag_sink *sink;
     bool wsl, container;
     char module[64]; /* the kernel module's version; empty if none shows */
 };
@@ -25,11 +25,11 @@ typedef struct {
     char text[PATH_MAX];
 } full_path;
 
-static full_path under(const char *folder, const char *path)
+static full_path under(const char *directory, const char *path)
 {
     full_path full;
 
-    assay_print_to(full.text, sizeof full.text, "%s%s", folder, path);
+    assay_print_to(full.text, sizeof full.text, "%s%s", directory, path);
     return full;
 }
 
@@ -55,17 +55,17 @@ enum holder {
 
 struct bus {
     bool shown;
-    size_t cards, held[HOLDERS];
+    size_t cards, throttled[HOLDERS];
     char list[1024];
     struct {
         char address[32], module[64];
     } last[HOLDERS];
 };
 
-static void add_card(struct bus *bus, const char *folder)
+static void add_card(struct bus *bus, const char *directory)
 {
     char link[PATH_MAX] = "";
-    bool bound = readlink(under(folder, "/driver").text, link, sizeof link - 1) > 0;
+    bool bound = readlink(under(directory, "/driver").text, link, sizeof link - 1) > 0;
     const char *module = basename(link);
     enum holder holder = !bound                           ? NOBODY
                          : strcmp(module, "nvidia") == 0  ? NVIDIA
@@ -73,13 +73,13 @@ static void add_card(struct bus *bus, const char *folder)
                                                           : OTHER;
 
     bus->cards++;
-    bus->held[holder]++;
-    assay_print_to(bus->last[holder].address, sizeof bus->last->address, "%s", basename(folder));
+    bus->throttled[holder]++;
+    assay_print_to(bus->last[holder].address, sizeof bus->last->address, "%s", basename(directory));
     assay_print_to(bus->last[holder].module, sizeof bus->last->module, "%s", module);
     if (holder == NVIDIA || holder == NOBODY)
-        assay_list_add(bus->list, sizeof bus->list, "%s", basename(folder));
+        assay_list_add(bus->list, sizeof bus->list, "%s", basename(directory));
     else
-        assay_list_add(bus->list, sizeof bus->list, "%s (held by %s)", basename(folder), module);
+        assay_list_add(bus->list, sizeof bus->list, "%s (held by %s)", basename(directory), module);
 }
 
 static void read_bus(const struct host *host, struct bus *bus)
@@ -98,18 +98,18 @@ static void read_bus(const struct host *host, struct bus *bus)
 static int note_no_card(const struct host *host, const struct bus *bus)
 {
     if (host->is.reached)
-        return assay_diag_note(host->chart, "card", ASSAY_STEP_FINE,
+        return assay_diag_note(host->sink, "card", ASSAY_STEP_FINE,
                                "the PCI bus shows none here, but the driver reaches one");
     if (host->wsl)
-        return assay_diag_note(host->chart, "card", ASSAY_STEP_ABSENT,
+        return assay_diag_note(host->sink, "card", ASSAY_STEP_ABSENT,
                                "WSL2 hides cards from the PCI bus, and no driver reaches one of "
                                "NVIDIA's; if there is one, install its driver in Windows, never "
                                "in Linux");
     if (!bus->shown)
-        return assay_diag_note(host->chart, "card", ASSAY_STEP_ABSENT,
+        return assay_diag_note(host->sink, "card", ASSAY_STEP_ABSENT,
                                "the PCI bus is not shown here, and no driver reaches an NVIDIA "
                                "card; if this is a container, " GIVE_GPUS);
-    return assay_diag_note(host->chart, "card", ASSAY_STEP_ABSENT,
+    return assay_diag_note(host->sink, "card", ASSAY_STEP_ABSENT,
                            "there is no NVIDIA card on the PCI bus; if there should be, check its "
                            "seat and its power cables, or pass it to this virtual machine");
 }
@@ -123,9 +123,9 @@ static bool check_card(const struct host *host)
     read_bus(host, &bus);
     if (!bus.cards)
         return !note_no_card(host, &bus) || host->wsl || *host->module;
-    all_taken = !host->is.reached && !bus.held[NVIDIA] && !bus.held[NOBODY];
-    if (all_taken && bus.held[NOUVEAU])
-        assay_diag_note(host->chart, "card", lacking(host),
+    all_taken = !host->is.reached && !bus.throttled[NVIDIA] && !bus.throttled[NOBODY];
+    if (all_taken && bus.throttled[NOUVEAU])
+        assay_diag_note(host->sink, "card", lacking(host),
                         "the card at %s is held by nouveau, which cannot run CUDA; %s, run 'sudo "
                         "update-initramfs -u' (Fedora, RHEL: 'sudo dracut -f') and reboot",
                         bus.last[NOUVEAU].address,
@@ -133,19 +133,20 @@ static bool check_card(const struct host *host)
                             ? "write 'blacklist nouveau' into /etc/modprobe.d/nouveau.conf"
                             : INSTALL);
     else if (all_taken)
-        assay_diag_note(host->chart, "card", lacking(host),
+        assay_diag_note(host->sink, "card", lacking(host),
                         "the card at %s is held by %s, so NVIDIA's driver cannot have it; use it "
                         "from its virtual machine, or take that module's claim out of "
                         "/etc/modprobe.d and the kernel's command line, and reboot",
                         bus.last[OTHER].address, bus.last[OTHER].module);
-    else if (bus.held[NOBODY] && (bus.held[NVIDIA] || (*host->module && !host->is.reached)))
-        assay_diag_note(host->chart, "card", ASSAY_STEP_BROKEN,
+    else if (bus.throttled[NOBODY] &&
+             (bus.throttled[NVIDIA] || (*host->module && !host->is.reached)))
+        assay_diag_note(host->sink, "card", ASSAY_STEP_BROKEN,
                         "NVIDIA's kernel module is loaded, but has not taken the card at %s; "
                         "'sudo dmesg | grep NVRM' says why, as when this version of the driver "
                         "does not support the card",
                         bus.last[NOBODY].address);
     else
-        assay_diag_note(host->chart, "card", ASSAY_STEP_FINE, "%zu on the PCI bus: %s", bus.cards,
+        assay_diag_note(host->sink, "card", ASSAY_STEP_FINE, "%zu on the PCI bus: %s", bus.cards,
                         bus.list);
     return !all_taken;
 }
@@ -163,11 +164,11 @@ static const char *library_version(const struct host *host)
 static int check_wsl_driver(const struct host *host)
 {
     if (*library_version(host) && !host->is.reached)
-        return assay_diag_note(host->chart, "driver", ASSAY_STEP_BROKEN,
+        return assay_diag_note(host->sink, "driver", ASSAY_STEP_BROKEN,
                                "%s belongs to a Linux driver, and hides the library that WSL2 "
                                "gets from Windows; remove the package that 'dpkg -S' names for it",
                                host->is.library);
-    return assay_diag_note(host->chart, "driver", ASSAY_STEP_FINE,
+    return assay_diag_note(host->sink, "driver", ASSAY_STEP_FINE,
                            "WSL2 needs no module of NVIDIA's, as it uses the driver of Windows");
 }
 
@@ -177,24 +178,24 @@ static int check_module(const struct host *host)
     bool differs = *theirs && strcmp(theirs, host->module) != 0;
 
     if (!*host->module && host->is.reached)
-        return assay_diag_note(host->chart, "driver", ASSAY_STEP_FINE,
+        return assay_diag_note(host->sink, "driver", ASSAY_STEP_FINE,
                                "the kernel module is not shown here, but the driver answers");
     if (!*host->module)
         return assay_diag_note(
-            host->chart, "driver", lacking(host), "NVIDIA's kernel module is not loaded; %s%s",
+            host->sink, "driver", lacking(host), "NVIDIA's kernel module is not loaded; %s%s",
             host->container ? "on this container's host, " : "",
             host->is.library ? "run 'sudo modprobe nvidia'. If that finds no module, install this "
                                "kernel's headers and run 'sudo dkms autoinstall'. If it rejects a "
                                "key, enrol the module's key for Secure Boot with mokutil"
                              : INSTALL " and reboot");
     if (differs && !host->is.reached && !host->is.hidden)
-        return assay_diag_note(host->chart, "driver", ASSAY_STEP_BROKEN,
+        return assay_diag_note(host->sink, "driver", ASSAY_STEP_BROKEN,
                                "the kernel module is version %s, but the library is %s; reboot to "
                                "finish an update of the driver, and if they still differ, remove "
                                "the package or the entry in LD_LIBRARY_PATH that gives %s",
                                host->module, theirs, host->is.library);
     /* NVIDIA's cuda-compat packages are made for that. */
-    return assay_diag_note(host->chart, "driver", ASSAY_STEP_FINE, "kernel module %s%s%s",
+    return assay_diag_note(host->sink, "driver", ASSAY_STEP_FINE, "kernel module %s%s%s",
                            host->module, differs ? ", which works with the library of " : "",
                            differs ? theirs : "");
 }
@@ -210,15 +211,15 @@ static void note_missing(const struct host *host, const char *name)
     bool is_uvm = strcmp(name, "/dev/nvidia-uvm") == 0;
 
     if (host->container && !is_uvm)
-        assay_diag_note(host->chart, "access", ASSAY_STEP_ABSENT,
+        assay_diag_note(host->sink, "access", ASSAY_STEP_ABSENT,
                         "this container has no %s; " GIVE_GPUS, name);
     else if (host->container)
-        assay_diag_note(host->chart, "access", lacking(host),
+        assay_diag_note(host->sink, "access", lacking(host),
                         "this container has no %s; on its host run 'sudo nvidia-modprobe -u -c "
                         "0', and then " GIVE_GPUS,
                         name);
     else
-        assay_diag_note(host->chart, "access", lacking(host),
+        assay_diag_note(host->sink, "access", lacking(host),
                         "there is no %s; install nvidia-modprobe, which makes it when it is "
                         "needed, and run '%s'",
                         name, is_uvm ? "sudo nvidia-modprobe -u -c 0" : "sudo nvidia-smi");
@@ -235,17 +236,17 @@ static void note_refusal(const struct host *host, const char *path, int refusal)
     if (refusal == ENOENT)
         note_missing(host, name);
     else if (refusal == EPERM)
-        assay_diag_note(host->chart, "access", ASSAY_STEP_ABSENT,
+        assay_diag_note(host->sink, "access", ASSAY_STEP_ABSENT,
                         "this job's cgroup denies it %s; ask the batch system for a GPU (Slurm: "
                         "--gpus=1) or, in a container, " GIVE_GPUS,
                         name);
     else if (group)
-        assay_diag_note(host->chart, "access", ASSAY_STEP_BROKEN,
+        assay_diag_note(host->sink, "access", ASSAY_STEP_BROKEN,
                         "%s is only for the group %s; run 'sudo usermod -aG %s $USER', and log "
                         "in again",
                         name, group->gr_name, group->gr_name);
     else
-        assay_diag_note(host->chart, "access", ASSAY_STEP_BROKEN,
+        assay_diag_note(host->sink, "access", ASSAY_STEP_BROKEN,
                         "this user may not read and write %s; run 'sudo chmod a+rw %s', and to "
                         "make that last take any NVreg_DeviceFileMode out of /etc/modprobe.d",
                         name, host->wsl ? name : "/dev/nvidia*");
@@ -285,16 +286,16 @@ static void check_access(const struct host *host)
     size_t cards = 0, all = 0;
 
     if (host->wsl && is_open(host, "/dev/dxg"))
-        assay_diag_note(host->chart, "access", ASSAY_STEP_FINE, "this user may use /dev/dxg");
+        assay_diag_note(host->sink, "access", ASSAY_STEP_FINE, "this user may use /dev/dxg");
     else if (!host->wsl && is_open(host, "/dev/nvidiactl") &&
              (cards = count_open(host, "/dev/nvidia[0-9]*", "/dev/nvidia0", &all)) > 0 &&
              is_open(host, "/dev/nvidia-uvm"))
-        assay_diag_note(host->chart, "access", ASSAY_STEP_FINE,
+        assay_diag_note(host->sink, "access", ASSAY_STEP_FINE,
                         "this user may use /dev/nvidiactl, /dev/nvidia-uvm and %zu of %zu "
                         "/dev/nvidiaN",
                         cards, all);
     else if (host->is.reached)
-        assay_diag_note(host->chart, "access", ASSAY_STEP_FINE,
+        assay_diag_note(host->sink, "access", ASSAY_STEP_FINE,
                         "the usual device files are not all here, but the driver reaches a card");
 }
 
@@ -306,7 +307,7 @@ static void check_library_path(const struct host *host)
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(folders); i++) {
         if (exists(host, under(folders[i], "/libcuda.so.1").text)) {
-            assay_diag_note(host->chart, "path", ASSAY_STEP_BROKEN,
+            assay_diag_note(host->sink, "path", ASSAY_STEP_BROKEN,
                             "libcuda.so.1 is in %s, where programs do not look; add that folder "
                             "to LD_LIBRARY_PATH",
                             folders[i]);
@@ -315,12 +316,12 @@ static void check_library_path(const struct host *host)
     }
 }
 
-void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *chart)
+void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink)
 {
     static const char *const container_marks[] = { "/.dockerenv", "/run/.containerenv",
                                                    "/.singularity.d",
                                                    "/var/run/secrets/kubernetes.io" };
-    struct host host = { *facts, .chart = chart };
+    struct host host = { *facts, .sink = sink };
 
     host.wsl = exists(&host, "/dev/dxg");
     for (size_t i = 0; i < ASSAY_COUNT_OF(container_marks); i++)

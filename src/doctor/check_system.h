@@ -5,8 +5,8 @@
 #include "common/abi/diagnostic.h"
 
 /*
- * A container or a virtual machine may hide any of these things, and a host may lack them by
- * choice. What the drivers said decides whether that matters.
+ * A container or a virtual machine may hide a card, the kernel module or its files, and a host may
+ * lack them by choice. What the drivers said decides whether that matters.
  */
 typedef struct {
     const char *root;     /* goes before each path: "" for this host */
@@ -16,7 +16,8 @@ typedef struct {
     bool library_missing; /* CUDA looked for it in vain */
 } assay_host_facts;
 
-/* Opens no device and reads nothing that waits for a card, so it cannot hang with a driver. */
-void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *chart);
+/* Checks the host. It opens no device and reads nothing that waits for a card, so it cannot hang.
+ */
+void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink);
 
 #endif

@@ -3,16 +3,17 @@
 #include <stdlib.h>
 
 #include "common/module.h"
+#include "common/signals.h"
 #include "common/util.h"
 #include "device/inventory.h"
 #include "doctor/check_system.h"
 #include "doctor/check_vecadd.h"
 #include "doctor/probe.h"
-#include "health/device_faults.h"
+#include "monitor/poller_client.h"
 
-struct visit {
-    assay_doctor *exam;
-    assay_probe *errands; /* for the chosen back ends, the best first, and then any for MPI */
+struct checks {
+    assay_doctor *doctor;
+    assay_probe *probes; /* for the chosen back ends, the best first, and then any for MPI */
     size_t count;
     assay_inventory inventory;
     const assay_listed_device **tried,
@@ -55,10 +56,10 @@ static assay_step find_step(const assay_diag_log *log, const char *name)
     return ASSAY_BLANK(assay_step);
 }
 
-static void keep_steps(assay_doctor *exam, const assay_diag_log *log)
+static void keep_steps(assay_doctor *doctor, const assay_diag_log *log)
 {
     ASSAY_EACH (step, log->steps)
-        ASSAY_APPEND(&exam->arena, exam->steps, *step);
+        ASSAY_APPEND(&doctor->arena, doctor->steps, *step);
 }
 
 static unsigned bit_of(const char *backend)
@@ -70,20 +71,20 @@ static unsigned bit_of(const char *backend)
     return 1u << i;
 }
 
-static bool checks_all(const assay_doctor *exam)
+static bool checks_all(const assay_doctor *doctor)
 {
-    return exam->backends.all || !exam->backends.named;
+    return doctor->backends.all || !doctor->backends.named;
 }
 
-static void add_errand(struct visit *visit, const char *module, const char *last_step)
+static void add_probe(struct checks *checks, const char *module, const char *last_step)
 {
-    visit->errands = assay_grow(visit->errands, visit->count, sizeof *visit->errands);
-    visit->errands[visit->count++] =
+    checks->probes = assay_grow(checks->probes, checks->count, sizeof *checks->probes);
+    checks->probes[checks->count++] =
         (assay_probe){ module, ASSAY_MSG_DIAGNOSE, last_step,
-                       .notes = { &visit->exam->arena, .part = module } };
+                       .log = { &checks->doctor->arena, .part = module } };
 }
 
-static void note_devices(const assay_diag_sink *chart, const assay_listing *listing)
+static void note_devices(const assay_diag_sink *sink, const assay_listing *listing)
 {
     char list[1024] = "";
 
@@ -99,34 +100,34 @@ static void note_devices(const assay_diag_sink *chart, const assay_listing *list
         alike = 0;
     }
     if (listing->count)
-        assay_diag_note(chart, "devices", ASSAY_STEP_FINE, "%s", list);
+        assay_diag_note(sink, "devices", ASSAY_STEP_FINE, "%s", list);
     if (*listing->trouble.text)
-        assay_diag_error(chart, "devices", &listing->trouble);
+        assay_diag_error(sink, "devices", &listing->trouble);
 }
 
-static void ask_modules(struct visit *visit)
+static void ask_modules(struct checks *checks)
 {
-    const assay_doctor *exam = visit->exam;
+    const assay_doctor *doctor = checks->doctor;
 
     for (const char *const *name = assay_backend_names; *name; name++) {
-        if (checks_all(exam) || exam->backends.named & bit_of(*name) ||
-            (exam->gl && strcmp(*name, "cuda") == 0))
-            add_errand(visit, *name, "devices");
+        if (checks_all(doctor) || doctor->backends.named & bit_of(*name) ||
+            (doctor->gl && strcmp(*name, "cuda") == 0))
+            add_probe(checks, *name, "devices");
     }
-    if (checks_all(exam))
-        add_errand(visit, "mpi", "library");
-    assay_probes_run(visit->errands, visit->count, exam->timeout_s);
-    for (size_t i = 0; i < visit->count; i++) {
-        assay_probe *errand = &visit->errands[i];
-        assay_diag_sink chart = assay_diag_log_sink(&errand->notes);
-        const assay_listing *listing = errand->reply.body;
+    if (checks_all(doctor))
+        add_probe(checks, "mpi", "library");
+    assay_probes_run(checks->probes, checks->count, doctor->timeout_s);
+    for (size_t i = 0; i < checks->count; i++) {
+        assay_probe *probe = &checks->probes[i];
+        assay_diag_sink sink = assay_diag_log_sink(&probe->log);
+        const assay_listing *listing = probe->reply.body;
 
-        if (listing && errand->reply.type == ASSAY_MSG_DEVICES) {
-            note_devices(&chart, listing);
-            assay_inventory_add(&visit->inventory, errand->module, listing->devices,
+        if (listing && probe->reply.type == ASSAY_MSG_DEVICES) {
+            note_devices(&sink, listing);
+            assay_inventory_add(&checks->inventory, probe->module, listing->devices,
                                 listing->count);
         }
-        free(errand->reply.body);
+        free(probe->reply.body);
     }
 }
 
@@ -136,157 +137,160 @@ static bool is_nvidias(const assay_listed_device *device)
 }
 
 /* After the drivers, which load the kernel module and make the device files if they can. */
-static void check_host(const struct visit *visit)
+static void check_host(const struct checks *checks)
 {
-    assay_diag_log notes = { &visit->exam->arena, .part = "nvidia" };
-    assay_diag_sink chart = assay_diag_log_sink(&notes);
+    assay_diag_log log = { &checks->doctor->arena, .part = "nvidia" };
+    assay_diag_sink sink = assay_diag_log_sink(&log);
     assay_host_facts facts = { .root = "" };
     bool matters = false;
 
-    for (size_t i = 0; i < visit->inventory.count; i++)
-        facts.reached |= is_nvidias(&visit->inventory.devices[i]);
-    for (size_t i = 0; i < visit->count; i++) {
-        const assay_probe *errand = &visit->errands[i];
-        assay_step library = find_step(&errand->notes, "library");
+    for (size_t i = 0; i < checks->inventory.count; i++)
+        facts.reached |= is_nvidias(&checks->inventory.devices[i]);
+    for (size_t i = 0; i < checks->count; i++) {
+        const assay_probe *probe = &checks->probes[i];
+        assay_step library = find_step(&probe->log, "library");
 
-        matters |= strcmp(errand->module, ASSAY_HOST_BACKEND) != 0;
-        if (strcmp(errand->module, "cuda") != 0)
+        matters |= strcmp(probe->module, ASSAY_HOST_BACKEND) != 0;
+        if (strcmp(probe->module, "cuda") != 0)
             continue;
-        facts.hidden = find_step(&errand->notes, "visibility").state == ASSAY_STATE_ABSENT;
+        facts.hidden = find_step(&probe->log, "visibility").state == ASSAY_STATE_ABSENT;
         facts.library_missing = library.state == ASSAY_STATE_ABSENT;
         if (library.state == ASSAY_STATE_FINE)
             facts.library = library.text;
     }
     if (matters)
-        assay_host_diagnose(&facts, &chart);
-    keep_steps(visit->exam, &notes);
+        assay_host_diagnose(&facts, &sink);
+    keep_steps(checks->doctor, &log);
 }
 
 /* Ways to one device take turns, so without -b there is time only for the best. */
-static void choose_devices(struct visit *visit)
+static void choose_devices(struct checks *checks)
 {
-    const assay_inventory *inventory = &visit->inventory;
-    assay_backend_choice backends = visit->exam->backends;
+    const assay_inventory *inventory = &checks->inventory;
+    assay_backend_choice backends = checks->doctor->backends;
 
-    visit->tried = assay_new(inventory->count, sizeof(assay_listed_device *));
-    visit->cards = assay_new(inventory->count, sizeof(assay_listed_device *));
+    checks->tried = assay_new(inventory->count, sizeof(assay_listed_device *));
+    checks->cards = assay_new(inventory->count, sizeof(assay_listed_device *));
     for (size_t i = 0; i < inventory->count; i++) {
         if (backends.all || backends.named || inventory->devices[i].physical == i)
-            visit->tried[visit->tried_count++] = &inventory->devices[i];
+            checks->tried[checks->tried_count++] = &inventory->devices[i];
     }
 }
 
-static void count_pass(struct visit *visit, const assay_listed_device *device, bool *counted)
+static void count_pass(struct checks *checks, const assay_listed_device *device, bool *counted)
 {
-    assay_doctor *exam = visit->exam;
+    assay_doctor *doctor = checks->doctor;
 
-    exam->working |= bit_of(device->backend);
-    exam->cpu |= device->info.kind == ASSAY_CPU;
-    exam->gpus += device->info.kind == ASSAY_GPU && !counted[device->physical];
+    doctor->working |= bit_of(device->backend);
+    doctor->cpu |= device->info.kind == ASSAY_CPU;
+    doctor->gpus += device->info.kind == ASSAY_GPU && !counted[device->physical];
     counted[device->physical] = true;
     if (strcmp(device->backend, "cuda") == 0)
-        visit->cards[visit->card_count++] = device;
+        checks->cards[checks->card_count++] = device;
 }
 
 /* Each step goes to the end of its back end's chain. */
-static void check_vecadd(struct visit *visit)
+static void check_vecadd(struct checks *checks)
 {
-    assay_arena *arena = &visit->exam->arena;
+    assay_arena *arena = &checks->doctor->arena;
     const assay_diag_log *logs =
-        assay_vecadd_check(arena, visit->tried, visit->tried_count, visit->exam->timeout_s);
-    bool *counted = assay_arena_new(arena, visit->inventory.count, sizeof *counted);
+        assay_vecadd_check(arena, checks->tried, checks->tried_count, checks->doctor->timeout_s);
+    bool *counted = assay_arena_new(arena, checks->inventory.count, sizeof *counted);
 
-    for (size_t i = 0; i < visit->tried_count && !assay_stop_signal(); i++) {
+    for (size_t i = 0; i < checks->tried_count && !assay_stop_signal(); i++) {
         assay_step step = find_step(&logs[i], "vecadd");
 
         if (step.state == ASSAY_STATE_FINE)
-            count_pass(visit, visit->tried[i], counted);
-        for (size_t k = 0; k < visit->count; k++) {
-            if (assay_equal(step.part, visit->errands[k].module))
-                ASSAY_APPEND(arena, visit->errands[k].notes.steps, step);
+            count_pass(checks, checks->tried[i], counted);
+        for (size_t k = 0; k < checks->count; k++) {
+            if (assay_equal(step.part, checks->probes[k].module))
+                ASSAY_APPEND(arena, checks->probes[k].log.steps, step);
         }
     }
 }
 
-static void check_monitor(const struct visit *visit)
+static void check_monitor(const struct checks *checks)
 {
-    assay_diag_log notes = { &visit->exam->arena, .part = "nvml" };
-    assay_diag_sink chart = assay_diag_log_sink(&notes);
-    assay_monitor_client observer = { 0 };
-    assay_err fault;
+    assay_diag_log log = { &checks->doctor->arena, .part = "nvml" };
+    assay_diag_sink sink = assay_diag_log_sink(&log);
+    assay_monitor_client monitor = { 0 };
 
-    assay_monitor_client_start(&observer, visit->tried, visit->tried_count,
-                               assay_now_s() + visit->exam->timeout_s);
-    if (*observer.trouble.text)
-        assay_diag_error(&chart, "monitor", &observer.trouble);
-    else if (observer.count)
-        assay_diag_note(&chart, "monitor", ASSAY_STEP_FINE,
-                        "it finds %zu card%s, so runs can tell why a row is slow", observer.count,
-                        observer.count == 1 ? "" : "s");
-    for (size_t i = 0; i < observer.count; i++) {
-        while (observer.cards[i].found && assay_health_next_fault(&observer.cards[i], &fault))
-            assay_diag_error(&chart, "health", &fault);
+    assay_monitor_client_start(&monitor, checks->tried, checks->tried_count,
+                               assay_now_s() + checks->doctor->timeout_s);
+    if (*monitor.trouble.text)
+        assay_diag_error(&sink, "monitor", &monitor.trouble);
+    else if (monitor.count)
+        assay_diag_note(&sink, "monitor", ASSAY_STEP_FINE,
+                        "it finds %zu card%s, so runs can tell why a row is slow", monitor.count,
+                        monitor.count == 1 ? "" : "s");
+    for (size_t i = 0; i < monitor.count; i++) {
+        assay_monitored_gpu *card = &monitor.cards[i];
+        assay_gpu_faults found = assay_monitor_client_new_faults(&monitor, card);
+
+        for (size_t k = 0; card->found && k < found.faults.count; k++)
+            assay_diag_note(&sink, "health", ASSAY_STEP_BROKEN, "%s: %s", card->device->info.uuid,
+                            found.faults.items[k]);
     }
-    assay_monitor_client_stop(&observer);
-    keep_steps(visit->exam, &notes);
+    assay_monitor_client_stop(&monitor);
+    keep_steps(checks->doctor, &log);
 }
 
-static void check_pictures(const struct visit *visit)
+static void check_pictures(const struct checks *checks)
 {
-    assay_doctor *exam = visit->exam;
-    assay_probe *errands = assay_new(visit->card_count, sizeof *errands);
-    assay_diag_log notes = { &exam->arena, .part = "gl" };
-    assay_diag_sink chart = assay_diag_log_sink(&notes);
+    assay_doctor *doctor = checks->doctor;
+    assay_probe *probes = assay_new(checks->card_count, sizeof *probes);
+    assay_diag_log log = { &doctor->arena, .part = "gl" };
+    assay_diag_sink sink = assay_diag_log_sink(&log);
 
-    exam->drawn = visit->card_count > 0;
-    if (!exam->drawn)
-        assay_diag_note(&chart, "picture", ASSAY_STEP_ABSENT,
+    doctor->drawn = checks->card_count > 0;
+    if (!doctor->drawn)
+        assay_diag_note(&sink, "picture", ASSAY_STEP_ABSENT,
                         "no card passed CUDA's vector add; mend CUDA's lines first");
-    keep_steps(exam, &notes);
-    for (size_t i = 0; i < visit->card_count; i++)
-        errands[i] = (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
-                                    .notes = { &exam->arena, "gl", .device = visit->cards[i] } };
-    assay_probes_run(errands, visit->card_count, exam->timeout_s);
-    for (assay_probe *errand = errands; errand < errands + visit->card_count; errand++) {
-        exam->drawn &= find_step(&errand->notes, "picture").state == ASSAY_STATE_FINE;
-        keep_steps(exam, &errand->notes);
-        if (!exam->picture && errand->reply.type == ASSAY_MSG_PICTURE)
-            exam->picture = errand->reply.body;
+    keep_steps(doctor, &log);
+    for (size_t i = 0; i < checks->card_count; i++)
+        probes[i] = (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
+                                   .log = { &doctor->arena, "gl", .device = checks->cards[i] } };
+    assay_probes_run(probes, checks->card_count, doctor->timeout_s);
+    for (assay_probe *probe = probes; probe < probes + checks->card_count; probe++) {
+        doctor->drawn &= find_step(&probe->log, "picture").state == ASSAY_STATE_FINE;
+        keep_steps(doctor, &probe->log);
+        if (!doctor->picture && probe->reply.type == ASSAY_MSG_PICTURE)
+            doctor->picture = probe->reply.body;
         else
-            free(errand->reply.body);
+            free(probe->reply.body);
     }
-    free(errands);
+    free(probes);
 }
 
 /* The ways to a GPU come first, since they are what most users have come for. */
-static void gather_steps(const struct visit *visit)
+static void gather_steps(const struct checks *checks)
 {
     for (int later = 0; later < 2; later++) {
-        for (const assay_probe *errand = visit->errands; errand < visit->errands + visit->count;
-             errand++) {
-            if (later == (strcmp(errand->module, ASSAY_HOST_BACKEND) == 0 ||
-                          strcmp(errand->module, "mpi") == 0))
-                keep_steps(visit->exam, &errand->notes);
+        for (const assay_probe *probe = checks->probes; probe < checks->probes + checks->count;
+             probe++) {
+            if (later == (strcmp(probe->module, ASSAY_HOST_BACKEND) == 0 ||
+                          strcmp(probe->module, "mpi") == 0))
+                keep_steps(checks->doctor, &probe->log);
         }
     }
 }
 
-void assay_doctor_run(assay_doctor *exam)
+void assay_doctor_run(assay_doctor *doctor)
 {
-    struct visit visit = { .exam = exam };
+    struct checks checks = { .doctor = doctor };
 
-    ask_modules(&visit);
-    check_host(&visit);
-    choose_devices(&visit);
-    check_vecadd(&visit);
-    gather_steps(&visit);
+    ask_modules(&checks);
+    check_host(&checks);
+    choose_devices(&checks);
+    check_vecadd(&checks);
+    gather_steps(&checks);
     if (!assay_stop_signal())
-        check_monitor(&visit);
-    if (exam->gl && !assay_stop_signal())
-        check_pictures(&visit);
+        check_monitor(&checks);
+    if (doctor->gl && !assay_stop_signal())
+        check_pictures(&checks);
 
-    free(visit.errands);
-    free(visit.tried);
-    free(visit.cards);
-    assay_inventory_free(&visit.inventory);
+    free(checks.probes);
+    free(checks.tried);
+    free(checks.cards);
+    assay_inventory_free(&checks.inventory);
 }

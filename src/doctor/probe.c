@@ -2,55 +2,56 @@
 
 #include <stdlib.h>
 
+#include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
 
 #define SILENCE_S 5.0 /* after which the user is told what takes so long */
 
-static void blame(assay_probe *errand, const assay_err *err)
+static void blame(assay_probe *probe, const assay_err *err)
 {
-    assay_diag_sink chart = assay_diag_log_sink(&errand->notes);
+    assay_diag_sink sink = assay_diag_log_sink(&probe->log);
 
-    assay_diag_error(&chart, errand->last_step, err);
+    assay_diag_error(&sink, probe->last_step, err);
 }
 
-static void start(assay_probe *errand)
+static void start(assay_probe *probe)
 {
-    const assay_listed_device *device = errand->notes.device;
+    const assay_listed_device *device = probe->log.device;
     assay_err err;
 
-    if (assay_process_start(&errand->process, errand->module, &err))
-        blame(errand, &err);
+    if (assay_process_start(&probe->process, probe->module, &err))
+        blame(probe, &err);
     else
-        assay_channel_send(&errand->process.channel, errand->request, device ? &device->info : NULL,
+        assay_channel_send(&probe->process.channel, probe->request, device ? &device->info : NULL,
                            device ? sizeof device->info : 0);
 }
 
 /* Returns whether its reply is still to come. */
-static bool attend(assay_probe *errand)
+static bool attend(assay_probe *probe)
 {
-    assay_diag_sink chart = assay_diag_log_sink(&errand->notes);
+    assay_diag_sink sink = assay_diag_log_sink(&probe->log);
     assay_message message;
     assay_err err;
     int got;
 
-    if (!errand->process.pid || errand->reply.body)
+    if (!probe->process.pid || probe->reply.body)
         return false;
-    while ((got = assay_channel_receive(&errand->process.channel, false, &message)) > 0 &&
+    while ((got = assay_channel_receive(&probe->process.channel, false, &message)) > 0 &&
            message.type == ASSAY_MSG_STEP) {
-        chart.take(chart.context, message.body);
+        sink.take(sink.context, message.body);
         free(message.body);
     }
     if (got > 0) {
-        errand->reply = message;
+        probe->reply = message;
     } else if (got < 0) {
-        assay_process_explain(&errand->process, &err);
-        blame(errand, &err);
+        assay_process_explain(&probe->process, &err);
+        blame(probe, &err);
     }
     return !got;
 }
 
-void assay_probes_run(assay_probe *errands, size_t count, double timeout_s)
+void assay_probes_run(assay_probe *probes, size_t count, double timeout_s)
 {
     assay_process **waiting = assay_new(count, sizeof(assay_process *));
     double start_s = assay_now_s();
@@ -58,16 +59,16 @@ void assay_probes_run(assay_probe *errands, size_t count, double timeout_s)
     assay_err late;
 
     for (size_t i = 0; i < count; i++)
-        start(&errands[i]);
+        start(&probes[i]);
     for (;;) {
         double waited_s = assay_now_s() - start_s;
         const char *slow = NULL;
         size_t left = 0;
 
         for (size_t i = 0; i < count; i++) {
-            if (attend(&errands[i])) {
-                slow = slow ? slow : errands[i].module;
-                waiting[left++] = &errands[i].process;
+            if (attend(&probes[i])) {
+                slow = slow ? slow : probes[i].module;
+                waiting[left++] = &probes[i].process;
             }
         }
         if (!slow || waited_s >= timeout_s || assay_stop_signal())
@@ -84,8 +85,8 @@ void assay_probes_run(assay_probe *errands, size_t count, double timeout_s)
                   "nvidia-persistenced, raise --timeout, and else see the kernel's log (dmesg)",
                   assay_text_seconds(timeout_s).text);
     for (size_t i = 0; i < count; i++) {
-        if (errands[i].process.pid && !errands[i].reply.body)
-            blame(&errands[i], &late);
-        assay_process_kill(&errands[i].process);
+        if (probes[i].process.pid && !probes[i].reply.body)
+            blame(&probes[i], &late);
+        assay_process_kill(&probes[i].process);
     }
 }

@@ -14,12 +14,12 @@ static void send_step(void *context, const assay_diag_step *step)
 }
 
 /* A library that is there and yet does not load is not merely absent. */
-static int note_not_loaded(const assay_diag_sink *chart, const char *module, assay_err *err)
+static int note_not_loaded(const assay_diag_sink *sink, const char *module, assay_err *err)
 {
     if (err->kind == ASSAY_ERR_ABSENT && assay_module_exists(module) &&
         !strstr(err->text, "No such file"))
         err->kind = ASSAY_ERR_FAILED;
-    return assay_diag_error(chart, "module", err);
+    return assay_diag_error(sink, "module", err);
 }
 
 /* To free(); NULL if there is none. */
@@ -40,7 +40,7 @@ static char *find_program(const char *name)
 }
 
 /* MPI is not started: without a launcher that fails on many a cluster where it works with one. */
-static void check_mpi(const assay_diag_sink *chart)
+static void check_mpi(const assay_diag_sink *sink)
 {
     static const char *const launchers[] = { "mpirun", "mpiexec", "srun" };
     const struct assay_comm *comm;
@@ -48,56 +48,56 @@ static void check_mpi(const assay_diag_sink *chart)
     assay_err err;
 
     if (!(comm = assay_module_load(ASSAY_MODULE_COMM, "mpi", &err))) {
-        note_not_loaded(chart, "mpi", &err);
+        note_not_loaded(sink, "mpi", &err);
         return;
     }
     comm->version(version, sizeof version);
-    assay_diag_note(chart, "library", ASSAY_STEP_FINE, "%s loads", version);
+    assay_diag_note(sink, "library", ASSAY_STEP_FINE, "%s loads", version);
     for (size_t i = 0; i < ASSAY_COUNT_OF(launchers) && !launcher; i++)
         launcher = find_program(launchers[i]);
     if (launcher)
-        assay_diag_note(chart, "launcher", ASSAY_STEP_FINE, "%s is in PATH", launcher);
+        assay_diag_note(sink, "launcher", ASSAY_STEP_FINE, "%s is in PATH", launcher);
     else
-        assay_diag_note(chart, "launcher", ASSAY_STEP_ABSENT,
+        assay_diag_note(sink, "launcher", ASSAY_STEP_ABSENT,
                         "PATH has no mpirun, mpiexec or srun; load this MPI's environment module, "
                         "or install its programs (Open MPI: openmpi-bin)");
     free(launcher);
 }
 
-static int check_backend(const assay_diag_sink *chart, const char *name)
+static int check_backend(const assay_diag_sink *sink, const char *name)
 {
     const struct assay_backend *backend;
     assay_err err;
 
     if (!(backend = assay_module_load(ASSAY_MODULE_BACKEND, name, &err)))
-        return note_not_loaded(chart, name, &err);
-    return backend->diagnose ? backend->diagnose(chart) : 0;
+        return note_not_loaded(sink, name, &err);
+    return backend->diagnose ? backend->diagnose(sink) : 0;
 }
 
 /* To free(); NULL if nothing was drawn. */
-static assay_pixel *check_painting(const assay_diag_sink *chart, const char *backend,
-                                   const assay_info *card)
+static assay_pixel *check_gl(const assay_diag_sink *sink, const char *backend,
+                             const assay_info *card)
 {
     const struct assay_canvas *canvas;
     assay_err err;
 
     if ((canvas = assay_module_load(ASSAY_MODULE_CANVAS, "egl", &err)))
-        return assay_painting_check(chart, canvas, backend, card);
-    note_not_loaded(chart, "egl", &err);
+        return assay_gl_check(sink, canvas, backend, card);
+    note_not_loaded(sink, "egl", &err);
     return NULL;
 }
 
 void assay_doctor_serve(const assay_channel *channel, const char *module,
                         const assay_message *request)
 {
-    assay_diag_sink chart = { send_step, (void *)channel };
+    assay_diag_sink sink = { send_step, (void *)channel };
     assay_pixel *picture = NULL;
 
     if (request->type == ASSAY_MSG_PAINT) {
-        picture = check_painting(&chart, module, request->body);
+        picture = check_gl(&sink, module, request->body);
     } else if (strcmp(module, "mpi") == 0) {
-        check_mpi(&chart);
-    } else if (!check_backend(&chart, module)) {
+        check_mpi(&sink);
+    } else if (!check_backend(&sink, module)) {
         assay_worker_list(channel, module);
         return;
     }

@@ -4,7 +4,7 @@
 
 #include "common/ipc.h"
 
-/* An assay_service. `module` is a back end, or "mpi". */
+/* Answers one of the doctor's requests, as an assay_service. `module` is a back end, or "mpi". */
 void assay_doctor_serve(const assay_channel *channel, const char *module,
                         const assay_message *request);
 

@@ -1,19 +1,19 @@
-/* What a card's own counters say of it, whatever its speed. */
+/* Judges a GPU by its error counters and Xid events, whatever its speed. */
 #ifndef ASSAY_HEALTH_DEVICE_FAULTS_H
 #define ASSAY_HEALTH_DEVICE_FAULTS_H
 
-#include "monitor/poller_client.h"
+#include "results/record.h"
 
-/* Gives a fault that fails the card and has not been given before, if there is one. */
-bool assay_health_next_fault(assay_monitored_gpu *card, assay_err *fault);
+typedef struct {
+    assay_texts faults;   /* each fails the GPU */
+    assay_texts warnings; /* events that need not be the GPU's fault, nor assay's */
+} assay_gpu_faults;
 
-/* The same for an event that need not be the card's fault, nor assay's. */
-bool assay_health_next_doubt(assay_monitored_gpu *card, assay_err *doubt);
-
-/* The keys of its `health` record. */
-json_t *assay_health_record(const assay_monitored_gpu *card);
-
-/* Adds to a device record what only the monitor knows. */
-void assay_health_describe(const assay_monitored_gpu *card, json_t *device);
+/*
+ * Returns all that is wrong with a GPU, from its state at the start of the run and its latest.
+ * `shared` says that other programs may be using it.
+ */
+assay_gpu_faults assay_find_gpu_faults(assay_arena *arena, const assay_card_state *first,
+                                       const assay_card_state *latest, bool shared);
 
 #endif

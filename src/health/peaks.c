@@ -5,9 +5,9 @@
 #include "common/util.h"
 
 /*
- * Multiply-adds that one multiprocessor finishes each clock, by compute capability: the throughput
+ * Multiply-adds that one SM finishes each clock, by compute capability: the throughput
  * table of NVIDIA's CUDA programming guide. 0 stands where cards of one capability differ or the
- * figure is not certain, and then no limit is given.
+ * figure is not certain, and then no peak is given.
  */
 static const struct {
     uint32_t capability;
@@ -53,22 +53,22 @@ bool assay_has_inline_ecc(const assay_info *device)
            capability != 70;
 }
 
-static void add_core_limits(assay_peaks *limits, const assay_info *device)
+static void add_core_peaks(assay_peaks *peaks, const assay_info *device)
 {
     double clocks_per_s = device->units * device->clock_hz;
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(lanes); i++) {
         if (lanes[i].capability != device->compute_capability)
             continue;
-        limits->per_s[ASSAY_PEAK_FP32] = 2 * lanes[i].fp32 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_FP64] = 2 * lanes[i].fp64 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_FP16] = 2 * lanes[i].fp16 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_INT32] = 2 * lanes[i].int32 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_LOCAL] = 128 * clocks_per_s; /* 32 banks of 4 bytes */
+        peaks->per_s[ASSAY_PEAK_FP32] = 2 * lanes[i].fp32 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_FP64] = 2 * lanes[i].fp64 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_FP16] = 2 * lanes[i].fp16 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_INT32] = 2 * lanes[i].int32 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_LOCAL] = 128 * clocks_per_s; /* 32 banks of 4 bytes */
     }
 }
 
-static void add_tensor_limits(assay_peaks *limits, const assay_info *device)
+static void add_tensor_peaks(assay_peaks *peaks, const assay_info *device)
 {
     double clocks_per_s = device->units * device->clock_hz;
 
@@ -76,17 +76,17 @@ static void add_tensor_limits(assay_peaks *limits, const assay_info *device)
         if (tensor_lanes[i].capability != device->compute_capability ||
             !strstr(device->name, tensor_lanes[i].model))
             continue;
-        limits->per_s[ASSAY_PEAK_TENSOR_FP64] = 2 * tensor_lanes[i].fp64 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_TENSOR_TF32] = 2 * tensor_lanes[i].tf32 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_TENSOR_FP16] = 2 * tensor_lanes[i].fp16 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_TENSOR_BF16] = 2 * tensor_lanes[i].bf16 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_TENSOR_FP8] = 2 * tensor_lanes[i].fp8 * clocks_per_s;
-        limits->per_s[ASSAY_PEAK_TENSOR_INT8] = 2 * tensor_lanes[i].int8 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_TENSOR_FP64] = 2 * tensor_lanes[i].fp64 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_TENSOR_TF32] = 2 * tensor_lanes[i].tf32 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_TENSOR_FP16] = 2 * tensor_lanes[i].fp16 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_TENSOR_BF16] = 2 * tensor_lanes[i].bf16 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_TENSOR_FP8] = 2 * tensor_lanes[i].fp8 * clocks_per_s;
+        peaks->per_s[ASSAY_PEAK_TENSOR_INT8] = 2 * tensor_lanes[i].int8 * clocks_per_s;
     }
 }
 
 /* What the card can do, not what it has agreed with its slot: a narrow slot should show. */
-static void add_link_limit(assay_peaks *limits, double rate, double width)
+static void add_link_peak(assay_peaks *peaks, double rate, double width)
 {
     /* Gigatransfers a second on a lane, and the share of them that the line code leaves. */
     static const struct {
@@ -97,24 +97,24 @@ static void add_link_limit(assay_peaks *limits, double rate, double width)
     for (size_t i = 0; i < ASSAY_COUNT_OF(generations); i++) {
         if (generations[i].rate != rate || width < 1 || width > 32)
             continue;
-        limits->per_s[ASSAY_PEAK_BUS] = rate * 1e9 * generations[i].payload * width / 8;
-        assay_print_to(limits->link, sizeof limits->link, "PCIe %zu.0 x%.0f", i + 1, width);
-        limits->generation = (unsigned)i + 1;
-        limits->width = (unsigned)width;
+        peaks->per_s[ASSAY_PEAK_BUS] = rate * 1e9 * generations[i].payload * width / 8;
+        assay_print_to(peaks->link, sizeof peaks->link, "PCIe %zu.0 x%.0f", i + 1, width);
+        peaks->generation = (unsigned)i + 1;
+        peaks->width = (unsigned)width;
     }
 }
 
 assay_peaks assay_peaks_of(const assay_info *device, double link_gt_per_s, double link_width)
 {
-    assay_peaks limits = { .per_s[ASSAY_PEAK_MEMORY] = device->memory_bytes_per_s };
+    assay_peaks peaks = { .per_s[ASSAY_PEAK_MEMORY] = device->memory_bytes_per_s };
 
-    add_core_limits(&limits, device);
-    add_tensor_limits(&limits, device);
+    add_core_peaks(&peaks, device);
+    add_tensor_peaks(&peaks, device);
     if (!device->coherent_link && !device->shares_host_memory)
-        add_link_limit(&limits, link_gt_per_s, link_width);
+        add_link_peak(&peaks, link_gt_per_s, link_width);
     /* The cores' clock wanders about its setting, and their kernels come within 0.1% of it. */
     for (int i = 0; i < ASSAY_PEAK_KINDS; i++)
-        limits.slack[i] = boosts_past_its_clock(device) ? 2 : i == ASSAY_PEAK_MEMORY ? 1 : 1.01;
-    limits.slack[ASSAY_PEAK_BUS] = HUGE_VAL; /* a virtual machine may describe any link it likes */
-    return limits;
+        peaks.slack[i] = boosts_past_its_clock(device) ? 2 : i == ASSAY_PEAK_MEMORY ? 1 : 1.01;
+    peaks.slack[ASSAY_PEAK_BUS] = HUGE_VAL; /* a virtual machine may describe any link it likes */
+    return peaks;
 }

@@ -1,18 +1,21 @@
-/* Whether a row is as fast as its hardware should be, and if not why. See doc/verdicts.md. */
+/* Judges whether a result is as fast as its hardware should be. See doc/verdicts.md. */
 #ifndef ASSAY_HEALTH_THRESHOLDS_H
 #define ASSAY_HEALTH_THRESHOLDS_H
 
-#include "bench/bench.h"
-#include "monitor/telemetry.h"
+#include "common/abi/backend.h"
+#include "results/record.h"
 
-/* Who else of this job was at work. */
+/* The facts beyond a result's own figures that its threshold depends on. */
 typedef struct {
-    unsigned sharers; /* the ranks on this device, its own included */
-    bool neighbours;  /* other devices of the host were measured at the same time */
-} assay_sharing_info;
+    const assay_info *device;
+    assay_peak_kind peak_kind;
+    double share;      /* the case's threshold, as a share of the peak; 0 if it does not apply */
+    double work;       /* of one execution: the result's rate if that took a second */
+    double capped_mhz; /* the clock, if only the default power cap throttled it; else 0 */
+} assay_speed_evidence;
 
-/* Gives a row that passed its `verdict` and, as they apply, its floor, cause and energy. */
-void assay_verdict_give(json_t *row, const assay_plan *plan, const assay_telemetry *conditions,
-                        assay_sharing_info company);
+/* Gives a result that passed its verdict, its threshold if it has one, and a note on a power cap.
+ */
+void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidence);
 
 #endif

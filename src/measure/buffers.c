@@ -129,8 +129,8 @@ static int transfer_piece(assay_data *data, const struct piece *piece, bool to_d
 
     if (piece->array->space != ASSAY_DEVICE)
         return 0;
-    return ASSAY_PHASE(
-        &data->phases, to_device ? "copy to device" : "copy to host",
+    return ASSAY_SPAN(
+        &data->spans, to_device ? "copy to device" : "copy to host",
         transfer(data, piece->array, to_device, piece->first * size, piece->count * size, err));
 }
 
@@ -239,11 +239,11 @@ static int visit(assay_data *data, const assay_array *array, assay_err *err)
 {
     struct piece piece = { data->job->plan, array, .lock = PTHREAD_MUTEX_INITIALIZER };
     size_t size = assay_type_bytes(array->type);
-    uint64_t most = data->staging_bytes / size / unit_of(array) * unit_of(array);
+    uint64_t max = data->staging_bytes / size / unit_of(array) * unit_of(array);
     int status = 0;
 
     for (; piece.first < array->count && !status; piece.first += piece.count) {
-        piece.count = assay_min(most, array->count - piece.first);
+        piece.count = assay_min(max, array->count - piece.first);
         piece.memory = host_view(data, array, piece.first * size);
         status = (array->role == ASSAY_INPUT ? upload_piece : check_piece)(data, &piece, err);
         assay_dump_write(&data->dump, piece.memory, piece.count);
@@ -272,7 +272,7 @@ static void dump_only(assay_data *data, const assay_array *array)
 static int allocate(assay_data *data, assay_err *err)
 {
     assay_job *job = data->job;
-    uint64_t largest = 0, least = ASSAY_MI;
+    uint64_t largest = 0, min = ASSAY_MI;
 
     for (int i = 0; job->plan->arrays[i].name; i++) {
         const assay_array *array = &job->plan->arrays[i];
@@ -287,10 +287,10 @@ static int allocate(assay_data *data, assay_err *err)
                                 &job->arrays[i], err))
             return -1;
         largest = assay_max(largest, bytes);
-        least = assay_max(least, unit_of(array) * assay_type_bytes(array->type));
+        min = assay_max(min, unit_of(array) * assay_type_bytes(array->type));
     }
     /* Whole elements of any type, and small beside the data. */
-    data->staging_bytes = assay_min(assay_max(largest / 32 * 8, least), STAGING_BYTES);
+    data->staging_bytes = assay_min(assay_max(largest / 32 * 8, min), STAGING_BYTES);
     return job->backend->alloc(job->dev, ASSAY_PINNED, data->staging_bytes, &data->staging, err);
 }
 

@@ -9,18 +9,18 @@
 #include "measure/npy_dump.h"
 #include "measure/spans.h"
 
-/* Starts zeroed but for `job`, `dump.folder` and `phases`. */
+/* The struct starts zeroed but for `job`, `dump.directory` and `spans`. */
 typedef struct {
     assay_job *job;
     assay_arena arena; /* owns the answer, the finds and the result */
     assay_dump dump;
-    assay_phases phases;
+    assay_span_log spans;
     assay_buf *staging;
     uint64_t staging_bytes;
     double transfer_s; /* spent so far copying inputs to the device and outputs from it */
     double totals[ASSAY_MAX_ARRAYS][ASSAY_MAX_SUMMED]; /* of summed arrays, with several ranks */
 
-    /* From assay_data_check. */
+    /* assay_data_check sets the members from here on. */
     assay_check check;              /* of what this rank alone computed */
     const assay_array *wrong_array; /* the first that has a wrong element */
     const assay_array *overrun;     /* the first that was written past its end */
@@ -31,7 +31,7 @@ typedef struct {
     const assay_array *wrong_total;
 } assay_data;
 
-/* This and assay_data_check fail on all ranks or on none. */
+/* Allocates and fills the arrays. It fails on all ranks or on none. */
 int assay_data_create(assay_data *data, assay_err *err);
 
 /* Enqueues the poisoning of outputs and scratch on queue 0. The device must be idle. */
@@ -40,7 +40,7 @@ int assay_data_poison(assay_data *data, assay_err *err);
 /* Ends an execution: with several ranks, waits for the summed arrays and adds them up. */
 int assay_data_add_up(assay_data *data, assay_err *err);
 
-/* Fails only if the device does. */
+/* Checks the outputs. It fails only if a device does, and then on all ranks. */
 int assay_data_check(assay_data *data, assay_err *err);
 
 void assay_data_release(assay_data *data);

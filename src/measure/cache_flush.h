@@ -1,10 +1,10 @@
-/* Emptying the device's cache of a job's data, where that would otherwise fit in it. */
+/* Empties the device's cache of a job's data, where that would otherwise fit in it. */
 #ifndef ASSAY_MEASURE_CACHE_FLUSH_H
 #define ASSAY_MEASURE_CACHE_FLUSH_H
 
 #include "bench/launcher.h"
 
-/* Starts zeroed. */
+/* A flush starts zeroed. */
 typedef struct {
     uint64_t bytes; /* 0 where the job needs no flush */
     assay_buf *buffer, *sums;

@@ -66,24 +66,24 @@ static uint64_t read_bytes(const char *path, const char *key, uint64_t unit)
 /* A batch job's or a container's allowance: the least of its ulimit and its control groups'. */
 static uint64_t job_allowance(void)
 {
-    uint64_t least = UINT64_MAX;
+    uint64_t min = UINT64_MAX;
     char group[1024], *slash;
     struct rlimit addresses;
 
     if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
-        least = addresses.rlim_cur;
+        min = addresses.rlim_cur;
     if (!assay_read_field("/proc/self/cgroup", "0::", group, sizeof group))
-        return least;
+        return min;
     do {
         char *path = assay_format("/sys/fs/cgroup%s/memory.max", group);
 
-        least = assay_min(least, read_bytes(path, "", 1));
+        min = assay_min(min, read_bytes(path, "", 1));
         free(path);
         slash = strrchr(group, '/');
         if (slash)
             *slash = '\0';
     } while (slash);
-    return least;
+    return min;
 }
 
 uint64_t assay_footprint_on_host(void)

@@ -1,22 +1,22 @@
-/* Whether a plan's data fits, asked before any of it is allocated. */
+/* Works out whether a plan's data fits in memory and in the cache, before any is allocated. */
 #ifndef ASSAY_MEASURE_FOOTPRINT_H
 #define ASSAY_MEASURE_FOOTPRINT_H
 
 #include "bench/bench.h"
 
-/* How a plan's data stands to the device's last-level cache. */
+/* Returns how a plan's data stands to the device's last-level cache. */
 assay_cache_fit assay_cache_state_of(const assay_plan *plan);
 
-/* The size of the buffer that flushes the cache; 0 if the plan needs none. */
+/* Returns the size of the buffer that flushes the cache; 0 if the plan needs none. */
 uint64_t assay_flush_bytes(const assay_plan *plan);
 
-/* The host memory that this job could have at most. */
+/* Returns the most host memory that this job could have. */
 uint64_t assay_footprint_on_host(void);
 
 /* Fails if the plan could never fit: the user asked for too much. */
 int assay_footprint_check_total(const assay_plan *plan, assay_err *err);
 
-/* Fails if it does not fit now: something else holds the memory. */
+/* Fails if the plan does not fit now: something else holds the memory. */
 int assay_footprint_check_free(const assay_plan *plan, uint64_t device_free_bytes, assay_err *err);
 
 #endif

@@ -7,56 +7,83 @@
 #include "measure/footprint.h"
 #include "measure/rank_reduce.h"
 #include "measure/validate.h"
-#include "results/codec/codec.h"
-#include "results/json.h"
 
-static json_t *json_of(const assay_values *values)
-{
-    assay_arena arena = { 0 };
-    json_t *json = json_loads(assay_values_encode(&arena, values), 0, NULL);
+/* clang-format off */
+ASSAY_FIELDS(assay_span, ASSAY_NO_RECORD,
+    ASSAY_FIELD(assay_span, name, "name"),
+    ASSAY_FIELD(assay_span, from_s, "from"),
+    ASSAY_FIELD(assay_span, until_s, "until"));
 
-    assay_arena_free(&arena);
-    return json;
-}
+ASSAY_FIELDS(assay_result_msg, ASSAY_NO_RECORD,
+    ASSAY_FIELD(assay_result_msg, result, "result", .object = &assay_result_fields),
+    ASSAY_FIELD(assay_result_msg, from_s, "from"),
+    ASSAY_FIELD(assay_result_msg, until_s, "until"),
+    ASSAY_FIELD_LIST(assay_result_msg, spans, "spans", .object = &assay_span_fields),
+    ASSAY_FIELD_LIST(assay_result_msg, finds, "finds", .object = &assay_find_fields));
+/* clang-format on */
 
-static json_t *new_row(const assay_plan *plan, const char *status)
+static const assay_workload *workload_of(const assay_plan *plan)
 {
     const assay_unit *unit = plan->which->unit;
-    json_t *row = json_pack("{ss ss si so ss ss ss}", "benchmark", plan->bench->name, "case",
-                            plan->which->name, "revision", assay_case_revision(plan->which),
-                            "params", json_of(&plan->shown), "status", status, "unit", unit->name,
-                            "better", unit->latency ? "lower" : "higher");
 
-    if (plan->scaling)
-        json_object_set_new(row, "total", json_true());
+    return assay_workload_intern(&(assay_workload){
+        .benchmark = plan->bench->name,
+        .case_name = plan->which->name,
+        .revision = assay_case_revision(plan->which),
+        .params = plan->shown,
+        .unit = unit->name,
+        .better = unit->latency ? ASSAY_BETTER_LOWER : ASSAY_BETTER_HIGHER,
+        .total = plan->scaling != ASSAY_UNSHARED,
+        .directions = (int32_t)plan->directions,
+    });
+}
+
+/* The caller may go on filling in `detail`, which is blank and becomes the result's. */
+static assay_result_msg *new_result(assay_arena *arena, const assay_plan *plan,
+                                    assay_result_detail *detail)
+{
+    assay_result_msg *msg = ASSAY_NEW(arena, assay_result_msg);
+
+    msg->result.workload = workload_of(plan);
+    msg->result.detail = detail;
     if (plan->pairwise && plan->partner >= 0) {
-        assay_record_set_text(row, "peer", plan->team->members[plan->partner].device);
-        json_object_set_new(row, "peer_rank", json_integer(plan->partner));
+        msg->result.peer = assay_intern(plan->team->members[plan->partner].device);
+        msg->result.peer_rank = plan->partner;
     }
-    if (plan->directions)
-        json_object_set_new(row, "directions", json_integer(plan->directions));
-    assay_record_set_text(row, "library", plan->library);
-    return row;
+    detail->library = assay_intern(plan->library);
+    return msg;
 }
 
-json_t *assay_row_failed(const assay_plan *plan, const char *status, const assay_err *why)
+static void set_failure(assay_result *result, const assay_plan *plan, assay_status status,
+                        const assay_err *why)
 {
-    json_t *row = new_row(plan, status);
-
-    assay_record_set_text(row, "reason", why->text);
-    if (why->has_culprit)
-        assay_record_set_text(row, "culprit", plan->team->members[why->culprit].device);
-    return row;
+    result->status = status;
+    result->reason = assay_intern(why->text);
+    if (why->has_culprit && why->culprit < plan->team->count)
+        result->culprit = assay_intern(plan->team->members[why->culprit].device);
 }
 
-const char *assay_row_status_of(const assay_err *err)
+assay_status assay_status_of_error(const assay_err *err)
 {
-    return err->kind == ASSAY_ERR_UNSUPPORTED ? "unsupported" : "error";
+    return err->kind == ASSAY_ERR_UNSUPPORTED ? ASSAY_STATUS_UNSUPPORTED : ASSAY_STATUS_ERROR;
 }
 
-json_t *assay_row_from_error(const assay_plan *plan, const assay_err *err)
+assay_result_msg *assay_make_failed_result(assay_arena *arena, const assay_plan *plan,
+                                           assay_status status, const assay_err *why)
 {
-    return assay_row_failed(plan, assay_row_status_of(err), err);
+    assay_result_detail *detail = ASSAY_NEW(arena, assay_result_detail);
+    assay_result_msg *msg = new_result(arena, plan, detail);
+
+    set_failure(&msg->result, plan, status, why);
+    if (status == ASSAY_STATUS_UNSUPPORTED && why->remedy_at)
+        detail->remedy = assay_intern(why->text + why->remedy_at);
+    return msg;
+}
+
+assay_result_msg *assay_make_error_result(assay_arena *arena, const assay_plan *plan,
+                                          const assay_err *err)
+{
+    return assay_make_failed_result(arena, plan, assay_status_of_error(err), err);
 }
 
 static double rate(const assay_plan *plan, double seconds)
@@ -82,157 +109,139 @@ static assay_median_interval summarize_rates(const assay_sampler *sampler)
 }
 
 /* In the case's unit; 0 where there is none. */
-static double limit_of(const assay_plan *plan, double *slack)
+static double peak_of(const assay_plan *plan, double *slack)
 {
-    assay_peaks limits = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
+    assay_peaks peaks = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
     assay_peak_kind which = plan->limit;
     assay_cache_fit cache = assay_cache_state_of(plan);
 
     if (cache == ASSAY_CACHE_FITS || cache == ASSAY_CACHE_PARTLY)
         return 0;
-    *slack = limits.slack[which];
+    *slack = peaks.slack[which];
     /* A cache may keep, or hold back the writing of, a part of data a few times its size. */
     if (which == ASSAY_PEAK_MEMORY && plan->footprint < 8 * plan->device->cache_bytes)
         *slack = 2;
-    return limits.per_s[which] * plan->limit_scale / plan->which->unit->size;
+    return peaks.per_s[which] * plan->limit_scale / plan->which->unit->size;
 }
 
-/* What the ranks bring to a row besides their samples and checks. */
+/* What the ranks bring to a result besides their samples and checks. */
 struct figures {
-    double limit, slack, transfer_s;
+    double peak, slack, transfer_s;
 };
 
-/* A cooperative row's limit counts each device once, and is known only if all of theirs are. */
+/* A cooperative result's peak counts each device once, and is known only if all of theirs are. */
 static struct figures join_figures(const assay_data *data)
 {
     const assay_plan *plan = data->job->plan;
-    double slack = 1, limit = limit_of(plan, &slack);
-    double largest[] = { limit == 0, slack, data->transfer_s };
+    double slack = 1, peak = peak_of(plan, &slack);
+    double largest[] = { peak == 0, slack, data->transfer_s };
 
     assay_ranks_max(plan, largest, ASSAY_COUNT_OF(largest));
     if (plan->scaling) {
-        limit /= plan->team->members[plan->team->rank].sharers;
-        assay_ranks_sum(plan, &limit, 1);
+        peak /= plan->team->members[plan->team->rank].sharers;
+        assay_ranks_sum(plan, &peak, 1);
     }
-    return (struct figures){ largest[0] > 0 ? 0 : limit, largest[1], largest[2] };
+    return (struct figures){ largest[0] > 0 ? 0 : peak, largest[1], largest[2] };
 }
 
-static void add_time_apart(json_t *row, const assay_sampler *sampler)
+static void add_samples(assay_result_detail *detail, const assay_sampler *sampler,
+                        double transfer_s)
 {
-    double whole_s = assay_summarize(sampler->seconds, sampler->count).median;
-    double compute_s = assay_summarize(sampler->compute_seconds, sampler->count).median;
-
-    assay_record_set_number(row, "compute_seconds", compute_s);
-    assay_record_set_number(row, "communication_seconds", whole_s - compute_s);
-}
-
-static void add_samples(json_t *row, const assay_sampler *sampler, double transfer_s)
-{
-    static const char *const cache_states[] = { [ASSAY_CACHE_IRRELEVANT] = NULL,
-                                                [ASSAY_CACHE_FLUSHED] = "flushed",
-                                                [ASSAY_CACHE_FITS] = "fits",
-                                                [ASSAY_CACHE_PARTLY] = "partly" };
     const assay_plan *plan = sampler->data->job->plan;
-    json_t *seconds = json_array();
+    double median_s = assay_summarize(sampler->seconds, sampler->count).median;
+    double work = (double)plan->work;
 
     for (size_t i = 0; i < sampler->count; i++)
-        json_array_append_new(seconds, json_real(sampler->seconds[i]));
-    if (plan->scaling)
-        add_time_apart(row, sampler);
-    assay_record_set_text(row, "cache", cache_states[assay_cache_state_of(plan)]);
-    json_object_set_new(row, "work", json_integer((json_int_t)plan->work));
-    if (plan->flops_each > 0) {
-        assay_record_set_number(row, "flops", plan->flops_each * (double)plan->work);
-        assay_record_set_number(row, "bytes", plan->bytes_each * (double)plan->work);
+        ASSAY_APPEND(&sampler->data->arena, detail->seconds, sampler->seconds[i]);
+    detail->work = (int64_t)plan->work;
+    detail->repeats = (int64_t)sampler->repeats;
+    if (plan->scaling) {
+        detail->compute_seconds = assay_summarize(sampler->compute_seconds, sampler->count).median;
+        detail->communication_seconds = median_s - detail->compute_seconds;
     }
-    json_object_set_new(row, "seconds", seconds);
-    json_object_set_new(row, "repeats", json_integer((json_int_t)sampler->repeats));
-    assay_record_set_text(row, "timer", assay_sampler_times_on_host(plan) ? "host" : "device");
+    if (plan->flops_each > 0) {
+        detail->flops = plan->flops_each * work;
+        detail->bytes = plan->bytes_each * work;
+    }
     /* Copies mean something only beside a kernel that passes over its arrays once. */
     if (plan->footprint && !plan->wants_cache) {
-        double median_s = assay_summarize(sampler->seconds, sampler->count).median;
-
-        assay_record_set_number(row, "transfer_seconds", transfer_s);
-        assay_record_set_number(row, "median_with_transfers",
-                                (double)plan->work / (median_s + transfer_s) /
-                                    plan->which->unit->size);
+        detail->transfer_seconds = transfer_s;
+        detail->median_with_transfers = work / (median_s + transfer_s) / plan->which->unit->size;
     }
     if (plan->bench->host_seconds)
-        assay_record_set_number(row, "host_seconds", plan->bench->host_seconds(plan));
+        detail->host_seconds = plan->bench->host_seconds(plan);
 }
 
-static json_t *timed_row(const assay_sampler *sampler, struct figures figures)
+/* Fails, and leaves the result as it was, if the samples give a rate that cannot be true. */
+static int add_rate(assay_result *result, const assay_sampler *sampler, struct figures figures,
+                    assay_err *err)
 {
     const assay_plan *plan = sampler->data->job->plan;
     const char *unit = plan->which->unit->name;
+    double peak = figures.peak;
     assay_median_interval rates;
-    assay_err why;
-    double limit = figures.limit;
-    json_t *row;
 
-    if (assay_sampler_check_timer(sampler, &why))
-        return assay_row_from_error(plan, &why);
+    if (assay_sampler_check_timer(sampler, err))
+        return -1;
     rates = summarize_rates(sampler);
-    if (limit > 0 && rates.median > limit * figures.slack) {
-        assay_err_set(&why, ASSAY_ERR_FAILED,
-                      "the rate would be %.3g times the hardware's limit of %.5g %s, so the timer, "
-                      "the device's account of itself or assay is wrong; please report it",
-                      rates.median / limit, limit, unit);
-        return assay_row_from_error(plan, &why);
-    }
-
-    row = new_row(plan, "passed");
-    assay_record_set_number(row, "median", rates.median);
+    if (peak > 0 && rates.median > peak * figures.slack)
+        return assay_fail(
+            err,
+            "the rate would be %.3g times the hardware's limit of %.5g %s, so the timer, "
+            "the device's account of itself or assay is wrong; please report it",
+            rates.median / peak, peak, unit);
+    result->median = rates.median;
     if (rates.bounded) {
-        assay_record_set_number(row, "low", rates.low);
-        assay_record_set_number(row, "high", rates.high);
+        result->low = rates.low;
+        result->high = rates.high;
     }
-    assay_record_set_text(row, "note", plan->note);
-    if (limit >= rates.median) {
-        assay_record_set_number(row, "limit", limit);
-    } else if (limit > 0) {
-        assay_err_set(&why, ASSAY_ERR_FAILED,
-                      "above the nominal limit of %.5g %s, which does not bound this row: a cache, "
-                      "a boost clock or a link faster than reported is at work",
-                      limit, unit);
-        assay_record_set_text(row, "note", why.text);
+    result->cache = assay_cache_state_of(plan);
+    result->timer = assay_sampler_times_on_host(plan) ? ASSAY_TIMER_HOST : ASSAY_TIMER_DEVICE;
+    result->note = assay_intern(plan->note);
+    if (peak >= rates.median) {
+        result->peak = peak;
+    } else if (peak > 0) {
+        result->above_peak = true;
+        result->note = assay_internf(
+            "above the nominal limit of %.5g %s, which does not bound this row: a cache, "
+            "a boost clock or a link faster than reported is at work",
+            peak, unit);
     }
-    add_samples(row, sampler, figures.transfer_s);
-    return row;
+    return 0;
 }
 
-static json_t *check_object(const assay_plan *plan, const assay_check *check)
+static assay_check_summary summarize_check(const assay_plan *plan, const assay_check *check)
 {
-    json_t *object = json_object();
-
-    assay_record_set_number(object, "error", check->error);
-    assay_record_set_number(object, "tolerance", check->tolerance);
-    json_object_set_new(object, "checked", json_integer((json_int_t)check->checked));
-    if (check->wrong) {
-        json_object_set_new(object, "wrong", json_integer((json_int_t)check->wrong));
-        json_object_set_new(object, "first_wrong", json_integer((json_int_t)check->first_wrong));
-    }
-    assay_record_set_text(object, "partial", plan->partial);
-    return object;
+    return (assay_check_summary){
+        .error = check->error,
+        .tolerance = check->tolerance,
+        .checked = (int64_t)check->checked,
+        .wrong = check->wrong ? (int64_t)check->wrong : -1,
+        .first_wrong = check->wrong ? (int64_t)check->first_wrong : -1,
+        .partial = assay_intern(plan->partial),
+    };
 }
 
-json_t *assay_row_measured(const assay_sampler *sampler)
+assay_result_msg *assay_make_result(const assay_sampler *sampler)
 {
-    const assay_data *data = sampler->data;
+    assay_data *data = sampler->data;
     const assay_plan *plan = data->job->plan;
     struct figures figures = join_figures(data);
     assay_outcome outcome = assay_outcome_of(data);
-    json_t *row =
-        outcome.wrong ? assay_row_failed(plan, "wrong", &outcome.why) : timed_row(sampler, figures);
+    assay_result_detail *detail = ASSAY_NEW(&data->arena, assay_result_detail);
+    assay_result_msg *msg = new_result(&data->arena, plan, detail);
+    assay_err err;
 
-    json_object_set_new(row, "check", check_object(plan, &outcome.check));
-    if (data->answer.count)
-        json_object_set_new(row, "answer", json_of(&data->answer));
-    if (data->finds.count) {
-        assay_round round = ASSAY_BLANK(assay_round);
-
-        round.finds = data->finds;
-        json_object_set_new(row, "answer", assay_json_of_record(&round.base));
+    if (outcome.wrong) {
+        set_failure(&msg->result, plan, ASSAY_STATUS_WRONG, &outcome.why);
+    } else if (add_rate(&msg->result, sampler, figures, &err)) {
+        set_failure(&msg->result, plan, ASSAY_STATUS_ERROR, &err);
+    } else {
+        msg->result.status = ASSAY_STATUS_PASSED;
+        add_samples(detail, sampler, figures.transfer_s);
     }
-    return row;
+    detail->check = summarize_check(plan, &outcome.check);
+    detail->answer = data->answer;
+    msg->finds = data->finds;
+    return msg;
 }

@@ -5,32 +5,31 @@
 
 #include "common/util.h"
 #include "measure/footprint.h"
-#include "measure/make_result.h"
-#include "monitor/poller.h"
 
-void assay_measurement_init(assay_measurement *trial, const struct assay_backend *backend,
-                            assay_dev *dev, assay_plan *plan, const assay_measure_opts *terms)
+void assay_measurement_init(assay_measurement *measurement, const struct assay_backend *backend,
+                            assay_dev *dev, assay_plan *plan, const assay_measure_opts *opts)
 {
-    *trial = (assay_measurement){
+    *measurement = (assay_measurement){
         .job = { .backend = backend, .dev = dev, .plan = plan },
-        .data = { .job = &trial->job,
-                  .dump.folder = terms->dump_folder,
-                  .phases = { backend, .spans = terms->traced ? json_array() : NULL } },
-        .sampler = { .data = &trial->data,
+        .data = { .job = &measurement->job,
+                  .dump.directory = opts->dump_directory,
+                  .spans = { backend, .arena = opts->traced ? &measurement->data.arena : NULL } },
+        .sampler = { .data = &measurement->data,
                      .launcher = &plan->bench->launcher,
-                     .flush = &trial->flush,
-                     .passes = terms->passes,
-                     .warm_up_s = terms->warm_up_s },
+                     .flush = &measurement->flush,
+                     .passes = opts->passes,
+                     .warm_up_s = opts->warm_up_s },
     };
-    assay_print_to(trial->name, sizeof trial->name, "%s/%s", plan->bench->name, plan->which->name);
+    assay_print_to(measurement->name, sizeof measurement->name, "%s/%s", plan->bench->name,
+                   plan->which->name);
     if (backend->phase)
-        backend->phase(trial->name);
+        backend->phase(measurement->name);
 }
 
-static int set_up(assay_measurement *trial, assay_err *err)
+static int set_up(assay_measurement *measurement, assay_err *err)
 {
-    const assay_launcher *launcher = trial->sampler.launcher;
-    assay_job *job = &trial->job;
+    const assay_launcher *launcher = measurement->sampler.launcher;
+    assay_job *job = &measurement->job;
     bool failed = assay_footprint_check_free(job->plan, job->backend->free_bytes(job->dev), err) ||
                   launcher->load(job, err);
 
@@ -38,74 +37,77 @@ static int set_up(assay_measurement *trial, assay_err *err)
         return -1;
     if (job->plan->bench->prepare)
         job->plan->bench->prepare(job->plan);
-    if (assay_data_create(&trial->data, err))
+    if (assay_data_create(&measurement->data, err))
         return -1;
     failed = (launcher->set_up && launcher->set_up(job, err)) ||
-             assay_flush_create(&trial->flush, job, err) || job->backend->wait(job->dev, 0, err);
+             assay_flush_create(&measurement->flush, job, err) ||
+             job->backend->wait(job->dev, 0, err);
     return assay_team_agree(job->plan->team, failed, err);
 }
 
-int assay_measurement_prepare(assay_measurement *trial, assay_err *err)
+int assay_measurement_prepare(assay_measurement *measurement, assay_err *err)
 {
-    return ASSAY_PHASE(&trial->data.phases, "set-up", set_up(trial, err));
+    return ASSAY_SPAN(&measurement->data.spans, "set-up", set_up(measurement, err));
 }
 
-int assay_measurement_time(assay_measurement *trial, assay_err *err)
+int assay_measurement_time(assay_measurement *measurement, assay_err *err)
 {
-    if (ASSAY_PHASE(&trial->data.phases, "warm-up", assay_sampler_warm_up(&trial->sampler, err)))
+    if (ASSAY_SPAN(&measurement->data.spans, "warm-up",
+                   assay_sampler_warm_up(&measurement->sampler, err)))
         return -1;
-    return ASSAY_PHASE(&trial->data.phases, "samples", assay_sampler_run(&trial->sampler, err));
+    return ASSAY_SPAN(&measurement->data.spans, "samples",
+                      assay_sampler_run(&measurement->sampler, err));
 }
 
-static int check(assay_measurement *trial, assay_err *err)
+static int check(assay_measurement *measurement, assay_err *err)
 {
-    const assay_launcher *launcher = trial->sampler.launcher;
+    const assay_launcher *launcher = measurement->sampler.launcher;
 
-    if (launcher->confirm &&
-        assay_team_agree(trial->job.plan->team, launcher->confirm(&trial->job, err), err))
+    if (launcher->confirm && assay_team_agree(measurement->job.plan->team,
+                                              launcher->confirm(&measurement->job, err), err))
         return -1;
-    return assay_data_check(&trial->data, err);
+    return assay_data_check(&measurement->data, err);
 }
 
-json_t *assay_measurement_validate(assay_measurement *trial)
+assay_result_msg *assay_measurement_validate(assay_measurement *measurement)
 {
     assay_err err;
 
-    if (ASSAY_PHASE(&trial->data.phases, "check", check(trial, &err)))
-        return assay_row_from_error(trial->job.plan, &err);
-    return assay_row_measured(&trial->sampler);
+    if (ASSAY_SPAN(&measurement->data.spans, "check", check(measurement, &err)))
+        return assay_make_error_result(&measurement->data.arena, measurement->job.plan, &err);
+    return assay_make_result(&measurement->sampler);
 }
 
-json_t *assay_measurement_run(assay_measurement *trial)
+assay_result_msg *assay_measurement_run(assay_measurement *measurement)
 {
     assay_err err;
 
-    if (assay_measurement_time(trial, &err))
-        return assay_row_from_error(trial->job.plan, &err);
-    return assay_measurement_validate(trial);
+    if (assay_measurement_time(measurement, &err))
+        return assay_make_error_result(&measurement->data.arena, measurement->job.plan, &err);
+    return assay_measurement_validate(measurement);
 }
 
-json_t *assay_measurement_add_spans(const assay_measurement *trial, json_t *row)
+assay_result_msg *assay_measurement_add_spans(const assay_measurement *measurement,
+                                              assay_result_msg *msg)
 {
-    const assay_sampler *sampler = &trial->sampler;
+    const assay_sampler *sampler = &measurement->sampler;
     /* If the samples are too short to meet a reading of the sensors, the warm-up stands in. */
     double from_s = fmin(sampler->from_s, sampler->until_s - 1.5 * ASSAY_READING_PERIOD_S);
 
-    json_object_set_new(row, ASSAY_ROW_TIMES,
-                        json_pack("{sf sf sO?}", "from", fmax(from_s, sampler->busy_s), "until",
-                                  sampler->until_s, "spans", trial->data.phases.spans));
-    return row;
+    msg->from_s = fmax(from_s, sampler->busy_s);
+    msg->until_s = sampler->until_s;
+    msg->spans = measurement->data.spans.ended;
+    return msg;
 }
 
-void assay_measurement_release(assay_measurement *trial)
+void assay_measurement_release(assay_measurement *measurement)
 {
-    if (trial->sampler.launcher->release)
-        trial->sampler.launcher->release(&trial->job);
-    assay_flush_release(&trial->flush, &trial->job);
-    assay_data_release(&trial->data);
-    json_decref(trial->data.phases.spans);
-    free(trial->sampler.seconds);
-    free(trial->sampler.compute_seconds);
-    if (trial->job.backend->phase)
-        trial->job.backend->phase(NULL);
+    if (measurement->sampler.launcher->release)
+        measurement->sampler.launcher->release(&measurement->job);
+    assay_flush_release(&measurement->flush, &measurement->job);
+    assay_data_release(&measurement->data);
+    free(measurement->sampler.seconds);
+    free(measurement->sampler.compute_seconds);
+    if (measurement->job.backend->phase)
+        measurement->job.backend->phase(NULL);
 }

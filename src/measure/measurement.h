@@ -1,9 +1,14 @@
-/* One row on one device. Every benchmark is prepared, timed, checked and recorded by this code. */
+/* Measures one result on one device. Every benchmark is prepared, timed and checked by this code.
+ */
 #ifndef ASSAY_MEASURE_MEASUREMENT_H
 #define ASSAY_MEASURE_MEASUREMENT_H
 
-#include "measure/sample.h"
+#include "measure/make_result.h"
 
+/*
+ * The struct points into itself: do not copy it. assay_measurement_release frees it, and with it
+ * the results that it has returned.
+ */
 typedef struct {
     assay_job job;
     assay_data data;
@@ -15,32 +20,32 @@ typedef struct {
 typedef struct {
     uint64_t passes; /* 0: as many as it takes */
     double warm_up_s;
-    const char *dump_folder; /* may be NULL */
-    bool traced;             /* the row is to bring its phases */
+    const char *dump_directory; /* may be NULL */
+    bool traced;                /* the result is to come with its spans */
 } assay_measure_opts;
 
-/* The trial must not move, and must be released. */
-void assay_measurement_init(assay_measurement *trial, const struct assay_backend *backend,
-                            assay_dev *dev, assay_plan *plan, const assay_measure_opts *terms);
+void assay_measurement_init(assay_measurement *measurement, const struct assay_backend *backend,
+                            assay_dev *dev, assay_plan *plan, const assay_measure_opts *opts);
 
 /*
- * All that is slow and not to be timed: loading kernels, making inputs and references. It fails on
- * all ranks or on none.
+ * Does all that is slow and not to be timed: loading kernels, making inputs and references. It
+ * fails on all ranks or on none.
  */
-int assay_measurement_prepare(assay_measurement *trial, assay_err *err);
+int assay_measurement_prepare(assay_measurement *measurement, assay_err *err);
 
-/* A rank that fails here leaves the others waiting for it. */
-int assay_measurement_time(assay_measurement *trial, assay_err *err);
+/* Warms up and takes the samples. A rank that fails here leaves the others waiting for it. */
+int assay_measurement_time(assay_measurement *measurement, assay_err *err);
 
-/* Checks the work that was timed, and gives its row, whatever the status. */
-json_t *assay_measurement_validate(assay_measurement *trial);
+/* Checks the work that was timed, and returns its result, whatever the status. */
+assay_result_msg *assay_measurement_validate(assay_measurement *measurement);
 
-/* Both, for a rank alone. */
-json_t *assay_measurement_run(assay_measurement *trial);
+/* Times and validates one result that no other rank takes part in. */
+assay_result_msg *assay_measurement_run(assay_measurement *measurement);
 
-/* Adds ASSAY_ROW_TIMES to the trial's row, and returns that. */
-json_t *assay_measurement_add_spans(const assay_measurement *trial, json_t *row);
+/* Adds the spans and the times of the samples to the measurement's result, and returns that. */
+assay_result_msg *assay_measurement_add_spans(const assay_measurement *measurement,
+                                              assay_result_msg *msg);
 
-void assay_measurement_release(assay_measurement *trial);
+void assay_measurement_release(assay_measurement *measurement);
 
 #endif

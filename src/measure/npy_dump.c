@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/file.h"
 #include "common/util.h"
 
 enum {
@@ -20,23 +20,17 @@ struct run {
     uint64_t offset, bytes;
 };
 
-int assay_dump_make_folder(const char *folder, assay_err *err)
+int assay_dump_make_directory(const char *directory, assay_err *err)
 {
-    char *path = assay_format("%s/.", folder);
-    int problem = 0;
+    char *path = assay_format("%s/.", directory);
+    int problem = assay_make_directories(path, 0777);
 
-    for (char *slash = strchr(path + 1, '/'); slash && !problem; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        if (mkdir(path, 0777) && errno != EEXIST)
-            problem = errno;
-        *slash = '/';
-    }
     if (!problem && access(path, W_OK | X_OK))
         problem = errno;
     free(path);
     if (problem)
         return assay_fail_as(err, ASSAY_ERR_SELF, "cannot write in %s: %s; choose another --dump",
-                             folder, strerror(problem));
+                             directory, strerror(problem));
     return 0;
 }
 
@@ -83,11 +77,12 @@ static void write_header(assay_dump *dump, const assay_array *array)
 
 static void create_file(assay_dump *dump, const assay_plan *plan, const assay_array *array)
 {
-    char *folder = assay_format("%s/%s-%s", dump->folder, plan->bench->name, plan->which->name);
+    char *directory =
+        assay_format("%s/%s-%s", dump->directory, plan->bench->name, plan->which->name);
 
-    dump->path = assay_format("%s/%s.npy", folder, array->name);
-    dump->failed = assay_dump_make_folder(folder, &dump->err) != 0;
-    free(folder);
+    dump->path = assay_format("%s/%s.npy", directory, array->name);
+    dump->failed = assay_dump_make_directory(directory, &dump->err) != 0;
+    free(directory);
     dump->file = fopen(dump->path, "we");
     if (!dump->file)
         note_failure(dump);
@@ -100,7 +95,7 @@ void assay_dump_begin(assay_dump *dump, const assay_plan *plan, const assay_arra
     bool divided = array->portion.count > 0;
     char turn;
 
-    dump->active = dump->folder && !array->no_dump && (divided || team->rank == 0);
+    dump->active = dump->directory && !array->no_dump && (divided || team->rank == 0);
     if (!dump->active)
         return;
     dump->team = divided ? team : &assay_team_alone;

@@ -1,4 +1,4 @@
-/* --dump: a case's arrays as NumPy files. */
+/* Writes a case's arrays as NumPy files, for --dump. */
 #ifndef ASSAY_MEASURE_NPY_DUMP_H
 #define ASSAY_MEASURE_NPY_DUMP_H
 
@@ -6,9 +6,9 @@
 
 #include "bench/bench.h"
 
-/* A failure to write costs the dump and not the row, so it is kept here instead of returned. */
+/* A failure to write costs the dump and not the result, so the dump keeps its own error. */
 typedef struct {
-    const char *folder; /* NULL for no dump */
+    const char *directory; /* NULL for no dump */
     char *path;
     FILE *file;
     bool active;            /* this rank has elements to give */
@@ -21,11 +21,11 @@ typedef struct {
     assay_err err;
 } assay_dump;
 
-/* Makes the folder and those above it, and checks that files can be made there. */
-int assay_dump_make_folder(const char *folder, assay_err *err);
+/* Makes the directory and those above it, and checks that files can be made there. */
+int assay_dump_make_directory(const char *directory, assay_err *err);
 
 /*
- * One array at a time goes to FOLDER/BENCHMARK-CASE/NAME.npy. Its elements are written in order,
+ * One array at a time goes to DIRECTORY/BENCHMARK-CASE/NAME.npy. Its elements are written in order,
  * padding and all, in pieces of any length. Rank 0 alone has the file, and the others send it their
  * portions, so every rank must begin and end each array, whatever becomes of its device.
  */

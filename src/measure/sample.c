@@ -10,7 +10,7 @@
 #define TIMER_TRIAL_S 0.1 /* for the device's timer to agree with the host's once */
 #define PRECISION 0.005
 #define MIN_S 0.15 /* of sampling, however well the first samples agree */
-#define PATIENCE_S 1.5
+#define POLL_TIMEOUT_S 1.5
 #define MAX_S 10.0 /* for work so slow that PATIENCE_S gives no interval */
 
 enum {
@@ -116,8 +116,8 @@ static int take(assay_sampler *sampler, double times_s[TIMES], assay_err *err)
 {
     bool copies = sampler->data->job->plan->which->limit == ASSAY_PEAK_BUS;
 
-    return ASSAY_PHASE(&sampler->data->phases, copies ? "copies" : "kernels",
-                       time_sample(sampler, times_s, err));
+    return ASSAY_SPAN(&sampler->data->spans, copies ? "copies" : "kernels",
+                      time_sample(sampler, times_s, err));
 }
 
 static bool timer_lags(const assay_sampler *sampler)
@@ -174,7 +174,7 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
         return true;
     if (elapsed_s < plan->least_s)
         return false;
-    if (elapsed_s >= PATIENCE_S)
+    if (elapsed_s >= POLL_TIMEOUT_S)
         return count >= INTERVAL_SAMPLES;
     if (count < MIN_SAMPLES || elapsed_s < MIN_S)
         return false;

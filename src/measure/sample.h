@@ -5,7 +5,7 @@
 #include "measure/buffers.h"
 #include "measure/cache_flush.h"
 
-/* Starts zeroed but for the first five. */
+/* A sampler starts zeroed but for its first five members. */
 typedef struct {
     assay_data *data;
     const assay_launcher *launcher;
@@ -23,7 +23,7 @@ typedef struct {
     double from_s, until_s; /* when the samples were taken */
 } assay_sampler;
 
-/* With several ranks, all call these, and a sample lasts as long as the slowest takes. */
+/* With several ranks, all call each function, and the slowest sets the time of a sample. */
 
 bool assay_sampler_times_on_host(const assay_plan *plan);
 

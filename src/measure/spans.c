@@ -2,22 +2,21 @@
 
 #include "common/util.h"
 
-void assay_phase_begin(assay_phases *phases, const char *name)
+void assay_span_begin(assay_span_log *log, const char *name)
 {
-    if (phases->backend->phase)
-        phases->backend->phase(name);
-    phases->open[phases->depth].name = name;
-    phases->open[phases->depth++].from_s = assay_now_s();
+    if (log->backend->phase)
+        log->backend->phase(name);
+    log->open[log->depth++] = (assay_span){ name, .from_s = assay_now_s() };
 }
 
-int assay_phase_end(assay_phases *phases, int status)
+int assay_span_end(assay_span_log *log, int status)
 {
-    phases->depth--;
-    if (phases->spans)
-        json_array_append_new(phases->spans,
-                              json_pack("[sff]", phases->open[phases->depth].name,
-                                        phases->open[phases->depth].from_s, assay_now_s()));
-    if (phases->backend->phase)
-        phases->backend->phase(NULL);
+    assay_span *span = &log->open[--log->depth];
+
+    span->until_s = assay_now_s();
+    if (log->arena)
+        ASSAY_APPEND(log->arena, log->ended, *span);
+    if (log->backend->phase)
+        log->backend->phase(NULL);
     return status;
 }

@@ -1,38 +1,34 @@
-/* The phases of a row, for the timeline and for profilers. Never marked inside a timed region. */
+/* Named spans of time in a measurement, for --trace and profilers. None is in a timed region. */
 #ifndef ASSAY_MEASURE_SPANS_H
 #define ASSAY_MEASURE_SPANS_H
 
-#include <jansson.h>
-
 #include "common/abi/backend.h"
+#include "common/containers.h"
 
 enum {
-    ASSAY_PHASE_DEPTH = 3
+    ASSAY_SPAN_DEPTH = 3
 };
 
-/* Starts zeroed but for the first two. */
+typedef struct {
+    const char *name;
+    double from_s, until_s; /* on assay_now_s's clock */
+} assay_span;
+typedef ASSAY_LIST(assay_span) assay_spans;
+
+/* A log of spans starts zeroed but for its first two members. */
 typedef struct {
     const struct assay_backend *backend;
-    json_t *spans; /* gets [name, from, until], on assay_now_s's clock; NULL keeps none */
-    struct {
-        const char *name;
-        double from_s;
-    } open[ASSAY_PHASE_DEPTH];
+    assay_arena *arena; /* for `ended`; NULL keeps none */
+    assay_spans ended;  /* in the order of their ends */
+    assay_span open[ASSAY_SPAN_DEPTH];
     int depth;
-} assay_phases;
+} assay_span_log;
 
-void assay_phase_begin(assay_phases *phases, const char *name);
+void assay_span_begin(assay_span_log *log, const char *name);
 
-/* Ends the latest. It returns `status`, so that a phase can enclose one call. */
-int assay_phase_end(assay_phases *phases, int status);
+/* Ends the latest span. It returns `status`, so that ASSAY_SPAN can enclose one call. */
+int assay_span_end(assay_span_log *log, int status);
 
-#define ASSAY_PHASE(phases, name, call)                                                            \
-    (assay_phase_begin(phases, name), assay_phase_end(phases, call))
-
-/*
- * The key under which a row brings the supervisor its `spans`, and the times `from` and `until`
- * which its samples were taken. It is never stored.
- */
-#define ASSAY_ROW_TIMES "times"
+#define ASSAY_SPAN(log, name, call) (assay_span_begin(log, name), assay_span_end(log, call))
 
 #endif

@@ -1,4 +1,4 @@
-/* Whether a row's answer is right, by the checks of all its ranks. */
+/* Decides whether a result's answer is right, from the checks of all its ranks. */
 #ifndef ASSAY_MEASURE_VALIDATE_H
 #define ASSAY_MEASURE_VALIDATE_H
 
@@ -10,7 +10,7 @@ typedef struct {
     assay_err why;
 } assay_outcome;
 
-/* All ranks call it, after assay_data_check. */
+/* Combines the ranks' checks. All ranks call it, after assay_data_check. */
 assay_outcome assay_outcome_of(const assay_data *data);
 
 #endif

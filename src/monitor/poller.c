@@ -13,15 +13,15 @@ enum {
     MAX_READINGS = 8192 /* over 3 minutes are left when half of them go */
 };
 
-struct station {
+struct gpu {
     assay_card *card; /* NULL if it was not found */
     assay_readings readings;
 };
 
-struct lookout {
+struct poller {
     assay_channel *channel;
     const struct assay_monitor *monitor;
-    struct station *stations;
+    struct gpu *gpus;
     size_t count;
 };
 
@@ -37,51 +37,50 @@ void assay_readings_add(assay_readings *readings, const assay_reading *reading)
     readings->items[readings->count++] = *reading;
 }
 
-static void open_cards(const struct lookout *lookout, const assay_uuid *uuids)
+static void open_cards(const struct poller *poller, const assay_uuid *uuids)
 {
-    assay_gpu_found *all = assay_new(lookout->count, sizeof *all);
+    assay_gpu_found *all = assay_new(poller->count, sizeof *all);
 
-    for (size_t i = 0; i < lookout->count; i++) {
-        assay_card **card = &lookout->stations[i].card;
+    for (size_t i = 0; i < poller->count; i++) {
+        assay_card **card = &poller->gpus[i].card;
 
-        if (!lookout->monitor->open(uuids[i].text, card, &all[i].facts, &all[i].trouble))
-            lookout->monitor->examine(*card, true, &all[i].state);
+        if (!poller->monitor->open(uuids[i].text, card, &all[i].facts, &all[i].trouble))
+            poller->monitor->examine(*card, true, &all[i].state);
     }
-    assay_channel_send(lookout->channel, ASSAY_MSG_CARDS, all, lookout->count * sizeof *all);
+    assay_channel_send(poller->channel, ASSAY_MSG_CARDS, all, poller->count * sizeof *all);
     free(all);
 }
 
-static void read_cards(const struct lookout *lookout)
+static void read_cards(const struct poller *poller)
 {
     assay_reading reading;
 
-    for (struct station *station = lookout->stations; station < lookout->stations + lookout->count;
-         station++) {
-        if (!station->card)
+    for (struct gpu *gpu = poller->gpus; gpu < poller->gpus + poller->count; gpu++) {
+        if (!gpu->card)
             continue;
-        lookout->monitor->read(station->card, &reading);
-        assay_readings_add(&station->readings, &reading);
+        poller->monitor->read(gpu->card, &reading);
+        assay_readings_add(&gpu->readings, &reading);
     }
 }
 
-static void send_news(const struct lookout *lookout, const assay_poll_request *look)
+static void send_readings(const struct poller *poller, const assay_poll_request *request)
 {
-    struct station *station = &lookout->stations[look->card];
-    size_t size = sizeof(assay_poll_reply) + station->readings.count * sizeof(assay_reading);
-    assay_poll_reply *news = assay_new(1, size);
+    struct gpu *gpu = &poller->gpus[request->card];
+    size_t size = sizeof(assay_poll_reply) + gpu->readings.count * sizeof(assay_reading);
+    assay_poll_reply *reply = assay_new(1, size);
 
-    news->card = look->card;
-    lookout->monitor->examine(station->card, look->with_links, &news->state);
-    for (size_t i = 0; i < station->readings.count; i++)
-        news->readings[i] = station->readings.items[i];
-    station->readings.count = 0;
-    assay_channel_send(lookout->channel, ASSAY_MSG_READINGS, news, size);
-    free(news);
+    reply->card = request->card;
+    poller->monitor->examine(gpu->card, request->with_links, &reply->state);
+    for (size_t i = 0; i < gpu->readings.count; i++)
+        reply->readings[i] = gpu->readings.items[i];
+    gpu->readings.count = 0;
+    assay_channel_send(poller->channel, ASSAY_MSG_READINGS, reply, size);
+    free(reply);
 }
 
-static void keep_looking(const struct lookout *lookout)
+static void poll_until_closed(const struct poller *poller)
 {
-    struct pollfd asked = { lookout->channel->fd, .events = POLLIN };
+    struct pollfd asked = { poller->channel->fd, .events = POLLIN };
     assay_message message;
     double next_s = 0;
     int got;
@@ -90,12 +89,12 @@ static void keep_looking(const struct lookout *lookout)
         if (assay_now_s() >= next_s) {
             double start_s = assay_now_s();
 
-            read_cards(lookout);
+            read_cards(poller);
             next_s = start_s + fmax(ASSAY_READING_PERIOD_S, (assay_now_s() - start_s) / MAX_DUTY);
         }
-        got = assay_channel_receive(lookout->channel, false, &message);
+        got = assay_channel_receive(poller->channel, false, &message);
         if (got > 0) {
-            send_news(lookout, message.body);
+            send_readings(poller, message.body);
             free(message.body);
         } else if (!got) {
             poll(&asked, 1, (int)ceil(fmax(next_s - assay_now_s(), 0) * 1e3));
@@ -103,20 +102,20 @@ static void keep_looking(const struct lookout *lookout)
     } while (got >= 0);
 }
 
-void assay_poller_serve(assay_channel *channel, const assay_message *watch)
+void assay_poller_serve(assay_channel *channel, const assay_message *request)
 {
-    struct lookout lookout = { channel, .count = watch->size / sizeof(assay_uuid) };
+    struct poller poller = { channel, .count = request->size / sizeof(assay_uuid) };
     assay_err err = { 0 };
 
-    if (!(lookout.monitor = assay_module_load(ASSAY_MODULE_MONITOR, "nvml", &err)) ||
-        lookout.monitor->start(&err)) {
+    if (!(poller.monitor = assay_module_load(ASSAY_MODULE_MONITOR, "nvml", &err)) ||
+        poller.monitor->start(&err)) {
         assay_channel_send(channel, ASSAY_MSG_FAILED, &err, sizeof err);
         return;
     }
-    lookout.stations = assay_new(lookout.count, sizeof *lookout.stations);
-    open_cards(&lookout, watch->body);
-    keep_looking(&lookout);
-    for (size_t i = 0; i < lookout.count; i++)
-        free(lookout.stations[i].readings.items);
-    free(lookout.stations);
+    poller.gpus = assay_new(poller.count, sizeof *poller.gpus);
+    open_cards(&poller, request->body);
+    poll_until_closed(&poller);
+    for (size_t i = 0; i < poller.count; i++)
+        free(poller.gpus[i].readings.items);
+    free(poller.gpus);
 }

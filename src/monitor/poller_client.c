@@ -3,60 +3,62 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/signals.h"
 #include "common/util.h"
+#include "results/field.h"
 
 #define START_S 20.0 /* without persistence mode, NVML takes over a second for each card */
-#define PATIENCE_S 1.0
-#define LAST_PATIENCE_S 5.0
+#define POLL_TIMEOUT_S 1.0
+#define LAST_POLL_TIMEOUT_S 5.0
 
-static assay_monitored_gpu *card_of(const assay_monitor_client *observer,
+static assay_monitored_gpu *card_of(const assay_monitor_client *monitor,
                                     const assay_listed_device *device)
 {
-    for (size_t i = 0; i < observer->count; i++) {
-        if (observer->cards[i].device->physical == device->physical)
-            return &observer->cards[i];
+    for (size_t i = 0; i < monitor->count; i++) {
+        if (monitor->cards[i].device->physical == device->physical)
+            return &monitor->cards[i];
     }
     return NULL;
 }
 
-assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *observer,
+assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *monitor,
                                                const assay_listed_device *device)
 {
-    assay_monitored_gpu *card = card_of(observer, device);
+    assay_monitored_gpu *card = card_of(monitor, device);
 
     return card && card->found ? card : NULL;
 }
 
 /* `got` is what assay_process_recv gave. */
-static void give_up(assay_monitor_client *observer, int got)
+static void give_up(assay_monitor_client *monitor, int got)
 {
     if (got < 0) {
-        assay_process_explain(&observer->process, &observer->trouble);
-        assay_err_prefix(&observer->trouble, "NVML");
+        assay_process_explain(&monitor->process, &monitor->trouble);
+        assay_err_prefix(&monitor->trouble, "NVML");
     } else if (!got && !assay_stop_signal()) {
-        assay_err_set(&observer->trouble, ASSAY_ERR_FAILED,
+        assay_err_set(&monitor->trouble, ASSAY_ERR_FAILED,
                       "NVML does not answer; see whether nvidia-smi does");
     }
-    assay_process_kill(&observer->process);
+    assay_process_kill(&monitor->process);
 }
 
-static void take_sightings(assay_monitor_client *observer, const assay_gpu_found *sightings)
+static void take_found(assay_monitor_client *monitor, const assay_gpu_found *found)
 {
-    for (size_t i = 0; i < observer->count; i++) {
-        assay_monitored_gpu *card = &observer->cards[i];
+    for (size_t i = 0; i < monitor->count; i++) {
+        assay_monitored_gpu *card = &monitor->cards[i];
 
-        card->found = !*sightings[i].trouble.text;
-        card->facts = sightings[i].facts;
-        card->first = card->latest = sightings[i].state;
+        card->found = !*found[i].trouble.text;
+        card->facts = found[i].facts;
+        card->first = card->latest = found[i].state;
         card->replays_before = card->first.counts[ASSAY_PCIE_REPLAYS];
         if (!card->found) {
-            observer->trouble = sightings[i].trouble;
-            assay_err_prefix(&observer->trouble, "%s", card->device->info.uuid);
+            monitor->trouble = found[i].trouble;
+            assay_err_prefix(&monitor->trouble, "%s", card->device->info.uuid);
         }
     }
 }
 
-void assay_monitor_client_start(assay_monitor_client *observer,
+void assay_monitor_client_start(assay_monitor_client *monitor,
                                 const assay_listed_device *const *devices, size_t count,
                                 double until_s)
 {
@@ -64,85 +66,133 @@ void assay_monitor_client_start(assay_monitor_client *observer,
     assay_message reply = { 0 };
     int got;
 
-    observer->cards = assay_new(count, sizeof *observer->cards);
+    monitor->cards = assay_new(count, sizeof *monitor->cards);
     for (size_t i = 0; i < count; i++) {
         const assay_info *info = &devices[i]->info;
 
-        if (!*info->uuid || !strstr(info->vendor, "NVIDIA") || card_of(observer, devices[i]))
+        if (!*info->uuid || !strstr(info->vendor, "NVIDIA") || card_of(monitor, devices[i]))
             continue;
-        assay_print_to(uuids[observer->count].text, sizeof uuids->text, "%s", info->uuid);
-        observer->cards[observer->count++] =
-            (assay_monitored_gpu){ devices[i], .faults = json_array(), .doubts = json_array() };
+        assay_print_to(uuids[monitor->count].text, sizeof uuids->text, "%s", info->uuid);
+        monitor->cards[monitor->count++] = (assay_monitored_gpu){ .device = devices[i] };
     }
-    if (observer->count && !assay_process_start(&observer->process, "nvml", &observer->trouble)) {
-        assay_channel_send(&observer->process.channel, ASSAY_MSG_MONITOR, uuids,
-                           observer->count * sizeof *uuids);
-        got =
-            assay_process_recv(&observer->process, fmin(until_s, assay_now_s() + START_S), &reply);
+    if (monitor->count && !assay_process_start(&monitor->process, "nvml", &monitor->trouble)) {
+        assay_channel_send(&monitor->process.channel, ASSAY_MSG_MONITOR, uuids,
+                           monitor->count * sizeof *uuids);
+        got = assay_process_recv(&monitor->process, fmin(until_s, assay_now_s() + START_S), &reply);
         if (got > 0 && reply.type == ASSAY_MSG_FAILED)
-            observer->trouble = *(const assay_err *)reply.body;
+            monitor->trouble = *(const assay_err *)reply.body;
         if (got > 0 && reply.type == ASSAY_MSG_CARDS)
-            take_sightings(observer, reply.body);
+            take_found(monitor, reply.body);
         else
-            give_up(observer, got);
+            give_up(monitor, got);
     }
     free(reply.body);
     free(uuids);
 }
 
-static void take_news(assay_monitor_client *observer, const assay_poll_reply *news, size_t size)
+static void take_reply(assay_monitor_client *monitor, const assay_poll_reply *polled, size_t size)
 {
-    assay_monitored_gpu *card = &observer->cards[news->card];
+    assay_monitored_gpu *card = &monitor->cards[polled->card];
     assay_card_state before = card->latest;
 
-    card->latest = news->state;
-    if (news->state.power_limit_w > 0)
-        card->facts.power_limit_w = news->state.power_limit_w;
+    card->latest = polled->state;
+    if (polled->state.power_limit_w > 0)
+        card->facts.power_limit_w = polled->state.power_limit_w;
     for (int i = 0; i < ASSAY_COUNTERS; i++) {
         if (card->latest.counts[i] < 0)
             card->latest.counts[i] = before.counts[i];
         if (card->first.counts[i] < 0)
             card->first.counts[i] = card->latest.counts[i];
     }
-    for (size_t i = 0; i < (size - sizeof *news) / sizeof *news->readings; i++)
-        assay_readings_add(&card->readings, &news->readings[i]);
+    for (size_t i = 0; i < (size - sizeof *polled) / sizeof *polled->readings; i++)
+        assay_readings_add(&card->readings, &polled->readings[i]);
 }
 
 /* NVML may block for seconds while a card fails, which is when its answer matters most. */
-static bool await_news(assay_monitor_client *observer, double patience_s, bool last)
+static bool await_reply(assay_monitor_client *monitor, double timeout_s, bool last)
 {
     assay_message reply;
-    int got = assay_process_recv(&observer->process, assay_now_s() + patience_s, &reply);
+    int got = assay_process_recv(&monitor->process, assay_now_s() + timeout_s, &reply);
 
-    observer->owed = got <= 0;
+    monitor->owed = got <= 0;
     if (got > 0) {
-        take_news(observer, reply.body, reply.size);
+        take_reply(monitor, reply.body, reply.size);
         free(reply.body);
     } else if (got < 0 || last) {
-        give_up(observer, got);
+        give_up(monitor, got);
     }
     return got > 0;
 }
 
-void assay_monitor_client_poll(assay_monitor_client *observer, assay_monitored_gpu *card, bool last)
+void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card, bool last)
 {
-    assay_poll_request look = { (size_t)(card - observer->cards), last };
+    assay_poll_request request = { (size_t)(card - monitor->cards), last };
 
-    if (!observer->process.pid ||
-        (observer->owed && !await_news(observer, last ? LAST_PATIENCE_S : 0, last)))
+    if (!monitor->process.pid ||
+        (monitor->owed && !await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : 0, last)))
         return;
-    assay_channel_send(&observer->process.channel, ASSAY_MSG_POLL, &look, sizeof look);
-    card->finished = await_news(observer, last ? LAST_PATIENCE_S : PATIENCE_S, last) && last;
+    assay_channel_send(&monitor->process.channel, ASSAY_MSG_POLL, &request, sizeof request);
+    card->finished =
+        await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : POLL_TIMEOUT_S, last) && last;
 }
 
-void assay_monitor_client_stop(assay_monitor_client *observer)
+assay_gpu_faults assay_monitor_client_new_faults(assay_monitor_client *monitor,
+                                                 assay_monitored_gpu *card)
 {
-    assay_process_kill(&observer->process);
-    for (size_t i = 0; i < observer->count; i++) {
-        free(observer->cards[i].readings.items);
-        json_decref(observer->cards[i].faults);
-        json_decref(observer->cards[i].doubts);
+    assay_arena *arena = &monitor->arena, scratch = { 0 };
+    assay_gpu_faults all = assay_find_gpu_faults(&scratch, &card->first, &card->latest,
+                                                 card->has_other_procs || *card->facts.parent);
+    assay_gpu_faults unreported = { 0 };
+
+    ASSAY_EACH_VALUE (text, all.faults) {
+        if (assay_tally_add(arena, &card->reported, text) > 1)
+            continue;
+        ASSAY_APPEND(arena, unreported.faults, text);
+        ASSAY_APPEND(arena, card->faults, text);
     }
-    free(observer->cards);
-    *observer = (assay_monitor_client){ 0 };
+    ASSAY_EACH_VALUE (text, all.warnings) {
+        if (assay_tally_add(arena, &card->reported, text) == 1)
+            ASSAY_APPEND(arena, unreported.warnings, text);
+    }
+    assay_arena_free(&scratch);
+    return unreported;
+}
+
+assay_health assay_monitored_gpu_health(const assay_monitored_gpu *card)
+{
+    assay_health health = ASSAY_BLANK(assay_health);
+
+    for (int i = 0; i < ASSAY_COUNTERS; i++) {
+        health.counts.of[i] = card->latest.counts[i];
+        if (card->latest.counts[i] > card->first.counts[i])
+            health.growth.of[i] = card->latest.counts[i] - card->first.counts[i];
+    }
+    health.faults = card->faults;
+    health.partial = !card->finished;
+    health.xids_unwatched = card->latest.no_xid_events;
+    return health;
+}
+
+void assay_monitored_gpu_describe(const assay_monitored_gpu *card, assay_device *device)
+{
+    const assay_card_facts *facts = &card->facts;
+
+    device->serial = assay_intern(facts->serial);
+    device->parent = assay_intern(facts->parent);
+    if (*facts->firmware)
+        device->firmware = assay_intern(facts->firmware);
+    if (*facts->driver)
+        device->driver = assay_intern(facts->driver);
+    if (facts->power_limit_w > 0)
+        device->power_limit_w = facts->power_limit_w;
+}
+
+void assay_monitor_client_stop(assay_monitor_client *monitor)
+{
+    assay_process_kill(&monitor->process);
+    for (size_t i = 0; i < monitor->count; i++)
+        free(monitor->cards[i].readings.items);
+    assay_arena_free(&monitor->arena);
+    free(monitor->cards);
+    *monitor = (assay_monitor_client){ 0 };
 }

@@ -1,48 +1,61 @@
 /*
- * The supervisor's side of the monitor. Whatever goes wrong with that costs only its readings, and
- * at most a few seconds.
+ * The supervisor's side of the worker that polls the sensors. Whatever goes wrong with that worker
+ * costs only its readings, and at most a few seconds.
  */
 #ifndef ASSAY_MONITOR_POLLER_CLIENT_H
 #define ASSAY_MONITOR_POLLER_CLIENT_H
 
 #include "common/subprocess.h"
 #include "device/inventory.h"
+#include "health/device_faults.h"
 #include "monitor/poller.h"
 
 typedef struct {
-    const assay_listed_device *device; /* the first way to it */
+    const assay_listed_device *device; /* through the first back end that reaches it */
     bool found;
-    bool finished; /* the last look was answered */
-    bool crowded;  /* the caller's: another process has been seen on it */
+    bool finished;        /* the last poll was answered */
+    bool has_other_procs; /* the caller sets it once another process has been seen on the GPU */
     assay_card_facts facts;
     assay_card_state first, latest; /* a count that becomes unknown keeps its last value */
     assay_readings readings;        /* the caller drops those that it is done with */
-    json_t *faults, *doubts;        /* the texts of those that were told */
-    int64_t replays_before;         /* the caller's: at the end of the last row */
+    int64_t replays_before;         /* the caller sets it at the end of each result */
+    assay_texts faults;             /* that assay_monitor_client_new_faults has returned */
+    assay_tally reported;           /* those, and the warnings */
 } assay_monitored_gpu;
 
-/* Starts zeroed, and then watches nothing. */
+/* A client starts zeroed, and then monitors nothing. */
 typedef struct {
     assay_process process;
     assay_monitored_gpu *cards;
     size_t count;
-    bool owed;         /* the answer to a question is late */
-    assay_err trouble; /* why some card is not watched, or no longer; its text is empty if none */
+    bool owed;         /* the reply to a poll is late */
+    assay_err trouble; /* why some GPU is not monitored, or no longer; its text is empty if none */
+    assay_arena arena;
 } assay_monitor_client;
 
-/* Watches those of the devices that are NVIDIA's, and gives up on that at `until_s`. */
-void assay_monitor_client_start(assay_monitor_client *observer,
+/* Starts to monitor those of the devices that are NVIDIA's, and gives up on that at `until_s`. */
+void assay_monitor_client_start(assay_monitor_client *monitor,
                                 const assay_listed_device *const *devices, size_t count,
                                 double until_s);
 
-/* NULL if it is not watched. */
-assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *observer,
+/* Returns a device's GPU, or NULL if it is not monitored. */
+assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *monitor,
                                                const assay_listed_device *device);
 
-/* Brings the card up to date. The last look of a run is more thorough, and more patient. */
-void assay_monitor_client_poll(assay_monitor_client *observer, assay_monitored_gpu *card,
-                               bool last);
+/* Brings a GPU up to date. The last poll of a run is more thorough, and waits longer. */
+void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card, bool last);
 
-void assay_monitor_client_stop(assay_monitor_client *observer);
+/* Asks health/ for a GPU's faults and warnings, and returns those that are new since the last call.
+ */
+assay_gpu_faults assay_monitor_client_new_faults(assay_monitor_client *monitor,
+                                                 assay_monitored_gpu *card);
+
+/* Returns a GPU's `health` record, which does not yet name its run or its device. */
+assay_health assay_monitored_gpu_health(const assay_monitored_gpu *card);
+
+/* Adds to a device's record what only the monitor knows. */
+void assay_monitored_gpu_describe(const assay_monitored_gpu *card, assay_device *device);
+
+void assay_monitor_client_stop(assay_monitor_client *monitor);
 
 #endif

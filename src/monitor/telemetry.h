@@ -1,43 +1,27 @@
-/* How a card fared while a row was timed, and what that says of its speed. */
+/* Sums up a GPU's sensor readings over the time in which a result's samples were taken. */
 #ifndef ASSAY_MONITOR_TELEMETRY_H
 #define ASSAY_MONITOR_TELEMETRY_H
 
 #include "monitor/poller_client.h"
 
-/* All zero without a monitor; any number is 0 where it is unknown. */
+/* The telemetry is all zero without a monitor, and any number in it is 0 where it is unknown. */
 typedef struct {
-    bool watched;
+    bool monitored;
     size_t readings;
     assay_card_facts facts;
     double clock_mhz, memory_clock_mhz, power_w; /* means */
     double temperature_c, memory_temperature_c;  /* the highest */
-    unsigned held;                               /* in a quarter of the readings or more */
-    unsigned generation, width;                  /* the best, as an idle link may slow down */
-    unsigned others, drawing;                    /* processes that are not assay's */
-    int64_t replays;                             /* since the row before */
+    unsigned throttled;         /* the ASSAY_THROTTLE_ bits of a quarter of the readings or more */
+    unsigned generation, width; /* the best, as an idle PCIe link may slow down */
+    unsigned other_procs, graphics_procs; /* processes that are not assay's */
+    int64_t replays;                      /* on PCIe, since the result before */
 } assay_telemetry;
 
-/* From the readings between two times. `own` is how many of assay's processes are on the card. */
+/* Sums up the readings between two times. `own` is how many of assay's processes use the GPU. */
 assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, double from_s, double until_s,
                                    unsigned own);
 
-/* A record's `sensors`; NULL if there was no reading. */
-json_t *assay_telemetry_json(const assay_telemetry *conditions);
-
-/* Whether only the power limit that the card came with holds its clock: the sign of a heavy load.
- */
-bool assay_is_merely_capped(const assay_telemetry *conditions);
-
-/* These append a clause to a cause, if they find one. A cause starts empty. */
-void assay_cause_add(assay_err *cause, const char *format, ...) ASSAY_PRINTF(2, 3);
-/* `full_mhz` is the clock that was to be expected. */
-void assay_cause_clocks(assay_err *cause, const assay_telemetry *conditions, double full_mhz);
-/* The link that the card itself supports; 0 where unknown. */
-void assay_cause_link(assay_err *cause, const assay_telemetry *conditions, unsigned generation,
-                      unsigned width);
-void assay_cause_others(assay_err *cause, const assay_telemetry *conditions);
-
-/* If it is still empty, says that nothing was found, and what was looked at. */
-void assay_cause_finish(assay_err *cause, const assay_telemetry *conditions);
+/* Returns a record's `sensors`, which are all unknown if there was no reading. */
+assay_sensors assay_telemetry_sensors(const assay_telemetry *telemetry);
 
 #endif

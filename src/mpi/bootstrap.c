@@ -10,7 +10,7 @@
 #include "common/text.h"
 #include "common/util.h"
 
-#define SETUP_PATIENCE_S 65 /* a driver has a minute to list its devices */
+#define SETUP_TIMEOUT_S 65 /* a driver has a minute to list its devices */
 
 /* What the environment says, before MPI is asked. */
 typedef struct {
@@ -121,7 +121,7 @@ static bool srun_lacks_pmi(const launch_origin *origin)
 }
 
 /* `refusal` is what to say in place of MPI's absence, if anything. */
-static int join(assay_ranks *ranks, assay_control *post, bool alone, bool threaded,
+static int join(assay_ranks *ranks, assay_control *control, bool alone, bool threaded,
                 const assay_err *refusal)
 {
     launch_origin origin = find_origin();
@@ -158,26 +158,26 @@ static int join(assay_ranks *ranks, assay_control *post, bool alone, bool thread
                       &err);
         return refuse_apart(&origin, refusal ? refusal : &err);
     }
-    *post =
-        (assay_control){ .ranks = ranks, .patience_s = SETUP_PATIENCE_S, .deadline_s = HUGE_VAL };
+    *control =
+        (assay_control){ .ranks = ranks, .timeout_s = SETUP_TIMEOUT_S, .deadline_s = HUGE_VAL };
     return 0;
 }
 
-int assay_mpi_start(assay_ranks *ranks, assay_control *post, bool alone, bool threaded)
+int assay_mpi_start(assay_ranks *ranks, assay_control *control, bool alone, bool threaded)
 {
-    return join(ranks, post, alone, threaded, NULL);
+    return join(ranks, control, alone, threaded, NULL);
 }
 
-int assay_mpi_finish(assay_ranks *ranks, assay_control *post, int status)
+int assay_mpi_finish(assay_ranks *ranks, assay_control *control, int status)
 {
-    assay_control_free(post);
-    if (*post->silence.text) {
-        if (!post->silence_told)
-            assay_log("%s", post->silence.text);
+    assay_control_free(control);
+    if (*control->silence.text) {
+        if (!control->silence_reported)
+            assay_log("%s", control->silence.text);
         ranks->comm->abort(ASSAY_EXIT_FAULT);
     }
     /* MPI_Finalize would wait for ranks that a signal has ended. */
-    if (!post->broken)
+    if (!control->broken)
         assay_ranks_leave(ranks);
     return status;
 }
@@ -186,15 +186,16 @@ int assay_refuse_together(int argc, char *const *argv, const assay_err *err)
 {
     bool alone = false;
     assay_ranks ranks = { 0 };
-    assay_control post = { 0 };
+    assay_control control = { 0 };
     int status;
 
     for (int i = 1; i < argc; i++)
         alone = alone || strcmp(argv[i], "--no-mpi") == 0;
-    status = join(&ranks, &post, alone, false, err);
+    status = join(&ranks, &control, alone, false, err);
     if (status)
         return status;
-    return assay_mpi_finish(&ranks, &post, assay_control_first_error(&post, ASSAY_EXIT_USAGE, err));
+    return assay_mpi_finish(&ranks, &control,
+                            assay_control_first_error(&control, ASSAY_EXIT_USAGE, err));
 }
 
 static bool is_among(const char *name, const char *const *names)
@@ -224,15 +225,15 @@ static char *pack(const assay_settings *settings, const char *const *own, uint64
     return text;
 }
 
-void assay_follow_rank_0(assay_control *post, const assay_settings *given, const char *const *own,
-                         assay_settings *settings)
+void assay_follow_rank_0(assay_control *control, const assay_settings *given,
+                         const char *const *own, assay_settings *settings)
 {
     uint64_t bytes = 0;
-    char *text = post->ranks->rank ? NULL : pack(given, own, &bytes);
-    bool told = assay_control_reduce(post, &bytes, 1, ASSAY_MAX_U64);
+    char *text = control->ranks->rank ? NULL : pack(given, own, &bytes);
+    bool told = assay_control_reduce(control, &bytes, 1, ASSAY_MAX_U64);
 
     text = assay_resize(text, bytes + 1, 1);
-    told = told && assay_control_broadcast(post, text, bytes);
+    told = told && assay_control_broadcast(control, text, bytes);
     for (size_t at = 0; told && at < bytes;) {
         const char *name = text + at, *value = name + strlen(name) + 1;
         const char *origin = value + strlen(value) + 1;

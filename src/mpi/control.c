@@ -6,21 +6,21 @@
 #include <string.h>
 #include <time.h>
 
-#include "common/subprocess.h"
+#include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
 
 #define MIN_NAP_S 20e-6
-#define MAX_NAP_S 2e-3 /* bounds how far apart two ranks leave a meeting */
+#define MAX_NAP_S 2e-3 /* bounds how far apart two ranks leave a barrier */
 #define SLACK_S 15.0   /* for a rank to bury a worker that will not die */
 #define ROLL_CALL_S 5.0
 
 enum {
     ROLL_CALL = 0,    /* the kind of the question, and of the answer */
-    MAX_INCOMING = 64 /* letters that rank 0 holds at a time */
+    MAX_INCOMING = 64 /* messages that rank 0 holds at a time */
 };
 
-/* A long letter moves only while both ends poll, so neither ever blocks on one. */
+/* A long message moves only while both ends poll, so neither ever blocks on one. */
 struct assay_control_msg {
     assay_pending *pending;
     char *bytes; /* its kind, then its text */
@@ -28,173 +28,183 @@ struct assay_control_msg {
     int from;
 };
 
-static assay_control_msg *add_letter(assay_control *post, int from, size_t size)
+static assay_control_msg *add_message(assay_control *control, int from, size_t size)
 {
-    assay_control_msg *letter;
+    assay_control_msg *message;
 
-    post->letters = assay_resize(post->letters, post->letter_count + 1, sizeof *letter);
-    letter = &post->letters[post->letter_count++];
-    *letter = (assay_control_msg){ NULL, assay_resize(NULL, size + 1, 1), size, from };
-    letter->bytes[size] = '\0';
-    return letter;
+    control->messages =
+        assay_resize(control->messages, control->message_count + 1, sizeof *message);
+    message = &control->messages[control->message_count++];
+    *message = (assay_control_msg){ NULL, assay_resize(NULL, size + 1, 1), size, from };
+    message->bytes[size] = '\0';
+    return message;
 }
 
-static void start_sending(assay_control *post, int to, int kind, const char *text, size_t size)
+static void start_sending(assay_control *control, int to, int kind, const char *text, size_t size)
 {
-    assay_control_msg *letter = add_letter(post, post->ranks->rank, size + 1);
+    assay_control_msg *message = add_message(control, control->ranks->rank, size + 1);
 
-    letter->bytes[0] = (char)kind;
-    memcpy(letter->bytes + 1, text, size);
-    post->ranks->comm->send(letter->bytes, letter->size, to, ASSAY_TAG_RECORDS, &letter->pending);
+    message->bytes[0] = (char)kind;
+    memcpy(message->bytes + 1, text, size);
+    control->ranks->comm->send(message->bytes, message->size, to, ASSAY_TAG_RECORDS,
+                               &message->pending);
 }
 
-void assay_control_send(assay_control *post, int kind, const char *text, size_t size)
+void assay_control_send(assay_control *control, int kind, const char *text, size_t size)
 {
     char *copy;
 
-    if (post->ranks->rank) {
-        start_sending(post, 0, kind, text, size);
-        post->sent++;
+    if (control->ranks->rank) {
+        start_sending(control, 0, kind, text, size);
+        control->sent++;
         return;
     }
     copy = memcpy(assay_new(size + 1, 1), text, size);
-    post->read(post->context, 0, kind, copy, size);
-    post->lull(post->context);
+    control->read(control->context, 0, kind, copy, size);
+    control->on_idle(control->context);
     free(copy);
 }
 
-static void open_letter(assay_control *post, const assay_control_msg *letter)
+static void deliver(assay_control *control, const assay_control_msg *message)
 {
-    if (letter->bytes[0] != ROLL_CALL) {
-        post->received++;
-        post->read(post->context, letter->from, letter->bytes[0], letter->bytes + 1,
-                   letter->size - 1);
-    } else if (post->ranks->rank) {
-        start_sending(post, 0, ROLL_CALL, "", 0);
-    } else if (post->answered) {
-        post->answered[letter->from] = true;
+    if (message->bytes[0] != ROLL_CALL) {
+        control->received++;
+        control->read(control->context, message->from, message->bytes[0], message->bytes + 1,
+                      message->size - 1);
+    } else if (control->ranks->rank) {
+        start_sending(control, 0, ROLL_CALL, "", 0);
+    } else if (control->answered) {
+        control->answered[message->from] = true;
     }
 }
 
-static bool any_from(const assay_control_msg *letters, size_t count, int from)
+static bool any_from(const assay_control_msg *messages, size_t count, int from)
 {
     for (size_t i = 0; i < count; i++) {
-        if (letters[i].from == from)
+        if (messages[i].from == from)
             return true;
     }
     return false;
 }
 
 /*
- * Returns how many are still coming in. MPI matches a rank's letters in order, but may complete a
+ * Returns how many are still coming in. MPI matches a rank's messages in order, but may complete a
  * short one before the long one ahead of it.
  */
-static size_t finish_letters(assay_control *post)
+static size_t finish_messages(assay_control *control)
 {
     size_t kept = 0, incoming = 0;
 
-    for (size_t i = 0; i < post->letter_count; i++) {
-        assay_control_msg letter = post->letters[i];
-        bool is_incoming = letter.from != post->ranks->rank;
+    for (size_t i = 0; i < control->message_count; i++) {
+        assay_control_msg message = control->messages[i];
+        bool is_incoming = message.from != control->ranks->rank;
 
-        if ((is_incoming && any_from(post->letters, kept, letter.from)) ||
-            !post->ranks->comm->test(&letter.pending)) {
-            post->letters[kept++] = letter;
+        if ((is_incoming && any_from(control->messages, kept, message.from)) ||
+            !control->ranks->comm->test(&message.pending)) {
+            control->messages[kept++] = message;
             incoming += is_incoming;
             continue;
         }
         if (is_incoming)
-            open_letter(post, &letter);
-        free(letter.bytes);
+            deliver(control, &message);
+        free(message.bytes);
     }
-    post->letter_count = kept;
+    control->message_count = kept;
     return incoming;
 }
 
-bool assay_control_poll(assay_control *post)
+bool assay_control_poll(assay_control *control)
 {
-    const struct assay_comm *comm = post->ranks->comm;
-    uint64_t before = post->received, bytes;
+    const struct assay_comm *comm = control->ranks->comm;
+    uint64_t before = control->received, bytes;
     int from;
 
-    while (finish_letters(post) < MAX_INCOMING && comm->probe(ASSAY_TAG_RECORDS, &from, &bytes)) {
-        assay_control_msg *letter = add_letter(post, from, bytes);
+    while (finish_messages(control) < MAX_INCOMING &&
+           comm->probe(ASSAY_TAG_RECORDS, &from, &bytes)) {
+        assay_control_msg *message = add_message(control, from, bytes);
 
-        comm->receive(letter->bytes, bytes, from, ASSAY_TAG_RECORDS, &letter->pending);
+        comm->receive(message->bytes, bytes, from, ASSAY_TAG_RECORDS, &message->pending);
     }
-    if (post->received == before)
+    if (control->received == before)
         return false;
-    post->lull(post->context);
+    control->on_idle(control->context);
     return true;
 }
 
 /* One wait for the other ranks. */
 typedef struct {
     double nap_s, waited_s, allowed_s;
-} vigil;
+} wait_state;
 
-static vigil begin_vigil(const assay_control *post)
+static wait_state begin_wait(const assay_control *control)
 {
-    double left_s = fmax(post->deadline_s - assay_now_s(), 0);
+    double left_s = fmax(control->deadline_s - assay_now_s(), 0);
 
-    return (vigil){ MIN_NAP_S, 0, fmin(post->patience_s, left_s) + SLACK_S };
+    return (wait_state){ MIN_NAP_S, 0, fmin(control->timeout_s, left_s) + SLACK_S };
 }
 
-static void call_the_roll(assay_control *post)
+static void roll_call(assay_control *control)
 {
-    post->answered = assay_new((size_t)post->ranks->count, sizeof *post->answered);
-    for (int rank = 1; rank < post->ranks->count; rank++)
-        start_sending(post, rank, ROLL_CALL, "", 0);
+    control->answered = assay_new((size_t)control->ranks->count, sizeof *control->answered);
+    for (int rank = 1; rank < control->ranks->count; rank++)
+        start_sending(control, rank, ROLL_CALL, "", 0);
 }
 
-static void end_roll_call(assay_control *post)
+/* Of several silent ranks, the first stands for all, and the bare text names them too. */
+static void end_roll_call(assay_control *control)
 {
-    char names[1024] = "", more[32] = "";
-    int silent = 0;
+    static const char symptom[] =
+        "stopped answering, which ends the job; check the host and its network";
+    assay_string names = { 0 };
+    int silent = 0, first = 0;
 
-    for (int rank = 1; rank < post->ranks->count; rank++) {
-        size_t used = strlen(names);
-
-        if (!post->answered[rank] && ++silent <= 8)
-            assay_print_to(names + used, sizeof names - used, "%s%s, rank %d", used ? "; " : "",
-                           post->ranks->seats[rank].host, rank);
+    for (int rank = 1; rank < control->ranks->count; rank++) {
+        if (control->answered[rank])
+            continue;
+        first = first ? first : rank;
+        if (++silent <= 8)
+            assay_string_join(&names, "; ", "%s, rank %d", control->ranks->locations[rank].host,
+                              rank);
     }
     if (silent > 8)
-        assay_print_to(more, sizeof more, " and %d more", silent - 8);
-    if (silent)
-        assay_err_set(&post->silence, ASSAY_ERR_FAILED,
-                      "%s%s: stopped answering, which ends the job; check the host and its network",
-                      names, more);
-    post->broken = silent > 0;
-    free(post->answered);
-    post->answered = NULL;
+        assay_string_add(&names, " and %d more", silent - 8);
+    if (silent) {
+        assay_err_set(&control->silence, ASSAY_ERR_FAILED, "%s: %s", assay_string_finish(&names),
+                      symptom);
+        control->silence_details =
+            (assay_problem){ assay_intern(control->ranks->locations[first].host), first, "",
+                             silent > 1 ? assay_intern(control->silence.text) : symptom };
+    }
+    control->broken = silent > 0;
+    free(control->answered);
+    control->answered = NULL;
 }
 
 /* Rank 0 finds out who is missing. Nobody can ask after rank 0, so only a deadline ends that. */
-static void lose_patience(assay_control *post, vigil *v)
+static void handle_timeout(assay_control *control, wait_state *v)
 {
-    if (post->ranks->rank) {
-        post->broken = v->waited_s > 2 * (SLACK_S + ROLL_CALL_S) &&
-                       assay_now_s() > post->deadline_s + 2 * (SLACK_S + ROLL_CALL_S);
-        if (post->broken)
-            assay_err_set(&post->silence, ASSAY_ERR_FAILED,
+    if (control->ranks->rank) {
+        control->broken = v->waited_s > 2 * (SLACK_S + ROLL_CALL_S) &&
+                          assay_now_s() > control->deadline_s + 2 * (SLACK_S + ROLL_CALL_S);
+        if (control->broken)
+            assay_err_set(&control->silence, ASSAY_ERR_FAILED,
                           "%s, rank 0: has not ended the job after its --deadline; check the host "
                           "and its network",
-                          post->ranks->seats[0].host);
-    } else if (!post->answered) {
-        call_the_roll(post);
+                          control->ranks->locations[0].host);
+    } else if (!control->answered) {
+        roll_call(control);
         v->allowed_s = v->waited_s + ROLL_CALL_S;
     } else {
-        end_roll_call(post);
-        *v = begin_vigil(post);
+        end_roll_call(control);
+        *v = begin_wait(control);
     }
 }
 
-static void keep_vigil(assay_control *post, vigil *v)
+static void wait_once(assay_control *control, wait_state *v)
 {
     double start_s = assay_now_s();
 
-    if (assay_control_poll(post)) {
+    if (assay_control_poll(control)) {
         v->nap_s = MIN_NAP_S;
         return;
     }
@@ -203,117 +213,118 @@ static void keep_vigil(assay_control *post, vigil *v)
     /* A longer gap is no rank's fault: the job was suspended. */
     v->waited_s += fmin(assay_now_s() - start_s, 1);
     if (v->waited_s > v->allowed_s)
-        lose_patience(post, v);
+        handle_timeout(control, v);
 }
 
-static bool works(assay_control *post)
+static bool works(assay_control *control)
 {
-    post->broken |= assay_stop_signal() != 0;
-    return !post->broken;
+    control->broken |= assay_stop_signal() != 0;
+    return !control->broken;
 }
 
-static bool end_vigil(assay_control *post)
+static bool end_wait(assay_control *control)
 {
-    free(post->answered);
-    post->answered = NULL;
-    return !post->broken;
+    free(control->answered);
+    control->answered = NULL;
+    return !control->broken;
 }
 
-bool assay_control_wait(assay_control *post, assay_pending **pending)
+bool assay_control_wait(assay_control *control, assay_pending **pending)
 {
-    vigil v = begin_vigil(post);
+    wait_state v = begin_wait(control);
 
-    while (works(post) && !post->ranks->comm->test(pending))
-        keep_vigil(post, &v);
-    return end_vigil(post);
+    while (works(control) && !control->ranks->comm->test(pending))
+        wait_once(control, &v);
+    return end_wait(control);
 }
 
-bool assay_control_barrier(assay_control *post)
+bool assay_control_barrier(assay_control *control)
 {
     assay_pending *pending = NULL;
 
-    if (works(post))
-        post->ranks->comm->barrier(&pending);
-    return assay_control_wait(post, &pending);
+    if (works(control))
+        control->ranks->comm->barrier(&pending);
+    return assay_control_wait(control, &pending);
 }
 
 /*
  * The shared operations work on a copy, with room for a result after it: MPI may use both long
- * after a broken post has given up waiting.
+ * after a broken control channel has given up waiting.
  */
-static char *lend(assay_control *post, const void *data, size_t bytes, size_t room)
+static char *lend(assay_control *control, const void *data, size_t bytes, size_t room)
 {
-    post->lent = assay_resize(post->lent, bytes + room + 1, 1);
-    return memcpy(post->lent, data, bytes);
+    control->lent = assay_resize(control->lent, bytes + room + 1, 1);
+    return memcpy(control->lent, data, bytes);
 }
 
-static bool take_back(assay_control *post, assay_pending *pending, void *to, size_t from,
+static bool take_back(assay_control *control, assay_pending *pending, void *to, size_t from,
                       size_t bytes)
 {
-    if (!assay_control_wait(post, &pending))
+    if (!assay_control_wait(control, &pending))
         return false;
-    memcpy(to, post->lent + from, bytes);
+    memcpy(to, control->lent + from, bytes);
     return true;
 }
 
-bool assay_control_reduce(assay_control *post, uint64_t *values, size_t count, assay_reduction how)
+bool assay_control_reduce(assay_control *control, uint64_t *values, size_t count,
+                          assay_reduction how)
 {
     assay_pending *pending = NULL;
 
-    if (works(post)) {
-        char *copy = lend(post, values, count * sizeof *values, 0);
+    if (works(control)) {
+        char *copy = lend(control, values, count * sizeof *values, 0);
 
-        post->ranks->comm->all_reduce(copy, copy, count, how, &pending);
+        control->ranks->comm->all_reduce(copy, copy, count, how, &pending);
     }
-    return take_back(post, pending, values, 0, count * sizeof *values);
+    return take_back(control, pending, values, 0, count * sizeof *values);
 }
 
-bool assay_control_broadcast(assay_control *post, void *data, size_t bytes)
+bool assay_control_broadcast(assay_control *control, void *data, size_t bytes)
 {
     assay_pending *pending = NULL;
 
-    if (works(post))
-        post->ranks->comm->broadcast(lend(post, data, bytes, 0), bytes, 0, &pending);
-    return take_back(post, pending, data, 0, bytes);
+    if (works(control))
+        control->ranks->comm->broadcast(lend(control, data, bytes, 0), bytes, 0, &pending);
+    return take_back(control, pending, data, 0, bytes);
 }
 
-bool assay_control_gather(assay_control *post, const void *mine, void *all, size_t bytes)
+bool assay_control_gather(assay_control *control, const void *mine, void *all, size_t bytes)
 {
-    size_t total = bytes * (size_t)post->ranks->count;
+    size_t total = bytes * (size_t)control->ranks->count;
     assay_pending *pending = NULL;
 
-    if (works(post)) {
-        char *copy = lend(post, mine, bytes, total);
+    if (works(control)) {
+        char *copy = lend(control, mine, bytes, total);
 
-        post->ranks->comm->all_gather(copy, copy + bytes, bytes, &pending);
+        control->ranks->comm->all_gather(copy, copy + bytes, bytes, &pending);
     }
-    return take_back(post, pending, all, bytes, total);
+    return take_back(control, pending, all, bytes, total);
 }
 
-bool assay_control_drain(assay_control *post, bool *any)
+bool assay_control_drain(assay_control *control, bool *any)
 {
-    uint64_t sums[] = { post->sent, *any };
-    vigil v = begin_vigil(post);
+    uint64_t sums[] = { control->sent, *any };
+    wait_state v = begin_wait(control);
 
-    assay_control_reduce(post, sums, ASSAY_COUNT_OF(sums), ASSAY_SUM_U64);
-    while (works(post) && !post->ranks->rank && post->received < sums[0])
-        keep_vigil(post, &v);
+    assay_control_reduce(control, sums, ASSAY_COUNT_OF(sums), ASSAY_SUM_U64);
+    while (works(control) && !control->ranks->rank && control->received < sums[0])
+        wait_once(control, &v);
     *any = sums[1] > 0;
-    return end_vigil(post);
+    return end_wait(control);
 }
 
-int assay_control_first_error(assay_control *post, int status, const assay_err *err)
+int assay_control_first_error(assay_control *control, int status, const assay_err *err)
 {
-    const assay_ranks *ranks = post->ranks;
+    const assay_ranks *ranks = control->ranks;
     uint64_t first = status ? (uint64_t)ranks->rank << 8 | (uint64_t)status : INT64_MAX;
     uint64_t failures = status != 0;
     char others[48] = "";
 
-    if (!assay_control_reduce(post, &failures, 1, ASSAY_SUM_U64))
+    if (!assay_control_reduce(control, &failures, 1, ASSAY_SUM_U64))
         return ASSAY_EXIT_FAULT;
     if (!failures)
         return 0;
-    if (!assay_control_reduce(post, &first, 1, ASSAY_MIN_U64))
+    if (!assay_control_reduce(control, &first, 1, ASSAY_MIN_U64))
         return ASSAY_EXIT_FAULT;
     if (first >> 8 == (uint64_t)ranks->rank) {
         if (failures > 1)
@@ -321,27 +332,28 @@ int assay_control_first_error(assay_control *post, int status, const assay_err *
         if (failures == (uint64_t)ranks->count)
             assay_log("%s", err->text);
         else
-            assay_log("%s, rank %d%s: %s", ranks->seats[ranks->rank].host, ranks->rank, others,
+            assay_log("%s, rank %d%s: %s", ranks->locations[ranks->rank].host, ranks->rank, others,
                       err->text);
     }
     /* A launcher kills the job at the first exit that is not 0. */
-    return assay_control_barrier(post) ? (int)(first & 0xff) : ASSAY_EXIT_FAULT;
+    return assay_control_barrier(control) ? (int)(first & 0xff) : ASSAY_EXIT_FAULT;
 }
 
-int assay_control_status(assay_control *post, int status)
+int assay_control_status(assay_control *control, int status)
 {
-    uint64_t common = post->ranks->rank ? 0 : (uint64_t)status;
+    uint64_t common = control->ranks->rank ? 0 : (uint64_t)status;
 
-    return assay_control_reduce(post, &common, 1, ASSAY_SUM_U64) ? (int)common : ASSAY_EXIT_FAULT;
+    return assay_control_reduce(control, &common, 1, ASSAY_SUM_U64) ? (int)common
+                                                                    : ASSAY_EXIT_FAULT;
 }
 
-void assay_control_free(assay_control *post)
+void assay_control_free(assay_control *control)
 {
-    for (size_t i = 0; i < post->letter_count && !post->broken; i++) {
-        post->ranks->comm->wait(&post->letters[i].pending);
-        free(post->letters[i].bytes);
+    for (size_t i = 0; i < control->message_count && !control->broken; i++) {
+        control->ranks->comm->wait(&control->messages[i].pending);
+        free(control->messages[i].bytes);
     }
-    free(post->letters);
-    if (!post->broken)
-        free(post->lent);
+    free(control->messages);
+    if (!control->broken)
+        free(control->lent);
 }

@@ -1,25 +1,31 @@
 #include "mpi/ranks.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 
+#include "common/containers.h"
 #include "common/util.h"
+
+struct node {
+    int number, ranks;
+};
 
 static void number_nodes(assay_ranks *ranks)
 {
-    json_t *latest = json_object(); /* by host, the last rank seen there */
+    ASSAY_MAP(struct node) nodes = { 0 };
+    assay_arena arena = { 0 };
 
     for (int rank = 0; rank < ranks->count; rank++) {
-        assay_rank_location *seat = &ranks->seats[rank];
-        const json_t *before = json_object_get(latest, seat->host);
+        assay_rank_location *location = &ranks->locations[rank];
+        struct node *node = ASSAY_MAP_ENSURE(&arena, nodes, location->host);
 
-        seat->node = before ? ranks->seats[json_integer_value(before)].node : ranks->node_count++;
-        seat->place = before ? ranks->seats[json_integer_value(before)].place + 1 : 0;
-        json_object_set_new_nocheck(latest, seat->host, json_integer(rank));
+        if (!node->ranks)
+            node->number = ranks->node_count++;
+        location->node = node->number;
+        location->place = node->ranks++;
     }
-    json_decref(latest);
+    assay_arena_free(&arena);
     for (int rank = 0; rank < ranks->count; rank++)
-        ranks->neighbours += ranks->seats[rank].node == ranks->seats[ranks->rank].node;
+        ranks->neighbours += ranks->locations[rank].node == ranks->locations[ranks->rank].node;
 }
 
 int assay_ranks_join(assay_ranks *ranks, const struct assay_comm *comm, const char *host,
@@ -31,8 +37,8 @@ int assay_ranks_join(assay_ranks *ranks, const struct assay_comm *comm, const ch
     if (comm->open(threaded, &ranks->rank, &ranks->count, lost, err))
         return -1;
     assay_print_to(mine.host, sizeof mine.host, "%s", host);
-    ranks->seats = assay_new((size_t)ranks->count, sizeof mine);
-    comm->all_gather(&mine, ranks->seats, sizeof mine, NULL);
+    ranks->locations = assay_new((size_t)ranks->count, sizeof mine);
+    comm->all_gather(&mine, ranks->locations, sizeof mine, NULL);
     number_nodes(ranks);
     return 0;
 }
@@ -40,5 +46,5 @@ int assay_ranks_join(assay_ranks *ranks, const struct assay_comm *comm, const ch
 void assay_ranks_leave(assay_ranks *ranks)
 {
     ranks->comm->close();
-    free(ranks->seats);
+    free(ranks->locations);
 }

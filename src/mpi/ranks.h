@@ -14,8 +14,8 @@ typedef struct {
     const struct assay_comm *comm;
     int rank, count;
     int node_count;
-    int neighbours;             /* the ranks on this one's node, itself included */
-    assay_rank_location *seats; /* by rank */
+    int neighbours;                 /* the ranks on this one's node, itself included */
+    assay_rank_location *locations; /* by rank */
 } assay_ranks;
 
 /* Opens the communicator, as every rank must. `host` is this rank's. */

@@ -1,4 +1,4 @@
-/* The ranks that work on one row. An ordinary run is one rank of one. */
+/* The ranks that work on one result. An ordinary run is one rank of one. */
 #ifndef ASSAY_MPI_TEAM_H
 #define ASSAY_MPI_TEAM_H
 
@@ -35,22 +35,24 @@ typedef struct {
 } assay_range;
 
 /*
- * Part `index` of `parts` near-equal runs that cover [0, items) and start at multiples of `grain`.
- * The longer ones come first. If there are too few grains, the last are empty and start at `items`.
+ * Returns part `index` of `parts` near-equal runs that cover [0, items) and start at multiples of
+ * `grain`. The longer ones come first. If there are too few grains, the last are empty and start at
+ * `items`.
  */
 assay_range assay_range_part(uint64_t items, uint64_t grain, int index, int parts);
 
 /*
- * All ranks call this with their own status, and all get -1 if any gave it. The error is then that
- * of one of those, and names its rank and host. A failure outranks what is only unsupported.
+ * Makes the ranks agree on failure: all call it with their own status, and all get -1 if any gave
+ * that. The error is then that of one of those, and names its rank and host. A failure outranks
+ * what is only unsupported.
  */
 int assay_team_agree(const assay_team *team, int status, assay_err *err);
 
-/* All ranks call these, and get the same. */
+/* Reduce one value over the team. All ranks call them, and get the same. */
 uint64_t assay_team_reduce(const assay_team *team, uint64_t mine, assay_reduction how);
 double assay_team_reduce_real(const assay_team *team, double mine, assay_reduction how);
 
-/* The lowest of the ranks that gave the highest score, which must be below 2^32. */
+/* Returns the lowest of the ranks that gave the highest score, which must be below 2^32. */
 int assay_team_elect(const assay_team *team, uint64_t score);
 
 /* Makes a rank the error's culprit, and names it before the text, unless it is the only rank. */

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "common/subprocess.h"
+#include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
 
@@ -49,7 +49,7 @@ static struct {
     atomic_bool running, armed, waiting, failed, alerted, ending, lively;
     atomic_int inside, crash;
     _Atomic double timeout_s, deadline_s, used_s;
-} watch;
+} watchdog;
 
 static void nap(double seconds)
 {
@@ -57,11 +57,11 @@ static void nap(double seconds)
 }
 
 /* Fit for a signal handler. It gives up on a watchdog that needs a lock which this thread holds. */
-static _Noreturn void stand_aside(void)
+static _Noreturn void yield_to_watchdog(void)
 {
     for (int i = 0; i < 3 * GRACE_S; i++) {
         nap(1);
-        if (atomic_exchange(&watch.lively, false))
+        if (atomic_exchange(&watchdog.lively, false))
             i = 0;
     }
     _exit(ASSAY_EXIT_FAULT);
@@ -73,42 +73,42 @@ static _Noreturn void stand_aside(void)
  */
 static int deepen(int step)
 {
-    int depth = atomic_load_explicit(&watch.inside, memory_order_relaxed) + step;
+    int depth = atomic_load_explicit(&watchdog.inside, memory_order_relaxed) + step;
 
-    atomic_store_explicit(&watch.inside, depth, memory_order_release);
+    atomic_store_explicit(&watchdog.inside, depth, memory_order_release);
     atomic_signal_fence(memory_order_seq_cst);
     return depth;
 }
 
 void assay_watchdog_enter(void)
 {
-    if (deepen(1) == 1 && watch.ending)
+    if (deepen(1) == 1 && watchdog.ending)
         assay_watchdog_leave();
 }
 
 void assay_watchdog_leave(void)
 {
-    if (deepen(-1) == 0 && watch.ending)
-        stand_aside();
+    if (deepen(-1) == 0 && watchdog.ending)
+        yield_to_watchdog();
 }
 
 void assay_watchdog_raise(const assay_err *err)
 {
-    watch.failure = *err;
-    watch.failed = true;
-    stand_aside();
+    watchdog.failure = *err;
+    watchdog.failed = true;
+    yield_to_watchdog();
 }
 
 static void note_crash(int number)
 {
-    watch.crash = number;
-    stand_aside();
+    watchdog.crash = number;
+    yield_to_watchdog();
 }
 
 static void note_exit(int status, void *unused)
 {
     (void)unused;
-    if (watch.running && !watch.ending && status != ASSAY_EXIT_SELF)
+    if (watchdog.running && !watchdog.ending && status != ASSAY_EXIT_SELF)
         note_crash(EXITED);
 }
 
@@ -120,7 +120,7 @@ static bool test(assay_pending **pending)
 {
     bool done;
 
-    ENCLOSED(done = watch.plain->test(pending));
+    ENCLOSED(done = watchdog.plain->test(pending));
     return done;
 }
 
@@ -128,7 +128,7 @@ static bool probe(int tag, int *from, uint64_t *bytes)
 {
     bool found;
 
-    ENCLOSED(found = watch.plain->probe(tag, from, bytes));
+    ENCLOSED(found = watchdog.plain->probe(tag, from, bytes));
     return found;
 }
 
@@ -137,19 +137,19 @@ static void wait_for(assay_pending **pending)
     uint64_t bytes;
     int from;
 
-    watch.waiting = true;
+    watchdog.waiting = true;
     for (unsigned spins = 1; *pending && !test(pending); spins++) {
         if (spins % SPINS_PER_LISTEN == 0 && probe(ASSAY_TAG_ALARM, &from, &bytes))
-            watch.alerted = true;
+            watchdog.alerted = true;
     }
-    watch.waiting = false;
+    watchdog.waiting = false;
 }
 
 #define WATCHED(operation, ...)                                                                    \
     do {                                                                                           \
         assay_pending *own = NULL;                                                                 \
                                                                                                    \
-        ENCLOSED(watch.plain->operation(__VA_ARGS__, pending ? pending : &own));                   \
+        ENCLOSED(watchdog.plain->operation(__VA_ARGS__, pending ? pending : &own));                \
         wait_for(&own);                                                                            \
     } while (0)
 
@@ -167,7 +167,7 @@ static void barrier(assay_pending **pending)
 {
     assay_pending *own = NULL;
 
-    ENCLOSED(watch.plain->barrier(pending ? pending : &own));
+    ENCLOSED(watchdog.plain->barrier(pending ? pending : &own));
     wait_for(&own);
 }
 
@@ -192,42 +192,43 @@ static void all_reduce(const void *mine, void *result, uint64_t count, assay_red
 static void send_directly(const void *data, uint64_t bytes, int to, int tag,
                           assay_pending **pending)
 {
-    ENCLOSED(watch.plain->send(data, bytes, to, tag, pending));
+    ENCLOSED(watchdog.plain->send(data, bytes, to, tag, pending));
 }
 
 static void receive_directly(void *data, uint64_t bytes, int from, int tag, assay_pending **pending)
 {
-    ENCLOSED(watch.plain->receive(data, bytes, from, tag, pending));
+    ENCLOSED(watchdog.plain->receive(data, bytes, from, tag, pending));
 }
 
 static void reduce_directly(const void *mine, void *result, uint64_t count, assay_reduction how,
                             assay_pending **pending)
 {
-    ENCLOSED(watch.plain->all_reduce(mine, result, count, how, pending));
+    ENCLOSED(watchdog.plain->all_reduce(mine, result, count, how, pending));
 }
 
 /* The watchdog's thread. */
 
 static struct alarm own_alarm(void)
 {
-    struct alarm alarm = { FAILED, watch.failure };
-    const assay_team *team = watch.team;
+    struct alarm alarm = { FAILED, watchdog.failure };
+    const assay_team *team = watchdog.team;
 
-    if (watch.crash == EXITED) {
+    if (watchdog.crash == EXITED) {
         assay_err_set(&alarm.why, ASSAY_ERR_FAILED, "a library ended the process; " REMEDY);
-    } else if (watch.crash) {
+    } else if (watchdog.crash) {
         assay_err_set(&alarm.why, ASSAY_ERR_FAILED, "crashed (%s); " REMEDY,
-                      strsignal(watch.crash));
-    } else if (!watch.failed) {
-        alarm.state = watch.waiting ? WAITING : WORKING;
-        if (assay_now_s() >= watch.deadline_s - ROLL_CALL_S && watch.used_s < watch.timeout_s)
+                      strsignal(watchdog.crash));
+    } else if (!watchdog.failed) {
+        alarm.state = watchdog.waiting ? WAITING : WORKING;
+        if (assay_now_s() >= watchdog.deadline_s - ROLL_CALL_S &&
+            watchdog.used_s < watchdog.timeout_s)
             assay_err_set(&alarm.why, ASSAY_ERR_FAILED,
                           "the --deadline passed before this row was done; allow more time or ask "
                           "for less work");
         else
             assay_err_set(&alarm.why, ASSAY_ERR_FAILED,
                           "no result within %s; if the work is slow and not hung, raise --timeout",
-                          assay_text_seconds(watch.timeout_s).text);
+                          assay_text_seconds(watchdog.timeout_s).text);
         return alarm;
     }
     assay_team_blame(team, team->rank, &alarm.why);
@@ -235,9 +236,9 @@ static struct alarm own_alarm(void)
 }
 
 /* Takes another rank's failure, or else blames a timeout on those that are not seen to wait. */
-static void call_the_roll(struct alarm *verdict)
+static void roll_call(struct alarm *verdict)
 {
-    const assay_team *team = watch.team;
+    const assay_team *team = watchdog.team;
     bool *waits = assay_new((size_t)team->count, sizeof *waits);
     double until_s = assay_now_s() + ROLL_CALL_S;
     int heard = 1, suspects = 0, first = 0, from;
@@ -246,11 +247,11 @@ static void call_the_roll(struct alarm *verdict)
 
     waits[0] = verdict->state == WAITING;
     while (heard < team->count && verdict->state != FAILED && assay_now_s() < until_s) {
-        if (!watch.plain->probe(ASSAY_TAG_ALARM, &from, &bytes)) {
+        if (!watchdog.plain->probe(ASSAY_TAG_ALARM, &from, &bytes)) {
             nap(0.001);
             continue;
         }
-        watch.plain->receive(&theirs, sizeof theirs, from, ASSAY_TAG_ALARM, NULL);
+        watchdog.plain->receive(&theirs, sizeof theirs, from, ASSAY_TAG_ALARM, NULL);
         waits[from] = theirs.state == WAITING;
         heard++;
         if (theirs.state == FAILED)
@@ -271,29 +272,29 @@ static void call_the_roll(struct alarm *verdict)
 
 static double time_left_s(void)
 {
-    if (!watch.armed)
+    if (!watchdog.armed)
         return 0;
-    return fmax(fmin(watch.timeout_s - watch.used_s, watch.deadline_s - assay_now_s()), 0);
+    return fmax(fmin(watchdog.timeout_s - watchdog.used_s, watchdog.deadline_s - assay_now_s()), 0);
 }
 
 /* Returns only if rank 0 fails to end the job. It cannot listen while it computes. */
-static void tell_rank_0(const struct alarm *alarm, bool has_mpi)
+static void alert_rank_0(const struct alarm *alarm, bool has_mpi)
 {
     double until_s = assay_now_s() + time_left_s() + GRACE_S;
     assay_pending *pending = NULL;
 
     if (has_mpi)
-        watch.plain->send(alarm, sizeof *alarm, 0, ASSAY_TAG_ALARM, &pending);
+        watchdog.plain->send(alarm, sizeof *alarm, 0, ASSAY_TAG_ALARM, &pending);
     while (assay_now_s() < until_s && !assay_stop_signal()) {
         if (has_mpi)
-            watch.plain->test(&pending);
-        watch.lively = true;
+            watchdog.plain->test(&pending);
+        watchdog.lively = true;
         nap(0.001);
     }
     if (assay_stop_signal())
         assay_die_of_stop_signal();
-    if (alarm->state == FAILED || watch.team->rank == 1)
-        assay_log("rank 0 does not answer, so rank %d ends the job: %s", watch.team->rank,
+    if (alarm->state == FAILED || watchdog.team->rank == 1)
+        assay_log("rank 0 does not answer, so rank %d ends the job: %s", watchdog.team->rank,
                   alarm->why.text);
 }
 
@@ -303,105 +304,106 @@ static _Noreturn void end_job(void)
     double until_s = assay_now_s() + HANDOVER_S;
     bool has_mpi;
 
-    watch.ending = true;
+    watchdog.ending = true;
     do
         nap(0.01);
-    while (watch.inside && assay_now_s() < until_s);
-    has_mpi = !watch.inside || watch.crash; /* a crash inside MPI leaves nothing to lose */
+    while (watchdog.inside && assay_now_s() < until_s);
+    has_mpi = !watchdog.inside || watchdog.crash; /* a crash inside MPI leaves nothing to lose */
     if (assay_stop_signal()) {
-        if (watch.team->rank == 0)
-            watch.act(watch.context, NULL, NULL);
+        if (watchdog.team->rank == 0)
+            watchdog.act(watchdog.context, ASSAY_STATUS_INTERRUPTED, NULL);
         assay_die_of_stop_signal();
     }
-    if (watch.team->rank) {
-        tell_rank_0(&alarm, has_mpi);
+    if (watchdog.team->rank) {
+        alert_rank_0(&alarm, has_mpi);
     } else {
         if (has_mpi)
-            call_the_roll(&alarm);
-        watch.act(watch.context, alarm.state == FAILED ? "error" : "timeout", &alarm.why);
+            roll_call(&alarm);
+        watchdog.act(watchdog.context,
+                     alarm.state == FAILED ? ASSAY_STATUS_ERROR : ASSAY_STATUS_TIMEOUT, &alarm.why);
     }
     if (has_mpi)
-        watch.plain->abort(ASSAY_EXIT_FAULT);
+        watchdog.plain->abort(ASSAY_EXIT_FAULT);
     _exit(ASSAY_EXIT_FAULT);
 }
 
-static void *keep_watch(void *unused)
+static void *watchdog_main(void *unused)
 {
-    while (watch.running) {
+    while (watchdog.running) {
         double before_s = assay_now_s();
 
-        if (watch.crash || watch.failed || watch.alerted)
+        if (watchdog.crash || watchdog.failed || watchdog.alerted)
             end_job();
-        if (watch.armed && (watch.used_s >= watch.timeout_s || before_s >= watch.deadline_s ||
-                            assay_stop_signal()))
+        if (watchdog.armed && (watchdog.used_s >= watchdog.timeout_s ||
+                               before_s >= watchdog.deadline_s || assay_stop_signal()))
             end_job();
         nap(ROUND_S);
         /* A longer gap is no rank's fault: the job was suspended. */
-        watch.used_s = watch.used_s + fmin(assay_now_s() - before_s, 1);
+        watchdog.used_s = watchdog.used_s + fmin(assay_now_s() - before_s, 1);
     }
     return unused;
 }
 
 void assay_watchdog_arm(double timeout_s, double deadline_s)
 {
-    watch.timeout_s = timeout_s;
-    watch.deadline_s = deadline_s;
-    watch.used_s = 0;
-    watch.armed = true;
+    watchdog.timeout_s = timeout_s;
+    watchdog.deadline_s = deadline_s;
+    watchdog.used_s = 0;
+    watchdog.armed = true;
 }
 
 void assay_watchdog_disarm(void)
 {
-    watch.armed = false;
+    watchdog.armed = false;
 }
 
 int assay_watchdog_start(assay_team *team, assay_abort_fn *act, void *context, assay_err *err)
 {
     int problem;
 
-    watch.team = team;
-    watch.act = act;
-    watch.context = context;
-    watch.plain = team->comm;
-    watch.armed = false;
-    watch.running = true;
-    problem = pthread_create(&watch.thread, NULL, keep_watch, NULL);
+    watchdog.team = team;
+    watchdog.act = act;
+    watchdog.context = context;
+    watchdog.plain = team->comm;
+    watchdog.armed = false;
+    watchdog.running = true;
+    problem = pthread_create(&watchdog.thread, NULL, watchdog_main, NULL);
     if (problem) {
-        watch.running = false;
+        watchdog.running = false;
         return assay_fail_as(err, ASSAY_ERR_SELF,
                              "cannot start a thread: %s; check this user's limits (ulimit -a)",
                              strerror(problem));
     }
     for (size_t i = 0; i < ASSAY_COUNT_OF(crashes); i++)
-        sigaction(crashes[i], &(struct sigaction){ .sa_handler = note_crash }, &watch.before[i]);
+        sigaction(crashes[i], &(struct sigaction){ .sa_handler = note_crash }, &watchdog.before[i]);
     on_exit(note_exit, NULL);
 
-    watch.watched = *watch.plain;
-    watch.watched.send = send_to;
-    watch.watched.receive = receive;
-    watch.watched.probe = probe;
-    watch.watched.barrier = barrier;
-    watch.watched.broadcast = broadcast;
-    watch.watched.all_gather = all_gather;
-    watch.watched.all_reduce = all_reduce;
-    watch.watched.test = test;
-    watch.watched.wait = wait_for;
-    watch.direct = watch.watched;
-    watch.direct.send = send_directly;
-    watch.direct.receive = receive_directly;
-    watch.direct.all_reduce = reduce_directly;
-    team->comm = &watch.watched;
-    team->direct = &watch.direct;
+    watchdog.watched = *watchdog.plain;
+    watchdog.watched.send = send_to;
+    watchdog.watched.receive = receive;
+    watchdog.watched.probe = probe;
+    watchdog.watched.barrier = barrier;
+    watchdog.watched.broadcast = broadcast;
+    watchdog.watched.all_gather = all_gather;
+    watchdog.watched.all_reduce = all_reduce;
+    watchdog.watched.test = test;
+    watchdog.watched.wait = wait_for;
+    watchdog.direct = watchdog.watched;
+    watchdog.direct.send = send_directly;
+    watchdog.direct.receive = receive_directly;
+    watchdog.direct.all_reduce = reduce_directly;
+    team->comm = &watchdog.watched;
+    team->direct = &watchdog.direct;
     return 0;
 }
 
 void assay_watchdog_stop(void)
 {
-    if (!watch.running)
+    if (!watchdog.running)
         return;
-    watch.running = false;
-    pthread_join(watch.thread, NULL);
+    watchdog.running = false;
+    pthread_join(watchdog.thread, NULL);
     for (size_t i = 0; i < ASSAY_COUNT_OF(crashes); i++)
-        sigaction(crashes[i], &watch.before[i], NULL);
-    watch.team->comm = watch.team->direct = watch.plain;
+        sigaction(crashes[i], &watchdog.before[i], NULL);
+    watchdog.team->comm = watchdog.team->direct = watchdog.plain;
 }

@@ -49,7 +49,7 @@ void assay_trace_put(assay_trace *trace, const char *events, size_t size)
 {
     if (trace->begun)
         put(trace, ",\n", 2);
-    put(trace, events + 1, size - 2);
+    put(trace, events, size);
     trace->begun = true;
 }
 

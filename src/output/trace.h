@@ -8,15 +8,15 @@
 
 typedef struct assay_trace assay_trace;
 
-/* Whether `path` could be opened so. `output` is that of -o, or NULL. Changes nothing. */
+/* Checks, changing nothing, that `path` could take a trace. `output` is that of -o, or NULL. */
 int assay_trace_probe(const char *path, const char *output, assay_err *err);
 
 assay_trace *assay_trace_open(const char *path);
 
-/* Takes the text of a JSON array that is not empty. After a failure it writes nothing more. */
+/* Appends one event or more, with commas between. After a failure it writes nothing more. */
 void assay_trace_put(assay_trace *trace, const char *events, size_t size);
 
-/* Fails if anything did. */
+/* Completes the file. Fails if opening it, or any write, has failed. */
 int assay_trace_close(assay_trace *trace, assay_err *err);
 
 #endif

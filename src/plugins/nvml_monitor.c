@@ -164,15 +164,15 @@ static unsigned read_holds(assay_card *card)
         { NV_ClocksEventReasonSyncBoost, ASSAY_THROTTLE_SYNC },
     };
     unsigned long long reasons;
-    unsigned held = 0;
+    unsigned throttled = 0;
 
     /* Drivers before 535 have only the second name. */
     if (!ASK(card, nvmlDeviceGetCurrentClocksEventReasons, &reasons) &&
         !ASK(card, nvmlDeviceGetCurrentClocksThrottleReasons, &reasons))
         return 0;
     for (size_t i = 0; i < ASSAY_COUNT_OF(holds); i++)
-        held |= reasons & holds[i].reasons ? holds[i].hold : 0;
-    return held;
+        throttled |= reasons & holds[i].reasons ? holds[i].hold : 0;
+    return throttled;
 }
 
 /* Only counted: in a container, NVML's process IDs may be those of the host. */
@@ -199,13 +199,13 @@ static void read_card(assay_card *card, assay_reading *now)
         milliwatts = ASK(card, nvmlDeviceGetPowerUsage, &value) ? value : 0;
     now->power_w = (double)milliwatts / 1e3;
     now->clock_mhz = ASK(card, nvmlDeviceGetClockInfo, NV_CLOCK_SM, &value) ? value : 0;
-    now->held = read_holds(card);
+    now->throttled = read_holds(card);
     now->memory_clock_mhz = ASK(card, nvmlDeviceGetClockInfo, NV_CLOCK_MEM, &value) ? value : 0;
     now->generation = ASK(card, nvmlDeviceGetCurrPcieLinkGeneration, &value) ? value : 0;
     now->width = ASK(card, nvmlDeviceGetCurrPcieLinkWidth, &value) ? value : 0;
     now->temperature_c =
         ASK(card, nvmlDeviceGetTemperature, NV_TEMPERATURE_GPU, &value) ? value : 0;
-    if (now->held & ASSAY_THROTTLE_HEAT)
+    if (now->throttled & ASSAY_THROTTLE_HEAT)
         now->memory_temperature_c =
             (double)sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_MEMORY_TEMP }, 1);
     if (ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
@@ -278,13 +278,13 @@ static void examine(assay_card *card, bool with_links, assay_card_state *state)
     } else if (ASK(card, nvmlDeviceGetRetiredPagesPendingStatus, &pending)) {
         state->remap_pending = pending; /* what cards before Ampere do instead */
     }
-    state->drawing = count_processes(card, nvml.nvmlDeviceGetGraphicsRunningProcesses_v3);
+    state->graphics_procs = count_processes(card, nvml.nvmlDeviceGetGraphicsRunningProcesses_v3);
     state->power_limit_w = read_power_limit_w(card);
     take_events(card);
     memcpy(state->xids, card->xids, sizeof card->xids);
     state->lost = card->lost;
     state->needs_reset = card->needs_reset;
-    state->deaf = !card->events;
+    state->no_xid_events = !card->events;
 }
 
 const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start, open_card, read_card,

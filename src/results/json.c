@@ -7,6 +7,15 @@
 #include "common/text.h"
 #include "results/codec/codec.h"
 
+static json_t *assay_text_json(const char *bytes)
+{
+    char *valid = assay_text_utf8(bytes);
+    json_t *string = json_string(valid);
+
+    free(valid);
+    return string;
+}
+
 const char *assay_record_text(const json_t *record, const char *key)
 {
     const char *value = json_string_value(json_object_get(record, key));

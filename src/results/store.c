@@ -140,21 +140,17 @@ fail:
     return -1;
 }
 
-/* Makes every folder that a slash in `path` ends, with the mode that XDG asks for. */
-static int make_folders(char *path, assay_err *err)
+/* The mode is the one that XDG asks for. */
+static int make_state_directory(char *path, assay_err *err)
 {
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        struct stat info;
+    int error = assay_make_directories(path, 0700);
 
-        *slash = '\0';
-        if (stat(path, &info) != 0 && mkdir(path, 0700) != 0 && errno != EEXIST)
-            return assay_fail_as(err, ASSAY_ERR_SELF,
-                                 "cannot make the folder %s: %s; set XDG_STATE_HOME, or give "
-                                 "-o FILE or --no-save",
-                                 path, strerror(errno));
-        *slash = '/';
-    }
-    return 0;
+    if (!error)
+        return 0;
+    return assay_fail_as(
+        err, ASSAY_ERR_SELF,
+        "cannot make the folder %s: %s; set XDG_STATE_HOME, or give -o FILE or --no-save", path,
+        strerror(error));
 }
 
 /* Letters and digits only, so that no text in a record can steer the path. */
@@ -189,7 +185,7 @@ int assay_store_open_saved(const assay_record *first, assay_store **store, assay
     keep_plain(started, sizeof started, assay_as_run(first) ? assay_as_run(first)->started : "");
     keep_plain(id, sizeof id, first->run);
     path = assay_format("%s/%s-%s.jsonl", folder, *started ? started : "run", id);
-    status = make_folders(path, err) ? -1 : assay_store_open(path, store, err);
+    status = make_state_directory(path, err) ? -1 : assay_store_open(path, store, err);
     free(path);
     free(folder);
     return status;

@@ -3,229 +3,222 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/signals.h"
 #include "common/util.h"
-#include "health/device_faults.h"
-#include "health/thresholds.h"
 #include "mpi/bootstrap.h"
-#include "results/json.h"
+#include "run/speed_verdict.h"
 #include "run/trace_events.h"
 
 enum {
     TRACKS = 1000 /* of a rank */
 };
 
-static const assay_ranks *ranks_of(const assay_annotator *review)
+static const assay_ranks *ranks_of(const assay_annotator *annotator)
 {
-    return review->agenda->post->ranks;
+    return annotator->config->control->ranks;
 }
 
 /* The host that stands in for a rank without a device comes after the devices. */
-static assay_trace_events start_timeline(const assay_annotator *review,
-                                         const assay_listed_device *device)
+static assay_trace_events start_events(const assay_annotator *annotator,
+                                       const assay_listed_device *device)
 {
     size_t place = 0;
 
-    while (place < review->agenda->device_count && review->agenda->devices[place] != device)
+    while (place < annotator->config->device_count && annotator->config->devices[place] != device)
         place++;
-    return (assay_trace_events){ json_array(), review->origin_s,
-                                 ranks_of(review)->rank * TRACKS + (int)place + 1 };
+    return (assay_trace_events){ annotator->origin_s,
+                                 .track = ranks_of(annotator)->rank * TRACKS + (int)place + 1 };
 }
 
-static void send_timeline(const assay_annotator *review, assay_trace_events *timeline)
+static void send_events(const assay_annotator *annotator, assay_trace_events *events)
 {
-    assay_recorder_events(review->report, timeline->events);
-    json_decref(timeline->events);
+    assay_recorder_events(annotator->recorder, &events->json);
+    free(events->json.text);
 }
 
-static void name_track(const assay_annotator *review, const assay_listed_device *device)
+static void name_track(const assay_annotator *annotator, const assay_listed_device *device)
 {
-    assay_trace_events timeline = start_timeline(review, device);
+    assay_trace_events events = start_events(annotator, device);
     const char *name = assay_device_name(device);
-    char *ranked = assay_format("rank %d: %s", ranks_of(review)->rank, name);
+    const char *ranked = assay_internf("rank %d: %s", ranks_of(annotator)->rank, name);
 
-    assay_trace_events_name(&timeline, assay_is_launched(ranks_of(review)) ? ranked : name);
-    send_timeline(review, &timeline);
-    free(ranked);
+    assay_trace_events_name(&events, assay_is_launched(ranks_of(annotator)) ? ranked : name);
+    send_events(annotator, &events);
 }
 
-static void report_faults(const assay_annotator *review, assay_monitored_gpu *card)
+static void report_faults(assay_annotator *annotator, assay_monitored_gpu *card)
 {
-    assay_err fault;
+    assay_gpu_faults found = assay_monitor_client_new_faults(&annotator->monitor, card);
+    const char *uuid = card->device->info.uuid;
 
-    while (assay_health_next_fault(card, &fault))
-        assay_recorder_problem(review->report, &fault);
-    while (assay_health_next_doubt(card, &fault))
-        assay_recorder_remark(review->report, "warning: %s", fault.text);
+    ASSAY_EACH_VALUE (text, found.faults)
+        assay_recorder_gpu_fault(annotator->recorder, uuid, text);
+    ASSAY_EACH_VALUE (text, found.warnings)
+        assay_recorder_remark(annotator->recorder, "warning: %s: %s", uuid, text);
 }
 
-/* That NVML is not installed is for `assay doctor` to say, and for a slow row. */
-static void mention_trouble(assay_annotator *review)
+/* That NVML is not installed is for `assay doctor` to say, and for a slow result. */
+static void report_monitor_trouble(assay_annotator *annotator)
 {
-    assay_err *trouble = &review->observer.trouble;
+    assay_err *trouble = &annotator->monitor.trouble;
 
     if (*trouble->text && trouble->kind != ASSAY_ERR_ABSENT)
-        assay_recorder_remark(review->report, "warning: sensors and error counters go unread: %s",
-                              trouble->text);
+        assay_recorder_remark(annotator->recorder,
+                              "warning: sensors and error counters go unread: %s", trouble->text);
     *trouble->text = '\0';
-    assay_recorder_say_remarks(review->report);
+    assay_recorder_log_remarks(annotator->recorder);
 }
 
-static void introduce(const assay_annotator *review, const assay_listed_device *device)
+static void record_device(const assay_annotator *annotator, const assay_listed_device *device)
 {
-    const assay_monitored_gpu *card = assay_monitor_client_find(&review->observer, device);
-    assay_device typed = assay_device_record(device);
-    json_t *record = assay_json_of_record(&typed.base);
+    const assay_monitored_gpu *card = assay_monitor_client_find(&annotator->monitor, device);
+    assay_device record = assay_device_record(device);
 
     if (*device->info.warning)
-        assay_recorder_remark(review->report, "warning: %s:%zu: %s", device->backend, device->index,
-                              device->info.warning);
+        assay_recorder_remark(annotator->recorder, "warning: %s:%zu: %s", device->backend,
+                              device->index, device->info.warning);
     if (card)
-        assay_health_describe(card, record);
-    assay_recorder_device(review->report, record);
-    json_decref(record);
-    if (review->agenda->traced)
-        name_track(review, device);
+        assay_monitored_gpu_describe(card, &record);
+    assay_recorder_send(annotator->recorder, device, &record.base);
+    if (annotator->config->traced)
+        name_track(annotator, device);
 }
 
-void assay_annotator_begin(assay_annotator *review)
+void assay_annotator_begin(assay_annotator *annotator)
 {
-    const assay_run_config *agenda = review->agenda;
+    const assay_run_config *config = annotator->config;
 
-    if (!review->unmonitored)
-        assay_monitor_client_start(&review->observer, agenda->devices, agenda->device_count,
-                                   agenda->deadline_s);
-    for (size_t i = 0; i < agenda->device_count; i++)
-        introduce(review, agenda->devices[i]);
-    mention_trouble(review);
-    /* The ranks have just met, so their timelines agree whatever their hosts' clocks say. */
-    review->origin_s = assay_now_s();
+    if (!annotator->unmonitored)
+        assay_monitor_client_start(&annotator->monitor, config->devices, config->device_count,
+                                   config->deadline_s);
+    for (size_t i = 0; i < config->device_count; i++)
+        record_device(annotator, config->devices[i]);
+    report_monitor_trouble(annotator);
+    /* The ranks have just met, so their traces agree whatever their hosts' clocks say. */
+    annotator->origin_s = assay_now_s();
 }
 
-const assay_monitored_gpu *assay_annotator_last_look(assay_annotator *review,
+const assay_monitored_gpu *assay_annotator_last_poll(assay_annotator *annotator,
                                                      const assay_listed_device *device)
 {
-    assay_monitored_gpu *card = assay_monitor_client_find(&review->observer, device);
+    assay_monitored_gpu *card = assay_monitor_client_find(&annotator->monitor, device);
 
     if (card && !card->finished && !assay_stop_signal()) {
-        assay_monitor_client_poll(&review->observer, card, true);
-        report_faults(review, card);
+        assay_monitor_client_poll(&annotator->monitor, card, true);
+        report_faults(annotator, card);
     }
     return card;
 }
 
-void assay_annotator_end(assay_annotator *review)
+void assay_annotator_end(assay_annotator *annotator)
 {
-    assay_monitor_client *observer = &review->observer;
+    assay_monitor_client *monitor = &annotator->monitor;
 
-    for (size_t i = 0; i < observer->count; i++) {
+    for (size_t i = 0; i < monitor->count; i++) {
         const assay_monitored_gpu *card =
-            assay_annotator_last_look(review, observer->cards[i].device);
-        json_t *health;
+            assay_annotator_last_poll(annotator, monitor->cards[i].device);
+        assay_health health;
 
         if (!card)
             continue;
-        health = assay_health_record(card);
-        assay_recorder_send(review->report, "health", card->device, health);
-        json_decref(health);
+        health = assay_monitored_gpu_health(card);
+        assay_recorder_send(annotator->recorder, card->device, &health.base);
     }
-    mention_trouble(review);
-    assay_monitor_client_stop(observer);
+    report_monitor_trouble(annotator);
+    assay_monitor_client_stop(monitor);
 }
 
-static assay_sharing_info company_of(const assay_annotator *review)
+static assay_sharing_info sharing_of(const assay_annotator *annotator)
 {
-    const assay_run_config *agenda = review->agenda;
+    const assay_run_config *config = annotator->config;
 
-    return (assay_sharing_info){ agenda->shared_by,
-                                 (agenda->parallel && agenda->device_count > 1) ||
-                                     ranks_of(review)->neighbours > 1 };
+    return (assay_sharing_info){ config->shared_by,
+                                 (config->parallel && config->device_count > 1) ||
+                                     ranks_of(annotator)->neighbours > 1 };
 }
 
-static void object_to_slowness(const assay_annotator *review, const assay_listed_device *device,
-                               const json_t *row)
+static void fail_slow_result(const assay_annotator *annotator, const assay_listed_device *device,
+                             const assay_result *result)
 {
     assay_err err;
 
-    assay_err_set(&err, ASSAY_ERR_FAILED, "%s:%s is slow in %s/%s, which --strict forbids: %s",
-                  device->backend, device->id, assay_record_text(row, "benchmark"),
-                  assay_record_text(row, "case"), assay_record_text(row, "cause"));
-    assay_recorder_problem(review->report, &err);
+    assay_err_set(&err, ASSAY_ERR_FAILED, "%s:%s is slow in %s, which --strict forbids: %s",
+                  device->backend, device->id, result->workload->name, result->cause);
+    assay_recorder_problem(annotator->recorder, &err);
 }
 
-assay_telemetry assay_annotate_result(assay_annotator *review, const assay_listed_device *device,
-                                      const assay_plan *plan, json_t *row)
+assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_listed_device *device,
+                                      const assay_plan *plan, assay_result_msg *msg)
 {
-    assay_monitored_gpu *card = assay_monitor_client_find(&review->observer, device);
-    const json_t *times = json_object_get(row, ASSAY_ROW_TIMES);
-    assay_sharing_info company = company_of(review);
-    assay_telemetry conditions = { 0 };
+    assay_monitored_gpu *card = assay_monitor_client_find(&annotator->monitor, device);
+    assay_sharing_info sharing = sharing_of(annotator);
+    assay_telemetry telemetry = { 0 };
 
     if (card) {
         /* The workers of other cards may have this one open as their peer. */
         unsigned guests = plan->bench->teamwork == ASSAY_WITH_PEER ? device->info.peers : 0;
 
-        assay_monitor_client_poll(&review->observer, card, false);
-        card->crowded |= assay_telemetry_of(card, 0, HUGE_VAL, company.sharers + guests).others > 0;
-        conditions =
-            assay_telemetry_of(card, assay_record_number(times, "from"),
-                               assay_record_number(times, "until"), company.sharers + guests);
-        json_object_set_new(row, "sensors", assay_telemetry_json(&conditions));
-        report_faults(review, card);
+        assay_monitor_client_poll(&annotator->monitor, card, false);
+        card->has_other_procs |=
+            assay_telemetry_of(card, 0, HUGE_VAL, sharing.sharers + guests).other_procs > 0;
+        telemetry = assay_telemetry_of(card, msg->from_s, msg->until_s, sharing.sharers + guests);
+        msg->result.sensors = assay_telemetry_sensors(&telemetry);
+        report_faults(annotator, card);
     }
-    if (assay_record_is(row, "status", "passed"))
-        assay_verdict_give(row, plan, &conditions, company);
-    if (review->agenda->traced) {
-        assay_trace_events timeline = start_timeline(review, device);
+    if (msg->result.status == ASSAY_STATUS_PASSED)
+        assay_add_speed_verdict(&msg->result, plan, &telemetry, sharing);
+    if (annotator->config->traced) {
+        assay_trace_events events = start_events(annotator, device);
 
-        assay_trace_events_row(&timeline, row, times);
+        assay_trace_events_result(&events, msg);
         if (card)
-            assay_trace_events_counters(&timeline, &card->readings);
-        send_timeline(review, &timeline);
+            assay_trace_events_counters(&events, &card->readings);
+        send_events(annotator, &events);
     }
     if (card) {
         card->readings.count = 0;
         card->replays_before = card->latest.counts[ASSAY_PCIE_REPLAYS];
     }
-    json_object_del(row, ASSAY_ROW_TIMES);
-    return conditions;
+    return telemetry;
 }
 
 static void on_progress(void *context, const assay_plan *plan)
 {
-    const assay_annotator *review = context;
+    const assay_annotator *annotator = context;
 
-    assay_progress_draw(&review->report->progress, plan->bench->name, plan->which->name);
+    assay_progress_draw(&annotator->recorder->progress, plan->bench->name, plan->which->name);
 }
 
 static void on_part(void *context, const assay_listed_device *device, const assay_plan *plan,
-                    json_t *row)
+                    assay_result_msg *msg)
 {
-    assay_annotate_result(context, device, plan, row);
+    assay_annotate_result(context, device, plan, msg);
 }
 
-static void on_row(void *context, const assay_listed_device *device, const assay_plan *plan,
-                   json_t *row)
+static void on_result(void *context, const assay_listed_device *device, const assay_plan *plan,
+                      assay_result_msg *msg)
 {
-    assay_annotator *review = context;
+    assay_annotator *annotator = context;
 
-    assay_annotate_result(review, device, plan, row);
-    review->report->progress.done++;
-    assay_recorder_send(review->report, "result", device, row);
-    if (review->strict && assay_record_is(row, "verdict", "slow"))
-        object_to_slowness(review, device, row);
+    assay_annotate_result(annotator, device, plan, msg);
+    annotator->recorder->progress.done++;
+    assay_recorder_send(annotator->recorder, device, &msg->result.base);
+    if (annotator->strict && assay_result_is_slow(&msg->result))
+        fail_slow_result(annotator, device, &msg->result);
 }
 
 static void on_problem(void *context, const assay_err *err)
 {
-    assay_recorder_problem(((assay_annotator *)context)->report, err);
+    assay_recorder_problem(((assay_annotator *)context)->recorder, err);
 }
 
 static void on_abandon(void *context)
 {
-    assay_recorder_close(((assay_annotator *)context)->report);
+    assay_recorder_close(((assay_annotator *)context)->recorder);
 }
 
-assay_run_callbacks assay_annotator_callbacks(assay_annotator *review)
+assay_run_callbacks assay_annotator_callbacks(assay_annotator *annotator)
 {
-    return (assay_run_callbacks){ review, on_progress, on_row, on_part, on_problem, on_abandon };
+    return (
+        assay_run_callbacks){ annotator, on_progress, on_result, on_part, on_problem, on_abandon };
 }

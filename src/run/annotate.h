@@ -1,35 +1,37 @@
-/* What a rank does with each row before it is recorded: sensors, verdict, faults and timeline. */
+/* Completes each result before it is recorded: its sensors, verdict, GPU faults and trace events.
+ */
 #ifndef ASSAY_RUN_ANNOTATE_H
 #define ASSAY_RUN_ANNOTATE_H
 
 #include "monitor/telemetry.h"
 #include "run/recorder.h"
 
-/* Starts zeroed but for the first group. */
+/* An annotator starts zeroed but for its first four members. */
 typedef struct {
-    assay_recorder *report;
-    const assay_run_config *agenda;
+    assay_recorder *recorder;
+    const assay_run_config *config;
     bool strict, unmonitored;
 
-    assay_monitor_client observer;
-    double origin_s;
+    assay_monitor_client monitor;
+    double origin_s; /* of the trace */
 } assay_annotator;
 
-/* Starts the monitor and gives the records of the devices. All ranks call it, and the next. */
-void assay_annotator_begin(assay_annotator *review);
+/* Starts the monitor, and records the devices. All ranks call it. */
+void assay_annotator_begin(assay_annotator *annotator);
 
-/* Once the work is over, reports a card's faults and gives it; NULL if it is not watched. */
-const assay_monitored_gpu *assay_annotator_last_look(assay_annotator *review,
+/* Once the work is over, reports a GPU's faults and returns that GPU; NULL if it is not monitored.
+ */
+const assay_monitored_gpu *assay_annotator_last_poll(assay_annotator *annotator,
                                                      const assay_listed_device *device);
 
-/* Gives the cards' health. */
-void assay_annotator_end(assay_annotator *review);
+/* Records the GPUs' health, and stops the monitor. All ranks call it. */
+void assay_annotator_end(assay_annotator *annotator);
 
-/* Completes a row, and reports what is wrong with its card. */
-assay_telemetry assay_annotate_result(assay_annotator *review, const assay_listed_device *device,
-                                      const assay_plan *plan, json_t *row);
+/* Completes a result, reports what is wrong with its GPU, and returns the GPU's telemetry. */
+assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_listed_device *device,
+                                      const assay_plan *plan, assay_result_msg *msg);
 
-/* Records each row as a result. Its context is the review. */
-assay_run_callbacks assay_annotator_callbacks(assay_annotator *review);
+/* Returns callbacks that annotate and record each result. */
+assay_run_callbacks assay_annotator_callbacks(assay_annotator *annotator);
 
 #endif

@@ -3,189 +3,181 @@
 #include <math.h>
 
 #include "common/util.h"
-#include "results/json.h"
+#include "monitor/causes.h"
 
 #define WINDOW_S 60.0
-#define MIN_DROOP 0.03 /* that is worth a cause */
-#define MAX_FINDS 64
+#define MIN_SLOWDOWN 0.03 /* that is worth a cause */
 
 /* A short burn compares its first and last thirds. */
-static double window_s(const assay_burn_stats *endurance)
+static double window_s(const assay_burn_stats *stats)
 {
-    return fmin(WINDOW_S, endurance->planned_s / 3);
+    return fmin(WINDOW_S, stats->planned_s / 3);
 }
 
-static void add_stint(assay_phase_log *log, assay_burn_sample stint, double first_s)
+static void add_sample(assay_phase_log *log, assay_burn_sample sample, double first_s)
 {
     if (!log->first.count)
-        log->first.since_s = stint.at_s;
-    if (stint.at_s - log->first.since_s < first_s) {
-        log->first.rate += stint.rate;
-        log->first.clock_mhz += stint.conditions.clock_mhz;
+        log->first.since_s = sample.at_s;
+    if (sample.at_s - log->first.since_s < first_s) {
+        log->first.rate += sample.rate;
+        log->first.clock_mhz += sample.telemetry.clock_mhz;
         log->first.count++;
     } else {
-        log->recent[log->later++ % ASSAY_RECENT] = stint;
+        log->recent[log->later++ % ASSAY_RECENT] = sample;
     }
 }
 
-static void keep_finds(assay_burn_stats *endurance, const json_t *round)
+static void keep_finds(assay_burn_stats *stats, const assay_round *round)
 {
-    const json_t *finds = json_object_get(round, "finds");
-
-    if (!endurance->finds)
-        endurance->finds = json_array();
-    for (size_t i = 0; i < json_array_size(finds); i++) {
-        json_t *find;
-
-        if (json_array_size(endurance->finds) == MAX_FINDS)
+    ASSAY_EACH_VALUE (find, round->finds) {
+        if (stats->find_count == ASSAY_MAX_FINDS)
             return;
-        find = json_copy(json_array_get(finds, i));
-        ASSAY_COPY_KEYS(find, round, "case", "round", "elapsed_seconds");
-        assay_record_set_time(find, "time");
-        json_array_append_new(endurance->finds, find);
+        find.case_name = round->case_name;
+        find.round = round->round;
+        find.elapsed_seconds = round->elapsed_seconds;
+        find.time = assay_time_now();
+        stats->finds[stats->find_count++] = find;
     }
 }
 
-void assay_burn_stats_fail(assay_burn_stats *endurance, const char *status, json_t *reason)
+void assay_burn_stats_fail(assay_burn_stats *stats, assay_status status, const char *reason)
 {
-    if (endurance->status)
+    if (stats->status)
         return;
-    endurance->status = status;
-    endurance->reason = json_incref(reason);
+    stats->status = status;
+    stats->reason = reason;
 }
 
-static void note_status(assay_burn_stats *endurance, assay_phase_log *log, const json_t *row)
+/* A card that is throttled from the start shows no slowdown. */
+static void note_throttling(assay_burn_stats *stats, const assay_telemetry *telemetry)
 {
-    static const char *const failures[] = { "wrong", "error", "timeout", "unsupported" };
+    assay_string cause = { 0 };
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(failures); i++) {
-        if (!assay_record_is(row, "status", failures[i]))
-            continue;
-        log->failed = true;
-        assay_burn_stats_fail(endurance, failures[i], json_object_get(row, "reason"));
-    }
-}
-
-/* A card that is held from the start has no droop. */
-static void note_holds(assay_burn_stats *endurance, const assay_telemetry *conditions)
-{
-    assay_err cause = { 0 };
-
-    if (endurance->cause || !conditions->held || assay_is_merely_capped(conditions))
+    if (stats->cause || !telemetry->throttled || assay_is_merely_capped(telemetry))
         return;
-    assay_cause_clocks(&cause, conditions, endurance->full_mhz);
-    if (*cause.text)
-        endurance->cause = json_string(cause.text);
+    assay_cause_clocks(&cause, telemetry, stats->full_mhz);
+    if (cause.length)
+        stats->cause = assay_string_finish(&cause);
 }
 
-json_t *assay_burn_stats_add(assay_burn_stats *endurance, size_t phase, json_t *row,
-                             const assay_telemetry *conditions, double elapsed_s)
+static assay_round round_of(const assay_result_msg *msg, uint64_t number, double elapsed_s)
 {
-    assay_phase_log *log = &endurance->phases[phase];
-    const json_t *check = json_object_get(row, "check");
-    json_t *finds = json_object_get(json_object_get(row, "answer"), "finds");
-    json_t *round =
-        json_pack("{sI sf}", "round", (json_int_t)++log->ended, "elapsed_seconds", elapsed_s);
+    const assay_result *result = &msg->result;
+    assay_round round = ASSAY_BLANK(assay_round);
 
-    ASSAY_COPY_KEYS(round, row, "case", "params", "status", "reason", "unit", "median", "sensors");
-    ASSAY_COPY_KEYS(round, check, "checked", "wrong");
-    if (json_array_size(finds))
-        json_object_set(round, "finds", finds);
-    json_object_del(row, "answer");
-    keep_finds(endurance, round);
-    note_status(endurance, log, row);
-    note_holds(endurance, conditions);
-    if (assay_record_is(row, "status", "passed"))
-        add_stint(log,
-                  (assay_burn_sample){ elapsed_s, assay_record_number(row, "median"), *conditions },
-                  window_s(endurance));
-    log->checked += check != NULL;
-    json_decref(log->latest);
-    log->latest = json_incref(row);
-    endurance->wrong += assay_record_number(check, "wrong");
-    endurance->peak_temperature_c = fmax(endurance->peak_temperature_c, conditions->temperature_c);
-    endurance->peak_power_w = fmax(endurance->peak_power_w, conditions->power_w);
+    round.round = (int64_t)number;
+    round.elapsed_seconds = elapsed_s;
+    round.case_name = result->workload->case_name;
+    round.params = result->workload->params;
+    round.unit = result->workload->unit;
+    round.status = result->status;
+    round.reason = result->reason;
+    round.median = result->median;
+    round.sensors = result->sensors;
+    round.checked = result->detail->check.checked;
+    round.wrong = result->detail->check.wrong;
+    round.finds = msg->finds;
     return round;
 }
 
-uint64_t assay_burn_stats_rounds(const assay_burn_stats *endurance)
+assay_round assay_burn_stats_add(assay_burn_stats *stats, size_t phase, const assay_result_msg *msg,
+                                 const assay_telemetry *telemetry, double elapsed_s)
 {
-    return assay_min(endurance->phases[0].checked, endurance->phases[1].checked);
+    assay_phase_log *log = &stats->phases[phase];
+    assay_round round = round_of(msg, ++log->ended, elapsed_s);
+
+    keep_finds(stats, &round);
+    note_throttling(stats, telemetry);
+    if (round.status == ASSAY_STATUS_PASSED) {
+        add_sample(log, (assay_burn_sample){ elapsed_s, round.median, *telemetry },
+                   window_s(stats));
+    } else {
+        log->failed = true;
+        assay_burn_stats_fail(stats, round.status, round.reason);
+    }
+    log->checked += round.checked >= 0;
+    assay_arena_free(&log->arena);
+    log->latest =
+        (assay_result *)assay_record_copy(&log->arena, &msg->result.base, ASSAY_WITH_DETAILS);
+    stats->wrong += fmax((double)round.wrong, 0);
+    stats->peak_temperature_c = fmax(stats->peak_temperature_c, telemetry->temperature_c);
+    stats->peak_power_w = fmax(stats->peak_power_w, telemetry->power_w);
+    return round;
 }
 
-static void explain(json_t *droop, const assay_phase_log *log, const assay_telemetry *last)
+uint64_t assay_burn_stats_rounds(const assay_burn_stats *stats)
 {
-    assay_err cause = { 0 };
+    return assay_min(stats->phases[0].checked, stats->phases[1].checked);
+}
 
-    assay_cause_others(&cause, last);
+static const char *slowdown_cause(const assay_phase_log *log, const assay_telemetry *last)
+{
+    assay_string cause = { 0 };
+
+    assay_cause_other_procs(&cause, last);
     assay_cause_clocks(&cause, last, log->first.clock_mhz / log->first.count);
-    assay_cause_finish(&cause, last);
-    assay_record_set_text(droop, "cause", cause.text);
+    return cause.length ? assay_string_finish(&cause) : assay_cause_not_found(last);
 }
 
-/* NULL unless some phase passed after the first window. */
-static json_t *droop_of(const assay_phase_log *log, double last_s)
+/* The phase must have passed after the first window. */
+static assay_slowdown slowdown_of(const assay_phase_log *log, double last_s)
 {
-    const assay_burn_sample *newest = &log->recent[(log->later - 1) % ASSAY_RECENT],
-                            *slowest = newest;
-    double first, last = 0, count = 0;
-    json_t *droop;
+    const assay_burn_sample *newest = &log->recent[(log->later - 1) % ASSAY_RECENT];
+    const assay_burn_sample *slowest = newest;
+    const assay_workload *workload = log->latest->workload;
+    double first = log->first.rate / log->first.count, last = 0, count = 0, lost;
 
-    if (!log->later)
-        return NULL;
-    for (const assay_burn_sample *stint = log->recent;
-         stint < log->recent + assay_min(log->later, ASSAY_RECENT); stint++) {
-        if (newest->at_s - stint->at_s >= last_s)
+    for (const assay_burn_sample *sample = log->recent;
+         sample < log->recent + assay_min(log->later, ASSAY_RECENT); sample++) {
+        if (newest->at_s - sample->at_s >= last_s)
             continue;
-        last += stint->rate;
+        last += sample->rate;
         count++;
-        slowest = stint->rate < slowest->rate ? stint : slowest;
+        slowest = sample->rate < slowest->rate ? sample : slowest;
     }
-    first = log->first.rate / log->first.count;
     last /= count;
-    droop = json_pack("{sf sf sf}", "first", first, "last", last, "droop", 1 - last / first);
-    ASSAY_COPY_KEYS(droop, log->latest, "case", "unit");
-    if (1 - last / first >= MIN_DROOP)
-        explain(droop, log, &slowest->conditions);
-    return droop;
+    lost = 1 - last / first;
+    return (assay_slowdown){
+        first,          last,
+        lost,           workload->case_name,
+        workload->unit, lost >= MIN_SLOWDOWN ? slowdown_cause(log, &slowest->telemetry) : ""
+    };
 }
 
-json_t *assay_burn_stats_summary(const assay_burn_stats *endurance, bool interrupted,
-                                 double elapsed_s)
+assay_burn assay_burn_stats_summary(assay_arena *arena, const assay_burn_stats *stats,
+                                    bool interrupted, double elapsed_s)
 {
-    uint64_t rounds = assay_burn_stats_rounds(endurance);
-    const char *unfailed = interrupted || !rounds ? "interrupted" : "passed";
-    json_t *droops = json_array();
-    json_t *summary = json_pack(
-        "{ss sO* sI sf sI sO* sf so}", "status", endurance->status ? endurance->status : unfailed,
-        "reason", endurance->reason, "rounds", (json_int_t)rounds, "elapsed_seconds", elapsed_s,
-        "wrong", (json_int_t)fmin(endurance->wrong, 0x1p62), "finds",
-        json_array_size(endurance->finds) ? endurance->finds : NULL, "window_seconds",
-        window_s(endurance), "droops", droops);
+    assay_burn burn = ASSAY_BLANK(assay_burn);
 
-    for (const assay_phase_log *log = endurance->phases; log < endurance->phases + ASSAY_PHASES;
-         log++) {
-        json_t *droop = droop_of(log, window_s(endurance));
+    burn.rounds = (int64_t)assay_burn_stats_rounds(stats);
+    burn.status = stats->status                 ? stats->status
+                  : interrupted || !burn.rounds ? ASSAY_STATUS_INTERRUPTED
+                                                : ASSAY_STATUS_PASSED;
+    burn.reason = assay_intern(stats->reason);
+    burn.cause = assay_intern(stats->cause);
+    burn.elapsed_seconds = elapsed_s;
+    burn.window_seconds = window_s(stats);
+    burn.wrong = (int64_t)fmin(stats->wrong, 0x1p62);
+    for (size_t i = 0; i < stats->find_count; i++)
+        ASSAY_APPEND(arena, burn.finds, stats->finds[i]);
+    for (const assay_phase_log *log = stats->phases; log < stats->phases + ASSAY_PHASES; log++) {
+        const assay_value *bytes =
+            log->checked ? assay_values_find(&log->latest->workload->params, "bytes") : NULL;
 
-        if (log->checked)
-            ASSAY_COPY_KEYS(summary, json_object_get(log->latest, "params"), "bytes");
-        if (droop)
-            json_array_append_new(droops, droop);
+        if (bytes)
+            burn.bytes = bytes->integer;
+        if (log->later)
+            ASSAY_APPEND(arena, burn.slowdowns, slowdown_of(log, window_s(stats)));
     }
-    if (endurance->cause)
-        json_object_set(summary, "cause", endurance->cause);
-    if (endurance->peak_temperature_c > 0)
-        assay_record_set_number(summary, "peak_temperature_c", endurance->peak_temperature_c);
-    if (endurance->peak_power_w > 0)
-        assay_record_set_number(summary, "peak_power_w", round(endurance->peak_power_w));
-    return summary;
+    if (stats->peak_temperature_c > 0)
+        burn.peak_temperature_c = stats->peak_temperature_c;
+    if (stats->peak_power_w > 0)
+        burn.peak_power_w = round(stats->peak_power_w);
+    return burn;
 }
 
-void assay_burn_stats_free(assay_burn_stats *endurance)
+void assay_burn_stats_free(assay_burn_stats *stats)
 {
     for (size_t i = 0; i < ASSAY_PHASES; i++)
-        json_decref(endurance->phases[i].latest);
-    json_decref(endurance->reason);
-    json_decref(endurance->finds);
-    json_decref(endurance->cause);
+        assay_arena_free(&stats->phases[i].arena);
 }

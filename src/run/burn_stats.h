@@ -1,26 +1,30 @@
-/* What a burn has shown of one device so far. It stays the same size however long that lasts. */
+/* The running totals of one device's burn. They stay the same size however long it lasts. */
 #ifndef ASSAY_RUN_BURN_STATS_H
 #define ASSAY_RUN_BURN_STATS_H
 
+#include "measure/make_result.h"
 #include "monitor/telemetry.h"
 
 enum {
-    ASSAY_PHASES = 2, /* in a round: the cases of assay_burn_bench */
-    ASSAY_RECENT = 64
+    ASSAY_PHASES = 2,  /* in a round: the cases of assay_burn_bench */
+    ASSAY_RECENT = 64, /* samples that are kept of a phase */
+    ASSAY_MAX_FINDS = 64
 };
 
-/* A phase that passed. */
+/* A sample is one phase that passed. */
 typedef struct {
     double at_s, rate;
-    assay_telemetry conditions;
+    assay_telemetry telemetry;
 } assay_burn_sample;
 
+/* The totals of one of the two phases, over all rounds. */
 typedef struct {
-    json_t *latest; /* the row */
+    assay_result *latest; /* NULL before the first */
+    assay_arena arena;    /* owns `latest` */
     uint64_t ended, checked;
     bool failed;
 
-    /* Those of the first minute, as sums; then a ring of the latest. */
+    /* The samples of the first window are kept as sums, and the latest after it in a ring. */
     struct {
         double since_s, rate, clock_mhz;
         unsigned count;
@@ -29,30 +33,32 @@ typedef struct {
     uint64_t later;
 } assay_phase_log;
 
-/* Starts zeroed but for the first two. */
+/* The totals start zeroed but for the first two members. */
 typedef struct {
     double planned_s, full_mhz;
     assay_phase_log phases[ASSAY_PHASES];
-    const char *status; /* of the first failure, or NULL */
-    json_t *reason, *finds;
-    json_t *cause; /* of the first phase in which more than its own power cap held the card */
+    assay_status status; /* of the first failure, or 0 */
+    const char *reason;  /* for that failure, or NULL */
+    const char *cause;   /* of the first throttling by more than the default power cap, or NULL */
+    assay_find finds[ASSAY_MAX_FINDS];
+    size_t find_count;
     double wrong, peak_temperature_c, peak_power_w;
 } assay_burn_stats;
 
-/* Counts a phase's row, which it keeps, and gives the body of its `round` record. */
-json_t *assay_burn_stats_add(assay_burn_stats *endurance, size_t phase, json_t *row,
-                             const assay_telemetry *conditions, double elapsed_s);
+/* Counts a phase's result, and returns its `round` record, which points into the message. */
+assay_round assay_burn_stats_add(assay_burn_stats *stats, size_t phase, const assay_result_msg *msg,
+                                 const assay_telemetry *telemetry, double elapsed_s);
 
-/* Only the first failure counts. `status` must last, and `reason` is shared. */
-void assay_burn_stats_fail(assay_burn_stats *endurance, const char *status, json_t *reason);
+/* Fails the burn, unless it has failed before. The reason must last. */
+void assay_burn_stats_fail(assay_burn_stats *stats, assay_status status, const char *reason);
 
-/* Those in which every phase was finished and checked. */
-uint64_t assay_burn_stats_rounds(const assay_burn_stats *endurance);
+/* Returns the number of rounds in which every phase was finished and checked. */
+uint64_t assay_burn_stats_rounds(const assay_burn_stats *stats);
 
-/* The body of the `burn` record. */
-json_t *assay_burn_stats_summary(const assay_burn_stats *endurance, bool interrupted,
-                                 double elapsed_s);
+/* Returns the `burn` record. */
+assay_burn assay_burn_stats_summary(assay_arena *arena, const assay_burn_stats *stats,
+                                    bool interrupted, double elapsed_s);
 
-void assay_burn_stats_free(assay_burn_stats *endurance);
+void assay_burn_stats_free(assay_burn_stats *stats);
 
 #endif

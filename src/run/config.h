@@ -1,11 +1,11 @@
-/* What a run is to do, and who hears of it. */
+/* A run's settings, and the callbacks through which its results come. */
 #ifndef ASSAY_RUN_CONFIG_H
 #define ASSAY_RUN_CONFIG_H
 
 #include "bench/catalog.h"
 #include "device/inventory.h"
+#include "measure/make_result.h"
 #include "mpi/control.h"
-#include "results/json.h"
 
 typedef struct {
     const assay_listed_device *const *devices; /* in an inventory */
@@ -15,52 +15,56 @@ typedef struct {
     int size;
     uint64_t passes;
     double warm_up_s;
-    const char *dump_folder;
-    double timeout_s;  /* for each row */
+    const char *dump_directory;
+    double timeout_s;  /* for each result */
     double deadline_s; /* on assay_now_s's clock; infinite for none */
     /*
-     * If set, the cases are run in rounds until this time is up. A device sits the rest out after a
-     * row that is neither passed nor wrong.
+     * If `repeat_s` is set, the cases are run in rounds until this time is up. A device sits the
+     * rest out after a result that is neither passed nor wrong.
      */
     double repeat_s;
     bool parallel, traced;
     assay_scaling scaling; /* of the cases that can be divided */
-    assay_control *post;   /* to the other ranks, which have the same cases and their own devices */
-    unsigned shared_by;    /* the ranks that have this one's device, itself included */
+    assay_control
+        *control;       /* to the other ranks, which have the same cases and their own devices */
+    unsigned shared_by; /* the ranks that have this one's device, itself included */
 } assay_run_config;
 
+/* A command learns of its run's progress and results through these. Each result is only lent. */
 typedef struct {
     void *context;
-    /* Called often while a row runs in a worker, and once before any other. */
+    /* `progress` is called often while a case runs in a worker, and once before any other case. */
     void (*progress)(void *context, const assay_plan *plan);
-    /* The row is only lent, and lacks `record`, `run`, `time` and `device`. */
-    void (*row)(void *context, const assay_listed_device *device, const assay_plan *plan,
-                json_t *row);
-    /* The same for this rank's part in a row that another rank gives. */
+    void (*result)(void *context, const assay_listed_device *device, const assay_plan *plan,
+                   assay_result_msg *msg);
+    /* `part` gets this rank's part in a result that another rank records. */
     void (*part)(void *context, const assay_listed_device *device, const assay_plan *plan,
-                 json_t *row);
-    /* A failure that belongs to no row, such as a dump that could not be written. */
+                 assay_result_msg *msg);
+    /* `problem` gets a failure that belongs to no result, such as a dump that was not written. */
     void (*problem)(void *context, const assay_err *err);
-    /* On rank 0: the job is about to be killed, and no other rank can be waited for. */
+    /* `abandon` is called on rank 0 when the job is about to be killed, with no wait for others. */
     void (*abandon)(void *context);
 } assay_run_callbacks;
 
-/* For one rank alone. */
-assay_request assay_run_config_request(const assay_run_config *agenda, size_t choice,
+/* Returns the request for one step of a chosen case, as one rank alone would run it. */
+assay_request assay_run_config_request(const assay_run_config *config, size_t choice,
                                        unsigned step);
 
-/* Whether the ranks run that case together. One rank has nobody to run it with. */
-bool assay_run_config_is_joint(const assay_run_config *agenda, size_t choice);
-
-/* To free(); NULL without --dump. A joint case has one dump, and any other one for each rank. */
-char *assay_run_config_dump_folder(const assay_run_config *agenda,
-                                   const assay_listed_device *device, bool joint);
+/* Whether the ranks run a chosen case together. One rank has nobody to run it with. */
+bool assay_run_config_is_cooperative(const assay_run_config *config, size_t choice);
 
 /*
- * Plans each step of a case, and counts it in `rows`. Fails if a parameter is impossible or a size
- * does not fit.
+ * Returns the directory for a device's dumps, to free(); NULL without --dump. A cooperative case
+ * has one dump, and any other case one for each rank.
  */
-int assay_run_config_check_case(const assay_run_config *agenda, assay_request request,
-                                const assay_listed_device *device, size_t *rows, assay_err *err);
+char *assay_run_config_dump_directory(const assay_run_config *config,
+                                      const assay_listed_device *device, bool cooperative);
+
+/*
+ * Plans each step of a case, and counts it in `results`. Fails if a parameter is impossible or a
+ * size does not fit.
+ */
+int assay_run_config_check_case(const assay_run_config *config, assay_request request,
+                                const assay_listed_device *device, size_t *results, assay_err *err);
 
 #endif

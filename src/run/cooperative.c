@@ -4,22 +4,30 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "common/module.h"
 #include "common/parallel.h"
 #include "common/util.h"
 #include "device/inventory.h"
 #include "device/null_backend.h"
-#include "measure/make_result.h"
 #include "measure/measurement.h"
 #include "measure/rank_reduce.h"
 #include "mpi/watchdog.h"
-#include "run/cooperative_team.h"
 
-/* The joint cases, through one way to each rank's device. */
+typedef struct {
+    assay_team team;
+    assay_member *members;             /* to free(), even after a failure */
+    const assay_listed_device *device; /* `host`, for a rank that has none */
+    assay_listed_device host;
+    assay_info sizer;
+    size_t turns; /* that rank 0 has, and at least one */
+} team_setup;
+
+/* The cooperative cases, through one back end on each rank. */
 struct round {
-    const assay_run_config *agenda;
-    const assay_run_callbacks *listener;
-    assay_team_setup roster;
-    char *dump_folder;
+    const assay_run_config *config;
+    const assay_run_callbacks *callbacks;
+    team_setup setup;
+    char *dump_directory;
 
     const struct assay_backend *backend;
     assay_dev *dev;
@@ -27,94 +35,166 @@ struct round {
     assay_err reason; /* ...for this reason */
 
     /* The watchdog reads these when it ends the job. */
-    assay_plan heading; /* of the row in hand; the trial has a plan of its own to change */
-    bool owes_row;
+    assay_plan heading; /* of the result in hand; the measurement has a plan of its own to change */
+    bool owes_result;
 };
 
-static bool has_joint_case(const assay_run_config *agenda)
+static uint64_t backend_number(const assay_listed_device *device)
+{
+    uint64_t number = 0;
+
+    while (strcmp(assay_backend_names[number], device->backend) != 0)
+        number++;
+    return number;
+}
+
+static bool choose_backend(team_setup *setup, const assay_run_config *config, size_t turn)
+{
+    size_t count = config->device_count;
+    uint64_t leader[] = { 0, 0 }; /* how many back ends it has, and which this one is */
+
+    if (config->control->ranks->rank == 0 && count) {
+        leader[0] = count;
+        leader[1] = backend_number(config->devices[turn]);
+    }
+    if (!assay_control_reduce(config->control, leader, ASSAY_COUNT_OF(leader), ASSAY_SUM_U64))
+        return false;
+    setup->turns = assay_max(leader[0], 1);
+    setup->device = count ? config->devices[0] : &setup->host;
+    for (size_t i = 0; i < count; i++) {
+        if (backend_number(config->devices[(turn + i) % count]) == leader[1]) {
+            setup->device = config->devices[(turn + i) % count];
+            break;
+        }
+    }
+    return true;
+}
+
+static bool find_sizer(team_setup *setup, assay_control *control)
+{
+    const assay_info *own = &setup->device->info;
+    uint64_t min[] = { own->kind == ASSAY_GPU, own->units, own->cache_bytes, own->memory_bytes,
+                       own->max_buffer_bytes };
+
+    if (!assay_control_reduce(control, min, ASSAY_COUNT_OF(min), ASSAY_MIN_U64))
+        return false;
+    setup->sizer = (assay_info){ .kind = min[0] ? ASSAY_GPU : ASSAY_CPU,
+                                 .units = (uint32_t)min[1],
+                                 .cache_bytes = min[2],
+                                 .memory_bytes = min[3],
+                                 .max_buffer_bytes = min[4] };
+    return true;
+}
+
+/*
+ * All ranks call this. Rank 0 takes its back end number `turn`, and each of the others the same one
+ * if it has that, or else its best. Returns false if the control channel is broken.
+ */
+static bool set_up_team(team_setup *setup, const assay_run_config *config, size_t turn)
+{
+    const assay_ranks *ranks = config->control->ranks;
+    const assay_rank_location *location = &ranks->locations[ranks->rank];
+    assay_member mine = { .node = location->node,
+                          .place = location->place,
+                          .sharers = (int)config->shared_by };
+    const char *name;
+
+    *setup = (team_setup){
+        .members = assay_new((size_t)ranks->count, sizeof mine),
+        .host = { .backend = assay_null_backend.name, .id = "cpu", .info = assay_host_info() },
+    };
+    setup->team = (assay_team){ ranks->comm,  ranks->comm,       ranks->rank,
+                                ranks->count, ranks->node_count, setup->members };
+    if (!choose_backend(setup, config, turn) || !find_sizer(setup, config->control))
+        return false;
+    name = assay_device_name(setup->device);
+    assay_print_to(mine.host, sizeof mine.host, "%s", location->host);
+    assay_print_to(mine.device, sizeof mine.device, "%s", name);
+    return assay_control_gather(config->control, &mine, setup->members, sizeof mine);
+}
+
+static bool has_cooperative_case(const assay_run_config *config)
 {
     size_t choice = 0;
 
-    while (choice < agenda->cases.count && !assay_run_config_is_joint(agenda, choice))
+    while (choice < config->cases.count && !assay_run_config_is_cooperative(config, choice))
         choice++;
-    return choice < agenda->cases.count;
+    return choice < config->cases.count;
 }
 
-static assay_request request_for(const assay_run_config *agenda, const assay_team_setup *roster,
+static assay_request request_for(const assay_run_config *config, const team_setup *setup,
                                  size_t choice, unsigned step)
 {
-    assay_request request = assay_run_config_request(agenda, choice, step);
+    assay_request request = assay_run_config_request(config, choice, step);
 
-    request.team = &roster->team;
-    request.sizer = &roster->sizer;
+    request.team = &setup->team;
+    request.sizer = &setup->sizer;
     return request;
 }
 
-static const assay_listed_device *device_for(const assay_team_setup *roster,
-                                             const assay_request *request)
+static const assay_listed_device *device_for(const team_setup *setup, const assay_request *request)
 {
-    return request->which->no_device ? &roster->host : roster->device;
+    return request->which->no_device ? &setup->host : setup->device;
 }
 
-int assay_cooperative_check(const assay_run_config *agenda, size_t *rows, assay_err *err)
+int assay_cooperative_check(const assay_run_config *config, size_t *results, assay_err *err)
 {
-    assay_team_setup roster = { 0 };
-    bool formed = has_joint_case(agenda) && assay_team_set_up(&roster, agenda, 0);
+    team_setup setup = { 0 };
+    bool formed = has_cooperative_case(config) && set_up_team(&setup, config, 0);
     int status = 0;
 
-    for (size_t choice = 0; formed && choice < agenda->cases.count && !status; choice++) {
-        assay_request request = request_for(agenda, &roster, choice, 0);
+    for (size_t choice = 0; formed && choice < config->cases.count && !status; choice++) {
+        assay_request request = request_for(config, &setup, choice, 0);
 
-        if (assay_run_config_is_joint(agenda, choice))
-            status = assay_run_config_check_case(agenda, request, device_for(&roster, &request),
-                                                 rows, err);
+        if (assay_run_config_is_cooperative(config, choice))
+            status = assay_run_config_check_case(config, request, device_for(&setup, &request),
+                                                 results, err);
     }
-    free(roster.members);
+    free(setup.members);
     return status;
 }
 
-static void last_act(void *context, const char *status, const assay_err *why)
+static void record_abort(void *context, assay_status status, const assay_err *why)
 {
     const struct round *round = context;
-    const assay_run_callbacks *listener = round->listener;
+    const assay_run_callbacks *callbacks = round->callbacks;
 
-    if (status && round->owes_row) {
+    if (why && round->owes_result) {
         assay_plan heading = round->heading;
-        json_t *row;
+        assay_arena arena = { 0 };
 
         heading.pairwise = false; /* it need not be rank 0's link that failed */
-        row = assay_row_failed(&heading, status, why);
-        listener->row(listener->context, round->roster.device, &heading, row);
-        json_decref(row);
-    } else if (status) {
-        listener->problem(listener->context, why);
+        callbacks->result(callbacks->context, round->setup.device, &heading,
+                          assay_make_failed_result(&arena, &heading, status, why));
+        assay_arena_free(&arena);
+    } else if (why) {
+        callbacks->problem(callbacks->context, why);
     }
-    listener->abandon(listener->context);
+    callbacks->abandon(callbacks->context);
 }
 
-/* Takes the row. `problem` may be NULL. */
-static void hand_in(struct round *round, json_t *row, const assay_err *problem)
+/* `problem` may be NULL. */
+static void submit_result(struct round *round, assay_result_msg *result, const assay_err *problem)
 {
-    const assay_run_callbacks *listener = round->listener;
+    const assay_run_callbacks *callbacks = round->callbacks;
 
     assay_watchdog_enter();
     if (problem)
-        listener->problem(listener->context, problem);
+        callbacks->problem(callbacks->context, problem);
     if (assay_rank_leads(&round->heading))
-        listener->row(listener->context, round->roster.device, &round->heading, row);
+        callbacks->result(callbacks->context, round->setup.device, &round->heading, result);
     else
-        listener->part(listener->context, round->roster.device, &round->heading, row);
-    round->owes_row = false;
+        callbacks->part(callbacks->context, round->setup.device, &round->heading, result);
+    round->owes_result = false;
     assay_watchdog_leave();
-    json_decref(row);
 }
 
-/* A device that cannot be opened is not tried again for each row. */
+/* A device that cannot be opened is not tried again for each result. */
 static int open_device(struct round *round, assay_err *err)
 {
-    const assay_listed_device *device = round->roster.device;
+    const assay_listed_device *device = round->setup.device;
 
-    if (device == &round->roster.host)
+    if (device == &round->setup.host)
         return assay_fail(err, "it has no device for its part; see 'assay devices' there");
     if (!round->dev && !round->lost)
         round->lost = assay_device_open(device->backend, &device->info, &round->backend,
@@ -123,40 +203,41 @@ static int open_device(struct round *round, assay_err *err)
     return round->lost ? -1 : 0;
 }
 
-static json_t *try_row(assay_measurement *trial)
+static assay_result_msg *measure_result(assay_measurement *measurement)
 {
     assay_err err;
 
-    if (assay_measurement_prepare(trial, &err))
-        return assay_row_from_error(trial->job.plan, &err);
-    if (assay_measurement_time(trial, &err))
+    if (assay_measurement_prepare(measurement, &err))
+        return assay_make_error_result(&measurement->data.arena, measurement->job.plan, &err);
+    if (assay_measurement_time(measurement, &err))
         assay_watchdog_raise(&err);
-    return assay_measurement_validate(trial);
+    return assay_measurement_validate(measurement);
 }
 
-static void run_row(struct round *round, const assay_request *request)
+static void run_result(struct round *round, const assay_request *request)
 {
-    const assay_run_config *agenda = round->agenda;
+    const assay_run_config *config = round->config;
     const assay_team *team = request->team;
     bool on_host = request->which->no_device;
-    assay_measurement trial;
+    assay_measurement measurement;
     assay_plan plan;
     assay_err err;
-    int status = assay_plan_make(&plan, request, &device_for(&round->roster, request)->info, &err);
+    int status = assay_plan_make(&plan, request, &device_for(&round->setup, request)->info, &err);
 
     if (assay_team_agree(team, status || (!on_host && open_device(round, &err)), &err)) {
-        hand_in(round, assay_row_from_error(&plan, &err), NULL);
+        submit_result(round, assay_make_error_result(&plan.arena, &plan, &err), NULL);
     } else {
-        assay_measure_opts terms = { agenda->passes, agenda->warm_up_s,
-                                     plan.step + 1 == plan.steps ? round->dump_folder : NULL,
-                                     agenda->traced };
-        json_t *row;
+        assay_measure_opts opts = { config->passes, config->warm_up_s,
+                                    plan.step + 1 == plan.steps ? round->dump_directory : NULL,
+                                    config->traced };
+        assay_result_msg *result;
 
-        assay_measurement_init(&trial, on_host ? &assay_host_backend : round->backend,
-                               on_host ? NULL : round->dev, &plan, &terms);
-        row = assay_measurement_add_spans(&trial, try_row(&trial));
-        hand_in(round, row, trial.data.dump.failed ? &trial.data.dump.err : NULL);
-        assay_measurement_release(&trial);
+        assay_measurement_init(&measurement, on_host ? &assay_null_backend : round->backend,
+                               on_host ? NULL : round->dev, &plan, &opts);
+        result = assay_measurement_add_spans(&measurement, measure_result(&measurement));
+        submit_result(round, result,
+                      measurement.data.dump.failed ? &measurement.data.dump.err : NULL);
+        assay_measurement_release(&measurement);
     }
     assay_plan_free(&plan);
     team->comm->barrier(NULL); /* so that rank 0 is listening, should freeing memory crash */
@@ -165,87 +246,90 @@ static void run_row(struct round *round, const assay_request *request)
 /* Returns whether the case has a further step. */
 static bool run_step(struct round *round, size_t choice, unsigned step)
 {
-    const assay_run_config *agenda = round->agenda;
-    assay_request request = request_for(agenda, &round->roster, choice, step);
-    bool late = assay_now_s() >= agenda->deadline_s, going;
+    const assay_run_config *config = round->config;
+    assay_request request = request_for(config, &round->setup, choice, step);
+    bool late = assay_now_s() >= config->deadline_s, going;
     assay_err err;
 
     assay_watchdog_enter();
     assay_plan_free(&round->heading);
-    assay_plan_make(&round->heading, &request, &device_for(&round->roster, &request)->info, &err);
-    going = round->owes_row = assay_control_drain(agenda->post, &late);
-    round->listener->progress(round->listener->context, &round->heading);
+    assay_plan_make(&round->heading, &request, &device_for(&round->setup, &request)->info, &err);
+    going = round->owes_result = assay_control_drain(config->control, &late);
+    round->callbacks->progress(round->callbacks->context, &round->heading);
     assay_watchdog_leave();
     if (going && late) {
-        hand_in(
-            round,
-            assay_row_failed(&round->heading, "timeout",
-                             &(assay_err){ .text = "the --deadline passed before this row began; "
-                                                   "allow more time or ask for less work" }),
-            NULL);
+        assay_arena arena = { 0 };
+
+        assay_err_set(
+            &err, ASSAY_ERR_FAILED,
+            "the --deadline passed before this row began; allow more time or ask for less work");
+        submit_result(round,
+                      assay_make_failed_result(&arena, &round->heading, ASSAY_STATUS_TIMEOUT, &err),
+                      NULL);
+        assay_arena_free(&arena);
     } else if (going) {
-        assay_watchdog_arm(agenda->timeout_s, agenda->deadline_s);
-        run_row(round, &request);
+        assay_watchdog_arm(config->timeout_s, config->deadline_s);
+        run_result(round, &request);
         assay_watchdog_disarm();
     }
     return going && step + 1 < round->heading.steps;
 }
 
-static void run_cases(struct round *round, size_t way)
+static void run_cases(struct round *round, size_t turn)
 {
-    const assay_run_config *agenda = round->agenda;
+    const assay_run_config *config = round->config;
 
-    for (size_t choice = 0; choice < agenda->cases.count; choice++) {
-        if (!assay_run_config_is_joint(agenda, choice) ||
-            (way && agenda->cases.items[choice].which->no_device))
+    for (size_t choice = 0; choice < config->cases.count; choice++) {
+        if (!assay_run_config_is_cooperative(config, choice) ||
+            (turn && config->cases.items[choice].which->no_device))
             continue;
         for (unsigned step = 0; run_step(round, choice, step);)
             step++;
     }
-    if (agenda->post->broken)
+    if (config->control->broken)
         return;
-    assay_watchdog_arm(agenda->timeout_s, HUGE_VAL);
+    assay_watchdog_arm(config->timeout_s, HUGE_VAL);
     if (round->dev)
         round->backend->close(round->dev);
-    round->roster.team.comm->barrier(NULL);
+    round->setup.team.comm->barrier(NULL);
     assay_watchdog_disarm();
 }
 
-/* Returns whether there is a further way. */
-static bool run_round(const assay_run_config *agenda, const assay_run_callbacks *listener,
-                      size_t way)
+/* Returns whether there is a further back end. */
+static bool run_round(const assay_run_config *config, const assay_run_callbacks *callbacks,
+                      size_t turn)
 {
-    struct round round = { agenda, .listener = listener };
+    struct round round = { config, .callbacks = callbacks };
     uint64_t unwatched = 1;
     assay_err err;
 
-    if (assay_team_set_up(&round.roster, agenda, way)) {
-        unwatched = assay_watchdog_start(&round.roster.team, last_act, &round, &err) != 0;
+    if (set_up_team(&round.setup, config, turn)) {
+        unwatched = assay_watchdog_start(&round.setup.team, record_abort, &round, &err) != 0;
         if (unwatched)
-            listener->problem(listener->context, &err);
-        if (!assay_control_reduce(agenda->post, &unwatched, 1, ASSAY_MAX_U64))
+            callbacks->problem(callbacks->context, &err);
+        if (!assay_control_reduce(config->control, &unwatched, 1, ASSAY_MAX_U64))
             unwatched = 1;
     }
     if (!unwatched) {
-        round.dump_folder = assay_run_config_dump_folder(agenda, round.roster.device, true);
-        run_cases(&round, way);
+        round.dump_directory = assay_run_config_dump_directory(config, round.setup.device, true);
+        run_cases(&round, turn);
     }
     assay_watchdog_stop();
     assay_plan_free(&round.heading);
-    free(round.dump_folder);
-    free(round.roster.members);
-    return !unwatched && way + 1 < round.roster.ways;
+    free(round.dump_directory);
+    free(round.setup.members);
+    return !unwatched && turn + 1 < round.setup.turns;
 }
 
-void assay_cooperative_run(const assay_run_config *agenda, const assay_run_callbacks *listener)
+void assay_cooperative_run(const assay_run_config *config, const assay_run_callbacks *callbacks)
 {
-    bool more = has_joint_case(agenda);
+    bool more = has_cooperative_case(config);
     cpu_set_t cores;
 
     assay_parallel_keep_cores();
     sched_getaffinity(0, sizeof cores, &cores);
-    for (size_t way = 0; more; way++) {
-        more = run_round(agenda, listener, way);
+    for (size_t turn = 0; more; turn++) {
+        more = run_round(config, callbacks, turn);
         sched_setaffinity(0, sizeof cores, &cores); /* OpenMP leaves this thread on one of them */
     }
 }

@@ -1,13 +1,16 @@
-/* The joint cases. They need MPI and the device in one process, so the supervisors run them. */
+/*
+ * Runs the cases that all ranks work on together. They need MPI and the device in one process, so
+ * they run in the supervisors. All ranks call both functions.
+ */
 #ifndef ASSAY_RUN_COOPERATIVE_H
 #define ASSAY_RUN_COOPERATIVE_H
 
 #include "run/config.h"
 
-/* All ranks call both. This one may fail on some alone, and adds to `rows`. */
-int assay_cooperative_check(const assay_run_config *agenda, size_t *rows, assay_err *err);
+/* Checks the cooperative cases, and adds their results to the count. It may fail on some ranks. */
+int assay_cooperative_check(const assay_run_config *config, size_t *results, assay_err *err);
 
-/* After a crash or a hang on any rank this does not return: the job ends with exit status 1. */
-void assay_cooperative_run(const assay_run_config *agenda, const assay_run_callbacks *listener);
+/* Runs the cooperative cases. After a crash or a hang on any rank, the job ends with status 1. */
+void assay_cooperative_run(const assay_run_config *config, const assay_run_callbacks *callbacks);
 
 #endif

@@ -1,4 +1,4 @@
-/* The files that a run's parameters name. */
+/* Loads the matrices and graphs that a run's parameters name. */
 #ifndef ASSAY_RUN_INPUT_FILES_H
 #define ASSAY_RUN_INPUT_FILES_H
 
@@ -6,9 +6,9 @@
 #include "mpi/control.h"
 
 /*
- * Rank 0 reads each once, and sends it to the others, whose hosts need not have it. The settings
- * then lead plans to it. Returns an exit status, the same on all ranks.
+ * Rank 0 reads each input file once, and sends it to the others, whose hosts need not have it. The
+ * settings then lead plans to it. Returns an exit status, the same on all ranks.
  */
-int assay_inputs_load(assay_control *post, const assay_choices *cases, assay_settings *settings);
+int assay_inputs_load(assay_control *control, const assay_choices *cases, assay_settings *settings);
 
 #endif

@@ -67,20 +67,20 @@ static void list_devices(const assay_inventory *inventory, const assay_selection
 }
 
 /* Gives `mine` to all ranks, and keeps what those of this node gave. */
-static bool exchange(assay_control *post, const offer *mine, node *n)
+static bool exchange(assay_control *control, const offer *mine, node *n)
 {
-    const assay_ranks *ranks = post->ranks;
+    const assay_ranks *ranks = control->ranks;
     char *all = assay_new((size_t)ranks->count, offer_bytes(n));
 
-    if (!assay_control_gather(post, mine, all, offer_bytes(n))) {
+    if (!assay_control_gather(control, mine, all, offer_bytes(n))) {
         free(all);
         return false;
     }
     free(n->offers);
     n->offers = assay_new(n->count, offer_bytes(n));
     for (int rank = 0; rank < ranks->count; rank++) {
-        if (ranks->seats[rank].node == ranks->seats[ranks->rank].node)
-            memcpy(offer_of(n, (size_t)ranks->seats[rank].place),
+        if (ranks->locations[rank].node == ranks->locations[ranks->rank].node)
+            memcpy(offer_of(n, (size_t)ranks->locations[rank].place),
                    all + (size_t)rank * offer_bytes(n), offer_bytes(n));
     }
     free(all);
@@ -195,22 +195,22 @@ static cpu_set_t divide(const node *n)
             parts++;
         }
     }
-    share = assay_cores_share(ASSAY_CPU_FOLDER, mine, part, parts);
+    share = assay_cores_share(ASSAY_CPU_DIRECTORY, mine, part, parts);
     return move_to(&share);
 }
 
-bool assay_place_rank(assay_control *post, const assay_inventory *inventory,
+bool assay_place_rank(assay_control *control, const assay_inventory *inventory,
                       assay_selection *selection, assay_placement *placement)
 {
-    const assay_ranks *ranks = post->ranks;
+    const assay_ranks *ranks = control->ranks;
     node n = { .count = (size_t)ranks->neighbours,
-               .mine = (size_t)ranks->seats[ranks->rank].place };
+               .mine = (size_t)ranks->locations[ranks->rank].place };
     uint64_t width = selection->count, *taken;
     cpu_set_t before, after;
     offer *mine;
 
     *placement = (assay_placement){ 0 };
-    if (!assay_control_reduce(post, &width, 1, ASSAY_MAX_U64))
+    if (!assay_control_reduce(control, &width, 1, ASSAY_MAX_U64))
         return false;
     n.width = width;
     taken = assay_new(n.count, sizeof *taken);
@@ -218,14 +218,14 @@ bool assay_place_rank(assay_control *post, const assay_inventory *inventory,
     sched_getaffinity(0, sizeof mine->cpus, &mine->cpus);
     before = mine->cpus;
     list_devices(inventory, selection, mine->devices);
-    if (exchange(post, mine, &n)) {
+    if (exchange(control, mine, &n)) {
         deal(&n, taken);
         take_stock(&n, taken, placement);
         assay_place_narrow(placement, inventory, selection);
         mine->cpus =
             approach(&n, selection->count ? selection->devices[0]->info.pci : "", placement);
         n.width = 0;
-        if (exchange(post, mine, &n)) {
+        if (exchange(control, mine, &n)) {
             after = divide(&n);
             placement->moved = !CPU_EQUAL(&before, &after);
         }
@@ -233,5 +233,5 @@ bool assay_place_rank(assay_control *post, const assay_inventory *inventory,
     free(n.offers);
     free(mine);
     free(taken);
-    return !post->broken;
+    return !control->broken;
 }

@@ -17,19 +17,21 @@ typedef struct {
 } assay_placement;
 
 /*
- * For all ranks to call, also with an empty selection. Leaves in the selection the ways to one
- * device, and binds this thread, which workers inherit. Returns false if the post is broken.
+ * Narrows the selection to the back ends of one device, and binds this thread, which workers
+ * inherit. All ranks call it, also with an empty selection. Returns false if the control channel is
+ * broken.
  */
-bool assay_place_rank(assay_control *post, const assay_inventory *inventory,
+bool assay_place_rank(assay_control *control, const assay_inventory *inventory,
                       assay_selection *selection, assay_placement *placement);
 
-/* Leaves the same ways in a selection that was made again, as a CPU's must be after a move. */
+/* Narrows to the same device a selection that was made again, as a CPU's must be after a move. */
 void assay_place_narrow(const assay_placement *placement, const assay_inventory *inventory,
                         assay_selection *selection);
 
 /*
- * Where a rank should run, before it shares with its like: `own` is where the launcher put it,
- * `job` where it put any rank of the node, and `near` the card's side of the host, if known.
+ * Returns the cores for a rank, before ranks that have the same ones divide them: `own` is where
+ * the launcher put it, `job` where it put any rank of the node, and `near` the card's side of the
+ * host, if known.
  */
 cpu_set_t assay_place_cores(const cpu_set_t *own, const cpu_set_t *job, const cpu_set_t *near);
 

@@ -9,13 +9,13 @@
 
 #include "common/util.h"
 
-assay_progress assay_progress_start(size_t rows, bool quiet)
+assay_progress assay_progress_start(size_t results, bool quiet)
 {
     const char *terminal = getenv("TERM");
 
     return (assay_progress){
         .enabled = !quiet && isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0),
-        .rows = rows,
+        .results = results,
         .start_s = assay_now_s(),
     };
 }
@@ -42,20 +42,21 @@ void assay_progress_show(assay_progress *progress, const char *const *lines, siz
 void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *which)
 {
     static const char full[] = "####################", empty[] = "....................";
-    const int width = sizeof full - 1, filled = (int)(assay_min(progress->done, progress->rows) *
-                                                      (size_t)width / assay_max(progress->rows, 1));
+    const int width = sizeof full - 1,
+              filled = (int)(assay_min(progress->done, progress->results) * (size_t)width /
+                             assay_max(progress->results, 1));
     double now_s = assay_now_s();
     char line[160], estimate[48] = "";
 
     if (!assay_progress_is_due(progress))
         return;
-    if (progress->done && progress->done < progress->rows)
+    if (progress->done && progress->done < progress->results)
         assay_print_to(estimate, sizeof estimate, ", about %.0f s left",
                        ceil((now_s - progress->start_s) / (double)progress->done *
-                            (double)(progress->rows - progress->done)));
+                            (double)(progress->results - progress->done)));
     assay_print_to(line, sizeof line, "[%.*s%.*s] %zu of %zu%s: %s/%s", filled, full,
-                   width - filled, empty, progress->done + 1, progress->rows, estimate, benchmark,
-                   which);
+                   width - filled, empty, progress->done + 1, progress->results, estimate,
+                   benchmark, which);
     assay_progress_show(progress, &(const char *){ line }, 1);
 }
 

@@ -1,5 +1,4 @@
-/* The progress bar of a run, or the live lines of a burn: on standard error, and only if that is a
- * terminal. */
+/* Draws a run's progress bar, or a burn's live lines, on standard error if that is a terminal. */
 #ifndef ASSAY_RUN_PROGRESS_H
 #define ASSAY_RUN_PROGRESS_H
 
@@ -8,19 +7,19 @@
 
 typedef struct {
     bool enabled;
-    size_t visible;    /* lines */
-    size_t rows, done; /* the caller counts `done` */
+    size_t visible;       /* lines */
+    size_t results, done; /* the caller counts `done` */
     double start_s, drawn_s;
 } assay_progress;
 
-assay_progress assay_progress_start(size_t rows, bool quiet);
+assay_progress assay_progress_start(size_t results, bool quiet);
 void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *which);
 
-/* Lines in place of the bar. Those that the window has no room for are left out. */
+/* A burn shows lines in place of the bar, when that is due, and as many as fit the window. */
 bool assay_progress_is_due(const assay_progress *progress);
 void assay_progress_show(assay_progress *progress, const char *const *lines, size_t count);
 
-/* Call before anything else is printed. */
+/* Erases the bar or the lines. Call it before anything else is printed. */
 void assay_progress_clear(assay_progress *progress);
 
 #endif

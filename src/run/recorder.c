@@ -6,33 +6,21 @@
 #include <string.h>
 #include <sys/utsname.h>
 
-#include "common/subprocess.h"
+#include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "mpi/bootstrap.h"
-#include "results/fields.h"
-#include "results/json.h"
+#include "results/codec/codec.h"
 
-#define MAX_SAID 20 /* remarks, and problems, on standard error */
+#define MAX_LOGGED 20 /* remarks, and problems, on standard error */
 
-enum letter_kind {
+enum message_kind {
     RECORD = 1,
     EVENTS,
     REMARK,
     FAULT,
     OWN_FAULT
 };
-
-static json_t *new_record(const assay_recorder *report, const char *kind)
-{
-    return json_pack("{ss ss}", "record", kind, "run", report->id);
-}
-
-static void put(const assay_recorder *report, json_t *record)
-{
-    assay_sink_put(report->sink, record);
-    json_decref(record);
-}
 
 static const char *batch_job(void)
 {
@@ -46,118 +34,118 @@ static const char *batch_job(void)
     return NULL;
 }
 
-static void describe_host(json_t *record)
+static const char *cpu_model(void)
 {
     struct utsname names;
     char text[256];
 
-    uname(&names);
-    assay_record_set_text(record, "host", assay_host_name());
     /* x86 and POWER name the model; Arm does not. */
-    if (!assay_read_field("/proc/cpuinfo", "model name", text, sizeof text) &&
-        !assay_read_field("/proc/cpuinfo", "cpu\t", text, sizeof text))
-        assay_print_to(text, sizeof text, "%s", names.machine);
-    assay_record_set_text(record, "cpu", text);
-    assay_print_to(text, sizeof text, "%s %s %s", names.sysname, names.release, names.machine);
-    assay_record_set_text(record, "os", text);
+    if (assay_read_field("/proc/cpuinfo", "model name", text, sizeof text) ||
+        assay_read_field("/proc/cpuinfo", "cpu\t", text, sizeof text))
+        return assay_intern(text);
+    uname(&names);
+    return assay_intern(names.machine);
 }
 
-static void describe_ranks(json_t *record, const assay_ranks *ranks)
+static const assay_run *run_record(assay_recorder *recorder, const assay_recorder_args *args)
 {
+    const assay_ranks *ranks = recorder->control->ranks;
+    assay_run *run = assay_run_new(&recorder->arena, args->argc, args->argv);
     char version[128];
 
-    json_object_set_new(record, "ranks", json_integer(ranks->count));
-    if (assay_is_launched(ranks))
-        json_object_set_new(record, "nodes", json_integer(ranks->node_count));
     ranks->comm->version(version, sizeof version);
-    assay_record_set_text(record, "mpi", version);
+    assay_run_set_host(run);
+    run->cpu = cpu_model();
+    run->tag = assay_intern(args->tag);
+    run->job = assay_intern(batch_job());
+    run->mpi = assay_intern(version);
+    run->selection = args->selection;
+    run->ranks = ranks->count;
+    if (assay_is_launched(ranks))
+        run->nodes = ranks->node_count;
+    if (args->burn_s > 0)
+        run->burn_seconds = args->burn_s;
+    return run;
 }
 
-static json_t *run_record(const assay_recorder *report, const assay_recorder_args *opening)
+static void take_record(assay_recorder *recorder, const char *text, size_t size)
 {
-    json_t *record = assay_head_record(opening->invocation);
+    const assay_record *record = assay_output_put_line(recorder->output, text, size);
+    const assay_result *result = record ? assay_as_result(record) : NULL;
 
-    assay_record_set_text(record, "tag", opening->tag);
-    assay_record_set_text(record, "job", batch_job());
-    describe_host(record);
-    describe_ranks(record, report->post->ranks);
-    if (opening->burn_s > 0)
-        assay_record_set_number(record, "burn_seconds", opening->burn_s);
-    return record;
-}
-
-static void take_record(assay_recorder *report, char *text, size_t size)
-{
-    json_t *record = assay_sink_put_line(report->sink, text, size);
-
-    if (assay_record_is(record, "record", "result")) {
-        if (assay_record_is(record, "status", "passed"))
-            report->passed = true;
-        else if (!assay_record_is(record, "status", "unsupported"))
-            report->faulty = true;
+    if (result) {
+        recorder->passed |= result->status == ASSAY_STATUS_PASSED;
+        recorder->faulty |= assay_status_is_failure(result->status);
     }
-    json_decref(record);
 }
 
-/* Kept as { text: [the lowest rank, how many] }. */
-static void take_remark(assay_recorder *report, int from, const char *text)
+static void take_remark(assay_recorder *recorder, int from, const char *text)
 {
-    const json_t *before = json_object_get(report->remarks, text);
-    json_int_t lowest = before ? json_integer_value(json_array_get(before, 0)) : from;
+    assay_remark *remark = ASSAY_MAP_ENSURE(&recorder->arena, recorder->remarks, text);
 
-    if (!report->remarks)
-        report->remarks = json_object();
-    json_object_set_new_nocheck(report->remarks, text,
-                                json_pack("[II]", from < lowest ? (json_int_t)from : lowest,
-                                          json_integer_value(json_array_get(before, 1)) + 1));
+    remark->text = assay_intern(text);
+    if (!remark->ranks++ || from < remark->first_rank)
+        remark->first_rank = from;
 }
 
-static void take_problem(assay_recorder *report, const char *text, bool own)
+static void add_problem(assay_recorder *recorder, const char *text, assay_problem details, bool own)
 {
-    if (json_array_size(report->problems) < MAX_SAID)
+    if (recorder->end.problems.count < MAX_LOGGED)
         assay_log("%s", text);
-    json_array_append_new(report->problems, assay_text_json(text));
-    report->self_failed |= own;
-    report->faulty |= !own;
+    ASSAY_APPEND(&recorder->arena, recorder->end.problems, assay_intern(text));
+    ASSAY_APPEND(&recorder->arena, recorder->end.problem_details, details);
+    recorder->self_failed |= own;
+    recorder->faulty |= !own;
 }
 
-static void read_letter(void *context, int from, int kind, char *text, size_t size)
+/* The user reads a problem as "HOST, rank N: UUID: text", without the parts that it lacks. */
+static void take_problem(assay_recorder *recorder, const char *json, size_t size, bool own)
 {
-    assay_recorder *report = context;
-    const assay_ranks *ranks = report->post->ranks;
+    const assay_problem *problem =
+        assay_decode(&recorder->arena, &assay_problem_fields, json, size);
+    assay_string text = { 0 };
 
-    assay_progress_clear(&report->progress);
-    if (kind == RECORD) {
-        take_record(report, text, size);
-    } else if (kind == EVENTS) {
-        assay_trace_put(report->trace, text, size);
-    } else if (kind == REMARK) {
-        take_remark(report, from, text);
-    } else {
-        char *named = assay_format("%s, rank %d: %s", ranks->seats[from].host, from, text);
-
-        take_problem(report, ranks->count > 1 ? named : text, kind == OWN_FAULT);
-        free(named);
-    }
+    if (!problem)
+        return;
+    if (problem->rank >= 0)
+        assay_string_add(&text, "%s, rank %d", problem->host, problem->rank);
+    assay_string_join(&text, ": ", "%s", problem->hardware);
+    assay_string_join(&text, ": ", "%s", problem->text);
+    add_problem(recorder, assay_string_finish(&text), *problem, own);
 }
 
-static void on_lull(void *context)
+static void handle_message(void *context, int from, int kind, char *text, size_t size)
 {
-    const assay_recorder *report = context;
+    assay_recorder *recorder = context;
 
-    if (report->sink)
-        assay_sink_flush(report->sink);
+    assay_progress_clear(&recorder->progress);
+    if (kind == RECORD)
+        take_record(recorder, text, size);
+    else if (kind == EVENTS)
+        assay_trace_put(recorder->trace, text, size);
+    else if (kind == REMARK)
+        take_remark(recorder, from, text);
+    else
+        take_problem(recorder, text, size, kind == OWN_FAULT);
 }
 
-void assay_recorder_open(assay_recorder *report, assay_control *post)
+static void flush_output(void *context)
 {
-    *report = (assay_recorder){ .post = post };
-    post->context = report;
-    post->read = read_letter;
-    post->lull = on_lull;
+    const assay_recorder *recorder = context;
+
+    if (recorder->output)
+        assay_output_flush(recorder->output);
 }
 
-void assay_recorder_remark(assay_recorder *report, const char *format, ...)
+void assay_recorder_open(assay_recorder *recorder, assay_control *control)
+{
+    *recorder = (assay_recorder){ .control = control, .end = ASSAY_BLANK(assay_end) };
+    control->context = recorder;
+    control->read = handle_message;
+    control->on_idle = flush_output;
+}
+
+void assay_recorder_remark(assay_recorder *recorder, const char *format, ...)
 {
     assay_err remark;
     va_list args;
@@ -165,166 +153,168 @@ void assay_recorder_remark(assay_recorder *report, const char *format, ...)
     va_start(args, format);
     vsnprintf(remark.text, sizeof remark.text, format, args);
     va_end(args);
-    assay_control_send(report->post, REMARK, remark.text, strlen(remark.text));
+    assay_control_send(recorder->control, REMARK, remark.text, strlen(remark.text));
 }
 
 /* Returns once rank 0 has read all that was sent. */
-static void catch_up(const assay_recorder *report)
+static void catch_up(const assay_recorder *recorder)
 {
     bool unused = false;
 
-    assay_control_drain(report->post, &unused);
-    assay_control_barrier(report->post);
+    assay_control_drain(recorder->control, &unused);
+    assay_control_barrier(recorder->control);
 }
 
-void assay_recorder_say_remarks(assay_recorder *report)
+void assay_recorder_log_remarks(assay_recorder *recorder)
 {
-    const assay_ranks *ranks = report->post->ranks;
-    const json_t *senders;
-    const char *text;
-    size_t said = 0;
+    const assay_ranks *ranks = recorder->control->ranks;
 
-    catch_up(report);
-    json_object_foreach (report->remarks, text, senders) {
-        int first = (int)json_integer_value(json_array_get(senders, 0));
-        int count = (int)json_integer_value(json_array_get(senders, 1));
+    catch_up(recorder);
+    for (size_t i = 0; i < assay_min(recorder->remarks.count, MAX_LOGGED); i++) {
+        const assay_remark *remark = recorder->remarks.items[i];
+        const char *host = ranks->locations[remark->first_rank].host;
 
-        if (said++ == MAX_SAID) {
-            assay_log("%zu more such remarks are left out",
-                      json_object_size(report->remarks) - MAX_SAID);
-            break;
-        }
-        if (count >= ranks->count)
-            assay_log("%s", text);
-        else if (count == 1)
-            assay_log("%s, rank %d: %s", ranks->seats[first].host, first, text);
+        if (remark->ranks >= ranks->count)
+            assay_log("%s", remark->text);
+        else if (remark->ranks == 1)
+            assay_log("%s, rank %d: %s", host, remark->first_rank, remark->text);
         else
-            assay_log("%s, rank %d and %d more: %s", ranks->seats[first].host, first, count - 1,
-                      text);
+            assay_log("%s, rank %d and %d more: %s", host, remark->first_rank, remark->ranks - 1,
+                      remark->text);
     }
-    json_decref(report->remarks);
-    report->remarks = NULL;
+    if (recorder->remarks.count > MAX_LOGGED)
+        assay_log("%zu more such remarks are left out", recorder->remarks.count - MAX_LOGGED);
+    memset(&recorder->remarks, 0, sizeof recorder->remarks);
+    /* A run that ends before it begins never closes its recorder. */
+    if (!recorder->output)
+        assay_arena_free(&recorder->arena);
 }
 
-/* A record about this rank's device. */
-static json_t *own_record(const assay_recorder *report, const char *kind)
-{
-    json_t *record = new_record(report, kind);
-
-    if (assay_is_launched(report->post->ranks))
-        json_object_set_new(record, "rank", json_integer(report->post->ranks->rank));
-    if (report->shared_by > 1)
-        json_object_set_new(record, "shared_by", json_integer(report->shared_by));
-    return record;
-}
-
-/* Takes the value. */
-static void send_json(const assay_recorder *report, int kind, json_t *value)
-{
-    char *text = json_dumps(value, JSON_COMPACT);
-
-    assay_control_send(report->post, kind, text, strlen(text));
-    free(text);
-    json_decref(value);
-}
-
-void assay_recorder_begin(assay_recorder *report, const assay_recorder_args *opening)
+void assay_recorder_begin(assay_recorder *recorder, const assay_recorder_args *args)
 {
     uint64_t id = 0;
 
-    report->sink = opening->sink;
-    report->trace = opening->trace;
-    report->shared_by = opening->shared_by;
-    report->progress =
-        assay_progress_start(opening->rows, opening->invocation->shared.quiet || !opening->sink);
-    if (report->sink) {
-        json_t *head = run_record(report, opening);
+    recorder->output = args->output;
+    recorder->trace = args->trace;
+    recorder->shared_by = args->shared_by;
+    recorder->progress = assay_progress_start(args->results, args->quiet || !args->output);
+    if (recorder->output) {
+        const assay_run *run = run_record(recorder, args);
 
-        report->problems = json_array();
-        id = strtoull(assay_record_text(head, "run"), NULL, 16);
-        put(report, head);
+        id = strtoull(run->base.run, NULL, 16);
+        assay_output_put(recorder->output, &run->base);
     }
-    assay_control_reduce(report->post, &id, 1, ASSAY_SUM_U64);
-    assay_print_to(report->id, sizeof report->id, "%016" PRIx64, id);
+    assay_control_reduce(recorder->control, &id, 1, ASSAY_SUM_U64);
+    recorder->run_id = assay_internf("%016" PRIx64, id);
 }
 
-void assay_recorder_device(assay_recorder *report, json_t *device)
+static void send_encoded(const assay_recorder *recorder, int kind, const assay_fields *fields,
+                         const void *object)
 {
-    json_t *record = own_record(report, "device");
+    assay_arena arena = { 0 };
+    const char *text = assay_encode(&arena, fields, object);
 
-    json_object_update(record, device);
-    send_json(report, RECORD, record);
+    assay_control_send(recorder->control, kind, text, strlen(text));
+    assay_arena_free(&arena);
 }
 
-void assay_recorder_send(assay_recorder *report, const char *kind,
-                         const assay_listed_device *device, json_t *body)
-{
-    json_t *record = own_record(report, kind), *details = json_object(), *value;
-    const char *name = assay_device_name(device);
-    const char *key;
+/* The records about a device have these members under the same names, in different places. */
+#define STAMP(own)                                                                                 \
+    ((own)->rank = rank, (own)->time = assay_time_now(), (own)->device = assay_device_name(device))
 
-    assay_record_set_time(record, "time");
-    assay_record_set_text(record, "device", name);
-    /* The sink may stop reading at `work`, so only details follow it. */
-    if (json_object_get(body, "work"))
-        json_object_set(details, "work", json_object_get(body, "work"));
-    json_object_foreach (body, key, value)
-        json_object_set(assay_is_detail(key) ? details : record, key, value);
-    json_object_update(record, details);
-    json_decref(details);
-    send_json(report, RECORD, record);
+void assay_recorder_send(assay_recorder *recorder, const assay_listed_device *device,
+                         assay_record *record)
+{
+    const assay_ranks *ranks = recorder->control->ranks;
+    int32_t rank = assay_is_launched(ranks) ? ranks->rank : -1;
+    int32_t shared_by = recorder->shared_by > 1 ? (int32_t)recorder->shared_by : -1;
+
+    record->run = recorder->run_id;
+    if (record->kind == ASSAY_RECORD_DEVICE) {
+        ((assay_device *)record)->rank = rank;
+        ((assay_device *)record)->shared_by = shared_by;
+    } else if (record->kind == ASSAY_RECORD_RESULT) {
+        assay_result *result = (assay_result *)record;
+        assay_workload workload = *result->workload;
+
+        STAMP(result);
+        workload.shared_by = shared_by;
+        result->workload = assay_workload_intern(&workload);
+    } else if (record->kind == ASSAY_RECORD_HEALTH) {
+        STAMP((assay_health *)record);
+        ((assay_health *)record)->shared_by = shared_by;
+    } else if (record->kind == ASSAY_RECORD_ROUND) {
+        STAMP((assay_round *)record);
+        ((assay_round *)record)->shared_by = shared_by;
+    } else {
+        STAMP((assay_burn *)record);
+        ((assay_burn *)record)->shared_by = shared_by;
+    }
+    send_encoded(recorder, RECORD, assay_fields_of(record->kind), record);
 }
 
-void assay_recorder_events(assay_recorder *report, json_t *events)
+void assay_recorder_events(assay_recorder *recorder, const assay_string *json)
 {
-    if (json_array_size(events))
-        send_json(report, EVENTS, json_incref(events));
-    json_array_clear(events);
+    assay_control_send(recorder->control, EVENTS, json->text, json->length);
 }
 
-void assay_recorder_problem(assay_recorder *report, const assay_err *err)
+static void send_problem(const assay_recorder *recorder, int kind, const char *uuid,
+                         const char *text)
 {
-    assay_control_send(report->post, err->kind == ASSAY_ERR_SELF ? OWN_FAULT : FAULT, err->text,
-                       strlen(err->text));
+    const assay_ranks *ranks = recorder->control->ranks;
+    assay_problem problem = { ranks->locations[ranks->rank].host,
+                              ranks->count > 1 ? ranks->rank : -1, uuid, text };
+
+    send_encoded(recorder, kind, &assay_problem_fields, &problem);
 }
 
-static int exit_status(const assay_recorder *report)
+void assay_recorder_problem(assay_recorder *recorder, const assay_err *err)
 {
-    if (report->faulty)
+    send_problem(recorder, err->kind == ASSAY_ERR_SELF ? OWN_FAULT : FAULT, "", err->text);
+}
+
+void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text)
+{
+    send_problem(recorder, FAULT, uuid, text);
+}
+
+static int exit_status(const assay_recorder *recorder)
+{
+    if (recorder->faulty)
         return ASSAY_EXIT_FAULT;
-    if (report->self_failed)
+    if (recorder->self_failed)
         return ASSAY_EXIT_SELF;
-    return report->passed ? ASSAY_EXIT_OK : ASSAY_EXIT_NOTHING;
+    return recorder->passed ? ASSAY_EXIT_OK : ASSAY_EXIT_NOTHING;
 }
 
-int assay_recorder_close(assay_recorder *report)
+int assay_recorder_close(assay_recorder *recorder)
 {
     assay_err err;
 
-    assay_progress_clear(&report->progress);
-    if (report->trace && assay_trace_close(report->trace, &err))
-        take_problem(report, err.text, true);
-    report->post->silence_told = *report->post->silence.text;
-    if (report->post->silence_told)
-        take_problem(report, report->post->silence.text, false);
-    assay_sink_flush(report->sink);
-    report->self_failed |= assay_sink_failed(report->sink);
+    assay_progress_clear(&recorder->progress);
+    if (recorder->trace && assay_trace_close(recorder->trace, &err))
+        add_problem(recorder, err.text, (assay_problem){ "", -1, "", assay_intern(err.text) },
+                    true);
+    recorder->control->silence_reported = *recorder->control->silence.text;
+    if (recorder->control->silence_reported)
+        add_problem(recorder, recorder->control->silence.text, recorder->control->silence_details,
+                    false);
+    assay_output_flush(recorder->output);
+    recorder->self_failed |= assay_output_failed(recorder->output);
     if (!assay_stop_signal()) {
-        json_t *record = new_record(report, "end");
-
-        assay_record_set_time(record, "ended");
-        json_object_set_new(record, "exit", json_integer(exit_status(report)));
-        if (json_array_size(report->problems))
-            json_object_set(record, "problems", report->problems);
-        put(report, record);
+        recorder->end.base.run = recorder->run_id;
+        recorder->end.ended = assay_time_now();
+        recorder->end.exit_status = exit_status(recorder);
+        assay_output_put(recorder->output, &recorder->end.base);
     }
-    report->self_failed |= assay_sink_close(report->sink) != 0;
-    json_decref(report->problems);
-    return exit_status(report);
+    recorder->self_failed |= assay_output_close(recorder->output) != 0;
+    assay_arena_free(&recorder->arena);
+    return exit_status(recorder);
 }
 
-int assay_recorder_end(assay_recorder *report)
+int assay_recorder_end(assay_recorder *recorder)
 {
-    catch_up(report);
-    return assay_control_status(report->post, report->sink ? assay_recorder_close(report) : 0);
+    catch_up(recorder);
+    return assay_control_status(recorder->control,
+                                recorder->output ? assay_recorder_close(recorder) : 0);
 }

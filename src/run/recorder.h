@@ -1,68 +1,84 @@
 /*
- * A run's record stream, and the exit status that follows from it. Every rank has a report, and
- * what it is given goes to that of rank 0, which alone writes.
+ * A run's stream of records, and the exit status that follows from it. Every rank has a recorder,
+ * which sends what it is given to that of rank 0. Only that one writes.
  */
 #ifndef ASSAY_RUN_RECORDER_H
 #define ASSAY_RUN_RECORDER_H
 
-#include "cli/command.h"
+#include "output/output.h"
 #include "output/trace.h"
 #include "run/config.h"
 #include "run/progress.h"
 
+/* A remark, and the ranks that have made it. */
 typedef struct {
-    assay_control *post;
-    char id[17];
+    const char *text;
+    int first_rank, ranks;
+} assay_remark;
+
+typedef struct {
+    assay_control *control;
+    const char *run_id;
     unsigned shared_by;
     assay_progress progress;
 
-    /* Rank 0's. */
-    assay_sink *sink;
+    /* Only rank 0 uses the members from here on. */
+    assay_output *output;
     assay_trace *trace; /* may be NULL */
-    json_t *remarks, *problems;
+    assay_arena arena;
+    ASSAY_MAP(assay_remark) remarks;
+    assay_end end; /* gathers the problems */
     bool passed, faulty, self_failed;
 } assay_recorder;
 
-/* Makes the report the reader of the post. It must not move afterwards. */
-void assay_recorder_open(assay_recorder *report, assay_control *post);
+/* Makes the recorder the handler of the control channel's messages. It must not move afterwards. */
+void assay_recorder_open(assay_recorder *recorder, assay_control *control);
 
-/* Something to say once, however many ranks have it to say. */
-void assay_recorder_remark(assay_recorder *report, const char *format, ...) ASSAY_PRINTF(2, 3);
+/* Notes something to be logged once, however many ranks have it to say. */
+void assay_recorder_remark(assay_recorder *recorder, const char *format, ...) ASSAY_PRINTF(2, 3);
 
-/* Says the remarks so far. All ranks call this, and the next, and assay_recorder_end. */
-void assay_recorder_say_remarks(assay_recorder *report);
+/* Logs the remarks so far. All ranks call it. */
+void assay_recorder_log_remarks(assay_recorder *recorder);
 
 typedef struct {
-    const assay_invocation *invocation;
-    assay_sink *sink; /* only rank 0 has these two; the report takes them */
+    int argc;
+    char *const *argv;
+    assay_run_selection selection;
+    assay_output *output; /* only rank 0 has this and the trace; the recorder closes them */
     assay_trace *trace;
     const char *tag;
     unsigned shared_by;
-    size_t rows;   /* for the progress bar */
-    double burn_s; /* 0 unless the run is a burn */
+    size_t results; /* that the progress bar is to expect */
+    bool quiet;     /* there is to be no progress bar */
+    double burn_s;  /* 0 unless the run is a burn */
 } assay_recorder_args;
 
-/* Writes the record of the run. Those of its devices come next. */
-void assay_recorder_begin(assay_recorder *report, const assay_recorder_args *opening);
-void assay_recorder_device(assay_recorder *report, json_t *device);
-
-/* A record of this kind about a device, with the time and the keys of `body`. */
-void assay_recorder_send(assay_recorder *report, const char *kind,
-                         const assay_listed_device *device, json_t *body);
-
-/* Moves the array's events to the trace. */
-void assay_recorder_events(assay_recorder *report, json_t *events);
-
-/* A fault that belongs to no row. It is assay's own if its kind is SELF. */
-void assay_recorder_problem(assay_recorder *report, const assay_err *err);
-
-/* Rank 0's part of assay_recorder_end, for when no other rank can be waited for. */
-int assay_recorder_close(assay_recorder *report);
+/* Writes the `run` record. All ranks call it, and then send the records of their devices. */
+void assay_recorder_begin(assay_recorder *recorder, const assay_recorder_args *args);
 
 /*
- * Writes `end`, unless a signal stopped the run, and closes the sink. Returns the exit status,
- * which is the same on all ranks. Once the post is broken it waits for no other rank.
+ * Sends a `device`, `result`, `health`, `round` or `burn` record, once it has filled in the run,
+ * the rank, the time, the device and the number of ranks that share it.
  */
-int assay_recorder_end(assay_recorder *report);
+void assay_recorder_send(assay_recorder *recorder, const assay_listed_device *device,
+                         assay_record *record);
+
+/* Sends events, with commas between, to the trace. */
+void assay_recorder_events(assay_recorder *recorder, const assay_string *json);
+
+/* Records a fault that belongs to no result. It is assay's own if its kind is SELF. */
+void assay_recorder_problem(assay_recorder *recorder, const assay_err *err);
+
+/* Records a fault of the GPU that has this UUID. */
+void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text);
+
+/* Does rank 0's part of assay_recorder_end, for when no other rank can be waited for. */
+int assay_recorder_close(assay_recorder *recorder);
+
+/*
+ * Writes `end`, unless a signal stopped the run, and closes the outputs. All ranks call it, and get
+ * the same exit status. Once the control channel is broken it waits for no other rank.
+ */
+int assay_recorder_end(assay_recorder *recorder);
 
 #endif

@@ -3,18 +3,18 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "common/signals.h"
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "measure/make_result.h"
-#include "results/json.h"
+#include "run/protocol.h"
 
-/* A device and its worker. Lanes that run at once go through each row together. */
-struct lane {
+/* A device and its worker. Slots that run at once go through each result together. */
+struct slot {
     const assay_listed_device *device;
-    const assay_listed_device *peer; /* in this row, or NULL */
+    const assay_listed_device *peer; /* in this result, or NULL */
     assay_process process;
-    char *dump_folder;
+    char *dump_directory;
     enum {
         IDLE,
         OPENING,
@@ -22,210 +22,205 @@ struct lane {
         READY,
         RUNNING
     } state;
-    assay_prepare_msg order;
+    assay_prepare_msg prepare;
     assay_plan plan;
-    double left_s;    /* of the row's timeout; waiting for other lanes does not use it up */
+    double left_s;    /* of the result's timeout; waiting for other slots does not use it up */
     bool spent;       /* it takes part in no further round */
     bool resting;     /* nor in this one */
-    bool lost;        /* every further row is an error... */
+    bool lost;        /* every further result is an error... */
     assay_err reason; /* ...for this reason */
 };
 
-struct crew {
-    const assay_run_config *agenda;
-    const assay_run_callbacks *listener;
-    struct lane *lanes;
+struct batch {
+    const assay_run_config *config;
+    const assay_run_callbacks *callbacks;
+    struct slot *slots;
     size_t count;
-    bool halted; /* no further row is run, but the other ranks are still met */
+    bool halted; /* no further result is run, but the other ranks are still met */
 };
 
-int assay_supervise_check(const assay_run_config *agenda, size_t *rows, assay_err *err)
+int assay_supervise_check(const assay_run_config *config, size_t *results, assay_err *err)
 {
-    for (size_t d = 0; d < agenda->device_count; d++) {
-        for (size_t choice = 0; choice < agenda->cases.count; choice++) {
-            if (!assay_run_config_is_joint(agenda, choice) &&
-                assay_run_config_check_case(agenda, assay_run_config_request(agenda, choice, 0),
-                                            agenda->devices[d], rows, err))
+    for (size_t d = 0; d < config->device_count; d++) {
+        for (size_t choice = 0; choice < config->cases.count; choice++) {
+            if (!assay_run_config_is_cooperative(config, choice) &&
+                assay_run_config_check_case(config, assay_run_config_request(config, choice, 0),
+                                            config->devices[d], results, err))
                 return -1;
         }
     }
     return 0;
 }
 
-static bool stopping(const struct crew *crew)
+static bool stopping(const struct batch *batch)
 {
-    return crew->halted || crew->agenda->post->broken || assay_stop_signal();
+    return batch->halted || batch->config->control->broken || assay_stop_signal();
 }
 
-static void kill_worker(struct lane *lane)
+static void kill_worker(struct slot *slot)
 {
-    if (assay_process_kill(&lane->process))
+    if (assay_process_kill(&slot->process))
         return;
-    lane->lost = true;
-    assay_err_set(&lane->reason, ASSAY_ERR_FAILED,
+    slot->lost = true;
+    assay_err_set(&slot->reason, ASSAY_ERR_FAILED,
                   "an earlier worker is stuck in the driver and cannot be killed; the device or "
                   "the host needs a reset");
 }
 
-/* Takes the row. After an error a driver's state cannot be trusted, so the worker is replaced. */
-static void finish(struct crew *crew, struct lane *lane, json_t *row)
+/* After an error a driver's state cannot be trusted, so the worker is replaced. */
+static void finish(struct batch *batch, struct slot *slot, assay_result_msg *msg)
 {
-    lane->state = IDLE;
-    if (lane->peer) {
-        const char *name = assay_device_name(lane->peer);
+    assay_status status = msg->result.status;
 
-        assay_record_set_text(row, "peer", name);
-    }
+    slot->state = IDLE;
+    if (slot->peer)
+        msg->result.peer = assay_device_name(slot->peer);
     /* A batch system signals the worker too, and that is no fault of the device. */
-    if (!stopping(crew))
-        crew->listener->row(crew->listener->context, lane->device, &lane->plan, row);
-    lane->spent |=
-        !assay_record_is(row, "status", "passed") && !assay_record_is(row, "status", "wrong");
-    if (assay_record_is(row, "status", "error") || assay_record_is(row, "status", "timeout"))
-        kill_worker(lane);
-    json_decref(row);
+    if (!stopping(batch))
+        batch->callbacks->result(batch->callbacks->context, slot->device, &slot->plan, msg);
+    slot->spent |= status != ASSAY_STATUS_PASSED && status != ASSAY_STATUS_WRONG;
+    if (status == ASSAY_STATUS_ERROR || status == ASSAY_STATUS_TIMEOUT)
+        kill_worker(slot);
 }
 
-/* A device that cannot be opened is not tried again for each row. */
-static void fail(struct crew *crew, struct lane *lane, const char *status, const assay_err *why)
+/* A device that cannot be opened is not tried again for each result. */
+static void fail(struct batch *batch, struct slot *slot, assay_status status, const assay_err *why)
 {
-    if (lane->state == OPENING) {
-        lane->lost = true;
-        lane->reason = *why;
+    if (slot->state == OPENING) {
+        slot->lost = true;
+        slot->reason = *why;
     }
-    finish(crew, lane, assay_row_failed(&lane->plan, status, why));
+    finish(batch, slot, assay_make_failed_result(&slot->plan.arena, &slot->plan, status, why));
 }
 
-static void time_out(struct crew *crew, struct lane *lane)
+static void time_out(struct batch *batch, struct slot *slot)
 {
     assay_err why;
 
-    if (assay_now_s() >= crew->agenda->deadline_s)
+    if (assay_now_s() >= batch->config->deadline_s)
         assay_err_set(&why, ASSAY_ERR_FAILED,
                       "the --deadline passed before this row %s; allow more "
                       "time or ask for less work",
-                      lane->state == IDLE ? "began" : "was done");
-    else if (lane->state == PREPARING)
+                      slot->state == IDLE ? "began" : "was done");
+    else if (slot->state == PREPARING)
         assay_err_set(&why, ASSAY_ERR_FAILED,
                       "the kernels, inputs and the host's reference were not ready within %s; for "
                       "large parameters, raise --timeout",
-                      assay_text_seconds(crew->agenda->timeout_s).text);
+                      assay_text_seconds(batch->config->timeout_s).text);
     else
         assay_err_set(&why, ASSAY_ERR_FAILED,
                       "%s within %s; if the device is slow and not hung, raise --timeout",
-                      lane->state == OPENING ? "the device did not open" : "no result",
-                      assay_text_seconds(crew->agenda->timeout_s).text);
-    fail(crew, lane, "timeout", &why);
+                      slot->state == OPENING ? "the device did not open" : "no result",
+                      assay_text_seconds(batch->config->timeout_s).text);
+    fail(batch, slot, ASSAY_STATUS_TIMEOUT, &why);
 }
 
-static void send_order(struct lane *lane)
+static void send_prepare(struct slot *slot)
 {
-    assay_prepare_send(&lane->process.channel, &lane->order);
-    lane->state = PREPARING;
+    assay_prepare_send(&slot->process.channel, &slot->prepare);
+    slot->state = PREPARING;
 }
 
-static void begin(struct crew *crew, struct lane *lane)
+static void begin(struct batch *batch, struct slot *slot)
 {
     assay_err err;
 
-    lane->left_s = crew->agenda->timeout_s;
-    if (assay_now_s() >= crew->agenda->deadline_s) {
-        time_out(crew, lane);
-    } else if (lane->lost) {
-        fail(crew, lane, assay_row_status_of(&lane->reason), &lane->reason);
-    } else if (lane->process.pid) {
-        send_order(lane);
-    } else if (assay_process_start(&lane->process, lane->device->backend, &err)) {
-        crew->listener->problem(crew->listener->context, &err);
-        crew->halted = true;
+    slot->left_s = batch->config->timeout_s;
+    if (assay_now_s() >= batch->config->deadline_s) {
+        time_out(batch, slot);
+    } else if (slot->lost) {
+        fail(batch, slot, assay_status_of_error(&slot->reason), &slot->reason);
+    } else if (slot->process.pid) {
+        send_prepare(slot);
+    } else if (assay_process_start(&slot->process, slot->device->backend, &err)) {
+        batch->callbacks->problem(batch->callbacks->context, &err);
+        batch->halted = true;
     } else {
-        assay_channel_send(&lane->process.channel, ASSAY_MSG_OPEN, &lane->device->info,
+        assay_channel_send(&slot->process.channel, ASSAY_MSG_OPEN, &slot->device->info,
                            sizeof(assay_info));
-        lane->state = OPENING;
+        slot->state = OPENING;
     }
 }
 
-static void handle(struct crew *crew, struct lane *lane, const assay_message *message)
+static void handle(struct batch *batch, struct slot *slot, const assay_message *message)
 {
-    json_t *row;
+    static const assay_err garbled = { .text =
+                                           "the worker's answer was garbled; suspect the driver" };
+    assay_result_msg *msg;
 
     switch (message->type) {
     case ASSAY_MSG_READY:
-        if (lane->state == OPENING)
-            send_order(lane);
+        if (slot->state == OPENING)
+            send_prepare(slot);
         else
-            lane->state = READY;
+            slot->state = READY;
         break;
     case ASSAY_MSG_PROBLEM:
-        crew->listener->problem(crew->listener->context, message->body);
+        batch->callbacks->problem(batch->callbacks->context, message->body);
         break;
     case ASSAY_MSG_FAILED:
-        fail(crew, lane, assay_row_status_of(message->body), message->body);
+        fail(batch, slot, assay_status_of_error(message->body), message->body);
         break;
     default:
-        row = json_loadb(message->body, message->size, 0, NULL);
-        finish(crew, lane,
-               row ? row
-                   : assay_row_failed(
-                         &lane->plan, "error",
-                         &(assay_err){
-                             .text = "the worker's answer was garbled; suspect the driver" }));
+        msg = assay_result_msg_read(&slot->plan.arena, message);
+        finish(batch, slot,
+               msg ? msg : assay_make_error_result(&slot->plan.arena, &slot->plan, &garbled));
     }
 }
 
-static bool busy(const struct lane *lane)
+static bool busy(const struct slot *slot)
 {
-    return lane->state != IDLE && lane->state != READY;
+    return slot->state != IDLE && slot->state != READY;
 }
 
-static void attend(struct crew *crew, struct lane *lane)
+static void attend(struct batch *batch, struct slot *slot)
 {
     assay_message message;
     assay_err why;
     int got = 0;
 
-    while (busy(lane) &&
-           (got = assay_channel_receive(&lane->process.channel, false, &message)) > 0) {
-        handle(crew, lane, &message);
+    while (busy(slot) &&
+           (got = assay_channel_receive(&slot->process.channel, false, &message)) > 0) {
+        handle(batch, slot, &message);
         free(message.body);
     }
     if (got < 0) {
-        assay_process_explain(&lane->process, &why);
-        fail(crew, lane, "error", &why);
-    } else if (busy(lane) && (lane->left_s <= 0 || assay_now_s() >= crew->agenda->deadline_s)) {
-        time_out(crew, lane);
+        assay_process_explain(&slot->process, &why);
+        fail(batch, slot, ASSAY_STATUS_ERROR, &why);
+    } else if (busy(slot) && (slot->left_s <= 0 || assay_now_s() >= batch->config->deadline_s)) {
+        time_out(batch, slot);
     }
 }
 
-/* Returns when every lane is ready, or has its row. */
-static void await_lanes(struct crew *crew)
+/* Returns when every slot is ready, or has its result. */
+static void await_slots(struct batch *batch)
 {
-    assay_process **processes = assay_new(crew->count, sizeof(assay_process *));
+    assay_process **processes = assay_new(batch->count, sizeof(assay_process *));
 
-    while (!stopping(crew)) {
-        double now_s = assay_now_s(), until_s = crew->agenda->deadline_s, waited_s;
+    while (!stopping(batch)) {
+        double now_s = assay_now_s(), until_s = batch->config->deadline_s, waited_s;
         size_t count = 0;
 
-        for (struct lane *lane = crew->lanes; lane < crew->lanes + crew->count; lane++) {
-            if (!busy(lane))
+        for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
+            if (!busy(slot))
                 continue;
             if (!count)
-                crew->listener->progress(crew->listener->context, &lane->plan);
-            processes[count++] = &lane->process;
-            until_s = fmin(until_s, now_s + lane->left_s);
+                batch->callbacks->progress(batch->callbacks->context, &slot->plan);
+            processes[count++] = &slot->process;
+            until_s = fmin(until_s, now_s + slot->left_s);
         }
         if (!count)
             break;
         assay_process_wait(processes, count, until_s);
         /* Time beyond the wait is the supervisor's: it was suspended, or its output blocked. */
         waited_s = fmin(assay_now_s() - now_s, 1);
-        for (struct lane *lane = crew->lanes; lane < crew->lanes + crew->count; lane++) {
-            if (busy(lane)) {
-                lane->left_s -= waited_s;
-                attend(crew, lane);
+        for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
+            if (busy(slot)) {
+                slot->left_s -= waited_s;
+                attend(batch, slot);
             }
         }
-        assay_control_poll(crew->agenda->post);
+        assay_control_poll(batch->config->control);
     }
     free(processes);
 }
@@ -241,116 +236,118 @@ static const assay_listed_device *peer_of(const assay_listed_device *device,
     return device - device->index + (device->index + 1 + request->step) % count;
 }
 
-/* Returns whether some lane, of any rank, has a further step in this case. */
-static bool run_step(struct crew *crew, size_t choice, unsigned step)
+/* Returns whether some slot, of any rank, has a further step in this case. */
+static bool run_step(struct batch *batch, size_t choice, unsigned step)
 {
-    struct lane *end = crew->lanes + crew->count;
+    struct slot *end = batch->slots + batch->count;
     bool more = false;
     assay_err err;
 
-    for (struct lane *lane = crew->lanes; lane < end; lane++) {
-        lane->order = (assay_prepare_msg){ assay_run_config_request(crew->agenda, choice, step),
-                                           .terms = { crew->agenda->passes, crew->agenda->warm_up_s,
-                                                      .traced = crew->agenda->traced } };
-        lane->peer = peer_of(lane->device, &lane->order.request);
-        lane->order.peer = lane->peer ? &lane->peer->info : NULL;
-        assay_plan_make(&lane->plan, &lane->order.request, &lane->device->info, &err);
-        if (step + 1 == lane->plan.steps) /* a sweep's rows would overwrite each other's dumps */
-            lane->order.terms.dump_folder = lane->dump_folder;
-        if (step < lane->plan.steps && !lane->resting && !stopping(crew))
-            begin(crew, lane);
-        more = more || step + 1 < lane->plan.steps;
+    for (struct slot *slot = batch->slots; slot < end; slot++) {
+        slot->prepare =
+            (assay_prepare_msg){ assay_run_config_request(batch->config, choice, step),
+                                 .opts = { batch->config->passes, batch->config->warm_up_s,
+                                           .traced = batch->config->traced } };
+        slot->peer = peer_of(slot->device, &slot->prepare.request);
+        slot->prepare.peer = slot->peer ? &slot->peer->info : NULL;
+        assay_plan_make(&slot->plan, &slot->prepare.request, &slot->device->info, &err);
+        if (step + 1 == slot->plan.steps) /* a sweep's results would overwrite each other's dumps */
+            slot->prepare.opts.dump_directory = slot->dump_directory;
+        if (step < slot->plan.steps && !slot->resting && !stopping(batch))
+            begin(batch, slot);
+        more = more || step + 1 < slot->plan.steps;
     }
-    await_lanes(crew);
-    assay_control_barrier(crew->agenda->post); /* the gate */
-    for (struct lane *lane = crew->lanes; lane < end && !stopping(crew); lane++) {
-        if (lane->state == READY) {
-            assay_channel_send(&lane->process.channel, ASSAY_MSG_GO, NULL, 0);
-            lane->state = RUNNING;
+    await_slots(batch);
+    assay_control_barrier(batch->config->control); /* the gate */
+    for (struct slot *slot = batch->slots; slot < end && !stopping(batch); slot++) {
+        if (slot->state == READY) {
+            assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
+            slot->state = RUNNING;
         }
     }
-    await_lanes(crew);
-    for (struct lane *lane = crew->lanes; lane < end; lane++)
-        assay_plan_free(&lane->plan);
-    return assay_control_drain(crew->agenda->post, &more) && more;
+    await_slots(batch);
+    for (struct slot *slot = batch->slots; slot < end; slot++)
+        assay_plan_free(&slot->plan);
+    return assay_control_drain(batch->config->control, &more) && more;
 }
 
-/* Returns whether some lane, of any rank, has a further round. */
-static bool run_round(struct crew *crew, double start_s)
+/* Returns whether some slot, of any rank, has a further round. */
+static bool run_round(struct batch *batch, double start_s)
 {
-    const assay_run_config *agenda = crew->agenda;
+    const assay_run_config *config = batch->config;
     uint64_t more = 0;
 
-    for (size_t choice = 0; choice < crew->agenda->cases.count; choice++) {
-        if (assay_run_config_is_joint(crew->agenda, choice))
+    for (size_t choice = 0; choice < batch->config->cases.count; choice++) {
+        if (assay_run_config_is_cooperative(batch->config, choice))
             continue;
-        for (unsigned step = 0; run_step(crew, choice, step);)
+        for (unsigned step = 0; run_step(batch, choice, step);)
             step++;
     }
-    if (agenda->repeat_s <= 0)
+    if (config->repeat_s <= 0)
         return false;
-    for (struct lane *lane = crew->lanes; lane < crew->lanes + crew->count; lane++) {
-        lane->resting = lane->spent;
-        more |= !lane->spent && !stopping(crew) && assay_now_s() - start_s < agenda->repeat_s;
+    for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
+        slot->resting = slot->spent;
+        more |= !slot->spent && !stopping(batch) && assay_now_s() - start_s < config->repeat_s;
     }
-    return assay_control_reduce(agenda->post, &more, 1, ASSAY_MAX_U64) && more;
+    return assay_control_reduce(config->control, &more, 1, ASSAY_MAX_U64) && more;
 }
 
-static void run_crew(struct crew *crew)
+static void run_batch(struct batch *batch)
 {
     double start_s = assay_now_s();
 
-    while (run_round(crew, start_s))
+    while (run_round(batch, start_s))
         continue;
-    for (struct lane *lane = crew->lanes; lane < crew->lanes + crew->count; lane++) {
-        if (stopping(crew))
-            assay_process_kill(&lane->process);
+    for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
+        if (stopping(batch))
+            assay_process_kill(&slot->process);
         else
-            assay_process_dismiss(&lane->process);
-        free(lane->dump_folder);
+            assay_process_dismiss(&slot->process);
+        free(slot->dump_directory);
     }
 }
 
 /* Two ways to one device never run at once: each would measure the other. */
-static bool may_join(const struct crew *crew, const assay_listed_device *device)
+static bool may_join(const struct batch *batch, const assay_listed_device *device)
 {
-    for (size_t i = 0; i < crew->count; i++) {
-        if (!crew->agenda->parallel || crew->lanes[i].device->physical == device->physical)
+    for (size_t i = 0; i < batch->count; i++) {
+        if (!batch->config->parallel || batch->slots[i].device->physical == device->physical)
             return false;
     }
     return true;
 }
 
 /* Takes the next devices that may run at once. Returns whether any rank has one left. */
-static bool muster(struct crew *crew, bool *taken)
+static bool fill_batch(struct batch *batch, bool *taken)
 {
-    const assay_run_config *agenda = crew->agenda;
-    uint64_t most;
+    const assay_run_config *config = batch->config;
+    uint64_t max;
 
-    crew->count = 0;
-    for (size_t i = 0; i < agenda->device_count && !stopping(crew); i++) {
-        const assay_listed_device *device = agenda->devices[i];
+    batch->count = 0;
+    for (size_t i = 0; i < config->device_count && !stopping(batch); i++) {
+        const assay_listed_device *device = config->devices[i];
 
-        if (taken[i] || !may_join(crew, device))
+        if (taken[i] || !may_join(batch, device))
             continue;
         taken[i] = true;
-        crew->lanes[crew->count++] =
-            (struct lane){ .device = device,
-                           .dump_folder = assay_run_config_dump_folder(agenda, device, false) };
+        batch->slots[batch->count++] =
+            (struct slot){ .device = device,
+                           .dump_directory =
+                               assay_run_config_dump_directory(config, device, false) };
     }
-    most = crew->count;
-    assay_control_reduce(agenda->post, &most, 1, ASSAY_MAX_U64);
-    return most > 0;
+    max = batch->count;
+    assay_control_reduce(config->control, &max, 1, ASSAY_MAX_U64);
+    return max > 0;
 }
 
-void assay_supervise(const assay_run_config *agenda, const assay_run_callbacks *listener)
+void assay_supervise(const assay_run_config *config, const assay_run_callbacks *callbacks)
 {
-    struct crew crew = { agenda, listener, assay_new(agenda->device_count, sizeof(struct lane)), 0,
-                         false };
-    bool *taken = assay_new(agenda->device_count, sizeof *taken);
+    struct batch batch = { config, callbacks, assay_new(config->device_count, sizeof(struct slot)),
+                           0, false };
+    bool *taken = assay_new(config->device_count, sizeof *taken);
 
-    while (muster(&crew, taken))
-        run_crew(&crew);
+    while (fill_batch(&batch, taken))
+        run_batch(&batch);
     free(taken);
-    free(crew.lanes);
+    free(batch.slots);
 }

@@ -4,13 +4,14 @@
 
 #include "run/config.h"
 
-/* Checks the cases that are not joint, on each device, and adds their rows to `rows`. */
-int assay_supervise_check(const assay_run_config *agenda, size_t *rows, assay_err *err);
+/* Checks, on each device, the cases that are not cooperative, and counts their results.
+ */
+int assay_supervise_check(const assay_run_config *config, size_t *results, assay_err *err);
 
 /*
- * Gives every row of those cases, unless a stop signal comes or the post breaks. No worker is left.
- * All ranks call it, also those without a device.
+ * Runs every case that is not cooperative, unless a stop signal comes or the control channel
+ * breaks. No worker is left. All ranks call it, also those without a device.
  */
-void assay_supervise(const assay_run_config *agenda, const assay_run_callbacks *listener);
+void assay_supervise(const assay_run_config *config, const assay_run_callbacks *callbacks);
 
 #endif

@@ -1,22 +1,23 @@
-/* A run as the events of a Chrome trace: a track for each device of each rank. */
+/* Describes a run as the events of a Chrome trace, with a track for each device of each rank. */
 #ifndef ASSAY_RUN_TRACE_EVENTS_H
 #define ASSAY_RUN_TRACE_EVENTS_H
 
-#include "monitor/poller_client.h"
+#include "measure/make_result.h"
+#include "monitor/poller.h"
 
 typedef struct {
-    json_t *events;  /* an array that gets them */
     double origin_s; /* the run's start, on assay_now_s's clock */
     int track;
+    assay_string json; /* the events so far, with commas between */
 } assay_trace_events;
 
-void assay_trace_events_name(const assay_trace_events *timeline, const char *name);
+/* Adds the events that give the track its name. */
+void assay_trace_events_name(assay_trace_events *events, const char *name);
 
-/* The row and its phases, from its ASSAY_ROW_TIMES. One that has none is a mark at the present. */
-void assay_trace_events_row(const assay_trace_events *timeline, const json_t *row,
-                            const json_t *times);
+/* Adds a result and its spans. A result that has none is a mark at the present time. */
+void assay_trace_events_result(assay_trace_events *events, const assay_result_msg *msg);
 
-void assay_trace_events_counters(const assay_trace_events *timeline,
-                                 const assay_readings *readings);
+/* Adds the clock, power and temperature of each reading. */
+void assay_trace_events_counters(assay_trace_events *events, const assay_readings *readings);
 
 #endif

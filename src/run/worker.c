@@ -7,15 +7,14 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "common/ipc.h"
 #include "common/module.h"
 #include "common/parallel.h"
+#include "common/subprocess.h"
 #include "common/util.h"
 #include "device/affinity.h"
 #include "device/inventory.h"
-#include "measure/make_result.h"
-#include "measure/measurement.h"
 #include "monitor/poller.h"
+#include "run/protocol.h"
 
 struct worker {
     assay_channel channel;
@@ -84,11 +83,11 @@ static bool wait_for_go(struct worker *worker)
     return true;
 }
 
-static int open_peer(struct worker *worker, const assay_prepare_msg *order, assay_job *job,
+static int open_peer(struct worker *worker, const assay_prepare_msg *prepare, assay_job *job,
                      assay_err *err)
 {
-    if (order->peer &&
-        assay_device_open(worker->backend_name, order->peer, &worker->backend, &job->peer, err))
+    if (prepare->peer &&
+        assay_device_open(worker->backend_name, prepare->peer, &worker->backend, &job->peer, err))
         return assay_fail_in(err, "the peer");
     return 0;
 }
@@ -96,32 +95,31 @@ static int open_peer(struct worker *worker, const assay_prepare_msg *order, assa
 static void serve_case(struct worker *worker, const assay_message *message)
 {
     assay_settings settings = { 0 };
-    assay_prepare_msg order;
-    assay_measurement trial;
+    assay_prepare_msg prepare;
+    assay_measurement measurement;
     assay_plan plan;
     assay_err err;
-    json_t *row = NULL;
+    assay_result_msg *result = NULL;
     int status;
 
-    assay_prepare_read(message, &order, &settings);
-    status = assay_plan_make(&plan, &order.request, &worker->info, &err);
-    assay_measurement_init(&trial, worker->backend, worker->dev, &plan, &order.terms);
-    if (status || open_peer(worker, &order, &trial.job, &err) ||
-        assay_measurement_prepare(&trial, &err))
-        row = assay_row_from_error(&plan, &err);
+    assay_prepare_read(message, &prepare, &settings);
+    status = assay_plan_make(&plan, &prepare.request, &worker->info, &err);
+    assay_measurement_init(&measurement, worker->backend, worker->dev, &plan, &prepare.opts);
+    if (status || open_peer(worker, &prepare, &measurement.job, &err) ||
+        assay_measurement_prepare(&measurement, &err))
+        result = assay_make_error_result(&plan.arena, &plan, &err);
     else if (wait_for_go(worker))
-        row = assay_measurement_run(&trial);
+        result = assay_measurement_run(&measurement);
 
-    /* The row goes first: a device that has failed may well hang when its memory is freed. */
-    if (trial.data.dump.failed)
-        assay_channel_send(&worker->channel, ASSAY_MSG_PROBLEM, &trial.data.dump.err, sizeof err);
-    if (row)
-        assay_channel_send_json(&worker->channel, ASSAY_MSG_RESULT,
-                                assay_measurement_add_spans(&trial, row));
-    json_decref(row);
-    assay_measurement_release(&trial);
-    if (trial.job.peer)
-        worker->backend->close(trial.job.peer);
+    /* The result goes first: a device that has failed may well hang when its memory is freed. */
+    if (measurement.data.dump.failed)
+        assay_channel_send(&worker->channel, ASSAY_MSG_PROBLEM, &measurement.data.dump.err,
+                           sizeof err);
+    if (result)
+        assay_result_msg_send(&worker->channel, assay_measurement_add_spans(&measurement, result));
+    assay_measurement_release(&measurement);
+    if (measurement.job.peer)
+        worker->backend->close(measurement.job.peer);
     assay_plan_free(&plan);
     assay_settings_free(&settings);
 }

@@ -1,4 +1,4 @@
-/* The worker: the process that loads a back end and touches a device, but in the joint cases. */
+/* The worker process, which loads a back end and uses a device in all but the cooperative cases. */
 #ifndef ASSAY_RUN_WORKER_H
 #define ASSAY_RUN_WORKER_H
 
@@ -6,17 +6,14 @@
 
 #include "common/ipc.h"
 
-/* The program's first argument in a worker. The back end's name and the supervisor's ID follow. */
-#define ASSAY_WORKER_COMMAND "internal-worker"
-
-/* Answers DIAGNOSE and PAINT, which belong to a layer above this one. */
+/* A service answers DIAGNOSE and PAINT, which belong to a layer above this one. */
 typedef void assay_service(const assay_channel *channel, const char *module,
                            const assay_message *request);
 
-/* Serves the channel until the supervisor closes it, and gives an exit status. */
+/* Serves the channel until the supervisor closes it, and returns an exit status. */
 int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service *doctor);
 
-/* Sends DEVICES. */
+/* Loads a back end, and sends the list of its devices as ASSAY_MSG_DEVICES. */
 void assay_worker_list(const assay_channel *channel, const char *backend_name);
 
 #endif

@@ -92,12 +92,12 @@ static void install(void)
 
 static void diagnose(assay_host_facts facts)
 {
-    assay_diag_log notes = { &arena, .part = "nvidia" };
-    assay_diag_sink chart = assay_diag_log_sink(&notes);
+    assay_diag_log log = { &arena, .part = "nvidia" };
+    assay_diag_sink sink = assay_diag_log_sink(&log);
 
     facts.root = root;
-    assay_host_diagnose(&facts, &chart);
-    steps = notes.steps;
+    assay_host_diagnose(&facts, &sink);
+    steps = log.steps;
 }
 
 static void expect(size_t index, const char *name, const char *state, const char *words)

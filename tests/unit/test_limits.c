@@ -6,7 +6,7 @@
 #include "device/inventory.h"
 #include "measure/footprint.h"
 #include "measure/make_result.h"
-#include "results/json.h"
+#include <math.h>
 
 static void limits_are_the_data_sheets(void **state)
 {
@@ -32,8 +32,8 @@ static void limits_are_the_data_sheets(void **state)
 
 static assay_peaks with_link(const assay_info *device, const char *speed, const char *width)
 {
-    char folder[] = "/tmp/assay-test-XXXXXX";
-    char *card = assay_format("%s/%s", mkdtemp(folder), device->pci);
+    char directory[] = "/tmp/assay-test-XXXXXX";
+    char *card = assay_format("%s/%s", mkdtemp(directory), device->pci);
     char *paths[] = { assay_format("%s/max_link_speed", card),
                       assay_format("%s/max_link_width", card) };
     assay_peaks limits;
@@ -44,13 +44,13 @@ static assay_peaks with_link(const assay_info *device, const char *speed, const 
 
         assert_true(file && fprintf(file, "%s\n", i ? width : speed) > 0 && fclose(file) == 0);
     }
-    limits = assay_read_peaks(device, folder);
+    limits = assay_read_peaks(device, directory);
     for (int i = 0; i < 2; i++) {
         unlink(paths[i]);
         free(paths[i]);
     }
     rmdir(card);
-    rmdir(folder);
+    rmdir(directory);
     free(card);
     return limits;
 }
@@ -69,8 +69,8 @@ static void the_link_comes_from_sysfs(void **state)
     assert_true(with_link(&device, "16.0 GT/s PCIe", "1").per_s[ASSAY_PEAK_BUS] == 0);
 }
 
-/* The row of a correct memory/read at this share of the limit. */
-static json_t *row_at(const assay_info *device, const char *length, double share)
+/* The result of a correct memory/read at this share of the limit. */
+static assay_result result_at(const assay_info *device, const char *length, double share)
 {
     assay_plan plan = plan_for("memory/read", device, "length", length);
     double seconds = (double)plan.work / (share * device->memory_bytes_per_s);
@@ -79,20 +79,23 @@ static json_t *row_at(const assay_info *device, const char *length, double share
     assay_flush flush = { 0 };
     assay_sampler sampler = { &data, .flush = &flush, .seconds = &seconds, .count = 1,
                               .best_agreement = 1 };
-    json_t *row = assay_row_measured(&sampler);
+    assay_result result = assay_make_result(&sampler)->result;
 
+    result.detail = NULL;
+    assay_arena_free(&data.arena);
     assay_plan_free(&plan);
-    return row;
+    return result;
 }
 
-static void expect_row(json_t *row, const char *status, bool has_limit)
+static void expect_result(assay_result result, const char *status, bool has_peak)
 {
-    assert_string_equal(assay_record_text(row, "status"), status);
-    assert_int_equal(json_object_get(row, "limit") != NULL, has_limit);
-    assert_int_equal(json_object_get(row, "median") != NULL, strcmp(status, "passed") == 0);
-    assert_true(has_limit || strstr(assay_record_text(row, "reason"), "limit") ||
-                strstr(assay_record_text(row, "note"), "limit"));
-    json_decref(row);
+    bool passed = strcmp(status, "passed") == 0;
+
+    assert_string_equal(assay_status_words[result.status], status);
+    assert_int_equal(!isnan(result.peak), has_peak);
+    assert_int_equal(!isnan(result.median), passed);
+    assert_int_equal(result.above_peak, passed && !has_peak);
+    assert_true(has_peak || strstr(result.reason, "limit") || strstr(result.note, "limit"));
 }
 
 static void no_rate_stands_above_its_limit(void **state)
@@ -100,13 +103,13 @@ static void no_rate_stands_above_its_limit(void **state)
     assay_info device = h100();
 
     (void)state;
-    expect_row(row_at(&device, "256Mi", 0.999), "passed", true);
-    expect_row(row_at(&device, "256Mi", 1.001), "error", false);
-    expect_row(row_at(&device, "64Mi", 1.1), "passed", false); /* five times the cache */
-    expect_row(row_at(&device, "64Mi", 2.1), "error", false);
+    expect_result(result_at(&device, "256Mi", 0.999), "passed", true);
+    expect_result(result_at(&device, "256Mi", 1.001), "error", false);
+    expect_result(result_at(&device, "64Mi", 1.1), "passed", false); /* five times the cache */
+    expect_result(result_at(&device, "64Mi", 2.1), "error", false);
     device.compute_capability = 89; /* as a GeForce RTX 4090 has */
-    expect_row(row_at(&device, "256Mi", 1.1), "passed", false);
-    expect_row(row_at(&device, "256Mi", 2.1), "error", false);
+    expect_result(result_at(&device, "256Mi", 1.1), "passed", false);
+    expect_result(result_at(&device, "256Mi", 2.1), "error", false);
 }
 
 static uint64_t auto_length(const assay_info *device)

@@ -24,12 +24,12 @@ static unsigned bits_of(cpu_set_t set)
     return bits;
 }
 
-static void write_list(const char *folder, const char *name, const char *list)
+static void write_list(const char *directory, const char *name, const char *list)
 {
     char path[64];
 
-    mkdir(folder, 0777);
-    assay_print_to(path, sizeof path, "%s/%s", folder, name);
+    mkdir(directory, 0777);
+    assay_print_to(path, sizeof path, "%s/%s", directory, name);
     append_bytes(path, list, strlen(list));
 }
 
@@ -38,15 +38,15 @@ static void shares_are_whole_cores_of_one_package(void **state)
 {
     static const char *const cores[] = { "0,4\n", "1,5\n", "2,6\n", "3,7\n" };
     cpu_set_t all = set_of(0xff);
-    char folder[32];
+    char directory[32];
 
     (void)state;
     for (int cpu = 0; cpu < 8; cpu++) {
-        assay_print_to(folder, sizeof folder, "cpu%d", cpu);
-        mkdir(folder, 0777);
-        assay_print_to(folder, sizeof folder, "cpu%d/topology", cpu);
-        write_list(folder, "core_siblings_list", cpu % 2 ? "1,3,5,7\n" : "0,2,4,6\n");
-        write_list(folder, "thread_siblings_list", cores[cpu % 4]);
+        assay_print_to(directory, sizeof directory, "cpu%d", cpu);
+        mkdir(directory, 0777);
+        assay_print_to(directory, sizeof directory, "cpu%d/topology", cpu);
+        write_list(directory, "core_siblings_list", cpu % 2 ? "1,3,5,7\n" : "0,2,4,6\n");
+        write_list(directory, "thread_siblings_list", cores[cpu % 4]);
     }
     assert_int_equal(bits_of(assay_cores_share(".", &all, 0, 2)), 0x55);
     assert_int_equal(bits_of(assay_cores_share(".", &all, 1, 2)), 0xaa);

@@ -1,4 +1,4 @@
-/* Rank 0's post, over a communicator that takes the liberties which MPI allows. */
+/* Rank 0's control channel, over a communicator that takes the liberties which MPI allows. */
 #include "mpi/control.h"
 #include "unit.h"
 
@@ -15,7 +15,7 @@ static struct {
 
 static size_t matched;
 static char heard[8];
-static assay_control post;
+static assay_control control;
 static uint64_t *promised; /* where the operation under way is to put its result */
 
 static bool probe(int tag, int *from, uint64_t *bytes)
@@ -50,7 +50,7 @@ static void reduce_until_broken(const void *mine, void *result, uint64_t count, 
     (void)mine, (void)count, (void)how;
     promised = result;
     *pending = &slow;
-    post.broken = true;
+    control.broken = true;
 }
 
 static void broadcast_until_broken(void *data, uint64_t bytes, int root, assay_pending **pending)
@@ -65,7 +65,7 @@ static void gather_until_broken(const void *mine, void *all, uint64_t bytes,
     reduce_until_broken(mine, all, bytes, ASSAY_SUM_U64, pending);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the type is the post's */
+/* NOLINTNEXTLINE(readability-non-const-parameter): the type is the control channel's */
 static void hear(void *context, int from, int kind, char *text, size_t size)
 {
     (void)context, (void)from, (void)kind;
@@ -89,19 +89,19 @@ static int open_post(void **state)
                                 .all_reduce = reduce_until_broken,
                                 .broadcast = broadcast_until_broken,
                                 .all_gather = gather_until_broken };
-    post = (assay_control){ &ranks, .read = hear, .lull = ignore };
+    control = (assay_control){ &ranks, .read = hear, .on_idle = ignore };
     return 0;
 }
 
 static void a_slow_letter_holds_up_its_senders_alone(void **state)
 {
     (void)state;
-    assay_control_poll(&post);
+    assay_control_poll(&control);
     assert_string_equal(heard, "c");
     for (int i = 0; i < 10; i++)
-        assay_control_poll(&post);
+        assay_control_poll(&control);
     assert_string_equal(heard, "cab");
-    assay_control_free(&post);
+    assay_control_free(&control);
 }
 
 static void a_late_operation_leaves_its_caller_alone(void **state)
@@ -110,13 +110,13 @@ static void a_late_operation_leaves_its_caller_alone(void **state)
         uint64_t mine = 1, values[3] = { 7 };
 
         open_post(state);
-        assert_false(kind == 0   ? assay_control_reduce(&post, values, 1, ASSAY_SUM_U64)
-                     : kind == 1 ? assay_control_broadcast(&post, values, sizeof values)
-                                 : assay_control_gather(&post, &mine, values, sizeof mine));
-        assay_control_free(&post);
+        assert_false(kind == 0   ? assay_control_reduce(&control, values, 1, ASSAY_SUM_U64)
+                     : kind == 1 ? assay_control_broadcast(&control, values, sizeof values)
+                                 : assay_control_gather(&control, &mine, values, sizeof mine));
+        assay_control_free(&control);
         *promised = 21;
         assert_int_equal(values[0], 7);
-        free(post.lent);
+        free(control.lent);
     }
 }
 

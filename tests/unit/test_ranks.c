@@ -16,11 +16,11 @@ static int open_as_rank_4(bool threaded, int *rank, int *count, assay_comm_lost 
 
 static void gather_hosts(const void *mine, void *all, uint64_t bytes, assay_pending **pending)
 {
-    assay_rank_location *seats = all;
+    assay_rank_location *locations = all;
 
     (void)mine, (void)bytes, (void)pending;
     for (size_t i = 0; i < ASSAY_COUNT_OF(hosts); i++)
-        assay_print_to(seats[i].host, sizeof seats[i].host, "%s", hosts[i]);
+        assay_print_to(locations[i].host, sizeof locations[i].host, "%s", hosts[i]);
 }
 
 static void ranks_dealt_round_the_nodes(void **state)
@@ -37,8 +37,8 @@ static void ranks_dealt_round_the_nodes(void **state)
     assert_int_equal(ranks.node_count, 3);
     assert_int_equal(ranks.neighbours, 2);
     for (int rank = 0; rank < ranks.count; rank++) {
-        assert_int_equal(ranks.seats[rank].node, nodes[rank]);
-        assert_int_equal(ranks.seats[rank].place, places[rank]);
+        assert_int_equal(ranks.locations[rank].node, nodes[rank]);
+        assert_int_equal(ranks.locations[rank].place, places[rank]);
     }
     assay_ranks_leave(&ranks);
 }
@@ -52,7 +52,7 @@ static void one_rank_needs_no_mpi(void **state)
     (void)state;
     assert_int_equal(assay_ranks_join(&ranks, &assay_comm_alone, "solo", false, NULL, &err), 0);
     assert_true(ranks.count == 1 && ranks.node_count == 1 && ranks.neighbours == 1);
-    assert_string_equal(ranks.seats[0].host, "solo");
+    assert_string_equal(ranks.locations[0].host, "solo");
     ranks.comm->all_reduce(mine, sum, 2, ASSAY_SUM_F64, NULL);
     assert_memory_equal(mine, sum, sizeof sum);
     assay_ranks_leave(&ranks);

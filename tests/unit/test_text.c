@@ -43,25 +43,24 @@ static void bytes_and_seconds_are_rounded(void **state)
     assert_string_equal(assay_text_seconds(7200).text, "7200 s");
 }
 
-static void check_json(const char *bytes, const char *expected)
+static void check_utf8(const char *bytes, const char *expected)
 {
-    json_t *string = assay_text_json(bytes);
+    char *valid = assay_text_utf8(bytes);
 
-    assert_non_null(string);
-    assert_string_equal(json_string_value(string), expected);
-    json_decref(string);
+    assert_string_equal(valid, expected);
+    free(valid);
 }
 
-static void any_bytes_make_a_json_string(void **state)
+static void any_bytes_become_utf8(void **state)
 {
     (void)state;
-    check_json("", "");
-    check_json("Z\u00fcrich\n\u20ac\U0001F600", "Z\u00fcrich\n\u20ac\U0001F600");
-    check_json("Z\xfcrich", "Z\ufffdrich");
-    check_json("cut \xe2\x82", "cut \ufffd\ufffd");
-    check_json("\xc0\x80", "\ufffd\ufffd");                     /* overlong */
-    check_json("\xed\xa0\x80", "\ufffd\ufffd\ufffd");           /* a surrogate */
-    check_json("\xf4\x90\x80\x80", "\ufffd\ufffd\ufffd\ufffd"); /* beyond Unicode */
+    check_utf8("", "");
+    check_utf8("Z\u00fcrich\n\u20ac\U0001F600", "Z\u00fcrich\n\u20ac\U0001F600");
+    check_utf8("Z\xfcrich", "Z\ufffdrich");
+    check_utf8("cut \xe2\x82", "cut \ufffd\ufffd");
+    check_utf8("\xc0\x80", "\ufffd\ufffd");                     /* overlong */
+    check_utf8("\xed\xa0\x80", "\ufffd\ufffd\ufffd");           /* a surrogate */
+    check_utf8("\xf4\x90\x80\x80", "\ufffd\ufffd\ufffd\ufffd"); /* beyond Unicode */
 }
 
 static void check_printable(const char *text, const char *expected)
@@ -166,14 +165,10 @@ static void only_near_names_are_suggested(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(counts_are_exact),
-        cmocka_unit_test(bytes_and_seconds_are_rounded),
-        cmocka_unit_test(any_bytes_make_a_json_string),
-        cmocka_unit_test(controls_are_spelled_out),
-        cmocka_unit_test(say_writes_one_safe_line),
-        cmocka_unit_test(wrapping_fills_80_columns),
-        cmocka_unit_test(roff_gets_no_requests),
-        cmocka_unit_test(only_near_names_are_suggested),
+        cmocka_unit_test(counts_are_exact),         cmocka_unit_test(bytes_and_seconds_are_rounded),
+        cmocka_unit_test(any_bytes_become_utf8),    cmocka_unit_test(controls_are_spelled_out),
+        cmocka_unit_test(say_writes_one_safe_line), cmocka_unit_test(wrapping_fills_80_columns),
+        cmocka_unit_test(roff_gets_no_requests),    cmocka_unit_test(only_near_names_are_suggested),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

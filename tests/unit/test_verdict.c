@@ -1,9 +1,10 @@
-#include "health/thresholds.h"
-#include "results/json.h"
+#include "results/field.h"
+#include "run/speed_verdict.h"
 #include "unit.h"
+#include <math.h>
 
 #define WATCHED                                                                                    \
-    .watched = true, .readings = 3,                                                                \
+    .monitored = true, .readings = 3,                                                              \
     .facts = { .power_limit_w = 700, .default_power_limit_w = 700, .generation = 5, .width = 16 }
 
 static const assay_telemetry healthy = { WATCHED, .clock_mhz = 1980, .power_w = 500,
@@ -14,43 +15,45 @@ typedef struct {
     const char *name;
     double share, limit;
     const assay_info *device;
-    const assay_telemetry *conditions;
-    assay_sharing_info company;
+    const assay_telemetry *telemetry;
+    assay_sharing_info sharing;
     const char *length;
-} trial;
+} scenario;
 
-static json_t *latest;
+static assay_result latest;
 
-/* The row lasts until the next call. */
-static const json_t *judge(trial t)
+/* The result lasts until the next call. */
+static const assay_result *judge(scenario t)
 {
     assay_info card = t.device ? *t.device : h100();
     assay_plan plan = plan_for(t.name, &card, t.length ? "length" : NULL, t.length);
 
-    json_decref(latest);
-    latest = json_pack("{sf}", "median", t.limit > 0 ? t.share * t.limit : t.share);
+    latest = ASSAY_BLANK(assay_result);
+    latest.median = t.limit > 0 ? t.share * t.limit : t.share;
     if (t.limit > 0)
-        assay_record_set_number(latest, "limit", t.limit);
-    assay_verdict_give(latest, &plan, t.conditions ? t.conditions : &healthy,
-                       t.company.sharers ? t.company : alone);
+        latest.peak = t.limit;
+    assay_add_speed_verdict(&latest, &plan, t.telemetry ? t.telemetry : &healthy,
+                            t.sharing.sharers ? t.sharing : alone);
     assay_plan_free(&plan);
-    return latest;
+    return &latest;
 }
 
-#define EXPECT(key, text, ...)                                                                     \
-    assert_string_equal(assay_record_text(judge((trial){ .name = __VA_ARGS__ }), key), text)
+#define JUDGE(...) judge((scenario){ .name = __VA_ARGS__ })
+#define EXPECT_VERDICT(word, ...)                                                                  \
+    assert_string_equal(assay_speed_words[JUDGE(__VA_ARGS__)->verdict], word)
+#define EXPECT_CAUSE(text, ...) assert_string_equal(JUDGE(__VA_ARGS__)->cause, text)
 
 static void floors_divide_ok_from_slow(void **state)
 {
     (void)state;
-    EXPECT("verdict", "ok", "memory/triad", 0.801, 3352);
-    EXPECT("verdict", "slow", "memory/triad", 0.799, 3352);
-    EXPECT("verdict", "ok", "flops/fp64", 0.901, 33454);
-    EXPECT("verdict", "slow", "flops/fp64", 0.899, 33454);
-    EXPECT("verdict", "ok", "stencil2d/fp32", 0.701, 419);
-    EXPECT("verdict", "slow", "stencil2d/fp32", 0.699, 419);
-    EXPECT("verdict", "ok", "bus/h2d", 0.501, 63);
-    EXPECT("verdict", "slow", "bus/h2d", 0.499, 63);
+    EXPECT_VERDICT("ok", "memory/triad", 0.801, 3352);
+    EXPECT_VERDICT("slow", "memory/triad", 0.799, 3352);
+    EXPECT_VERDICT("ok", "flops/fp64", 0.901, 33454);
+    EXPECT_VERDICT("slow", "flops/fp64", 0.899, 33454);
+    EXPECT_VERDICT("ok", "stencil2d/fp32", 0.701, 419);
+    EXPECT_VERDICT("slow", "stencil2d/fp32", 0.699, 419);
+    EXPECT_VERDICT("ok", "bus/h2d", 0.501, 63);
+    EXPECT_VERDICT("slow", "bus/h2d", 0.499, 63);
 }
 
 static void nothing_is_guessed(void **state)
@@ -59,12 +62,12 @@ static void nothing_is_guessed(void **state)
 
     (void)state;
     compiled.untuned = true;
-    EXPECT("verdict", "unknown", "memory/triad", 10);
-    EXPECT("verdict", "unknown", "memory/strided-read", 0.1, 3352);
-    EXPECT("verdict", "unknown", "memory/triad", 0.1, 3352, &compiled);
-    EXPECT("verdict", "unknown", "memory/triad", 0.1, 3352, .length = "1Mi");
-    EXPECT("verdict", "unknown", "bus/h2d", 0.1, 63, .length = "1Ki");
-    assert_null(json_object_get(latest, "floor"));
+    EXPECT_VERDICT("unknown", "memory/triad", 10);
+    EXPECT_VERDICT("unknown", "memory/strided-read", 0.1, 3352);
+    EXPECT_VERDICT("unknown", "memory/triad", 0.1, 3352, &compiled);
+    EXPECT_VERDICT("unknown", "memory/triad", 0.1, 3352, .length = "1Mi");
+    EXPECT_VERDICT("unknown", "bus/h2d", 0.1, 63, .length = "1Ki");
+    assert_true(isnan(latest.threshold));
 }
 
 static void ecc_in_gddr_lowers_the_floor(void **state)
@@ -74,8 +77,8 @@ static void ecc_in_gddr_lowers_the_floor(void **state)
     (void)state;
     a40.compute_capability = 86;
     strcpy(a40.ecc, "on");
-    EXPECT("verdict", "ok", "memory/triad", 0.69, 696, &a40);
-    EXPECT("verdict", "slow", "memory/triad", 0.67, 696, &a40);
+    EXPECT_VERDICT("ok", "memory/triad", 0.69, 696, &a40);
+    EXPECT_VERDICT("slow", "memory/triad", 0.67, 696, &a40);
 }
 
 static void the_power_cap_alone_is_healthy(void **state)
@@ -85,13 +88,13 @@ static void the_power_cap_alone_is_healthy(void **state)
     (void)state;
     capped.clock_mhz = 1584;
     capped.power_w = 698;
-    capped.held = ASSAY_THROTTLE_POWER_CAP;
-    EXPECT("verdict", "ok", "flops/fp64", 0.79, 33454, .conditions = &capped);
-    assert_non_null(strstr(assay_record_text(latest, "note"), "1584 of 1980 MHz"));
-    EXPECT("verdict", "slow", "flops/fp64", 0.7, 33454, .conditions = &capped);
-    capped.held |= ASSAY_THROTTLE_HEAT;
-    EXPECT("cause", "clock held at 1584 of 1980 MHz by heat", "flops/fp64", 0.79, 33454,
-           .conditions = &capped);
+    capped.throttled = ASSAY_THROTTLE_POWER_CAP;
+    EXPECT_VERDICT("ok", "flops/fp64", 0.79, 33454, .telemetry = &capped);
+    assert_non_null(strstr(latest.note, "1584 of 1980 MHz"));
+    EXPECT_VERDICT("slow", "flops/fp64", 0.7, 33454, .telemetry = &capped);
+    capped.throttled |= ASSAY_THROTTLE_HEAT;
+    EXPECT_CAUSE("clock held at 1584 of 1980 MHz by heat", "flops/fp64", 0.79, 33454,
+                 .telemetry = &capped);
 }
 
 static void a_slow_copy_is_put_down_to_the_link(void **state)
@@ -100,27 +103,27 @@ static void a_slow_copy_is_put_down_to_the_link(void **state)
 
     (void)state;
     link.width = 8;
-    EXPECT("cause", "link is x8, the card supports x16", "bus/d2h", 0.4, 63, .conditions = &link);
+    EXPECT_CAUSE("link is x8, the card supports x16", "bus/d2h", 0.4, 63, .telemetry = &link);
     link.width = 16;
     link.generation = 3;
     link.replays = 900;
-    EXPECT("cause", "link is PCIe 3.0, the card supports 5.0; the link had to repeat 900 packets",
-           "bus/d2h", 0.2, 63, .conditions = &link);
-    EXPECT("cause", "no cause was found in the card's clocks, link or processes", "memory/triad",
-           0.2, 3352, .conditions = &link);
+    EXPECT_CAUSE("link is PCIe 3.0, the card supports 5.0; the link had to repeat 900 packets",
+                 "bus/d2h", 0.2, 63, .telemetry = &link);
+    assert_false(latest.cause_unknown);
+    EXPECT_CAUSE("no cause was found in the card's clocks, link or processes", "memory/triad", 0.2,
+                 3352, .telemetry = &link);
+    assert_true(latest.cause_unknown);
 }
 
 static void energy_belongs_to_one_row(void **state)
 {
     (void)state;
-    assert_near(1e12 * assay_record_number(judge((trial){ "flops/fp32", .share = 50000 }),
-                                           "joules_per_work"),
-                10.0, 1e-4);
-    assert_near(1e3 * assay_record_number(judge((trial){ "launch/latency", .share = 4 }),
-                                          "joules_per_work"),
-                2.0, 1e-4);
-    EXPECT("cause", "2 ranks share the card", "memory/triad", 0.5, 3352, .company.sharers = 2);
-    assert_null(json_object_get(latest, "joules_per_work"));
+    assert_near(1e12 * judge((scenario){ "flops/fp32", .share = 50000 })->joules_per_work, 10.0,
+                1e-4);
+    assert_near(1e3 * judge((scenario){ "launch/latency", .share = 4 })->joules_per_work, 2.0,
+                1e-4);
+    EXPECT_CAUSE("2 ranks share the card", "memory/triad", 0.5, 3352, .sharing.sharers = 2);
+    assert_true(isnan(latest.joules_per_work));
 }
 
 static void only_readings_of_the_samples_count(void **state)
@@ -136,17 +139,17 @@ static void only_readings_of_the_samples_count(void **state)
                                        i < 16 ? 345 : 1980,
                                        .power_w = i < 32 ? 100 : 600,
                                        .power_lags = true,
-                                       .held = i == 20 ? ASSAY_THROTTLE_HEAT : 0,
+                                       .throttled = i == 20 ? ASSAY_THROTTLE_HEAT : 0,
                                        .processes = 1 };
     c = assay_telemetry_of(&card, 1, 3, 1);
-    assert_true(c.readings == 33 && c.clock_mhz == 1980 && c.power_w == 600 && !c.held &&
-                !c.others);
+    assert_true(c.readings == 33 && c.clock_mhz == 1980 && c.power_w == 600 && !c.throttled &&
+                !c.other_procs);
     assert_true(assay_telemetry_of(&card, 1, 1.5, 1).power_w == 0);  /* it still lags */
     assert_true(assay_telemetry_of(&card, 1, 11, 1).power_w == 400); /* from the energy counter */
     assert_int_equal(assay_telemetry_of(&card, 20, 21, 1).readings, 0);
     for (int i = 0; i < 200; i++)
         readings[i].power_lags = false;
-    /* The first two are still of the time before; but a short row has no better one. */
+    /* The first two are still of the time before; but a short result has no better one. */
     assert_true(assay_telemetry_of(&card, 30 / 16.0, 33 / 16.0, 1).power_w == 600);
     assert_true(assay_telemetry_of(&card, 31 / 16.0, 32 / 16.0, 1).power_w == 600);
 }

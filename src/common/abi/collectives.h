@@ -8,27 +8,28 @@
 
 #define ASSAY_COLLECTIVES_ABI 2u /* raise on any change below */
 
-/* One rank makes it, and all join with it. */
+/* One rank makes a communicator's ID, and all join with it. */
 typedef struct {
     char bytes[128];
 } assay_nccl_id;
 
 typedef struct assay_nccl_comm assay_nccl_comm;
 
-/* Enqueues on a CUDA stream. A count is of floats: for gathering and exchanging, those of a part.
+/* A collective enqueues its work on a CUDA stream. A count is of floats: for gathering and
+ * exchanging, those of a part.
  */
-typedef int assay_collective(assay_nccl_comm *circle, const void *from, void *to, uint64_t count,
+typedef int assay_collective(assay_nccl_comm *comm, const void *from, void *to, uint64_t count,
                              void *stream, assay_err *err);
 
-/* They work on the card whose context is current. */
+/* The module's functions work on the card whose context is current. */
 struct assay_collectives {
     uint32_t abi; /* first, so that any loader can read it */
 
     int (*load)(assay_err *err); /* ABSENT if the library is not installed */
-    int (*invite)(assay_nccl_id *invitation, assay_err *err);
-    int (*join)(const assay_nccl_id *invitation, int rank, int count, assay_nccl_comm **circle,
+    int (*invite)(assay_nccl_id *id, assay_err *err);
+    int (*join)(const assay_nccl_id *id, int rank, int count, assay_nccl_comm **comm,
                 assay_err *err);
-    void (*leave)(assay_nccl_comm *circle);
+    void (*leave)(assay_nccl_comm *comm);
 
     assay_collective *all_reduce, *all_gather, *all_to_all;
 };

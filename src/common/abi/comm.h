@@ -27,16 +27,16 @@ typedef enum {
     ASSAY_MAX_F64
 } assay_reduction;
 
-/* Operations under way. Starts as NULL, and is NULL again once all are complete. */
+/* A pointer to the operations under way starts as NULL, and is NULL again once all complete. */
 typedef struct assay_pending assay_pending;
 
-/* Told when communication has failed, which nothing can mend. It must not return. */
+/* This callback is called when communication has failed for good. It must not return. */
 typedef void assay_comm_lost(const assay_err *err);
 
 /*
- * One thread at a time calls them. Given `pending`, an operation only starts, and is
- * added to it; given NULL, it waits, spinning. In an operation that all ranks share, all give
- * `pending` or none does. Sizes are not limited to 32 bits.
+ * One thread at a time calls a communicator's functions. Given `pending`, an operation only starts,
+ * and is added to it; given NULL, it waits, spinning. In an operation that all ranks share, all
+ * give `pending` or none does. Sizes are not limited to 32 bits.
  */
 struct assay_comm {
     uint32_t abi; /* first, so that any loader can read it */
@@ -51,10 +51,10 @@ struct assay_comm {
     void (*version)(char *text, size_t size);
     bool (*takes_cuda_memory)(void);
 
-    /* Between two different ranks, which give the same size. */
+    /* `send` and `receive` are between two different ranks, which give the same size. */
     void (*send)(const void *data, uint64_t bytes, int to, int tag, assay_pending **pending);
     void (*receive)(void *data, uint64_t bytes, int from, int tag, assay_pending **pending);
-    /* Whether a message, of under 1 GiB, waits to be received from any rank. */
+    /* `probe` says whether a message, of under 1 GiB, waits to be received from any rank. */
     bool (*probe)(int tag, int *from, uint64_t *bytes);
 
     void (*barrier)(assay_pending **pending);

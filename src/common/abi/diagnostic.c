@@ -5,7 +5,7 @@
 
 #include "common/util.h"
 
-int assay_diag_note(const assay_diag_sink *chart, const char *name, assay_step_state state,
+int assay_diag_note(const assay_diag_sink *sink, const char *name, assay_step_state state,
                     const char *format, ...)
 {
     assay_diag_step step = { .state = state };
@@ -15,11 +15,11 @@ int assay_diag_note(const assay_diag_sink *chart, const char *name, assay_step_s
     va_start(args, format);
     vsnprintf(step.text, sizeof step.text, format, args);
     va_end(args);
-    chart->take(chart->context, &step);
+    sink->take(sink->context, &step);
     return state == ASSAY_STEP_FINE ? 0 : -1;
 }
 
-int assay_diag_error(const assay_diag_sink *chart, const char *name, const assay_err *err)
+int assay_diag_error(const assay_diag_sink *sink, const char *name, const assay_err *err)
 {
     bool own = err->kind == ASSAY_ERR_SELF;
     assay_diag_step step = { .state = own || err->kind == ASSAY_ERR_FAILED ? ASSAY_STEP_BROKEN
@@ -28,7 +28,7 @@ int assay_diag_error(const assay_diag_sink *chart, const char *name, const assay
 
     assay_print_to(step.name, sizeof step.name, "%s", name);
     assay_print_to(step.text, sizeof step.text, "%s", err->text);
-    chart->take(chart->context, &step);
+    sink->take(sink->context, &step);
     return -1;
 }
 

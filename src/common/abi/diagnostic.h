@@ -20,17 +20,17 @@ typedef struct {
     char text[2048]; /* what was found; unless that is fine, a semicolon and the remedy follow */
 } assay_diag_step;
 
-/* Takes each step as soon as it is known, since the next may hang. The step is only lent. */
+/* A sink takes each step as soon as it is known, since the next may hang. The step is lent. */
 typedef struct {
     void (*take)(void *context, const assay_diag_step *step);
     void *context;
 } assay_diag_sink;
 
-/* These give 0 for a step that is fine, and else -1. */
-int assay_diag_note(const assay_diag_sink *chart, const char *name, assay_step_state state,
+/* Sends a step to the sink. Returns 0 if the step is fine, and else -1. */
+int assay_diag_note(const assay_diag_sink *sink, const char *name, assay_step_state state,
                     const char *format, ...) ASSAY_PRINTF(4, 5);
-/* A failure is broken, and any other error absent. */
-int assay_diag_error(const assay_diag_sink *chart, const char *name, const assay_err *err);
+/* Sends an error as a step, broken if it is a failure and else absent. Returns -1. */
+int assay_diag_error(const assay_diag_sink *sink, const char *name, const assay_err *err);
 
 /* Adds an item to a list with commas between, as far as `size` allows. */
 void assay_list_add(char *list, size_t size, const char *format, ...) ASSAY_PRINTF(3, 4);

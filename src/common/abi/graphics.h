@@ -9,7 +9,7 @@
 
 #define ASSAY_GRAPHICS_ABI 2u /* raise on any change below */
 
-/* A picture is an array of these, row after row from the top. */
+/* A picture is an array of pixels, row after row from the top. */
 typedef struct {
     uint8_t red, green, blue, alpha;
 } assay_pixel;
@@ -18,11 +18,11 @@ typedef struct {
 struct assay_canvas {
     uint32_t abi; /* first, so that any loader can read it */
 
-    /* On the card that CUDA numbers so. Gives the renderer's name and version. */
+    /* `open` takes a card by its CUDA number, and gives the renderer's name and version. */
     int (*open)(uint32_t cuda_ordinal, char *renderer, size_t size, assay_err *err);
-    /* Makes a buffer object that starts with these pixels, and gives its name. */
+    /* `buffer` makes a buffer object that starts with these pixels, and gives its name. */
     int (*buffer)(const assay_pixel *pixels, size_t count, uint32_t *buffer, assay_err *err);
-    /* Draws the picture in the buffer at its own size, and reads back what was drawn. */
+    /* `draw` draws the picture in the buffer at its own size, and reads back what was drawn. */
     int (*draw)(uint32_t buffer, uint32_t width, uint32_t height, assay_pixel *drawn,
                 assay_err *err);
 };
@@ -30,7 +30,7 @@ struct assay_canvas {
 struct assay_encoder {
     uint32_t abi;
 
-    /* Gives the bytes of a PNG file, to free(). */
+    /* `encode` gives the bytes of a PNG file, to free(). */
     int (*encode)(const assay_pixel *pixels, uint32_t width, uint32_t height, char **bytes,
                   size_t *size, assay_err *err);
 };

@@ -9,9 +9,12 @@
 
 #define ASSAY_MONITOR_ABI 3u /* raise on any change below */
 
+/* The sensors are read this often. A card renews its power and energy every 0.1 s. */
+#define ASSAY_READING_PERIOD_S 0.05
+
 /* In these structures unknown text is empty, and an unknown number is 0 unless said otherwise. */
 
-/* What stays the same while a card runs. */
+/* The facts that stay the same while a card runs. */
 typedef struct {
     char serial[32], firmware[32], driver[80];
     char parent[96]; /* of a MIG slice, the UUID of its card, whose sensors all slices share */
@@ -20,12 +23,11 @@ typedef struct {
     unsigned generation, width; /* the best link that the card and its slot have in common */
 } assay_card_facts;
 
-/* Why the driver keeps the cores' clock down: a bit each. */
+/* The reasons for which the driver throttles the SMs' clock, a bit each. */
 enum {
     ASSAY_THROTTLE_HEAT = 1,
     ASSAY_THROTTLE_BRAKE = 2,
-    ASSAY_THROTTLE_HARDWARE =
-        4, /* set with either of those, and alone where it cannot tell which */
+    ASSAY_THROTTLE_HARDWARE = 4, /* with HEAT or BRAKE, or alone if the driver cannot tell */
     ASSAY_THROTTLE_POWER_CAP = 8,
     ASSAY_THROTTLE_SETTING = 16,
     ASSAY_THROTTLE_SYNC = 32,
@@ -38,7 +40,7 @@ typedef struct {
     double clock_mhz, memory_clock_mhz, temperature_c, power_w;
     double memory_temperature_c; /* read only while heat holds the clock; may be -1 */
     bool power_lags;             /* it may be the mean of the last second */
-    unsigned held;
+    unsigned throttled;
     unsigned generation, width;
     unsigned processes; /* that compute on it, assay's own included */
 } assay_reading;
@@ -60,11 +62,11 @@ typedef struct {
     int64_t counts[ASSAY_COUNTERS]; /* -1 where unknown */
     bool remap_pending, remap_failed;
     bool needs_reset;
-    bool deaf;                     /* Xid events cannot be had */
+    bool no_xid_events;            /* Xid events cannot be had */
     double power_limit_w;          /* a site may lower it at any time */
     bool lost;                     /* the driver can no longer reach it */
     unsigned xids[ASSAY_MAX_XIDS]; /* each kind of Xid event since it was opened; 0 after those */
-    unsigned drawing;              /* programs that use it for graphics */
+    unsigned graphics_procs;       /* programs that use it for graphics */
 } assay_card_state;
 
 typedef struct assay_card assay_card;

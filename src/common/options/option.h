@@ -9,7 +9,7 @@
 
 #include "common/error.h"
 
-/* Each with the C type of the field that it fills. */
+/* The types of option, each with the C type of the field that it fills. */
 typedef enum {
     ASSAY_FLAG,   /* bool */
     ASSAY_COUNT,  /* uint64_t: 4096, 64Mi, 2M, 1e6, 2^31+1 */
@@ -40,7 +40,7 @@ typedef struct {
     char *origin; /* for messages: "--length", or "site.conf:3: length" */
 } assay_setting;
 
-/* Starts zeroed. Later settings win, and those from option files come before the others. */
+/* The settings start zeroed. Later ones win, and those from option files come first. */
 typedef struct {
     assay_setting *items;
     size_t count;
@@ -48,7 +48,22 @@ typedef struct {
     size_t word_count;
 } assay_settings;
 
-/* These match exactly, and give the entry of the first table that has one, or NULL. */
+/* The options that all commands share which write records or lists. */
+typedef struct {
+    const char *output, *config;
+    int format; /* an assay_output_format, or -1 */
+    bool quiet, verbose, help;
+} assay_shared;
+
+/* A command line, parsed. */
+typedef struct {
+    int argc; /* the whole command line */
+    char **argv;
+    assay_settings settings;
+    assay_shared shared;
+} assay_invocation;
+
+/* Find an option by its exact name or letter, in the first table that has it; else NULL. */
 const assay_option *assay_tables_find(const assay_option *const *tables, const char *name);
 const assay_option *assay_tables_find_letter(const assay_option *const *tables, char letter);
 
@@ -62,7 +77,7 @@ int assay_settings_parse(assay_settings *settings, const assay_option *const *ta
 void assay_settings_add(assay_settings *settings, const char *name, const char *value,
                         const char *origin);
 void assay_settings_add_word(assay_settings *settings, const char *word);
-/* The setting of that name which wins, or NULL. */
+/* Returns the setting of that name which wins, or NULL. */
 const assay_setting *assay_settings_find(const assay_settings *settings, const char *name);
 void assay_settings_free(assay_settings *settings);
 
@@ -75,7 +90,7 @@ const assay_option *assay_option_find(const assay_option *table, const char *nam
 int assay_options_apply(const assay_option *table, const assay_settings *settings, void *target,
                         assay_err *err);
 
-/* For text that may be a count. On failure it gives the text and its fault, but no remedy. */
+/* Read a count or a real number. The error has the text and its fault, but no remedy. */
 int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *count, assay_err *err);
 int assay_real_read(const char *text, double least, double most, double *real, assay_err *err);
 
@@ -85,7 +100,7 @@ int assay_percent_read(const char *option, const char *text, double *fraction, a
 /* Whether the point in a number, which a unit may follow, could mark thousands: 3.600 s. */
 bool assay_number_is_ambiguous(const char *text);
 
-/* The table as a list for --help, and as roff for the man page. */
+/* Print a table as a list for --help, or as roff for the man page. */
 void assay_options_help(FILE *out, const assay_option *table);
 void assay_options_roff(FILE *out, const assay_option *table);
 

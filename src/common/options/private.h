@@ -4,7 +4,8 @@
 
 #include "common/options/option.h"
 
-/* Each sets the error for a mistake in naming an option. `dashes` goes before a long name. */
+/* Set the error for an unknown option, or one without its value. `dashes` goes before a long name.
+ */
 void assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,
                           assay_err *err);
 void assay_option_lacks_value(const assay_option *option, const char *origin, assay_err *err);
@@ -13,11 +14,11 @@ void assay_option_lacks_value(const assay_option *option, const char *origin, as
 int assay_settings_read(assay_settings *settings, const assay_option *const *tables,
                         const char *path, assay_err *err);
 
-/* On failure these give the text and its fault, but not what the option would have taken. */
+/* Reads a time. The error has the text and its fault, but not what the option would take. */
 int assay_time_read(const char *text, double *seconds, assay_err *err);
 #define ASSAY_TIME_RANGE "1us to 8760h"
 
-/* These give text to free(): "a whole number from 1 to 4", and "table|jsonl|csv". */
+/* Describe an option's values, to free(): "a whole number from 1 to 4", and "table|jsonl|csv". */
 char *assay_option_expects(const assay_option *option);
 char *assay_option_choices(const assay_option *option, const char *separator);
 

@@ -43,6 +43,7 @@ END
     holds "$card"' card("07")[1].sensors | del(.readings) == {clock_mhz: 1980,
         memory_clock_mhz: 1593, power_w: 690, temperature_c: 55, link_generation: 3, link_width: 8}'
     holds "$card"' card("02")[1].sensors.held_by == ["power-brake", "hardware"]'
+    holds 'results | map(select(.cause_unknown) | .device[-2:]) | sort == ["00", "09", "0a", "0b"]'
     holds "$card"' card("0c")[0].parent == "GPU-board12" and
         (card("08") + card("0c") | all(has("joules_per_work") | not))'
     says out SLOW 'by heat (91 C)' ' nJ' '13 passed, 12 of them slow'
@@ -59,6 +60,14 @@ END
     says out 'and 4 more such slow rows' '(12 rows)'
     exits 0 show -v ranks.jsonl
     says out 'by heat (91 C)'
+}
+
+test_a_rate_above_the_nominal_peak_is_marked() {
+    # The card moves 6.3 MB in a second, and each kHz gives its memory a peak of 1.28 MB/s.
+    runs 0 FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=4 run vecadd --length 512Ki -n 1
+    holds 'results | all(.status == "passed" and .above_limit == true and (has("limit") | not))'
+    runs 0 FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=5 run vecadd --length 512Ki -n 1
+    holds 'results | all(.above_limit == false and .limit > .median)'
 }
 
 test_strict_fails_a_slow_result_even_without_the_monitor() {
@@ -88,6 +97,10 @@ test_each_fault_is_put_on_its_card() {
         ([map(select(.record == "health") | .faults | tostring), ["^null$", "Xid 79.*off the bus",
         "uncorrected ECC", "waits to be", "could not be", "waits to be", "has lost"]] | transpose |
         all(. as [$text, $words] | $text | test($words)))'
+    # shellcheck disable=SC2016
+    holds '(last.problem_details | sort_by(.hardware)) == [first.host as $host |
+        records("health")[] | select(.faults) |
+        {host: $host, hardware: (.device | sub(".*:"; "")), text: .faults[0]}]'
     fits_schema results
 }
 

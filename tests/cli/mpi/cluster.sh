@@ -61,6 +61,8 @@ test_a_missing_driver_or_card_is_put_on_its_rank() {
         --expect-devices 2
     by_rank passed,passed passed,passed
     says out 'node0, rank 0: the cuda back end fails' 'node1, rank 2: found 1 of the 2 devices'
+    holds 'last | (.problem_details | map([.host, .rank]) | sort) == [["node0", 0], ["node1", 2]] and
+        .problems == (.problem_details | map("\(.host), rank \(.rank): \(.text)"))'
 }
 
 test_a_node_that_has_lost_its_cards_does_not_pass_on_its_cpu() {
@@ -87,6 +89,16 @@ test_a_stopped_launcher_keeps_the_finished_results() {
     ! wait $! || fail 'the run passed'
     statuses passed passed
     holds 'all(.record != "end")'
+}
+
+test_a_silent_rank_is_put_on_its_host() {
+    ranks=3
+    runs 1 "$mpi_shim" RANK2_FAKE_CUDA_FAULT=hang "$@" --timeout 3 &
+    supervisor=$(awk '$1 == "PPid:" { print $2 }' "/proc/$(hung_worker)/status")
+    kill -STOP "$supervisor"
+    job_exits 0
+    holds 'last.problem_details | map([.host, .rank, .text[:17]]) ==
+        [["node1", 2, "stopped answering"]]'
 }
 
 test_srun_without_pmix_gets_a_remedy() {

@@ -32,6 +32,24 @@ test_a_device_is_chosen_by_any_of_its_names() {
     measures opencl:cpu run -b OpenCL -d 0
 }
 
+test_the_run_records_what_was_selected() {
+    runs 0 run launch/latency 'vec*' -n 1 --length 1
+    holds 'first.selection == {devices: "all", backends: "all", benchmarks: ["launch"]}'
+    runs 0 run VecAdd -n 1 --length 1 -d GPU -b cuda --tag launch
+    holds 'first.selection == {devices: "all", backends: "some", benchmarks: ["vecadd"]}'
+    echo 'device = 1' >options
+    runs 0 run 'vec*' -n 1 --length 1 -c options
+    holds 'first.selection == {devices: "some", backends: "all"}'
+}
+
+test_an_unsupported_result_records_its_remedy() {
+    runs 0 run -d cpu launch/latency bus/h2d network -n 1
+    # shellcheck disable=SC2016
+    holds 'results | map(select(.status == "unsupported")) | (map(.remedy) | unique) ==
+        ["see memory/copy", "start them with mpirun or srun"] and
+        all(.remedy as $remedy | .reason | endswith("; " + $remedy))'
+}
+
 test_without_a_gpu_the_cpu_is_measured_with_a_notice() {
     measures opencl:cpu CUDA_VISIBLE_DEVICES= run
     says err 'no GPU was found' CUDA_VISIBLE_DEVICES

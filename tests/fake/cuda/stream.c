@@ -100,5 +100,7 @@ CUresult cuEventElapsedTime(float *ms, CUevent from, CUevent to)
         *ms *= 1e-6f;
     if (fake_fault("zero-timer", fake_context->card, NULL))
         *ms = 0;
+    if (fake_fault("slow-timer", fake_context->card, NULL))
+        *ms = 1000;
     return CUDA_SUCCESS;
 }

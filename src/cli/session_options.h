@@ -1,0 +1,39 @@
+/* The options that `run` and `burn` share, as lines of a table that fills an assay_session. */
+#ifndef ASSAY_CLI_SESSION_OPTIONS_H
+#define ASSAY_CLI_SESSION_OPTIONS_H
+
+#include "run/session.h"
+
+#define ASSAY_SESSION_FIELD(name) .offset = offsetof(assay_session, name)
+
+/* clang-format off */
+#define ASSAY_DEVICE_OPTIONS \
+    { "backend", 'b', ASSAY_TEXT, ASSAY_SESSION_FIELD(backends), .value_name = "LIST", \
+      .help = "the ways to reach the devices: cuda, opencl, openmp, openacc or openmp-target, " \
+              "several with commas between, or all; by default each device's best" }, \
+    { "device", 'd', ASSAY_TEXT, ASSAY_SESSION_FIELD(devices), .value_name = "LIST", \
+      .help = "the devices to measure: indices, UUIDs, PCI addresses, names such as cuda:0, gpu, " \
+              "cpu or all; by default every GPU, or the CPU if there is none" }
+
+#define ASSAY_SESSION_OPTIONS \
+    { "timeout", 0, ASSAY_TIME, ASSAY_SESSION_FIELD(config.timeout_s), "5m", \
+      .help = "give up on a row after this long, and go on to the next" }, \
+    { "deadline", 0, ASSAY_TIME, ASSAY_SESSION_FIELD(allowed_s), \
+      .help = "give up on the whole run after this long; unfinished rows are timeouts" }, \
+    { "expect-devices", 0, ASSAY_COUNT, ASSAY_SESSION_FIELD(expected_devices), .min = 1, \
+      .max = ASSAY_MI, \
+      .help = "exit with status 1 if fewer devices than this are measured; under MPI, on any " \
+              "node" }, \
+    { "trace", 0, ASSAY_TEXT, ASSAY_SESSION_FIELD(trace_path), .value_name = "FILE", \
+      .help = "write a timeline of the run, as a Chrome trace that Perfetto opens" }, \
+    { "tag", 0, ASSAY_TEXT, ASSAY_SESSION_FIELD(tag), .help = "a label to store with the run" }, \
+    { "no-save", 0, ASSAY_FLAG, ASSAY_SESSION_FIELD(no_save), \
+      .help = "do not keep the records in the state folder" }, \
+    { "no-monitor", 0, ASSAY_FLAG, ASSAY_SESSION_FIELD(annotator.unmonitored), \
+      .help = "do not read the cards' sensors and error counters" }, \
+    { "no-mpi", 0, ASSAY_FLAG, ASSAY_SESSION_FIELD(no_mpi), \
+      .help = "under mpirun or srun, run each rank as a job of its own; %h and %r in -o and " \
+              "--trace stand for the host and the rank" }
+/* clang-format on */
+
+#endif

@@ -1,0 +1,23 @@
+/* Puts into words why a GPU was slow, from its telemetry. Each clause follows a semicolon. */
+#ifndef ASSAY_MONITOR_CAUSES_H
+#define ASSAY_MONITOR_CAUSES_H
+
+#include "monitor/telemetry.h"
+
+/* Whether only the power cap that the card came with throttles it: the sign of a heavy load. */
+bool assay_is_merely_capped(const assay_telemetry *telemetry);
+
+/* Adds a clause for each clock that is too low. `full_mhz` is the clock that was to be expected. */
+void assay_cause_clocks(assay_string *cause, const assay_telemetry *telemetry, double full_mhz);
+
+/* Adds a clause for each fault of the PCIe link, given the best that the card supports, or 0. */
+void assay_cause_link(assay_string *cause, const assay_telemetry *telemetry, unsigned generation,
+                      unsigned width);
+
+/* Adds a clause if processes other than assay's use the GPU. */
+void assay_cause_other_procs(assay_string *cause, const assay_telemetry *telemetry);
+
+/* Returns a text that says that no cause was found, and what was looked at. */
+const char *assay_cause_not_found(const assay_telemetry *telemetry);
+
+#endif

@@ -1,0 +1,26 @@
+/* The messages by which the supervisor asks a worker for a result, and the worker returns it. */
+#ifndef ASSAY_RUN_PROTOCOL_H
+#define ASSAY_RUN_PROTOCOL_H
+
+#include "common/ipc.h"
+#include "measure/measurement.h"
+
+/* The body of ASSAY_MSG_PREPARE. */
+typedef struct {
+    assay_request request;
+    assay_measure_opts opts;
+    const assay_info *peer; /* a second device to open for this result, or NULL */
+} assay_prepare_msg;
+
+void assay_prepare_send(const assay_channel *channel, const assay_prepare_msg *prepare);
+
+/* Fills in `prepare`, which then points into the message and into `settings`, zeroed at first. */
+void assay_prepare_read(const assay_message *message, assay_prepare_msg *prepare,
+                        assay_settings *settings);
+
+void assay_result_msg_send(const assay_channel *channel, const assay_result_msg *msg);
+
+/* Decodes ASSAY_MSG_RESULT. Returns NULL if it is garbled. */
+assay_result_msg *assay_result_msg_read(assay_arena *arena, const assay_message *message);
+
+#endif

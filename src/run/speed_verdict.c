@@ -1,0 +1,62 @@
+#include "run/speed_verdict.h"
+
+#include "device/affinity.h"
+#include "health/thresholds.h"
+#include "measure/footprint.h"
+#include "monitor/causes.h"
+
+static void add_cause(assay_result *result, const assay_plan *plan,
+                      const assay_telemetry *telemetry, assay_sharing_info sharing)
+{
+    assay_peaks peaks = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
+    bool on_pcie = plan->which->limit == ASSAY_PEAK_BUS;
+    assay_string cause = { 0 };
+
+    if (sharing.sharers > 1)
+        assay_string_add(&cause, "%u ranks share the card", sharing.sharers);
+    assay_cause_other_procs(&cause, telemetry);
+    if (on_pcie)
+        assay_cause_link(&cause, telemetry, peaks.generation, peaks.width);
+    else
+        assay_cause_clocks(&cause, telemetry, plan->device->clock_hz / 1e6);
+    result->cause_unknown = !cause.length;
+    if (cause.length)
+        result->cause = assay_string_finish(&cause);
+    else if (on_pcie && sharing.neighbours)
+        result->cause = "no cause was found in the card, but others copied at the same time, and "
+                        "may share its way to the host's memory";
+    else
+        result->cause = assay_cause_not_found(telemetry);
+}
+
+/* A result has an energy only where it alone makes the board draw its power. */
+static void add_energy(assay_result *result, const assay_plan *plan,
+                       const assay_telemetry *telemetry, assay_sharing_info sharing)
+{
+    const assay_unit *unit = plan->which->unit;
+    double figure = result->median * unit->size;
+
+    if (telemetry->power_w > 0 && !telemetry->other_procs && sharing.sharers == 1 &&
+        !*telemetry->facts.parent && plan->team->count == 1 && !*result->peer)
+        result->joules_per_work = telemetry->power_w * (unit->latency ? figure : 1 / figure);
+}
+
+void assay_add_speed_verdict(assay_result *result, const assay_plan *plan,
+                             const assay_telemetry *telemetry, assay_sharing_info sharing)
+{
+    /* A MIG slice reports the memory's width and clock as its card has them. */
+    bool has_threshold = !*telemetry->facts.parent && !plan->untuned && plan->team->count == 1 &&
+                         assay_cache_state_of(plan) == ASSAY_CACHE_IRRELEVANT;
+    assay_speed_evidence evidence = {
+        .device = plan->device,
+        .peak_kind = plan->which->limit,
+        .share = has_threshold ? plan->which->floor : 0,
+        .work = (double)plan->work / plan->which->unit->size,
+        .capped_mhz = assay_is_merely_capped(telemetry) ? telemetry->clock_mhz : 0,
+    };
+
+    assay_judge_speed(result, &evidence);
+    if (result->verdict == ASSAY_SPEED_SLOW)
+        add_cause(result, plan, telemetry, sharing);
+    add_energy(result, plan, telemetry, sharing);
+}
