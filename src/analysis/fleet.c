@@ -141,6 +141,12 @@ static void add_device_run(run_builder *b, const assay_device_run *entry)
     const extras *more = extras_of(b, entry);
     uint32_t run = (uint32_t)device->runs.count;
 
+    /* Most devices of a large fleet have one run, and their lists need no room to grow. */
+    if (!run && entry->results.count) {
+        device->results.capacity = entry->results.count + more->borrowed.count;
+        device->results.items =
+            assay_arena_resize(arena, NULL, device->results.capacity * sizeof(assay_device_result));
+    }
     ASSAY_APPEND(arena, device->runs, entry);
     device->latest = entry;
     if (!run || !assay_db_run_is_burn(entry->run) ||

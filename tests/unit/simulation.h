@@ -61,8 +61,8 @@ static inline double noise_of(noise_kind kind, double common, uint64_t *draws)
  * suspects. */
 static inline void screen_fleet(fleet f, uint64_t *draws, size_t *found, size_t *accused)
 {
-    assay_cohort_sample *readings = assay_new(f.devices * CASES, sizeof *readings);
-    assay_cohort_stats norms[CASES];
+    assay_cohort_sample *samples = assay_new(f.devices * CASES, sizeof *samples);
+    assay_cohort_stats stats[CASES];
     double common = 0;
 
     for (uint32_t i = 0; i < f.devices * CASES; i++) {
@@ -70,21 +70,21 @@ static inline void screen_fleet(fleet f, uint64_t *draws, size_t *found, size_t 
 
         if (which == 0 || (which == CASES / 2 && f.noise == TWO_CLOCKS))
             common = normal(draws);
-        readings[i] = (assay_cohort_sample){ device, which,
-                                             .speed = 1 + 0.01 * noise_of(f.noise, common, draws) };
+        samples[i] = (assay_cohort_sample){ 1 + 0.01 * noise_of(f.noise, common, draws), which,
+                                            which == 0, false };
         if (device < f.slow && which < f.cases)
-            readings[i].speed *= 1 - f.loss;
+            samples[i].speed *= 1 - f.loss;
     }
-    assay_outliers_find(readings, f.devices * CASES, norms, CASES, 0.075);
+    assay_outliers_find(samples, f.devices * CASES, stats, CASES, 0.075);
     *found = *accused = 0;
     for (size_t device = 0; device < f.devices; device++) {
         bool suspect = false;
 
         for (size_t which = 0; which < CASES; which++)
-            suspect = suspect || readings[device * CASES + which].found;
+            suspect = suspect || samples[device * CASES + which].slow;
         *(device < f.slow ? found : accused) += suspect;
     }
-    free(readings);
+    free(samples);
 }
 
 /* The share of fleets with any alarm if none is slow, and else that of slow devices that are found.

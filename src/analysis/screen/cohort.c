@@ -53,7 +53,13 @@ static cohort *cohort_of(model *m, const assay_workload *workload)
     return &m->cohorts.items[*number - 1];
 }
 
-static void add_sample(model *m, size_t device, const assay_result_group *group)
+/* Returns the result that stands for the device in its cohort, or NULL. */
+static const assay_device_result *sampled_result(const assay_result_group *group)
+{
+    return assay_result_is_cooperative(group->items->record) ? NULL : group->median;
+}
+
+static void add_sample(model *m, const assay_result_group *group, bool starts_device)
 {
     const assay_result *first = group->items->record, *median;
     cohort *c = cohort_of(m, first->workload);
@@ -66,44 +72,57 @@ static void add_sample(model *m, size_t device, const assay_result_group *group)
         group->median || assay_status_is_failure(group->items[group->count - 1].record->status);
     c->optional |=
         assay_result_is_multi_rank(first) || assay_equal(first->workload->benchmark, "burn");
-    if (!group->median || assay_result_is_cooperative(first))
+    if (!sampled_result(group))
         return;
     median = group->median->record;
     c->record->min = fmin(c->record->min, median->median);
     c->record->max = fmax(c->record->max, median->median);
     c->record->peak = fmax(c->record->peak, median->peak);
-    *ASSAY_PUSH(&m->scratch, m->samples) = (assay_cohort_sample){
-        (uint32_t)device, (uint32_t)(c - m->cohorts.items),
-        assay_speed(median->workload, median->median),
-        .result = (uint32_t)(group->median - m->devices[device]->state->results.items)
-    };
+    *ASSAY_PUSH(&m->scratch, m->samples) =
+        (assay_cohort_sample){ assay_speed(median->workload, median->median),
+                               (uint32_t)(c - m->cohorts.items), starts_device, false };
 }
 
-static const assay_device_result *result_of(const model *m, const assay_cohort_sample *sample)
+typedef void sample_visitor(model *m, assay_screened_device *device,
+                            const assay_device_result *result, const assay_cohort_sample *sample);
+
+/* Calls `visit` for each sample, with the device and the result that it was taken from. */
+static void visit_samples(model *m, sample_visitor *visit)
 {
-    return &m->devices[sample->device]->state->results.items[sample->result];
+    size_t next = 0;
+
+    for (size_t i = 0; i < m->count; i++) {
+        for (assay_result_group group = { 0 }; assay_next_result_group(m->devices[i], &group);) {
+            if (sampled_result(&group))
+                visit(m, m->devices[i], group.median, &m->samples.items[next++]);
+        }
+    }
+}
+
+static void collect_sensors(model *m, assay_screened_device *device,
+                            const assay_device_result *result, const assay_cohort_sample *sample)
+{
+    cohort *c = &m->cohorts.items[sample->cohort];
+
+    (void)device;
+    if (c->has_outlier)
+        ASSAY_APPEND(&m->scratch, c->sensors, &result->record->sensors);
 }
 
 static void find_usual_sensors(model *m)
 {
     ASSAY_EACH (sample, m->samples)
-        m->cohorts.items[sample->cohort].has_outlier |= sample->found != ASSAY_USUAL;
-    ASSAY_EACH (sample, m->samples) {
-        cohort *c = &m->cohorts.items[sample->cohort];
-
-        if (c->has_outlier)
-            ASSAY_APPEND(&m->scratch, c->sensors, &result_of(m, sample)->record->sensors);
-    }
+        m->cohorts.items[sample->cohort].has_outlier |= sample->slow;
+    visit_samples(m, collect_sensors);
     ASSAY_EACH (c, m->cohorts)
         c->usual_sensors = assay_sensors_median(c->sensors.items, c->sensors.count);
 }
 
-static void judge_sample(model *m, const assay_cohort_sample *sample)
+static void judge_sample(model *m, assay_screened_device *device, const assay_device_result *result,
+                         const assay_cohort_sample *sample)
 {
     const assay_cohort_stats *stats = &m->stats[sample->cohort];
-    const assay_device_result *result = result_of(m, sample);
     const cohort *c = &m->cohorts.items[sample->cohort];
-    assay_screened_device *device = m->devices[sample->device];
     double range = c->record->max - c->record->min;
     double position = range > 0 ? (result->record->median - c->record->min) / range : 0;
 
@@ -113,7 +132,7 @@ static void judge_sample(model *m, const assay_cohort_sample *sample)
     device->judged = true;
     device->shortfall = fmax(device->shortfall, 1 - sample->speed / stats->median);
     /* A link's sensors are those of the end that wrote its result. */
-    if (sample->found)
+    if (sample->slow)
         assay_add_slow_issue(
             m->screening, device, ASSAY_ISSUE_SLOW, result,
             assay_speed(c->record->workload, stats->median), "its peers'",
@@ -238,14 +257,15 @@ static void screen_model(assay_screening *s, assay_screened_device *const *devic
 
     m.cohort_numbers = assay_arena_new(&m.scratch, assay_workload_count(), sizeof(size_t));
     for (size_t i = 0; i < count; i++) {
+        size_t first_sample = m.samples.count;
+
         for (assay_result_group group = { 0 }; assay_next_result_group(devices[i], &group);)
-            add_sample(&m, i, &group);
+            add_sample(&m, &group, m.samples.count == first_sample);
     }
     m.stats = assay_arena_new(&m.scratch, m.cohorts.count, sizeof *m.stats);
     assay_outliers_find(m.samples.items, m.samples.count, m.stats, m.cohorts.count, s->threshold);
     find_usual_sensors(&m);
-    ASSAY_EACH (sample, m.samples)
-        judge_sample(&m, sample);
+    visit_samples(&m, judge_sample);
     find_missing(&m);
     for (size_t i = 0; i < ASSAY_COUNT_OF(uniform); i++)
         find_different(&m, &uniform[i]);

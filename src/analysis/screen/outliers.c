@@ -141,8 +141,9 @@ static void find_several(assay_cohort_sample *samples, size_t count,
 
     while (next.end < samples + count) {
         next.first = next.end;
-        while (next.end < samples + count && next.end->device == next.first->device)
+        do
             next.end++;
+        while (next.end < samples + count && !next.end->starts_device);
         if (score(&next, stats, threshold)) {
             devices = assay_grow(devices, scored, sizeof next);
             devices[scored++] = next;
@@ -156,10 +157,8 @@ static void find_several(assay_cohort_sample *samples, size_t count,
         if (!d->qualifies ||
             (d->scores[WORST] <= bounds[WORST] && d->scores[APART] <= bounds[APART]))
             continue;
-        for (assay_cohort_sample *sample = d->first; sample < d->end; sample++) {
-            if (!sample->found && is_one_of_several(sample, &stats[sample->cohort], threshold))
-                sample->found = ASSAY_SLOW_AMONG_SEVERAL;
-        }
+        for (assay_cohort_sample *sample = d->first; sample < d->end; sample++)
+            sample->slow |= is_one_of_several(sample, &stats[sample->cohort], threshold);
     }
     free(devices);
 }
@@ -169,8 +168,7 @@ void assay_outliers_find(assay_cohort_sample *samples, size_t count, assay_cohor
 {
     find_stats(samples, count, stats, cohorts, threshold);
     for (size_t i = 0; i < count; i++)
-        samples[i].found =
-            samples[i].speed < stats[samples[i].cohort].cutoff ? ASSAY_SLOW_ALONE : ASSAY_USUAL;
+        samples[i].slow = samples[i].speed < stats[samples[i].cohort].cutoff;
     if (count)
         find_several(samples, count, stats, threshold);
 }

@@ -10,16 +10,12 @@
 #define ASSAY_SEVERAL_SHARE 0.4 /* of the threshold, that counts in several cases at once */
 #define ASSAY_MAX_SEVERAL 7     /* cases that make "several" */
 
-/* The speed of one device in one cohort. A device's samples must be adjacent. */
+/* One device's speed in one cohort. It is small, as a fleet has millions. */
 typedef struct {
-    uint32_t device, cohort;
     double speed; /* above 0 */
-    enum {
-        ASSAY_USUAL,
-        ASSAY_SLOW_AMONG_SEVERAL,
-        ASSAY_SLOW_ALONE
-    } found;
-    uint32_t result; /* for the caller: which of the device's results the speed is from */
+    uint32_t cohort;
+    bool starts_device; /* it is the first of its device's samples, which must be adjacent */
+    bool slow;          /* by itself, or as one of several */
 } assay_cohort_sample;
 
 /* The statistics of a cohort: the devices of one model that ran one workload. */
@@ -30,7 +26,7 @@ typedef struct {
     double cutoff; /* a speed below it is slow by itself; NaN if the cohort is too small */
 } assay_cohort_stats;
 
-/* Fills each sample's `found`, and `stats`. `threshold` is the smallest shortfall that counts. */
+/* Fills each sample's `slow`, and `stats`. `threshold` is the smallest shortfall that counts. */
 void assay_outliers_find(assay_cohort_sample *samples, size_t count, assay_cohort_stats *stats,
                          size_t cohorts, double threshold);
 
