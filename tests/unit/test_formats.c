@@ -286,7 +286,8 @@ static void print_quiet_table(FILE *out)
     assay_db db = load_records(&records, ASSAY_FORMAT_TABLE);
     assay_printer printer = { &assay_table_formatter, out, .quiet = true, .db = &db };
 
-    assay_printer_put_run(&printer, db.runs.items[0]);
+    ASSAY_EACH_VALUE (run, db.runs)
+        assay_printer_put_run(&printer, run);
     assay_printer_finish(&printer);
     assay_db_free(&db);
 }
