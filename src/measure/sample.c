@@ -10,7 +10,7 @@
 #define TIMER_TRIAL_S 0.1 /* for the device's timer to agree with the host's once */
 #define PRECISION 0.005
 #define MIN_S 0.15 /* of sampling, however well the first samples agree */
-#define POLL_TIMEOUT_S 1.5
+#define PATIENCE_S 1.5
 #define MAX_S 10.0 /* for work so slow that PATIENCE_S gives no interval */
 
 enum {
@@ -174,7 +174,7 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
         return true;
     if (elapsed_s < plan->least_s)
         return false;
-    if (elapsed_s >= POLL_TIMEOUT_S)
+    if (elapsed_s >= PATIENCE_S)
         return count >= INTERVAL_SAMPLES;
     if (count < MIN_SAMPLES || elapsed_s < MIN_S)
         return false;

@@ -63,10 +63,10 @@ END
 }
 
 test_a_rate_above_the_nominal_peak_is_marked() {
-    # The card moves 6.3 MB in a second, and each kHz gives its memory a peak of 1.28 MB/s.
-    runs 0 FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=4 run vecadd --length 512Ki -n 1
+    # The card moves 63 MB a second, and each kHz gives its memory a peak of 1.28 MB/s.
+    runs 0 FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=40 run vecadd --length 512Ki -n 1
     holds 'results | all(.status == "passed" and .above_limit == true and (has("limit") | not))'
-    runs 0 FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=5 run vecadd --length 512Ki -n 1
+    runs 0 FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=50 run vecadd --length 512Ki -n 1
     holds 'results | all(.above_limit == false and .limit > .median)'
 }
 

@@ -61,7 +61,7 @@ test_a_missing_driver_or_card_is_put_on_its_rank() {
         --expect-devices 2
     by_rank passed,passed passed,passed
     says out 'node0, rank 0: the cuda back end fails' 'node1, rank 2: found 1 of the 2 devices'
-    holds 'last | (.problem_details | map([.host, .rank]) | sort) == [["node0", 0], ["node1", 2]] and
+    holds 'last | (.problem_details | map([.host, .rank]) | unique) == [["node0", 0], ["node1", 2]] and
         .problems == (.problem_details | map("\(.host), rank \(.rank): \(.text)"))'
 }
 

@@ -43,10 +43,12 @@ test_the_run_records_what_was_selected() {
 }
 
 test_an_unsupported_result_records_its_remedy() {
-    runs 0 run -d cpu launch/latency bus/h2d network -n 1
+    runs 0 FAKE_CUDA_DEVICES=1 run launch/latency network peer gemm/fp32 --dimension 256 -n 1
+    holds 'results | map(select(.status == "unsupported") | [.benchmark, .remedy]) | unique == [
+        ["gemm", "to add it, configure with --with-cublas"],
+        ["network", "start them with mpirun or srun"], ["peer", null]]'
     # shellcheck disable=SC2016
-    holds 'results | map(select(.status == "unsupported")) | (map(.remedy) | unique) ==
-        ["see memory/copy", "start them with mpirun or srun"] and
+    holds 'results | map(select(.remedy)) |
         all(.remedy as $remedy | .reason | endswith("; " + $remedy))'
 }
 

@@ -46,7 +46,7 @@
  *   no-sharing             it does not accept OpenGL's buffers
  *   peer-short             copies to it from another card leave out the last byte
  *   fast-timer, zero-timer     elapsed times are 10^6 times too small, or 0
- *   slow-timer             every elapsed time is 1 s
+ *   slow-timer             an event takes 0.1 s to record, and every elapsed time is just that
  * Faults of the driver:
  *   old-driver             it offers CUDA 11.4
  *   init-fails             its kernel module is of another version

@@ -87,6 +87,8 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 CUresult cuEventSynchronize(CUevent event)
 {
     FAKE_NEED_CONTEXT();
+    if (fake_fault("slow-timer", fake_context->card, NULL))
+        nanosleep(&(struct timespec){ 0, 100000000 }, NULL);
     return event ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
 
@@ -101,6 +103,6 @@ CUresult cuEventElapsedTime(float *ms, CUevent from, CUevent to)
     if (fake_fault("zero-timer", fake_context->card, NULL))
         *ms = 0;
     if (fake_fault("slow-timer", fake_context->card, NULL))
-        *ms = 1000;
+        *ms = 100;
     return CUDA_SUCCESS;
 }
