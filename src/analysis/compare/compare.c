@@ -49,7 +49,7 @@ static candidates candidates_of(assay_arena *arena, const assay_fleet_device *de
     return all;
 }
 
-/* These three take NULL, for a side that has no result. */
+/* These two take NULL, for a side that has no result. */
 static bool passed(const assay_device_result *result)
 {
     return result && result->record->status == ASSAY_STATUS_PASSED;
@@ -58,11 +58,6 @@ static bool passed(const assay_device_result *result)
 static bool failed(const assay_device_result *result)
 {
     return result && assay_device_result_is_fault(result);
-}
-
-static bool blameless(const assay_device_result *result)
-{
-    return result && result->blameless;
 }
 
 static const char *status_word(const assay_device_result *result)
@@ -117,21 +112,25 @@ static const char *describe_mismatch(const assay_device_result *a, const assay_d
 static assay_change_verdict compare_statuses(assay_change *change, const assay_device_result *a,
                                              const assay_device_result *b, bool alike)
 {
-    if (blameless(b) || (blameless(a) && !failed(b))) {
-        change->text = assay_internf("%s in %s, by another device's fault",
-                                     status_word(blameless(b) ? b : a), blameless(b) ? "B" : "A");
+    const assay_device_result *blameless = b && b->blameless                 ? b
+                                           : a && a->blameless && !failed(b) ? a
+                                                                             : NULL;
+
+    if (blameless) {
+        change->text = assay_internf("%s in %s, by another device's fault", status_word(blameless),
+                                     blameless == b ? "B" : "A");
         return !a ? ASSAY_CHANGE_ONLY_B : !b ? ASSAY_CHANGE_ONLY_A : ASSAY_CHANGE_INCOMPARABLE;
     }
-    if (failed(b) && b->superseded && !a) {
+    if (!a && b && failed(b) && b->superseded) {
         change->text = assay_internf("%s in B, but the case has since run with other parameters",
                                      status_word(b));
         return ASSAY_CHANGE_ONLY_B;
     }
-    if (failed(b)) {
+    if (b && failed(b)) {
         change->text = assay_internf("%s in B: %s", status_word(b), b->record->reason);
         return failed(a) ? ASSAY_CHANGE_FAILING : ASSAY_CHANGE_FAILED;
     }
-    if (failed(a) && passed(b)) {
+    if (a && failed(a) && passed(b)) {
         change->text = assay_internf("%s in A: %s", status_word(a), a->record->reason);
         return ASSAY_CHANGE_FIXED;
     }

@@ -46,7 +46,7 @@ static inventory take_inventory(assay_arena *arena, const assay_fleet *fleet)
 
 static hardware *counterpart(const matcher *m, const inventory *others, const hardware *item)
 {
-    return m->lone ? others->items[0] : ASSAY_MAP_FIND(*others, item->latest->hardware);
+    return ASSAY_MAP_FIND(*others, (m->lone ? others->items[0] : item)->latest->hardware);
 }
 
 /* A CPU that was measured only for want of a GPU is not the match of the host's lost GPU. */
