@@ -5,7 +5,7 @@ ACLOCAL_AMFLAGS = -I build-aux/m4
 ## Sources see nothing of what configure found, except through build-info.h.
 DEFS = -D_GNU_SOURCE
 ASSAY_INCLUDES = -I$(srcdir)/src -I$(builddir)
-AM_CPPFLAGS = $(ASSAY_INCLUDES) $(JANSSON_CFLAGS) $(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(SQLITE_CFLAGS) $(CMOCKA_CFLAGS)
+AM_CPPFLAGS = $(ASSAY_INCLUDES) $(YAJL_CFLAGS) $(ZLIB_CFLAGS) $(SQLITE_CFLAGS) $(CMOCKA_CFLAGS)
 AM_CFLAGS = $(ASSAY_CFLAGS)
 
 bin_PROGRAMS = assay
@@ -16,7 +16,7 @@ assay_LDADD = libassay.la
 ## libassay is the whole program but main(); libassay-base is the part that modules may use too.
 noinst_LTLIBRARIES = libassay.la libassay-base.la
 libassay_la_SOURCES =
-libassay_la_LIBADD = libassay-base.la $(JANSSON_LIBS) $(YAJL_LIBS) $(ZLIB_LIBS) $(SQLITE_LIBS)
+libassay_la_LIBADD = libassay-base.la $(YAJL_LIBS) $(ZLIB_LIBS) $(SQLITE_LIBS)
 libassay_base_la_SOURCES =
 
 pkglib_LTLIBRARIES =

@@ -23,11 +23,6 @@ AC_SEARCH_LIBS([sqrt], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 
-ASSAY_LIBRARY([JANSSON], [jansson], [jansson.h], [json_sprintf("%d", 0)])
-AS_IF([test "$have_JANSSON" = no],
-      [AC_MSG_ERROR([Jansson 2.11 or later was not found; install libjansson-dev (Debian, Ubuntu) or
-jansson-devel (Fedora, RHEL), or set JANSSON_CFLAGS and JANSSON_LIBS])])
-
 ASSAY_LIBRARY([YAJL], [yajl], [yajl/yajl_parse.h], [yajl_complete_parse(0)])
 AS_IF([test "$have_YAJL" = no],
       [AC_MSG_ERROR([YAJL 2 was not found; install libyajl-dev (Debian, Ubuntu) or

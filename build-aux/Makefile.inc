@@ -48,7 +48,7 @@ flags.stamp: FORCE
 ## Flags, less the project's own include folders, under which any host file can be analysed.
 .PHONY: print-lint-flags
 print-lint-flags:
-	@echo $(DEFS) $(JANSSON_CFLAGS) $(CMOCKA_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) \
+	@echo $(DEFS) $(YAJL_CFLAGS) $(CMOCKA_CFLAGS) $(CUDA_CFLAGS) $(OPENCL_CFLAGS) \
 	    $(HWLOC_CFLAGS) $(SQLITE_CFLAGS) $(MPI_CFLAGS) $(NCCL_CFLAGS) $(EGL_CFLAGS) \
 	    $(PNG_CFLAGS) $(ZLIB_CFLAGS) $(CUBLAS_CFLAGS) $(CLBLAST_CFLAGS) $(CUFFT_CFLAGS) \
 	    $(VKFFT_CFLAGS) $(filter-out -f%,$(ASSAY_CFLAGS))

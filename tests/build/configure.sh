@@ -96,8 +96,8 @@ test_a_missing_library_that_is_asked_for_stops_configure() {
     says 'NCCL needs the CUDA back end'
     fails configure_bare --without-cuda --with-cublas
     says 'cuBLASLt needs the CUDA back end'
-    fails configure_bare JANSSON_LIBS=-lnone-such
-    says 'install libjansson-dev'
+    fails configure_bare YAJL_LIBS=-lnone-such
+    says 'install libyajl-dev'
 }
 
 test_relaxed_arithmetic_stops_configure() {

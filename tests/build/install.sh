@@ -64,7 +64,7 @@ test_each_module_exports_one_symbol_and_links_no_json_library() {
         esac
         [ "$(awk '{ print $NF }' out)" = $symbol ] || fail "$name has the wrong exports"
         succeeds readelf -d "$module"
-        lacks out 'NEEDED.*jansson'
+        lacks out 'NEEDED.*yajl'
     done
 }
 

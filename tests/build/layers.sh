@@ -38,7 +38,7 @@ cat >libraries <<'END'
 ^openacc[.]h    ^directives/
 ^hwloc          ^openmp/
 ^sqlite3[.]h    ^results/sqlite[.]
-^(yajl|jansson) ^results/codec/
+^yajl           ^results/codec/
 ^results/codec/json ^results/codec/
 END
 

@@ -3,7 +3,7 @@
 # mock project, on a PATH of mock tools; a file in absent/ makes a library look missing.
 # shellcheck source=tests/build/common.sh
 . "${top_srcdir:?}/tests/build/common.sh"
-unset CC NVCC CUDA_HOME CONFIGURE_FLAGS JANSSON_LIBS OPENCL_LIBS CMOCKA_LIBS HWLOC_LIBS \
+unset CC NVCC CUDA_HOME CONFIGURE_FLAGS YAJL_LIBS OPENCL_LIBS CMOCKA_LIBS HWLOC_LIBS \
     SQLITE_LIBS MPICC TA OCL_ICD_FILENAMES
 unset EGL_LIBS PNG_LIBS ZLIB_LIBS
 export work OCL_ICD_VENDORS="$work/vendors"
@@ -46,20 +46,20 @@ become_root() {
 }
 
 test_without_the_rights_it_says_what_to_install() {
-    touch absent/jansson.h
+    mkdir -p absent/yajl && touch absent/yajl/yajl_parse.h
     fails quickstart
-    says 'sudo apt-get install .*recommends libjansson-dev$'
+    says 'sudo apt-get install .*recommends libyajl-dev$'
     lacks out '^apt-get'
 }
 
 test_as_root_it_installs_what_is_missing_once() {
     become_root
-    touch absent/jansson.h
+    mkdir -p absent/yajl && touch absent/yajl/yajl_parse.h
     succeeds quickstart vecadd -n 3
-    says '^apt-get install .*recommends libjansson-dev -qq$'
+    says '^apt-get install .*recommends libyajl-dev -qq$'
     says "^assay run vecadd -n 3 in $work\$"
 
-    rm absent/jansson.h
+    rm absent/yajl/yajl_parse.h
     succeeds quickstart
     lacks out '^(apt-get|configure)'
     [ "$(quickstart -q 2>/dev/null)" = "assay run -q in $work" ] ||

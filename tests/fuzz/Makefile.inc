@@ -11,7 +11,7 @@ fuzz:
 	    --without-openmp --without-openacc --without-openmp-target --without-mpi; }
 	$(MAKE) -C fuzz libassay.la
 	clang $(fuzz_flags) -fsanitize=fuzzer $(DEFS) $(AM_CPPFLAGS) -o fuzz/fuzzer \
-	    $(srcdir)/tests/fuzz/fuzz.c fuzz/.libs/libassay.a $(JANSSON_LIBS) $(ZLIB_LIBS) \
+	    $(srcdir)/tests/fuzz/fuzz.c fuzz/.libs/libassay.a $(YAJL_LIBS) $(ZLIB_LIBS) \
 	    $(SQLITE_LIBS) $(LIBS)
 	cp $(srcdir)/tests/data/*.jsonl $(srcdir)/tests/fuzz/seeds/* fuzz/corpus
 	cd fuzz && ./fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -timeout=20 -close_fd_mask=2 \

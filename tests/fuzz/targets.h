@@ -49,55 +49,60 @@ static inline size_t occurrences(const char *text, const char *part)
     return count;
 }
 
-static inline void read_back(const char *page, size_t size, const json_t *records)
+static inline size_t count_records(const assay_db *db)
 {
-    input in = input_of(page, size);
-    json_t *again;
+    size_t count = 0;
+
+    ASSAY_EACH_VALUE (run, db->runs)
+        count += run->has_head + run->device_records.count + run->body.count + (run->end != NULL);
+    return count;
+}
+
+static inline void read_back(const char *page, const assay_db *db)
+{
+    input in = input_of(page, strlen(page));
+    assay_db again = { 0 };
     assay_err err;
 
     MUST(occurrences(page, "<script") == 2 && occurrences(page, "</script") == 2);
-    MUST(assay_results_read(&in.path, 1, &again, &err) == 0);
-    MUST(json_array_size(again) <= json_array_size(records));
-    json_decref(again);
+    MUST(assay_db_read(&again, &in.path, 1, &err) == 0);
+    MUST(count_records(&again) <= count_records(db));
+    assay_db_free(&again);
     drop_input(in);
 }
 
 /* No format but CSV, which quotes it, passes a control character on. */
-static inline void show_in_every_format(const json_t *records)
+static inline void show_in_every_format(const assay_db *db)
 {
-    for (int format = 0; assay_format_names[format]; format++) {
-        char *text = NULL;
-        size_t size = 0;
-        FILE *out = open_memstream(&text, &size);
+    for (int format = 0; format < ASSAY_FORMAT_COUNT; format++) {
+        char *text = print_db(db, format, false, true);
 
-        legacy_print(out, format, false, true, records);
-        fclose(out);
         MUST(format == ASSAY_FORMAT_CSV || !strpbrk(text, "\033\r"));
         if (format == ASSAY_FORMAT_HTML)
-            read_back(text, size, records);
+            read_back(text, db);
         free(text);
     }
+}
+
+static inline void add_finding(assay_db *db, assay_record *record)
+{
+    record->run = "r";
+    add_lines(db, assay_record_encode(&db->arena, record));
 }
 
 /* Frees the findings. */
 static inline void show_findings(assay_findings *findings, assay_analysis_kind analysis)
 {
     assay_run *head = ASSAY_NEW(&findings->arena, assay_run);
-    assay_records all = { 0 };
-    json_t *records = json_array();
+    assay_db db = { .parts = EVERY_PART };
 
     head->analysis = analysis;
-    ASSAY_APPEND(&findings->arena, all, &head->base);
-    ASSAY_APPEND(&findings->arena, all, &findings->summary.base);
+    add_finding(&db, &head->base);
+    add_finding(&db, &findings->summary.base);
     ASSAY_EACH_VALUE (record, findings->records)
-        ASSAY_APPEND(&findings->arena, all, record);
-    ASSAY_EACH_VALUE (record, all)
-        json_array_append_new(records,
-                              json_loads(assay_record_encode(&findings->arena, record), 0, NULL));
-    for (size_t i = 0; i < json_array_size(records); i++)
-        json_object_set_new(json_array_get(records, i), "run", json_string("r"));
-    show_in_every_format(records);
-    json_decref(records);
+        add_finding(&db, record);
+    show_in_every_format(&db);
+    assay_db_free(&db);
     assay_arena_free(&findings->arena);
 }
 
@@ -129,14 +134,14 @@ static inline void judge_results(input in)
 
 static inline void try_as_results(input in)
 {
-    json_t *records;
+    assay_db db = { EVERY_PART, .check_medians = true };
     assay_err err;
 
-    if (assay_results_read(&in.path, 1, &records, &err) == 0) {
-        show_in_every_format(records);
+    if (assay_db_read(&db, &in.path, 1, &err) == 0) {
+        show_in_every_format(&db);
         judge_results(in);
     }
-    json_decref(records);
+    assay_db_free(&db);
 }
 
 static inline void try_as_terms(input in)

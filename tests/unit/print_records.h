@@ -2,7 +2,6 @@
 #ifndef ASSAY_TESTS_PRINT_RECORDS_H
 #define ASSAY_TESTS_PRINT_RECORDS_H
 
-#include <jansson.h>
 #include <string.h>
 
 #include "output/format.h"
@@ -39,24 +38,6 @@ static inline char *print_db(const assay_db *db, int format, bool quiet, bool ve
     assay_printer_finish(&printer);
     fclose(out);
     return text;
-}
-
-static inline void legacy_print(FILE *out, int format, bool quiet, bool verbose,
-                                const json_t *records)
-{
-    assay_db db = { .parts = EVERY_PART };
-    assay_printer printer = { assay_formatters[format], out, quiet, verbose, .db = &db };
-
-    for (size_t i = 0; i < json_array_size(records); i++) {
-        char *line = json_dumps(json_array_get(records, i), JSON_COMPACT);
-
-        add_lines(&db, line);
-        free(line);
-    }
-    ASSAY_EACH_VALUE (run, db.runs)
-        assay_printer_put_run(&printer, run);
-    assay_printer_finish(&printer);
-    assay_db_free(&db);
 }
 
 #endif

@@ -16,7 +16,7 @@
 #include <cmocka.h>
 
 #include "common/util.h"
-#include "results/results.h"
+#include "output/output.h"
 
 #define RUN(id) "{\"record\":\"run\",\"format\":1,\"run\":\"" id "\"}"
 #define DEVICE(id) "{\"record\":\"device\",\"run\":\"" id "\",\"device\":\"h/cuda:0\"}"
@@ -117,14 +117,6 @@ static inline void restore(int fd, int saved)
     clearerr(stdout);
     dup2(saved, fd);
     close(saved);
-}
-
-static inline json_t *parse(const char *text)
-{
-    json_t *value = json_loads(text, JSON_DECODE_ANY, NULL);
-
-    assert_non_null(value);
-    return value;
 }
 
 #endif

@@ -30,7 +30,7 @@ class Assay(AutotoolsPackage, CudaPackage):
     depends_on("libtool", type="build")
     depends_on("pkgconfig", type="build")
 
-    depends_on("jansson@2.11:")
+    depends_on("yajl@2:")
     depends_on("zlib-api")
     depends_on("cuda@12:", when="+cuda")
     depends_on("opencl", when="+opencl")

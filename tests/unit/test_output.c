@@ -13,12 +13,10 @@ enum {
 
 static assay_err err;
 
-static void put(assay_sink *sink, const char *text)
+static void put(assay_output *output, const char *text)
 {
-    json_t *record = parse(text);
-
-    assay_sink_put(sink, record);
-    json_decref(record);
+    assay_output_put_line(output, text, strlen(text));
+    assay_output_flush(output);
 }
 
 /* Sends STREAM. Standard error goes to the file "said". */
@@ -26,13 +24,13 @@ static int send_with(const char *standard_output, const char *path, int format, 
 {
     int out = divert(STDOUT_FILENO, standard_output), said = divert(STDERR_FILENO, "said");
     assay_destination to = { .path = path, .format = format, .save = save };
-    assay_sink *sink;
+    assay_output *output;
     int status = REFUSED;
 
-    if (assay_sink_open(&to, &sink, &err) == 0) {
-        put(sink, HEAD);
-        put(sink, END("../a1"));
-        status = assay_sink_close(sink) ? FAILED : 0;
+    if (assay_output_open(&to, &output, &err) == 0) {
+        put(output, HEAD);
+        put(output, END("../a1"));
+        status = assay_output_close(output) ? FAILED : 0;
     }
     restore(STDERR_FILENO, said);
     restore(STDOUT_FILENO, out);
@@ -99,25 +97,25 @@ static void the_extension_picks_the_format(void **state)
 static void a_view_replaces_its_file_only_at_the_end(void **state)
 {
     assay_destination to = { .path = "link.csv", .format = -1 };
-    assay_sink *sink;
+    assay_output *output;
     struct stat info;
     int out;
 
     (void)state;
     write_file("r.csv", "old\n");
     assert_int_equal(chmod("r.csv", 0640) || symlink("r.csv", "link.csv"), 0);
-    assert_int_equal(assay_sink_open(&to, &sink, &err), 0);
-    assert_int_equal(assay_sink_close(sink), 0);
+    assert_int_equal(assay_output_open(&to, &output, &err), 0);
+    assert_int_equal(assay_output_close(output), 0);
     assert_string_equal(text_of("r.csv"), "old\n");
 
-    assert_int_equal(assay_sink_open(&to, &sink, &err), 0);
+    assert_int_equal(assay_output_open(&to, &output, &err), 0);
     out = divert(STDOUT_FILENO, "shown");
-    put(sink, HEAD);
+    put(output, HEAD);
     restore(STDOUT_FILENO, out);
     assert_string_equal(text_of("r.csv"), "old\n");
     assert_false(exists(".assay*"));
     out = divert(STDOUT_FILENO, "shown");
-    assay_sink_close(sink);
+    assay_output_close(output);
     restore(STDOUT_FILENO, out);
     assert_memory_equal(text_of("r.csv"), "run,time", 8);
     assert_int_equal(stat("r.csv", &info), 0);
