@@ -18,7 +18,8 @@ static uint64_t digest_of(const assay_workload *w)
 
     ASSAY_EACH (param, w->params) {
         memcpy(&bits, &param->real, sizeof bits);
-        if (param->kind != ASSAY_VALUE_INTEGER && param->kind != ASSAY_VALUE_REAL)
+        if (param->kind != ASSAY_VALUE_REAL &&
+            (param->kind != ASSAY_VALUE_INTEGER || param->real >= 0x1p53))
             bits = assay_hash_text(0, assay_value_text(param, 17));
         digest += assay_hash_text(bits, param->name);
     }
