@@ -1,6 +1,5 @@
 /* Finds what differs between two runs of a device, apart from results: driver, clocks, build. */
-#ifndef ASSAY_ANALYSIS_CONFIG_DIFF_H
-#define ASSAY_ANALYSIS_CONFIG_DIFF_H
+#pragma once
 
 #include "results/db.h"
 
@@ -22,5 +21,3 @@ assay_differences assay_config_diff(assay_arena *arena, assay_config a, assay_co
 
 /* Spells differences as an interned text: "driver 570.86 -> 580.159, ECC on -> off". */
 const char *assay_describe_differences(const assay_differences *differences);
-
-#endif

@@ -1,6 +1,5 @@
 /* Collects the records that compare, screen or history writes. */
-#ifndef ASSAY_ANALYSIS_FINDINGS_H
-#define ASSAY_ANALYSIS_FINDINGS_H
+#pragma once
 
 #include "results/field.h"
 
@@ -33,5 +32,3 @@ void assay_findings_add_method(assay_findings *findings, const char *format, ...
  */
 void assay_findings_add_verdict(assay_findings *findings, const char *word);
 size_t assay_findings_with_verdict(const assay_findings *findings, const char *word);
-
-#endif

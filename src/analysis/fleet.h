@@ -2,8 +2,7 @@
  * The state of a fleet after all the runs in a database: each device's results and faults, whether
  * it is still there, and the problems that are still open. All of it points into the database.
  */
-#ifndef ASSAY_ANALYSIS_FLEET_H
-#define ASSAY_ANALYSIS_FLEET_H
+#pragma once
 
 #include "analysis/findings.h"
 #include "health/attribution.h"
@@ -110,5 +109,3 @@ static inline const char *assay_device_result_peer(const assay_device_result *re
     return result->borrowed && *result->record->peer ? result->record->device
                                                      : result->record->peer;
 }
-
-#endif

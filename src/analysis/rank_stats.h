@@ -1,6 +1,5 @@
 /* Statistics of one case over many devices or links, and the rule that finds the slow links. */
-#ifndef ASSAY_ANALYSIS_RANK_STATS_H
-#define ASSAY_ANALYSIS_RANK_STATS_H
+#pragma once
 
 #include "results/record.h"
 
@@ -45,5 +44,3 @@ assay_slow_links assay_slow_links_find(assay_arena *arena, const assay_rank_rate
 
 /* Names one end of a link, or a device: "node01 GPU-5f1c (rank 3)". */
 const char *assay_link_end_name(assay_link_end end);
-
-#endif

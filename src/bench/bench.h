@@ -2,8 +2,7 @@
  * What a benchmark is: its cases, parameters, data, work, check and launcher. None of them uses a
  * device API, so each is written once for every back end.
  */
-#ifndef ASSAY_BENCH_BENCH_H
-#define ASSAY_BENCH_BENCH_H
+#pragma once
 
 #include "bench/check.h"
 #include "bench/input/shared_input.h"
@@ -321,5 +320,3 @@ uint64_t assay_plan_bytes(const assay_plan *plan, const unsigned mebibytes[4]);
  * length lasts `rounds` steps, and the caller multiplies `steps` by that.
  */
 uint64_t assay_plan_sweep(assay_plan *plan, uint64_t min, uint64_t max, unsigned rounds);
-
-#endif

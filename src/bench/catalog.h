@@ -1,6 +1,5 @@
 /* All benchmarks, and choosing among their cases by name. */
-#ifndef ASSAY_BENCH_CATALOG_H
-#define ASSAY_BENCH_CATALOG_H
+#pragma once
 
 #include "bench/bench.h"
 
@@ -45,5 +44,3 @@ int assay_catalog_choose(char *const *names, size_t count, assay_choices *chosen
  * file, that case replaces the others. If not, it is dropped, unless it was the only one chosen.
  */
 void assay_catalog_suit_inputs(assay_choices *chosen, const assay_settings *settings);
-
-#endif

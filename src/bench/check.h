@@ -1,6 +1,5 @@
 /* The types of array elements, and the outcome of comparing them with what they should be. */
-#ifndef ASSAY_BENCH_CHECK_H
-#define ASSAY_BENCH_CHECK_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -48,5 +47,3 @@ void assay_check_exact(assay_check *check, assay_type type, uint64_t first, size
                        const void *got, const void *expected);
 
 void assay_check_merge(assay_check *into, const assay_check *part);
-
-#endif

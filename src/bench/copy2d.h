@@ -1,6 +1,5 @@
 /* Copies on the device, each made of a few rectangles of words that are known in advance. */
-#ifndef ASSAY_BENCH_COPY2D_H
-#define ASSAY_BENCH_COPY2D_H
+#pragma once
 
 #include <stdint.h>
 
@@ -34,5 +33,3 @@ int assay_copier_set_up(assay_copier *copier, assay_job *job, assay_err *err);
 /* Enqueues one copy on queue 0. */
 int assay_copier_run(const assay_copier *copier, const assay_job *job, assay_copy copy,
                      assay_buf *to, assay_buf *from, assay_err *err);
-
-#endif

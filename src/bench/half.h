@@ -1,6 +1,5 @@
 /* IEEE binary16 on the host, which C11 lacks. Values travel as doubles. */
-#ifndef ASSAY_BENCH_HALF_H
-#define ASSAY_BENCH_HALF_H
+#pragma once
 
 #include <math.h>
 #include <stdint.h>
@@ -39,5 +38,3 @@ static inline double assay_half_value(uint16_t bits)
         magnitude = fraction ? (double)NAN : HUGE_VAL;
     return bits & 0x8000 ? -magnitude : magnitude;
 }
-
-#endif

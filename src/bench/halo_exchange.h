@@ -2,8 +2,7 @@
  * Moves parts of a device buffer to other ranks, and theirs into another. MPI gets the buffers
  * themselves if it can reach them; otherwise the bytes pass through pinned memory.
  */
-#ifndef ASSAY_BENCH_HALO_EXCHANGE_H
-#define ASSAY_BENCH_HALO_EXCHANGE_H
+#pragma once
 
 #include "bench/launcher.h"
 
@@ -53,5 +52,3 @@ int assay_exchange_finish(assay_exchange *exchange, assay_err *err);
 int assay_exchange_account(assay_exchange *exchange, assay_err *err);
 
 void assay_exchange_free(assay_exchange *exchange);
-
-#endif

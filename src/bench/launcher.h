@@ -1,6 +1,5 @@
 /* What a benchmark's launcher works with: a job, and helpers for its kernels and buffers. */
-#ifndef ASSAY_BENCH_LAUNCHER_H
-#define ASSAY_BENCH_LAUNCHER_H
+#pragma once
 
 #include "bench/bench.h"
 
@@ -90,5 +89,3 @@ uint64_t assay_kernel_groups(const assay_loaded_kernel *loaded, uint64_t items, 
 /* Launches the kernel on queue 0, with the groups that it wants for `items` items, if any. */
 int assay_job_launch(const assay_job *job, const assay_loaded_kernel *loaded, uint64_t items,
                      const assay_arg *args, assay_err *err);
-
-#endif

@@ -2,8 +2,7 @@
  * Launcher functions for a benchmark whose work is one routine of a tuned library. They own
  * `job->state` and scratch slot 0.
  */
-#ifndef ASSAY_BENCH_MATHLIB_H
-#define ASSAY_BENCH_MATHLIB_H
+#pragma once
 
 #include "bench/launcher.h"
 #include "common/abi/mathlib.h"
@@ -33,5 +32,3 @@ int assay_library_call(assay_job *job, assay_buf *output, assay_buf *first, assa
 int assay_library_tune(assay_job *job, assay_err *err);
 
 void assay_library_release(assay_job *job);
-
-#endif

@@ -2,8 +2,7 @@
  * Random input data. An element depends only on its stream and its index, so any part of an array
  * can be made again, by any thread or rank, and the host never keeps a copy.
  */
-#ifndef ASSAY_BENCH_RANDOM_H
-#define ASSAY_BENCH_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -30,5 +29,3 @@ static inline int32_t assay_random_nonzero(unsigned stream, uint64_t index, int3
 
     return value - max + (value >= max);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Which ranks exchange messages with which. On a single node, each rank stands for a node. */
-#ifndef ASSAY_BENCH_RANK_PAIRS_H
-#define ASSAY_BENCH_RANK_PAIRS_H
+#pragma once
 
 #include "bench/launcher.h"
 
@@ -40,5 +39,3 @@ void assay_pairs_add_message(assay_plan *plan, uint64_t bytes);
 
 /* Makes round trips with the partner, in the arrays of assay_pairs_add_message from `first` on. */
 void assay_pairs_ping_pong(const assay_job *job, int first, uint64_t trips);
-
-#endif

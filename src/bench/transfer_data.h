@@ -1,6 +1,5 @@
 /* The data sent over a bus or a network. Each sender has its own, so that a mix-up shows. */
-#ifndef ASSAY_BENCH_TRANSFER_DATA_H
-#define ASSAY_BENCH_TRANSFER_DATA_H
+#pragma once
 
 #include "bench/bench.h"
 
@@ -16,5 +15,3 @@ assay_fill_fn assay_payload_out, assay_payload_back;
  * shows.
  */
 assay_fill_fn assay_payload_terms, assay_payload_sums;
-
-#endif

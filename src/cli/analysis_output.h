@@ -1,6 +1,5 @@
 /* Writes the findings of compare, screen or history, and gives the command's exit status. */
-#ifndef ASSAY_CLI_ANALYSIS_OUTPUT_H
-#define ASSAY_CLI_ANALYSIS_OUTPUT_H
+#pragma once
 
 #include "analysis/findings.h"
 #include "cli/command.h"
@@ -11,5 +10,3 @@
  */
 int assay_findings_write(const assay_invocation *invocation, assay_analysis_kind analysis,
                          assay_findings *findings, int undecided_status);
-
-#endif

@@ -1,6 +1,5 @@
 /* The program's commands, and what they share. */
-#ifndef ASSAY_CLI_COMMAND_H
-#define ASSAY_CLI_COMMAND_H
+#pragma once
 
 #include "common/options/option.h"
 #include "common/text.h"
@@ -45,5 +44,3 @@ void assay_print_help(const assay_command *command);
 void assay_print_man_page(void);
 void assay_print_driver_plan(void);
 void assay_print_completions(int count, char *const *words);
-
-#endif

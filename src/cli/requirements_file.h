@@ -1,11 +1,8 @@
 /* Reads the files of screen's --require and --expect-hosts. doc/screen.md has their syntax. */
-#ifndef ASSAY_CLI_REQUIREMENTS_FILE_H
-#define ASSAY_CLI_REQUIREMENTS_FILE_H
+#pragma once
 
 #include "analysis/screen/screen.h"
 #include "common/linefile.h"
 
 /* Each of these takes one line of its file, with an assay_requirements as the context. */
 assay_line_taker assay_take_requirement, assay_take_hosts;
-
-#endif

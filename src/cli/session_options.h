@@ -1,6 +1,5 @@
 /* The options that `run` and `burn` share, as lines of a table that fills an assay_session. */
-#ifndef ASSAY_CLI_SESSION_OPTIONS_H
-#define ASSAY_CLI_SESSION_OPTIONS_H
+#pragma once
 
 #include "run/session.h"
 
@@ -35,5 +34,3 @@
       .help = "under mpirun or srun, run each rank as a job of its own; %h and %r in -o and " \
               "--trace stand for the host and the rank" }
 /* clang-format on */
-
-#endif

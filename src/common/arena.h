@@ -1,6 +1,5 @@
 /* An arena owns many allocations, and frees them all at once. */
-#ifndef ASSAY_COMMON_ARENA_H
-#define ASSAY_COMMON_ARENA_H
+#pragma once
 
 #include <stddef.h>
 
@@ -29,5 +28,3 @@ void *assay_arena_resize(assay_arena *arena, void *old, size_t size)
 
 /* Frees all that the arena holds, and leaves it ready for use. */
 void assay_arena_free(assay_arena *arena);
-
-#endif

@@ -1,6 +1,5 @@
 /* Lists and maps of any type. Each starts zeroed, and its memory belongs to an arena. */
-#ifndef ASSAY_COMMON_CONTAINERS_H
-#define ASSAY_COMMON_CONTAINERS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -92,5 +91,3 @@ void *assay_list_push(assay_arena *arena, void *list, size_t item_size)
 void *assay_map_find(const assay_hash_table *table, const char *const *key);
 void *assay_map_ensure(assay_arena *arena, void *list, assay_hash_table *table,
                        const char *const *key, size_t value_size) __attribute__((returns_nonnull));
-
-#endif

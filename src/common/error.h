@@ -2,8 +2,7 @@
  * Errors as values, and the program's exit statuses. Modules see assay_err, so a change to it
  * raises every ABI number in abi/.
  */
-#ifndef ASSAY_COMMON_ERROR_H
-#define ASSAY_COMMON_ERROR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -57,5 +56,3 @@ void assay_err_prefix(assay_err *err, const char *format, ...) ASSAY_PRINTF(2, 3
      assay_fail_with_remedy(err, "%s", remedy))
 #define assay_fail_with_remedy(err, ...) (assay_err_add_remedy(err, __VA_ARGS__), -1)
 #define assay_fail_in(err, ...) (assay_err_prefix(err, __VA_ARGS__), -1)
-
-#endif

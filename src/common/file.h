@@ -1,6 +1,5 @@
 /* Writes files so that no failure goes unnoticed. */
-#ifndef ASSAY_COMMON_FILE_H
-#define ASSAY_COMMON_FILE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -36,5 +35,3 @@ int assay_file_rewrite(const char *path, void (*write)(FILE *out, void *context)
 
 /* Calls assay_file_rewrite with contents that are in memory. */
 int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err);
-
-#endif

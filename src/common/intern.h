@@ -1,6 +1,5 @@
 /* Strings that need no free(), and strings that are built piece by piece. */
-#ifndef ASSAY_COMMON_INTERN_H
-#define ASSAY_COMMON_INTERN_H
+#pragma once
 
 #include <stddef.h>
 
@@ -31,5 +30,3 @@ void assay_string_item(assay_string *list, const char *before, const char *text)
 
 /* Returns the string, interned, and leaves the builder empty. */
 const char *assay_string_finish(assay_string *string) __attribute__((returns_nonnull));
-
-#endif

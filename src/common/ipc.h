@@ -18,8 +18,7 @@
  *     DIAGNOSE                    DEVICES
  *     PAINT (assay_info)          PICTURE (pixels)
  */
-#ifndef ASSAY_COMMON_IPC_H
-#define ASSAY_COMMON_IPC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -67,5 +66,3 @@ void assay_channel_send(const assay_channel *channel, assay_message_type type, c
 int assay_channel_receive(assay_channel *channel, bool wait, assay_message *message);
 
 void assay_channel_close(assay_channel *channel);
-
-#endif

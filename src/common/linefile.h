@@ -1,6 +1,5 @@
 /* Reads, line by line, small text files that people type in any editor and on any system. */
-#ifndef ASSAY_COMMON_LINEFILE_H
-#define ASSAY_COMMON_LINEFILE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ typedef int assay_line_taker(void *context, char *line, const char *file, size_t
 /* Reads a file, or standard input for "-". `what` and `option` name it in messages. */
 int assay_linefile_read(const char *path, const char *what, const char *option,
                         assay_line_taker *take, void *context, assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Modules: shared objects that are found relative to the program. */
-#ifndef ASSAY_COMMON_MODULE_H
-#define ASSAY_COMMON_MODULE_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "common/abi/collectives.h"
@@ -36,5 +35,3 @@ bool assay_module_exists(const char *name);
  * of the process's life, since drivers do not survive being unloaded.
  */
 const void *assay_module_load(assay_module_kind kind, const char *name, assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Loops shared out over the host's cores, to keep making inputs and checking outputs cheap. */
-#ifndef ASSAY_COMMON_PARALLEL_H
-#define ASSAY_COMMON_PARALLEL_H
+#pragma once
 
 #include <stdint.h>
 
@@ -17,5 +16,3 @@ void assay_parallel_for(uint64_t count, uint64_t grain, assay_loop_body *body, v
  * them, as OpenMP binds it.
  */
 void assay_parallel_keep_cores(void);
-
-#endif

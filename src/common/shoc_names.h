@@ -1,6 +1,5 @@
 /* SHOC's programs, rows and keys, and the cases that stand for them. doc/shoc.md explains each. */
-#ifndef ASSAY_COMMON_SHOC_NAMES_H
-#define ASSAY_COMMON_SHOC_NAMES_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -54,5 +53,3 @@ bool assay_shoc_stands_for(const assay_shoc_row *row, const char *benchmark, con
 /* Whether any row of the program stands for that case of that benchmark. */
 bool assay_shoc_has_case(const assay_shoc_program *program, const char *benchmark,
                          const char *which);
-
-#endif

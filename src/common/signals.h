@@ -1,6 +1,5 @@
 /* The signals that stop a run: SIGINT, SIGTERM and SIGHUP. */
-#ifndef ASSAY_COMMON_SIGNALS_H
-#define ASSAY_COMMON_SIGNALS_H
+#pragma once
 
 /* A worker has this long to die. A second more after a stop signal, the process ends regardless. */
 #define ASSAY_STOP_GRACE_S 5.0
@@ -13,5 +12,3 @@ int assay_stop_signal(void);
 
 /* Ends the process by its stop signal, so that a shell's loop around it stops too. */
 void assay_die_of_stop_signal(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* The median, and how well the samples pin it down. */
-#ifndef ASSAY_COMMON_STATS_H
-#define ASSAY_COMMON_STATS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,5 +17,3 @@ double assay_median(double *values, size_t count);
 size_t assay_interval_rank(size_t count);
 
 assay_median_interval assay_summarize(const double *values, size_t count);
-
-#endif

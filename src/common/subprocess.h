@@ -1,6 +1,5 @@
 /* Starts worker processes, waits for them and kills them. */
-#ifndef ASSAY_COMMON_SUBPROCESS_H
-#define ASSAY_COMMON_SUBPROCESS_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -38,5 +37,3 @@ void assay_process_dismiss(assay_process *process);
 
 /* Kills a worker. Returns false, and abandons it, if it outlives SIGKILL, stuck in a driver. */
 bool assay_process_kill(assay_process *process);
-
-#endif

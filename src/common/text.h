@@ -1,6 +1,5 @@
 /* Text for people: safe to print, wrapped, and with readable quantities. */
-#ifndef ASSAY_COMMON_TEXT_H
-#define ASSAY_COMMON_TEXT_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -50,5 +49,3 @@ typedef struct {
 } assay_nearest;
 
 void assay_nearest_offer(assay_nearest *nearest, const char *name);
-
-#endif

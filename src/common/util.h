@@ -1,6 +1,5 @@
 /* Small helpers that the program and its modules share. */
-#ifndef ASSAY_COMMON_UTIL_H
-#define ASSAY_COMMON_UTIL_H
+#pragma once
 
 #include <stdarg.h>
 #include <stdbool.h>
@@ -67,5 +66,3 @@ const char *assay_host_name(void);
 
 /* Returns the time on a monotonic clock, which all processes of a host share. */
 double assay_now_s(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* NVIDIA's driver library, opened at run time so that the module loads where there is none. */
-#ifndef ASSAY_CUDA_DRIVER_H
-#define ASSAY_CUDA_DRIVER_H
+#pragma once
 
 #include <cuda.h>
 
@@ -76,5 +75,3 @@ int assay_cuda_version(void);
 
 /* Fails if a loaded driver can list devices but cannot run this build's kernels. */
 int assay_cuda_check_version(assay_err *err);
-
-#endif

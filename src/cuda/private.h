@@ -1,6 +1,5 @@
 /* What the files of the CUDA device layer share. backend.h describes the operations. */
-#ifndef ASSAY_CUDA_PRIVATE_H
-#define ASSAY_CUDA_PRIVATE_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "cuda/driver.h"
@@ -89,5 +88,3 @@ int assay_cuda_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_
 
 /* gl_interop.c */
 extern const struct assay_sharing assay_cuda_sharing;
-
-#endif

@@ -1,7 +1,6 @@
 /* Finds the host's cores for a device's work. A "CPU" here is a core, or one of its threads.
  */
-#ifndef ASSAY_DEVICE_AFFINITY_H
-#define ASSAY_DEVICE_AFFINITY_H
+#pragma once
 
 #include <sched.h>
 
@@ -19,5 +18,3 @@ cpu_set_t assay_cores_near(const char *pci_directory, const char *pci);
  */
 cpu_set_t assay_cores_share(const char *cpu_directory, const cpu_set_t *cpus, unsigned part,
                             unsigned parts);
-
-#endif

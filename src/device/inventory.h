@@ -1,6 +1,5 @@
 /* Lists the machine's devices as every back end sees them, and describes and opens them. */
-#ifndef ASSAY_DEVICE_INVENTORY_H
-#define ASSAY_DEVICE_INVENTORY_H
+#pragma once
 
 #include "health/peaks.h"
 
@@ -62,5 +61,3 @@ assay_peaks assay_read_peaks(const assay_info *info, const char *pci_directory);
 /* Loads a back end, and opens in this process a device that another process listed. */
 int assay_device_open(const char *backend_name, const assay_info *wanted,
                       const struct assay_backend **backend, assay_dev **dev, assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Plain host memory in the place of a back end, for cases that need no device. */
-#ifndef ASSAY_DEVICE_NULL_BACKEND_H
-#define ASSAY_DEVICE_NULL_BACKEND_H
+#pragma once
 
 #include "common/abi/backend.h"
 
@@ -8,5 +7,3 @@
 extern const struct assay_backend assay_null_backend;
 
 assay_info assay_host_info(void);
-
-#endif

@@ -1,6 +1,5 @@
 /* Selects the devices that a run measures, by -b and -d. doc/running.md has the rules. */
-#ifndef ASSAY_DEVICE_SELECT_H
-#define ASSAY_DEVICE_SELECT_H
+#pragma once
 
 #include "device/inventory.h"
 
@@ -36,5 +35,3 @@ static inline bool assay_selection_counts(const assay_selection *selection,
  */
 int assay_select(const assay_inventory *inventory, assay_backend_choice backends,
                  const char *devices, assay_selection *selection, assay_err *err);
-
-#endif

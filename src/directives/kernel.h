@@ -8,8 +8,7 @@
  * host's. For a region that maps anything, even a number, GCC's runtime allocates device memory at
  * every launch, and under OpenMP it then frees and allocates the stacks of all the warps too.
  */
-#ifndef ASSAY_DIRECTIVES_KERNEL_H
-#define ASSAY_DIRECTIVES_KERNEL_H
+#pragma once
 
 #include <math.h>
 #include <stdbool.h>
@@ -144,5 +143,3 @@ ASSAY_FUNCTION wide load_wide(const void *array, uint64_t index)
     return ((const wide *)array)[index];
 #endif
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the device layer calls, beside the runtime. */
-#ifndef ASSAY_DIRECTIVES_PRIVATE_H
-#define ASSAY_DIRECTIVES_PRIVATE_H
+#pragma once
 
 #include "common/abi/backend.h"
 
@@ -15,5 +14,3 @@ bool assay_nvidia_holds(uint32_t ordinal, const void *address);
 
 /* fill.c has the one kernel that the device layer runs for itself. */
 void assay_fill_words(uint64_t *words, uint64_t word, uint64_t count);
-
-#endif

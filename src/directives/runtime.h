@@ -1,6 +1,5 @@
 /* The calls that differ between the runtimes of OpenACC and OpenMP. */
-#ifndef ASSAY_DIRECTIVES_RUNTIME_H
-#define ASSAY_DIRECTIVES_RUNTIME_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -35,5 +34,3 @@ bool assay_runtime_select(uint32_t device, uint32_t units);
 void *assay_runtime_alloc(size_t bytes);
 void assay_runtime_free(void *address);
 bool assay_runtime_copy(void *to, void *from, size_t bytes, bool to_device);
-
-#endif

@@ -1,6 +1,5 @@
 /* The two loops of the kernels that stream through arrays: one stores, and one adds up. */
-#ifndef ASSAY_DIRECTIVES_STREAM_H
-#define ASSAY_DIRECTIVES_STREAM_H
+#pragma once
 
 #include "directives/kernel.h"
 
@@ -64,5 +63,3 @@ enum {
     }
 
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-#endif

@@ -1,6 +1,5 @@
 /* The proof that CUDA and OpenGL work together: a kernel paints a buffer, and OpenGL draws it. */
-#ifndef ASSAY_DOCTOR_CHECK_GL_H
-#define ASSAY_DOCTOR_CHECK_GL_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "common/abi/graphics.h"
@@ -16,5 +15,3 @@ enum {
 /* Paints and draws, in a worker. Returns the picture, right or wrong, to free(); or NULL. */
 assay_pixel *assay_gl_check(const assay_diag_sink *sink, const struct assay_canvas *canvas,
                             const char *backend, const assay_info *card);
-
-#endif

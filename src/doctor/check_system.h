@@ -1,6 +1,5 @@
 /* The steps that need no driver: NVIDIA's cards on the bus, the kernel module, its device files. */
-#ifndef ASSAY_DOCTOR_CHECK_SYSTEM_H
-#define ASSAY_DOCTOR_CHECK_SYSTEM_H
+#pragma once
 
 #include "common/abi/diagnostic.h"
 
@@ -19,5 +18,3 @@ typedef struct {
 /* Checks the host. It opens no device and reads nothing that waits for a card, so it cannot hang.
  */
 void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink);
-
-#endif

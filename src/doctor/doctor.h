@@ -1,6 +1,5 @@
 /* `assay doctor`: which checks run, in what order, and their records. See doc/doctor.md. */
-#ifndef ASSAY_DOCTOR_DOCTOR_H
-#define ASSAY_DOCTOR_DOCTOR_H
+#pragma once
 
 #include "common/abi/diagnostic.h"
 #include "common/abi/graphics.h"
@@ -38,5 +37,3 @@ typedef struct {
 
 /* Runs every check, and fills in the findings. After a stop signal they mean nothing. */
 void assay_doctor_run(assay_doctor *doctor);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs the doctor's checks in workers, all at once. A crash or a hang becomes a broken step. */
-#ifndef ASSAY_DOCTOR_PROBE_H
-#define ASSAY_DOCTOR_PROBE_H
+#pragma once
 
 #include "common/subprocess.h"
 #include "doctor/doctor.h"
@@ -17,5 +16,3 @@ typedef struct {
 
 /* Runs the probes, each in a worker of its own, and leaves no worker behind. */
 void assay_probes_run(assay_probe *probes, size_t count, double timeout_s);
-
-#endif

@@ -1,6 +1,5 @@
 /* What follows from the steps of `assay doctor`: its notices, its summary and its exit status. */
-#ifndef ASSAY_DOCTOR_SUMMARY_H
-#define ASSAY_DOCTOR_SUMMARY_H
+#pragma once
 
 #include "doctor/doctor.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 } assay_doctor_summary;
 
 assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor);
-
-#endif

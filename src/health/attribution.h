@@ -1,6 +1,5 @@
 /* Decides whose fault a failed result is. The device that wrote it may be innocent. */
-#ifndef ASSAY_HEALTH_ATTRIBUTION_H
-#define ASSAY_HEALTH_ATTRIBUTION_H
+#pragma once
 
 #include "results/db.h"
 
@@ -40,5 +39,3 @@ assay_tally assay_failures_by_host(assay_arena *arena, const assay_failures *fai
  * failure.
  */
 bool assay_is_stand_in(const char *device);
-
-#endif

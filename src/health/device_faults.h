@@ -1,6 +1,5 @@
 /* Judges a GPU by its error counters and Xid events, whatever its speed. */
-#ifndef ASSAY_HEALTH_DEVICE_FAULTS_H
-#define ASSAY_HEALTH_DEVICE_FAULTS_H
+#pragma once
 
 #include "results/record.h"
 
@@ -15,5 +14,3 @@ typedef struct {
  */
 assay_gpu_faults assay_find_gpu_faults(assay_arena *arena, const assay_card_state *first,
                                        const assay_card_state *latest, bool shared);
-
-#endif

@@ -1,6 +1,5 @@
 /* The peak rates that a device's hardware could reach. doc/measuring.md gives the formulas. */
-#ifndef ASSAY_HEALTH_PEAKS_H
-#define ASSAY_HEALTH_PEAKS_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "results/record.h"
@@ -18,5 +17,3 @@ assay_peaks assay_peaks_of(const assay_info *device, double link_gt_per_s, doubl
 
 /* Whether a device's ECC takes some of the memory's bandwidth, as it does with GDDR. */
 bool assay_has_inline_ecc(const assay_info *device);
-
-#endif

@@ -1,6 +1,5 @@
 /* Judges whether a result is as fast as its hardware should be. See doc/verdicts.md. */
-#ifndef ASSAY_HEALTH_THRESHOLDS_H
-#define ASSAY_HEALTH_THRESHOLDS_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "results/record.h"
@@ -17,5 +16,3 @@ typedef struct {
 /* Gives a result that passed its verdict, its threshold if it has one, and a note on a power cap.
  */
 void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidence);
-
-#endif

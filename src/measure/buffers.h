@@ -2,8 +2,7 @@
  * A job's arrays: allocating, filling, poisoning and checking them. All of it goes piece by piece
  * through one small buffer, so the host never holds a copy of the device's data.
  */
-#ifndef ASSAY_MEASURE_BUFFERS_H
-#define ASSAY_MEASURE_BUFFERS_H
+#pragma once
 
 #include "bench/launcher.h"
 #include "measure/npy_dump.h"
@@ -44,5 +43,3 @@ int assay_data_add_up(assay_data *data, assay_err *err);
 int assay_data_check(assay_data *data, assay_err *err);
 
 void assay_data_release(assay_data *data);
-
-#endif

@@ -1,6 +1,5 @@
 /* Empties the device's cache of a job's data, where that would otherwise fit in it. */
-#ifndef ASSAY_MEASURE_CACHE_FLUSH_H
-#define ASSAY_MEASURE_CACHE_FLUSH_H
+#pragma once
 
 #include "bench/launcher.h"
 
@@ -14,5 +13,3 @@ typedef struct {
 int assay_flush_create(assay_flush *flush, assay_job *job, assay_err *err);
 int assay_flush_enqueue(const assay_flush *flush, const assay_job *job, assay_err *err);
 void assay_flush_release(assay_flush *flush, const assay_job *job);
-
-#endif

@@ -1,6 +1,5 @@
 /* Works out whether a plan's data fits in memory and in the cache, before any is allocated. */
-#ifndef ASSAY_MEASURE_FOOTPRINT_H
-#define ASSAY_MEASURE_FOOTPRINT_H
+#pragma once
 
 #include "bench/bench.h"
 
@@ -18,5 +17,3 @@ int assay_footprint_check_total(const assay_plan *plan, assay_err *err);
 
 /* Fails if the plan does not fit now: something else holds the memory. */
 int assay_footprint_check_free(const assay_plan *plan, uint64_t device_free_bytes, assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Makes a result record from samples and checks, or from an error. */
-#ifndef ASSAY_MEASURE_MAKE_RESULT_H
-#define ASSAY_MEASURE_MAKE_RESULT_H
+#pragma once
 
 #include "measure/sample.h"
 #include "results/field.h"
@@ -33,5 +32,3 @@ assay_result_msg *assay_make_error_result(assay_arena *arena, const assay_plan *
  * if all was well. All ranks call this.
  */
 assay_result_msg *assay_make_result(const assay_sampler *sampler);
-
-#endif

@@ -1,7 +1,6 @@
 /* Measures one result on one device. Every benchmark is prepared, timed and checked by this code.
  */
-#ifndef ASSAY_MEASURE_MEASUREMENT_H
-#define ASSAY_MEASURE_MEASUREMENT_H
+#pragma once
 
 #include "measure/make_result.h"
 
@@ -47,5 +46,3 @@ assay_result_msg *assay_measurement_add_spans(const assay_measurement *measureme
                                               assay_result_msg *msg);
 
 void assay_measurement_release(assay_measurement *measurement);
-
-#endif

@@ -1,6 +1,5 @@
 /* Writes a case's arrays as NumPy files, for --dump. */
-#ifndef ASSAY_MEASURE_NPY_DUMP_H
-#define ASSAY_MEASURE_NPY_DUMP_H
+#pragma once
 
 #include <stdio.h>
 
@@ -32,5 +31,3 @@ int assay_dump_make_directory(const char *directory, assay_err *err);
 void assay_dump_begin(assay_dump *dump, const assay_plan *plan, const assay_array *array);
 void assay_dump_write(assay_dump *dump, const void *elements, size_t count);
 void assay_dump_end(assay_dump *dump);
-
-#endif

@@ -1,7 +1,6 @@
 /* Reduces values over the ranks of one result: a pair, or the whole team. All ranks take part.
  */
-#ifndef ASSAY_MEASURE_RANK_REDUCE_H
-#define ASSAY_MEASURE_RANK_REDUCE_H
+#pragma once
 
 #include "bench/bench.h"
 
@@ -14,5 +13,3 @@ int assay_ranks_worst(const assay_plan *plan, unsigned score, void *bytes, size_
 
 /* Whether this rank writes a result of the plan. */
 bool assay_rank_leads(const assay_plan *plan);
-
-#endif

@@ -1,6 +1,5 @@
 /* Timing: the warm-up, and samples until the median is known. doc/measuring.md has the rules. */
-#ifndef ASSAY_MEASURE_SAMPLE_H
-#define ASSAY_MEASURE_SAMPLE_H
+#pragma once
 
 #include "measure/buffers.h"
 #include "measure/cache_flush.h"
@@ -35,5 +34,3 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err);
 
 /* Fails if the device's timer gave times that cannot be true. */
 int assay_sampler_check_timer(const assay_sampler *sampler, assay_err *err);
-
-#endif

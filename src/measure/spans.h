@@ -1,6 +1,5 @@
 /* Named spans of time in a measurement, for --trace and profilers. None is in a timed region. */
-#ifndef ASSAY_MEASURE_SPANS_H
-#define ASSAY_MEASURE_SPANS_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "common/containers.h"
@@ -30,5 +29,3 @@ void assay_span_begin(assay_span_log *log, const char *name);
 int assay_span_end(assay_span_log *log, int status);
 
 #define ASSAY_SPAN(log, name, call) (assay_span_begin(log, name), assay_span_end(log, call))
-
-#endif

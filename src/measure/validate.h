@@ -1,6 +1,5 @@
 /* Decides whether a result's answer is right, from the checks of all its ranks. */
-#ifndef ASSAY_MEASURE_VALIDATE_H
-#define ASSAY_MEASURE_VALIDATE_H
+#pragma once
 
 #include "measure/buffers.h"
 
@@ -12,5 +11,3 @@ typedef struct {
 
 /* Combines the ranks' checks. All ranks call it, after assay_data_check. */
 assay_outcome assay_outcome_of(const assay_data *data);
-
-#endif

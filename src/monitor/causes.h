@@ -1,6 +1,5 @@
 /* Puts into words why a GPU was slow, from its telemetry. Each clause follows a semicolon. */
-#ifndef ASSAY_MONITOR_CAUSES_H
-#define ASSAY_MONITOR_CAUSES_H
+#pragma once
 
 #include "monitor/telemetry.h"
 
@@ -19,5 +18,3 @@ void assay_cause_other_procs(assay_string *cause, const assay_telemetry *telemet
 
 /* Returns a text that says that no cause was found, and what was looked at. */
 const char *assay_cause_not_found(const assay_telemetry *telemetry);
-
-#endif

@@ -1,6 +1,5 @@
 /* The monitor's worker, which reads the GPUs' sensors all the time and keeps that until polled. */
-#ifndef ASSAY_MONITOR_POLLER_H
-#define ASSAY_MONITOR_POLLER_H
+#pragma once
 
 #include "common/abi/monitor.h"
 #include "common/ipc.h"
@@ -36,5 +35,3 @@ void assay_readings_add(assay_readings *readings, const assay_reading *reading);
 
 /* Serves ASSAY_MSG_MONITOR, and returns when the supervisor has gone. */
 void assay_poller_serve(assay_channel *channel, const assay_message *request);
-
-#endif

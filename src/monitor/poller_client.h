@@ -2,8 +2,7 @@
  * The supervisor's side of the worker that polls the sensors. Whatever goes wrong with that worker
  * costs only its readings, and at most a few seconds.
  */
-#ifndef ASSAY_MONITOR_POLLER_CLIENT_H
-#define ASSAY_MONITOR_POLLER_CLIENT_H
+#pragma once
 
 #include "common/subprocess.h"
 #include "device/inventory.h"
@@ -57,5 +56,3 @@ assay_health assay_monitored_gpu_health(const assay_monitored_gpu *card);
 void assay_monitored_gpu_describe(const assay_monitored_gpu *card, assay_device *device);
 
 void assay_monitor_client_stop(assay_monitor_client *monitor);
-
-#endif

@@ -1,6 +1,5 @@
 /* Sums up a GPU's sensor readings over the time in which a result's samples were taken. */
-#ifndef ASSAY_MONITOR_TELEMETRY_H
-#define ASSAY_MONITOR_TELEMETRY_H
+#pragma once
 
 #include "monitor/poller_client.h"
 
@@ -23,5 +22,3 @@ assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, double from_
 
 /* Returns a record's `sensors`, which are all unknown if there was no reading. */
 assay_sensors assay_telemetry_sensors(const assay_telemetry *telemetry);
-
-#endif

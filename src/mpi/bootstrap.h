@@ -1,6 +1,5 @@
 /* Detects mpirun or srun, starts MPI, and gives every rank the options of rank 0. */
-#ifndef ASSAY_MPI_BOOTSTRAP_H
-#define ASSAY_MPI_BOOTSTRAP_H
+#pragma once
 
 #include "common/options/option.h"
 #include "mpi/control.h"
@@ -36,5 +35,3 @@ void assay_follow_rank_0(assay_control *control, const assay_settings *given,
 
 /* Returns a path to free(), with %h as the host, %r as the launcher's rank and %% as a %. */
 char *assay_expand_path(const char *pattern);
-
-#endif

@@ -7,8 +7,7 @@
  * has come or a rank has fallen silent. The channel is then broken, and nothing can be done
  * together.
  */
-#ifndef ASSAY_MPI_CONTROL_H
-#define ASSAY_MPI_CONTROL_H
+#pragma once
 
 #include "mpi/ranks.h"
 #include "results/record.h"
@@ -84,5 +83,3 @@ int assay_control_first_error(assay_control *control, int status, const assay_er
 int assay_control_status(assay_control *control, int status);
 
 void assay_control_free(assay_control *control);
-
-#endif

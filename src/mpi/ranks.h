@@ -1,6 +1,5 @@
 /* The ranks of a job, and where each of them runs. */
-#ifndef ASSAY_MPI_RANKS_H
-#define ASSAY_MPI_RANKS_H
+#pragma once
 
 #include "common/abi/comm.h"
 
@@ -22,5 +21,3 @@ typedef struct {
 int assay_ranks_join(assay_ranks *ranks, const struct assay_comm *comm, const char *host,
                      bool threaded, assay_comm_lost *lost, assay_err *err);
 void assay_ranks_leave(assay_ranks *ranks);
-
-#endif

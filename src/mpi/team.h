@@ -1,6 +1,5 @@
 /* The ranks that work on one result. An ordinary run is one rank of one. */
-#ifndef ASSAY_MPI_TEAM_H
-#define ASSAY_MPI_TEAM_H
+#pragma once
 
 #include "common/abi/comm.h"
 
@@ -57,5 +56,3 @@ int assay_team_elect(const assay_team *team, uint64_t score);
 
 /* Makes a rank the error's culprit, and names it before the text, unless it is the only rank. */
 void assay_team_blame(const assay_team *team, int rank, assay_err *err);
-
-#endif

@@ -3,8 +3,7 @@
  * survived, so it ends the job: the rank at fault reports to rank 0, which records that and ends
  * them all.
  */
-#ifndef ASSAY_MPI_WATCHDOG_H
-#define ASSAY_MPI_WATCHDOG_H
+#pragma once
 
 #include "mpi/team.h"
 #include "results/record.h"
@@ -35,5 +34,3 @@ void assay_watchdog_leave(void);
 
 /* Ends the job for an error of this rank's that leaves the others waiting for it. */
 _Noreturn void assay_watchdog_raise(const assay_err *err);
-
-#endif

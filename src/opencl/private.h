@@ -1,6 +1,5 @@
 /* What the files of the OpenCL device layer share. backend.h describes the operations. */
-#ifndef ASSAY_OPENCL_PRIVATE_H
-#define ASSAY_OPENCL_PRIVATE_H
+#pragma once
 
 #ifndef CL_TARGET_OPENCL_VERSION
 #define CL_TARGET_OPENCL_VERSION 120
@@ -97,5 +96,3 @@ int assay_opencl_after(assay_dev *dev, int queue, int event, assay_err *err);
 int assay_opencl_wait(assay_dev *dev, int queue, assay_err *err);
 int assay_opencl_drain(assay_dev *dev, assay_err *err); /* waits for every queue */
 int assay_opencl_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_err *err);
-
-#endif

@@ -3,8 +3,7 @@
  * it defines must be static. The device layer opens the parallel region and calls a kernel once
  * for each group; see launch.c for which thread takes which. Arrays start on a page.
  */
-#ifndef ASSAY_OPENMP_KERNEL_H
-#define ASSAY_OPENMP_KERNEL_H
+#pragma once
 
 #include <math.h>
 
@@ -147,5 +146,3 @@ ASSAY_FUNCTION void fetch_ahead(const void *now, size_t bytes)
     for (size_t line = 0; line < bytes; line += 64)
         __builtin_prefetch((const char *)now + 1024 + line);
 }
-
-#endif

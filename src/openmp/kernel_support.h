@@ -1,6 +1,5 @@
 /* What the OpenMP device layer offers its kernels: the cache's size, and work stealing. */
-#ifndef ASSAY_OPENMP_KERNEL_SUPPORT_H
-#define ASSAY_OPENMP_KERNEL_SUPPORT_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -24,5 +23,3 @@ typedef struct {
 
 /* Takes the next chunk: from the thread's own run while that lasts, then from the others'. */
 bool assay_openmp_next_chunk(assay_chunk *chunk);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the files of the OpenMP device layer share. */
-#ifndef ASSAY_OPENMP_PRIVATE_H
-#define ASSAY_OPENMP_PRIVATE_H
+#pragma once
 
 #include <sched.h>
 
@@ -49,5 +48,3 @@ int assay_openmp_copy(assay_dev *dev, int queue, assay_place to, assay_place fro
                       assay_err *err);
 int assay_openmp_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
                       assay_err *err);
-
-#endif

@@ -3,8 +3,7 @@
  * instruction, libm's are so slow that flops would time out. Rounding first "to odd", with bits to
  * spare, keeps a second rounding from differing from a single one.
  */
-#ifndef ASSAY_OPENMP_SOFT_FMA_H
-#define ASSAY_OPENMP_SOFT_FMA_H
+#pragma once
 
 /* Returns what rounding took from `sum`, which is a + b. */
 ASSAY_FUNCTION vf64 error_of_sum(vf64 a, vf64 b, vf64 sum)
@@ -53,5 +52,3 @@ ASSAY_FUNCTION vf64 fma_f64(vf64 a, vf64 b, vf64 c)
 
     return sum + add_to_odd(error_of_sum(product, c, sum), error_of_product);
 }
-
-#endif

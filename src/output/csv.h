@@ -1,6 +1,5 @@
 /* Writes any struct that has a table of fields as CSV, quoted as in RFC 4180. */
-#ifndef ASSAY_OUTPUT_CSV_H
-#define ASSAY_OUTPUT_CSV_H
+#pragma once
 
 #include <stdio.h>
 
@@ -12,5 +11,3 @@ void assay_csv_header(FILE *out, const char *const *keys);
 /* Writes the struct's fields that have those keys. A cell is empty where it has no such value. */
 void assay_csv_line(FILE *out, const char *const *keys, const assay_fields *fields,
                     const void *object);
-
-#endif

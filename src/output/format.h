@@ -1,6 +1,5 @@
 /* Output formats. A new one is a file that defines an assay_formatter, and a line below. */
-#ifndef ASSAY_OUTPUT_FORMAT_H
-#define ASSAY_OUTPUT_FORMAT_H
+#pragma once
 
 #include <stdio.h>
 
@@ -81,5 +80,3 @@ void assay_printer_put_run(assay_printer *printer, const assay_db_run *run);
 
 /* Completes the output, also of a run without `end`. A printer starts with all up to `db` set. */
 void assay_printer_finish(assay_printer *printer);
-
-#endif

@@ -1,6 +1,5 @@
 /* Lists things that are no part of a run, such as cases and devices, in the format jsonl or csv. */
-#ifndef ASSAY_OUTPUT_LISTING_H
-#define ASSAY_OUTPUT_LISTING_H
+#pragma once
 
 #include "output/format.h"
 
@@ -16,5 +15,3 @@ assay_list_output assay_list_output_start(FILE *out, int format, const char *con
 /* Writes a line for any struct that has a table of fields. */
 void assay_list_output_put(const assay_list_output *output, const assay_fields *fields,
                            const void *object);
-
-#endif

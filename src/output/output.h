@@ -1,6 +1,5 @@
 /* Sends a command's records to the outputs that -o, --format and --no-save ask for. */
-#ifndef ASSAY_OUTPUT_OUTPUT_H
-#define ASSAY_OUTPUT_OUTPUT_H
+#pragma once
 
 #include "output/format.h"
 
@@ -39,5 +38,3 @@ bool assay_output_failed(const assay_output *output);
 
 /* Completes the outputs, also of a run without `end`. Returns -1 if any write failed. */
 int assay_output_close(assay_output *output);
-
-#endif

@@ -1,6 +1,5 @@
 /* The file of --trace: a JSON array of events. Viewers also open one that a kill has cut short. */
-#ifndef ASSAY_OUTPUT_TRACE_H
-#define ASSAY_OUTPUT_TRACE_H
+#pragma once
 
 #include <stddef.h>
 
@@ -18,5 +17,3 @@ void assay_trace_put(assay_trace *trace, const char *events, size_t size);
 
 /* Completes the file. Fails if opening it, or any write, has failed. */
 int assay_trace_close(assay_trace *trace, assay_err *err);
-
-#endif

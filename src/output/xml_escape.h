@@ -1,6 +1,5 @@
 /* Text inside HTML and XML. */
-#ifndef ASSAY_OUTPUT_XML_ESCAPE_H
-#define ASSAY_OUTPUT_XML_ESCAPE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -9,5 +8,3 @@ void assay_markup_text(FILE *out, const char *text);
 
 /* Writes the markup `before`, the text, and the markup `after`. */
 void assay_markup_between(FILE *out, const char *before, const char *text, const char *after);
-
-#endif

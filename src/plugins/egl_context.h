@@ -1,6 +1,5 @@
 /* An OpenGL context on a CUDA card, through EGL's device platform, which needs no display. */
-#ifndef ASSAY_PLUGINS_EGL_CONTEXT_H
-#define ASSAY_PLUGINS_EGL_CONTEXT_H
+#pragma once
 
 #define EGL_NO_X11 /* for older headers, which would include Xlib's */
 #include <EGL/egl.h>
@@ -12,5 +11,3 @@
 
 /* Makes a context of OpenGL 3.3 or later current. It has no surface to draw on. */
 int assay_egl_start(uint32_t cuda_ordinal, assay_err *err);
-
-#endif

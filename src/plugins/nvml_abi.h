@@ -2,8 +2,7 @@
  * The part of NVML's binary interface that the monitor uses. NVIDIA keeps it fixed, and not every
  * toolkit has nvml.h. tests/build/nvml.sh holds all of this against that header.
  */
-#ifndef ASSAY_PLUGINS_NVML_ABI_H
-#define ASSAY_PLUGINS_NVML_ABI_H
+#pragma once
 
 #include <stdint.h>
 
@@ -112,5 +111,3 @@ enum {
 
 #define NVML_PROTOTYPE(name, ...) unsigned name(__VA_ARGS__);
 #define NVML_ERROR_PROTOTYPE const char *nvmlErrorString(unsigned);
-
-#endif

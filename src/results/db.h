@@ -1,6 +1,5 @@
 /* The database in memory: records grouped by run, and within a run by device. */
-#ifndef ASSAY_RESULTS_DB_H
-#define ASSAY_RESULTS_DB_H
+#pragma once
 
 #include "results/field.h"
 
@@ -85,5 +84,3 @@ static inline bool assay_db_run_is_burn(const assay_db_run *run)
 {
     return run->head->burn_seconds >= 0;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Telling whether a record has come before, without keeping it. */
-#ifndef ASSAY_RESULTS_DEDUP_H
-#define ASSAY_RESULTS_DEDUP_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,5 +13,3 @@ typedef struct {
 
 /* Returns whether the digest is new to the set. */
 bool assay_seen_add(assay_seen *seen, uint64_t digest);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of records in words, for the analyses and the formats. Each text is interned. */
-#ifndef ASSAY_RESULTS_DESCRIBE_H
-#define ASSAY_RESULTS_DESCRIBE_H
+#pragma once
 
 #include "common/text.h"
 #include "results/db.h"
@@ -61,5 +60,3 @@ static inline const char *assay_plural(size_t count)
 {
     return count == 1 ? "" : "s";
 }
-
-#endif

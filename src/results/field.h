@@ -2,8 +2,7 @@
  * A table of fields describes a struct: each member's key, type and place. The JSON, the CSV, the
  * SQL and the schema all follow from such tables. field_table.c has those of the records.
  */
-#ifndef ASSAY_RESULTS_FIELD_H
-#define ASSAY_RESULTS_FIELD_H
+#pragma once
 
 #include <stddef.h>
 
@@ -161,5 +160,3 @@ assay_record *assay_record_copy(assay_arena *arena, const assay_record *record, 
 
 /* A list of any type, as the code that follows a table sees it. Copy it in and out with memcpy. */
 typedef ASSAY_LIST(char) assay_field_list;
-
-#endif

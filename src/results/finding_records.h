@@ -2,8 +2,7 @@
  * The records that compare, screen, history and the doctor write. They follow the rules of
  * record.h. Changes and shortfalls are fractions of speed: 0.05 is 5%, also where lower is better.
  */
-#ifndef ASSAY_RESULTS_FINDING_RECORDS_H
-#define ASSAY_RESULTS_FINDING_RECORDS_H
+#pragma once
 
 #include "results/record.h"
 
@@ -241,5 +240,3 @@ static inline assay_device_ref assay_device_ref_of(const assay_device *device)
         return record->kind == (enumerator) ? (const assay_##name *)record : NULL;                 \
     }
 ASSAY_RECORD_KINDS(ASSAY_DEFINE_CAST)
-
-#endif

@@ -2,8 +2,7 @@
  * The SQLite index of the saved runs, which spares reading every file each time. It holds nothing
  * that they do not. doc/history.md has its tables.
  */
-#ifndef ASSAY_RESULTS_INDEX_H
-#define ASSAY_RESULTS_INDEX_H
+#pragma once
 
 #include <dirent.h>
 
@@ -15,5 +14,3 @@
  */
 int assay_index_read(assay_db *db, const char *path, DIR *directory, assay_device_filter filter,
                      assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The index's tables of records: their columns, and how records become rows and come back. */
-#ifndef ASSAY_RESULTS_INDEX_TABLES_H
-#define ASSAY_RESULTS_INDEX_TABLES_H
+#pragma once
 
 #include "results/saved_runs.h"
 #include "results/sqlite.h"
@@ -17,5 +16,3 @@ void assay_index_store(assay_sql *sql, const assay_record *record);
 
 /* Adds the stored records to the database, as assay_db_read_saved promises. */
 void assay_index_load(assay_sql *sql, assay_db *db, assay_device_filter filter);
-
-#endif

@@ -1,6 +1,5 @@
 /* The lines of a stream that may hold records: all of a result file, and part of an HTML report. */
-#ifndef ASSAY_RESULTS_LINE_READER_H
-#define ASSAY_RESULTS_LINE_READER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -43,5 +42,3 @@ int assay_source_next(assay_source *source, assay_err *err);
 
 /* Leaves the stream open. */
 void assay_source_free(assay_source *source);
-
-#endif

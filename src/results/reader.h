@@ -1,6 +1,5 @@
 /* Reads result files, HTML reports, directories of them, and standard input for "-". */
-#ifndef ASSAY_RESULTS_READER_H
-#define ASSAY_RESULTS_READER_H
+#pragma once
 
 #include "results/field.h"
 
@@ -22,5 +21,3 @@ typedef struct {
  * there is no record at all. After any failure, records may have been taken already.
  */
 int assay_results_scan(char *const *paths, size_t count, const assay_scan *scan, assay_err *err);
-
-#endif

@@ -6,8 +6,7 @@
  * ASSAY_NEW starts a struct so. A record from a file may lack any value, and an enum in it may
  * stand for a word that only a later release knows. Texts are interned, or literals.
  */
-#ifndef ASSAY_RESULTS_RECORD_H
-#define ASSAY_RESULTS_RECORD_H
+#pragma once
 
 #include <math.h>
 
@@ -360,5 +359,3 @@ const char *assay_device_hardware(const assay_device *device);
  * has several IDs where several OpenCL platforms offer it.
  */
 const char *assay_device_on_host(const assay_device *device);
-
-#endif

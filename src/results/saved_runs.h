@@ -1,6 +1,5 @@
 /* Reads the runs that are saved in the state directory into the database. */
-#ifndef ASSAY_RESULTS_SAVED_RUNS_H
-#define ASSAY_RESULTS_SAVED_RUNS_H
+#pragma once
 
 #include "results/db.h"
 
@@ -17,5 +16,3 @@ typedef struct {
  * index keeps neither. The error is ABSENT if no run has been saved.
  */
 int assay_db_read_saved(assay_db *db, assay_device_filter filter, assay_err *err);
-
-#endif

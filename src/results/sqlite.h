@@ -1,6 +1,5 @@
 /* A connection to an SQLite database. It remembers its first failure, and then does no more. */
-#ifndef ASSAY_RESULTS_SQLITE_H
-#define ASSAY_RESULTS_SQLITE_H
+#pragma once
 
 #include "common/error.h"
 #include "results/value.h"
@@ -38,5 +37,3 @@ int64_t assay_sql_integer(assay_sql *sql, const char *query);
 /* Empties a file in place and under SQLite's locks: one that others have open must not be unlinked.
  */
 void assay_sql_empty(const char *path);
-
-#endif

@@ -1,6 +1,5 @@
 /* A result file open for appending, which other processes may be appending to as well. */
-#ifndef ASSAY_RESULTS_STORE_H
-#define ASSAY_RESULTS_STORE_H
+#pragma once
 
 #include "results/record.h"
 
@@ -25,5 +24,3 @@ int assay_store_close(assay_store *store, assay_err *err);
 
 /* Fails if `path` is a regular file that holds records, or that cannot be read to find out. */
 int assay_store_protect(const char *path, assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Named values: the parts of a record whose keys are not fixed, such as a result's parameters. */
-#ifndef ASSAY_RESULTS_VALUE_H
-#define ASSAY_RESULTS_VALUE_H
+#pragma once
 
 #include "common/containers.h"
 
@@ -48,5 +47,3 @@ const char *assay_value_text(const assay_value *value, int digits);
 /* Spells a real so that it reads as one: 3.0, 1e-7. */
 #define ASSAY_REAL_TEXT_SIZE 32
 void assay_real_text(char text[ASSAY_REAL_TEXT_SIZE], double real, int digits);
-
-#endif

@@ -1,6 +1,5 @@
 /* A workload says what was measured. Two rates may be compared only if they have the same one. */
-#ifndef ASSAY_RESULTS_WORKLOAD_H
-#define ASSAY_RESULTS_WORKLOAD_H
+#pragma once
 
 #include "results/value.h"
 
@@ -40,5 +39,3 @@ static inline double assay_speed(const assay_workload *workload, double figure)
 {
     return workload->better == ASSAY_BETTER_LOWER ? 1 / figure : figure;
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* Completes each result before it is recorded: its sensors, verdict, GPU faults and trace events.
  */
-#ifndef ASSAY_RUN_ANNOTATE_H
-#define ASSAY_RUN_ANNOTATE_H
+#pragma once
 
 #include "monitor/telemetry.h"
 #include "run/recorder.h"
@@ -33,5 +32,3 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
 
 /* Returns callbacks that annotate and record each result. */
 assay_run_callbacks assay_annotator_callbacks(assay_annotator *annotator);
-
-#endif

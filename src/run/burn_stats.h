@@ -1,6 +1,5 @@
 /* The running totals of one device's burn. They stay the same size however long it lasts. */
-#ifndef ASSAY_RUN_BURN_STATS_H
-#define ASSAY_RUN_BURN_STATS_H
+#pragma once
 
 #include "measure/make_result.h"
 #include "monitor/telemetry.h"
@@ -60,5 +59,3 @@ assay_burn assay_burn_stats_summary(assay_arena *arena, const assay_burn_stats *
                                     bool interrupted, double elapsed_s);
 
 void assay_burn_stats_free(assay_burn_stats *stats);
-
-#endif

@@ -1,6 +1,5 @@
 /* A run's settings, and the callbacks through which its results come. */
-#ifndef ASSAY_RUN_CONFIG_H
-#define ASSAY_RUN_CONFIG_H
+#pragma once
 
 #include "bench/catalog.h"
 #include "device/inventory.h"
@@ -66,5 +65,3 @@ char *assay_run_config_dump_directory(const assay_run_config *config,
  */
 int assay_run_config_check_case(const assay_run_config *config, assay_request request,
                                 const assay_listed_device *device, size_t *results, assay_err *err);
-
-#endif

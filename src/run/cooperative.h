@@ -2,8 +2,7 @@
  * Runs the cases that all ranks work on together. They need MPI and the device in one process, so
  * they run in the supervisors. All ranks call both functions.
  */
-#ifndef ASSAY_RUN_COOPERATIVE_H
-#define ASSAY_RUN_COOPERATIVE_H
+#pragma once
 
 #include "run/config.h"
 
@@ -12,5 +11,3 @@ int assay_cooperative_check(const assay_run_config *config, size_t *results, ass
 
 /* Runs the cooperative cases. After a crash or a hang on any rank, the job ends with status 1. */
 void assay_cooperative_run(const assay_run_config *config, const assay_run_callbacks *callbacks);
-
-#endif

@@ -1,6 +1,5 @@
 /* Loads the matrices and graphs that a run's parameters name. */
-#ifndef ASSAY_RUN_INPUT_FILES_H
-#define ASSAY_RUN_INPUT_FILES_H
+#pragma once
 
 #include "bench/catalog.h"
 #include "mpi/control.h"
@@ -10,5 +9,3 @@
  * settings then lead plans to it. Returns an exit status, the same on all ranks.
  */
 int assay_inputs_load(assay_control *control, const assay_choices *cases, assay_settings *settings);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gives each rank of a job one device and its own cores. doc/cluster.md has the rules. */
-#ifndef ASSAY_RUN_PLACEMENT_H
-#define ASSAY_RUN_PLACEMENT_H
+#pragma once
 
 #include <sched.h>
 
@@ -34,5 +33,3 @@ void assay_place_narrow(const assay_placement *placement, const assay_inventory 
  * host, if known.
  */
 cpu_set_t assay_place_cores(const cpu_set_t *own, const cpu_set_t *job, const cpu_set_t *near);
-
-#endif

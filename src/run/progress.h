@@ -1,6 +1,5 @@
 /* Draws a run's progress bar, or a burn's live lines, on standard error if that is a terminal. */
-#ifndef ASSAY_RUN_PROGRESS_H
-#define ASSAY_RUN_PROGRESS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -21,5 +20,3 @@ void assay_progress_show(assay_progress *progress, const char *const *lines, siz
 
 /* Erases the bar or the lines. Call it before anything else is printed. */
 void assay_progress_clear(assay_progress *progress);
-
-#endif

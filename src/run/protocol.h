@@ -1,6 +1,5 @@
 /* The messages by which the supervisor asks a worker for a result, and the worker returns it. */
-#ifndef ASSAY_RUN_PROTOCOL_H
-#define ASSAY_RUN_PROTOCOL_H
+#pragma once
 
 #include "common/ipc.h"
 #include "measure/measurement.h"
@@ -22,5 +21,3 @@ void assay_result_msg_send(const assay_channel *channel, const assay_result_msg 
 
 /* Decodes ASSAY_MSG_RESULT. Returns NULL if it is garbled. */
 assay_result_msg *assay_result_msg_read(assay_arena *arena, const assay_message *message);
-
-#endif

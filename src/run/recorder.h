@@ -2,8 +2,7 @@
  * A run's stream of records, and the exit status that follows from it. Every rank has a recorder,
  * which sends what it is given to that of rank 0. Only that one writes.
  */
-#ifndef ASSAY_RUN_RECORDER_H
-#define ASSAY_RUN_RECORDER_H
+#pragma once
 
 #include "output/output.h"
 #include "output/trace.h"
@@ -80,5 +79,3 @@ int assay_recorder_close(assay_recorder *recorder);
  * the same exit status. Once the control channel is broken it waits for no other rank.
  */
 int assay_recorder_end(assay_recorder *recorder);
-
-#endif

@@ -1,6 +1,5 @@
 /* What `run` and `burn` share: joining the ranks, choosing devices, and opening the outputs. */
-#ifndef ASSAY_RUN_SESSION_H
-#define ASSAY_RUN_SESSION_H
+#pragma once
 
 #include "common/util.h"
 #include "run/annotate.h"
@@ -42,5 +41,3 @@ struct assay_session {
 
 /* Takes a run or a burn from its options to its end. Returns the exit status. */
 int assay_session_main(const assay_session_ops *command, const assay_invocation *invocation);
-
-#endif

@@ -1,6 +1,5 @@
 /* Gives a measured result its verdict on speed, the cause if it is slow, and its energy. */
-#ifndef ASSAY_RUN_SPEED_VERDICT_H
-#define ASSAY_RUN_SPEED_VERDICT_H
+#pragma once
 
 #include "bench/bench.h"
 #include "monitor/telemetry.h"
@@ -14,5 +13,3 @@ typedef struct {
 /* Completes a result that passed. health/thresholds.h has the rule for the verdict. */
 void assay_add_speed_verdict(assay_result *result, const assay_plan *plan,
                              const assay_telemetry *telemetry, assay_sharing_info sharing);
-
-#endif

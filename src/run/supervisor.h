@@ -1,6 +1,5 @@
 /* The supervisor: takes workers through the cases, and survives whatever happens to them. */
-#ifndef ASSAY_RUN_SUPERVISOR_H
-#define ASSAY_RUN_SUPERVISOR_H
+#pragma once
 
 #include "run/config.h"
 
@@ -13,5 +12,3 @@ int assay_supervise_check(const assay_run_config *config, size_t *results, assay
  * breaks. No worker is left. All ranks call it, also those without a device.
  */
 void assay_supervise(const assay_run_config *config, const assay_run_callbacks *callbacks);
-
-#endif

@@ -1,6 +1,5 @@
 /* Describes a run as the events of a Chrome trace, with a track for each device of each rank. */
-#ifndef ASSAY_RUN_TRACE_EVENTS_H
-#define ASSAY_RUN_TRACE_EVENTS_H
+#pragma once
 
 #include "measure/make_result.h"
 #include "monitor/poller.h"
@@ -19,5 +18,3 @@ void assay_trace_events_result(assay_trace_events *events, const assay_result_ms
 
 /* Adds the clock, power and temperature of each reading. */
 void assay_trace_events_counters(assay_trace_events *events, const assay_readings *readings);
-
-#endif

@@ -1,6 +1,5 @@
 /* The worker process, which loads a back end and uses a device in all but the cooperative cases. */
-#ifndef ASSAY_RUN_WORKER_H
-#define ASSAY_RUN_WORKER_H
+#pragma once
 
 #include <sys/types.h>
 
@@ -15,5 +14,3 @@ int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service 
 
 /* Loads a back end, and sends the list of its devices as ASSAY_MSG_DEVICES. */
 void assay_worker_list(const assay_channel *channel, const char *backend_name);
-
-#endif

@@ -1,6 +1,5 @@
 /* assay compare: finds what changed from the runs of one file to those of another. */
-#ifndef ASSAY_ANALYSIS_COMPARE_COMPARE_H
-#define ASSAY_ANALYSIS_COMPARE_COMPARE_H
+#pragma once
 
 #include "analysis/fleet.h"
 
@@ -10,5 +9,3 @@
  */
 void assay_compare(const assay_fleet *a, const assay_fleet *b, double threshold, double noise,
                    assay_findings *findings);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds which device of compare's A is which of its B. */
-#ifndef ASSAY_ANALYSIS_COMPARE_MATCH_DEVICES_H
-#define ASSAY_ANALYSIS_COMPARE_MATCH_DEVICES_H
+#pragma once
 
 #include "analysis/fleet.h"
 
@@ -13,5 +12,3 @@ typedef ASSAY_LIST(assay_device_match) assay_device_matches;
 /* Returns the matches, and adds a notice for each device that A has and B has not. */
 assay_device_matches assay_match_devices(assay_arena *arena, const assay_fleet *a,
                                          const assay_fleet *b, assay_findings *findings);
-
-#endif

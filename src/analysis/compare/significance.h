@@ -1,6 +1,5 @@
 /* Decides whether a rate has changed between two runs. doc/compare.md has the rules. */
-#ifndef ASSAY_ANALYSIS_COMPARE_SIGNIFICANCE_H
-#define ASSAY_ANALYSIS_COMPARE_SIGNIFICANCE_H
+#pragma once
 
 #include "results/finding_records.h"
 
@@ -23,5 +22,3 @@ typedef struct {
 /* Tests one change. `comparisons` is how many such tests share the allowance for false alarms. */
 assay_significance assay_significance_of(assay_estimate a, assay_estimate b, double noise,
                                          double threshold, size_t comparisons);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds steps and drifts in the rates of successive runs. doc/history.md has the method. */
-#ifndef ASSAY_ANALYSIS_HISTORY_CHANGEPOINT_H
-#define ASSAY_ANALYSIS_HISTORY_CHANGEPOINT_H
+#pragma once
 
 #include "results/finding_records.h"
 
@@ -28,5 +27,3 @@ typedef struct {
  * relative noise within one run, and `threshold` the smallest relative change that counts.
  */
 assay_trend assay_trend_of(const double *values, size_t count, double within, double threshold);
-
-#endif

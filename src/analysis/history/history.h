@@ -1,6 +1,5 @@
 /* assay history: each device's results over time, and when they changed. */
-#ifndef ASSAY_ANALYSIS_HISTORY_HISTORY_H
-#define ASSAY_ANALYSIS_HISTORY_HISTORY_H
+#pragma once
 
 #include "analysis/findings.h"
 #include "results/saved_runs.h"
@@ -18,5 +17,3 @@ assay_device_filter assay_history_filter(const assay_history_query *query);
  */
 int assay_history(const assay_db *db, const assay_history_query *query, assay_findings *findings,
                   assay_err *err);
-
-#endif

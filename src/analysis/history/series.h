@@ -1,6 +1,5 @@
 /* Judges one workload of one device over time. */
-#ifndef ASSAY_ANALYSIS_HISTORY_SERIES_H
-#define ASSAY_ANALYSIS_HISTORY_SERIES_H
+#pragma once
 
 #include "results/db.h"
 
@@ -32,5 +31,3 @@ typedef struct {
 
 /* Whether one of the set's series has ended, and so no longer tells how its device is. */
 bool assay_series_is_abandoned(const assay_series_set *set, const assay_observations *observations);
-
-#endif

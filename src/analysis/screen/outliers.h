@@ -1,6 +1,5 @@
 /* Finds the devices of one model that are slower than chance explains; see doc/screen.md. */
-#ifndef ASSAY_ANALYSIS_SCREEN_OUTLIERS_H
-#define ASSAY_ANALYSIS_SCREEN_OUTLIERS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ typedef struct {
 /* Fills each sample's `slow`, and `stats`. `threshold` is the smallest shortfall that counts. */
 void assay_outliers_find(assay_cohort_sample *samples, size_t count, assay_cohort_stats *stats,
                          size_t cohorts, double threshold);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of assay screen share. */
-#ifndef ASSAY_ANALYSIS_SCREEN_PRIVATE_H
-#define ASSAY_ANALYSIS_SCREEN_PRIVATE_H
+#pragma once
 
 #include "analysis/screen/screen.h"
 
@@ -52,5 +51,3 @@ bool assay_next_result_group(const assay_screened_device *device, assay_result_g
 void assay_screen_cohorts(assay_screening *screening);
 
 void assay_screen_requirements(assay_screening *screening, const assay_requirements *requirements);
-
-#endif

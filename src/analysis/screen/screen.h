@@ -1,6 +1,5 @@
 /* assay screen: finds the devices that stand out from their model's, or miss a requirement. */
-#ifndef ASSAY_ANALYSIS_SCREEN_SCREEN_H
-#define ASSAY_ANALYSIS_SCREEN_SCREEN_H
+#pragma once
 
 #include "analysis/fleet.h"
 
@@ -26,5 +25,3 @@ typedef struct {
  */
 void assay_screen(assay_fleet *fleet, const assay_requirements *requirements, double threshold,
                   assay_findings *findings);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finds how a result's sensors differ from those of its cohort. */
-#ifndef ASSAY_ANALYSIS_SCREEN_TELEMETRY_DIFF_H
-#define ASSAY_ANALYSIS_SCREEN_TELEMETRY_DIFF_H
+#pragma once
 
 #include "results/record.h"
 
@@ -9,5 +8,3 @@ assay_sensors assay_sensors_median(const assay_sensors *const *all, size_t count
 
 /* Says what stands out, if anything: "its clock is 1110 MHz against their 1980". It is interned. */
 const char *assay_sensors_contrast(const assay_sensors *own, const assay_sensors *usual);
-
-#endif

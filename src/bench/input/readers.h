@@ -1,6 +1,5 @@
 /* The readers of Matrix Market and METIS files, and their helpers for compressed sparse rows. */
-#ifndef ASSAY_BENCH_INPUT_READERS_H
-#define ASSAY_BENCH_INPUT_READERS_H
+#pragma once
 
 #include <stddef.h>
 
@@ -20,5 +19,3 @@ void *assay_csr_array(uint64_t count, size_t size);
 
 /* Sorts each row by column, adds up the entries that share one, and sets `entries`. */
 void assay_csr_sort_and_merge(assay_sparse *sparse);
-
-#endif

@@ -3,8 +3,7 @@
  * and every plan maps. So the input is parsed once for all results, devices and ranks, and may be a
  * pipe.
  */
-#ifndef ASSAY_BENCH_INPUT_SHARED_INPUT_H
-#define ASSAY_BENCH_INPUT_SHARED_INPUT_H
+#pragma once
 
 #include "bench/input/sparse.h"
 #include "common/options/option.h"
@@ -43,5 +42,3 @@ typedef struct {
 int assay_input_open(const assay_input_kind *kind, const assay_settings *settings,
                      assay_input **input, assay_err *err);
 void assay_input_close(assay_input *input);
-
-#endif

@@ -1,6 +1,5 @@
 /* Users' matrices and graphs, read into compressed rows. doc/inputs.md has the formats. */
-#ifndef ASSAY_BENCH_INPUT_SPARSE_H
-#define ASSAY_BENCH_INPUT_SPARSE_H
+#pragma once
 
 #include <stdint.h>
 
@@ -34,5 +33,3 @@ assay_sparse_reader assay_sparse_read_matrix; /* Matrix Market */
 assay_sparse_reader assay_sparse_read_graph;  /* METIS, or square Matrix Market */
 
 void assay_sparse_free(assay_sparse *sparse);
-
-#endif

@@ -1,6 +1,5 @@
 /* A text file of any size, plain or gzip, as lines of words. Errors name the file and the line. */
-#ifndef ASSAY_BENCH_INPUT_TOKENIZER_H
-#define ASSAY_BENCH_INPUT_TOKENIZER_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -63,5 +62,3 @@ void assay_tokenizer_locate(const assay_tokenizer *in, assay_err *err);
 
 #define assay_tokenizer_fail(in, err, ...)                                                         \
     (assay_err_set(err, ASSAY_ERR_FAILED, __VA_ARGS__), assay_tokenizer_locate(in, err), -1)
-
-#endif

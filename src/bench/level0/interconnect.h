@@ -1,6 +1,5 @@
 /* What network, contention and collective share: their cases' variants and message sizes. */
-#ifndef ASSAY_BENCH_INTERCONNECT_H
-#define ASSAY_BENCH_INTERCONNECT_H
+#pragma once
 
 #include <stdint.h>
 
@@ -24,5 +23,3 @@ static inline uint64_t assay_bus_bytes(uint64_t bytes, uint64_t ranks)
 {
     return bytes - (bytes + ranks / 2) / ranks;
 }
-
-#endif

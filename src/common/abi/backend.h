@@ -1,6 +1,5 @@
 /* The interface of a back end: a module that exports one symbol, `assay_backend`. */
-#ifndef ASSAY_COMMON_ABI_BACKEND_H
-#define ASSAY_COMMON_ABI_BACKEND_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -209,5 +208,3 @@ typedef struct {
 } assay_program;
 
 extern const assay_program assay_programs[]; /* ends with { 0 } */
-
-#endif

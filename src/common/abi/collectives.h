@@ -1,6 +1,5 @@
 /* The interface of the module over NCCL, which exports one symbol, `assay_collectives`. */
-#ifndef ASSAY_COMMON_ABI_COLLECTIVES_H
-#define ASSAY_COMMON_ABI_COLLECTIVES_H
+#pragma once
 
 #include <stdint.h>
 
@@ -33,5 +32,3 @@ struct assay_collectives {
 
     assay_collective *all_reduce, *all_gather, *all_to_all;
 };
-
-#endif

@@ -1,6 +1,5 @@
 /* The interface of a communicator: a module that exports one symbol, `assay_comm`. */
-#ifndef ASSAY_COMMON_ABI_COMM_H
-#define ASSAY_COMMON_ABI_COMM_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -76,5 +75,3 @@ static inline size_t assay_reduction_bytes(assay_reduction how)
 
 /* One rank of one, without MPI. It has nobody to send to, and to receive from. */
 extern const struct assay_comm assay_comm_alone;
-
-#endif

@@ -1,6 +1,5 @@
 /* A step of `assay doctor`: one link of the chain from a card to a finished kernel. */
-#ifndef ASSAY_COMMON_ABI_DIAGNOSTIC_H
-#define ASSAY_COMMON_ABI_DIAGNOSTIC_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -34,5 +33,3 @@ int assay_diag_error(const assay_diag_sink *sink, const char *name, const assay_
 
 /* Adds an item to a list with commas between, as far as `size` allows. */
 void assay_list_add(char *list, size_t size, const char *format, ...) ASSAY_PRINTF(3, 4);
-
-#endif

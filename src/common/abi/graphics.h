@@ -1,6 +1,5 @@
 /* The interfaces of the two modules behind `assay doctor --gl`. Each exports one symbol. */
-#ifndef ASSAY_COMMON_ABI_GRAPHICS_H
-#define ASSAY_COMMON_ABI_GRAPHICS_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -34,5 +33,3 @@ struct assay_encoder {
     int (*encode)(const assay_pixel *pixels, uint32_t width, uint32_t height, char **bytes,
                   size_t *size, assay_err *err);
 };
-
-#endif

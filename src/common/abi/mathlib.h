@@ -2,8 +2,7 @@
  * The interface of a module over a tuned library. It exports one symbol, `assay_library`, and has
  * one routine, which works on a back end's buffers and queue.
  */
-#ifndef ASSAY_COMMON_ABI_MATHLIB_H
-#define ASSAY_COMMON_ABI_MATHLIB_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -70,5 +69,3 @@ struct assay_library {
 };
 
 extern const struct assay_library assay_library;
-
-#endif

@@ -1,6 +1,5 @@
 /* The interface of a monitor: a module that exports one symbol, `assay_monitor`. It only reads. */
-#ifndef ASSAY_COMMON_ABI_MONITOR_H
-#define ASSAY_COMMON_ABI_MONITOR_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -81,5 +80,3 @@ struct assay_monitor {
     /* Counting NVLink's errors takes long, so it is done only `with_links`. */
     void (*examine)(assay_card *card, bool with_links, assay_card_state *state);
 };
-
-#endif

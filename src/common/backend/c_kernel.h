@@ -1,6 +1,5 @@
 /* Macros that define a kernel as a C function, for the back ends built on sync_backend.h. */
-#ifndef ASSAY_COMMON_BACKEND_C_KERNEL_H
-#define ASSAY_COMMON_BACKEND_C_KERNEL_H
+#pragma once
 
 #include <stdint.h>
 #include <string.h>
@@ -84,5 +83,3 @@ struct assay_kernel {
 #define ASSAY_FOR_ARGS_11(f, pair, ...) f pair ASSAY_FOR_ARGS_10(f, __VA_ARGS__)
 #define ASSAY_FOR_ARGS_12(f, pair, ...) f pair ASSAY_FOR_ARGS_11(f, __VA_ARGS__)
 /* NOLINTEND(bugprone-macro-parentheses) */
-
-#endif

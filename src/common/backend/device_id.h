@@ -1,6 +1,5 @@
 /* How every back end spells what identifies a card, so that one reached two ways is one device. */
-#ifndef ASSAY_COMMON_BACKEND_DEVICE_ID_H
-#define ASSAY_COMMON_BACKEND_DEVICE_ID_H
+#pragma once
 
 #include "common/abi/backend.h"
 
@@ -18,5 +17,3 @@ bool assay_is_nvidia_card(const char *directory);
  * and is "" for this host.
  */
 bool assay_nvidia_module_version(const char *root, char *version, size_t size);
-
-#endif

@@ -1,6 +1,5 @@
 /* Fills tables of function pointers from a vendor's library, so that a module builds without it. */
-#ifndef ASSAY_COMMON_BACKEND_DLSYM_H
-#define ASSAY_COMMON_BACKEND_DLSYM_H
+#pragma once
 
 #include <stddef.h>
 
@@ -36,5 +35,3 @@ const char *assay_symbols_find(void *library, const assay_symbol *symbols);
  */
 int assay_symbols_load(const char *file, const char *min_version, const assay_symbol *symbols,
                        assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* Searches a module's list of embedded kernel files. */
-#ifndef ASSAY_COMMON_BACKEND_EMBEDDED_H
-#define ASSAY_COMMON_BACKEND_EMBEDDED_H
+#pragma once
 
 #include <string.h>
 
@@ -25,5 +24,3 @@ static inline const assay_program *assay_programs_find(const char *kernel)
             return file;
     return NULL;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The cap that ASSAY_MAX_ISA puts on the instruction set of the host's kernels. */
-#ifndef ASSAY_COMMON_BACKEND_ISA_H
-#define ASSAY_COMMON_BACKEND_ISA_H
+#pragma once
 
 #include "common/error.h"
 
@@ -9,5 +8,3 @@ extern const char *const assay_isa_names[3];
 
 /* Returns the index of the widest set allowed; -1 if the variable names none. */
 int assay_isa_cap(assay_err *err);
-
-#endif

@@ -2,8 +2,7 @@
  * The shared part of back ends that call their kernels directly, as C functions. All work is done
  * when its call returns, so queues need no state and events are readings of the host's clock.
  */
-#ifndef ASSAY_COMMON_BACKEND_SYNC_BACKEND_H
-#define ASSAY_COMMON_BACKEND_SYNC_BACKEND_H
+#pragma once
 
 #include "common/abi/backend.h"
 #include "common/backend/c_kernel.h"
@@ -56,5 +55,3 @@ int assay_sync_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_
     .abi = ASSAY_BACKEND_ABI, .close = assay_sync_close, .image = assay_sync_image,                \
     .host = assay_sync_host, .kernel = assay_sync_kernel, .mark = assay_sync_mark,                 \
     .after = assay_sync_after, .wait = assay_sync_wait, .elapsed = assay_sync_elapsed
-
-#endif

@@ -1,6 +1,5 @@
 /* Options. One table drives the command line, option files, --help and the man page. */
-#ifndef ASSAY_COMMON_OPTIONS_OPTION_H
-#define ASSAY_COMMON_OPTIONS_OPTION_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -103,5 +102,3 @@ bool assay_number_is_ambiguous(const char *text);
 /* Print a table as a list for --help, or as roff for the man page. */
 void assay_options_help(FILE *out, const assay_option *table);
 void assay_options_roff(FILE *out, const assay_option *table);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the parts of the option parser share. */
-#ifndef ASSAY_COMMON_OPTIONS_PRIVATE_H
-#define ASSAY_COMMON_OPTIONS_PRIVATE_H
+#pragma once
 
 #include "common/options/option.h"
 
@@ -21,5 +20,3 @@ int assay_time_read(const char *text, double *seconds, assay_err *err);
 /* Describe an option's values, to free(): "a whole number from 1 to 4", and "table|jsonl|csv". */
 char *assay_option_expects(const assay_option *option);
 char *assay_option_choices(const assay_option *option, const char *separator);
-
-#endif

@@ -1,6 +1,5 @@
 /* From vectors of an engine's words to samples in memory. */
-#ifndef ASSAY_OPENMP_RNG_DISTRIBUTIONS_H
-#define ASSAY_OPENMP_RNG_DISTRIBUTIONS_H
+#pragma once
 
 #include "openmp/level1/vector_shuffle.h"
 
@@ -116,5 +115,3 @@ ASSAY_FUNCTION void store_samples(uint32_t *out, uint64_t length, uint64_t at, c
             memcpy(out + at + i * LANES_32, &samples[i], sizeof *samples);
     }
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Moving values between the lanes of vectors. A part is 16 bytes, inside which that is cheapest. */
-#ifndef ASSAY_OPENMP_VECTOR_SHUFFLE_H
-#define ASSAY_OPENMP_VECTOR_SHUFFLE_H
+#pragma once
 
 #include "openmp/kernel.h"
 
@@ -112,5 +111,3 @@ ASSAY_FUNCTION vu32 load_parts(const void *const from[PARTS])
     return load_words(from[0]);
 #endif
 }
-
-#endif

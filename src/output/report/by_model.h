@@ -1,6 +1,5 @@
 /* A query that sorts the results of some runs by their device's model, and then by workload. */
-#ifndef ASSAY_OUTPUT_REPORT_BY_MODEL_H
-#define ASSAY_OUTPUT_REPORT_BY_MODEL_H
+#pragma once
 
 #include "output/report/document.h"
 
@@ -34,5 +33,3 @@ assay_model_map assay_results_by_model(assay_arena *arena, const assay_run_list 
 
 /* Returns the name of the parameter that a sweep of this workload would vary. */
 const char *assay_length_param(const assay_workload *workload);
-
-#endif

@@ -2,8 +2,7 @@
  * A document is a report for people. Its sections are composed once, from the database, and a
  * renderer (HTML, Markdown, plain text) decides how they look. A renderer must escape every text.
  */
-#ifndef ASSAY_OUTPUT_REPORT_DOCUMENT_H
-#define ASSAY_OUTPUT_REPORT_DOCUMENT_H
+#pragma once
 
 #include "output/report/svg_chart.h"
 #include "results/describe.h"
@@ -137,5 +136,3 @@ assay_cell assay_share_cell(assay_better better, double median, double peak);
 /* Makes a histogram of `bins`, from `min` to `max`, with a line at `mark` unless that is NaN. */
 assay_cell assay_histogram_cell(const size_t *bins, double min, double max, double median,
                                 double mark);
-
-#endif

@@ -1,6 +1,5 @@
 /* The parts of the reports that the streaming table shows too, as plain text. */
-#ifndef ASSAY_OUTPUT_REPORT_REPORT_H
-#define ASSAY_OUTPUT_REPORT_REPORT_H
+#pragma once
 
 #include "output/format.h"
 
@@ -9,5 +8,3 @@ void assay_report_findings_as_text(const assay_printer *printer);
 
 /* Writes the present run's back ends side by side, if several reached the same hardware. */
 void assay_report_backends_as_text(const assay_printer *printer);
-
-#endif

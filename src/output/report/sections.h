@@ -1,6 +1,5 @@
 /* The reports that a document can hold, and the sections that they are made of. */
-#ifndef ASSAY_OUTPUT_REPORT_SECTIONS_H
-#define ASSAY_OUTPUT_REPORT_SECTIONS_H
+#pragma once
 
 #include "output/report/by_model.h"
 
@@ -31,5 +30,3 @@ void assay_doc_notices(assay_document *doc, const assay_db_run *analysis);
 
 /* Makes the cell for a finding's verdict, given the list of words for that kind of verdict. */
 assay_cell assay_verdict_cell(const char *const *words, unsigned verdict);
-
-#endif

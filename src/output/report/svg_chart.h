@@ -1,6 +1,5 @@
 /* Charts, as SVG for a page styled by to_html.css. Undrawable values are left out. */
-#ifndef ASSAY_OUTPUT_REPORT_SVG_CHART_H
-#define ASSAY_OUTPUT_REPORT_SVG_CHART_H
+#pragma once
 
 #include <stddef.h>
 #include <stdio.h>
@@ -47,5 +46,3 @@ assay_chart_line *assay_chart_series(assay_chart *chart, const char *name, assay
 void assay_series_add(assay_chart_line *series, double x, double y);
 void assay_chart_write(const assay_chart *chart, FILE *out);
 void assay_chart_free(assay_chart *chart);
-
-#endif

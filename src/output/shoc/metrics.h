@@ -1,6 +1,5 @@
 /* A result's samples as SHOC would report them: under its names, and in its units. */
-#ifndef ASSAY_OUTPUT_SHOC_METRICS_H
-#define ASSAY_OUTPUT_SHOC_METRICS_H
+#pragma once
 
 #include "results/record.h"
 
@@ -32,5 +31,3 @@ typedef struct {
 
 /* Returns SHOC's statistics of the values, which are all NaN if there are none. */
 assay_shoc_summary assay_shoc_summarize(const double *values, size_t count);
-
-#endif

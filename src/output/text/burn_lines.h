@@ -1,6 +1,5 @@
 /* The table's lines for the records of `assay burn`. */
-#ifndef ASSAY_OUTPUT_TEXT_BURN_LINES_H
-#define ASSAY_OUTPUT_TEXT_BURN_LINES_H
+#pragma once
 
 #include <stdio.h>
 
@@ -11,5 +10,3 @@ void assay_write_round(FILE *out, const char *label, const assay_round *round);
 
 /* Writes the outcome of a device's whole burn, its slowdowns, and the first of its wrong values. */
 void assay_write_burn(FILE *out, const assay_burn *burn);
-
-#endif

@@ -2,8 +2,7 @@
  * The layout of text on a terminal: cells at fixed places, so that a table's rows can be written as
  * they come, and lines with a label in the margin. All but assay_cells_paint make text printable.
  */
-#ifndef ASSAY_OUTPUT_TEXT_COLUMNS_H
-#define ASSAY_OUTPUT_TEXT_COLUMNS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -49,5 +48,3 @@ void assay_labelled_line(FILE *out, const char *label, const char *format, ...) 
 
 /* Writes text after an empty margin, and never wraps it, so that a search finds all of it. */
 void assay_unwrapped_line(FILE *out, size_t margin, const char *format, ...) ASSAY_PRINTF(3, 4);
-
-#endif

@@ -1,6 +1,5 @@
 /* The table of `assay doctor`, which `assay show` prints too. */
-#ifndef ASSAY_OUTPUT_TEXT_DOCTOR_H
-#define ASSAY_OUTPUT_TEXT_DOCTOR_H
+#pragma once
 
 #include "results/field.h"
 
@@ -9,5 +8,3 @@ const char *assay_step_label(const assay_step *step);
 
 /* Prints a record's part of the table, if any. `quiet` leaves out the steps that are fine. */
 void assay_steps_print(const assay_record *record, bool quiet);
-
-#endif

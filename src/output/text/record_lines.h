@@ -1,6 +1,5 @@
 /* The parts of the table that are running text: its headers, and the lines under a result. */
-#ifndef ASSAY_OUTPUT_TEXT_RECORD_LINES_H
-#define ASSAY_OUTPUT_TEXT_RECORD_LINES_H
+#pragma once
 
 #include <stdio.h>
 
@@ -21,5 +20,3 @@ void assay_write_host_time(FILE *out, const assay_result *result);
 
 /* Writes what -v adds to a result. */
 void assay_write_result_details(FILE *out, const assay_result *result);
-
-#endif

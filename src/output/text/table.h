@@ -1,6 +1,5 @@
 /* What the table's columns mean, for `assay list NAME` and the man page. */
-#ifndef ASSAY_OUTPUT_TEXT_TABLE_H
-#define ASSAY_OUTPUT_TEXT_TABLE_H
+#pragma once
 
 typedef struct {
     const char *name;
@@ -9,5 +8,3 @@ typedef struct {
 
 /* The columns of the table of one rank, from left to right. The list ends with { 0 }. */
 extern const assay_column assay_table_columns[];
-
-#endif

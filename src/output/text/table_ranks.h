@@ -2,8 +2,7 @@
  * The body of the table for a run of several ranks. Devices of one model that did the same work
  * share a line, which is written once the last of them has reported. So few results are kept.
  */
-#ifndef ASSAY_OUTPUT_TEXT_TABLE_RANKS_H
-#define ASSAY_OUTPUT_TEXT_TABLE_RANKS_H
+#pragma once
 
 #include "output/format.h"
 #include "output/text/columns.h"
@@ -23,5 +22,3 @@ void assay_rank_table_result(assay_rank_table *table, const assay_result *result
 
 /* Writes the lines that are left, and the hosts that failed or are slow. */
 void assay_rank_table_end(assay_rank_table *table);
-
-#endif

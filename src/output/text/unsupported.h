@@ -1,6 +1,5 @@
 /* The notes that stand in the table for unsupported results which the user did not ask for. */
-#ifndef ASSAY_OUTPUT_TEXT_UNSUPPORTED_H
-#define ASSAY_OUTPUT_TEXT_UNSUPPORTED_H
+#pragma once
 
 #include "output/format.h"
 
@@ -22,5 +21,3 @@ void assay_unsupported_add(assay_arena *arena, assay_unsupported_notes *notes, c
 
 /* Writes the notes, and after them a blank line if there are any. */
 void assay_unsupported_write(FILE *out, const assay_unsupported_notes *notes);
-
-#endif

@@ -1,6 +1,5 @@
 /* The codec turns records into lines of JSON and back. No other code knows the JSON library. */
-#ifndef ASSAY_RESULTS_CODEC_CODEC_H
-#define ASSAY_RESULTS_CODEC_CODEC_H
+#pragma once
 
 #include "results/field.h"
 
@@ -59,5 +58,3 @@ const char *assay_json_doubt(const assay_json *json, const assay_record *record)
 
 /* Gives a record's key a new text, which must last as long as the record does. */
 void assay_json_set_string(assay_arena *arena, assay_json *json, const char *key, const char *text);
-
-#endif

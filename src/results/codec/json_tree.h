@@ -1,6 +1,5 @@
 /* JSON text as a tree in an arena, and back. YAJL does the parsing and the writing. */
-#ifndef ASSAY_RESULTS_CODEC_JSON_TREE_H
-#define ASSAY_RESULTS_CODEC_JSON_TREE_H
+#pragma once
 
 #include <stdbool.h>
 #include <yajl/yajl_gen.h>
@@ -51,5 +50,3 @@ const char *assay_json_finish(assay_arena *arena, yajl_gen writer);
 
 /* Fills in the fields that a record of release 1.0 lacks; format1.c has how. */
 void assay_upgrade_format1(assay_arena *arena, const assay_json *object, assay_record *record);
-
-#endif

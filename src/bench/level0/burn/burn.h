@@ -1,6 +1,5 @@
 /* What the files of burn's benchmark share with each other, and with `assay burn`. */
-#ifndef ASSAY_BENCH_BURN_BURN_H
-#define ASSAY_BENCH_BURN_BURN_H
+#pragma once
 
 #include "bench/bench.h"
 #include "kernels/level0/burn_layout.h"
@@ -52,5 +51,3 @@ static inline uint64_t assay_burn_join(uint32_t high, uint32_t low)
 {
     return (uint64_t)high << 32 | low;
 }
-
-#endif

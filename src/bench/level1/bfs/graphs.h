@@ -1,6 +1,5 @@
 /* The graphs that bfs generates, and the host's own search. */
-#ifndef ASSAY_BENCH_BFS_GRAPHS_H
-#define ASSAY_BENCH_BFS_GRAPHS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -47,5 +46,3 @@ static inline uint64_t assay_bfs_queue_bytes(uint64_t vertices, uint64_t entries
 {
     return sizeof(bfs_piece) * (vertices + entries / BFS_PIECE);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* NASA's published answers for each class of the NAS EP benchmark. */
-#ifndef ASSAY_BENCH_EP_NAS_ANSWERS_H
-#define ASSAY_BENCH_EP_NAS_ANSWERS_H
+#pragma once
 
 #include <stdint.h>
 
@@ -25,5 +24,3 @@ typedef struct {
 } assay_ep_answer;
 
 extern const assay_ep_answer assay_ep_answers[]; /* by class */
-
-#endif

@@ -1,6 +1,5 @@
 /* The discrete Fourier transform of any length, on the host, in double precision. */
-#ifndef ASSAY_BENCH_FFT_REFERENCE_H
-#define ASSAY_BENCH_FFT_REFERENCE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -18,5 +17,3 @@ size_t assay_dft_buffer_length(size_t points);
 
 /* Transforms the first `points` of `numbers` in place. The inverse is not scaled. */
 void assay_dft_apply(const assay_dft *dft, bool inverse, assay_complex *numbers);
-
-#endif

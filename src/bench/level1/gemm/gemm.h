@@ -1,6 +1,5 @@
 /* gemm's problem: C = op(A) op(B), square and stored by columns, on two sets of inputs. */
-#ifndef ASSAY_BENCH_GEMM_GEMM_H
-#define ASSAY_BENCH_GEMM_GEMM_H
+#pragma once
 
 #include "bench/bench.h"
 
@@ -51,5 +50,3 @@ assay_gemm_reference *assay_gemm_prepare(const assay_gemm_problem *problem); /* 
 /* Checks whole columns of C. Each that is wrong counts once. */
 void assay_gemm_verify(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
                        const void *got, assay_check *check);
-
-#endif

@@ -1,6 +1,5 @@
 /* Where md's atoms are, and the order in which they are numbered. */
-#ifndef ASSAY_BENCH_MD_ATOMS_H
-#define ASSAY_BENCH_MD_ATOMS_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -19,5 +18,3 @@ void assay_md_atoms_place(assay_md_atoms *atoms, bool single);
 
 /* Renumbers the atoms so that each MD_TILE of them fill a box that is close to a cube. */
 void assay_md_atoms_sort(assay_md_atoms *atoms);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finding an atom's neighbours through a grid of cells, in the same time for any size of box. */
-#ifndef ASSAY_BENCH_MD_CELL_LIST_H
-#define ASSAY_BENCH_MD_CELL_LIST_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -59,5 +58,3 @@ void assay_md_search_free(assay_md_search *search);
 
 /* Sorts hits by distance, and then by atom number. It is slow unless they are nearly in order. */
 void assay_md_hits_sort(assay_md_hit *hits, size_t count);
-
-#endif

@@ -2,8 +2,7 @@
  * One rank's share of md's atoms. It owns a run of tiles, and keeps ghosts: copies of other ranks'
  * atoms that its lists name. Its device numbers the own atoms first, then the dummy, then ghosts.
  */
-#ifndef ASSAY_BENCH_MD_DECOMPOSITION_H
-#define ASSAY_BENCH_MD_DECOMPOSITION_H
+#pragma once
 
 #include "bench/level1/md/neighbor_list.h"
 #include "mpi/team.h"
@@ -28,5 +27,3 @@ assay_md_share assay_md_share_make(const assay_md_list *list, const assay_team *
 /* These convert an atom's number in the whole problem to that on the device, and back. */
 uint32_t assay_md_share_place(const assay_md_share *share, uint32_t atom);
 uint32_t assay_md_share_atom(const assay_md_share *share, uint32_t place);
-
-#endif

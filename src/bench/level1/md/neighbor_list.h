@@ -1,6 +1,5 @@
 /* The neighbour list in the two forms that kernels read; see md_layout.h. */
-#ifndef ASSAY_BENCH_MD_NEIGHBOR_LIST_H
-#define ASSAY_BENCH_MD_NEIGHBOR_LIST_H
+#pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -33,5 +32,3 @@ bool assay_md_list_store(const assay_md_list *list, uint64_t tile, const uint32_
 
 /* Reads an atom's neighbours back, in the order in which a kernel visits them. */
 void assay_md_list_load(const assay_md_list *list, uint64_t atom, uint32_t *row);
-
-#endif

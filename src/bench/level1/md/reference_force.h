@@ -1,6 +1,5 @@
 /* The check of md: each atom's force in double precision, and how far a device may be from it. */
-#ifndef ASSAY_BENCH_MD_REFERENCE_FORCE_H
-#define ASSAY_BENCH_MD_REFERENCE_FORCE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -22,5 +21,3 @@ double assay_md_tolerance(const assay_md_rule *rule);
 /* Finds the force on `atom` from the atoms in `row`, and counts those inside the cutoff. */
 uint32_t assay_md_force(const assay_md_rule *rule, const assay_md_point *points, uint32_t atom,
                         const uint32_t *row, assay_md_component force[3]);
-
-#endif

@@ -1,6 +1,5 @@
 /* All that the host prepares for one result of md: the atoms, their lists and their forces. */
-#ifndef ASSAY_BENCH_MD_SYSTEM_H
-#define ASSAY_BENCH_MD_SYSTEM_H
+#pragma once
 
 #include "bench/level1/md/decomposition.h"
 #include "bench/level1/md/reference_force.h"
@@ -39,5 +38,3 @@ uint64_t assay_md_system_bytes(const assay_md_rule *rule, uint32_t atoms, const 
 
 /* Reads the neighbours of one of the rank's own atoms back from the list, nearest first. */
 void assay_md_system_row(const assay_md_system *system, uint32_t atom, uint32_t *row);
-
-#endif

@@ -1,6 +1,5 @@
 /* md5's keys and their digests on the host, with none of the kernels' arithmetic. */
-#ifndef ASSAY_BENCH_MD5_REFERENCE_H
-#define ASSAY_BENCH_MD5_REFERENCE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -19,5 +18,3 @@ void assay_md5_digest(const void *message, size_t bytes, uint32_t digest[MD5_WOR
 
 /* Returns the sum of word MD5_SUMMED of the digests of the keys [first, first + count). */
 uint32_t assay_md5_sum(const assay_md5_space *space, uint64_t first, uint64_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the rng benchmark asks of each of its engines, on the host. */
-#ifndef ASSAY_BENCH_RNG_ENGINE_H
-#define ASSAY_BENCH_RNG_ENGINE_H
+#pragma once
 
 #include "bench/bench.h"
 #include "common/util.h"
@@ -80,5 +79,3 @@ static inline void assay_rng_pass(assay_rng *rng, uint64_t number)
 {
     rng->numbers[rng->number_count++] = number;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Polynomials over GF(2), as far as the skip-ahead of a linear generator needs them. */
-#ifndef ASSAY_BENCH_RNG_GF2_POLYNOMIAL_H
-#define ASSAY_BENCH_RNG_GF2_POLYNOMIAL_H
+#pragma once
 
 #include <stdint.h>
 
@@ -34,5 +33,3 @@ void assay_gf2_power_of_t(assay_gf2 *f, uint64_t exponent, const assay_gf2_terms
  * if its degree is at most count / 2, which must be below ASSAY_GF2_TERMS.
  */
 void assay_gf2_minimal(assay_gf2 *f, const uint32_t *sequence, unsigned count);
-
-#endif

@@ -1,6 +1,5 @@
 /* MRG32k3a on the host. */
-#ifndef ASSAY_BENCH_RNG_MRG32K3A_H
-#define ASSAY_BENCH_RNG_MRG32K3A_H
+#pragma once
 
 #include <stdint.h>
 
@@ -19,5 +18,3 @@ uint32_t assay_mrg_next(assay_mrg_state *state);
 /* Returns a jump of count * 2^shift steps. */
 assay_mrg_jump assay_mrg_jump_of(uint64_t count, unsigned shift);
 assay_mrg_state assay_mrg_after(assay_mrg_state state, const assay_mrg_jump *jump);
-
-#endif

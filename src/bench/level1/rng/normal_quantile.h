@@ -1,6 +1,5 @@
 /* The normal distribution's quantile in double precision, fast enough to check every sample. */
-#ifndef ASSAY_BENCH_RNG_NORMAL_QUANTILE_H
-#define ASSAY_BENCH_RNG_NORMAL_QUANTILE_H
+#pragma once
 
 #include <stddef.h>
 #include <stdint.h>
@@ -10,5 +9,3 @@
  * from 1 to that instead, and these are the quantiles of word / (largest + 1).
  */
 void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t largest, double *out);
-
-#endif

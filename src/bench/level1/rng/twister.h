@@ -1,6 +1,5 @@
 /* MT19937, MT2203 and MTGP32-11213 on the host. They share no arithmetic with the kernels. */
-#ifndef ASSAY_BENCH_RNG_TWISTER_H
-#define ASSAY_BENCH_RNG_TWISTER_H
+#pragma once
 
 #include <stddef.h>
 
@@ -62,5 +61,3 @@ extern const assay_mtgp_member assay_mtgp32_members[ASSAY_MTGP32_MEMBERS];
 
 /* The jump from each of cuRAND's MT19937 streams to the next. Its distance is unknown. */
 extern const assay_gf2 assay_curand_mt19937_spacing;
-
-#endif

@@ -1,6 +1,5 @@
 /* Lays a sparse matrix out for the device, as kernels/level1/spmv_layout.h describes. */
-#ifndef ASSAY_BENCH_SPMV_DEVICE_FORMAT_H
-#define ASSAY_BENCH_SPMV_DEVICE_FORMAT_H
+#pragma once
 
 #include "bench/bench.h"
 #include "bench/level1/spmv/matrix.h"
@@ -33,5 +32,3 @@ assay_fill_fn assay_spmv_columns, assay_spmv_values, assay_spmv_first_rows, assa
 
 /* These write the entries in plain order, for dumps. */
 assay_fill_fn assay_spmv_plain_rows, assay_spmv_plain_columns, assay_spmv_plain_values;
-
-#endif

@@ -1,6 +1,5 @@
 /* The matrix and the vector of a product, generated or the user's, entry by entry. */
-#ifndef ASSAY_BENCH_SPMV_MATRIX_H
-#define ASSAY_BENCH_SPMV_MATRIX_H
+#pragma once
 
 #include "bench/input/sparse.h"
 #include "bench/level1/spmv/sparsity_patterns.h"
@@ -45,5 +44,3 @@ static inline double spmv_x(uint64_t column)
 {
     return assay_random_nonzero(0, column, SPMV_MAX_X);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Where the entries of the generated square matrices lie. `make peers` uses it too. */
-#ifndef ASSAY_BENCH_SPMV_SPARSITY_PATTERNS_H
-#define ASSAY_BENCH_SPMV_SPARSITY_PATTERNS_H
+#pragma once
 
 #include <math.h>
 #include <stdint.h>
@@ -76,5 +75,3 @@ static inline uint32_t spmv_column(spmv_pattern pattern, uint64_t n, uint64_t ro
         share *= share * share;
     return (uint32_t)(k + (uint64_t)(share * (double)(n - length + 1)));
 }
-
-#endif

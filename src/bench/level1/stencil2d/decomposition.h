@@ -1,6 +1,5 @@
 /* How ranks divide the stencil's grid: each takes a block, with a halo of its neighbours' cells. */
-#ifndef ASSAY_BENCH_STENCIL2D_DECOMPOSITION_H
-#define ASSAY_BENCH_STENCIL2D_DECOMPOSITION_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -35,5 +34,3 @@ uint64_t assay_stencil2d_arrange(struct assay_stencil2d *problem, uint64_t ranks
  * Returns a rank's block. Ranks are numbered row by row; any left over get one that is all zeros.
  */
 assay_stencil2d_block assay_stencil2d_block_of(const struct assay_stencil2d *problem, int rank);
-
-#endif

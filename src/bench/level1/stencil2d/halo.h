@@ -3,8 +3,7 @@
  * steps depend only on a strip along the edge. So the strips take those steps first, in small grids
  * of their own, and the messages travel while the kernel takes the whole block through the round.
  */
-#ifndef ASSAY_BENCH_STENCIL2D_HALO_H
-#define ASSAY_BENCH_STENCIL2D_HALO_H
+#pragma once
 
 #include "bench/copy2d.h"
 #include "bench/halo_exchange.h"
@@ -29,5 +28,3 @@ typedef struct {
 /* Prepares the exchange of a block that has neighbours. `halo` starts zeroed. */
 int assay_stencil2d_halo_set_up(assay_stencil2d_halo *halo, assay_job *job,
                                 const assay_stencil2d_block *block, assay_err *err);
-
-#endif

@@ -1,6 +1,5 @@
 /* The stencil's input, and the exact result for every cell, at the cost of a small grid. */
-#ifndef ASSAY_BENCH_STENCIL2D_REFERENCE_H
-#define ASSAY_BENCH_STENCIL2D_REFERENCE_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -26,5 +25,3 @@ void assay_stencil2d_input(const assay_stencil2d_reference *reference,
 void assay_stencil2d_output(const assay_stencil2d_reference *reference,
                             const assay_stencil2d_block *block, uint64_t first, size_t count,
                             void *out);
-
-#endif

@@ -1,6 +1,5 @@
 /* The stencil's parameters and the layout of its grid, for all files of this directory. */
-#ifndef ASSAY_BENCH_STENCIL2D_STENCIL2D_H
-#define ASSAY_BENCH_STENCIL2D_STENCIL2D_H
+#pragma once
 
 #include <stdint.h>
 
@@ -30,5 +29,3 @@ static inline uint64_t assay_stencil2d_pitch(uint64_t cols)
 {
     return (cols + 2 + 31) / 32 * 32;
 }
-
-#endif
