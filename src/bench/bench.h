@@ -36,7 +36,7 @@ typedef struct {
     const char *name;
     const char *help;
     const assay_unit *unit;
-    assay_peak_kind limit;
+    assay_peak_kind peak;
     int variant;      /* the benchmark's own number for the case */
     unsigned changes; /* of work or method since the first release; the revision is one more */
     bool headline;    /* part of `standard` */
@@ -48,7 +48,7 @@ typedef struct {
      * end is then plain host memory, without kernels, and the plan's device gives only its size.
      */
     bool no_device;
-    double floor; /* the fraction of the peak below which a result is slow, or 0 */
+    double threshold; /* the fraction of the peak below which a result is slow, or 0 */
 } assay_case;
 
 static inline int assay_case_revision(const assay_case *bcase)
@@ -146,7 +146,7 @@ typedef enum {
 struct assay_plan {
     /* The harness sets these fields before it calls the benchmark's `plan`. */
     const assay_bench *bench;
-    const assay_case *which;
+    const assay_case *bcase;
     const assay_info *device;
     const assay_info *sizer; /* sets auto sizes: the team's smallest device, on all ranks */
     const assay_team *team;  /* never NULL */
@@ -160,21 +160,21 @@ struct assay_plan {
     unsigned steps;     /* results that the case has; 1 unless set */
     assay_values shown; /* the record's params: those that the work depends on */
     assay_array arrays[ASSAY_MAX_ARRAYS + 1];
-    uint64_t items;        /* what the ranks divide among themselves */
-    assay_range range;     /* this rank's items, which may be none; all of them unless set */
-    uint64_t work;         /* bytes, operations or items in one execution, by all ranks together */
-    uint64_t footprint;    /* bytes that this rank touches; 0 where the cache makes no difference */
-    bool wants_cache;      /* a sweep: data that fits the cache is meant to stay there */
-    bool untuned;          /* a healthy device may miss the threshold with these parameters */
-    double hold_s;         /* if set, samples are taken for this long, however well they agree */
-    double least_s;        /* for a rate that swings: samples, and a library's tuning, span this */
-    uint64_t extra_bytes;  /* device memory that the launcher may need beyond the arrays */
-    uint64_t host_bytes;   /* host memory that `prepare` may need, where that is much */
-    assay_peak_kind limit; /* the case's, unless set */
-    double limit_scale;    /* of the peak, where work and traffic differ; 1 unless set */
-    double flops_each;     /* for a roofline: the arithmetic in one unit of `work`, or 0 */
-    double bytes_each;     /* and the least memory traffic that it takes */
-    const char *partial;   /* what the check cannot cover */
+    uint64_t items;       /* what the ranks divide among themselves */
+    assay_range range;    /* this rank's items, which may be none; all of them unless set */
+    uint64_t work;        /* bytes, operations or items in one execution, by all ranks together */
+    uint64_t footprint;   /* bytes that this rank touches; 0 where the cache makes no difference */
+    bool wants_cache;     /* a sweep: data that fits the cache is meant to stay there */
+    bool untuned;         /* a healthy device may miss the threshold with these parameters */
+    double hold_s;        /* if set, samples are taken for this long, however well they agree */
+    double min_span_s;    /* for a rate that swings: samples, and a library's tuning, span this */
+    uint64_t extra_bytes; /* device memory that the launcher may need beyond the arrays */
+    uint64_t host_bytes;  /* host memory that `prepare` may need, where that is much */
+    assay_peak_kind peak; /* the case's, unless set */
+    double peak_scale;    /* of the peak, where work and traffic differ; 1 unless set */
+    double flops_each;    /* for a roofline: the arithmetic in one unit of `work`, or 0 */
+    double bytes_each;    /* and the least memory traffic that it takes */
+    const char *partial;  /* what the check cannot cover */
     const char *note;
 
     /*
@@ -224,7 +224,7 @@ struct assay_bench {
     const assay_case *cases; /* ends with { 0 } */
     const assay_option *options;
     size_t params_size;
-    assay_mpi_mode teamwork;
+    assay_mpi_mode mpi_mode;
     assay_input_kind input; /* where one of the options names a matrix or a graph */
 
     /*
@@ -249,7 +249,7 @@ struct assay_bench {
 /* What to plan: a case, and all that the user said about it. */
 typedef struct {
     const assay_bench *bench;
-    const assay_case *which;
+    const assay_case *bcase;
     const assay_settings *settings;
     int size;
     unsigned step;

@@ -102,7 +102,7 @@ static int unknown_name(const char *name, assay_err *err)
 static void add_once(assay_choices *chosen, const assay_bench *bench, const assay_case *bcase)
 {
     for (size_t i = 0; i < chosen->count; i++) {
-        if (chosen->items[i].which == bcase)
+        if (chosen->items[i].bcase == bcase)
             return;
     }
     chosen->items = assay_resize(chosen->items, chosen->count + 1, sizeof *chosen->items);
@@ -159,7 +159,7 @@ bool assay_choices_include(const assay_choices *chosen, const assay_bench *bench
 static bool has_sibling(const assay_choices *chosen, const assay_choice *choice)
 {
     for (size_t i = 0; i < chosen->count; i++) {
-        if (chosen->items[i].bench == choice->bench && chosen->items[i].which != choice->which)
+        if (chosen->items[i].bench == choice->bench && chosen->items[i].bcase != choice->bcase)
             return true;
     }
     return false;
@@ -175,8 +175,8 @@ void assay_catalog_suit_inputs(assay_choices *chosen, const assay_settings *sett
 
         if (own && assay_settings_find(settings, choice->bench->input.option))
             add_once(&kept, choice->bench, own);
-        else if (choice->which != own || !has_sibling(chosen, choice))
-            add_once(&kept, choice->bench, choice->which);
+        else if (choice->bcase != own || !has_sibling(chosen, choice))
+            add_once(&kept, choice->bench, choice->bcase);
     }
     free(chosen->items);
     *chosen = kept;

@@ -21,7 +21,7 @@ const char *assay_catalog_set(size_t number);
 
 typedef struct {
     const assay_bench *bench;
-    const assay_case *which;
+    const assay_case *bcase;
 } assay_choice;
 
 typedef struct {

@@ -15,7 +15,7 @@ int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *
 {
     char name[128];
 
-    assay_print_to(name, sizeof name, "%s_%s%s", job->plan->bench->name, job->plan->which->name,
+    assay_print_to(name, sizeof name, "%s_%s%s", job->plan->bench->name, job->plan->bcase->name,
                    suffix);
     for (char *dash = strchr(name, '-'); dash; dash = strchr(dash, '-'))
         *dash = '_';
@@ -66,7 +66,7 @@ uint64_t assay_kernel_groups(const assay_loaded_kernel *loaded, uint64_t items, 
 {
     uint64_t tiles = assay_divide_up(items, loaded->shape.tile);
 
-    return loaded->shape.most_groups ? assay_min(tiles, loaded->shape.most_groups) : tiles * passes;
+    return loaded->shape.max_groups ? assay_min(tiles, loaded->shape.max_groups) : tiles * passes;
 }
 
 int assay_job_launch(const assay_job *job, const assay_loaded_kernel *loaded, uint64_t items,

@@ -114,7 +114,7 @@ int assay_library_tune(assay_job *job, assay_err *err)
     assay_library_state *state = job->state;
     entrant entrants[MAX_CANDIDATES];
     unsigned count;
-    double start_s, final_s = job->plan->least_s;
+    double start_s, final_s = job->plan->min_span_s;
 
     if (state->lib_plan.candidates < 2)
         return 0;

@@ -13,7 +13,7 @@ const assay_unit assay_microseconds = { "us", 1e-6, true, "microseconds; lower i
 /* Rows of unlike teams must never be compared. */
 static void show_team(assay_plan *plan)
 {
-    if (plan->scaling || (plan->bench->teamwork == ASSAY_COMMUNICATES && !plan->pairwise))
+    if (plan->scaling || (plan->bench->mpi_mode == ASSAY_COMMUNICATES && !plan->pairwise))
         assay_plan_show(plan, "ranks", (uint64_t)plan->team->count);
     if (plan->scaling)
         assay_plan_show_text(plan, "scaling", plan->scaling == ASSAY_WEAK ? "weak" : "strong");
@@ -27,7 +27,7 @@ int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_
 
     *plan = (assay_plan){
         .bench = bench,
-        .which = request->which,
+        .bcase = request->bcase,
         .device = device,
         .sizer = request->sizer ? request->sizer : device,
         .team = request->team ? request->team : &assay_team_alone,
@@ -37,8 +37,8 @@ int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_
         .params = assay_new(1, bench->params_size),
         .steps = 1,
         .range.count = UINT64_MAX,
-        .limit = request->which->limit,
-        .limit_scale = 1,
+        .peak = request->bcase->peak,
+        .peak_scale = 1,
         .partner = -1,
     };
     if (assay_options_apply(bench->options, request->settings, plan->params, err) ||

@@ -136,7 +136,7 @@ static void on_progress(void *context, const assay_plan *plan)
         return;
     lines = assay_new(config->device_count, sizeof *lines);
     for (size_t i = 0; i < config->device_count; i++)
-        lines[i] = live_line(burn, config->devices[i], (size_t)plan->which->variant);
+        lines[i] = live_line(burn, config->devices[i], (size_t)plan->bcase->variant);
     assay_progress_show(progress, (const char *const *)lines, config->device_count);
     for (size_t i = 0; i < config->device_count; i++)
         free(lines[i]);
@@ -151,7 +151,7 @@ static void on_result(void *context, const assay_listed_device *device, const as
     assay_recorder *recorder = &burn->session.recorder;
     assay_telemetry telemetry = assay_annotate_result(&burn->session.annotator, device, plan, msg);
     assay_burn_stats *stats = stats_of(burn, device);
-    size_t phase = (size_t)plan->which->variant;
+    size_t phase = (size_t)plan->bcase->variant;
     bool had_failed = stats->phases[phase].failed;
     assay_round round =
         assay_burn_stats_add(stats, phase, msg, &telemetry, assay_now_s() - burn->began_s);

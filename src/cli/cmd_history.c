@@ -38,7 +38,7 @@ static int choose_cases(assay_arena *arena, const char *given, assay_texts *glob
         status = assay_catalog_choose((char *const *)globs->items, 1, &cases, err);
     ASSAY_EACH (choice, cases)
         ASSAY_APPEND(arena, *globs,
-                     assay_internf("%s/%s", choice->bench->name, choice->which->name));
+                     assay_internf("%s/%s", choice->bench->name, choice->bcase->name));
     free(cases.items);
     return status;
 }

@@ -52,8 +52,8 @@ static void print_summaries(void)
             puts((*bench)->level ? "\nlevel1: basic algorithms"
                                  : "level0: the hardware's own rates");
         level = (*bench)->level;
-        for (const assay_case *which = (*bench)->cases; which->name; which++)
-            assay_string_join(&names, ", ", "%s%s", which->name, which->headline ? "*" : "");
+        for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++)
+            assay_string_join(&names, ", ", "%s%s", bcase->name, bcase->headline ? "*" : "");
         print_entry((*bench)->name, "", (*bench)->summary);
         print_entry("", "", assay_string_finish(&names));
     }
@@ -70,13 +70,13 @@ static void print_section(const char *title, const char *text)
 static void print_units(const assay_bench *bench)
 {
     puts("\nUnits:");
-    for (const assay_case *which = bench->cases; which->name; which++) {
+    for (const assay_case *bcase = bench->cases; bcase->name; bcase++) {
         const assay_case *first = bench->cases;
 
-        while (first->unit != which->unit)
+        while (first->unit != bcase->unit)
             first++;
-        if (first == which)
-            print_entry(which->unit->name, "", which->unit->help);
+        if (first == bcase)
+            print_entry(bcase->unit->name, "", bcase->unit->help);
     }
 }
 
@@ -85,11 +85,12 @@ static void explain(const assay_bench *bench)
     printf("%s (level %d): %s\n\n", bench->name, bench->level, bench->summary);
     assay_text_wrap(stdout, 0, 0, bench->about);
     puts("\nCases (* is part of a plain 'assay run'):");
-    for (const assay_case *which = bench->cases; which->name; which++) {
-        char *text = assay_format(which->floor > 0 ? "%s; slow below %.0f%% of the limit" : "%s",
-                                  which->help, 100 * which->floor);
+    for (const assay_case *bcase = bench->cases; bcase->name; bcase++) {
+        char *text =
+            assay_format(bcase->threshold > 0 ? "%s; slow below %.0f%% of the limit" : "%s",
+                         bcase->help, 100 * bcase->threshold);
 
-        print_entry(which->name, which->headline ? "*" : "", text);
+        print_entry(bcase->name, bcase->headline ? "*" : "", text);
         free(text);
     }
     puts("\nParameters (Ki, Mi and Gi are 2^10, 2^20 and 2^30; sizes 1 to 4 are set by -s):");
@@ -121,14 +122,14 @@ static void print_records(const assay_choices *chosen, int format)
         keys[i] = listed_case_fields.items[i].key;
     output = assay_list_output_start(stdout, format, keys);
     ASSAY_EACH (choice, *chosen) {
-        const assay_case *which = choice->which;
+        const assay_case *bcase = choice->bcase;
         listed_case item = { choice->bench->name,
-                             which->name,
+                             bcase->name,
                              choice->bench->level,
-                             which->headline,
-                             (int32_t)assay_case_revision(which),
-                             which->unit->name,
-                             which->help };
+                             bcase->headline,
+                             (int32_t)assay_case_revision(bcase),
+                             bcase->unit->name,
+                             bcase->help };
 
         assay_list_output_put(&output, &listed_case_fields, &item);
     }

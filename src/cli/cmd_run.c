@@ -98,9 +98,9 @@ static int settle_scaling(struct run *run, const assay_settings *settings, assay
                        : 0;
     run->session.config.scaling = run->scaling ? ASSAY_WEAK : ASSAY_STRONG;
     for (size_t i = 0; i < cases->count; i++) {
-        assay_mpi_mode teamwork = cases->items[i].bench->teamwork;
+        assay_mpi_mode mpi_mode = cases->items[i].bench->mpi_mode;
 
-        if (teamwork == ASSAY_CAN_DIVIDE || teamwork == ASSAY_COMMUNICATES)
+        if (mpi_mode == ASSAY_CAN_DIVIDE || mpi_mode == ASSAY_COMMUNICATES)
             return 0;
     }
     return assay_fail(err, "--cooperative: ranks can share none of the selected benchmarks; leave "
@@ -130,8 +130,8 @@ static bool needs_device_here(const assay_session *given, const assay_settings *
 
     assay_catalog_choose(settings->words, settings->word_count, &cases, &err);
     for (size_t i = 0; i < cases.count && !needs; i++)
-        needs = cases.items[i].bench->teamwork == ASSAY_COMMUNICATES &&
-                !cases.items[i].which->no_device;
+        needs = cases.items[i].bench->mpi_mode == ASSAY_COMMUNICATES &&
+                !cases.items[i].bcase->no_device;
     free(cases.items);
     return needs;
 }

@@ -9,11 +9,11 @@
 #include "cli/command.h"
 #include "common/shoc_names.h"
 
-static bool is_shocs(const assay_bench *bench, const assay_case *which)
+static bool is_shocs(const assay_bench *bench, const assay_case *bcase)
 {
     for (const assay_shoc_program *program = assay_shoc_programs; program->name; program++) {
         if (!program->by_name && !program->opencl_only &&
-            assay_shoc_has_case(program, bench->name, which->name))
+            assay_shoc_has_case(program, bench->name, bcase->name))
             return true;
     }
     return false;
@@ -23,10 +23,10 @@ static bool is_shocs(const assay_bench *bench, const assay_case *which)
 static void print_cases(const assay_shoc_program *program)
 {
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
-        for (const assay_case *which = (*bench)->cases; which->name; which++) {
-            if (program ? assay_shoc_has_case(program, (*bench)->name, which->name)
-                        : which->headline && !is_shocs(*bench, which))
-                printf("%s/%s ", (*bench)->name, which->name);
+        for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++) {
+            if (program ? assay_shoc_has_case(program, (*bench)->name, bcase->name)
+                        : bcase->headline && !is_shocs(*bench, bcase))
+                printf("%s/%s ", (*bench)->name, bcase->name);
         }
     }
 }

@@ -36,8 +36,8 @@ static void offer_benchmarks(const char *typed)
         char *head = assay_format("%s/", (*bench)->name);
 
         offer(typed, "", (*bench)->name);
-        for (const assay_case *which = (*bench)->cases; strchr(typed, '/') && which->name; which++)
-            offer(typed, head, which->name);
+        for (const assay_case *bcase = (*bench)->cases; strchr(typed, '/') && bcase->name; bcase++)
+            offer(typed, head, bcase->name);
         free(head);
     }
 }

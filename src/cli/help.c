@@ -87,11 +87,11 @@ static void roff_benchmark(const assay_bench *bench)
         printf(".PP\n.I %s\n", notes[i].name);
         assay_text_roff(stdout, notes[i].text);
     }
-    for (const assay_case *which = bench->cases; which->name; which++) {
+    for (const assay_case *bcase = bench->cases; bcase->name; bcase++) {
         char name[128];
 
-        assay_print_to(name, sizeof name, "%s/%s", bench->name, which->name);
-        roff_entry(name, which->help);
+        assay_print_to(name, sizeof name, "%s/%s", bench->name, bcase->name);
+        roff_entry(name, bcase->help);
     }
     assay_options_roff(stdout, bench->options);
 }

@@ -98,7 +98,7 @@ static double size_of_unit(const char *given, const assay_unit *unit)
 static int add_rate(assay_requirements *requirements, const assay_choice *choice,
                     const clause *parts, double value, size_t group, assay_err *err)
 {
-    const assay_unit *unit = choice->which->unit;
+    const assay_unit *unit = choice->bcase->unit;
     bool is_share = strcmp(parts->unit, "%") == 0;
     double size = is_share ? 0.01 : size_of_unit(parts->unit, unit);
     char wanted = unit->latency && !is_share ? '<' : '>';
@@ -106,19 +106,19 @@ static int add_rate(assay_requirements *requirements, const assay_choice *choice
     if (size == 0)
         return assay_fail(err,
                           "%s/%s is measured in %s, and \"%s\" does not fit that; give it in %s%s",
-                          choice->bench->name, choice->which->name, unit->name, parts->unit,
-                          unit->name, choice->which->limit ? ", or in % of the limit" : "");
-    if (is_share && (!choice->which->limit || value > 100))
-        return assay_fail(err, "%s/%s %s; give it in %s", choice->bench->name, choice->which->name,
+                          choice->bench->name, choice->bcase->name, unit->name, parts->unit,
+                          unit->name, choice->bcase->peak ? ", or in % of the limit" : "");
+    if (is_share && (!choice->bcase->peak || value > 100))
+        return assay_fail(err, "%s/%s %s; give it in %s", choice->bench->name, choice->bcase->name,
                           value > 100 ? "cannot pass 100% of its limit"
                                       : "has no hardware limit to take a % of",
                           unit->name);
     if (parts->relation != wanted)
         return assay_fail(err,
                           "%s is better in %s/%s; write %c=", wanted == '<' ? "lower" : "higher",
-                          choice->bench->name, choice->which->name, wanted);
+                          choice->bench->name, choice->bcase->name, wanted);
     *ASSAY_PUSH(&requirements->arena, requirements->rates) =
-        (assay_requirement){ choice->bench->name, choice->which->name, value * size, is_share,
+        (assay_requirement){ choice->bench->name, choice->bcase->name, value * size, is_share,
                              group };
     return 0;
 }

@@ -159,18 +159,18 @@ const assay_shoc_row *assay_shoc_base(const assay_shoc_program *program, const a
     return row;
 }
 
-bool assay_shoc_stands_for(const assay_shoc_row *row, const char *benchmark, const char *which)
+bool assay_shoc_stands_for(const assay_shoc_row *row, const char *benchmark, const char *case_name)
 {
     const char *rest = after(benchmark, row->ours);
 
-    return rest && (!*rest || (*rest == '/' && strcmp(rest + 1, which) == 0));
+    return rest && (!*rest || (*rest == '/' && strcmp(rest + 1, case_name) == 0));
 }
 
 bool assay_shoc_has_case(const assay_shoc_program *program, const char *benchmark,
-                         const char *which)
+                         const char *case_name)
 {
     ASSAY_SHOC_ROWS (row, program) {
-        if (assay_shoc_stands_for(row, benchmark, which))
+        if (assay_shoc_stands_for(row, benchmark, case_name))
             return true;
     }
     return false;

@@ -48,8 +48,8 @@ const assay_shoc_program *assay_shoc_program_named(const char *name);
 const assay_shoc_row *assay_shoc_base(const assay_shoc_program *program, const assay_shoc_row *row);
 
 /* Whether the row stands for that case of that benchmark. */
-bool assay_shoc_stands_for(const assay_shoc_row *row, const char *benchmark, const char *which);
+bool assay_shoc_stands_for(const assay_shoc_row *row, const char *benchmark, const char *case_name);
 
 /* Whether any row of the program stands for that case of that benchmark. */
 bool assay_shoc_has_case(const assay_shoc_program *program, const char *benchmark,
-                         const char *which);
+                         const char *case_name);

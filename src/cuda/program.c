@@ -86,7 +86,7 @@ static CUresult read_shape(assay_kernel *kernel, CUmodule module, const char *na
     kernel->shape.tile = declared.tile;
     kernel->shape.rows = declared.rows;
     kernel->shape.steps = declared.steps;
-    kernel->shape.most_groups =
+    kernel->shape.max_groups =
         declared.per_unit *
         assay_cuda_attribute(kernel->dev->device, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     return CUDA_SUCCESS;

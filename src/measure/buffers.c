@@ -64,9 +64,9 @@ static void check_part(void *context, uint64_t first_unit, uint64_t units)
     pthread_mutex_unlock(&piece->lock);
 }
 
-static assay_buf *buffer_of(const assay_data *data, const assay_array *array)
+static assay_buf *buffer_of(const assay_buffers *buffers, const assay_array *array)
 {
-    return data->job->arrays[array - data->job->plan->arrays];
+    return buffers->job->arrays[array - buffers->job->plan->arrays];
 }
 
 static assay_dev *owner_of(const assay_job *job, const assay_array *array)
@@ -75,22 +75,22 @@ static assay_dev *owner_of(const assay_job *job, const assay_array *array)
 }
 
 /* Where the host sees an array's bytes from `offset` on: in place, or in the staging buffer. */
-static char *host_view(const assay_data *data, const assay_array *array, uint64_t offset)
+static char *host_view(const assay_buffers *buffers, const assay_array *array, uint64_t offset)
 {
-    const struct assay_backend *backend = data->job->backend;
+    const struct assay_backend *backend = buffers->job->backend;
 
     if (array->space == ASSAY_DEVICE)
-        return backend->host(data->staging);
-    return (char *)backend->host(buffer_of(data, array)) + offset;
+        return backend->host(buffers->staging);
+    return (char *)backend->host(buffer_of(buffers, array)) + offset;
 }
 
 /* Copies between the host's view and the array, if they differ, and waits. */
-static int transfer(assay_data *data, const assay_array *array, bool to_device, uint64_t offset,
-                    uint64_t bytes, assay_err *err)
+static int transfer(assay_buffers *buffers, const assay_array *array, bool to_device,
+                    uint64_t offset, uint64_t bytes, assay_err *err)
 {
-    const assay_job *job = data->job;
+    const assay_job *job = buffers->job;
     assay_dev *dev = owner_of(job, array);
-    assay_place device = { buffer_of(data, array), offset }, host = { data->staging, 0 };
+    assay_place device = { buffer_of(buffers, array), offset }, host = { buffers->staging, 0 };
     double start_s = assay_now_s();
 
     if (array->space != ASSAY_DEVICE)
@@ -100,29 +100,29 @@ static int transfer(assay_data *data, const assay_array *array, bool to_device, 
         job->backend->wait(dev, 0, err))
         return -1;
     if (offset < assay_array_bytes(array) && !array->untimed)
-        data->transfer_s += assay_now_s() - start_s;
+        buffers->transfer_s += assay_now_s() - start_s;
     return 0;
 }
 
-static int set_bytes(const assay_data *data, const assay_array *array, uint64_t offset,
+static int set_bytes(const assay_buffers *buffers, const assay_array *array, uint64_t offset,
                      uint8_t byte, uint64_t bytes, assay_err *err)
 {
-    const assay_job *job = data->job;
+    const assay_job *job = buffers->job;
 
     if (!bytes)
         return 0;
     if (array->space != ASSAY_DEVICE) {
-        memset(host_view(data, array, offset), byte, bytes);
+        memset(host_view(buffers, array, offset), byte, bytes);
         return 0;
     }
-    if (job->backend->fill(owner_of(job, array), 0, (assay_place){ buffer_of(data, array), offset },
-                           byte, bytes, err))
+    if (job->backend->fill(owner_of(job, array), 0,
+                           (assay_place){ buffer_of(buffers, array), offset }, byte, bytes, err))
         return -1;
     /* Nothing else keeps the job's own queue behind the peer's. */
     return array->on_peer ? job->backend->wait(job->peer, 0, err) : 0;
 }
 
-static int transfer_piece(assay_data *data, const struct piece *piece, bool to_device,
+static int transfer_piece(assay_buffers *buffers, const struct piece *piece, bool to_device,
                           assay_err *err)
 {
     size_t size = assay_type_bytes(piece->array->type);
@@ -130,8 +130,8 @@ static int transfer_piece(assay_data *data, const struct piece *piece, bool to_d
     if (piece->array->space != ASSAY_DEVICE)
         return 0;
     return ASSAY_SPAN(
-        &data->spans, to_device ? "copy to device" : "copy to host",
-        transfer(data, piece->array, to_device, piece->first * size, piece->count * size, err));
+        &buffers->spans, to_device ? "copy to device" : "copy to host",
+        transfer(buffers, piece->array, to_device, piece->first * size, piece->count * size, err));
 }
 
 static uint8_t poison_of(const assay_array *array)
@@ -139,25 +139,25 @@ static uint8_t poison_of(const assay_array *array)
     return array->has_minus_one ? ASSAY_POISON - 1 : ASSAY_POISON;
 }
 
-static int upload_piece(assay_data *data, struct piece *piece, assay_err *err)
+static int upload_piece(assay_buffers *buffers, struct piece *piece, assay_err *err)
 {
     assay_parallel_for(piece->count, 16 * ASSAY_KI, fill_part, piece);
-    return transfer_piece(data, piece, true, err);
+    return transfer_piece(buffers, piece, true, err);
 }
 
 /* Only the first piece of the first output counts. */
-static void take_answer(assay_data *data, const void *output)
+static void take_answer(assay_buffers *buffers, const void *output)
 {
-    const assay_plan *plan = data->job->plan;
+    const assay_plan *plan = buffers->job->plan;
 
-    if (plan->bench->answer && !data->answered)
-        data->answer = plan->bench->answer(plan, output, &data->arena);
-    if (plan->bench->finds && !data->answered)
-        data->finds = plan->bench->finds(plan, output, &data->arena);
-    data->answered = true;
+    if (plan->bench->answer && !buffers->answered)
+        buffers->answer = plan->bench->answer(plan, output, &buffers->arena);
+    if (plan->bench->finds && !buffers->answered)
+        buffers->finds = plan->bench->finds(plan, output, &buffers->arena);
+    buffers->answered = true;
 }
 
-static int check_piece(assay_data *data, struct piece *piece, assay_err *err)
+static int check_piece(assay_buffers *buffers, struct piece *piece, assay_err *err)
 {
     uint64_t unit = unit_of(piece->array);
     size_t size = assay_type_bytes(piece->array->type);
@@ -165,33 +165,33 @@ static int check_piece(assay_data *data, struct piece *piece, assay_err *err)
     /* The staging buffer may still hold these very values, from filling an input. */
     if (piece->array->space == ASSAY_DEVICE && piece->first == 0)
         memset(piece->memory, poison_of(piece->array), piece->count * size);
-    if (transfer_piece(data, piece, false, err))
+    if (transfer_piece(buffers, piece, false, err))
         return -1;
     assay_parallel_for(piece->count / unit, assay_divide_up(GRAIN, unit), check_part, piece);
-    take_answer(data, piece->memory);
+    take_answer(buffers, piece->memory);
     return 0;
 }
 
-static bool is_added_up(const assay_data *data, const assay_array *array)
+static bool is_added_up(const assay_buffers *buffers, const assay_array *array)
 {
-    return array->summed && data->job->plan->team->count > 1;
+    return array->summed && buffers->job->plan->team->count > 1;
 }
 
-static double *total_of(assay_data *data, const assay_array *array)
+static double *total_of(assay_buffers *buffers, const assay_array *array)
 {
-    return data->totals[array - data->job->plan->arrays];
+    return buffers->totals[array - buffers->job->plan->arrays];
 }
 
-static int add_up(assay_data *data, const assay_array *array, assay_err *err)
+static int add_up(assay_buffers *buffers, const assay_array *array, assay_err *err)
 {
-    assay_job *job = data->job;
-    const void *term = host_view(data, array, 0);
-    double *total = total_of(data, array), transfer_s = data->transfer_s, start_s;
+    assay_job *job = buffers->job;
+    const void *term = host_view(buffers, array, 0);
+    double *total = total_of(buffers, array), transfer_s = buffers->transfer_s, start_s;
     bool idle = !job->plan->range.count;
 
-    if (!idle && transfer(data, array, false, 0, assay_array_bytes(array), err))
+    if (!idle && transfer(buffers, array, false, 0, assay_array_bytes(array), err))
         return -1;
-    data->transfer_s = transfer_s; /* this copy is part of the execution */
+    buffers->transfer_s = transfer_s; /* this copy is part of the execution */
     for (uint64_t i = 0; i < array->count; i++)
         total[i] = idle ? 0 : assay_type_element(array->type, term, i);
     start_s = assay_now_s();
@@ -200,78 +200,78 @@ static int add_up(assay_data *data, const assay_array *array, assay_err *err)
     return 0;
 }
 
-int assay_data_add_up(assay_data *data, assay_err *err)
+int assay_buffers_add_up(assay_buffers *buffers, assay_err *err)
 {
-    for (const assay_array *array = data->job->plan->arrays; array->name; array++) {
-        if (is_added_up(data, array) && add_up(data, array, err))
+    for (const assay_array *array = buffers->job->plan->arrays; array->name; array++) {
+        if (is_added_up(buffers, array) && add_up(buffers, array, err))
             return -1;
     }
     return 0;
 }
 
-static int check_total(assay_data *data, const assay_array *array, assay_err *err)
+static int check_total(assay_buffers *buffers, const assay_array *array, assay_err *err)
 {
-    const assay_plan *plan = data->job->plan;
-    const double *doubles = total_of(data, array);
+    const assay_plan *plan = buffers->job->plan;
+    const double *doubles = total_of(buffers, array);
     float floats[ASSAY_MAX_SUMMED];
     const void *total = array->type == ASSAY_F32 ? (const void *)floats : doubles;
 
     for (uint64_t i = 0; i < array->count; i++)
         floats[i] = (float)doubles[i];
-    assay_dump_write(&data->dump, total, array->count);
-    take_answer(data, total);
-    if (data->wrong_total)
+    assay_dump_write(&buffers->dump, total, array->count);
+    take_answer(buffers, total);
+    if (buffers->wrong_total)
         return 0;
-    array->judge(plan, 0, array->count, total, &data->total_check);
-    if (!data->total_check.wrong)
+    array->judge(plan, 0, array->count, total, &buffers->total_check);
+    if (!buffers->total_check.wrong)
         return 0;
-    data->wrong_total = array;
+    buffers->wrong_total = array;
     if (!array->judge_term || !plan->range.count)
         return 0;
-    if (transfer(data, array, false, 0, assay_array_bytes(array), err))
+    if (transfer(buffers, array, false, 0, assay_array_bytes(array), err))
         return -1;
-    array->judge_term(plan, 0, array->count, host_view(data, array, 0), &data->term_check);
+    array->judge_term(plan, 0, array->count, host_view(buffers, array, 0), &buffers->term_check);
     return 0;
 }
 
 /* Uploads an input or checks an output, and dumps either. */
-static int visit(assay_data *data, const assay_array *array, assay_err *err)
+static int visit(assay_buffers *buffers, const assay_array *array, assay_err *err)
 {
-    struct piece piece = { data->job->plan, array, .lock = PTHREAD_MUTEX_INITIALIZER };
+    struct piece piece = { buffers->job->plan, array, .lock = PTHREAD_MUTEX_INITIALIZER };
     size_t size = assay_type_bytes(array->type);
-    uint64_t max = data->staging_bytes / size / unit_of(array) * unit_of(array);
+    uint64_t max = buffers->staging_bytes / size / unit_of(array) * unit_of(array);
     int status = 0;
 
     for (; piece.first < array->count && !status; piece.first += piece.count) {
         piece.count = assay_min(max, array->count - piece.first);
-        piece.memory = host_view(data, array, piece.first * size);
-        status = (array->role == ASSAY_INPUT ? upload_piece : check_piece)(data, &piece, err);
-        assay_dump_write(&data->dump, piece.memory, piece.count);
+        piece.memory = host_view(buffers, array, piece.first * size);
+        status = (array->role == ASSAY_INPUT ? upload_piece : check_piece)(buffers, &piece, err);
+        assay_dump_write(&buffers->dump, piece.memory, piece.count);
     }
-    if (data->wrong_array) /* keep the earlier array's wrong element */
+    if (buffers->wrong_array) /* keep the earlier array's wrong element */
         piece.check.first_wrong = UINT64_MAX;
     else if (piece.check.wrong)
-        data->wrong_array = array;
-    assay_check_merge(&data->check, &piece.check);
+        buffers->wrong_array = array;
+    assay_check_merge(&buffers->check, &piece.check);
     return status;
 }
 
-static void dump_only(assay_data *data, const assay_array *array)
+static void dump_only(assay_buffers *buffers, const assay_array *array)
 {
-    struct piece piece = { data->job->plan, array,
-                           .memory = data->job->backend->host(data->staging) };
+    struct piece piece = { buffers->job->plan, array,
+                           .memory = buffers->job->backend->host(buffers->staging) };
 
-    for (; data->dump.active && piece.first < array->count; piece.first += piece.count) {
-        piece.count = assay_min(data->staging_bytes / assay_type_bytes(array->type),
+    for (; buffers->dump.active && piece.first < array->count; piece.first += piece.count) {
+        piece.count = assay_min(buffers->staging_bytes / assay_type_bytes(array->type),
                                 array->count - piece.first);
         assay_parallel_for(piece.count, 16 * ASSAY_KI, fill_part, &piece);
-        assay_dump_write(&data->dump, piece.memory, piece.count);
+        assay_dump_write(&buffers->dump, piece.memory, piece.count);
     }
 }
 
-static int allocate(assay_data *data, assay_err *err)
+static int allocate(assay_buffers *buffers, assay_err *err)
 {
-    assay_job *job = data->job;
+    assay_job *job = buffers->job;
     uint64_t largest = 0, min = ASSAY_MI;
 
     for (int i = 0; job->plan->arrays[i].name; i++) {
@@ -290,8 +290,9 @@ static int allocate(assay_data *data, assay_err *err)
         min = assay_max(min, unit_of(array) * assay_type_bytes(array->type));
     }
     /* Whole elements of any type, and small beside the data. */
-    data->staging_bytes = assay_min(assay_max(largest / 32 * 8, min), STAGING_BYTES);
-    return job->backend->alloc(job->dev, ASSAY_PINNED, data->staging_bytes, &data->staging, err);
+    buffers->staging_bytes = assay_min(assay_max(largest / 32 * 8, min), STAGING_BYTES);
+    return job->backend->alloc(job->dev, ASSAY_PINNED, buffers->staging_bytes, &buffers->staging,
+                               err);
 }
 
 static bool is_checked(const assay_array *array)
@@ -299,50 +300,50 @@ static bool is_checked(const assay_array *array)
     return array->role == ASSAY_OUTPUT || array->role == ASSAY_COUNTER;
 }
 
-static int fill_array(assay_data *data, const assay_array *array, assay_err *err)
+static int fill_array(assay_buffers *buffers, const assay_array *array, assay_err *err)
 {
-    const assay_job *job = data->job;
+    const assay_job *job = buffers->job;
     uint64_t bytes = assay_array_bytes(array);
 
     if (array->role == ASSAY_DUMP_ONLY) {
-        dump_only(data, array);
+        dump_only(buffers, array);
         return 0;
     }
     /* Touching an input first keeps a driver's lazy allocation out of the copy's time. */
-    if (set_bytes(data, array, 0, array->role == ASSAY_COUNTER ? 0 : poison_of(array), bytes,
+    if (set_bytes(buffers, array, 0, array->role == ASSAY_COUNTER ? 0 : poison_of(array), bytes,
                   err) ||
         job->backend->wait(job->dev, 0, err))
         return -1;
-    return is_checked(array) ? set_bytes(data, array, bytes, GUARD_BYTE, GUARD_BYTES, err)
-                             : visit(data, array, err);
+    return is_checked(array) ? set_bytes(buffers, array, bytes, GUARD_BYTE, GUARD_BYTES, err)
+                             : visit(buffers, array, err);
 }
 
-int assay_data_create(assay_data *data, assay_err *err)
+int assay_buffers_create(assay_buffers *buffers, assay_err *err)
 {
-    const assay_job *job = data->job;
-    int status = assay_team_agree(job->plan->team, allocate(data, err), err);
+    const assay_job *job = buffers->job;
+    int status = assay_team_agree(job->plan->team, allocate(buffers, err), err);
 
     if (status)
         return -1;
     for (const assay_array *array = job->plan->arrays; array->name; array++) {
         if (!is_checked(array))
-            assay_dump_begin(&data->dump, job->plan, array);
-        status = status ? status : fill_array(data, array, err);
-        assay_dump_end(&data->dump);
+            assay_dump_begin(&buffers->dump, job->plan, array);
+        status = status ? status : fill_array(buffers, array, err);
+        assay_dump_end(&buffers->dump);
     }
     return assay_team_agree(job->plan->team, status || job->backend->wait(job->dev, 0, err), err);
 }
 
-int assay_data_poison(assay_data *data, assay_err *err)
+int assay_buffers_poison(assay_buffers *buffers, assay_err *err)
 {
-    const assay_job *job = data->job;
+    const assay_job *job = buffers->job;
 
     for (const assay_array *array = job->plan->arrays; array->name; array++) {
         if (array->role == ASSAY_OUTPUT &&
-            set_bytes(data, array, 0, poison_of(array), assay_array_bytes(array), err))
+            set_bytes(buffers, array, 0, poison_of(array), assay_array_bytes(array), err))
             return -1;
     }
-    memset(data->totals, ASSAY_POISON, sizeof data->totals);
+    memset(buffers->totals, ASSAY_POISON, sizeof buffers->totals);
     for (int i = 0; i < ASSAY_MAX_SCRATCH; i++) {
         const assay_scratch *scratch = &job->scratch[i];
 
@@ -355,39 +356,40 @@ int assay_data_poison(assay_data *data, assay_err *err)
     return 0;
 }
 
-static int check_guard(assay_data *data, const assay_array *array, assay_err *err)
+static int check_guard(assay_buffers *buffers, const assay_array *array, assay_err *err)
 {
     uint64_t end = assay_array_bytes(array);
-    const uint8_t *guard = (const uint8_t *)host_view(data, array, end);
+    const uint8_t *guard = (const uint8_t *)host_view(buffers, array, end);
 
-    if (transfer(data, array, false, end, GUARD_BYTES, err))
+    if (transfer(buffers, array, false, end, GUARD_BYTES, err))
         return -1;
-    for (int i = 0; i < GUARD_BYTES && !data->overrun; i++) {
+    for (int i = 0; i < GUARD_BYTES && !buffers->overrun; i++) {
         if (guard[i] != GUARD_BYTE)
-            data->overrun = array;
+            buffers->overrun = array;
     }
     return 0;
 }
 
-int assay_data_check(assay_data *data, assay_err *err)
+int assay_buffers_check(assay_buffers *buffers, assay_err *err)
 {
-    const assay_plan *plan = data->job->plan;
+    const assay_plan *plan = buffers->job->plan;
     bool failed = false;
 
     for (const assay_array *array = plan->arrays; array->name; array++) {
         if (!is_checked(array))
             continue;
-        assay_dump_begin(&data->dump, plan, array);
-        failed = failed || (is_added_up(data, array) ? check_total : visit)(data, array, err) ||
-                 check_guard(data, array, err);
-        assay_dump_end(&data->dump);
+        assay_dump_begin(&buffers->dump, plan, array);
+        failed = failed ||
+                 (is_added_up(buffers, array) ? check_total : visit)(buffers, array, err) ||
+                 check_guard(buffers, array, err);
+        assay_dump_end(&buffers->dump);
     }
     return assay_team_agree(plan->team, failed, err);
 }
 
-void assay_data_release(assay_data *data)
+void assay_buffers_release(assay_buffers *buffers)
 {
-    assay_job *job = data->job;
+    assay_job *job = buffers->job;
 
     /* Scratch first: an image may stand on an array. */
     for (int i = 0; i < ASSAY_MAX_SCRATCH; i++) {
@@ -398,7 +400,7 @@ void assay_data_release(assay_data *data)
         if (job->arrays[i])
             job->backend->release(job->arrays[i]);
     }
-    if (data->staging)
-        job->backend->release(data->staging);
-    assay_arena_free(&data->arena);
+    if (buffers->staging)
+        job->backend->release(buffers->staging);
+    assay_arena_free(&buffers->arena);
 }

@@ -19,7 +19,7 @@ typedef struct {
     double transfer_s; /* spent so far copying inputs to the device and outputs from it */
     double totals[ASSAY_MAX_ARRAYS][ASSAY_MAX_SUMMED]; /* of summed arrays, with several ranks */
 
-    /* assay_data_check sets the members from here on. */
+    /* assay_buffers_check sets the members from here on. */
     assay_check check;              /* of what this rank alone computed */
     const assay_array *wrong_array; /* the first that has a wrong element */
     const assay_array *overrun;     /* the first that was written past its end */
@@ -28,18 +28,18 @@ typedef struct {
     assay_finds finds;
     assay_check total_check, term_check; /* of the totals and, if those are wrong, of its terms */
     const assay_array *wrong_total;
-} assay_data;
+} assay_buffers;
 
 /* Allocates and fills the arrays. It fails on all ranks or on none. */
-int assay_data_create(assay_data *data, assay_err *err);
+int assay_buffers_create(assay_buffers *buffers, assay_err *err);
 
 /* Enqueues the poisoning of outputs and scratch on queue 0. The device must be idle. */
-int assay_data_poison(assay_data *data, assay_err *err);
+int assay_buffers_poison(assay_buffers *buffers, assay_err *err);
 
 /* Ends an execution: with several ranks, waits for the summed arrays and adds them up. */
-int assay_data_add_up(assay_data *data, assay_err *err);
+int assay_buffers_add_up(assay_buffers *buffers, assay_err *err);
 
 /* Checks the outputs. It fails only if a device does, and then on all ranks. */
-int assay_data_check(assay_data *data, assay_err *err);
+int assay_buffers_check(assay_buffers *buffers, assay_err *err);
 
-void assay_data_release(assay_data *data);
+void assay_buffers_release(assay_buffers *buffers);

@@ -24,12 +24,12 @@ ASSAY_FIELDS(assay_result_msg, ASSAY_NO_RECORD,
 
 static const assay_workload *workload_of(const assay_plan *plan)
 {
-    const assay_unit *unit = plan->which->unit;
+    const assay_unit *unit = plan->bcase->unit;
 
     return assay_workload_intern(&(assay_workload){
         .benchmark = plan->bench->name,
-        .case_name = plan->which->name,
-        .revision = assay_case_revision(plan->which),
+        .case_name = plan->bcase->name,
+        .revision = assay_case_revision(plan->bcase),
         .params = plan->shown,
         .unit = unit->name,
         .better = unit->latency ? ASSAY_BETTER_LOWER : ASSAY_BETTER_HIGHER,
@@ -88,7 +88,7 @@ assay_result_msg *assay_make_error_result(assay_arena *arena, const assay_plan *
 
 static double rate(const assay_plan *plan, double seconds)
 {
-    const assay_unit *unit = plan->which->unit;
+    const assay_unit *unit = plan->bcase->unit;
     double work = (double)plan->work;
 
     return (unit->latency ? seconds / work : work / seconds) / unit->size;
@@ -96,9 +96,9 @@ static double rate(const assay_plan *plan, double seconds)
 
 static assay_median_interval summarize_rates(const assay_sampler *sampler)
 {
-    const assay_plan *plan = sampler->data->job->plan;
+    const assay_plan *plan = sampler->buffers->job->plan;
     assay_median_interval time = assay_summarize(sampler->seconds, sampler->count), rates = time;
-    bool latency = plan->which->unit->latency;
+    bool latency = plan->bcase->unit->latency;
 
     rates.median = rate(plan, time.median);
     if (time.bounded) {
@@ -112,16 +112,16 @@ static assay_median_interval summarize_rates(const assay_sampler *sampler)
 static double peak_of(const assay_plan *plan, double *slack)
 {
     assay_peaks peaks = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
-    assay_peak_kind which = plan->limit;
+    assay_peak_kind kind = plan->peak;
     assay_cache_fit cache = assay_cache_state_of(plan);
 
     if (cache == ASSAY_CACHE_FITS || cache == ASSAY_CACHE_PARTLY)
         return 0;
-    *slack = peaks.slack[which];
+    *slack = peaks.slack[kind];
     /* A cache may keep, or hold back the writing of, a part of data a few times its size. */
-    if (which == ASSAY_PEAK_MEMORY && plan->footprint < 8 * plan->device->cache_bytes)
+    if (kind == ASSAY_PEAK_MEMORY && plan->footprint < 8 * plan->device->cache_bytes)
         *slack = 2;
-    return peaks.per_s[which] * plan->limit_scale / plan->which->unit->size;
+    return peaks.per_s[kind] * plan->peak_scale / plan->bcase->unit->size;
 }
 
 /* What the ranks bring to a result besides their samples and checks. */
@@ -130,11 +130,11 @@ struct figures {
 };
 
 /* A cooperative result's peak counts each device once, and is known only if all of theirs are. */
-static struct figures join_figures(const assay_data *data)
+static struct figures join_figures(const assay_buffers *buffers)
 {
-    const assay_plan *plan = data->job->plan;
+    const assay_plan *plan = buffers->job->plan;
     double slack = 1, peak = peak_of(plan, &slack);
-    double largest[] = { peak == 0, slack, data->transfer_s };
+    double largest[] = { peak == 0, slack, buffers->transfer_s };
 
     assay_ranks_max(plan, largest, ASSAY_COUNT_OF(largest));
     if (plan->scaling) {
@@ -147,12 +147,12 @@ static struct figures join_figures(const assay_data *data)
 static void add_samples(assay_result_detail *detail, const assay_sampler *sampler,
                         double transfer_s)
 {
-    const assay_plan *plan = sampler->data->job->plan;
+    const assay_plan *plan = sampler->buffers->job->plan;
     double median_s = assay_summarize(sampler->seconds, sampler->count).median;
     double work = (double)plan->work;
 
     for (size_t i = 0; i < sampler->count; i++)
-        ASSAY_APPEND(&sampler->data->arena, detail->seconds, sampler->seconds[i]);
+        ASSAY_APPEND(&sampler->buffers->arena, detail->seconds, sampler->seconds[i]);
     detail->work = (int64_t)plan->work;
     detail->repeats = (int64_t)sampler->repeats;
     if (plan->scaling) {
@@ -166,7 +166,7 @@ static void add_samples(assay_result_detail *detail, const assay_sampler *sample
     /* Copies mean something only beside a kernel that passes over its arrays once. */
     if (plan->footprint && !plan->wants_cache) {
         detail->transfer_seconds = transfer_s;
-        detail->median_with_transfers = work / (median_s + transfer_s) / plan->which->unit->size;
+        detail->median_with_transfers = work / (median_s + transfer_s) / plan->bcase->unit->size;
     }
     if (plan->bench->host_seconds)
         detail->host_seconds = plan->bench->host_seconds(plan);
@@ -176,8 +176,8 @@ static void add_samples(assay_result_detail *detail, const assay_sampler *sample
 static int add_rate(assay_result *result, const assay_sampler *sampler, struct figures figures,
                     assay_err *err)
 {
-    const assay_plan *plan = sampler->data->job->plan;
-    const char *unit = plan->which->unit->name;
+    const assay_plan *plan = sampler->buffers->job->plan;
+    const char *unit = plan->bcase->unit->name;
     double peak = figures.peak;
     assay_median_interval rates;
 
@@ -224,24 +224,24 @@ static assay_check_summary summarize_check(const assay_plan *plan, const assay_c
 
 assay_result_msg *assay_make_result(const assay_sampler *sampler)
 {
-    assay_data *data = sampler->data;
-    const assay_plan *plan = data->job->plan;
-    struct figures figures = join_figures(data);
-    assay_outcome outcome = assay_outcome_of(data);
-    assay_result_detail *detail = ASSAY_NEW(&data->arena, assay_result_detail);
-    assay_result_msg *msg = new_result(&data->arena, plan, detail);
+    assay_buffers *buffers = sampler->buffers;
+    const assay_plan *plan = buffers->job->plan;
+    struct figures figures = join_figures(buffers);
+    assay_validation validation = assay_validate(buffers);
+    assay_result_detail *detail = ASSAY_NEW(&buffers->arena, assay_result_detail);
+    assay_result_msg *msg = new_result(&buffers->arena, plan, detail);
     assay_err err;
 
-    if (outcome.wrong) {
-        set_failure(&msg->result, plan, ASSAY_STATUS_WRONG, &outcome.why);
+    if (validation.wrong) {
+        set_failure(&msg->result, plan, ASSAY_STATUS_WRONG, &validation.why);
     } else if (add_rate(&msg->result, sampler, figures, &err)) {
         set_failure(&msg->result, plan, ASSAY_STATUS_ERROR, &err);
     } else {
         msg->result.status = ASSAY_STATUS_PASSED;
         add_samples(detail, sampler, figures.transfer_s);
     }
-    detail->check = summarize_check(plan, &outcome.check);
-    detail->answer = data->answer;
-    msg->finds = data->finds;
+    detail->check = summarize_check(plan, &validation.check);
+    detail->answer = buffers->answer;
+    msg->finds = buffers->finds;
     return msg;
 }

@@ -11,17 +11,18 @@ void assay_measurement_init(assay_measurement *measurement, const struct assay_b
 {
     *measurement = (assay_measurement){
         .job = { .backend = backend, .dev = dev, .plan = plan },
-        .data = { .job = &measurement->job,
-                  .dump.directory = opts->dump_directory,
-                  .spans = { backend, .arena = opts->traced ? &measurement->data.arena : NULL } },
-        .sampler = { .data = &measurement->data,
+        .buffers = { .job = &measurement->job,
+                     .dump.directory = opts->dump_directory,
+                     .spans = { backend,
+                                .arena = opts->traced ? &measurement->buffers.arena : NULL } },
+        .sampler = { .buffers = &measurement->buffers,
                      .launcher = &plan->bench->launcher,
                      .flush = &measurement->flush,
                      .passes = opts->passes,
                      .warm_up_s = opts->warm_up_s },
     };
     assay_print_to(measurement->name, sizeof measurement->name, "%s/%s", plan->bench->name,
-                   plan->which->name);
+                   plan->bcase->name);
     if (backend->phase)
         backend->phase(measurement->name);
 }
@@ -37,7 +38,7 @@ static int set_up(assay_measurement *measurement, assay_err *err)
         return -1;
     if (job->plan->bench->prepare)
         job->plan->bench->prepare(job->plan);
-    if (assay_data_create(&measurement->data, err))
+    if (assay_buffers_create(&measurement->buffers, err))
         return -1;
     failed = (launcher->set_up && launcher->set_up(job, err)) ||
              assay_flush_create(&measurement->flush, job, err) ||
@@ -47,15 +48,15 @@ static int set_up(assay_measurement *measurement, assay_err *err)
 
 int assay_measurement_prepare(assay_measurement *measurement, assay_err *err)
 {
-    return ASSAY_SPAN(&measurement->data.spans, "set-up", set_up(measurement, err));
+    return ASSAY_SPAN(&measurement->buffers.spans, "set-up", set_up(measurement, err));
 }
 
 int assay_measurement_time(assay_measurement *measurement, assay_err *err)
 {
-    if (ASSAY_SPAN(&measurement->data.spans, "warm-up",
+    if (ASSAY_SPAN(&measurement->buffers.spans, "warm-up",
                    assay_sampler_warm_up(&measurement->sampler, err)))
         return -1;
-    return ASSAY_SPAN(&measurement->data.spans, "samples",
+    return ASSAY_SPAN(&measurement->buffers.spans, "samples",
                       assay_sampler_run(&measurement->sampler, err));
 }
 
@@ -66,15 +67,15 @@ static int check(assay_measurement *measurement, assay_err *err)
     if (launcher->confirm && assay_team_agree(measurement->job.plan->team,
                                               launcher->confirm(&measurement->job, err), err))
         return -1;
-    return assay_data_check(&measurement->data, err);
+    return assay_buffers_check(&measurement->buffers, err);
 }
 
 assay_result_msg *assay_measurement_validate(assay_measurement *measurement)
 {
     assay_err err;
 
-    if (ASSAY_SPAN(&measurement->data.spans, "check", check(measurement, &err)))
-        return assay_make_error_result(&measurement->data.arena, measurement->job.plan, &err);
+    if (ASSAY_SPAN(&measurement->buffers.spans, "check", check(measurement, &err)))
+        return assay_make_error_result(&measurement->buffers.arena, measurement->job.plan, &err);
     return assay_make_result(&measurement->sampler);
 }
 
@@ -83,7 +84,7 @@ assay_result_msg *assay_measurement_run(assay_measurement *measurement)
     assay_err err;
 
     if (assay_measurement_time(measurement, &err))
-        return assay_make_error_result(&measurement->data.arena, measurement->job.plan, &err);
+        return assay_make_error_result(&measurement->buffers.arena, measurement->job.plan, &err);
     return assay_measurement_validate(measurement);
 }
 
@@ -96,7 +97,7 @@ assay_result_msg *assay_measurement_add_spans(const assay_measurement *measureme
 
     msg->from_s = fmax(from_s, sampler->busy_s);
     msg->until_s = sampler->until_s;
-    msg->spans = measurement->data.spans.ended;
+    msg->spans = measurement->buffers.spans.ended;
     return msg;
 }
 
@@ -105,7 +106,7 @@ void assay_measurement_release(assay_measurement *measurement)
     if (measurement->sampler.launcher->release)
         measurement->sampler.launcher->release(&measurement->job);
     assay_flush_release(&measurement->flush, &measurement->job);
-    assay_data_release(&measurement->data);
+    assay_buffers_release(&measurement->buffers);
     free(measurement->sampler.seconds);
     free(measurement->sampler.compute_seconds);
     if (measurement->job.backend->phase)

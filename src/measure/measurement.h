@@ -10,7 +10,7 @@
  */
 typedef struct {
     assay_job job;
-    assay_data data;
+    assay_buffers buffers;
     assay_flush flush;
     assay_sampler sampler;
     char name[96];

@@ -78,7 +78,7 @@ static void write_header(assay_dump *dump, const assay_array *array)
 static void create_file(assay_dump *dump, const assay_plan *plan, const assay_array *array)
 {
     char *directory =
-        assay_format("%s/%s-%s", dump->directory, plan->bench->name, plan->which->name);
+        assay_format("%s/%s-%s", dump->directory, plan->bench->name, plan->bcase->name);
 
     dump->path = assay_format("%s/%s.npy", directory, array->name);
     dump->failed = assay_dump_make_directory(directory, &dump->err) != 0;

@@ -30,7 +30,7 @@ enum {
 
 static const assay_team *team_of(const assay_sampler *sampler)
 {
-    return sampler->data->job->plan->team;
+    return sampler->buffers->job->plan->team;
 }
 
 /* Each rank has its own clock and cache, yet all must make the same number of executions. */
@@ -41,16 +41,16 @@ static bool on_any_rank(const assay_sampler *sampler, bool condition)
 
 bool assay_sampler_times_on_host(const assay_plan *plan)
 {
-    return plan->which->host_timer || plan->which->no_device || plan->team->count > 1;
+    return plan->bcase->host_timer || plan->bcase->no_device || plan->team->count > 1;
 }
 
 static int enqueue(assay_sampler *sampler, uint64_t executions, assay_err *err)
 {
-    assay_job *job = sampler->data->job;
+    assay_job *job = sampler->buffers->job;
 
     for (uint64_t i = 0; i < executions; i++) {
         if (sampler->launcher->enqueue(job, job->plan->range, err) ||
-            assay_data_add_up(sampler->data, err))
+            assay_buffers_add_up(sampler->buffers, err))
             return -1;
         job->plan->executions++;
     }
@@ -59,7 +59,7 @@ static int enqueue(assay_sampler *sampler, uint64_t executions, assay_err *err)
 
 static int time_on_host(assay_sampler *sampler, double *seconds, assay_err *err)
 {
-    const assay_job *job = sampler->data->job;
+    const assay_job *job = sampler->buffers->job;
     double start_s;
 
     if (job->backend->wait(job->dev, 0, err))
@@ -74,7 +74,7 @@ static int time_on_host(assay_sampler *sampler, double *seconds, assay_err *err)
 
 static int time_on_device(assay_sampler *sampler, double *seconds, assay_err *err)
 {
-    const assay_job *job = sampler->data->job;
+    const assay_job *job = sampler->buffers->job;
 
     if (job->backend->mark(job->dev, 0, ASSAY_EVENT_START, err) ||
         enqueue(sampler, sampler->repeats, err) ||
@@ -85,7 +85,7 @@ static int time_on_device(assay_sampler *sampler, double *seconds, assay_err *er
 
 static int time_sample(assay_sampler *sampler, double times_s[TIMES], assay_err *err)
 {
-    assay_job *job = sampler->data->job;
+    assay_job *job = sampler->buffers->job;
     bool flushes = sampler->flush->bytes > 0;
     double start_s = assay_now_s(), flush_s = 0, seconds, host_s;
 
@@ -106,7 +106,7 @@ static int time_sample(assay_sampler *sampler, double times_s[TIMES], assay_err 
     sampler->host_s = assay_team_reduce_real(team_of(sampler), host_s, ASSAY_MAX_F64);
 
     /* Waiting for a slower rank looks like communication, so computing is the slowest rank's. */
-    times_s[WHOLE] = job->plan->which->own_timer ? job->timed_s : seconds;
+    times_s[WHOLE] = job->plan->bcase->own_timer ? job->timed_s : seconds;
     times_s[COMPUTING] = fmax(seconds - job->communication_s, 0);
     assay_ranks_max(job->plan, times_s, TIMES);
     return 0;
@@ -114,9 +114,9 @@ static int time_sample(assay_sampler *sampler, double times_s[TIMES], assay_err 
 
 static int take(assay_sampler *sampler, double times_s[TIMES], assay_err *err)
 {
-    bool copies = sampler->data->job->plan->which->limit == ASSAY_PEAK_BUS;
+    bool copies = sampler->buffers->job->plan->bcase->peak == ASSAY_PEAK_BUS;
 
-    return ASSAY_SPAN(&sampler->data->spans, copies ? "copies" : "kernels",
+    return ASSAY_SPAN(&sampler->buffers->spans, copies ? "copies" : "kernels",
                       time_sample(sampler, times_s, err));
 }
 
@@ -137,11 +137,11 @@ int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err)
     bool flushes = on_any_rank(sampler, sampler->flush->bytes > 0), too_short;
     double times_s[TIMES];
     /* A long load pauses after each sample, so it has few. */
-    double sample_s = fmax(SAMPLE_S, sampler->data->job->plan->hold_s / HELD_SAMPLES);
+    double sample_s = fmax(SAMPLE_S, sampler->buffers->job->plan->hold_s / HELD_SAMPLES);
 
     /* The first execution says nothing of the others: it may include compiling. */
     sampler->repeats = 1;
-    if (assay_data_poison(sampler->data, err) || take(sampler, times_s, err))
+    if (assay_buffers_poison(sampler->buffers, err) || take(sampler, times_s, err))
         return -1;
     sampler->busy_s = assay_now_s();
     do {
@@ -162,7 +162,7 @@ int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err)
 /* Whether the next sample should be the last. */
 static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
 {
-    const assay_plan *plan = sampler->data->job->plan;
+    const assay_plan *plan = sampler->buffers->job->plan;
     size_t count = sampler->count + 1;
     assay_median_interval summary;
 
@@ -172,7 +172,7 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
         return count >= MAX_SAMPLES || elapsed_s + sampler->host_s >= plan->hold_s;
     if (count >= MAX_SAMPLES || elapsed_s >= MAX_S)
         return true;
-    if (elapsed_s < plan->least_s)
+    if (elapsed_s < plan->min_span_s)
         return false;
     if (elapsed_s >= PATIENCE_S)
         return count >= INTERVAL_SAMPLES;
@@ -185,13 +185,15 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
            summary.high <= summary.median * (1 + PRECISION);
 }
 
-/* Short samples would run out before `least_s`, so they are spread out, with more work between. */
+/* Short samples would run out before `min_span_s`, so they are spread out, with more work between.
+ */
 static int keep_pace(assay_sampler *sampler, double start_s, assay_err *err)
 {
-    double least_s = sampler->passes ? 0 : sampler->data->job->plan->least_s, times_s[TIMES];
-    double due_s = start_s + least_s * (double)sampler->count / (MAX_SAMPLES - 1);
+    double min_span_s = sampler->passes ? 0 : sampler->buffers->job->plan->min_span_s,
+           times_s[TIMES];
+    double due_s = start_s + min_span_s * (double)sampler->count / (MAX_SAMPLES - 1);
 
-    while (least_s > 0 && on_any_rank(sampler, assay_now_s() < due_s)) {
+    while (min_span_s > 0 && on_any_rank(sampler, assay_now_s() < due_s)) {
         if (take(sampler, times_s, err))
             return -1;
     }
@@ -200,7 +202,7 @@ static int keep_pace(assay_sampler *sampler, double start_s, assay_err *err)
 
 int assay_sampler_run(assay_sampler *sampler, assay_err *err)
 {
-    const assay_job *job = sampler->data->job;
+    const assay_job *job = sampler->buffers->job;
     double start_s = assay_now_s(), times_s[TIMES] = { 0 };
     size_t room = assay_max(sampler->passes, MAX_SAMPLES);
     /* Work that outlasts the whole allowance gets one sample. */
@@ -212,7 +214,7 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
         if (keep_pace(sampler, start_s, err))
             return -1;
         last = last || !on_any_rank(sampler, !nearly_done(sampler, assay_now_s() - start_s));
-        if ((last && sampler->repeats == 1 && assay_data_poison(sampler->data, err)) ||
+        if ((last && sampler->repeats == 1 && assay_buffers_poison(sampler->buffers, err)) ||
             take(sampler, times_s, err))
             return -1;
         sampler->compute_seconds[sampler->count] = times_s[COMPUTING] / (double)sampler->repeats;
@@ -221,7 +223,8 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
     sampler->from_s = start_s;
     sampler->until_s = assay_now_s();
     /* The output to check is that of one execution, or one could make good another's gaps. */
-    if (sampler->repeats > 1 && (assay_data_poison(sampler->data, err) || enqueue(sampler, 1, err)))
+    if (sampler->repeats > 1 &&
+        (assay_buffers_poison(sampler->buffers, err) || enqueue(sampler, 1, err)))
         return -1;
     return job->backend->wait(job->dev, 0, err);
 }

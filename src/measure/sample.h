@@ -6,7 +6,7 @@
 
 /* A sampler starts zeroed but for its first five members. */
 typedef struct {
-    assay_data *data;
+    assay_buffers *buffers;
     const assay_launcher *launcher;
     const assay_flush *flush;
     uint64_t passes; /* 0: as many as it takes */

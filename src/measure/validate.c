@@ -50,28 +50,29 @@ static void describe(struct finding *finding, const char *whose, const assay_arr
                   check->got, digits, check->expected, remedy);
 }
 
-static struct finding own_finding(const assay_data *data)
+static struct finding own_finding(const assay_buffers *buffers)
 {
-    bool pairwise = data->job->plan->pairwise;
+    bool pairwise = buffers->job->plan->pairwise;
     struct finding finding = { .fault = OWN };
 
     /* Of a pair's arrays, only the messages are in pageable memory. */
-    if (data->check.wrong && pairwise && data->wrong_array->space == ASSAY_PAGEABLE) {
-        describe(&finding, "", data->wrong_array, &data->check,
+    if (buffers->check.wrong && pairwise && buffers->wrong_array->space == ASSAY_PAGEABLE) {
+        describe(&finding, "", buffers->wrong_array, &buffers->check,
                  "suspect the link and both its ends, which --pairs all tells apart");
         finding.fault = WRONG_MESSAGE;
-    } else if (data->check.wrong) {
-        describe(&finding, "", data->wrong_array, &data->check, REMEDY);
+    } else if (buffers->check.wrong) {
+        describe(&finding, "", buffers->wrong_array, &buffers->check, REMEDY);
         finding.fault = pairwise ? OWN : WRONG_PART;
-    } else if (data->term_check.wrong) {
-        describe(&finding, " in its term of the total", data->wrong_total, &data->term_check,
+    } else if (buffers->term_check.wrong) {
+        describe(&finding, " in its term of the total", buffers->wrong_total, &buffers->term_check,
                  REMEDY);
-    } else if (data->overrun) {
+    } else if (buffers->overrun) {
         assay_err_set(&finding.why, ASSAY_ERR_FAILED,
-                      "memory past the end of '%s' was overwritten; " REMEDY, data->overrun->name);
-        finding.first_wrong = data->total_check.first_wrong;
-    } else if (data->total_check.wrong) {
-        describe(&finding, " in the ranks' total", data->wrong_total, &data->total_check,
+                      "memory past the end of '%s' was overwritten; " REMEDY,
+                      buffers->overrun->name);
+        finding.first_wrong = buffers->total_check.first_wrong;
+    } else if (buffers->total_check.wrong) {
+        describe(&finding, " in the ranks' total", buffers->wrong_total, &buffers->total_check,
                  "run without --cooperative to test each device, and 'assay run network' to test "
                  "the links");
         finding.fault = WRONG_TOTAL;
@@ -82,15 +83,15 @@ static struct finding own_finding(const assay_data *data)
 }
 
 /* Every rank checks its copy of a total, which counts once. */
-static assay_check join_checks(const assay_data *data)
+static assay_check join_checks(const assay_buffers *buffers)
 {
-    const assay_check *own = &data->check, *total = &data->total_check;
+    const assay_check *own = &buffers->check, *total = &buffers->total_check;
     double sums[] = { (double)own->checked, (double)own->wrong };
     double largest[] = { (double)total->checked, (double)total->wrong,
                          fmax(own->error, total->error), fmax(own->tolerance, total->tolerance) };
 
-    assay_ranks_sum(data->job->plan, sums, ASSAY_COUNT_OF(sums));
-    assay_ranks_max(data->job->plan, largest, ASSAY_COUNT_OF(largest));
+    assay_ranks_sum(buffers->job->plan, sums, ASSAY_COUNT_OF(sums));
+    assay_ranks_max(buffers->job->plan, largest, ASSAY_COUNT_OF(largest));
     return (assay_check){ .checked = (uint64_t)(sums[0] + largest[0]),
                           .wrong = (uint64_t)(sums[1] + largest[1]),
                           .error = largest[2],
@@ -109,21 +110,21 @@ static void name_rank(const assay_team *team, int rank, enum fault fault, const 
         assay_err_prefix(why, "seen by rank %d on %s", rank, team->members[rank].host);
 }
 
-assay_outcome assay_outcome_of(const assay_data *data)
+assay_validation assay_validate(const assay_buffers *buffers)
 {
-    const assay_plan *plan = data->job->plan;
-    struct finding finding = own_finding(data);
+    const assay_plan *plan = buffers->job->plan;
+    struct finding finding = own_finding(buffers);
     double ranks[FAULTS] = { 0 }; /* with each finding */
-    assay_outcome outcome = { .check = join_checks(data) };
+    assay_validation validation = { .check = join_checks(buffers) };
     int worst;
 
     ranks[finding.fault] = 1;
     assay_ranks_sum(plan, ranks, ASSAY_COUNT_OF(ranks));
     worst = assay_ranks_worst(plan, finding.fault, &finding, sizeof finding);
-    outcome.wrong = finding.fault != NONE;
-    outcome.check.first_wrong = finding.first_wrong;
-    outcome.why = finding.why;
-    if (outcome.wrong)
-        name_rank(plan->team, worst, finding.fault, ranks, &outcome.why);
-    return outcome;
+    validation.wrong = finding.fault != NONE;
+    validation.check.first_wrong = finding.first_wrong;
+    validation.why = finding.why;
+    if (validation.wrong)
+        name_rank(plan->team, worst, finding.fault, ranks, &validation.why);
+    return validation;
 }

@@ -7,7 +7,7 @@ typedef struct {
     assay_check check; /* of the whole problem */
     bool wrong;
     assay_err why;
-} assay_outcome;
+} assay_validation;
 
-/* Combines the ranks' checks. All ranks call it, after assay_data_check. */
-assay_outcome assay_outcome_of(const assay_data *data);
+/* Combines the ranks' checks. All ranks call it, after assay_buffers_check. */
+assay_validation assay_validate(const assay_buffers *buffers);

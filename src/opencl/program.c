@@ -205,7 +205,7 @@ static int read_shape(assay_kernel *kernel, cl_program program, assay_err *err)
     kernel->shape.tile = declared.tile;
     kernel->shape.rows = declared.rows;
     kernel->shape.steps = declared.steps;
-    kernel->shape.most_groups = declared.per_unit * kernel->dev->device.info.units;
+    kernel->shape.max_groups = declared.per_unit * kernel->dev->device.info.units;
     return 0;
 }
 

@@ -156,7 +156,7 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
 
     if (card) {
         /* The workers of other cards may have this one open as their peer. */
-        unsigned guests = plan->bench->teamwork == ASSAY_WITH_PEER ? device->info.peers : 0;
+        unsigned guests = plan->bench->mpi_mode == ASSAY_WITH_PEER ? device->info.peers : 0;
 
         assay_monitor_client_poll(&annotator->monitor, card, false);
         card->has_other_procs |=
@@ -186,7 +186,7 @@ static void on_progress(void *context, const assay_plan *plan)
 {
     const assay_annotator *annotator = context;
 
-    assay_progress_draw(&annotator->recorder->progress, plan->bench->name, plan->which->name);
+    assay_progress_draw(&annotator->recorder->progress, plan->bench->name, plan->bcase->name);
 }
 
 static void on_part(void *context, const assay_listed_device *device, const assay_plan *plan,

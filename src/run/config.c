@@ -6,10 +6,10 @@
 assay_request assay_run_config_request(const assay_run_config *config, size_t choice, unsigned step)
 {
     const assay_choice *chosen = &config->cases.items[choice];
-    bool divides = chosen->bench->teamwork == ASSAY_CAN_DIVIDE;
+    bool divides = chosen->bench->mpi_mode == ASSAY_CAN_DIVIDE;
 
     return (assay_request){
-        chosen->bench, chosen->which, config->settings,
+        chosen->bench, chosen->bcase, config->settings,
         config->size,  .step = step,  .scaling = divides ? config->scaling : ASSAY_UNSHARED
     };
 }
@@ -19,7 +19,7 @@ bool assay_run_config_is_cooperative(const assay_run_config *config, size_t choi
     assay_request request = assay_run_config_request(config, choice, 0);
 
     return config->control->ranks->count > 1 &&
-           (request.scaling || request.bench->teamwork == ASSAY_COMMUNICATES);
+           (request.scaling || request.bench->mpi_mode == ASSAY_COMMUNICATES);
 }
 
 char *assay_run_config_dump_directory(const assay_run_config *config,
@@ -50,7 +50,7 @@ static bool suits_a_sibling(const assay_run_config *config, assay_request reques
 
         if (config->cases.items[choice].bench != request.bench)
             continue;
-        request.which = config->cases.items[choice].which;
+        request.bcase = config->cases.items[choice].bcase;
         suits = assay_plan_make(&plan, &request, &device->info, &err) == 0;
         assay_plan_free(&plan);
     }
@@ -70,7 +70,7 @@ int assay_run_config_check_case(const assay_run_config *config, assay_request re
         else if (err->kind != ASSAY_ERR_UNSUPPORTED || !suits_a_sibling(config, request, device))
             status = -1;
         if (status)
-            assay_err_prefix(err, "%s/%s on %s:%zu", request.bench->name, request.which->name,
+            assay_err_prefix(err, "%s/%s on %s:%zu", request.bench->name, request.bcase->name,
                              device->backend, device->index);
         steps = plan.steps;
         assay_plan_free(&plan);

@@ -134,7 +134,7 @@ static assay_request request_for(const assay_run_config *config, const team_setu
 
 static const assay_listed_device *device_for(const team_setup *setup, const assay_request *request)
 {
-    return request->which->no_device ? &setup->host : setup->device;
+    return request->bcase->no_device ? &setup->host : setup->device;
 }
 
 int assay_cooperative_check(const assay_run_config *config, size_t *results, assay_err *err)
@@ -208,7 +208,7 @@ static assay_result_msg *measure_result(assay_measurement *measurement)
     assay_err err;
 
     if (assay_measurement_prepare(measurement, &err))
-        return assay_make_error_result(&measurement->data.arena, measurement->job.plan, &err);
+        return assay_make_error_result(&measurement->buffers.arena, measurement->job.plan, &err);
     if (assay_measurement_time(measurement, &err))
         assay_watchdog_raise(&err);
     return assay_measurement_validate(measurement);
@@ -218,7 +218,7 @@ static void run_result(struct round *round, const assay_request *request)
 {
     const assay_run_config *config = round->config;
     const assay_team *team = request->team;
-    bool on_host = request->which->no_device;
+    bool on_host = request->bcase->no_device;
     assay_measurement measurement;
     assay_plan plan;
     assay_err err;
@@ -236,7 +236,7 @@ static void run_result(struct round *round, const assay_request *request)
                                on_host ? NULL : round->dev, &plan, &opts);
         result = assay_measurement_add_spans(&measurement, measure_result(&measurement));
         submit_result(round, result,
-                      measurement.data.dump.failed ? &measurement.data.dump.err : NULL);
+                      measurement.buffers.dump.failed ? &measurement.buffers.dump.err : NULL);
         assay_measurement_release(&measurement);
     }
     assay_plan_free(&plan);
@@ -281,7 +281,7 @@ static void run_cases(struct round *round, size_t turn)
 
     for (size_t choice = 0; choice < config->cases.count; choice++) {
         if (!assay_run_config_is_cooperative(config, choice) ||
-            (turn && config->cases.items[choice].which->no_device))
+            (turn && config->cases.items[choice].bcase->no_device))
             continue;
         for (unsigned step = 0; run_step(round, choice, step);)
             step++;

@@ -39,7 +39,7 @@ void assay_progress_show(assay_progress *progress, const char *const *lines, siz
     progress->drawn_s = assay_now_s();
 }
 
-void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *which)
+void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *case_name)
 {
     static const char full[] = "####################", empty[] = "....................";
     const int width = sizeof full - 1,
@@ -56,7 +56,7 @@ void assay_progress_draw(assay_progress *progress, const char *benchmark, const 
                             (double)(progress->results - progress->done)));
     assay_print_to(line, sizeof line, "[%.*s%.*s] %zu of %zu%s: %s/%s", filled, full,
                    width - filled, empty, progress->done + 1, progress->results, estimate,
-                   benchmark, which);
+                   benchmark, case_name);
     assay_progress_show(progress, &(const char *){ line }, 1);
 }
 

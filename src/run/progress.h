@@ -12,7 +12,7 @@ typedef struct {
 } assay_progress;
 
 assay_progress assay_progress_start(size_t results, bool quiet);
-void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *which);
+void assay_progress_draw(assay_progress *progress, const char *benchmark, const char *case_name);
 
 /* A burn shows lines in place of the bar, when that is due, and as many as fit the window. */
 bool assay_progress_is_due(const assay_progress *progress);

@@ -8,7 +8,7 @@
 
 /* Strings follow the numbers, each with its 0: the directory, then names and values in turn. */
 struct prepare_numbers {
-    size_t bench, which;
+    size_t bench, bcase;
     int size;
     unsigned step;
     assay_scaling scaling;
@@ -21,7 +21,7 @@ struct prepare_numbers {
 void assay_prepare_send(const assay_channel *channel, const assay_prepare_msg *prepare)
 {
     const assay_request *request = &prepare->request;
-    struct prepare_numbers numbers = { .which = (size_t)(request->which - request->bench->cases),
+    struct prepare_numbers numbers = { .bcase = (size_t)(request->bcase - request->bench->cases),
                                        .size = request->size,
                                        .step = request->step,
                                        .scaling = request->scaling,
@@ -54,7 +54,7 @@ void assay_prepare_read(const assay_message *message, assay_prepare_msg *prepare
     const char *text = (const char *)(numbers + 1), *end = (char *)message->body + message->size;
 
     *prepare = (assay_prepare_msg){
-        .request = { bench, &bench->cases[numbers->which], settings, numbers->size,
+        .request = { bench, &bench->cases[numbers->bcase], settings, numbers->size,
                      .step = numbers->step, .scaling = numbers->scaling },
         .opts = { numbers->passes, numbers->warm_up_s, *text ? text : NULL, numbers->traced },
         .peer = numbers->has_peer ? &numbers->peer : NULL,

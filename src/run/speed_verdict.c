@@ -9,7 +9,7 @@ static void add_cause(assay_result *result, const assay_plan *plan,
                       const assay_telemetry *telemetry, assay_sharing_info sharing)
 {
     assay_peaks peaks = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
-    bool on_pcie = plan->which->limit == ASSAY_PEAK_BUS;
+    bool on_pcie = plan->bcase->peak == ASSAY_PEAK_BUS;
     assay_string cause = { 0 };
 
     if (sharing.sharers > 1)
@@ -33,7 +33,7 @@ static void add_cause(assay_result *result, const assay_plan *plan,
 static void add_energy(assay_result *result, const assay_plan *plan,
                        const assay_telemetry *telemetry, assay_sharing_info sharing)
 {
-    const assay_unit *unit = plan->which->unit;
+    const assay_unit *unit = plan->bcase->unit;
     double figure = result->median * unit->size;
 
     if (telemetry->power_w > 0 && !telemetry->other_procs && sharing.sharers == 1 &&
@@ -49,9 +49,9 @@ void assay_add_speed_verdict(assay_result *result, const assay_plan *plan,
                          assay_cache_state_of(plan) == ASSAY_CACHE_IRRELEVANT;
     assay_speed_evidence evidence = {
         .device = plan->device,
-        .peak_kind = plan->which->limit,
-        .share = has_threshold ? plan->which->floor : 0,
-        .work = (double)plan->work / plan->which->unit->size,
+        .peak_kind = plan->bcase->peak,
+        .share = has_threshold ? plan->bcase->threshold : 0,
+        .work = (double)plan->work / plan->bcase->unit->size,
         .capped_mhz = assay_is_merely_capped(telemetry) ? telemetry->clock_mhz : 0,
     };
 

@@ -112,8 +112,8 @@ static void serve_case(struct worker *worker, const assay_message *message)
         result = assay_measurement_run(&measurement);
 
     /* The result goes first: a device that has failed may well hang when its memory is freed. */
-    if (measurement.data.dump.failed)
-        assay_channel_send(&worker->channel, ASSAY_MSG_PROBLEM, &measurement.data.dump.err,
+    if (measurement.buffers.dump.failed)
+        assay_channel_send(&worker->channel, ASSAY_MSG_PROBLEM, &measurement.buffers.dump.err,
                            sizeof err);
     if (result)
         assay_result_msg_send(&worker->channel, assay_measurement_add_spans(&measurement, result));

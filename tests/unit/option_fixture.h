@@ -50,7 +50,7 @@ static const assay_option bench_options[] = {
     { .name = "length", .type = ASSAY_COUNT, .offset = offsetof(fields, length),
       .preset = "64Mi", .min = 1, .help = "elements" },
     { .name = "weight", .type = ASSAY_REAL, .offset = offsetof(fields, weight),
-      .preset = "0.15", .least = -2.5, .most = 1e6, .help = "a factor" },
+      .preset = "0.15", .min_real = -2.5, .max_real = 1e6, .help = "a factor" },
     { 0 }
 };
 /* clang-format on */

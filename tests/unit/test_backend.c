@@ -237,7 +237,7 @@ static void runs_a_kernel(void **state)
     (void)state;
     OK(ops->kernel(dev, "vecadd_fp32", &kernel, &shape, &err));
     assert_int_equal(shape.group, is_cuda() ? 256 : 1);
-    assert_int_equal(shape.most_groups, is_cuda() ? 0 : info.units);
+    assert_int_equal(shape.max_groups, is_cuda() ? 0 : info.units);
     add_vectors(kernel, assay_divide_up(length, shape.tile), length);
     OK(ops->kernel(dev, "vecadd_fp32", &again, &shape, &err));
     assert_ptr_equal(again, kernel);

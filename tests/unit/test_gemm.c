@@ -117,7 +117,7 @@ static assay_sampler sample_product(const char *dimension, uint64_t passes)
     assay_info device = h100();
     assay_plan plan = plan_for("gemm/bf16", &device, "dimension", dimension), bare = plan;
     assay_job job = { .backend = &steady, .plan = &bare };
-    assay_sampler sampler = { &(assay_data){ .job = &job, .spans.backend = &steady },
+    assay_sampler sampler = { &(assay_buffers){ .job = &job, .spans.backend = &steady },
                               &(assay_launcher){ .enqueue = execute }, &(assay_flush){ 0 }, passes,
                               .repeats = 1 };
     assay_err err;

@@ -75,7 +75,7 @@ static assay_result result_at(const assay_info *device, const char *length, doub
     assay_plan plan = plan_for("memory/read", device, "length", length);
     double seconds = (double)plan.work / (share * device->memory_bytes_per_s);
     assay_job job = { .plan = &plan };
-    assay_data data = { .job = &job };
+    assay_buffers data = { .job = &job };
     assay_flush flush = { 0 };
     assay_sampler sampler = { &data, .flush = &flush, .seconds = &seconds, .count = 1,
                               .best_agreement = 1 };

@@ -78,7 +78,7 @@ static bool passes(const char *name, double first, double second, double share)
     first *= spmv_x(0);
     second *= spmv_x(1);
     plan.input = &input;
-    assay_store_real((assay_type)plan.which->variant, &y, 0,
+    assay_store_real((assay_type)plan.bcase->variant, &y, 0,
                      first + second + share * (fabs(first) + fabs(second)));
     plan.arrays[SPMV_Y].judge(&plan, 0, 1, &y, &check);
     plan.input = NULL;

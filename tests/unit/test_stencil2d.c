@@ -118,8 +118,8 @@ static void only_plain_cases_are_bound_by_the_memory(void **state)
     for (int which = 0; which < 4; which++) {
         assay_plan plan = plan_for(&large, which, 0);
 
-        assert_int_equal(plan.which->limit, which < 2 ? ASSAY_PEAK_MEMORY : ASSAY_NO_PEAK);
-        assert_true(plan.limit_scale == (which % 2 ? 1.0 / 16 : 1.0 / 8));
+        assert_int_equal(plan.bcase->peak, which < 2 ? ASSAY_PEAK_MEMORY : ASSAY_NO_PEAK);
+        assert_true(plan.peak_scale == (which % 2 ? 1.0 / 16 : 1.0 / 8));
         assert_false(plan.wants_cache);
         assay_plan_free(&plan);
     }

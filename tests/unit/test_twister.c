@@ -155,7 +155,7 @@ static uint32_t *expected_words(const char *name, const assay_info *device,
 {
     assay_plan model = plan_for(name, device, NULL, NULL), plan;
     assay_settings given = { 0 };
-    assay_request request = { model.bench, model.which, .settings = &given };
+    assay_request request = { model.bench, model.bcase, .settings = &given };
     uint32_t *words;
     assay_err err;
 

@@ -47,7 +47,7 @@ static inline assay_plan plan_for(const char *name, const assay_info *device, co
     if (parameter)
         assay_settings_add(&settings, parameter, value, parameter);
     assert_int_equal(assay_catalog_choose(&word, 1, &chosen, &err), 0);
-    request = (assay_request){ chosen.items->bench, chosen.items->which, .settings = &settings };
+    request = (assay_request){ chosen.items->bench, chosen.items->bcase, .settings = &settings };
     assert_int_equal(assay_plan_make(&plan, &request, device, &err), 0);
     assay_settings_free(&settings);
     free(chosen.items);

@@ -32,19 +32,19 @@ static const assay_option options[] = {
     { 0 }
 };
 
-#define BUS_CASE .unit = &assay_gigabytes_per_s, .limit = ASSAY_PEAK_BUS
+#define BUS_CASE .unit = &assay_gigabytes_per_s, .peak = ASSAY_PEAK_BUS
 
 static const assay_case cases[] = { { .name = "h2d",
                                       .help = "host to device, from pinned memory",
                                       .variant = TO_DEVICE,
                                       .headline = true,
-                                      .floor = ASSAY_THRESHOLD_BUS,
+                                      .threshold = ASSAY_THRESHOLD_BUS,
                                       BUS_CASE },
                                     { .name = "d2h",
                                       .help = "device to host, into pinned memory",
                                       .variant = TO_HOST,
                                       .headline = true,
-                                      .floor = ASSAY_THRESHOLD_BUS,
+                                      .threshold = ASSAY_THRESHOLD_BUS,
                                       BUS_CASE },
                                     { .name = "duplex",
                                       .help = "both of those at once; the rate is their sum",
@@ -67,7 +67,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
     const struct bus *params = plan->params;
-    int variant = plan->which->variant;
+    int variant = plan->bcase->variant;
     assay_space host = variant & PAGEABLE ? ASSAY_PAGEABLE : ASSAY_PINNED;
     uint64_t length = params->length;
 
@@ -90,7 +90,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     plan->items = plan->work = length;
     if (variant == (TO_DEVICE | TO_HOST)) {
         plan->work *= 2;
-        plan->limit_scale = 2;
+        plan->peak_scale = 2;
     }
     if (plan->device->shares_host_memory)
         plan->note = "this device uses the host's memory, so the copy crosses no bus";

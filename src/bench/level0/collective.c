@@ -46,7 +46,7 @@ static void received_values(const assay_plan *plan, uint64_t first, size_t count
 {
     uint64_t part = part_bytes(plan), length;
     uint64_t start =
-        plan->which->variant == LINK_ALL_TO_ALL ? (uint64_t)plan->team->rank * part : 0;
+        plan->bcase->variant == LINK_ALL_TO_ALL ? (uint64_t)plan->team->rank * part : 0;
 
     for (uint64_t i = first; i < first + count; i += length) {
         length = assay_min(part - i % part, first + count - i);
@@ -59,7 +59,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
     const struct collective *params = plan->params;
-    bool sums = plan->which->variant == LINK_ALL_REDUCE;
+    bool sums = plan->bcase->variant == LINK_ALL_REDUCE;
     uint64_t ranks = (uint64_t)plan->team->count, parts = sums ? 1 : ranks;
     uint64_t length =
         params->length ? params->length : assay_min(assay_plan_bytes(plan, mebibytes), ASSAY_GI);
@@ -76,7 +76,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     } else {
         assay_plan_array(plan, "received", ASSAY_OUTPUT, ASSAY_U8, length, received_values);
         assay_plan_array(plan, "sent", ASSAY_INPUT, ASSAY_U8,
-                         plan->which->variant == LINK_ALL_GATHER ? part_bytes(plan) : length,
+                         plan->bcase->variant == LINK_ALL_GATHER ? part_bytes(plan) : length,
                          sent_values);
     }
     plan->work = ranks > 1 ? assay_bus_bytes(sums ? 2 * length : length, ranks) : length;
@@ -127,7 +127,7 @@ static int set_up(assay_job *job, assay_err *err)
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const nccl *state = job->state;
-    int variant = job->plan->which->variant;
+    int variant = job->plan->bcase->variant;
     assay_collective *operation = variant == LINK_ALL_REDUCE   ? state->module->all_reduce
                                   : variant == LINK_ALL_GATHER ? state->module->all_gather
                                                                : state->module->all_to_all;
@@ -160,7 +160,7 @@ const assay_bench assay_collective_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct collective),
-    .teamwork = ASSAY_COMMUNICATES,
+    .mpi_mode = ASSAY_COMMUNICATES,
     .plan = make_plan,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
 };

@@ -47,8 +47,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 64, 1, 4, 16, 64 };
     const struct contention *params = plan->params;
-    int timed = plan->which->variant % LINK_LOADED;
-    bool loaded = plan->which->variant >= LINK_LOADED;
+    int timed = plan->bcase->variant % LINK_LOADED;
+    bool loaded = plan->bcase->variant >= LINK_LOADED;
     uint64_t length = params->length ? params->length : mebibytes[plan->size] * ASSAY_MI;
     uint64_t copied = loaded || timed == LINK_BUS ? length : 0;
 
@@ -87,7 +87,7 @@ static int load(assay_job *job, assay_err *err)
 {
     uint64_t *count = job->state = assay_new(1, sizeof *count);
 
-    *count = job->plan->which->variant >= LINK_LOADED;
+    *count = job->plan->bcase->variant >= LINK_LOADED;
     if (assay_network_bench.launcher.load(job, err))
         return -1;
     return assay_bus_bench.launcher.load(job, err);
@@ -129,7 +129,7 @@ static uint64_t agree_on(const assay_plan *plan, uint64_t mine)
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
-    int timed = job->plan->which->variant % LINK_LOADED;
+    int timed = job->plan->bcase->variant % LINK_LOADED;
     uint64_t *count = job->state, trips = timed == LINK_LATENCY ? LINK_SHORT_TRIPS : 1;
     double timed_s, load_s, growth;
 
@@ -164,7 +164,7 @@ const assay_bench assay_contention_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct contention),
-    .teamwork = ASSAY_COMMUNICATES,
+    .mpi_mode = ASSAY_COMMUNICATES,
     .plan = make_plan,
     .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
 };

@@ -49,19 +49,19 @@ static const assay_option options[] = {
 /* The variant is the type. */
 static const assay_case cases[] = {
     { "fp32", "single precision (float)", &assay_gigaflops_per_s, ASSAY_PEAK_FP32, ASSAY_F32,
-      .headline = true, .floor = ASSAY_THRESHOLD_CORES },
+      .headline = true, .threshold = ASSAY_THRESHOLD_CORES },
     { "fp64", "double precision (double)", &assay_gigaflops_per_s, ASSAY_PEAK_FP64, ASSAY_F64,
-      .headline = true, .floor = ASSAY_THRESHOLD_CORES },
+      .headline = true, .threshold = ASSAY_THRESHOLD_CORES },
     { "fp16", "half precision, two numbers at a time", &assay_gigaflops_per_s, ASSAY_PEAK_FP16,
-      ASSAY_F16, .floor = ASSAY_THRESHOLD_CORES },
+      ASSAY_F16, .threshold = ASSAY_THRESHOLD_CORES },
     { "int32", "32-bit integers", &assay_gigaops_per_s, ASSAY_PEAK_INT32, ASSAY_U32,
-      .floor = ASSAY_THRESHOLD_CORES },
+      .threshold = ASSAY_THRESHOLD_CORES },
     { 0 }
 };
 
 static assay_type type_of(const assay_plan *plan)
 {
-    return (assay_type)plan->which->variant;
+    return (assay_type)plan->bcase->variant;
 }
 
 static void store(assay_type type, void *array, size_t i, double value)
@@ -184,7 +184,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const struct flops *params = job->plan->params;
-    assay_arg constant = job->plan->which->variant == ASSAY_F64
+    assay_arg constant = job->plan->bcase->variant == ASSAY_F64
                              ? ASSAY_ARG_F64(params->constant.real)
                              : ASSAY_ARG_U32(params->constant.words[0]);
 

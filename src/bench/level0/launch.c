@@ -77,12 +77,12 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
     (void)err;
     plan->items = 1;
-    if (plan->which->variant == LAUNCH_THROUGHPUT) {
+    if (plan->bcase->variant == LAUNCH_THROUGHPUT) {
         plan->items = params->launches;
         assay_plan_show(plan, "launches", params->launches);
     }
     plan->work = plan->items;
-    if (plan->which->variant == LAUNCH_COMPILE)
+    if (plan->bcase->variant == LAUNCH_COMPILE)
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, 2, salt_words);
     else
         assay_plan_array(plan, "output", ASSAY_COUNTER, ASSAY_U32, 1, count_value);
@@ -93,7 +93,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
 static int load(assay_job *job, assay_err *err)
 {
-    if (job->plan->which->variant != LAUNCH_COMPILE)
+    if (job->plan->bcase->variant != LAUNCH_COMPILE)
         return assay_job_find(job, "launch_count", &job->kernels[0], err);
     if (!job->backend->compile)
         return assay_fail_unsupported(err, "use -b opencl",
@@ -107,7 +107,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     const assay_plan *plan = job->plan;
     assay_kernel *kernel = job->kernels[0].kernel;
 
-    if (plan->which->variant == LAUNCH_COMPILE &&
+    if (plan->bcase->variant == LAUNCH_COMPILE &&
         job->backend->compile(job->dev, "compile_salt", salt_of(plan, plan->executions), &kernel,
                               err))
         return -1;

@@ -51,9 +51,9 @@ static const assay_option options[] = {
     { 0 }
 };
 
-#define GLOBAL .unit = &assay_gigabytes_per_s, .limit = ASSAY_PEAK_MEMORY
-#define LOCAL .unit = &assay_gigabytes_per_s, .limit = ASSAY_PEAK_LOCAL
-#define STREAMS .headline = true, .floor = ASSAY_THRESHOLD_STREAM
+#define GLOBAL .unit = &assay_gigabytes_per_s, .peak = ASSAY_PEAK_MEMORY
+#define LOCAL .unit = &assay_gigabytes_per_s, .peak = ASSAY_PEAK_LOCAL
+#define STREAMS .headline = true, .threshold = ASSAY_THRESHOLD_STREAM
 
 static const assay_case cases[] = {
     { "read", "reads an array from end to end", GLOBAL, MEMORY_READ, STREAMS },
@@ -63,9 +63,9 @@ static const assay_case cases[] = {
     { "strided-read", "reads one word in every few", GLOBAL, .variant = MEMORY_STRIDED_READ },
     { "strided-write", "writes one word in every few", GLOBAL, .variant = MEMORY_STRIDED_WRITE },
     { "local-read", "reads local memory", LOCAL, MEMORY_LOCAL_READ,
-      .floor = ASSAY_THRESHOLD_STREAM },
+      .threshold = ASSAY_THRESHOLD_STREAM },
     { "local-write", "writes local memory", LOCAL, MEMORY_LOCAL_WRITE,
-      .floor = ASSAY_THRESHOLD_STREAM },
+      .threshold = ASSAY_THRESHOLD_STREAM },
     { "texture", "reads an array as a 2D image, through the texture units", GLOBAL,
       .variant = MEMORY_TEXTURE },
     { 0 }
@@ -156,7 +156,7 @@ static void prepare(assay_plan *plan)
 {
     uint32_t *sums;
 
-    if (plan->which->variant != MEMORY_LOCAL_READ)
+    if (plan->bcase->variant != MEMORY_LOCAL_READ)
         return;
     sums = plan->reference = assay_new(LOCAL_WINDOW, VECTOR);
     for (uint64_t i = 0; i < LOCAL_WINDOW * UINT64_C(4); i++) {
@@ -201,7 +201,7 @@ static void plan_local(assay_plan *plan, struct memory *params)
     plan->untuned = rounds[plan->size] < rounds[0]; /* filling the table is then much of the work */
     assay_plan_show(plan, "items", plan->items);
     assay_plan_show(plan, "accesses", accesses);
-    if (plan->which->variant == MEMORY_LOCAL_READ) {
+    if (plan->bcase->variant == MEMORY_LOCAL_READ) {
         params->rounds = rounds[plan->size];
         params->length = LOCAL_TABLE * UINT64_C(4);
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, 4 * plan->items, local_read_sums);
@@ -232,7 +232,7 @@ static uint64_t plan_arrays(assay_plan *plan, struct memory *params)
 {
     uint64_t length = params->length, segments = assay_divide_up(plan->items, MEMORY_SEGMENT);
 
-    switch (plan->which->variant) {
+    switch (plan->bcase->variant) {
     case MEMORY_WRITE:
     case MEMORY_STRIDED_WRITE:
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, length, pattern);
@@ -247,7 +247,7 @@ static uint64_t plan_arrays(assay_plan *plan, struct memory *params)
         assay_plan_array(plan, "c", ASSAY_INPUT, ASSAY_F32, length, triad_c);
         return 3;
     default:
-        if (plan->which->variant == MEMORY_TEXTURE)
+        if (plan->bcase->variant == MEMORY_TEXTURE)
             length = plan_texture(plan, params);
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, segments, segment_sums);
         assay_plan_array(plan, "input", ASSAY_INPUT, ASSAY_U32, length, words);
@@ -258,7 +258,7 @@ static uint64_t plan_arrays(assay_plan *plan, struct memory *params)
 static void plan_global(assay_plan *plan, struct memory *params)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
-    int variant = plan->which->variant;
+    int variant = plan->bcase->variant;
     bool strided = variant == MEMORY_STRIDED_READ || variant == MEMORY_STRIDED_WRITE;
     uint64_t words_used, moved_per_word;
 
@@ -288,8 +288,8 @@ static void plan_global(assay_plan *plan, struct memory *params)
     moved_per_word = assay_min(params->stride * WORD, SECTOR);
     plan->work = words_used * WORD * params->passes;
     plan->footprint = words_used * moved_per_word;
-    plan->limit_scale = (double)WORD / (double)moved_per_word;
-    if (plan->which->variant == MEMORY_TRIAD) {
+    plan->peak_scale = (double)WORD / (double)moved_per_word;
+    if (plan->bcase->variant == MEMORY_TRIAD) {
         plan->flops_each = 2.0 / (3 * WORD);
         plan->bytes_each = 1;
     }
@@ -298,7 +298,7 @@ static void plan_global(assay_plan *plan, struct memory *params)
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     (void)err;
-    if (plan->which->limit == ASSAY_PEAK_LOCAL)
+    if (plan->bcase->peak == ASSAY_PEAK_LOCAL)
         plan_local(plan, plan->params);
     else
         plan_global(plan, plan->params);
@@ -311,7 +311,7 @@ static int set_up(assay_job *job, assay_err *err)
 {
     const struct memory *params = job->plan->params;
 
-    if (job->plan->which->variant != MEMORY_TEXTURE)
+    if (job->plan->bcase->variant != MEMORY_TEXTURE)
         return 0;
     return job->backend->image(job->dev, job->arrays[1], params->width, params->height,
                                &job->scratch[0].buf, err);
@@ -327,7 +327,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     for (int i = 0; job->arrays[i]; i++)
         *arg++ = ASSAY_BUF(job->arrays[i]);
     *arg++ = ASSAY_ARG_U64(range.count);
-    switch (job->plan->which->variant) {
+    switch (job->plan->bcase->variant) {
     case MEMORY_STRIDED_READ:
     case MEMORY_STRIDED_WRITE:
         *arg = ASSAY_ARG_U64(params->stride);
@@ -339,7 +339,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     default:
         passes = params->passes;
         *arg++ = ASSAY_ARG_U32(passes);
-        if (job->plan->which->variant == MEMORY_TEXTURE) {
+        if (job->plan->bcase->variant == MEMORY_TEXTURE) {
             args[1] = ASSAY_BUF(job->scratch[0].buf);
             *arg = ASSAY_ARG_U32((uint32_t)__builtin_ctz(params->width));
         }

@@ -39,7 +39,7 @@ static uint64_t settle_length(assay_plan *plan, unsigned rounds)
     const struct network *params = plan->params;
     uint64_t length = params->length ? params->length : mebibytes[plan->size] * ASSAY_MI;
 
-    if (plan->which->variant == LINK_LATENCY)
+    if (plan->bcase->variant == LINK_LATENCY)
         return LINK_SHORT_BYTES;
     return params->sweep ? assay_plan_sweep(plan, LINK_SHORT_BYTES, length, rounds) : length;
 }
@@ -62,7 +62,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     const struct network *params = plan->params;
 
     (void)err;
-    if (plan->which->variant == LINK_ALL_REDUCE) {
+    if (plan->bcase->variant == LINK_ALL_REDUCE) {
         plan_all_reduce(plan);
         return 0;
     }
@@ -71,7 +71,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     assay_pairs_plan(plan, params->pairs, false);
     assay_pairs_add_message(plan, plan->items);
     plan->work =
-        plan->which->variant == LINK_LATENCY ? UINT64_C(2) * LINK_SHORT_TRIPS : 2 * plan->items;
+        plan->bcase->variant == LINK_LATENCY ? UINT64_C(2) * LINK_SHORT_TRIPS : 2 * plan->items;
     plan->directions = 1;
     return 0;
 }
@@ -89,13 +89,13 @@ static int load(assay_job *job, assay_err *err)
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     (void)err;
-    if (job->plan->which->variant == LINK_ALL_REDUCE)
+    if (job->plan->bcase->variant == LINK_ALL_REDUCE)
         job->plan->team->direct->all_reduce(job->backend->host(job->arrays[1]),
                                             job->backend->host(job->arrays[0]), range.count,
                                             ASSAY_SUM_F32, NULL);
     else if (job->plan->partner >= 0)
         assay_pairs_ping_pong(job, 0,
-                              job->plan->which->variant == LINK_LATENCY ? LINK_SHORT_TRIPS : 1);
+                              job->plan->bcase->variant == LINK_LATENCY ? LINK_SHORT_TRIPS : 1);
     return 0;
 }
 
@@ -116,7 +116,7 @@ const assay_bench assay_network_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct network),
-    .teamwork = ASSAY_COMMUNICATES,
+    .mpi_mode = ASSAY_COMMUNICATES,
     .plan = make_plan,
     .launcher = { .load = load, .enqueue = enqueue },
 };

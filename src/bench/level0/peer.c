@@ -35,7 +35,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     assay_plan_array(plan, "target", ASSAY_OUTPUT, ASSAY_U8, length, assay_payload_out)->on_peer =
         true;
     assay_plan_array(plan, "source", ASSAY_INPUT, ASSAY_U8, length, assay_payload_out);
-    plan->directions = (unsigned)plan->which->variant;
+    plan->directions = (unsigned)plan->bcase->variant;
     if (plan->directions == 2) {
         assay_plan_array(plan, "back-target", ASSAY_OUTPUT, ASSAY_U8, length, assay_payload_back);
         assay_plan_array(plan, "back-source", ASSAY_INPUT, ASSAY_U8, length, assay_payload_back)
@@ -95,7 +95,7 @@ const assay_bench assay_peer_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct peer),
-    .teamwork = ASSAY_WITH_PEER,
+    .mpi_mode = ASSAY_WITH_PEER,
     .plan = make_plan,
     .launcher = { .load = load, .enqueue = enqueue },
 };

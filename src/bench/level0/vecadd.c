@@ -25,9 +25,9 @@ static const assay_option options[] = {
 static const assay_case cases[] = { { .name = "fp32",
                                       .help = "c = a + b, in single precision",
                                       .unit = &assay_gigabytes_per_s,
-                                      .limit = ASSAY_PEAK_MEMORY,
+                                      .peak = ASSAY_PEAK_MEMORY,
                                       .headline = true,
-                                      .floor = ASSAY_THRESHOLD_STREAM },
+                                      .threshold = ASSAY_THRESHOLD_STREAM },
                                     { 0 } };
 
 static float term(unsigned stream, uint64_t index)

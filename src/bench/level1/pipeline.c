@@ -37,7 +37,7 @@ static const assay_option options[] = {
 };
 
 static const assay_case cases[] = { { "fp32", "c = a + 1.75 b, in single precision",
-                                      &assay_gigabytes_per_s, .limit = ASSAY_PEAK_BUS,
+                                      &assay_gigabytes_per_s, .peak = ASSAY_PEAK_BUS,
                                       .headline = true },
                                     { 0 } };
 
@@ -92,7 +92,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
         ASSAY_PINNED;
     plan->work = plan->items * PIPELINE_ARRAYS * sizeof(float);
     plan->extra_bytes = params->block * PIPELINE_STAGES * PIPELINE_ARRAYS * sizeof(float);
-    plan->limit_scale = 1.5; /* the way to the device is full, and the way back half */
+    plan->peak_scale = 1.5; /* the way to the device is full, and the way back half */
     return 0;
 }
 

@@ -30,9 +30,9 @@ static const assay_option options[] = {
 /* The variant is the type. */
 static const assay_case cases[] = {
     { "fp32", "single precision (float)", &assay_gigabytes_per_s, ASSAY_PEAK_MEMORY, ASSAY_F32,
-      .headline = true, .floor = ASSAY_THRESHOLD_STREAM },
+      .headline = true, .threshold = ASSAY_THRESHOLD_STREAM },
     { "fp64", "double precision (double)", &assay_gigabytes_per_s, ASSAY_PEAK_MEMORY, ASSAY_F64,
-      .floor = ASSAY_THRESHOLD_STREAM },
+      .threshold = ASSAY_THRESHOLD_STREAM },
     { 0 }
 };
 
@@ -52,7 +52,7 @@ static void input_values(const assay_plan *plan, uint64_t first, size_t count, v
     int32_t max = largest_term(plan);
 
     first += plan->range.first;
-    if (plan->which->variant == ASSAY_F32) {
+    if (plan->bcase->variant == ASSAY_F32) {
         for (size_t i = 0; i < count; i++)
             ((float *)out)[i] = (float)assay_random_nonzero(0, first + i, max);
     } else {
@@ -85,7 +85,7 @@ static void prepare(assay_plan *plan)
 
 static double sum_in(const assay_plan *plan, const void *output)
 {
-    return plan->which->variant == ASSAY_F32 ? (double)*(const float *)output
+    return plan->bcase->variant == ASSAY_F32 ? (double)*(const float *)output
                                              : *(const double *)output;
 }
 
@@ -94,7 +94,7 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
 {
     const struct reference *reference = plan->reference;
     /* Only thousands of ranks together pass 2^24, and their exact total is then rounded once. */
-    double expected = plan->which->variant == ASSAY_F32 ? (double)(float)reference->whole
+    double expected = plan->bcase->variant == ASSAY_F32 ? (double)(float)reference->whole
                                                         : (double)reference->whole;
 
     (void)count;
@@ -124,7 +124,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 32, 64 };
     struct reduction *params = plan->params;
-    assay_type type = (assay_type)plan->which->variant;
+    assay_type type = (assay_type)plan->bcase->variant;
     assay_array *output = assay_plan_array(plan, "output", ASSAY_OUTPUT, type, 1, NULL);
     assay_range mine;
 
@@ -206,7 +206,7 @@ const assay_bench assay_reduction_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct reduction),
-    .teamwork = ASSAY_CAN_DIVIDE,
+    .mpi_mode = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
     .prepare = prepare,
     .answer = answer,

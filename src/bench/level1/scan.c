@@ -50,7 +50,7 @@ static void input_values(const assay_plan *plan, uint64_t first, size_t count, v
     for (size_t i = 0; i < count; i++) {
         int64_t sum = sum_of_first(plan->range.first + first + i + 1);
 
-        assay_store_real((assay_type)plan->which->variant, out, i, (double)(sum - before));
+        assay_store_real((assay_type)plan->bcase->variant, out, i, (double)(sum - before));
         before = sum;
     }
 }
@@ -58,7 +58,7 @@ static void input_values(const assay_plan *plan, uint64_t first, size_t count, v
 static void output_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
     for (size_t i = 0; i < count; i++)
-        assay_store_real((assay_type)plan->which->variant, out, i,
+        assay_store_real((assay_type)plan->bcase->variant, out, i,
                          (double)sum_of_first(plan->range.first + first + i + 1));
 }
 
@@ -73,7 +73,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 32, 64 };
     struct scan *params = plan->params;
-    assay_type type = (assay_type)plan->which->variant;
+    assay_type type = (assay_type)plan->bcase->variant;
     assay_array *part;
     assay_range mine;
 
@@ -130,7 +130,7 @@ struct ranks {
 
 static bool is_single_pass(const assay_job *job)
 {
-    return !job->kernels[SCAN].shape.most_groups;
+    return !job->kernels[SCAN].shape.max_groups;
 }
 
 static uint64_t partial_bytes(const assay_job *job)
@@ -198,7 +198,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     return assay_job_launch(
         job, &job->kernels[SCAN], range.count,
         ASSAY_ARGS(ASSAY_BUF(job->arrays[OUTPUT]), input, length,
-                   job->plan->which->variant == ASSAY_F32 ? ASSAY_ARG_F32((float)before)
+                   job->plan->bcase->variant == ASSAY_F32 ? ASSAY_ARG_F32((float)before)
                                                           : ASSAY_ARG_F64(before),
                    is_single_pass(job) ? ASSAY_BUF(job->scratch[STATUSES].buf) : partials,
                    ASSAY_ARG_U32(epoch)),
@@ -222,7 +222,7 @@ const assay_bench assay_scan_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct scan),
-    .teamwork = ASSAY_CAN_DIVIDE,
+    .mpi_mode = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
     .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
 };

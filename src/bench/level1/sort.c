@@ -162,7 +162,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 48, 96 };
     struct sort *params = plan->params;
-    bool pairs = plan->which->variant == SORT_PAIRS;
+    bool pairs = plan->bcase->variant == SORT_PAIRS;
     uint64_t bytes;
 
     (void)err;
@@ -245,7 +245,7 @@ static int load(assay_job *job, assay_err *err)
         assay_job_scratch(job, TOTALS, row, 0, err) ||
         assay_job_scratch(job, SPARE_KEYS, length * sizeof(uint32_t), ASSAY_POISON, err))
         return -1;
-    if (job->plan->which->variant == SORT_KEYS)
+    if (job->plan->bcase->variant == SORT_KEYS)
         return 0;
     return assay_job_add_scratch(job, ASSAY_DEVICE, length * sizeof(uint32_t), true, &spare, err);
 }

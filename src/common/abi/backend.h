@@ -82,10 +82,10 @@ typedef struct {
      * 0: the kernel wants a group per tile. Otherwise it shares the work out itself, and wants at
      * most this many groups, which is a multiple of the device's units.
      */
-    uint32_t most_groups;
+    uint32_t max_groups;
     /*
      * 0 unless declared with ASSAY_GRID_KERNEL, for a kernel that sweeps a grid. Its tile is `tile`
-     * columns by `rows` rows, and a launch advances it by up to `steps` steps. If `most_groups` is
+     * columns by `rows` rows, and a launch advances it by up to `steps` steps. If `max_groups` is
      * set, that is how many groups run at once, and the launcher may choose fewer rows to suit.
      */
     uint32_t rows, steps;

@@ -28,7 +28,7 @@ int assay_sync_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, a
     *kernel = best;
     *shape = (assay_shape){ .group = best->group,
                             .tile = best->tile,
-                            .most_groups = best->per_unit * (units ? units : 1),
+                            .max_groups = best->per_unit * (units ? units : 1),
                             .rows = best->rows,
                             .steps = best->steps };
     return 0;

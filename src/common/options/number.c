@@ -42,15 +42,15 @@ static const char *skip_blanks(const char *text)
     return text + strspn(text, " \t");
 }
 
-/* Reads digits and moves past them. A number above `most` gives `most`. */
-static wide take_digits(const char **at, wide most)
+/* Reads digits and moves past them. A number above `max` gives `max`. */
+static wide take_digits(const char **at, wide max)
 {
     wide number = 0;
 
     for (; is_digit(**at); ++*at) {
         number = number * 10 + (unsigned)(**at - '0');
-        if (number > most)
-            number = most;
+        if (number > max)
+            number = max;
     }
     return number;
 }
@@ -209,7 +209,7 @@ int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *cou
     return 0;
 }
 
-int assay_real_read(const char *text, double least, double most, double *real, assay_err *err)
+int assay_real_read(const char *text, double min, double max, double *real, assay_err *err)
 {
     decimal number;
     double value;
@@ -221,8 +221,8 @@ int assay_real_read(const char *text, double least, double most, double *real, a
 
     /* The program stays in the C locale, whose decimal point is the one just checked for. */
     value = number.digits ? strtod(text, NULL) : 0;
-    if (value < least || value > most)
-        return refuse(text, value < least ? "is too small" : "is too large", err);
+    if (value < min || value > max)
+        return refuse(text, value < min ? "is too small" : "is too large", err);
     if (number.digits && !isnormal(value))
         return refuse(text, "is too close to zero", err);
     *real = value;

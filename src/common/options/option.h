@@ -26,7 +26,7 @@ typedef struct {
     size_t offset;              /* of the field */
     const char *preset;         /* the default, as a user would type it; NULL leaves the field */
     uint64_t min, max;          /* of a count; a max of 0 is 2^63 - 1 */
-    double least, most;         /* of a real number; both are allowed, and both must be set */
+    double min_real, max_real;  /* of a real number; both are allowed, and both must be set */
     const char *const *choices; /* ends with NULL */
     const char *value_name;     /* FILE; by default from the type or the choices */
     const char *help;           /* a phrase; no capital, no full stop */
@@ -91,7 +91,7 @@ int assay_options_apply(const assay_option *table, const assay_settings *setting
 
 /* Read a count or a real number. The error has the text and its fault, but no remedy. */
 int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *count, assay_err *err);
-int assay_real_read(const char *text, double least, double most, double *real, assay_err *err);
+int assay_real_read(const char *text, double min, double max, double *real, assay_err *err);
 
 /* Reads 2% or 2 as the fraction 0.02. On failure it names the option, and gives a remedy. */
 int assay_percent_read(const char *option, const char *text, double *fraction, assay_err *err);

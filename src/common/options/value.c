@@ -44,7 +44,8 @@ char *assay_option_expects(const assay_option *option)
             "a whole number from %s to %s%s", assay_text_count(option->min).text,
             max_of(option) == INT64_MAX ? "2^63-1" : assay_text_count(option->max).text, or_auto);
     case ASSAY_REAL:
-        return assay_format("a number from %.15g to %.15g%s", option->least, option->most, or_auto);
+        return assay_format("a number from %.15g to %.15g%s", option->min_real, option->max_real,
+                            or_auto);
     case ASSAY_TIME:
         return assay_format("a time from " ASSAY_TIME_RANGE ", such as 1.5s or 10m%s", or_auto);
     case ASSAY_CHOICE:
@@ -101,7 +102,7 @@ static int read_field(const assay_option *option, const char *text, void *field,
         break;
     case ASSAY_REAL:
         if (!is_auto)
-            return assay_real_read(text, option->least, option->most, field, err);
+            return assay_real_read(text, option->min_real, option->max_real, field, err);
         *(double *)field = 0;
         break;
     case ASSAY_TIME:

@@ -33,7 +33,7 @@ void assay_burn_gemm_prepare(assay_plan *plan);
 
 static inline bool assay_burn_is_arithmetic(const assay_plan *plan)
 {
-    return plan->which->variant == BURN_ARITHMETIC;
+    return plan->bcase->variant == BURN_ARITHMETIC;
 }
 
 static inline bool assay_burn_uses_gemm(const assay_plan *plan)

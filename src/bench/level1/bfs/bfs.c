@@ -92,7 +92,7 @@ static void neighbor_values(const assay_plan *plan, uint64_t first, size_t count
 /* The levels, the starts and, unless a file has them, the lists. */
 static uint64_t problem_bytes(const assay_plan *plan)
 {
-    uint64_t entries = plan->which->of_input ? 0 : plan->arrays[BFS_NEIGHBORS].count;
+    uint64_t entries = plan->bcase->of_input ? 0 : plan->arrays[BFS_NEIGHBORS].count;
 
     return sizeof(assay_bfs_problem) + (2 * plan->items + 1 + entries) * sizeof(uint32_t);
 }
@@ -114,9 +114,9 @@ static void prepare(assay_plan *plan)
     problem->graph = (assay_graph){ (uint32_t)plan->items, starts, starts + plan->items + 1 };
     problem->search =
         (assay_search){ (uint32_t)params->source, .levels = (int32_t *)problem->words };
-    if (plan->which->variant == KRONECKER)
+    if (plan->bcase->variant == KRONECKER)
         assay_graph_kronecker(&problem->graph, (unsigned)params->scale);
-    else if (plan->which->variant == TREE)
+    else if (plan->bcase->variant == TREE)
         assay_graph_tree(&problem->graph, params->degree);
     else
         adopt(&problem->graph, &plan->input->sparse);
@@ -161,10 +161,10 @@ static void size_graph(assay_plan *plan)
     if (!params->vertices)
         params->vertices =
             plan->size ? shoc_vertices[plan->size - 1] : UINT64_C(1) << auto_scale(plan->sizer);
-    if (plan->which->variant == KRONECKER) {
+    if (plan->bcase->variant == KRONECKER) {
         plan->items = UINT64_C(1) << params->scale;
         plan->work = ASSAY_KRONECKER_EDGE_FACTOR * plan->items;
-    } else if (plan->which->variant == TREE) {
+    } else if (plan->bcase->variant == TREE) {
         plan->items = params->vertices;
         plan->work = plan->items - 1;
     } else {
@@ -179,9 +179,9 @@ static void show_params(assay_plan *plan)
 
     assay_plan_show(plan, "vertices", plan->items);
     assay_plan_show(plan, "edges", plan->work);
-    if (plan->which->variant == KRONECKER)
+    if (plan->bcase->variant == KRONECKER)
         assay_plan_show(plan, "scale", params->scale);
-    else if (plan->which->variant == TREE)
+    else if (plan->bcase->variant == TREE)
         assay_plan_show(plan, "degree", params->degree);
     else
         assay_plan_show_input(plan);
@@ -201,7 +201,7 @@ static void add_arrays(assay_plan *plan)
         assay_bfs_bitmaps_bytes(vertices) + 2 * assay_bfs_queue_bytes(vertices, entries);
     /* The generator takes two bytes an entry, and then the host's search under five a vertex. */
     plan->host_bytes =
-        problem_bytes(plan) + (plan->which->variant == KRONECKER ? 2 * entries : 5 * vertices);
+        problem_bytes(plan) + (plan->bcase->variant == KRONECKER ? 2 * entries : 5 * vertices);
 }
 
 /* A search from a vertex without neighbors traverses nothing, and so has no rate. */
@@ -225,7 +225,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 {
     const struct bfs *params = plan->params;
 
-    if (plan->which->of_input && !plan->input)
+    if (plan->bcase->of_input && !plan->input)
         return assay_fail(err, "there is no graph to search; name one with --graph FILE");
     size_graph(plan);
     show_params(plan);
@@ -236,7 +236,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     if (params->source >= plan->items)
         return assay_fail(err, "there is no vertex %" PRIu64 "; give a --source from 0 to %" PRIu64,
                           params->source, plan->items - 1);
-    if (plan->which->of_input && check_source(&plan->input->sparse, params->source, err))
+    if (plan->bcase->of_input && check_source(&plan->input->sparse, params->source, err))
         return -1;
     add_arrays(plan);
     return 0;

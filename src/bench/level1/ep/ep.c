@@ -222,7 +222,7 @@ const assay_bench assay_ep_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct ep),
-    .teamwork = ASSAY_CAN_DIVIDE,
+    .mpi_mode = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
     .answer = answer,
     .launcher = { .load = load, .enqueue = enqueue },

@@ -44,9 +44,9 @@ static const assay_option options[] = {
 
 static const assay_case cases[] = {
     { "fp32", "single precision, forward", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY, .variant = 0,
-      .headline = true, .floor = ASSAY_THRESHOLD_PASS },
+      .headline = true, .threshold = ASSAY_THRESHOLD_PASS },
     { "fp32-inverse", "single precision, inverse", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY,
-      .variant = FFT_INVERSE, .floor = ASSAY_THRESHOLD_PASS },
+      .variant = FFT_INVERSE, .threshold = ASSAY_THRESHOLD_PASS },
     { "fp64", "double precision, forward", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY,
       .variant = FFT_FP64 },
     { "fp64-inverse", "double precision, inverse", &assay_gigaflops_per_s, ASSAY_PEAK_MEMORY,
@@ -56,7 +56,7 @@ static const assay_case cases[] = {
 
 static assay_type type_of(const assay_plan *plan)
 {
-    return plan->which->variant & FFT_FP64 ? ASSAY_F64 : ASSAY_F32;
+    return plan->bcase->variant & FFT_FP64 ? ASSAY_F64 : ASSAY_F32;
 }
 
 /* A real or an imaginary part, from -1 to 1. */
@@ -118,7 +118,7 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
         for (size_t k = 0; k < points; k++)
             numbers[k] = (assay_complex){ input_part(type, first + at + 2 * k),
                                           input_part(type, first + at + 2 * k + 1) };
-        assay_dft_apply(plan->reference, plan->which->variant & FFT_INVERSE, numbers);
+        assay_dft_apply(plan->reference, plan->bcase->variant & FFT_INVERSE, numbers);
         compare(type, first + at, points, (const char *)got + at * assay_type_bytes(type), numbers,
                 check);
     }
@@ -152,10 +152,10 @@ static int make_plan(assay_plan *plan, assay_err *err)
                  (uint64_t)llround(5 * (double)params->points * log2((double)params->points));
     plan->footprint = 2 * bytes;
     plan->extra_bytes = (power_of_two ? 1 : 4) * bytes; /* a library's workspace */
-    plan->limit_scale = (double)plan->work / (double)plan->footprint;
+    plan->peak_scale = (double)plan->work / (double)plan->footprint;
     plan->untuned = params->points != 512;
     plan->flops_each = 1;
-    plan->bytes_each = 1 / plan->limit_scale;
+    plan->bytes_each = 1 / plan->peak_scale;
     return 0;
 }
 
@@ -164,7 +164,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 static int load(assay_job *job, assay_err *err)
 {
     const assay_plan *plan = job->plan;
-    int variant = plan->which->variant;
+    int variant = plan->bcase->variant;
     const assay_lib_problem lib_problem = { .precision =
                                                 variant & FFT_FP64 ? ASSAY_IN_FP64 : ASSAY_IN_FP32,
                                             .length = plan->arrays[0].columns / 2,

@@ -36,15 +36,15 @@ static const assay_case cases[] = {
     { "fp32", "single precision, on the ordinary cores", &assay_gigaflops_per_s, ASSAY_PEAK_FP32,
       .variant = ASSAY_IN_FP32 },
     { "tf32", "floats with 10 bits of fraction; sums and output in fp32", &assay_gigaflops_per_s,
-      ASSAY_PEAK_TENSOR_TF32, .variant = ASSAY_IN_TF32, .floor = ASSAY_THRESHOLD_TENSOR },
+      ASSAY_PEAK_TENSOR_TF32, .variant = ASSAY_IN_TF32, .threshold = ASSAY_THRESHOLD_TENSOR },
     { "fp16", "half precision; sums in fp32", &assay_gigaflops_per_s, ASSAY_PEAK_TENSOR_FP16,
-      .variant = ASSAY_IN_FP16, .floor = ASSAY_THRESHOLD_TENSOR },
+      .variant = ASSAY_IN_FP16, .threshold = ASSAY_THRESHOLD_TENSOR },
     { "bf16", "bfloat16; sums and output in fp32", &assay_gigaflops_per_s, ASSAY_PEAK_TENSOR_BF16,
-      .variant = ASSAY_IN_BF16, .headline = true, .floor = ASSAY_THRESHOLD_TENSOR },
+      .variant = ASSAY_IN_BF16, .headline = true, .threshold = ASSAY_THRESHOLD_TENSOR },
     { "fp8", "8-bit floats (E4M3); sums in fp32, output in fp16", &assay_gigaflops_per_s,
-      ASSAY_PEAK_TENSOR_FP8, .variant = ASSAY_IN_FP8, .floor = ASSAY_THRESHOLD_TENSOR },
+      ASSAY_PEAK_TENSOR_FP8, .variant = ASSAY_IN_FP8, .threshold = ASSAY_THRESHOLD_TENSOR },
     { "int8", "8-bit integers; sums and output in 32 bits", &assay_gigaops_per_s,
-      ASSAY_PEAK_TENSOR_INT8, .variant = ASSAY_IN_INT8, .floor = ASSAY_THRESHOLD_TENSOR },
+      ASSAY_PEAK_TENSOR_INT8, .variant = ASSAY_IN_INT8, .threshold = ASSAY_THRESHOLD_TENSOR },
     { 0 }
 };
 
@@ -67,7 +67,7 @@ static const assay_gemm_format formats[] = {
 assay_gemm_problem assay_gemm_problem_of(const assay_plan *plan)
 {
     const struct gemm *params = plan->params;
-    const assay_gemm_format *format = &formats[plan->which->variant];
+    const assay_gemm_format *format = &formats[plan->bcase->variant];
     bool only_tn = format->multiple != 0;
 
     return (assay_gemm_problem){ format,
@@ -183,7 +183,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
                                                  : "NN");
     if (multiple && problem.n % multiple) {
         assay_err_set(err, ASSAY_ERR_UNSUPPORTED, "%s needs a dimension that is a multiple of %u",
-                      plan->which->name, multiple);
+                      plan->bcase->name, multiple);
         return assay_fail_with_remedy(err, "give --dimension %" PRIu64,
                                       assay_divide_up(problem.n, multiple) * multiple);
     }
@@ -191,7 +191,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     plan->items = 1;
     plan->untuned = problem.n % (8 * ASSAY_KI) != 0;
     /* At the power cap the clock swings by a tenth, about once a second. */
-    plan->least_s = plan->sizer->kind == ASSAY_GPU && problem.n >= 4 * ASSAY_KI ? 2 : 0;
+    plan->min_span_s = plan->sizer->kind == ASSAY_GPU && problem.n >= 4 * ASSAY_KI ? 2 : 0;
     plan->work = 2 * problem.n * problem.n * problem.n;
     plan->extra_bytes = 32 * ASSAY_MI; /* a library's workspace */
     if (problem.format->exponent_bits)
@@ -204,7 +204,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 static int load(assay_job *job, assay_err *err)
 {
     const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
-    const assay_lib_problem lib_problem = { .precision = (assay_precision)job->plan->which->variant,
+    const assay_lib_problem lib_problem = { .precision = (assay_precision)job->plan->bcase->variant,
                                             .length = problem.n,
                                             .transposed = { problem.transposed[0],
                                                             problem.transposed[1] } };
@@ -214,9 +214,9 @@ static int load(assay_job *job, assay_err *err)
     if (job->backend->cuda_stream && job->plan->device->compute_capability < min)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                              "%s needs a card of compute capability %u.%u or later",
-                             job->plan->which->name, min / 10, min % 10);
+                             job->plan->bcase->name, min / 10, min % 10);
     if (!job->backend->cuda_stream && lib_problem.precision == ASSAY_IN_FP64)
-        job->plan->limit = ASSAY_PEAK_FP64; /* CLBlast cannot reach tensor cores */
+        job->plan->peak = ASSAY_PEAK_FP64; /* CLBlast cannot reach tensor cores */
     return assay_library_load(job, "cublas", "clblast", &lib_problem, err);
 }
 

@@ -48,8 +48,8 @@ static const assay_option options[] = {
       .type = ASSAY_REAL,
       .offset = offsetof(struct md, cutoff),
       .preset = "4",
-      .least = 0.01,
-      .most = MAX_CUTOFF,
+      .min_real = 0.01,
+      .max_real = MAX_CUTOFF,
       .help = "the distance from which a listed atom exerts no force; SHOC's box is 20 wide" },
     { .name = "order",
       .type = ASSAY_CHOICE,
@@ -73,7 +73,7 @@ static assay_md_rule rule_of(const assay_plan *plan)
     const struct md *params = plan->params;
 
     return (assay_md_rule){ (uint32_t)params->neighbors, params->cutoff,
-                            plan->which->variant == ASSAY_F32 };
+                            plan->bcase->variant == ASSAY_F32 };
 }
 
 static uint32_t all_atoms(const assay_plan *plan)
@@ -242,7 +242,7 @@ static assay_array *add_rows(assay_plan *plan, const char *name, assay_role role
 static void add_arrays(assay_plan *plan)
 {
     const struct md *params = plan->params;
-    assay_type type = (assay_type)plan->which->variant;
+    assay_type type = (assay_type)plan->bcase->variant;
 
     add_rows(plan, "force", ASSAY_OUTPUT, type, 3, NULL)->judge = judge;
     assay_plan_array(plan, "points", ASSAY_INPUT, type, 0, point_values)->no_dump = true;
@@ -436,7 +436,7 @@ const assay_bench assay_md_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct md),
-    .teamwork = ASSAY_CAN_DIVIDE,
+    .mpi_mode = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
     .prepare = prepare,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },

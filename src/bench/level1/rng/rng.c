@@ -223,8 +223,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
     assay_array *output;
     assay_range mine;
 
-    rng->engine = engines[plan->which->variant / RNG_KINDS];
-    rng->kind = plan->which->variant % RNG_KINDS;
+    rng->engine = engines[plan->bcase->variant / RNG_KINDS];
+    rng->kind = plan->bcase->variant % RNG_KINDS;
     rng->curand = params->ordering != 0;
     if (!rng->length)
         rng->length = default_length(plan);
@@ -253,7 +253,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
         output->values = exact_values;
     plan->work = plan->items;
     plan->footprint = assay_array_bytes(output);
-    plan->limit_scale = 1.0 / sizeof(uint32_t);
+    plan->peak_scale = 1.0 / sizeof(uint32_t);
     if (rng->engine->plan(plan, rng, err))
         return -1;
     /* Each rank has starting states of its own, which make up no whole. */
@@ -316,7 +316,7 @@ const assay_bench assay_rng_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct params),
-    .teamwork = ASSAY_CAN_DIVIDE,
+    .mpi_mode = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },

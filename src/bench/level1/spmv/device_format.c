@@ -85,7 +85,7 @@ static void list_slice(const assay_spmv_slots *slots, uint64_t slice, spmv_entry
 
 static void interleave(const assay_plan *plan, bool values, uint64_t first, size_t count, void *out)
 {
-    bool wide = values && plan->which->variant == ASSAY_F64;
+    bool wide = values && plan->bcase->variant == ASSAY_F64;
 
     for (uint64_t slice = first / SLICE; slice * SLICE < first + count; slice++) {
         spmv_entry list[SLICE] = { 0 };
@@ -99,7 +99,7 @@ static void interleave(const assay_plan *plan, bool values, uint64_t first, size
             if (at >= count) /* or it has wrapped, being before the first */
                 continue;
             if (values)
-                assay_store_real((assay_type)plan->which->variant, out, at, list[i].value);
+                assay_store_real((assay_type)plan->bcase->variant, out, at, list[i].value);
             else
                 ((uint32_t *)out)[at] = list[i].column;
         }
@@ -155,7 +155,7 @@ static void list_plainly(const assay_plan *plan, plain_part part, uint64_t first
             row++;
         entry = spmv_entry_of(a, row, first + i - starts[row], starts[row + 1] - starts[row]);
         if (part == VALUES)
-            assay_store_real((assay_type)plan->which->variant, out, i, entry.value);
+            assay_store_real((assay_type)plan->bcase->variant, out, i, entry.value);
         else
             ((uint32_t *)out)[i] = part == ROWS ? (uint32_t)row : entry.column;
     }

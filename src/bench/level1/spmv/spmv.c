@@ -30,7 +30,7 @@ static const assay_option options[] = {
 /* The variant is the type. */
 static const assay_case cases[] = { { "fp32", "single precision (float)", &assay_gigaflops_per_s,
                                       ASSAY_PEAK_MEMORY, .variant = ASSAY_F32, .headline = true,
-                                      .floor = ASSAY_THRESHOLD_PASS },
+                                      .threshold = ASSAY_THRESHOLD_PASS },
                                     { "fp64", "double precision (double)", &assay_gigaflops_per_s,
                                       ASSAY_PEAK_MEMORY, .variant = ASSAY_F64 },
                                     { 0 } };
@@ -41,7 +41,7 @@ typedef struct {
 
 static precision precision_of(const assay_plan *plan)
 {
-    return plan->which->variant == ASSAY_F32
+    return plan->bcase->variant == ASSAY_F32
                ? (precision){ (double)FLT_MIN, (double)FLT_MAX, (double)FLT_EPSILON }
                : (precision){ DBL_MIN, DBL_MAX, DBL_EPSILON };
 }
@@ -62,7 +62,7 @@ static spmv_matrix matrix_of(const assay_plan *plan)
 static void x_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
     for (size_t i = 0; i < count; i++)
-        assay_store_real((assay_type)plan->which->variant, out, i, spmv_x(first + i));
+        assay_store_real((assay_type)plan->bcase->variant, out, i, spmv_x(first + i));
 }
 
 static void prepare(assay_plan *plan)
@@ -101,7 +101,7 @@ static void verify_real(const assay_plan *plan, const spmv_matrix *a, uint64_t r
 
     for (uint64_t k = 0; k < length; k++) {
         spmv_entry entry = spmv_entry_of(a, row, k, length);
-        double value = plan->which->variant == ASSAY_F32 ? (double)(float)entry.value : entry.value;
+        double value = plan->bcase->variant == ASSAY_F32 ? (double)(float)entry.value : entry.value;
         double x = spmv_x(entry.column);
 
         sum += (long double)value * (long double)x;
@@ -122,7 +122,7 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
     spmv_matrix a = matrix_of(plan);
 
     for (size_t i = 0; i < count; i++) {
-        double y = assay_type_element((assay_type)plan->which->variant, got, i);
+        double y = assay_type_element((assay_type)plan->bcase->variant, got, i);
 
         if (a.file)
             verify_real(plan, &a, first + i, y, check);
@@ -158,16 +158,16 @@ static int check_file(const assay_plan *plan, assay_err *err)
         (file->norm > 0 && file->norm < p.min / (p.epsilon * p.epsilon)))
         return assay_fail_unsupported(
             err,
-            plan->which->variant == ASSAY_F32 ? "scale the matrix, or run spmv/fp64"
+            plan->bcase->variant == ASSAY_F32 ? "scale the matrix, or run spmv/fp64"
                                               : "scale the matrix",
             "the largest row of %s adds up to %.3g in magnitude, which is too %s for %s",
-            params->matrix, file->norm, file->norm > 1 ? "large" : "small", plan->which->name);
+            params->matrix, file->norm, file->norm > 1 ? "large" : "small", plan->bcase->name);
     return 0;
 }
 
 static void add_arrays(assay_plan *plan, const spmv_matrix *a)
 {
-    assay_type type = (assay_type)plan->which->variant;
+    assay_type type = (assay_type)plan->bcase->variant;
     uint64_t tiles = assay_spmv_tiles(a);
 
     assay_plan_array(plan, "y", ASSAY_OUTPUT, type, a->rows, NULL)->judge = judge;
@@ -189,7 +189,7 @@ static void add_arrays(assay_plan *plan, const spmv_matrix *a)
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     struct spmv *params = plan->params;
-    uint64_t real_bytes = assay_type_bytes((assay_type)plan->which->variant), min_bytes;
+    uint64_t real_bytes = assay_type_bytes((assay_type)plan->bcase->variant), min_bytes;
     spmv_matrix a;
 
     if (!params->rows)
@@ -213,7 +213,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     plan->host_bytes = assay_spmv_slots_bytes(&a);
     plan->flops_each = 1;
     plan->bytes_each = (double)min_bytes / (double)plan->work;
-    plan->limit_scale = 1 / plan->bytes_each;
+    plan->peak_scale = 1 / plan->bytes_each;
     plan->untuned = a.file || a.pattern != SPMV_BANDED;
     return 0;
 }

@@ -29,12 +29,13 @@ static const assay_option options[] = {
     { "halo", 0, ASSAY_COUNT, FIELD(halo), "auto", .min = 1, .max = 1000000,
       .help = "under --cooperative, the steps that ranks take between exchanges, and so the depth "
               "of the cells that they exchange; auto is 1, or 8 for a fused case" },
-    { "weight-center", 0, ASSAY_REAL, FIELD(center), "0.2", .least = -MAX_WEIGHT,
-      .most = MAX_WEIGHT, .help = "weight of the cell itself" },
-    { "weight-cardinal", 0, ASSAY_REAL, FIELD(cardinal), "0.15", .least = -MAX_WEIGHT,
-      .most = MAX_WEIGHT, .help = "weight of each of the four cells that share a side with it" },
-    { "weight-diagonal", 0, ASSAY_REAL, FIELD(diagonal), "0.05", .least = -MAX_WEIGHT,
-      .most = MAX_WEIGHT, .help = "weight of each of the four that share only a corner" },
+    { "weight-center", 0, ASSAY_REAL, FIELD(center), "0.2", .min_real = -MAX_WEIGHT,
+      .max_real = MAX_WEIGHT, .help = "weight of the cell itself" },
+    { "weight-cardinal", 0, ASSAY_REAL, FIELD(cardinal), "0.15", .min_real = -MAX_WEIGHT,
+      .max_real = MAX_WEIGHT,
+      .help = "weight of each of the four cells that share a side with it" },
+    { "weight-diagonal", 0, ASSAY_REAL, FIELD(diagonal), "0.05", .min_real = -MAX_WEIGHT,
+      .max_real = MAX_WEIGHT, .help = "weight of each of the four that share only a corner" },
     { 0 }
 };
 
@@ -42,9 +43,9 @@ static const assay_unit gigacells_per_s = { "Gcell/s", 1e9, false, "10^9 cell up
 
 static const assay_case cases[] = {
     { "fp32", "single precision (float), one pass over memory for each step", &gigacells_per_s,
-      ASSAY_PEAK_MEMORY, ASSAY_F32, .headline = true, .floor = ASSAY_THRESHOLD_PASS },
+      ASSAY_PEAK_MEMORY, ASSAY_F32, .headline = true, .threshold = ASSAY_THRESHOLD_PASS },
     { "fp64", "the same in double precision (double)", &gigacells_per_s, ASSAY_PEAK_MEMORY,
-      ASSAY_F64, .floor = ASSAY_THRESHOLD_PASS },
+      ASSAY_F64, .threshold = ASSAY_THRESHOLD_PASS },
     { "fp32-fused", "single precision, several steps in each pass over memory", &gigacells_per_s,
       .variant = ASSAY_F32 + ASSAY_STENCIL2D_FUSED },
     { "fp64-fused", "the same in double precision", &gigacells_per_s,
@@ -54,7 +55,7 @@ static const assay_case cases[] = {
 
 static assay_type type_of(const assay_plan *plan)
 {
-    return (assay_type)(plan->which->variant % ASSAY_STENCIL2D_FUSED);
+    return (assay_type)(plan->bcase->variant % ASSAY_STENCIL2D_FUSED);
 }
 
 static assay_stencil2d_block block_of(const assay_plan *plan)
@@ -116,7 +117,7 @@ static void settle_sizes(assay_plan *plan)
     if (!params->steps)
         params->steps = long_for_a_cpu ? 8 : 48;
     if (!params->halo)
-        params->halo = plan->which->variant >= ASSAY_STENCIL2D_FUSED ? 8 : 1;
+        params->halo = plan->bcase->variant >= ASSAY_STENCIL2D_FUSED ? 8 : 1;
     params->halo = assay_min(params->halo, params->steps);
 }
 
@@ -243,10 +244,10 @@ static int make_plan(assay_plan *plan, assay_err *err)
     plan->items = params->rows;
     plan->range.count = block_of(plan).down.own;
     plan->work = params->rows * params->cols * params->steps;
-    plan->limit_scale = 1.0 / (double)(2 * assay_type_bytes(type_of(plan)));
-    if (plan->which->variant < ASSAY_STENCIL2D_FUSED) {
+    plan->peak_scale = 1.0 / (double)(2 * assay_type_bytes(type_of(plan)));
+    if (plan->bcase->variant < ASSAY_STENCIL2D_FUSED) {
         plan->flops_each = 9; /* six operations, of which three are multiply-adds */
-        plan->bytes_each = 1 / plan->limit_scale;
+        plan->bytes_each = 1 / plan->peak_scale;
     }
     plan->untuned = params->rows < 4 * ASSAY_KI || params->cols < 4 * ASSAY_KI;
     plan->footprint = 2 * grid_bytes;
@@ -323,10 +324,10 @@ static uint64_t tile_height(const assay_shape *shape, uint64_t rows, uint64_t ac
 {
     uint64_t waves;
 
-    if (!shape->most_groups)
+    if (!shape->max_groups)
         return shape->rows;
-    waves = assay_divide_up(across * assay_divide_up(rows, shape->rows), shape->most_groups);
-    return assay_divide_up(rows, waves * shape->most_groups / across);
+    waves = assay_divide_up(across * assay_divide_up(rows, shape->rows), shape->max_groups);
+    return assay_divide_up(rows, waves * shape->max_groups / across);
 }
 
 static assay_arg weight(const assay_plan *plan, double value)
@@ -439,7 +440,7 @@ const assay_bench assay_stencil2d_bench = {
     .cases = cases,
     .options = options,
     .params_size = sizeof(struct assay_stencil2d),
-    .teamwork = ASSAY_CAN_DIVIDE,
+    .mpi_mode = ASSAY_CAN_DIVIDE,
     .plan = make_plan,
     .prepare = prepare,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
