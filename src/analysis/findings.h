@@ -1,19 +1,26 @@
 /* Collects the records that compare, screen or history writes. */
 #pragma once
 
-#include "results/field.h"
+#include "health/judge.h"
 
-/* Start findings with assay_findings_new(), and free them by freeing their arena. */
+/* Start findings with assay_findings_new(), and free them with assay_findings_free(). */
 typedef struct {
     assay_arena arena;
     assay_summary summary;
     ASSAY_LIST(assay_record *) records; /* that follow the summary; they have no `run` yet */
+    assay_judgement judgement;          /* which alone gives the verdict and the exit status */
     size_t faults;                      /* whoever sets a record's `fault` counts it here */
 } assay_findings;
 
 static inline assay_findings assay_findings_new(void)
 {
     return (assay_findings){ .summary = ASSAY_BLANK(assay_summary) };
+}
+
+static inline void assay_findings_free(assay_findings *findings)
+{
+    assay_arena_free(&findings->judgement.arena);
+    assay_arena_free(&findings->arena);
 }
 
 /* Appends a blank record of a type such as assay_change, and is a pointer to it. */

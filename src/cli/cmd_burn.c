@@ -163,7 +163,8 @@ static void on_result(void *context, const assay_listed_device *device, const as
 
 static void on_problem(void *context, const assay_err *err)
 {
-    assay_recorder_problem(&((struct burn *)context)->session.recorder, err);
+    assay_recorder_problem(&((struct burn *)context)->session.recorder, assay_rule_for_error(err),
+                           err);
 }
 
 static void conclude(struct burn *burn, const assay_listed_device *device)

@@ -51,8 +51,7 @@ static int compare(const assay_invocation *invocation)
     assay_fleet_free(&a);
     assay_fleet_free(&b);
     return failed ? assay_exit_with(&err, ASSAY_EXIT_USAGE)
-                  : assay_findings_write(invocation, ASSAY_ANALYSIS_COMPARE, &findings,
-                                         ASSAY_EXIT_NOTHING);
+                  : assay_findings_write(invocation, ASSAY_ANALYSIS_COMPARE, &findings);
 }
 
 const assay_command assay_compare_command = {

@@ -92,7 +92,7 @@ static int history(const assay_invocation *invocation)
                                               : ASSAY_EXIT_USAGE;
     assay_db_free(&db);
     if (status == ASSAY_EXIT_OK)
-        return assay_findings_write(invocation, ASSAY_ANALYSIS_HISTORY, &findings, ASSAY_EXIT_OK);
+        return assay_findings_write(invocation, ASSAY_ANALYSIS_HISTORY, &findings);
     assay_arena_free(&findings.arena);
     return assay_exit_with(&err, status);
 }

@@ -30,8 +30,6 @@ static const assay_option options[] = {
     { "parallel", 0, ASSAY_FLAG, FIELD(session.config.parallel),
       .help = "measure all devices at once, not in turn; they then share the host's memory, "
               "links and power" },
-    { "strict", 0, ASSAY_FLAG, FIELD(session.annotator.strict),
-      .help = "exit with status 1 if a row is slow for its hardware" },
     { "dump", 0, ASSAY_TEXT, FIELD(session.config.dump_directory), .value_name = "DIR",
       .help = "write each case's arrays as DIR/BENCHMARK-CASE/NAME.npy, for NumPy; with several "
               "devices, under a folder for each, such as DIR/cuda-0" },

@@ -69,8 +69,7 @@ static int screen(const assay_invocation *invocation)
     assay_fleet_free(&fleet);
     assay_arena_free(&requirements.arena);
     return failed ? assay_exit_with(&err, ASSAY_EXIT_USAGE)
-                  : assay_findings_write(invocation, ASSAY_ANALYSIS_SCREEN, &findings,
-                                         ASSAY_EXIT_NOTHING);
+                  : assay_findings_write(invocation, ASSAY_ANALYSIS_SCREEN, &findings);
 }
 
 const assay_command assay_screen_command = {

@@ -1,5 +1,8 @@
 #include "health/thresholds.h"
 
+#include <math.h>
+
+#include "common/util.h"
 #include "health/peaks.h"
 
 /* An execution that would be over sooner at the peak spends too much of its time on starting. */
@@ -41,4 +44,99 @@ void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidenc
             "the card is at its power cap, which holds its clock at %.0f of %.0f MHz; "
             "under a heavy load that is healthy",
             evidence->capped_mhz, evidence->device->clock_hz / 1e6);
+}
+
+/* As shares of the peak. A healthy H100 reaches 0.61 at its power cap, and 0.88. */
+#define BURN_ARITHMETIC 0.45
+#define BURN_MEMORY 0.70
+
+void assay_judge_round_speed(assay_round *round, const assay_device *device)
+{
+    double bytes = assay_values_number(&round->params, "bytes");
+
+    round->threshold = NAN;
+    if (assay_equal(round->case_name, "memory") && bytes >= 4 * ASSAY_GI)
+        round->threshold = BURN_MEMORY * device->peaks.of[ASSAY_PEAK_MEMORY];
+    else if (assay_values_number(&round->params, "dimension") == 8192)
+        round->threshold = BURN_ARITHMETIC * device->peaks.of[ASSAY_PEAK_TENSOR_BF16];
+    if (round->status != ASSAY_STATUS_PASSED || *device->parent ||
+        !assay_equal(device->backend, "cuda"))
+        round->threshold = NAN;
+    if (round->status == ASSAY_STATUS_PASSED)
+        round->verdict = round->median < round->threshold    ? ASSAY_SPEED_SLOW
+                         : round->median >= round->threshold ? ASSAY_SPEED_OK
+                                                             : ASSAY_SPEED_UNKNOWN;
+}
+
+const assay_result *assay_round_as_result(assay_arena *arena, const assay_device *device,
+                                          const assay_round *round)
+{
+    assay_result *result = ASSAY_NEW(arena, assay_result);
+    assay_round judged = *round;
+
+    assay_judge_round_speed(&judged, device);
+    result->base = round->base;
+    result->time = round->time;
+    result->device = round->device;
+    result->rank = round->rank;
+    result->workload = assay_workload_intern(
+        &(assay_workload){ "burn", round->case_name, .params = round->params, .unit = round->unit,
+                           .shared_by = round->shared_by });
+    result->status = round->status;
+    result->blame = round->blame;
+    result->reason = round->reason;
+    result->median = round->status == ASSAY_STATUS_PASSED ? round->median : NAN;
+    result->threshold = judged.threshold;
+    result->verdict = judged.verdict;
+    result->cause = round->cause;
+    result->cause_kind = round->cause_kind;
+    result->sensors = round->sensors;
+    return result;
+}
+
+#define MEASURED_POWER_LIMIT_W 700 /* the default of both measured models */
+
+/* The SXM boards of 700 W. Their namesakes for PCIe slots are capped far lower. */
+bool assay_is_measured_model(const char *name)
+{
+    return (strstr(name, " H100") || strstr(name, " H200")) && !strstr(name, "PCIe") &&
+           !strstr(name, "NVL") && !strstr(name, "MIG") && !strstr(name, "00-");
+}
+
+bool assay_is_desktop_model(const char *name)
+{
+    static const char *const marks[] = { "GeForce", "TITAN",  "Quadro", "RTX",
+                                         "Laptop",  "Radeon", "Arc" };
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(marks); i++) {
+        if (strstr(name, marks[i]) && !strstr(name, "Server"))
+            return true;
+    }
+    return false;
+}
+
+bool assay_result_is_shared(const assay_result *result)
+{
+    return result->cause_kind == ASSAY_CAUSE_SHARED || result->sensors.other_processes > 0 ||
+           result->workload->shared_by > 1;
+}
+
+bool assay_is_bound_by_host(const assay_result *result)
+{
+    return result->timer == ASSAY_TIMER_HOST || assay_equal(result->workload->benchmark, "bus");
+}
+
+/* Release 1.0 did not record a GPU's default power limit. */
+bool assay_is_capped_by_setting(const assay_device *device, const assay_result *result)
+{
+    unsigned throttles = result->sensors.throttled_by;
+    double default_w = device->default_power_limit_w > 0       ? device->default_power_limit_w
+                       : assay_is_measured_model(device->name) ? MEASURED_POWER_LIMIT_W
+                                                               : NAN;
+
+    if (throttles & (ASSAY_THROTTLE_HEAT | ASSAY_THROTTLE_BRAKE | ASSAY_THROTTLE_HARDWARE))
+        return false;
+    return result->cause_kind == ASSAY_CAUSE_SETTING ||
+           throttles & (ASSAY_THROTTLE_SETTING | ASSAY_THROTTLE_SYNC) ||
+           (throttles & ASSAY_THROTTLE_POWER_CAP && device->power_limit_w < 0.99 * default_w);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "common/abi/backend.h"
-#include "results/record.h"
+#include "results/field.h"
 
 /* The facts beyond a result's own figures that its threshold depends on. */
 typedef struct {
@@ -16,3 +16,27 @@ typedef struct {
 /* Gives a result that passed its verdict, its threshold if it has one, and a note on a power cap.
  */
 void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidence);
+
+/* Gives a burn's round its verdict on speed and its threshold, by the device's peaks. */
+void assay_judge_round_speed(assay_round *round, const assay_device *device);
+
+/* Returns a round as a result, judged by today's thresholds. Its `base.kind` stays that of a round.
+ */
+const assay_result *assay_round_as_result(assay_arena *arena, const assay_device *device,
+                                          const assay_round *round);
+
+/* Whether the thresholds rest on measurements of the model that has this name. */
+bool assay_is_measured_model(const char *name);
+
+/* Whether the name is that of a desktop, workstation or laptop card, which heat may well throttle.
+ */
+bool assay_is_desktop_model(const char *name);
+
+/* Whether another process or rank used the device during the result. */
+bool assay_result_is_shared(const assay_result *result);
+
+/* Whether the host, rather than the device, sets the result's speed. */
+bool assay_is_bound_by_host(const assay_result *result);
+
+/* Whether an administrator's power limit or clock setting throttled the result. */
+bool assay_is_capped_by_setting(const assay_device *device, const assay_result *result);

@@ -9,6 +9,7 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "health/rules.h"
 
 #define MIN_NAP_S 20e-6
 #define MAX_NAP_S 2e-3 /* bounds how far apart two ranks leave a barrier */
@@ -173,7 +174,8 @@ static void end_roll_call(assay_control *control)
                       symptom);
         control->silence_details =
             (assay_problem){ assay_intern(control->ranks->locations[first].host), first, "",
-                             silent > 1 ? assay_intern(control->silence.text) : symptom };
+                             silent > 1 ? assay_intern(control->silence.text) : symptom,
+                             .code = assay_rules[ASSAY_RULE_HOST_DIED].code };
     }
     control->broken = silent > 0;
     free(control->answered);

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "results/db.h"
+#include "health/judge.h"
 
 /* Each format: its enumerator, and its name in --format and in its formatter's name. */
 /* clang-format off */
@@ -33,11 +33,13 @@ typedef struct {
     bool quiet, verbose;
     bool lists_steps;   /* a table lists a doctor's every step, rather than only its findings */
     const assay_db *db; /* while a run is live, it may already hold later records */
+    /* Of the whole database. A live run has it from before its `end` on, and NULL until then. */
+    const assay_judgement *judgement;
     const assay_db_run *run; /* the present one; NULL between runs */
     size_t runs;             /* begun so far, the present one included */
     /*
      * A formatter sets this in `begin_run` if it looks at that run's results and rounds only as
-     * they pass. They are then lent, and a live run need not keep them in the database.
+     * they pass. They are then lent, and a live run need not keep their details.
      */
     bool streams;
     void *state;       /* the formatter's own, zeroed at first */
@@ -78,5 +80,6 @@ void assay_printer_put(assay_printer *printer, const assay_record *record);
 /* Passes on each record of one of the database's runs. */
 void assay_printer_put_run(assay_printer *printer, const assay_db_run *run);
 
-/* Completes the output, also of a run without `end`. A printer starts with all up to `db` set. */
+/* Completes the output, also of a run without `end`. A printer starts with all up to `judgement`
+ * set. */
 void assay_printer_finish(assay_printer *printer);

@@ -197,7 +197,7 @@ static void add_pending_line(assay_output *output, const char *json)
                      json);
 }
 
-/* The results of ten thousand ranks need not all stay in memory. */
+/* The samples of ten thousand ranks need not all stay in memory. */
 static bool only_passes(const assay_output *output, const assay_record *record)
 {
     return (record->kind == ASSAY_RECORD_RESULT || record->kind == ASSAY_RECORD_ROUND) &&
@@ -208,7 +208,7 @@ static bool only_passes(const assay_output *output, const assay_record *record)
 static void show(assay_output *output, const assay_record *record)
 {
     if (only_passes(output, record))
-        assay_db_enter_device(&output->live, record);
+        assay_db_add_parts(&output->live, record, 0);
     else
         record = assay_db_add(&output->live, record);
     if (is_working(&output->file))
@@ -278,8 +278,73 @@ static void print_runs(assay_output *output, stream *s)
     }
 }
 
-void assay_output_put_db(assay_output *output, const assay_db *db)
+void assay_output_judge(assay_output *output, assay_judgement *judgement, const assay_end *end)
 {
+    assay_db *db = &output->live;
+    assay_db_run *run;
+
+    assay_output_flush(output);
+    assay_db_unify_hosts(&db, 1, NULL);
+    run = db->runs.items[0];
+    run->end = end;
+    assay_judge(judgement, &(const assay_db *){ db }, 1);
+    run->end = NULL;
+}
+
+void assay_output_put_judgement(assay_output *output, const assay_judgement *judgement,
+                                const char *run)
+{
+    output->file.printer.judgement = output->standard.printer.judgement = judgement;
+    ASSAY_EACH_VALUE (alert, judgement->alerts) {
+        assay_alert own = *alert;
+        assay_arena arena = { 0 };
+        const char *line;
+
+        own.base.run = run;
+        own.measured_in = assay_equal(own.measured_in, run) ? "" : own.measured_in;
+        line = assay_record_encode(&arena, &own.base);
+        assay_output_put_line(output, line, strlen(line));
+        assay_arena_free(&arena);
+    }
+    assay_output_flush(output);
+}
+
+static const char *key_of(const assay_alert *alert)
+{
+    return assay_internf("%s %s %s %s %u %s", alert->code, alert->device,
+                         *alert->device ? "" : alert->text, alert->peer, alert->severity,
+                         alert->waiver.until);
+}
+
+/* An alert goes to the run that has its evidence, or else to the last. */
+static void add_missing_alerts(assay_db *db, const assay_judgement *judgement)
+{
+    assay_arena arena = { 0 };
+    assay_tally stored = { 0 };
+
+    ASSAY_EACH_VALUE (run, db->runs) {
+        ASSAY_EACH_RECORD (alert, assay_alert, run)
+            assay_tally_add(&arena, &stored, key_of(alert));
+    }
+    ASSAY_EACH_VALUE (alert, judgement->alerts) {
+        assay_alert own = *alert;
+
+        if (assay_tally_count(&stored, key_of(alert)))
+            continue;
+        own.base.run = ASSAY_MAP_FIND(db->runs, own.measured_in)
+                           ? own.measured_in
+                           : db->runs.items[db->runs.count - 1]->id;
+        own.measured_in = "";
+        own.base.json = assay_record_encode(&arena, &own.base);
+        assay_db_add(db, &own.base);
+    }
+    assay_arena_free(&arena);
+}
+
+void assay_output_put_db(assay_output *output, assay_db *db, const assay_judgement *judgement)
+{
+    add_missing_alerts(db, judgement);
+    output->file.printer.judgement = output->standard.printer.judgement = judgement;
     output->file.printer.db = output->standard.printer.db = db;
     for (size_t i = 0; output->store && i < db->runs.count; i++)
         assay_db_run_visit(db->runs.items[i], store_record, output);

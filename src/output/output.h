@@ -30,8 +30,19 @@ void assay_output_put(assay_output *output, const assay_record *record);
 const assay_record *assay_output_put_line(assay_output *output, const char *text, size_t length);
 void assay_output_flush(assay_output *output);
 
-/* Writes a whole database, in place of the functions above. It must outlast the output. */
-void assay_output_put_db(assay_output *output, const assay_db *db);
+/* Judges the live run so far. `end`, which may be NULL, has its problems, and is not yet written.
+ */
+void assay_output_judge(assay_output *output, assay_judgement *judgement, const assay_end *end);
+
+/* Writes the alerts as records of that run. The judgement must outlast the output. */
+void assay_output_put_judgement(assay_output *output, const assay_judgement *judgement,
+                                const char *run);
+
+/*
+ * Writes a whole database, in place of the functions above, once it has added the alerts that are
+ * not stored in it. Both must outlast the output.
+ */
+void assay_output_put_db(assay_output *output, assay_db *db, const assay_judgement *judgement);
 
 /* Whether a write has failed so far. */
 bool assay_output_failed(const assay_output *output);

@@ -1,6 +1,5 @@
 libassay_la_SOURCES += src/common/stats.h
 libassay_la_SOURCES += src/results/codec/codec.h
-libassay_la_SOURCES += src/results/codec/codec.h
 libassay_la_SOURCES += src/results/codec/decode.c
 libassay_la_SOURCES += src/results/codec/encode.c
 libassay_la_SOURCES += src/results/codec/format1.c
@@ -18,6 +17,7 @@ libassay_la_SOURCES += src/results/field.h
 libassay_la_SOURCES += src/results/field_table.c
 libassay_la_SOURCES += src/results/finding_records.h
 libassay_la_SOURCES += src/results/index.h
+libassay_la_SOURCES += src/results/host_names.c
 libassay_la_SOURCES += src/results/line_reader.c
 libassay_la_SOURCES += src/results/line_reader.h
 libassay_la_SOURCES += src/results/reader.c

@@ -1,6 +1,7 @@
 #include "results/db.h"
 
-#include "results/reader.h"
+#include <math.h>
+#include <string.h>
 
 const char *assay_record_device(const assay_record *record)
 {
@@ -20,15 +21,18 @@ const char *assay_record_device(const assay_record *record)
     }
 }
 
-assay_db_run *assay_db_enter_run(assay_db *db, const assay_record *record)
+static assay_db_run *enter_run(assay_db *db, const assay_record *record)
 {
+    static size_t sequence;
     assay_db_run *run = ASSAY_MAP_ENSURE(&db->arena, db->runs, record->run);
 
     if (!run->head) {
         assay_run *head = ASSAY_NEW(&db->arena, assay_run);
 
         head->base.run = record->run;
-        *run = (assay_db_run){ record->run, head, .started = "", .index = db->runs.count - 1 };
+        *run = (assay_db_run){ record->run,           head,
+                               .started = "",         .index = db->runs.count - 1,
+                               .file = db->log.files, .sequence = sequence++ };
     }
     return run;
 }
@@ -63,15 +67,20 @@ static assay_device_run *enter_device(assay_db *db, assay_db_run *run, const cha
     return entry;
 }
 
-assay_device_run *assay_db_enter_device(assay_db *db, const assay_record *record)
+static double timed_seconds(const assay_result *result)
 {
-    const char *id = assay_record_device(record);
+    double sum = 0;
 
-    return id ? enter_device(db, assay_db_enter_run(db, record), id, NULL) : NULL;
+    ASSAY_EACH_VALUE (seconds, result->detail->seconds)
+        sum += seconds > 0 ? seconds : 0;
+    return sum * fmax((double)result->detail->repeats, 1);
 }
 
-static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *record)
+/* `original` has the detail that the copy may lack. */
+static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *record,
+                          const assay_record *original)
 {
+    const assay_round *round = assay_as_round(record);
     assay_device_run *entry =
         enter_device(db, run, assay_record_device(record), assay_as_device(record));
     const assay_result *result = assay_as_result(record);
@@ -79,34 +88,52 @@ static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *r
     if (result) {
         ASSAY_APPEND(&db->arena, entry->results, result);
         run->started = *run->started ? run->started : result->time;
+        entry->measured++;
+        entry->passed += result->status == ASSAY_STATUS_PASSED;
+        entry->load_s += entry->rounds.count ? 0 : timed_seconds(assay_as_result(original));
     } else if (record->kind == ASSAY_RECORD_HEALTH) {
         ASSAY_APPEND(&db->arena, entry->healths, assay_as_health(record));
-    } else if (record->kind == ASSAY_RECORD_ROUND) {
-        ASSAY_APPEND(&db->arena, entry->rounds, assay_as_round(record));
+    } else if (round) {
+        ASSAY_APPEND(&db->arena, entry->rounds, round);
+        entry->measured++;
+        entry->passed += round->status == ASSAY_STATUS_PASSED;
+        entry->load_s = fmax(entry->load_s, round->elapsed_seconds);
     } else if (record->kind == ASSAY_RECORD_BURN) {
         ASSAY_APPEND(&db->arena, entry->burns, assay_as_burn(record));
+        entry->load_s = fmax(entry->load_s, assay_as_burn(record)->elapsed_seconds);
     }
 }
 
-const assay_record *assay_db_add(assay_db *db, const assay_record *record)
+const assay_record *assay_db_add_parts(assay_db *db, const assay_record *record, unsigned parts)
 {
-    const assay_record *copy = assay_record_copy(&db->arena, record, db->parts);
-    assay_db_run *run = assay_db_enter_run(db, copy);
+    const assay_result *result = assay_as_result(record);
+    const assay_record *copy = assay_record_copy(
+        &db->arena, record,
+        parts | (result && assay_status_is_failure(result->status) ? ASSAY_WITH_DETAILS : 0));
+    assay_db_run *run = enter_run(db, copy);
 
     if (copy->kind == ASSAY_RECORD_RUN) {
         run->head = (const assay_run *)copy;
         run->has_head = true;
+        run->is_strict |= run->head->strict;
         run->started = *run->head->started ? run->head->started : run->started;
     } else if (copy->kind == ASSAY_RECORD_END) {
         run->end = (const assay_end *)copy;
+        ASSAY_EACH (problem, run->end->problem_details)
+            run->is_strict |= strcmp(problem->code, "slow") == 0;
     } else if (copy->kind == ASSAY_RECORD_DEVICE) {
         ASSAY_APPEND(&db->arena, run->device_records, copy);
     } else {
         ASSAY_APPEND(&db->arena, run->body, copy);
     }
     if (assay_record_device(copy))
-        add_to_device(db, run, copy);
+        add_to_device(db, run, copy, record);
     return copy;
+}
+
+const assay_record *assay_db_add(assay_db *db, const assay_record *record)
+{
+    return assay_db_add_parts(db, record, db->parts);
 }
 
 static int take(void *db, const assay_record *record, assay_err *err)
@@ -118,14 +145,17 @@ static int take(void *db, const assay_record *record, assay_err *err)
 
 int assay_db_read(assay_db *db, char *const *paths, size_t count, assay_err *err)
 {
-    return assay_results_scan(paths, count, &(assay_scan){ take, db, db->parts, db->check_medians },
-                              err);
+    if (assay_results_scan(paths, count, &(assay_scan){ take, db, db->parts, &db->log }, err))
+        return -1;
+    assay_db_unify_hosts(&db, 1, NULL);
+    return 0;
 }
 
 void assay_db_free(assay_db *db)
 {
     assay_arena_free(&db->arena);
-    *db = (assay_db){ .parts = db->parts, .check_medians = db->check_medians };
+    assay_arena_free(&db->log.arena);
+    *db = (assay_db){ .parts = db->parts };
 }
 
 void assay_db_run_visit(const assay_db_run *run,

@@ -1,7 +1,7 @@
 /* The database in memory: records grouped by run, and within a run by device. */
 #pragma once
 
-#include "results/field.h"
+#include "results/reader.h"
 
 typedef struct assay_db_run assay_db_run;
 
@@ -15,7 +15,9 @@ typedef struct {
     ASSAY_LIST(const assay_health *) healths; /* ranks that share a device each write one */
     ASSAY_LIST(const assay_round *) rounds;
     ASSAY_LIST(const assay_burn *) burns;
-    size_t index; /* among all of the database's */
+    size_t measured, passed; /* how many results and rounds it has, and how many of those passed */
+    double load_s;           /* for which it was timed or, in a burn, under load */
+    size_t index;            /* among all of the database's */
 } assay_device_run;
 
 typedef ASSAY_LIST(const assay_record *) assay_records;
@@ -31,12 +33,14 @@ struct assay_db_run {
     assay_records body;                  /* all others, in their order, of unknown kinds too */
     ASSAY_MAP(assay_device_run) devices; /* by their ID, in the order of their first record */
     size_t index;                        /* among the database's */
+    size_t file, sequence; /* where it was read: which file, and which of all runs that were */
+    bool is_strict;        /* it ran under --strict */
 };
 
-/* A database starts zeroed, but for the first two members. */
+/* A database starts zeroed, but for `parts`. */
 typedef struct {
-    unsigned parts;     /* that it keeps of each record: ASSAY_WITH_DETAILS, ASSAY_WITH_JSON */
-    bool check_medians; /* as in assay_scan */
+    unsigned parts; /* that it keeps of each record: ASSAY_WITH_DETAILS, ASSAY_WITH_JSON */
+    assay_scan_log log;
     assay_arena arena;
     ASSAY_MAP(assay_db_run) runs; /* by their ID, in the order of their first record */
     ASSAY_LIST(assay_device_run *) device_runs;
@@ -45,12 +49,16 @@ typedef struct {
 /* Adds all that assay_results_scan reads. The database must be freed after a failure too. */
 int assay_db_read(assay_db *db, char *const *paths, size_t count, assay_err *err);
 
-/* Adds a copy of the record, and returns that copy. */
+/* Adds a copy of the record, and returns that copy. A result that failed keeps its detail. */
 const assay_record *assay_db_add(assay_db *db, const assay_record *record);
+const assay_record *assay_db_add_parts(assay_db *db, const assay_record *record, unsigned parts);
 
-/* These return the record's run, and its device in that run, and add them if they are new. */
-assay_db_run *assay_db_enter_run(assay_db *db, const assay_record *record);
-assay_device_run *assay_db_enter_device(assay_db *db, const assay_record *record);
+/*
+ * Gives each host one spelling in all records of the databases: that among `preferred`, which may
+ * be NULL, or else the shortest. assay_db_read does this for its own. A short name that several
+ * long ones share stays a host of its own.
+ */
+void assay_db_unify_hosts(assay_db *const *dbs, size_t count, const assay_texts *preferred);
 
 void assay_db_free(assay_db *db);
 

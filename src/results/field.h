@@ -101,14 +101,15 @@ extern const char *const assay_record_words[],
                         *const assay_speed_words[],
                             *const assay_timer_words[],
                                 *const assay_cache_words[],
-                                    *const assay_summary_words[],
-                                        *const assay_notice_words[],
-                                            *const assay_state_words[],
-                                                *const assay_change_words[],
-                                                    *const assay_issue_words[],
-                                                        *const assay_screened_words[],
-                                                            *const assay_trend_words[],
-                                                                *const assay_shift_words[];
+                                    *const assay_severity_words[],
+                                        *const assay_summary_words[],
+                                            *const assay_notice_words[],
+                                                *const assay_state_words[],
+                                                    *const assay_change_words[],
+                                                        *const assay_issue_words[],
+                                                            *const assay_screened_words[],
+                                                                *const assay_trend_words[],
+                                                                    *const assay_shift_words[];
 
 /* Returns the word for an enum's value, also for one that assay_enum_value has made up. */
 const char *assay_enum_word(const char *const *words, unsigned value);

@@ -26,6 +26,10 @@ WORDS(assay_status_words, "passed", "wrong", "error", "timeout", "unsupported", 
 WORDS(assay_speed_words, "ok", "slow", "unknown");
 WORDS(assay_timer_words, "device", "host");
 WORDS(assay_cache_words, "fits", "flushed", "partly");
+static WORDS(blame_words, "device", "driver", "other-user", "assay", "deadline");
+static WORDS(cause_words, "power-brake", "heat", "hardware", "shared", "setting", "link",
+             "not-found");
+WORDS(assay_severity_words, "fail", "error", "incomplete", "warn");
 static WORDS(burn_case_words, "arithmetic", "memory");
 WORDS(assay_summary_words, "pass", "fail", "worse", "undecided");
 WORDS(assay_notice_words, "absent", "count", "floor", "run", "peers", "mixed");
@@ -38,6 +42,8 @@ WORDS(assay_trend_words, "undecided", "steady", "better", "worse", "failing", "a
 WORDS(assay_shift_words, "step", "drift", "latest", "failure");
 static const char *const throttle_words[] = { "heat", "power-brake", "hardware", "power-cap",
                                               "setting", "sync-boost", NULL };
+static const char *const condition_words[] = { "uncorrected-ecc", "remap-failed", "remap-pending",
+                                               "needs-reset", "lost", "other", NULL };
 
 PART(assay_record,
     ENUM(assay_record, kind, assay_record_words, "record", .required = true),
@@ -46,6 +52,7 @@ PART(assay_record,
 PART(assay_run_selection,
     ENUM(assay_run_selection, devices, scope_words, "devices"),
     ENUM(assay_run_selection, backends, scope_words, "backends"),
+    ENUM(assay_run_selection, memory, scope_words, "memory"),
     LIST(assay_run_selection, benchmarks, "benchmarks"));
 
 PART(assay_build,
@@ -68,6 +75,9 @@ RECORD(assay_run, ASSAY_RECORD_RUN,
     FIELD(assay_run, mpi, "mpi"),
     FIELD(assay_run, burn_seconds, "burn_seconds"),
     FIELD(assay_run, selection, "selection", .object = &assay_run_selection_fields),
+    FIELD(assay_run, strict, "strict"),
+    FIELD(assay_run, pid, "pid"),
+    FIELD(assay_run, boot_id, "boot_id"),
     ENUM(assay_run, analysis, assay_analysis_words, "analysis"));
 
 PART(assay_device_peaks,
@@ -117,7 +127,8 @@ RECORD(assay_device, ASSAY_RECORD_DEVICE,
           .may_be_absent = true),
     FIELD(assay_device, serial, "serial"),
     FIELD(assay_device, parent, "parent"),
-    FIELD(assay_device, power_limit_w, "power_limit_w"));
+    FIELD(assay_device, power_limit_w, "power_limit_w"),
+    FIELD(assay_device, default_power_limit_w, "default_power_limit_w"));
 
 PART(assay_workload,
     FIELD(assay_workload, benchmark, "benchmark", .csv = 8, .sql = true),
@@ -176,6 +187,7 @@ RECORD(assay_result, ASSAY_RECORD_RESULT,
     ENUM(assay_result, status, assay_status_words, "status", .required = true, .csv = 12,
          .sql = true),
     FIELD(assay_result, reason, "reason", .csv = 25, .sql = true),
+    ENUM(assay_result, blame, blame_words, "blame"),
     FIELD(assay_result, culprit, "culprit", .sql = true),
     FIELD(assay_result, median, "median", .csv = 15, .sql = true),
     FIELD(assay_result, low, "low", .csv = 16, .sql = true),
@@ -188,7 +200,8 @@ RECORD(assay_result, ASSAY_RECORD_RESULT,
     ENUM(assay_result, verdict, assay_speed_words, "verdict", .csv = 31),
     FIELD(assay_result, threshold, "floor", .csv = 32),
     FIELD(assay_result, cause, "cause", .csv = 33, .sql = true),
-    FIELD(assay_result, cause_unknown, "cause_unknown"),
+    ENUM(assay_result, cause_kind, cause_words, "cause_kind"),
+    FIELD(assay_result, confirmed, "confirmed"),
     FIELD(assay_result, joules_per_work, "joules_per_work", .positive = true, .csv = 34),
     INLINE(assay_result, detail, assay_result_detail_fields),
     FIELD(assay_result, sensors, "sensors", .object = &assay_sensors_fields));
@@ -200,6 +213,10 @@ PART(assay_counters,
     FIELD(assay_counters, of[ASSAY_PCIE_REPLAYS], "pcie_replays"),
     FIELD(assay_counters, of[ASSAY_NVLINK_ERRORS], "nvlink_errors"));
 
+PART(assay_gpu_events,
+    LIST(assay_gpu_events, xids, "xids"),
+    BITS(assay_gpu_events, conditions, condition_words, "conditions"));
+
 RECORD(assay_health, ASSAY_RECORD_HEALTH,
     FIELD(assay_health, rank, "rank"),
     FIELD(assay_health, shared_by, "shared_by"),
@@ -208,6 +225,7 @@ RECORD(assay_health, ASSAY_RECORD_HEALTH,
     FIELD(assay_health, counts, "counts", .object = &assay_counters_fields, .required = true),
     FIELD(assay_health, growth, "growth", .object = &assay_counters_fields, .required = true),
     LIST(assay_health, faults, "faults"),
+    INLINE(assay_health, events, assay_gpu_events_fields),
     FIELD(assay_health, partial, "partial"),
     FIELD(assay_health, xids_unwatched, "xids_unwatched"));
 
@@ -232,8 +250,13 @@ RECORD(assay_round, ASSAY_RECORD_ROUND,
     FIELD(assay_round, params, "params", .holds = ASSAY_SCALAR_VALUES),
     ENUM(assay_round, status, assay_status_words, "status", .required = true),
     FIELD(assay_round, reason, "reason"),
+    ENUM(assay_round, blame, blame_words, "blame"),
     FIELD(assay_round, unit, "unit"),
     FIELD(assay_round, median, "median"),
+    ENUM(assay_round, verdict, assay_speed_words, "verdict"),
+    FIELD(assay_round, threshold, "floor"),
+    FIELD(assay_round, cause, "cause"),
+    ENUM(assay_round, cause_kind, cause_words, "cause_kind"),
     FIELD(assay_round, checked, "checked"),
     FIELD(assay_round, wrong, "wrong"),
     LIST(assay_round, finds, "finds", .object = &assay_find_fields),
@@ -254,6 +277,7 @@ RECORD(assay_burn, ASSAY_RECORD_BURN,
     FIELD(assay_burn, device, "device", .required = true),
     ENUM(assay_burn, status, assay_status_words, "status", .required = true),
     FIELD(assay_burn, reason, "reason"),
+    ENUM(assay_burn, verdict, assay_speed_words, "verdict"),
     FIELD(assay_burn, rounds, "rounds", .required = true),
     FIELD(assay_burn, elapsed_seconds, "elapsed_seconds"),
     FIELD(assay_burn, wrong, "wrong", .required = true),
@@ -269,7 +293,32 @@ PART(assay_problem,
     FIELD(assay_problem, host, "host"),
     FIELD(assay_problem, rank, "rank"),
     FIELD(assay_problem, hardware, "hardware"),
-    FIELD(assay_problem, text, "text", .required = true));
+    FIELD(assay_problem, text, "text", .required = true),
+    FIELD(assay_problem, code, "code"),
+    INLINE(assay_problem, events, assay_gpu_events_fields));
+
+PART(assay_alert_waiver,
+    FIELD(assay_alert_waiver, until, "until"),
+    FIELD(assay_alert_waiver, reason, "reason"));
+
+RECORD(assay_alert, ASSAY_RECORD_ALERT,
+    FIELD(assay_alert, time, "time", .is_time = true),
+    FIELD(assay_alert, code, "code", .required = true),
+    ENUM(assay_alert, severity, assay_severity_words, "severity", .required = true),
+    FIELD(assay_alert, host, "host"),
+    FIELD(assay_alert, device, "device"),
+    FIELD(assay_alert, peer, "peer"),
+    FIELD(assay_alert, action, "action", .required = true),
+    FIELD(assay_alert, text, "text", .required = true),
+    FIELD(assay_alert, evidence, "evidence", .holds = ASSAY_SCALAR_VALUES),
+    INLINE(assay_alert, workload, assay_workload_fields),
+    FIELD(assay_alert, count, "count"),
+    FIELD(assay_alert, measured_in, "measured_in"),
+    FIELD(assay_alert, waiver, "waiver", .object = &assay_alert_waiver_fields));
+
+RECORD(assay_interrupt, ASSAY_RECORD_INTERRUPT,
+    FIELD(assay_interrupt, time, "time", .is_time = true),
+    FIELD(assay_interrupt, signal, "signal", .required = true));
 
 RECORD(assay_end, ASSAY_RECORD_END,
     FIELD(assay_end, ended, "ended", .is_time = true),

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <math.h>
 #include <sched.h>
 #include <stdarg.h>
@@ -9,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
 
 #include "common/parallel.h"
 #include "common/text.h"
@@ -31,6 +34,7 @@ enum {
 
 typedef struct {
     const assay_scan *scan;
+    assay_scan_log *log;
     assay_seen seen;
     size_t records; /* of all files so far, repeated ones too */
     assay_arena arena;
@@ -45,10 +49,14 @@ typedef struct {
     assay_err *err;
     size_t line, file_records, file_note_count;
     assay_texts file_notes;
+    bool is_damaged;
     const char *cause; /* why it holds no record, should it hold none */
 } reader;
 
 static const char torn[] = "holds no whole record, only a torn or damaged one; repeat the run";
+static const char no_records[] =
+    "is not a result file: no line of it is a record; give a file in the "
+    "format jsonl, which has one JSON object a line";
 
 /* Notes something about the present line. A file's notes count only if it holds a record. */
 ASSAY_PRINTF(2, 3) static void note(reader *r, const char *format, ...)
@@ -82,28 +90,35 @@ static void report(reader *r, const char *text)
 }
 
 /*
- * Returns whether it has changed the record's JSON. The doubt goes into the record too, so that no
- * format shows the median without it.
+ * Returns the result with the median that its samples give. The doubt goes into its stored form
+ * too, so that no format shows the old median without it.
  */
-static bool doubt_median(reader *r, assay_arena *arena, assay_json *json,
-                         const assay_result *result)
+static const assay_record *check_median(reader *r, assay_arena *arena, assay_json *json,
+                                        const assay_result *stated)
 {
-    double rate = assay_result_recomputed(result);
+    double rate = assay_result_recomputed(stated);
+    assay_result *result;
     const char *doubt;
 
-    if (!(fabs(result->median - rate) > ROUNDING * rate))
-        return false;
+    if (!(fabs(stated->median - rate) > ROUNDING * rate))
+        return &stated->base;
     doubt = assay_arena_format(
         arena, "the median of %.6g %s does not follow from the samples, which give %.6g",
-        result->median, result->workload->unit, rate);
-    note(r, "%s/%s: %s; the record was altered or damaged", result->workload->benchmark,
-         result->workload->case_name, doubt);
-    if (strstr(result->note, doubt))
-        return false;
-    assay_json_set_string(
-        arena, json, "note",
-        assay_arena_format(arena, "%s%s%s", result->note, *result->note ? "; " : "", doubt));
-    return true;
+        stated->median, stated->workload->unit, rate);
+    note(r, "%s/%s: %s; the record was altered or damaged", stated->workload->benchmark,
+         stated->workload->case_name, doubt);
+    if (!strstr(stated->note, doubt))
+        assay_json_set_string(
+            arena, json, "note",
+            assay_arena_format(arena, "%s%s%s", stated->note, *stated->note ? "; " : "", doubt));
+    result = (assay_result *)assay_record_from_json(arena, json, r->scan->parts);
+    result->altered = true;
+    result->median = rate;
+    if (!(result->low <= rate && rate <= result->high))
+        result->low = result->high = NAN;
+    if (result->threshold > 0)
+        result->verdict = rate < result->threshold ? ASSAY_SPEED_SLOW : ASSAY_SPEED_OK;
+    return &result->base;
 }
 
 static int take(reader *r, assay_arena *arena, const assay_line_record *found, assay_err *err)
@@ -130,8 +145,8 @@ static int take(reader *r, assay_arena *arena, const assay_line_record *found, a
     doubt = assay_json_doubt(found->json, record);
     if (doubt)
         note(r, "%s", doubt);
-    if (result && r->scan->check_medians && doubt_median(r, arena, found->json, result))
-        record = assay_record_from_json(arena, found->json, r->scan->parts);
+    if (result)
+        record = check_median(r, arena, found->json, result);
     return r->scan->take(r->scan->context, record, err);
 }
 
@@ -146,12 +161,9 @@ static const char *diagnose(const char *line, size_t length)
         memmem(line, length, "{\0\"\0r\0", 6))
         return "is UTF-16 text, and result files are UTF-8; convert it with "
                "iconv -f UTF-16 -t UTF-8";
-    if (strncmp(line, "\x1f\x8b", 2) == 0)
-        return "is packed with gzip; unpack it, or pipe zcat into assay and give - for the file";
     if (strncmp(line + padding, "{\"record\"", 9) == 0)
         return torn;
-    return "is not a result file: no line of it is a record; give a file in the format jsonl, "
-           "which has one JSON object a line";
+    return no_records;
 }
 
 static int take_line(reader *r, assay_arena *arena, const assay_line *line, assay_err *err)
@@ -161,6 +173,7 @@ static int take_line(reader *r, assay_arena *arena, const assay_line *line, assa
                           "%s:%zu: this line nests more than %d levels deep, which no record does; "
                           "give a result file, or remove the line",
                           r->source.name, r->line, ASSAY_LINE_MAX_DEPTH);
+    r->is_damaged |= line->damage != NULL;
     if (line->damage)
         note(r, "left out %s; whole records are kept", line->damage);
     ASSAY_EACH (found, line->records) {
@@ -211,6 +224,8 @@ static int read_batch(reader *r, assay_err *err)
 
 static void report_file_notes(reader *r)
 {
+    if (r->is_damaged || r->source.cut)
+        ASSAY_APPEND(&r->log->arena, r->log->damaged, assay_intern(r->source.name));
     r->line = r->source.cut;
     if (r->source.cut)
         note(r, "a report is cut short here or earlier, and may have lost records");
@@ -221,42 +236,59 @@ static void report_file_notes(reader *r)
                                      r->file_note_count - MAX_NOTES));
 }
 
-/* A node that dies early leaves an empty or a torn file, and a directory may hold anything. */
-static int skip_file(reader *r, bool in_directory, const assay_err *why)
+/*
+ * A node that dies early leaves an empty or a torn file. A directory may hold anything, so there a
+ * file counts as a result file only by its name or its start.
+ */
+static int skip_file(reader *r, const char *name, bool in_directory, const assay_err *why)
 {
     if (!in_directory && (r->cause ? r->cause != torn : r->source.first_page > 0))
         return -1;
     if (!in_directory && !r->why_empty)
         r->why_empty = assay_arena_copy(&r->arena, why, sizeof *why);
+    if (!in_directory || strcasestr(basename(name), ".json") ||
+        (r->cause && r->cause != no_records))
+        ASSAY_APPEND(&r->log->arena, r->log->unreadable, assay_intern(why->text));
     report(r, assay_arena_format(&r->arena, "left out a file: %s", why->text));
     return 0;
 }
 
-static int read_stream(reader *r, FILE *in, const char *name, bool in_directory, assay_err *err)
+/* zlib passes on a file that is not packed as it is. */
+static ssize_t read_unpacked(void *file, char *bytes, size_t size)
 {
-    int status;
+    int count = gzread(file, bytes, (unsigned)assay_min(size, ASSAY_GI)), code;
 
+    gzerror(file, &code);
+    if (count < 0 && code != Z_ERRNO)
+        return 0;
+    return count;
+}
+
+static int read_lines(reader *r, int fd, const char *name, assay_err *err)
+{
+    gzFile packed = gzdopen(fd, "r");
+    FILE *in =
+        packed ? fopencookie(packed, "r", (cookie_io_functions_t){ .read = read_unpacked }) : NULL;
+    int status, code;
+
+    if (!in)
+        return assay_fail_as(err, ASSAY_ERR_SELF, "cannot read %s: %s", name, strerror(errno));
+    gzbuffer(packed, 128 * ASSAY_KI);
+    setvbuf(in, NULL, _IOFBF, 128 * ASSAY_KI);
     r->source = (assay_source){ .in = in, .name = name };
-    r->file_records = r->file_note_count = 0;
-    r->cause = NULL;
-    r->file_notes.count = 0;
     do
         status = assay_source_next(&r->source, err) ? -1 : read_batch(r, err);
     while (status == 0 && r->source.count > 0);
     assay_source_free(&r->source);
-    if (r->file_records > 0) {
-        if (status == 0)
-            report_file_notes(r);
-        return status;
-    }
-    if (status)
-        return in_directory && err->kind != ASSAY_ERR_SELF ? skip_file(r, true, err) : -1;
-    assay_err_set(err, ASSAY_ERR_FAILED, "%s %s", name,
-                  r->cause               ? r->cause
-                  : r->source.first_page ? "is a web page without records; give a report as assay "
-                                           "wrote it"
-                                         : "is empty; give a file that assay run has written to");
-    return skip_file(r, in_directory, err);
+    gzerror(packed, &code);
+    if (status == 0 && code != Z_OK && r->file_records > 0)
+        ASSAY_APPEND(&r->log->arena, r->log->unreadable,
+                     assay_internf("%s is packed with gzip, and damaged or cut short", name));
+    if (code != Z_OK)
+        r->cause = "is packed with gzip, and damaged or cut short; copy it again";
+    fclose(in);
+    gzclose(packed);
+    return status;
 }
 
 static int cannot_read(const char *path, assay_err *err)
@@ -265,16 +297,33 @@ static int cannot_read(const char *path, assay_err *err)
                       strerror(errno));
 }
 
-static int read_file(reader *r, const char *path, bool in_directory, assay_err *err)
+/* Closes `fd`, which is -1 if the file could not be opened. */
+static int read_file(reader *r, int fd, const char *name, bool in_directory, assay_err *err)
 {
-    FILE *in = fopen(path, "re");
     int status;
 
-    if (!in)
-        return cannot_read(path, err);
-    status = read_stream(r, in, path, in_directory, err);
-    fclose(in);
-    return status;
+    r->file_records = r->file_note_count = r->file_notes.count = 0;
+    r->is_damaged = false;
+    r->cause = NULL;
+    r->log->files++;
+    if (fd < 0) {
+        r->cause = torn;
+        return cannot_read(name, err) && in_directory ? skip_file(r, name, true, err) : -1;
+    }
+    status = read_lines(r, fd, name, err);
+    if (r->file_records > 0) {
+        if (status == 0)
+            report_file_notes(r);
+        return status;
+    }
+    if (status)
+        return in_directory ? skip_file(r, name, true, err) : -1;
+    assay_err_set(err, ASSAY_ERR_FAILED, "%s %s", name,
+                  r->cause               ? r->cause
+                  : r->source.first_page ? "is a web page without records; give a report as assay "
+                                           "wrote it"
+                                         : "is empty; give a file that assay run has written to");
+    return skip_file(r, name, in_directory, err);
 }
 
 static int is_visible(const struct dirent *entry)
@@ -297,8 +346,8 @@ static int read_directory(reader *r, const char *directory, assay_err *err)
         /* A link to a directory could lead round in a circle, and a pipe might never end. */
         if (status == 0 && lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
             status = read_directory(r, path, err);
-        else if (status == 0 && stat(path, &info) == 0 && S_ISREG(info.st_mode))
-            status = read_file(r, path, true, err);
+        else if (status == 0 && (stat(path, &info) != 0 || S_ISREG(info.st_mode)))
+            status = read_file(r, open(path, O_RDONLY | O_CLOEXEC), path, true, err);
         else if (status == 0)
             report(r,
                    assay_arena_format(&r->arena, "left out %s, which is not a regular file", path));
@@ -314,10 +363,10 @@ static int read_path(reader *r, const char *path, assay_err *err)
     struct stat info;
 
     if (strcmp(path, "-") == 0)
-        return read_stream(r, stdin, "standard input", false, err);
+        return read_file(r, dup(STDIN_FILENO), "standard input", false, err);
     if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
         return read_directory(r, path, err);
-    return read_file(r, path, false, err);
+    return read_file(r, open(path, O_RDONLY | O_CLOEXEC), path, false, err);
 }
 
 static int finish(reader *r, int status, const char *first, assay_err *err)
@@ -338,10 +387,12 @@ static int finish(reader *r, int status, const char *first, assay_err *err)
 
 int assay_results_scan(char *const *paths, size_t count, const assay_scan *scan, assay_err *err)
 {
-    reader r = { .scan = scan };
+    assay_scan_log unwanted = { 0 };
+    reader r = { scan, .log = scan->log ? scan->log : &unwanted };
     int status = 0;
 
     for (size_t i = 0; status == 0 && i < count; i++)
         status = read_path(&r, paths[i], err);
+    assay_arena_free(&unwanted.arena);
     return finish(&r, status, count ? paths[0] : "the list of files", err);
 }

@@ -1,7 +1,15 @@
-/* Reads result files, HTML reports, directories of them, and standard input for "-". */
+/* Reads result files, also gzipped, HTML reports, directories of them, and standard input ("-"). */
 #pragma once
 
 #include "results/field.h"
+
+/* What a reading could not use. It starts zeroed; free its arena. */
+typedef struct {
+    assay_arena arena;
+    size_t files;           /* opened so far, the present one included */
+    assay_texts unreadable; /* why each result file that gave no record, or not all, did so */
+    assay_texts damaged;    /* the names of the files that have damaged lines */
+} assay_scan_log;
 
 typedef struct {
     /*
@@ -12,11 +20,12 @@ typedef struct {
      */
     int (*take)(void *context, const assay_record *record, assay_err *err);
     void *context;
-    unsigned parts;     /* ASSAY_WITH_JSON, or 0 */
-    bool check_medians; /* against their samples; a result that fails that gets a note */
+    unsigned parts;      /* ASSAY_WITH_JSON, or 0 */
+    assay_scan_log *log; /* may be NULL */
 } assay_scan;
 
 /*
+ * A median that does not follow from its samples is recomputed, and its result gets a note.
  * Keeps about 20 bytes for each record, and reports what it leaves out on standard error. Fails if
  * there is no record at all. After any failure, records may have been taken already.
  */

@@ -1,6 +1,8 @@
 #include "results/record.h"
 
 #include <math.h>
+#include <strings.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "build-info.h"
@@ -59,6 +61,27 @@ double assay_time_seconds(const char *time)
     return strptime(time, TIME_FORMAT, &parts) ? (double)timegm(&parts) : NAN;
 }
 
+const char *assay_boot_id(void)
+{
+    struct stat pids;
+    char boot[64];
+
+    if (!assay_read_field("/proc/sys/kernel/random/boot_id", "", boot, sizeof boot) ||
+        stat("/proc/self/ns/pid", &pids) != 0)
+        return "";
+    return assay_internf("%s/%ju", boot, (uintmax_t)pids.st_ino);
+}
+
+/* An address has dots too, but no domain. */
+bool assay_is_same_host(const char *a, const char *b)
+{
+    const char *longer = strlen(a) > strlen(b) ? a : b;
+    size_t length = assay_min(strlen(a), strlen(b));
+
+    return strncasecmp(a, b, length) == 0 &&
+           (!longer[length] || (longer[length] == '.' && longer[strspn(longer, "0123456789.")]));
+}
+
 bool assay_result_is_cooperative(const assay_result *result)
 {
     return !*result->peer && assay_values_number(&result->workload->params, "ranks") > 1;
@@ -95,17 +118,31 @@ static double prefix_size(char letter)
     return found ? sizes[found - letters] : NAN;
 }
 
+/* Whether the samples' median is within 0.05% of `seconds`, which a count shows without sorting. */
+static bool has_median_near(const assay_reals *samples, double seconds)
+{
+    size_t not_above = 0, not_below = 0;
+
+    ASSAY_EACH_VALUE (sample, *samples) {
+        not_above += sample <= seconds * 1.0005;
+        not_below += sample >= seconds / 1.0005;
+    }
+    return 2 * assay_min(not_above, not_below) > samples->count;
+}
+
 double assay_result_recomputed(const assay_result *result)
 {
     const char *unit = result->workload->unit, *slash = strchr(unit, '/');
-    double work = (double)result->detail->work, seconds = assay_result_seconds(result);
-    double size = prefix_size(*unit);
+    double work = (double)result->detail->work, size = prefix_size(*unit), seconds;
+    bool is_time = size < 1 && strcmp(unit + 1, "s") == 0;
 
-    if (!(work > 0 && seconds > 0))
+    if (!(work > 0) || !(is_time || (size > 1 && slash && strcmp(slash, "/s") == 0)))
         return NAN;
-    if (size < 1 && strcmp(unit + 1, "s") == 0)
-        return seconds / work / size;
-    return size > 1 && slash && strcmp(slash, "/s") == 0 ? work / seconds / size : NAN;
+    if (has_median_near(&result->detail->seconds,
+                        is_time ? result->median * size * work : work / (result->median * size)))
+        return result->median;
+    seconds = assay_result_seconds(result);
+    return seconds > 0 ? (is_time ? seconds / work : work / seconds) / size : NAN;
 }
 
 bool assay_burn_is_clean(const assay_burn *burn)
@@ -134,15 +171,25 @@ void assay_device_complete(assay_device *device)
         device->backend = assay_internf("%.*s", (int)(colon - slash - 1), slash + 1);
 }
 
+bool assay_is_nvidia(const assay_device *device)
+{
+    return !*device->vendor || strcasestr(device->vendor, "NVIDIA");
+}
+
 const char *assay_device_hardware(const assay_device *device)
 {
     const char *slash, *colon = split_id(device->id, &slash);
 
-    if (*device->uuid || !colon)
-        return *device->uuid ? device->uuid : device->id;
-    if (assay_starts_with(colon, ":GPU-") || assay_starts_with(colon, ":MIG-"))
+    if (*device->uuid && assay_is_nvidia(device))
+        return device->uuid;
+    if (!colon)
+        return device->id;
+    if ((assay_starts_with(colon, ":GPU-") || assay_starts_with(colon, ":MIG-")) &&
+        assay_is_nvidia(device))
         return assay_intern(colon + 1);
-    return assay_internf("%.*s/%s", (int)(slash - device->id), device->id, colon + 1);
+    if (strpbrk(device->serial, "123456789"))
+        return assay_internf("%s %s", device->name, device->serial);
+    return assay_internf("%s/%s", device->host, colon + 1);
 }
 
 const char *assay_device_on_host(const assay_device *device)

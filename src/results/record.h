@@ -25,6 +25,8 @@
     KIND(ASSAY_RECORD_HEALTH, health) \
     KIND(ASSAY_RECORD_ROUND, round) \
     KIND(ASSAY_RECORD_BURN, burn) \
+    KIND(ASSAY_RECORD_ALERT, alert) \
+    KIND(ASSAY_RECORD_INTERRUPT, interrupt) \
     KIND(ASSAY_RECORD_END, end) \
     KIND(ASSAY_RECORD_SUMMARY, summary) \
     KIND(ASSAY_RECORD_NOTICE, notice) \
@@ -67,6 +69,7 @@ typedef enum {
 typedef struct {
     assay_scope devices;    /* ALL unless -d left out a GPU by choice */
     assay_scope backends;   /* ALL unless -b named some */
+    assay_scope memory;     /* of a burn: ALL unless --memory was given */
     assay_texts benchmarks; /* those that were asked for by name */
 } assay_run_selection;
 
@@ -85,6 +88,9 @@ typedef struct {
     int32_t ranks, nodes;
     double burn_seconds;
     assay_run_selection selection;
+    bool strict;
+    int32_t pid;         /* of the process that writes the run */
+    const char *boot_id; /* of the kernel, and the PID namespace, in which that runs */
     assay_analysis_kind analysis;
 } assay_run;
 
@@ -138,7 +144,7 @@ typedef struct {
     const char *link;
     assay_device_peaks peaks;
     const char *serial, *parent;
-    double power_limit_w;
+    double power_limit_w, default_power_limit_w;
 } assay_device;
 
 typedef enum {
@@ -155,6 +161,26 @@ typedef enum {
     ASSAY_SPEED_SLOW,
     ASSAY_SPEED_UNKNOWN
 } assay_speed_verdict;
+
+/* Whose fault an error or a time-out is. Where that is unknown, it counts as the device's. */
+typedef enum {
+    ASSAY_BLAME_DEVICE = 1,
+    ASSAY_BLAME_DRIVER,
+    ASSAY_BLAME_OTHER_USER,
+    ASSAY_BLAME_ASSAY,   /* or its surroundings: a resource limit, a full disk */
+    ASSAY_BLAME_DEADLINE /* nobody's: the run's time was up */
+} assay_blame;
+
+/* Why a result is slow. Of several causes, the first here counts. */
+typedef enum {
+    ASSAY_CAUSE_POWER_BRAKE = 1,
+    ASSAY_CAUSE_HEAT,
+    ASSAY_CAUSE_HARDWARE, /* another slowdown, or a power cap far above the draw */
+    ASSAY_CAUSE_SHARED,
+    ASSAY_CAUSE_SETTING, /* a lowered power limit, or a clock that is set or locked */
+    ASSAY_CAUSE_LINK,
+    ASSAY_CAUSE_NOT_FOUND
+} assay_cause_kind;
 
 typedef enum {
     ASSAY_TIMER_DEVICE = 1,
@@ -208,17 +234,35 @@ typedef struct {
     assay_speed_verdict verdict;
     const char *reason, *cause, *note;
     double median, low, high, peak, threshold, joules_per_work;
+    assay_blame blame;
+    assay_cause_kind cause_kind;
     assay_timer timer;
     assay_cache_fit cache;
     assay_sensors sensors;
-    bool above_peak;    /* the median is above the nominal peak, which is therefore not given */
-    bool cause_unknown; /* `cause` only says where none was found */
+    bool above_peak; /* the median is above the nominal peak, which is therefore not given */
+    bool confirmed;  /* it was slow, and again when it was measured once more */
+    bool altered;    /* never stored: the reader has recomputed a median that was wrong */
     const assay_result_detail *detail; /* never NULL; blank unless read with ASSAY_WITH_DETAILS */
 } assay_result;
 
 typedef struct {
     int64_t of[ASSAY_COUNTERS];
 } assay_counters;
+
+/* The faults that a GPU's driver reports besides Xid events: a bit each. */
+enum {
+    ASSAY_CONDITION_UNCORRECTED_ECC = 1, /* that count grew */
+    ASSAY_CONDITION_REMAP_FAILED = 2,
+    ASSAY_CONDITION_REMAP_PENDING = 4,
+    ASSAY_CONDITION_NEEDS_RESET = 8,
+    ASSAY_CONDITION_LOST = 16,
+    ASSAY_CONDITION_OTHER = 32
+};
+
+typedef struct {
+    assay_integers xids; /* each kind of Xid event during the run, harmless ones too */
+    unsigned conditions;
+} assay_gpu_events;
 
 /* A monitored GPU's error counters and faults, at the end of a run. */
 typedef struct {
@@ -227,6 +271,7 @@ typedef struct {
     const char *time, *device;
     assay_counters counts, growth;
     assay_texts faults;
+    assay_gpu_events events;
     bool partial, xids_unwatched;
 } assay_health;
 
@@ -250,8 +295,11 @@ typedef struct {
     const char *case_name;
     assay_values params;
     assay_status status;
-    const char *reason, *unit;
-    double median;
+    assay_blame blame;
+    const char *reason, *unit, *cause;
+    double median, threshold;
+    assay_speed_verdict verdict;
+    assay_cause_kind cause_kind;
     assay_sensors sensors;
     int64_t checked, wrong;
     assay_finds finds;
@@ -269,6 +317,7 @@ typedef struct {
     int32_t rank, shared_by;
     const char *time, *device;
     assay_status status;
+    assay_speed_verdict verdict; /* slow if any round is */
     const char *reason, *cause;
     int64_t rounds, bytes, wrong;
     double elapsed_seconds, window_seconds, peak_temperature_c, peak_power_w;
@@ -278,11 +327,47 @@ typedef struct {
 
 /* A fault that belongs to no result, taken apart. */
 typedef struct {
-    const char *host;     /* where it arose; "" if that is no one host */
-    int32_t rank;         /* that reported it, in a run of several */
-    const char *hardware; /* the UUID of the GPU that it is about, if any */
-    const char *text;     /* without any of those */
+    const char *host;        /* where it arose; "" if that is no one host */
+    int32_t rank;            /* that reported it, in a run of several */
+    const char *hardware;    /* the UUID of the GPU that it is about, if any */
+    const char *text;        /* without any of those */
+    const char *code;        /* of the rule that it is evidence for */
+    assay_gpu_events events; /* that it reports of that GPU */
 } assay_problem;
+
+/* From the worst to the least. */
+typedef enum {
+    ASSAY_SEVERITY_FAIL = 1,
+    ASSAY_SEVERITY_ERROR,
+    ASSAY_SEVERITY_INCOMPLETE,
+    ASSAY_SEVERITY_WARN
+} assay_severity;
+
+typedef struct {
+    const char *until, *reason;
+} assay_alert_waiver;
+
+/* What the judge holds against a device, a host or a run. health/rules.h has the codes. */
+typedef struct {
+    assay_record base;
+    const char *time; /* of the evidence */
+    const char *code;
+    assay_severity severity;
+    const char *host, *device, *peer;
+    const char *action, *text;
+    const assay_workload *workload;
+    assay_values evidence;
+    int64_t count;           /* how many pieces of evidence it stands for */
+    const char *measured_in; /* the run that has the evidence */
+    assay_alert_waiver waiver;
+} assay_alert;
+
+/* Says that a signal stopped the run, which therefore has no `end`. */
+typedef struct {
+    assay_record base;
+    const char *time;
+    int32_t signal;
+} assay_interrupt;
 
 /* The last record of a run. A run without one was interrupted. */
 typedef struct {
@@ -322,6 +407,12 @@ static inline double assay_real_or_zero(double real)
     return isnan(real) ? 0 : real;
 }
 
+/* Returns what tells this boot and PID namespace from all others; "" if it cannot be read. */
+const char *assay_boot_id(void);
+
+/* Whether two names are one host's: alike but for letter case, or for a domain that one lacks. */
+bool assay_is_same_host(const char *a, const char *b);
+
 /* A status that is unknown counts as a failure. */
 static inline bool assay_status_is_failure(assay_status status)
 {
@@ -351,7 +442,14 @@ bool assay_burn_is_clean(const assay_burn *burn);
 /* Fills in the device's host and back end from its ID, where it lacks them. */
 void assay_device_complete(assay_device *device);
 
-/* Returns what stays the same through any back end, and in another slot: a UUID, or HOST/ID. */
+/* A device whose vendor is not recorded counts as NVIDIA's. */
+bool assay_is_nvidia(const assay_device *device);
+
+/*
+ * Returns what stays the same through any back end and, if it can, in another host: a UUID, a
+ * serial number, or else HOST/ID. Only NVIDIA's UUIDs count, as others make theirs from the PCI
+ * address.
+ */
 const char *assay_device_hardware(const assay_device *device);
 
 /*

@@ -137,16 +137,6 @@ static assay_sharing_info sharing_of(const assay_annotator *annotator)
                                      ranks_of(annotator)->neighbours > 1 };
 }
 
-static void fail_slow_result(const assay_annotator *annotator, const assay_listed_device *device,
-                             const assay_result *result)
-{
-    assay_err err;
-
-    assay_err_set(&err, ASSAY_ERR_FAILED, "%s:%s is slow in %s, which --strict forbids: %s",
-                  device->backend, device->id, result->workload->name, result->cause);
-    assay_recorder_problem(annotator->recorder, &err);
-}
-
 assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_listed_device *device,
                                       const assay_plan *plan, assay_result_msg *msg)
 {
@@ -203,13 +193,11 @@ static void on_result(void *context, const assay_listed_device *device, const as
     assay_annotate_result(annotator, device, plan, msg);
     annotator->recorder->progress.done++;
     assay_recorder_send(annotator->recorder, device, &msg->result.base);
-    if (annotator->strict && assay_result_is_slow(&msg->result))
-        fail_slow_result(annotator, device, &msg->result);
 }
 
 static void on_problem(void *context, const assay_err *err)
 {
-    assay_recorder_problem(((assay_annotator *)context)->recorder, err);
+    assay_recorder_problem(((assay_annotator *)context)->recorder, assay_rule_for_error(err), err);
 }
 
 static void on_abandon(void *context)

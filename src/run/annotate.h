@@ -9,7 +9,7 @@
 typedef struct {
     assay_recorder *recorder;
     const assay_run_config *config;
-    bool strict, unmonitored;
+    bool unmonitored;
 
     assay_monitor_client monitor;
     double origin_s; /* of the trace */

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "common/signals.h"
 #include "common/text.h"
@@ -18,8 +19,7 @@ enum message_kind {
     RECORD = 1,
     EVENTS,
     REMARK,
-    FAULT,
-    OWN_FAULT
+    PROBLEM
 };
 
 static const char *batch_job(void)
@@ -60,23 +60,15 @@ static const assay_run *run_record(assay_recorder *recorder, const assay_recorde
     run->job = assay_intern(batch_job());
     run->mpi = assay_intern(version);
     run->selection = args->selection;
+    run->strict = recorder->judgement.policy.strict;
+    run->pid = getpid();
+    run->boot_id = assay_boot_id();
     run->ranks = ranks->count;
     if (assay_is_launched(ranks))
         run->nodes = ranks->node_count;
     if (args->burn_s > 0)
         run->burn_seconds = args->burn_s;
     return run;
-}
-
-static void take_record(assay_recorder *recorder, const char *text, size_t size)
-{
-    const assay_record *record = assay_output_put_line(recorder->output, text, size);
-    const assay_result *result = record ? assay_as_result(record) : NULL;
-
-    if (result) {
-        recorder->passed |= result->status == ASSAY_STATUS_PASSED;
-        recorder->faulty |= assay_status_is_failure(result->status);
-    }
 }
 
 static void take_remark(assay_recorder *recorder, int from, const char *text)
@@ -88,18 +80,16 @@ static void take_remark(assay_recorder *recorder, int from, const char *text)
         remark->first_rank = from;
 }
 
-static void add_problem(assay_recorder *recorder, const char *text, assay_problem details, bool own)
+static void add_problem(assay_recorder *recorder, const char *text, assay_problem details)
 {
     if (recorder->end.problems.count < MAX_LOGGED)
         assay_log("%s", text);
     ASSAY_APPEND(&recorder->arena, recorder->end.problems, assay_intern(text));
     ASSAY_APPEND(&recorder->arena, recorder->end.problem_details, details);
-    recorder->self_failed |= own;
-    recorder->faulty |= !own;
 }
 
 /* The user reads a problem as "HOST, rank N: UUID: text", without the parts that it lacks. */
-static void take_problem(assay_recorder *recorder, const char *json, size_t size, bool own)
+static void take_problem(assay_recorder *recorder, const char *json, size_t size)
 {
     const assay_problem *problem =
         assay_decode(&recorder->arena, &assay_problem_fields, json, size);
@@ -111,7 +101,7 @@ static void take_problem(assay_recorder *recorder, const char *json, size_t size
         assay_string_add(&text, "%s, rank %d", problem->host, problem->rank);
     assay_string_join(&text, ": ", "%s", problem->hardware);
     assay_string_join(&text, ": ", "%s", problem->text);
-    add_problem(recorder, assay_string_finish(&text), *problem, own);
+    add_problem(recorder, assay_string_finish(&text), *problem);
 }
 
 static void handle_message(void *context, int from, int kind, char *text, size_t size)
@@ -120,13 +110,13 @@ static void handle_message(void *context, int from, int kind, char *text, size_t
 
     assay_progress_clear(&recorder->progress);
     if (kind == RECORD)
-        take_record(recorder, text, size);
+        assay_output_put_line(recorder->output, text, size);
     else if (kind == EVENTS)
         assay_trace_put(recorder->trace, text, size);
     else if (kind == REMARK)
         take_remark(recorder, from, text);
     else
-        take_problem(recorder, text, size, kind == OWN_FAULT);
+        take_problem(recorder, text, size);
 }
 
 static void flush_output(void *context)
@@ -258,58 +248,71 @@ void assay_recorder_events(assay_recorder *recorder, const assay_string *json)
     assay_control_send(recorder->control, EVENTS, json->text, json->length);
 }
 
-static void send_problem(const assay_recorder *recorder, int kind, const char *uuid,
+static void send_problem(const assay_recorder *recorder, const char *code, const char *uuid,
                          const char *text)
 {
     const assay_ranks *ranks = recorder->control->ranks;
     assay_problem problem = { ranks->locations[ranks->rank].host,
-                              ranks->count > 1 ? ranks->rank : -1, uuid, text };
+                              ranks->count > 1 ? ranks->rank : -1, uuid, text, .code = code };
 
-    send_encoded(recorder, kind, &assay_problem_fields, &problem);
+    send_encoded(recorder, PROBLEM, &assay_problem_fields, &problem);
 }
 
-void assay_recorder_problem(assay_recorder *recorder, const assay_err *err)
+void assay_recorder_problem(assay_recorder *recorder, assay_rule_id rule, const assay_err *err)
 {
-    send_problem(recorder, err->kind == ASSAY_ERR_SELF ? OWN_FAULT : FAULT, "", err->text);
+    send_problem(recorder, assay_rules[rule].code, "", err->text);
 }
 
 void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text)
 {
-    send_problem(recorder, FAULT, uuid, text);
+    send_problem(recorder, "", uuid, text);
 }
 
-static int exit_status(const assay_recorder *recorder)
+static void add_own_problem(assay_recorder *recorder, const char *text)
 {
-    if (recorder->faulty)
-        return ASSAY_EXIT_FAULT;
-    if (recorder->self_failed)
-        return ASSAY_EXIT_SELF;
-    return recorder->passed ? ASSAY_EXIT_OK : ASSAY_EXIT_NOTHING;
+    add_problem(recorder, text,
+                (assay_problem){ "", -1, "", assay_intern(text),
+                                 .code = assay_rules[ASSAY_RULE_ASSAY_ERROR].code });
+}
+
+static void put_interrupt(const assay_recorder *recorder)
+{
+    assay_interrupt interrupt = ASSAY_BLANK(assay_interrupt);
+
+    interrupt.base.run = recorder->run_id;
+    interrupt.time = assay_time_now();
+    interrupt.signal = assay_stop_signal();
+    assay_output_put(recorder->output, &interrupt.base);
 }
 
 int assay_recorder_close(assay_recorder *recorder)
 {
+    assay_control *control = recorder->control;
+    assay_output *output = recorder->output;
+    bool interrupted = assay_stop_signal();
     assay_err err;
+    int status;
 
     assay_progress_clear(&recorder->progress);
     if (recorder->trace && assay_trace_close(recorder->trace, &err))
-        add_problem(recorder, err.text, (assay_problem){ "", -1, "", assay_intern(err.text) },
-                    true);
-    recorder->control->silence_reported = *recorder->control->silence.text;
-    if (recorder->control->silence_reported)
-        add_problem(recorder, recorder->control->silence.text, recorder->control->silence_details,
-                    false);
-    assay_output_flush(recorder->output);
-    recorder->self_failed |= assay_output_failed(recorder->output);
-    if (!assay_stop_signal()) {
-        recorder->end.base.run = recorder->run_id;
-        recorder->end.ended = assay_time_now();
-        recorder->end.exit_status = exit_status(recorder);
-        assay_output_put(recorder->output, &recorder->end.base);
-    }
-    recorder->self_failed |= assay_output_close(recorder->output) != 0;
+        add_own_problem(recorder, err.text);
+    control->silence_reported = *control->silence.text;
+    if (control->silence_reported)
+        add_problem(recorder, control->silence.text, control->silence_details);
+    if (interrupted)
+        put_interrupt(recorder);
+    recorder->end.base.run = recorder->run_id;
+    recorder->end.ended = assay_time_now();
+    assay_output_judge(output, &recorder->judgement, &recorder->end);
+    assay_output_put_judgement(output, &recorder->judgement, recorder->run_id);
+    recorder->end.exit_status =
+        assay_exit_status(&recorder->judgement, assay_output_failed(output));
+    if (!interrupted)
+        assay_output_put(output, &recorder->end.base);
+    status = assay_exit_status(&recorder->judgement, assay_output_close(output) != 0);
+    assay_arena_free(&recorder->judgement.arena);
     assay_arena_free(&recorder->arena);
-    return exit_status(recorder);
+    return status;
 }
 
 int assay_recorder_end(assay_recorder *recorder)

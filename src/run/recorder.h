@@ -1,5 +1,5 @@
 /*
- * A run's stream of records, and the exit status that follows from it. Every rank has a recorder,
+ * A run's stream of records, which rank 0 has judged when it ends. Every rank has a recorder,
  * which sends what it is given to that of rank 0. Only that one writes.
  */
 #pragma once
@@ -26,8 +26,8 @@ typedef struct {
     assay_trace *trace; /* may be NULL */
     assay_arena arena;
     ASSAY_MAP(assay_remark) remarks;
-    assay_end end; /* gathers the problems */
-    bool passed, faulty, self_failed;
+    assay_end end;             /* gathers the problems */
+    assay_judgement judgement; /* has its policy from the start */
 } assay_recorder;
 
 /* Makes the recorder the handler of the control channel's messages. It must not move afterwards. */
@@ -65,8 +65,14 @@ void assay_recorder_send(assay_recorder *recorder, const assay_listed_device *de
 /* Sends events, with commas between, to the trace. */
 void assay_recorder_events(assay_recorder *recorder, const assay_string *json);
 
-/* Records a fault that belongs to no result. It is assay's own if its kind is SELF. */
-void assay_recorder_problem(assay_recorder *recorder, const assay_err *err);
+/* Records a fault that belongs to no result, as evidence for that rule. */
+void assay_recorder_problem(assay_recorder *recorder, assay_rule_id rule, const assay_err *err);
+
+/* Returns the rule that an error of a back end, or of assay, is evidence for. */
+static inline assay_rule_id assay_rule_for_error(const assay_err *err)
+{
+    return err->kind == ASSAY_ERR_SELF ? ASSAY_RULE_ASSAY_ERROR : ASSAY_RULE_DRIVER_ERROR;
+}
 
 /* Records a fault of the GPU that has this UUID. */
 void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text);
@@ -75,7 +81,8 @@ void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const 
 int assay_recorder_close(assay_recorder *recorder);
 
 /*
- * Writes `end`, unless a signal stopped the run, and closes the outputs. All ranks call it, and get
- * the same exit status. Once the control channel is broken it waits for no other rank.
+ * Writes the alerts and `end`, or `interrupt` if a signal stopped the run, and closes the outputs.
+ * All ranks call it, and get the same exit status. Once the control channel is broken it waits for
+ * no other rank.
  */
 int assay_recorder_end(assay_recorder *recorder);

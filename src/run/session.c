@@ -7,6 +7,7 @@
 #include "common/backend/isa.h"
 #include "common/signals.h"
 #include "common/text.h"
+#include "health/waivers.h"
 #include "measure/npy_dump.h"
 #include "mpi/bootstrap.h"
 #include "run/cooperative.h"
@@ -23,13 +24,13 @@ static void report_faults(assay_session *session, bool others_have_devices)
 
     if (!session->selection.count && others_have_devices) {
         session->absence.kind = ASSAY_ERR_FAILED;
-        assay_recorder_problem(&session->recorder, &session->absence);
+        assay_recorder_problem(&session->recorder, ASSAY_RULE_DEVICE_MISSING, &session->absence);
     }
     for (size_t i = 0; i < session->inventory.backend_count; i++) {
         if (session->selection.broken >> i & 1) {
             err = session->inventory.backends[i].trouble;
             assay_err_prefix(&err, "the %s back end fails", session->inventory.backends[i].name);
-            assay_recorder_problem(&session->recorder, &err);
+            assay_recorder_problem(&session->recorder, assay_rule_for_error(&err), &err);
         }
     }
     if (found < session->expected_devices &&
@@ -40,7 +41,7 @@ static void report_faults(assay_session *session, bool others_have_devices)
                           ? "start a rank for each device of the node"
                           : "see 'assay devices', and the kernel's log (dmesg) "
                             "for a card that has dropped off the bus");
-        assay_recorder_problem(&session->recorder, &err);
+        assay_recorder_problem(&session->recorder, ASSAY_RULE_DEVICE_MISSING, &err);
     }
 }
 
@@ -129,16 +130,20 @@ static void drop_cpu_among_gpus(assay_session *session)
 }
 
 /* On rank 0. A refusal leaves every file as it was. */
-static int open_files(const assay_session *session, const assay_shared *shared,
-                      assay_recorder_args *args, assay_err *err)
+static int open_files(assay_session *session, const assay_shared *shared, assay_recorder_args *args,
+                      assay_err *err)
 {
     char *path = shared->output ? assay_expand_path(shared->output) : NULL;
     char *trace = session->trace_path ? assay_expand_path(session->trace_path) : NULL;
     assay_destination destination = { path, shared->format, !session->no_save, shared->quiet,
                                       shared->verbose };
-    bool failed = (trace && assay_trace_probe(trace, path, err)) ||
+    bool failed = assay_read_waivers(&session->recorder.judgement, shared->waivers, err) ||
+                  (trace && assay_trace_probe(trace, path, err)) ||
                   assay_output_open(&destination, &args->output, err);
 
+    session->recorder.judgement.policy.strict = shared->strict;
+    if (failed)
+        assay_arena_free(&session->recorder.judgement.arena);
     if (trace && !failed)
         args->trace = assay_trace_open(trace);
     free(trace);

@@ -19,7 +19,7 @@ static void add_cause(assay_result *result, const assay_plan *plan,
         assay_cause_link(&cause, telemetry, peaks.generation, peaks.width);
     else
         assay_cause_clocks(&cause, telemetry, plan->device->clock_hz / 1e6);
-    result->cause_unknown = !cause.length;
+    result->cause_kind = cause.length ? 0 : ASSAY_CAUSE_NOT_FOUND;
     if (cause.length)
         result->cause = assay_string_finish(&cause);
     else if (on_pcie && sharing.neighbours)

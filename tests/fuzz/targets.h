@@ -134,7 +134,7 @@ static inline void judge_results(input in)
 
 static inline void try_as_results(input in)
 {
-    assay_db db = { EVERY_PART, .check_medians = true };
+    assay_db db = { .parts = EVERY_PART };
     assay_err err;
 
     if (assay_db_read(&db, &in.path, 1, &err) == 0) {

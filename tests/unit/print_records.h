@@ -31,11 +31,15 @@ static inline char *print_db(const assay_db *db, int format, bool quiet, bool ve
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    assay_printer printer = { assay_formatters[format], out, quiet, verbose, .db = db };
+    assay_judgement judgement = { 0 };
+    assay_printer printer = { assay_formatters[format], out, quiet, verbose, .db = db,
+                              .judgement = &judgement };
 
+    assay_judge(&judgement, &db, 1);
     ASSAY_EACH_VALUE (run, db->runs)
         assay_printer_put_run(&printer, run);
     assay_printer_finish(&printer);
+    assay_arena_free(&judgement.arena);
     fclose(out);
     return text;
 }

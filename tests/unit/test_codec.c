@@ -151,9 +151,9 @@ static void prose_decides_only_in_a_record_that_lacks_the_fields(void **state)
     const assay_result *today = assay_as_result(decode(PROSE ",\"above_limit\":false}"));
 
     (void)state;
-    assert_true(old->above_peak && old->cause_unknown);
+    assert_true(old->above_peak && old->cause_kind == ASSAY_CAUSE_NOT_FOUND);
     assert_string_equal(old->detail->remedy, "try c");
-    assert_false(today->above_peak || today->cause_unknown || *today->detail->remedy);
+    assert_false(today->above_peak || today->cause_kind || *today->detail->remedy);
 }
 
 static void a_command_of_1_0_gives_its_selection(void **state)

@@ -18,7 +18,7 @@ static void name_record(void *summary, const assay_record *record)
 static const char *read_files(char *const *paths, size_t count)
 {
     int said = divert(STDERR_FILENO, "said");
-    assay_db db = { .check_medians = true };
+    assay_db db = { 0 };
     int status = assay_db_read(&db, paths, count, &err);
     assay_string summary = { 0 };
 

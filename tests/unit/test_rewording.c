@@ -38,7 +38,7 @@ static void add_result(size_t gpu, const wording *w)
     const char *more[] = {
         assay_internf("%s,'above_limit':true,'note':'%s'", usual, w->above_peak),
         assay_internf("%s,'above_limit':false,'note':'%s'", usual, w->other_note),
-        assay_internf("%s,'cause':'%s','cause_unknown':true", slow, w->no_cause),
+        assay_internf("%s,'cause':'%s','cause_kind':'not-found'", slow, w->no_cause),
         assay_internf("%s,'cause':'%s'", slow, w->cause),
         assay_internf("%s,'above_limit':false,'limit':4000", usual),
     };

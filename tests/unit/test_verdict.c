@@ -109,10 +109,10 @@ static void a_slow_copy_is_put_down_to_the_link(void **state)
     link.replays = 900;
     EXPECT_CAUSE("link is PCIe 3.0, the card supports 5.0; the link had to repeat 900 packets",
                  "bus/d2h", 0.2, 63, .telemetry = &link);
-    assert_false(latest.cause_unknown);
+    assert_int_not_equal(latest.cause_kind, ASSAY_CAUSE_NOT_FOUND);
     EXPECT_CAUSE("no cause was found in the card's clocks, link or processes", "memory/triad", 0.2,
                  3352, .telemetry = &link);
-    assert_true(latest.cause_unknown);
+    assert_int_equal(latest.cause_kind, ASSAY_CAUSE_NOT_FOUND);
 }
 
 static void energy_belongs_to_one_row(void **state)

@@ -57,7 +57,8 @@ void assay_add_slow_issue(assay_screening *screening, assay_screened_device *dev
     assay_string cause = { 0 };
 
     /* That the run found no cause is no news beside one that the cohort shows. */
-    assay_string_add(&cause, "%s", *hint && record->cause_unknown ? "" : record->cause);
+    assay_string_add(&cause, "%s",
+                     *hint && record->cause_kind == ASSAY_CAUSE_NOT_FOUND ? "" : record->cause);
     assay_string_join(&cause, "; ", "%s", hint);
     issue->cause = assay_string_finish(&cause);
     issue->median = record->median;

@@ -52,6 +52,8 @@ typedef struct {
     const char *output, *config;
     int format; /* an assay_output_format, or -1 */
     bool quiet, verbose, help;
+    const char *waivers; /* the file of --waive */
+    bool strict;
 } assay_shared;
 
 /* A command line, parsed. */

@@ -198,6 +198,8 @@ assay_record *assay_record_from_json(assay_arena *arena, const assay_json *json,
     if (result && result->status != ASSAY_STATUS_PASSED)
         result->median = result->low = result->high = result->peak = result->threshold =
             result->joules_per_work = NAN;
+    if (result && result->median < result->threshold)
+        result->verdict = ASSAY_SPEED_SLOW;
     assay_upgrade_format1(arena, json, record);
     if (parts & ASSAY_WITH_JSON || assay_record_is_foreign(record))
         record->json = assay_json_text(arena, json);

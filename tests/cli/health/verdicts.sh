@@ -43,7 +43,7 @@ END
     holds "$card"' card("07")[1].sensors | del(.readings) == {clock_mhz: 1980,
         memory_clock_mhz: 1593, power_w: 690, temperature_c: 55, link_generation: 3, link_width: 8}'
     holds "$card"' card("02")[1].sensors.held_by == ["power-brake", "hardware"]'
-    holds 'results | map(select(.cause_unknown) | .device[-2:]) | sort == ["00", "09", "0a", "0b"]'
+    holds 'results | map(select(.cause_kind == "not-found") | .device[-2:]) | sort == ["00", "09", "0a", "0b"]'
     holds "$card"' card("0c")[0].parent == "GPU-board12" and
         (card("08") + card("0c") | all(has("joules_per_work") | not))'
     says out SLOW 'by heat (91 C)' ' nJ' '13 passed, 12 of them slow'

@@ -1,0 +1,268 @@
+/* The rules on what a GPU's driver reports: Xid events, error counters, and remapped rows. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "common/util.h"
+#include "health/judge.h"
+#include "health/xid.h"
+
+#define MAX_PCIE_REPLAYS_A_MINUTE 8
+#define MAX_NVLINK_ERRORS_A_SECOND 100
+
+/* All that one run learned of one GPU, through any back end and rank. */
+typedef struct {
+    const assay_hardware_run *run;
+    const char *time;
+    bool is_read;  /* there is a `health` record */
+    bool is_whole; /* which has the end of the run */
+    assay_counters counts, growth;
+    assay_gpu_events events;
+    bool has_memory_event, has_fatal_xid;
+} reading;
+
+typedef struct {
+    assay_judgement *judgement;
+    assay_arena arena;
+    ASSAY_LIST(reading) readings; /* one for each of the GPU's runs */
+} checker;
+
+static void add_events(checker *c, reading *r, const assay_gpu_events *events)
+{
+    r->events.conditions |= events->conditions;
+    ASSAY_EACH_VALUE (number, events->xids) {
+        ASSAY_APPEND(&c->arena, r->events.xids, number);
+        r->has_memory_event |= assay_xid_of(number).rule == ASSAY_RULE_UNCORRECTED_ECC;
+        r->has_fatal_xid |= assay_xid_of(number).rule == ASSAY_RULE_XID_FATAL;
+    }
+}
+
+static reading read_run(checker *c, const assay_hardware_run *run)
+{
+    const assay_db_run *records = run->on->run;
+    reading r = { run, .time = records->started, .counts = ASSAY_BLANK(assay_health).counts };
+
+    ASSAY_EACH_VALUE (entry, run->entries) {
+        ASSAY_EACH_VALUE (health, entry->healths) {
+            r.time = *health->time ? health->time : r.time;
+            r.is_read = true;
+            r.is_whole |= !health->partial;
+            for (size_t i = 0; i < ASSAY_COUNTERS; i++) {
+                r.counts.of[i] =
+                    health->counts.of[i] > r.counts.of[i] ? health->counts.of[i] : r.counts.of[i];
+                r.growth.of[i] =
+                    health->growth.of[i] > r.growth.of[i] ? health->growth.of[i] : r.growth.of[i];
+            }
+            add_events(c, &r, &health->events);
+        }
+    }
+    for (size_t i = 0; records->end && i < records->end->problems.count; i++) {
+        const assay_problem *problem = &records->end->problem_details.items[i];
+
+        if (assay_equal(problem->hardware, run->entries.items[0]->hardware))
+            add_events(c, &r, &problem->events);
+    }
+    r.has_memory_event |= r.growth.of[ASSAY_UNCORRECTED_ECC] > 0 ||
+                          r.events.conditions & ASSAY_CONDITION_UNCORRECTED_ECC;
+    r.has_fatal_xid |= (r.events.conditions & ASSAY_CONDITION_OTHER) != 0;
+    return r;
+}
+
+static bool has_memory_error(const reading *r)
+{
+    return r->has_memory_event || r->counts.of[ASSAY_UNCORRECTED_ECC] > 0;
+}
+
+/* `counter` must not have grown either, unless it is ASSAY_COUNTERS. */
+static bool is_cleared(const checker *c, const reading *fault, const reading *after,
+                       assay_counter counter)
+{
+    for (const reading *r = c->readings.items + c->readings.count - 1; r > after; r--) {
+        if ((r->is_whole || !fault->is_read) &&
+            (counter < ASSAY_COUNTERS ? r->growth.of[counter] <= 0
+                                      : !has_memory_error(r) && !r->has_fatal_xid) &&
+            assay_run_covers(r->run, fault->run))
+            return true;
+    }
+    return false;
+}
+
+static assay_subject subject_of(assay_rule_id rule, const reading *r)
+{
+    return (assay_subject){ rule, r->run->entries.items[0], .time = r->time };
+}
+
+/*
+ * The driver keeps its count until a reset, so later runs read one event again. Runs that overlap
+ * both see it happen, and a count may lag behind its Xid.
+ */
+static bool is_new_occasion(const reading *r, const reading *previous, const reading *last_error)
+{
+    int64_t count = r->counts.of[ASSAY_UNCORRECTED_ECC];
+
+    if (!last_error)
+        return true;
+    if (r->has_memory_event)
+        return strcmp(r->run->on->run->started, last_error->time) >= 0;
+    if (previous != last_error)
+        return true;
+    return last_error->counts.of[ASSAY_UNCORRECTED_ECC] > 0 &&
+           count != last_error->counts.of[ASSAY_UNCORRECTED_ECC];
+}
+
+static const char *describe_memory_error(const reading *r)
+{
+    ASSAY_EACH_VALUE (number, r->events.xids) {
+        if (assay_xid_of(number).rule == ASSAY_RULE_UNCORRECTED_ECC)
+            return assay_internf("Xid %" PRId64 " (%s)", number, assay_xid_of(number).meaning);
+    }
+    if (r->has_memory_event)
+        return "an uncorrected ECC error during the run";
+    return assay_internf("%" PRId64 " uncorrected ECC error%s since the last reset",
+                         r->counts.of[ASSAY_UNCORRECTED_ECC],
+                         r->counts.of[ASSAY_UNCORRECTED_ECC] > 1 ? "s" : "");
+}
+
+static void judge_memory_errors(checker *c)
+{
+    const reading *previous = NULL, *last_error = NULL, *occasion = NULL, *before = NULL;
+    assay_subject subject;
+    assay_alert *alert;
+
+    ASSAY_EACH (r, c->readings) {
+        if (has_memory_error(r) && is_new_occasion(r, previous, last_error)) {
+            before = occasion;
+            occasion = r;
+        }
+        last_error = has_memory_error(r) ? r : last_error;
+        previous = has_memory_error(r) || r->counts.of[ASSAY_UNCORRECTED_ECC] == 0 ? r : previous;
+    }
+    if (!occasion)
+        return;
+    subject = subject_of(ASSAY_RULE_UNCORRECTED_ECC, occasion);
+    if (before) {
+        subject.action = "replace";
+        alert = assay_raise(c->judgement, subject, "%s on %.10s, after another on %.10s",
+                            describe_memory_error(occasion), occasion->time, before->time);
+    } else if (is_cleared(c, occasion, last_error, ASSAY_COUNTERS)) {
+        subject.severity = ASSAY_SEVERITY_WARN;
+        subject.action = "retest";
+        alert = assay_raise(c->judgement, subject, "%s on %.10s; a later run was clean",
+                            describe_memory_error(occasion), occasion->time);
+    } else {
+        alert = assay_raise(c->judgement, subject, "%s", describe_memory_error(occasion));
+    }
+    assay_alert_add_evidence(c->judgement, alert, "uncorrected_ecc",
+                             (double)last_error->counts.of[ASSAY_UNCORRECTED_ECC]);
+}
+
+static void raise_xid(checker *c, const reading *r, assay_xid xid, const char *what, int64_t number)
+{
+    assay_subject subject = subject_of(xid.rule, r);
+    bool cleared = is_cleared(c, r, r, ASSAY_COUNTERS);
+
+    if (xid.rule == ASSAY_RULE_UNCORRECTED_ECC || (cleared && xid.rule == ASSAY_RULE_XID_BENIGN))
+        return;
+    subject.action = cleared ? "retest" : xid.action;
+    subject.severity = cleared ? ASSAY_SEVERITY_WARN : 0;
+    assay_alert_add_evidence(c->judgement,
+                             cleared
+                                 ? assay_raise(c->judgement, subject,
+                                               "%s on %.10s; a later run was clean", what, r->time)
+                                 : assay_raise(c->judgement, subject, "%s", what),
+                             "xid", (double)number);
+}
+
+static void judge_xids(checker *c, const reading *r)
+{
+    ASSAY_EACH_VALUE (number, r->events.xids)
+        raise_xid(c, r, assay_xid_of(number),
+                  assay_internf("Xid %" PRId64 " (%s)", number, assay_xid_of(number).meaning),
+                  number);
+    if (r->events.conditions & ASSAY_CONDITION_OTHER)
+        raise_xid(c, r, (assay_xid){ .rule = ASSAY_RULE_XID_FATAL },
+                  "the driver reported a fault; see the run's health record", -1);
+}
+
+static void judge_counters(checker *c, const reading *r)
+{
+    double seconds =
+        assay_time_seconds(r->time) - assay_time_seconds(r->run->on->run->started); /* or NaN */
+    const struct {
+        assay_counter counter;
+        assay_rule_id rule;
+        const char *key, *name;
+        double max;
+    } counters[] = {
+        { ASSAY_CORRECTED_ECC, ASSAY_RULE_CORRECTED_ECC, "corrected_ecc", "corrected ECC errors",
+          HUGE_VAL },
+        { ASSAY_REMAPPED_ROWS, ASSAY_RULE_CORRECTED_ECC, "remapped_rows", "remapped rows",
+          HUGE_VAL },
+        { ASSAY_PCIE_REPLAYS, ASSAY_RULE_PCIE_REPLAYS, "pcie_replays", "PCIe replays",
+          MAX_PCIE_REPLAYS_A_MINUTE * fmax(seconds / 60, 1) },
+        { ASSAY_NVLINK_ERRORS, ASSAY_RULE_NVLINK_ERRORS, "nvlink_errors", "NVLink errors",
+          MAX_NVLINK_ERRORS_A_SECOND * fmax(seconds, 1) },
+    };
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(counters); i++) {
+        double growth = (double)r->growth.of[counters[i].counter];
+        assay_subject subject = subject_of(counters[i].rule, r);
+
+        if (growth <= 0 || is_cleared(c, r, r, counters[i].counter))
+            continue;
+        subject.severity = growth > counters[i].max ? ASSAY_SEVERITY_FAIL : 0;
+        subject.variant = counters[i].key;
+        assay_alert_add_evidence(c->judgement,
+                                 assay_raise(c->judgement, subject,
+                                             "%s grew by %.0f during the run", counters[i].name,
+                                             growth),
+                                 counters[i].key, growth);
+    }
+}
+
+/* These are states, so any later reading replaces one. */
+static void judge_conditions(checker *c, const reading *r)
+{
+    static const struct {
+        unsigned condition;
+        assay_rule_id rule;
+        const char *action, *text;
+    } conditions[] = {
+        { ASSAY_CONDITION_REMAP_FAILED, ASSAY_RULE_REMAP_FAILED, NULL,
+          "a faulty row of its memory could not be remapped" },
+        { ASSAY_CONDITION_LOST, ASSAY_RULE_NEEDS_RESET, "reboot", "the driver has lost the card" },
+        { ASSAY_CONDITION_NEEDS_RESET, ASSAY_RULE_NEEDS_RESET, NULL,
+          "the driver will not use the card as it is" },
+        { ASSAY_CONDITION_REMAP_PENDING, ASSAY_RULE_NEEDS_RESET, NULL,
+          "a faulty row of its memory waits to be remapped" },
+    };
+
+    for (const reading *later = c->readings.items + c->readings.count - 1; later > r; later--) {
+        if ((later->is_read || !r->is_read) && assay_run_follows(later->run->on, r->run->on))
+            return;
+    }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(conditions); i++) {
+        assay_subject subject = subject_of(conditions[i].rule, r);
+
+        subject.action = conditions[i].action;
+        if (r->events.conditions & conditions[i].condition)
+            assay_raise(c->judgement, subject, "%s", conditions[i].text);
+    }
+}
+
+void assay_judge_gpu_health(assay_judgement *j)
+{
+    ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
+        checker c = { .judgement = j };
+
+        ASSAY_EACH (run, hardware->runs)
+            ASSAY_APPEND(&c.arena, c.readings, read_run(&c, run));
+        judge_memory_errors(&c);
+        ASSAY_EACH (r, c.readings) {
+            judge_xids(&c, r);
+            judge_counters(&c, r);
+            if (r->events.conditions)
+                judge_conditions(&c, r);
+        }
+        assay_arena_free(&c.arena);
+    }
+}

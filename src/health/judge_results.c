@@ -1,0 +1,240 @@
+/* The rules on results that failed: wrong answers, errors and time-outs, and whose fault each is.
+ */
+#include <inttypes.h>
+
+#include "common/util.h"
+#include "health/attribution.h"
+#include "health/judge.h"
+#include "health/retests.h"
+
+#define MIN_COMMON 3 /* devices with the same wrong bits, for that to be software */
+
+typedef struct {
+    assay_judgement *judgement;
+    assay_arena arena;
+    ASSAY_MAP(assay_failures) failures; /* by run */
+    ASSAY_MAP(assay_tally) wrong_alike; /* by model, workload and bits: the hardware */
+    ASSAY_MAP(assay_tally) measured;    /* by model and workload, of those that went wrong */
+    assay_retests retests;
+} checker;
+
+/* Returns a text that is the same for the same wrong bits; NULL if the record does not say which.
+ */
+static const char *wrong_bits(const assay_result *result)
+{
+    const assay_check_summary *check = &result->detail->check;
+
+    if (result->status != ASSAY_STATUS_WRONG || *result->peer || *result->culprit ||
+        check->wrong <= 0 || check->first_wrong < 0)
+        return NULL;
+    return assay_internf("%" PRId64 " %" PRId64 " %a", check->wrong, check->first_wrong,
+                         check->error);
+}
+
+static void survey_failure(void *context, const assay_hardware_run *run,
+                           const assay_device_run *entry, const assay_result *result)
+{
+    checker *c = context;
+    const char *model = entry->device->name, *bits;
+
+    if (!assay_status_is_failure(result->status))
+        return;
+    assay_failures_add(&c->arena, ASSAY_MAP_ENSURE(&c->arena, c->failures, run->on->run->id),
+                       result);
+    bits = wrong_bits(result);
+    if (!bits)
+        return;
+    assay_tally_add(&c->arena,
+                    ASSAY_MAP_ENSURE(&c->arena, c->wrong_alike, model, result->workload->key, bits),
+                    entry->hardware);
+    ASSAY_MAP_ENSURE(&c->arena, c->measured, model, result->workload->key);
+}
+
+static void survey_measured(void *context, const assay_hardware_run *run,
+                            const assay_device_run *entry, const assay_result *result)
+{
+    checker *c = context;
+    assay_tally *measured = ASSAY_MAP_FIND(c->measured, entry->device->name, result->workload->key);
+
+    (void)run;
+    if (measured && (result->status == ASSAY_STATUS_PASSED || result->status == ASSAY_STATUS_WRONG))
+        assay_tally_add(&c->arena, measured, entry->hardware);
+}
+
+/* Returns how many devices gave these wrong bits if that is most of the model, and else 0. */
+static size_t count_common(const checker *c, const assay_device_run *entry,
+                           const assay_result *result)
+{
+    const char *model = entry->device->name, *work = result->workload->key,
+               *bits = wrong_bits(result);
+    size_t alike = bits ? ASSAY_MAP_FIND(c->wrong_alike, model, work, bits)->count : 0;
+
+    return alike >= MIN_COMMON && 2 * alike > ASSAY_MAP_FIND(c->measured, model, work)->count
+               ? alike
+               : 0;
+}
+
+/* A wrong total of a problem that ranks share is one rank's arithmetic; the rest only move data. */
+static assay_rule_id rule_for(const assay_result *result)
+{
+    if (result->status == ASSAY_STATUS_WRONG)
+        return *result->peer || (assay_result_is_cooperative(result) && !result->workload->total)
+                   ? ASSAY_RULE_WRONG_MESSAGE
+                   : ASSAY_RULE_WRONG_ANSWER;
+    switch (result->blame) {
+    case ASSAY_BLAME_OTHER_USER:
+        return ASSAY_RULE_DEVICE_BUSY;
+    case ASSAY_BLAME_ASSAY:
+        return ASSAY_RULE_ASSAY_ERROR;
+    case ASSAY_BLAME_DEADLINE:
+        return ASSAY_RULE_DEADLINE;
+    default:
+        return ASSAY_RULE_DEVICE_ERROR;
+    }
+}
+
+static void raise_failure(checker *c, assay_subject subject, const assay_result *result,
+                          const char *remark)
+{
+    const char *status = assay_enum_word(assay_status_words, result->status);
+    assay_alert *alert;
+
+    subject.time = result->time;
+    subject.workload = result->workload;
+    alert = assay_raise(c->judgement, subject, "%s%s%s: %s%s", result->workload->name,
+                        subject.peer ? " with " : "", subject.peer ? subject.peer : "",
+                        *result->reason ? result->reason
+                        : *status       ? status
+                                        : "no status",
+                        remark);
+    assay_alert_add_evidence(c->judgement, alert, "wrong", (double)result->detail->check.wrong);
+}
+
+/* A device that the run has no record of is still known by its ID's host. */
+static assay_subject subject_named(assay_rule_id rule, const assay_db_run *run, const char *id)
+{
+    const assay_device_run *entry = ASSAY_MAP_FIND(run->devices, id);
+
+    if (entry && !assay_is_stand_in(id))
+        return (assay_subject){ rule, .device = entry };
+    return (assay_subject){ rule, .run = run,
+                            .host = entry ? entry->device->host
+                                          : assay_internf("%.*s", (int)strcspn(id, "/"), id) };
+}
+
+static void blame(checker *c, assay_rule_id rule, const assay_device_run *entry,
+                  const assay_result *result)
+{
+    const assay_db_run *run = entry->run;
+    assay_attribution found = assay_attribute(ASSAY_MAP_FIND(c->failures, run->id), result);
+    bool one_host = true;
+
+    ASSAY_EACH_VALUE (other, run->devices) {
+        if (found.devices[0] || !(one_host = assay_equal(other->device->host, entry->device->host)))
+            break;
+    }
+    if (!found.devices[0] && (one_host || assay_rules[rule].severity != ASSAY_SEVERITY_FAIL))
+        raise_failure(
+            c, (assay_subject){ rule, .run = run, .host = one_host ? entry->device->host : "" },
+            result, "");
+    else if (!found.devices[0])
+        raise_failure(c, (assay_subject){ ASSAY_RULE_JOB_FAILED, .run = run }, result,
+                      "; run fewer hosts to find the one at fault");
+    for (size_t i = 0; i < ASSAY_COUNT_OF(found.devices) && found.devices[i]; i++) {
+        assay_subject subject = subject_named(rule, run, found.devices[i]);
+
+        /* That a rank has no device is a problem of the run, which has its own alert. */
+        if (assay_is_stand_in(found.devices[i]) && result->status != ASSAY_STATUS_WRONG &&
+            run->end && run->end->problems.count)
+            continue;
+        if (*result->peer)
+            subject.peer =
+                assay_equal(found.devices[i], result->peer) ? result->device : result->peer;
+        raise_failure(c, subject, result, "");
+    }
+}
+
+static void judge_result(void *context, const assay_hardware_run *run,
+                         const assay_device_run *entry, const assay_result *result)
+{
+    checker *c = context;
+    assay_subject subject = { .device = entry, .time = result->time, .workload = result->workload };
+    assay_rule_id rule = rule_for(result);
+    size_t common;
+
+    if (result->altered) {
+        subject.rule = ASSAY_RULE_ALTERED_RECORD;
+        assay_raise(c->judgement, subject,
+                    "%s: its median did not follow from its samples, and "
+                    "is recomputed",
+                    result->workload->name);
+    }
+    if (result->status == ASSAY_STATUS_PASSED &&
+        !(result->median > 1e-100 && result->median < 1e100)) {
+        subject.rule = ASSAY_RULE_EVIDENCE_LOST;
+        assay_raise(c->judgement, subject, "%s: its record says that it passed, but has no rate",
+                    result->workload->name);
+    }
+    if (!assay_status_is_failure(result->status))
+        return;
+    common = count_common(c, entry, result);
+    if (common)
+        rule = ASSAY_RULE_COMMON_WRONG_ANSWER;
+    if (rule != ASSAY_RULE_WRONG_ANSWER &&
+        assay_is_retested(&c->retests, run, result,
+                          assay_rules[rule].severity == ASSAY_SEVERITY_FAIL || common
+                              ? ASSAY_RETEST_WORK_PASSED
+                              : ASSAY_RETEST_CASE_RAN))
+        return;
+    if (common)
+        raise_failure(
+            c, (assay_subject){ rule, .run = entry->run, .variant = result->workload->key }, result,
+            assay_internf("; %zu of the model %s gave the same bits, so software is at fault",
+                          common, entry->device->name));
+    else
+        blame(c, rule, entry, result);
+}
+
+/* A burn's wrong round says too little to be common, so its result speaks for it if it has one. */
+static void judge_unless_repeated(void *context, const assay_hardware_run *run,
+                                  const assay_device_run *entry, const assay_result *result)
+{
+    if (result->base.kind == ASSAY_RECORD_ROUND && assay_status_is_failure(result->status)) {
+        ASSAY_EACH_VALUE (last, entry->results) {
+            if (last->status == result->status && last->workload->name == result->workload->name)
+                return;
+        }
+    }
+    judge_result(context, run, entry, result);
+}
+
+/* A burn may have lost its rounds and results, and kept its outcome. */
+static void judge_burn_outcome(assay_judgement *j, const assay_hardware_run *run)
+{
+    ASSAY_EACH_VALUE (entry, run->entries) {
+        ASSAY_EACH_VALUE (burn, entry->burns) {
+            if (!run->failed && (burn->status == ASSAY_STATUS_WRONG || burn->wrong > 0))
+                assay_raise(j,
+                            (assay_subject){ ASSAY_RULE_WRONG_ANSWER, entry, .time = burn->time },
+                            "burn: %s", *burn->reason ? burn->reason : "wrong values");
+        }
+    }
+}
+
+void assay_judge_results(assay_judgement *j)
+{
+    checker c = { .judgement = j };
+
+    ASSAY_EACH_VALUE (hardware, j->timeline.hardware)
+        assay_hardware_visit(hardware, survey_failure, &c);
+    for (size_t i = 0; c.measured.count && i < j->timeline.hardware.count; i++)
+        assay_hardware_visit(j->timeline.hardware.items[i], survey_measured, &c);
+    ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
+        c.retests = (assay_retests){ &j->timeline, .hardware = hardware };
+        assay_hardware_visit(hardware, judge_unless_repeated, &c);
+        assay_arena_free(&c.retests.arena);
+        ASSAY_EACH (run, hardware->runs)
+            judge_burn_outcome(j, run);
+    }
+    assay_arena_free(&c.arena);
+}

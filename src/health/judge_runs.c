@@ -1,0 +1,264 @@
+/* The rules on whole runs: their problems, whether they ended, and whether their clock is right. */
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <time.h>
+
+#include "common/util.h"
+#include "health/judge.h"
+
+/* A result may take this long, so a run that has been silent for less may still be going. */
+#define MAX_SILENCE_S 600
+
+static size_t count_working_gpus(const assay_host_run *part)
+{
+    assay_arena arena = { 0 };
+    assay_tally working = { 0 };
+
+    ASSAY_EACH_VALUE (entry, part->devices) {
+        if (assay_is_gpu(entry->device) && entry->passed)
+            assay_tally_add(&arena, &working, entry->hardware);
+    }
+    assay_arena_free(&arena);
+    return working.count;
+}
+
+static bool has_covered_all(const assay_timeline *timeline, const assay_host_run *part)
+{
+    ASSAY_EACH_VALUE (entry, part->devices) {
+        const assay_hardware *hardware = ASSAY_MAP_FIND(timeline->hardware, entry->hardware);
+        const assay_hardware_run *run = hardware->runs.items + hardware->runs.count - 1, *own = run;
+        bool covered = hardware->presence != ASSAY_HARDWARE_PRESENT;
+
+        while (own > hardware->runs.items && own->on->run != part->run)
+            own--;
+        for (; run > own && !covered; run--)
+            covered = run->on->run->end && assay_run_covers(run, own);
+        if (!covered)
+            return false;
+    }
+    return true;
+}
+
+/*
+ * A later run that ended clears what went wrong on its host, and raises the alert itself if that is
+ * still wrong. It must be a burn to clear a burn's, and have GPUs to clear a GPU driver's.
+ */
+static bool is_cleared(const assay_timeline *timeline, const assay_host_run *part,
+                       assay_rule_id rule)
+{
+    bool of_gpus = rule == ASSAY_RULE_DRIVER_ERROR || rule == ASSAY_RULE_DEVICE_MISSING;
+    size_t needed = part->gpus.count + (rule == ASSAY_RULE_DEVICE_MISSING);
+
+    if (rule == ASSAY_RULE_HOST_DIED && part->devices.count)
+        return has_covered_all(timeline, part);
+    for (size_t i = part->host->runs.count; part->host->runs.items[--i] != part;) {
+        const assay_host_run *later = part->host->runs.items[i];
+
+        if (!later->run->end || !assay_run_follows(later, part) ||
+            (!of_gpus && assay_db_run_is_burn(part->run) && !assay_db_run_is_burn(later->run)))
+            continue;
+        if (of_gpus ? count_working_gpus(later) >= assay_max(needed, 1) ||
+                          (rule == ASSAY_RULE_DRIVER_ERROR && later->all_gpus &&
+                           !later->run->end->problems.count)
+                    : later->gpus.count >= needed || later->all_gpus)
+            return true;
+    }
+    return false;
+}
+
+/* Something of no one host stands as long as it does for any. */
+static bool stands(const assay_timeline *timeline, const assay_db_run *run, const char *host,
+                   assay_rule_id rule)
+{
+    const assay_host_run *part = ASSAY_MAP_FIND(timeline->host_runs, run->id, host);
+
+    if (part)
+        return !is_cleared(timeline, part, rule);
+    ASSAY_EACH_VALUE (entry, run->devices) {
+        if (!is_cleared(timeline, ASSAY_MAP_FIND(timeline->host_runs, run->id, entry->device->host),
+                        rule))
+            return true;
+    }
+    part = ASSAY_MAP_FIND(timeline->host_runs, run->id, run->head->host);
+    return !run->devices.count && (!part || !is_cleared(timeline, part, rule));
+}
+
+static bool has_hardware(const assay_timeline *timeline, const assay_db_run *run, const char *name)
+{
+    const assay_hardware *hardware = ASSAY_MAP_FIND(timeline->hardware, name);
+
+    for (size_t i = 0; hardware && i < hardware->runs.count; i++) {
+        if (hardware->runs.items[i].on->run == run)
+            return true;
+    }
+    return false;
+}
+
+static void judge_problem(assay_judgement *j, const assay_db_run *run, assay_problem problem)
+{
+    assay_subject subject = { assay_rule_named(problem.code), .run = run, .host = problem.host,
+                              .time = run->end->ended, .variant = problem.text };
+    bool asked = j->policy.strict || run->is_strict || assay_db_run_is_burn(run);
+
+    /* The rules on GPUs and on speed have their own evidence of these. */
+    if (subject.rule == ASSAY_RULE_SLOW || has_hardware(&j->timeline, run, problem.hardware))
+        return;
+    if (subject.rule == ASSAY_RULE_COUNT)
+        subject.rule = ASSAY_RULE_DRIVER_ERROR;
+    if (subject.rule == ASSAY_RULE_UNMONITORED && asked)
+        subject.severity = ASSAY_SEVERITY_INCOMPLETE;
+    if (!*problem.host && run->head->nodes <= 1 && *run->head->host)
+        subject.host = run->head->host;
+    if (!*subject.host && run->head->nodes > 1 &&
+        assay_rules[subject.rule].severity == ASSAY_SEVERITY_FAIL)
+        subject.rule = ASSAY_RULE_JOB_FAILED;
+    if (stands(&j->timeline, run, subject.host, subject.rule))
+        assay_raise(j, subject, "%s%s%s", problem.hardware, *problem.hardware ? ": " : "",
+                    *problem.text ? problem.text : "a problem");
+}
+
+static const char *last_time(const assay_db_run *run)
+{
+    const char *last = run->started;
+
+    ASSAY_EACH_VALUE (record, run->body) {
+        const char *time = assay_as_result(record)  ? assay_as_result(record)->time
+                           : assay_as_round(record) ? assay_as_round(record)->time
+                                                    : "";
+
+        last = strcmp(time, last) > 0 ? time : last;
+    }
+    return last;
+}
+
+/* On the run's own host its process tells. Elsewhere, only how long it has been silent does. */
+static bool may_be_running(const assay_db_run *run)
+{
+    if (run->head->pid <= 0)
+        return false;
+    if (*run->head->boot_id && assay_equal(run->head->boot_id, assay_boot_id()))
+        return kill(run->head->pid, 0) == 0 || errno == EPERM;
+    return fabs((double)time(NULL) - assay_time_seconds(last_time(run))) < MAX_SILENCE_S;
+}
+
+static bool was_signalled(const assay_db_run *run)
+{
+    ASSAY_EACH_VALUE (record, run->body) {
+        if (record->kind == ASSAY_RECORD_INTERRUPT ||
+            (assay_as_burn(record) && assay_as_burn(record)->status == ASSAY_STATUS_INTERRUPTED))
+            return true;
+    }
+    return run->end && run->end->exit_status > 128;
+}
+
+/* Returns how far a host got: its results and rounds, for each device. */
+static double progress_of(const assay_host_run *part)
+{
+    double records = 0;
+
+    ASSAY_EACH_VALUE (entry, part->devices)
+        records += (double)(entry->measured + entry->healths.count);
+    return part->devices.count ? records / (double)part->devices.count : 0;
+}
+
+/* Ranks go in step, so the few hosts that are behind all others are those that died. */
+static size_t raise_dead_hosts(assay_judgement *j, const assay_db_run *run)
+{
+    assay_arena arena = { 0 };
+    ASSAY_MAP(const assay_host_run *) parts = { 0 };
+    double least = HUGE_VAL;
+    size_t behind = 0;
+
+    ASSAY_EACH_VALUE (entry, run->devices)
+        *ASSAY_MAP_ENSURE(&arena, parts, entry->device->host) =
+            ASSAY_MAP_FIND(j->timeline.host_runs, run->id, entry->device->host);
+    ASSAY_EACH_VALUE (part, parts)
+        least = fmin(least, progress_of(*part));
+    ASSAY_EACH_VALUE (part, parts)
+        behind += progress_of(*part) == least;
+    if (2 * behind > parts.count && !(parts.count == 1 && run->head->nodes <= 1))
+        behind = 0;
+    ASSAY_EACH_VALUE (part, parts) {
+        if (behind && progress_of(*part) == least &&
+            !is_cleared(&j->timeline, *part, ASSAY_RULE_HOST_DIED))
+            assay_raise(j,
+                        (assay_subject){ ASSAY_RULE_HOST_DIED, .run = run,
+                                         .host = (*part)->host->name, .time = last_time(run) },
+                        "its records stop half-way through %s %s, at %s",
+                        assay_db_run_is_burn(run) ? "the burn" : "run", run->id, last_time(run));
+    }
+    assay_arena_free(&arena);
+    return behind;
+}
+
+static void judge_ending(assay_judgement *j, const assay_db_run *run)
+{
+    const char *host = run->head->nodes > 1 ? "" : run->head->host, *why;
+
+    if (was_signalled(run))
+        why = "was interrupted";
+    else if (run->end)
+        return;
+    else if (may_be_running(run))
+        why = "may still be going";
+    else if (run->has_head && raise_dead_hosts(j, run))
+        return;
+    else
+        why = "has no end, and does not show which host stopped it";
+    if (stands(&j->timeline, run, host, ASSAY_RULE_INTERRUPTED))
+        assay_raise(j, (assay_subject){ ASSAY_RULE_INTERRUPTED, .run = run, .host = host },
+                    "run %s %s, so results may be missing", run->id, why);
+}
+
+/* Whether the run has anything for which some release, under some policy, gave exit status 1. */
+static bool has_evidence(const assay_db_run *run)
+{
+    ASSAY_EACH_VALUE (record, run->body) {
+        const assay_result *result = assay_as_result(record);
+        const assay_round *round = assay_as_round(record);
+        const assay_health *health = assay_as_health(record);
+
+        if (record->kind == ASSAY_RECORD_ALERT || (health && health->faults.count) ||
+            (round && assay_status_is_failure(round->status)) ||
+            (result && (assay_status_is_failure(result->status) || assay_result_is_slow(result))))
+            return true;
+    }
+    return run->end->problems.count > 0;
+}
+
+void assay_judge_runs(assay_judgement *j)
+{
+    const assay_db_run *latest = NULL;
+    size_t outcomes = 0;
+
+    ASSAY_EACH_VALUE (run, j->timeline.runs) {
+        latest = run;
+        for (size_t i = 0; run->end && i < run->end->problems.count; i++)
+            judge_problem(j, run, assay_db_problem(run, i));
+        judge_ending(j, run);
+        if (run->end && run->end->exit_status == ASSAY_EXIT_FAULT && !has_evidence(run))
+            assay_raise(j,
+                        (assay_subject){ ASSAY_RULE_EVIDENCE_LOST, .run = run,
+                                         .host = run->head->nodes > 1 ? "" : run->head->host },
+                        "run %s ended with exit status 1, and no record says why", run->id);
+    }
+    ASSAY_EACH_VALUE (part, j->timeline.host_runs) {
+        if (part->clock_ahead)
+            assay_raise(j,
+                        (assay_subject){ ASSAY_RULE_CLOCK_SKEW, .run = part->run,
+                                         .host = part->host->name },
+                        "the host's clock seems wrong: run %s is stamped %s, and clears no alert",
+                        part->run->id, part->run->started);
+    }
+    ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
+        ASSAY_EACH (run, hardware->runs)
+            outcomes += run->passed + run->failed;
+    }
+    if (latest && !outcomes &&
+        (assay_judgement_severity(j) == ASSAY_SEVERITY_WARN || !assay_judgement_severity(j)))
+        assay_raise(j,
+                    (assay_subject){ ASSAY_RULE_NOTHING_MEASURED, .run = latest,
+                                     .host = latest->head->nodes > 1 ? "" : latest->head->host },
+                    "nothing was measured");
+}

@@ -1,0 +1,125 @@
+#include "health/retests.h"
+
+#include "common/util.h"
+
+void assay_hardware_visit(const assay_hardware *hardware, assay_result_visitor *visit,
+                          void *context)
+{
+    ASSAY_EACH (run, hardware->runs) {
+        size_t round = 0;
+
+        ASSAY_EACH_VALUE (entry, run->entries) {
+            bool has_failed_round = false;
+
+            for (size_t i = 0; i < entry->rounds.count; i++, round++) {
+                has_failed_round |= assay_status_is_failure(entry->rounds.items[i]->status);
+                visit(context, run, entry, run->burn_rounds.items[round]);
+            }
+            /* A burn's result repeats one of its rounds, but says more of a failure. */
+            ASSAY_EACH_VALUE (result, entry->results) {
+                if (!entry->rounds.count || result->status != ASSAY_STATUS_PASSED ||
+                    has_failed_round || result->altered || assay_result_is_slow(result) ||
+                    result->sensors.throttled_by)
+                    visit(context, run, entry, result);
+            }
+        }
+    }
+}
+
+static const assay_host_run **slot_of(assay_retests *r, const assay_result *result,
+                                      assay_retest retest)
+{
+    const char *colon = strchr(result->device, ':'), *slash = strchr(result->device, '/');
+    const char *backend =
+        slash && colon > slash ? assay_internf("%.*s", (int)(colon - slash), slash) : "";
+    assay_workload unshared = *result->workload;
+
+    if (retest == ASSAY_RETEST_CASE_RAN)
+        return ASSAY_MAP_ENSURE(&r->arena, r->latest, "ran", result->workload->name, backend);
+    unshared.shared_by = -1;
+    return ASSAY_MAP_ENSURE(&r->arena, r->latest,
+                            retest == ASSAY_RETEST_WORK_FAST ? "fast" : "passed",
+                            assay_workload_intern(&unshared)->key, backend, result->peer);
+}
+
+static void note(assay_retests *r, const assay_host_run *on, const assay_result *result,
+                 assay_retest retest)
+{
+    const assay_host_run **latest = slot_of(r, result, retest);
+
+    if (!*latest || assay_run_follows(on, *latest))
+        *latest = on;
+}
+
+static void index_result(void *context, const assay_hardware_run *run,
+                         const assay_device_run *entry, const assay_result *result)
+{
+    (void)entry;
+    note(context, run->on, result, ASSAY_RETEST_CASE_RAN);
+    if (result->status == ASSAY_STATUS_PASSED)
+        note(context, run->on, result, ASSAY_RETEST_WORK_PASSED);
+    if (result->status == ASSAY_STATUS_PASSED && !assay_result_is_slow(result))
+        note(context, run->on, result, ASSAY_RETEST_WORK_FAST);
+}
+
+static bool has_slow_round(const assay_hardware_run *run)
+{
+    ASSAY_EACH_VALUE (round, run->burn_rounds) {
+        if (assay_result_is_slow(round))
+            return true;
+    }
+    return false;
+}
+
+/* Burns differ in their length and their memory, and only one that is no less repeats another. */
+static bool is_burned_again(const assay_hardware *hardware, const assay_hardware_run *run,
+                            assay_retest retest)
+{
+    for (const assay_hardware_run *later = hardware->runs.items + hardware->runs.count - 1;
+         later > run; later--) {
+        if (retest == ASSAY_RETEST_CASE_RAN
+                ? assay_db_run_is_burn(later->on->run) && assay_run_follows(later->on, run->on)
+                : assay_run_covers(later, run) &&
+                      !(retest == ASSAY_RETEST_WORK_FAST && has_slow_round(later)))
+            return true;
+    }
+    return false;
+}
+
+/* Either end may write a link's result, so the far end's later runs count too. */
+static bool has_passed_from_far_end(const assay_retests *r, const assay_hardware_run *run,
+                                    const assay_result *result)
+{
+    const assay_device_run *peer = ASSAY_MAP_FIND(run->on->run->devices, result->peer);
+    const assay_hardware *far = peer ? ASSAY_MAP_FIND(r->timeline->hardware, peer->hardware) : NULL;
+
+    for (size_t i = far ? far->runs.count : 0;
+         i-- > 0 && assay_run_follows(far->runs.items[i].on, run->on);) {
+        ASSAY_EACH_VALUE (entry, far->runs.items[i].entries) {
+            ASSAY_EACH_VALUE (other, entry->results) {
+                if (other->workload == result->workload && other->status == ASSAY_STATUS_PASSED &&
+                    assay_equal(other->peer, result->device))
+                    return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool assay_is_retested(assay_retests *r, const assay_hardware_run *run, const assay_result *result,
+                       assay_retest retest)
+{
+    const assay_host_run *latest;
+
+    if (assay_db_run_is_burn(run->on->run))
+        return is_burned_again(r->hardware, run, retest);
+    if (*result->peer && has_passed_from_far_end(r, run, result))
+        return true;
+    if (run == &r->hardware->runs.items[r->hardware->runs.count - 1])
+        return false;
+    if (!r->is_indexed)
+        assay_hardware_visit(r->hardware, index_result, r);
+    r->is_indexed = true;
+    latest = *slot_of(r, result, retest);
+    return latest && assay_run_follows(latest, run->on);
+}

@@ -1,0 +1,211 @@
+#include "health/rules.h"
+
+#include "common/util.h"
+
+#define FAIL ASSAY_SEVERITY_FAIL
+#define ERROR ASSAY_SEVERITY_ERROR
+#define INCOMPLETE ASSAY_SEVERITY_INCOMPLETE
+#define WARN ASSAY_SEVERITY_WARN
+
+#define SAME_WORK "the same work passes"
+#define CASE_RUNS "the case runs again, with any parameters"
+#define CLEAN_RUN "a later run of no less work is clean"
+#define CLEAN_LOAD "a later load of no less length is clean"
+#define HOST_RUNS "the host completes a run with no fewer GPUs"
+#define HAS_THEM "the device has what the others have"
+#define INPUT "the input changes"
+
+/* clang-format off */
+const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
+    [ASSAY_RULE_WRONG_ANSWER] = { "wrong-answer", FAIL, "replace",
+        "A device computed a wrong value. The alert follows its UUID or serial number to another "
+        "host.",
+        "the device is replaced, or the alert is waived" },
+    [ASSAY_RULE_COMMON_WRONG_ANSWER] = { "common-wrong-answer", ERROR, "report",
+        "Most devices of a model that did the work, and three at least, gave the same wrong bits. "
+        "That is software, and no device is to blame.",
+        SAME_WORK },
+    [ASSAY_RULE_WRONG_MESSAGE] = { "wrong-message", FAIL, "reseat",
+        "Data went wrong between two devices. It goes to the end that fails with more partners, or "
+        "else to both.",
+        "that link passes" },
+    [ASSAY_RULE_DEVICE_ERROR] = { "device-error", FAIL, "reset",
+        "The device or its driver failed, crashed or hung during a result.",
+        SAME_WORK },
+    [ASSAY_RULE_JOB_FAILED] = { "job-failed", INCOMPLETE, "retest",
+        "A result of ranks on several hosts failed, and does not say by whose fault.",
+        SAME_WORK },
+    [ASSAY_RULE_DEVICE_BUSY] = { "device-busy", INCOMPLETE, "retest",
+        "A result could not be measured, because another process has the device or its memory.",
+        CASE_RUNS },
+    [ASSAY_RULE_DEADLINE] = { "deadline", INCOMPLETE, "retest",
+        "The run's --deadline came before a result could be measured.",
+        CASE_RUNS },
+    [ASSAY_RULE_ASSAY_ERROR] = { "assay-error", ERROR, "fix-config",
+        "assay or its surroundings failed: a resource limit, a full disk, a missing module, a "
+        "kernel of ours that does not build.",
+        "the case, or the host, runs again" },
+    [ASSAY_RULE_UNCORRECTED_ECC] = { "uncorrected-ecc", FAIL, "reset",
+        "The count of uncorrected ECC errors since the last reset is above 0, or the driver "
+        "reported Xid 48, 94, 95, 140, 171 or 172. A second occasion fails for good, with the "
+        "action replace.",
+        CLEAN_RUN "; then it warns, with its date" },
+    [ASSAY_RULE_XID_FATAL] = { "xid-fatal", FAIL, "reset",
+        "An Xid for which NVIDIA's catalogue asks a reset or more, such as 74, 79 or 119, or one "
+        "that the catalogue does not have.",
+        CLEAN_RUN "; then it warns, with its date" },
+    [ASSAY_RULE_XID_BENIGN] = { "xid-benign", WARN, "retest",
+        "An Xid that NVIDIA's catalogue says to ignore, or that an application can raise.",
+        CLEAN_RUN },
+    [ASSAY_RULE_REMAP_FAILED] = { "remap-failed", FAIL, "replace",
+        "A faulty row of the GPU's memory could not be remapped.",
+        "the driver no longer reports it" },
+    [ASSAY_RULE_NEEDS_RESET] = { "needs-reset", FAIL, "reset",
+        "A row of memory waits to be remapped, or the driver has lost the GPU or will not use it.",
+        "the driver no longer reports it" },
+    [ASSAY_RULE_CORRECTED_ECC] = { "corrected-ecc", WARN, "retest",
+        "Corrected ECC errors, or remapped rows, grew during a run. NVIDIA sets no threshold.",
+        CLEAN_RUN },
+    [ASSAY_RULE_PCIE_REPLAYS] = { "pcie-replays", WARN, "reseat",
+        "PCIe replays grew during a run. Over 8 a minute fail, as in NVIDIA's DCGM; a shorter run "
+        "counts as a minute.",
+        CLEAN_RUN },
+    [ASSAY_RULE_NVLINK_ERRORS] = { "nvlink-errors", WARN, "reseat",
+        "NVLink errors grew during a run. Over 100 a second fail, as CRC errors do in NVIDIA's "
+        "DCGM.",
+        CLEAN_RUN },
+    [ASSAY_RULE_UNMONITORED] = { "unmonitored", WARN, "fix-config",
+        "NVML is installed but failed, so sensors and error counters went unread. A burn, or a run "
+        "under --strict, is then incomplete.",
+        HOST_RUNS },
+    [ASSAY_RULE_POWER_BRAKE] = { "power-brake", FAIL, "check-power",
+        "The power brake throttled the GPU under load.",
+        CLEAN_LOAD },
+    [ASSAY_RULE_HARDWARE_SLOWDOWN] = { "hardware-slowdown", FAIL, "check-power",
+        "The GPU's hardware throttled it under load, and does not say whether for heat or power.",
+        CLEAN_LOAD },
+    [ASSAY_RULE_THERMAL_THROTTLE] = { "thermal-throttle", FAIL, "check-cooling",
+        "Heat throttled the GPU in a quarter of the readings of a result or a round. A desktop or "
+        "laptop card only warns. The default power cap is healthy, and raises nothing.",
+        CLEAN_LOAD },
+    [ASSAY_RULE_SLOW] = { "slow", FAIL, "retest",
+        "A result or a round that the device itself bounds is under a threshold that rests on "
+        "measurements of that model, and a second measurement or a hardware cause confirms that.",
+        SAME_WORK },
+    [ASSAY_RULE_SLOW_UNCONFIRMED] = { "slow-unconfirmed", WARN, "retest",
+        "Any other result under its threshold: bound by the host, on a model not yet measured, "
+        "under an administrator's cap, or seen once. It fails under --strict.",
+        SAME_WORK },
+    [ASSAY_RULE_SLOW_SHARED] = { "slow-shared", WARN, "retest",
+        "A result is under its threshold on a device that others use. It is incomplete under "
+        "--strict.",
+        SAME_WORK },
+    [ASSAY_RULE_BURN_COVERAGE] = { "burn-coverage", INCOMPLETE, "retest",
+        "A burn without --memory tested under half of a GPU's memory, as the rest was in use.",
+        "a later burn tests half of it" },
+    [ASSAY_RULE_FEWER_SMS] = { "fewer-sms", FAIL, "replace",
+        "A GPU has fewer SMs than most of its model.",
+        HAS_THEM },
+    [ASSAY_RULE_LESS_MEMORY] = { "less-memory", FAIL, "replace",
+        "A GPU has 3% less memory than most of its model that have the same ECC mode. Drivers "
+        "reserve amounts that differ by less.",
+        HAS_THEM },
+    [ASSAY_RULE_ECC_OFF] = { "ecc-off", FAIL, "fix-config",
+        "ECC is off on a GPU, and on for most of its model.",
+        HAS_THEM },
+    [ASSAY_RULE_NARROW_LINK] = { "narrow-link", FAIL, "reseat",
+        "A GPU's PCIe link is narrower, or of a lower generation, than that of most of its model "
+        "in the same slot of like hosts. With no other such host it warns, as slots differ by "
+        "design.",
+        HAS_THEM },
+    [ASSAY_RULE_DRIVER_DIFFERS] = { "driver-differs", WARN, "fix-config",
+        "A GPU's driver is not that of most of its model. It fails under the requirement uniform.",
+        HAS_THEM },
+    [ASSAY_RULE_VBIOS_DIFFERS] = { "vbios-differs", WARN, "fix-config",
+        "A GPU's VBIOS is not that of most of its model. It fails under the requirement uniform.",
+        HAS_THEM },
+    [ASSAY_RULE_POWER_LIMIT_DIFFERS] = { "power-limit-differs", WARN, "fix-config",
+        "A GPU's power limit is not that of most of its model. It fails under the requirement "
+        "uniform.",
+        HAS_THEM },
+    [ASSAY_RULE_CONFIG_DIFFERS] = { "config-differs", WARN, "fix-config",
+        "A GPU's highest clock or memory clock is not that of most of its model, or it has more "
+        "than they: SMs, memory, ECC or PCIe lanes.",
+        HAS_THEM },
+    [ASSAY_RULE_DEVICE_MISSING] = { "device-missing", FAIL, "reseat",
+        "A host has lost a GPU that it had, has fewer than most hosts like it, or has fewer than "
+        "--expect-devices.",
+        "the host has them" },
+    [ASSAY_RULE_DRIVER_ERROR] = { "driver-error", FAIL, "reboot",
+        "A GPU's driver is missing, broken or hung, outside any result.",
+        HOST_RUNS },
+    [ASSAY_RULE_HOST_DIED] = { "host-died", FAIL, "reboot",
+        "A host's records stop half-way through a run, with no signal recorded.",
+        HOST_RUNS },
+    [ASSAY_RULE_INTERRUPTED] = { "interrupted", INCOMPLETE, "retest",
+        "A signal stopped a run, or it is still going, or a job's records stop and do not show "
+        "which host died.",
+        HOST_RUNS },
+    [ASSAY_RULE_NOTHING_MEASURED] = { "nothing-measured", INCOMPLETE, "fix-config",
+        "No result passed or failed: there is no device, or every case is unsupported.",
+        INPUT },
+    [ASSAY_RULE_UNREADABLE_FILE] = { "unreadable-file", INCOMPLETE, "retest",
+        "A result file could not be read, or holds no whole record.",
+        INPUT },
+    [ASSAY_RULE_EVIDENCE_LOST] = { "evidence-lost", INCOMPLETE, "retest",
+        "A run ended with exit status 1 and no record says why, or a result passed and has no "
+        "rate.",
+        "the file is restored, or the alert is waived" },
+    [ASSAY_RULE_ALTERED_RECORD] = { "altered-record", WARN, "retest",
+        "A median does not follow from its samples to 0.1%, and is recomputed; or a line of a "
+        "file is damaged, and is left out.",
+        INPUT },
+    [ASSAY_RULE_CLOCK_SKEW] = { "clock-skew", WARN, "fix-config",
+        "A run is stamped over 10 minutes ahead: of the present, or of the same host's next run in "
+        "its file, if by under a day. Such a run clears no alert.",
+        INPUT },
+    [ASSAY_RULE_OLD_FINDING] = { "old-finding", FAIL, "retest",
+        "Stored findings of release 1.0, which has no alerts, have a fault.",
+        INPUT, "show" },
+    [ASSAY_RULE_OUTLIER] = { "outlier", FAIL, "retest",
+        "A device is slower than the others of its model, beyond their noise and by --threshold. "
+        "On a device that others use, it warns.",
+        CASE_RUNS, "screen" },
+    [ASSAY_RULE_SLOW_LINK] = { "slow-link", FAIL, "reseat",
+        "A link, or a node's own collective, is slower than the others of its kind. It goes to the "
+        "common end of such links, or else to both ends.",
+        CASE_RUNS, "screen" },
+    [ASSAY_RULE_REQUIREMENT_UNMET] = { "requirement-unmet", FAIL, "retest",
+        "A device, a link or a host does not meet a line of --require.",
+        "it meets that", "screen" },
+    [ASSAY_RULE_HOST_MISSING] = { "host-missing", FAIL, "retest",
+        "A host of --expect-hosts, or one in A, has not reported, or has reported no GPU where the "
+        "others have.",
+        "it reports", "screen, compare" },
+    [ASSAY_RULE_STALE_RUN] = { "stale-run", INCOMPLETE, "retest",
+        "A host's latest run is over 30 days older than that of most hosts. Without --expect-hosts "
+        "it warns.",
+        "the host runs again", "screen" },
+    [ASSAY_RULE_NOT_JUDGED] = { "not-judged", INCOMPLETE, "retest",
+        "Something that was asked for could not be judged: a result is missing that a requirement "
+        "names, that most devices of the model have, or that A has; or there is too little to "
+        "compare.",
+        INPUT, "screen, compare, history" },
+    [ASSAY_RULE_REGRESSION] = { "regression", FAIL, "retest",
+        "A case is slower in B than in A, beyond the noise and by --threshold: over all paired "
+        "devices of a model, or on one.",
+        INPUT, "compare" },
+    [ASSAY_RULE_SLOWDOWN] = { "slowdown", WARN, "retest",
+        "A device has become slower over its runs, by a step or a drift, and by --threshold.",
+        "it is as fast again", "history" },
+};
+/* clang-format on */
+
+assay_rule_id assay_rule_named(const char *code)
+{
+    assay_rule_id id = 0;
+
+    while (id < ASSAY_RULE_COUNT && !assay_equal(assay_rules[id].code, code))
+        id++;
+    return id;
+}

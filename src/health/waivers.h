@@ -1,0 +1,7 @@
+/* Reads the file of --waive. */
+#pragma once
+
+#include "health/judge.h"
+
+/* Adds the file's waivers to the judgement's policy. A `path` of NULL adds none. */
+int assay_read_waivers(assay_judgement *judgement, const char *path, assay_err *err);
