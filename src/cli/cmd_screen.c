@@ -61,15 +61,22 @@ static int screen(const assay_invocation *invocation)
     assay_err err;
     bool failed = assay_options_apply(options, &invocation->settings, &given, &err) ||
                   assay_percent_read("--threshold", given.threshold, &threshold, &err) ||
+                  assay_findings_read_policy(invocation, &findings, &err) ||
                   read_requirements(&given, &requirements, &err) ||
                   read_results(&fleet, &invocation->settings, &err);
 
-    if (!failed)
+    int status;
+
+    if (failed) {
+        status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
+        assay_findings_free(&findings);
+    } else {
         assay_screen(&fleet, &requirements, threshold, &findings);
+        status = assay_findings_write(invocation, ASSAY_ANALYSIS_SCREEN, &findings);
+    }
     assay_fleet_free(&fleet);
     assay_arena_free(&requirements.arena);
-    return failed ? assay_exit_with(&err, ASSAY_EXIT_USAGE)
-                  : assay_findings_write(invocation, ASSAY_ANALYSIS_SCREEN, &findings);
+    return status;
 }
 
 const assay_command assay_screen_command = {

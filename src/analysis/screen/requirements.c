@@ -120,8 +120,9 @@ static bool check_cooperative_result(assay_screening *s, const assay_screened_de
     bool met = check_result(s, &all, result, required);
 
     ASSAY_EACH (issue, all.issues)
-        assay_findings_add_notice(s->findings, ASSAY_NOTICE_REQUIREMENT, "", true,
-                                  "on all ranks together, %s", issue->text);
+        assay_raise(&s->findings->judgement,
+                    (assay_subject){ .rule = ASSAY_RULE_REQUIREMENT_UNMET },
+                    "on all ranks together, %s", issue->text);
     return met;
 }
 
@@ -224,10 +225,10 @@ static void check_rates(assay_screening *s, const counted_devices *devices,
             any |= check_rate(s, devices, &rates[i++]);
         while (first->group && i < count && rates[i].group == first->group);
         if (!any)
-            assay_findings_add_notice(s->findings, ASSAY_NOTICE_REQUIREMENT, "", true,
-                                      "no device has a row of %s/%s, which has a floor%s",
-                                      first->benchmark, first->case_name,
-                                      first->group ? ", or of another case of that line" : "");
+            assay_raise(&s->findings->judgement,
+                        (assay_subject){ ASSAY_RULE_NOT_JUDGED, .variant = first->case_name },
+                        "no device has a row of %s/%s, which has a floor%s", first->benchmark,
+                        first->case_name, first->group ? ", or of another case of that line" : "");
     }
 }
 
@@ -275,11 +276,11 @@ static void check_hosts(assay_screening *s, const counted_devices *devices,
         if (has_host(&s->scratch, &counted, host->name))
             met++;
         else
-            assay_findings_add_notice(s->findings, ASSAY_NOTICE_ABSENT, assay_intern(host->name),
-                                      true, "%s %s", host->name,
-                                      has_host(&s->scratch, &reported, host->name)
-                                          ? "has reported, but has no GPU now"
-                                          : "never reported a device");
+            assay_raise(
+                &s->findings->judgement,
+                (assay_subject){ ASSAY_RULE_HOST_MISSING, .host = host->name }, "%s %s", host->name,
+                has_host(&s->scratch, &reported, host->name) ? "has reported, but has no GPU now"
+                                                             : "never reported a device");
     }
     add_term(s->findings, "each expected host reports", expected->count, met);
 }
@@ -290,9 +291,9 @@ void assay_screen_requirements(assay_screening *screening, const assay_requireme
 
     check_rates(screening, &devices, requirements->rates.items, requirements->rates.count);
     if (devices.count < requirements->devices)
-        assay_findings_add_notice(screening->findings, ASSAY_NOTICE_COUNT, "", true,
-                                  "found %zu of the %" PRIu64 " devices expected", devices.count,
-                                  requirements->devices);
+        assay_raise(
+            &screening->findings->judgement, (assay_subject){ .rule = ASSAY_RULE_DEVICE_MISSING },
+            "found %zu of the %" PRIu64 " devices expected", devices.count, requirements->devices);
     if (requirements->devices)
         add_term(screening->findings, assay_internf("devices >= %" PRIu64, requirements->devices),
                  requirements->devices, devices.count);

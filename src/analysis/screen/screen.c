@@ -366,12 +366,30 @@ static void describe_method(assay_findings *findings, size_t superseded, double 
         "alarm. A fault that most devices share is found only by a floor.");
 }
 
+static void raise_issues(assay_judgement *judgement, const assay_screened_device *device)
+{
+    ASSAY_EACH (issue, device->issues) {
+        assay_subject subject = { ASSAY_RULE_NOT_JUDGED, device->state->latest_ordinary,
+                                  .peer = issue->peer, .workload = issue->workload };
+
+        if (issue->kind == ASSAY_ISSUE_SLOW)
+            subject.rule = *issue->peer ? ASSAY_RULE_SLOW_LINK : ASSAY_RULE_OUTLIER;
+        else if (issue->kind == ASSAY_ISSUE_REQUIREMENT)
+            subject.rule = ASSAY_RULE_REQUIREMENT_UNMET;
+        else if (issue->kind != ASSAY_ISSUE_MISSING)
+            continue;
+        assay_raise(judgement, subject, "%s", issue->text);
+    }
+}
+
 void assay_screen(assay_fleet *fleet, const assay_requirements *requirements, double threshold,
                   assay_findings *findings)
 {
     assay_screening s = { .fleet = fleet, .threshold = threshold, .findings = findings };
     size_t superseded = add_devices(&s, fleet);
+    bool judged = false;
 
+    assay_judge(&findings->judgement, &(const assay_db *){ &fleet->db }, 1);
     assay_screen_cohorts(&s);
     assay_screen_requirements(&s, requirements);
     ASSAY_EACH (problem, fleet->open_problems)
@@ -380,7 +398,12 @@ void assay_screen(assay_fleet *fleet, const assay_requirements *requirements, do
         if (device->state->presence == ASSAY_PRESENCE_LOST)
             excuse_lost(device);
         ASSAY_SORT(device->issues, worst_issue_first);
+        raise_issues(&findings->judgement, device);
+        judged |= device->judged;
     }
+    if (!judged)
+        assay_raise(&findings->judgement, (assay_subject){ .rule = ASSAY_RULE_NOT_JUDGED },
+                    "there are too few devices of one model to judge speed");
     ASSAY_SORT(s.devices, worst_device_first);
     notice_common_slowness(&s);
     ASSAY_EACH (device, s.devices)
