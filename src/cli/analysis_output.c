@@ -15,13 +15,14 @@ static void put(assay_output *output, const assay_run *head, assay_record *recor
     assay_output_put(output, record);
 }
 
-/* `history` has said `worse` if a device is slower or failing, and that word is released. */
-static assay_summary_verdict verdict_of(const assay_findings *findings, int status)
+/* Where nothing fails, `history` says whether a device is slower, or has too few runs to tell. */
+static assay_summary_verdict verdict_of(const assay_findings *findings,
+                                        assay_analysis_kind analysis, int status)
 {
     if (status == ASSAY_EXIT_FAULT)
         return ASSAY_SUMMARY_FAIL;
-    if (findings->summary.verdict == ASSAY_SUMMARY_WORSE)
-        return ASSAY_SUMMARY_WORSE;
+    if (analysis == ASSAY_ANALYSIS_HISTORY && findings->summary.verdict != ASSAY_SUMMARY_PASS)
+        return findings->summary.verdict;
     return status == ASSAY_EXIT_OK ? ASSAY_SUMMARY_PASS : ASSAY_SUMMARY_UNDECIDED;
 }
 
@@ -38,7 +39,7 @@ int assay_findings_write(const assay_invocation *invocation, assay_analysis_kind
     assay_err err;
 
     head->analysis = analysis;
-    findings->summary.verdict = verdict_of(findings, status);
+    findings->summary.verdict = verdict_of(findings, analysis, status);
     assay_judgement_sort(&findings->judgement);
     end.ended = assay_time_now();
     end.exit_status = status;

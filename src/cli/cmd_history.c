@@ -83,6 +83,7 @@ static int history(const assay_invocation *invocation)
 
     if (assay_options_apply(options, &invocation->settings, &given, &err) ||
         assay_percent_read("--threshold", given.threshold, &query.threshold, &err) ||
+        assay_findings_read_policy(invocation, &findings, &err) ||
         choose_cases(&db.arena, given.cases, &query.cases, &err))
         status = ASSAY_EXIT_USAGE;
     else if (read_runs(&db, &invocation->settings, given.devices, &query, &err) ||
@@ -90,11 +91,14 @@ static int history(const assay_invocation *invocation)
         status = err.kind == ASSAY_ERR_ABSENT ? ASSAY_EXIT_NOTHING
                  : err.kind == ASSAY_ERR_SELF ? ASSAY_EXIT_SELF
                                               : ASSAY_EXIT_USAGE;
+    if (status == ASSAY_EXIT_OK) {
+        status = assay_findings_write(invocation, ASSAY_ANALYSIS_HISTORY, &findings);
+    } else {
+        assay_findings_free(&findings);
+        status = assay_exit_with(&err, status);
+    }
     assay_db_free(&db);
-    if (status == ASSAY_EXIT_OK)
-        return assay_findings_write(invocation, ASSAY_ANALYSIS_HISTORY, &findings);
-    assay_arena_free(&findings.arena);
-    return assay_exit_with(&err, status);
+    return status;
 }
 
 const assay_command assay_history_command = {
@@ -102,10 +106,11 @@ const assay_command assay_history_command = {
     .arguments = "[OPTION...] [DEVICE...] [FILE...]",
     .summary = "follows devices over time",
     .about =
-        "Gives each device's results over time, with the date at which a step or a drift began and "
-        "what else changed then. It reads the saved runs, through an SQLite index beside them, or "
-        "else the files and folders named. A DEVICE is as for -d. The exit status is 0 whatever it "
-        "finds, and 3 if there is no such device or row.",
+        "Gives each device's results and health over time, with the date at which a step or a "
+        "drift began and what else changed then. It reads the saved runs, through an SQLite index "
+        "beside them, or else the files and directories named. A DEVICE is as for -d. The exit "
+        "status is that of the verdict: 1 if a device is failing, and 3 if there is no such device "
+        "or result.",
     .options = options,
     .gives_records = true,
     .run = history,

@@ -21,6 +21,7 @@ typedef ASSAY_LIST(const assay_device_run *) device_runs;
 typedef struct {
     device_runs runs;
     assay_observations observations;
+    assay_alert_group failures; /* its alerts that fail, and are not waived */
 } hardware;
 
 typedef struct {
@@ -28,6 +29,8 @@ typedef struct {
     assay_findings *findings;
     assay_arena arena;
     ASSAY_MAP(hardware) chosen;
+    ASSAY_MAP(hardware *) by_id; /* the chosen, by each device ID that they have had */
+    assay_tally hosts;           /* that are named, or now have chosen hardware */
 } history;
 
 static bool ends_with(const char *text, const char *end)
@@ -41,7 +44,8 @@ static bool is_named(const assay_device *device, const char *word)
                *slash = strchr(id, '/');
     const char *digits = strncasecmp(word, id, 4) == 0 && dash == id + 3 ? word + 4 : word;
 
-    if (!strcasecmp(word, id) || !strcasecmp(word, device->id) || !strcasecmp(word, device->host) ||
+    if (!strcasecmp(word, id) || !strcasecmp(word, device->id) ||
+        assay_is_same_host(word, device->host) ||
         (strchr(word, ':') && ends_with(device->pci, word)))
         return true;
     if (slash)
@@ -85,7 +89,10 @@ static int by_host(const void *a, const void *b)
     return order ? order : strcmp(x->hardware, y->hardware);
 }
 
-/* Chooses the hardware that has had this name, or all for NULL. Returns whether there is any. */
+/*
+ * Chooses the hardware that has had this name, or all for NULL. Returns whether there is any, or a
+ * host of that name, which may have lost all of its devices.
+ */
 static bool choose_named(history *h, const device_runs *all, const char *word)
 {
     bool found = false;
@@ -96,21 +103,27 @@ static bool choose_named(history *h, const device_runs *all, const char *word)
             found = true;
         }
     }
+    ASSAY_EACH_VALUE (host, h->findings->judgement.timeline.hosts) {
+        if (word && assay_is_same_host(word, host->name)) {
+            assay_tally_add(&h->arena, &h->hosts, host->name);
+            found = true;
+        }
+    }
     return found;
 }
 
 static int choose_hardware(history *h, const assay_db *db, assay_err *err)
 {
+    const assay_timeline *timeline = &h->findings->judgement.timeline;
     device_runs all = { 0 };
 
     ASSAY_EACH_VALUE (entry, db->device_runs) {
-        if (entry->described || entry->results.count)
+        if (entry->described || entry->measured || entry->healths.count || entry->burns.count)
             ASSAY_APPEND(&h->arena, all, entry);
     }
     ASSAY_SORT(all, by_host);
-    if (!h->query->devices.count && !choose_named(h, &all, NULL))
-        return assay_fail_as(err, ASSAY_ERR_ABSENT,
-                             "the runs hold no device; 'assay run' saves one that does");
+    if (!h->query->devices.count)
+        choose_named(h, &all, NULL);
     ASSAY_EACH_VALUE (word, h->query->devices) {
         if (!choose_named(h, &all, word))
             return assay_fail_as(
@@ -121,10 +134,37 @@ static int choose_hardware(history *h, const assay_db *db, assay_err *err)
     ASSAY_EACH_VALUE (entry, all) {
         hardware *chosen = ASSAY_MAP_FIND(h->chosen, entry->hardware);
 
-        if (chosen)
-            ASSAY_APPEND(&h->arena, chosen->runs, entry);
+        if (!chosen)
+            continue;
+        if (!chosen->runs.count)
+            assay_tally_add(
+                &h->arena, &h->hosts,
+                ASSAY_MAP_FIND(timeline->hardware, entry->hardware)->latest->device->host);
+        ASSAY_APPEND(&h->arena, chosen->runs, entry);
+        *ASSAY_MAP_ENSURE(&h->arena, h->by_id, entry->device->id) = chosen;
     }
     return 0;
+}
+
+/*
+ * The judge has seen every device, as one is held against the others. Of devices that were named,
+ * their own alerts stay, with those of their hosts and those of no host.
+ */
+static void keep_chosen_alerts(history *h)
+{
+    assay_judgement *judgement = &h->findings->judgement;
+    size_t kept = 0;
+
+    ASSAY_EACH_VALUE (alert, judgement->alerts) {
+        hardware *const *device = ASSAY_MAP_FIND(h->by_id, alert->device);
+
+        if (device && alert->severity == ASSAY_SEVERITY_FAIL && !assay_alert_is_waived(alert))
+            ASSAY_APPEND(&h->arena, (*device)->failures, alert);
+        if (!h->query->devices.count || device ||
+            (!*alert->device && (!*alert->host || assay_tally_count(&h->hosts, alert->host))))
+            judgement->alerts.items[kept++] = alert;
+    }
+    judgement->alerts.count = kept;
 }
 
 /* A result of all ranks says nothing of its device, nor does one that failed by another's fault. */
@@ -134,19 +174,14 @@ static bool is_own(const assay_result *result, const assay_failures *failures)
         assay_result_is_cooperative(result) || assay_is_stand_in(result->device))
         return false;
     return result->status == ASSAY_STATUS_PASSED ||
-           assay_attribution_includes(assay_attribute(failures, result), result->device);
+           (result->blame <= ASSAY_BLAME_DRIVER &&
+            assay_attribution_includes(assay_attribute(failures, result), result->device));
 }
 
 static void collect_observations(history *h, const assay_db_run *run)
 {
-    assay_failures failures = { 0 };
+    assay_failures failures = assay_failures_of_run(&h->arena, run);
 
-    ASSAY_EACH_VALUE (record, run->body) {
-        const assay_result *result = assay_as_result(record);
-
-        if (result && result->status && assay_status_is_failure(result->status))
-            assay_failures_add(&h->arena, &failures, result);
-    }
     ASSAY_EACH_VALUE (record, run->body) {
         const assay_result *result = assay_as_result(record);
         const assay_device_run *source =
@@ -247,9 +282,47 @@ static void add_config_changes(assay_arena *arena, assay_arena *scratch, assay_t
     }
 }
 
-/* Adds the series' record if it is to be shown, and raises the device's verdict to its own. */
-static void add_series(history *h, assay_tracked *tracked, const assay_series_set *set,
-                       const assay_observations *observations)
+/* One alert stands for all of a device's wrong answers, and names only the latest's workload. */
+static bool has_failing_alert(const hardware *device, const assay_series *series)
+{
+    bool was_wrong = false;
+
+    ASSAY_EACH (point, series->points)
+        was_wrong |= point->status == ASSAY_STATUS_WRONG;
+    ASSAY_EACH_VALUE (alert, device->failures) {
+        if (assay_rule_named(alert->code) == ASSAY_RULE_WRONG_ANSWER
+                ? was_wrong
+                : alert->workload == series->workload &&
+                      assay_equal(alert->device, series->device.id) &&
+                      assay_equal(alert->peer, series->peer))
+            return true;
+    }
+    return false;
+}
+
+static void raise_slowdown(assay_judgement *judgement, const assay_series *series,
+                           const assay_device_run *source)
+{
+    const assay_shift *largest = NULL;
+
+    ASSAY_EACH (shift, series->shifts) {
+        if (shift->change < (largest ? largest->change : 0))
+            largest = shift;
+    }
+    if (largest)
+        assay_alert_add_evidence(
+            judgement,
+            assay_raise(judgement,
+                        (assay_subject){ ASSAY_RULE_SLOWDOWN, source, .time = largest->began,
+                                         .peer = series->peer, .workload = series->workload },
+                        "%s, from %.10s: %s", series->workload->name, largest->began,
+                        largest->text),
+            "shortfall", -series->change);
+}
+
+/* Adds the series' record if it is to be shown, and gives the device its verdict on speed. */
+static void add_series(history *h, const hardware *device, assay_tracked *tracked,
+                       const assay_series_set *set, const assay_observations *observations)
 {
     const assay_observation *last = &observations->items[observations->count - 1];
     assay_arena *arena = &h->findings->arena, scratch = { 0 };
@@ -258,13 +331,18 @@ static void add_series(history *h, assay_tracked *tracked, const assay_series_se
     series.device = tracked->device;
     series.device.id = last->result->device;
     series.device.backend = last->source->device->backend;
-    series.workload = series_workload(last->result->workload);
+    series.workload = last->result->workload;
     series.peer = last->result->peer;
     assay_series_judge(&scratch, &series, observations, h->query->threshold);
     if (series.verdict >= ASSAY_TREND_WORSE && assay_series_is_abandoned(set, observations))
         series.verdict = ASSAY_TREND_ABANDONED;
-    else if (series.verdict > tracked->verdict)
+    if (series.verdict == ASSAY_TREND_WORSE)
+        raise_slowdown(&h->findings->judgement, &series, last->source);
+    if (series.verdict <= ASSAY_TREND_WORSE && series.verdict > tracked->verdict)
         tracked->verdict = series.verdict;
+    if (has_failing_alert(device, &series))
+        series.verdict = ASSAY_TREND_FAILING;
+    series.workload = series_workload(series.workload);
     if (series.shifts.count || h->chosen.count <= MAX_IN_FULL)
         ASSAY_APPEND(arena, h->findings->records, assay_record_copy(arena, &series.base, 0));
     assay_arena_free(&scratch);
@@ -287,7 +365,9 @@ static void track(history *h, hardware *device)
     tracked->verdict = ASSAY_TREND_UNDECIDED;
     add_config_changes(&h->findings->arena, &scratch, tracked, &device->runs);
     ASSAY_EACH_VALUE (observations, set.series)
-        add_series(h, tracked, &set, observations);
+        add_series(h, device, tracked, &set, observations);
+    if (device->failures.count)
+        tracked->verdict = ASSAY_TREND_FAILING;
     assay_findings_add_verdict(h->findings, assay_trend_words[tracked->verdict]);
     assay_arena_free(&scratch);
 }
@@ -336,8 +416,9 @@ static void summarize(assay_findings *findings, size_t devices, double threshold
             MAX_IN_FULL);
 }
 
-static int track_all(history *h, const assay_db *db, assay_err *err)
+static void track_all(history *h, const assay_db *db)
 {
+    assay_judgement *judgement = &h->findings->judgement;
     const assay_texts *cases = &h->query->cases;
     size_t observations = 0;
 
@@ -349,20 +430,28 @@ static int track_all(history *h, const assay_db *db, assay_err *err)
     }
     /* A name for one case is given as that case, since Triad is SHOC's and not memory/triad. */
     if (!observations && cases->count)
-        return assay_fail_as(err, ASSAY_ERR_ABSENT,
-                             "the runs have no row of %s; without --case, 'assay history' lists "
-                             "those that they have",
-                             cases->items[cases->count == 2]);
+        assay_raise(judgement, (assay_subject){ .rule = ASSAY_RULE_NOT_JUDGED },
+                    "the runs have no result of %s; without --case, 'assay history' lists those "
+                    "that they have",
+                    cases->items[cases->count == 2]);
+    else if (!judgement->timeline.runs.count)
+        assay_raise(judgement, (assay_subject){ .rule = ASSAY_RULE_NOT_JUDGED },
+                    "the runs hold no device; 'assay run' saves one that does");
     summarize(h->findings, h->chosen.count, h->query->threshold);
-    return 0;
 }
 
 int assay_history(const assay_db *db, const assay_history_query *query, assay_findings *findings,
                   assay_err *err)
 {
     history h = { .query = query, .findings = findings };
-    int status = choose_hardware(&h, db, err) ? -1 : track_all(&h, db, err);
+    int status;
 
+    assay_judge(&findings->judgement, &db, 1);
+    status = choose_hardware(&h, db, err);
+    if (status == 0) {
+        keep_chosen_alerts(&h);
+        track_all(&h, db);
+    }
     assay_arena_free(&h.arena);
     return status;
 }

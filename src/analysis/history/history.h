@@ -13,7 +13,9 @@ typedef struct {
 /* Returns a filter for the devices that the query is about. It points to the query. */
 assay_device_filter assay_history_filter(const assay_history_query *query);
 
-/* Follows the query's devices through the database. The error is ABSENT: no such device or result.
+/*
+ * Judges the database, and follows the query's devices through it. The error is ABSENT: there is no
+ * such device or host.
  */
 int assay_history(const assay_db *db, const assay_history_query *query, assay_findings *findings,
                   assay_err *err);
