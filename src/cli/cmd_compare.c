@@ -40,18 +40,25 @@ static int compare(const assay_invocation *invocation)
     struct compare given = { .noise = "0" };
     double threshold, noise;
     assay_err err;
+    int status;
     bool failed = assay_options_apply(options, settings, &given, &err) ||
                   assay_percent_read("--threshold", given.threshold, &threshold, &err) ||
                   assay_percent_read("--noise", given.noise, &noise, &err) ||
-                  check_files(settings, &err) || assay_fleet_read(&a, settings->words, 1, &err) ||
+                  check_files(settings, &err) ||
+                  assay_findings_read_policy(invocation, &findings, &err) ||
+                  assay_fleet_read(&a, settings->words, 1, &err) ||
                   assay_fleet_read(&b, settings->words + 1, 1, &err);
 
-    if (!failed)
+    if (failed) {
+        assay_findings_free(&findings);
+        status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
+    } else {
         assay_compare(&a, &b, threshold, noise, &findings);
+        status = assay_findings_write(invocation, ASSAY_ANALYSIS_COMPARE, &findings);
+    }
     assay_fleet_free(&a);
     assay_fleet_free(&b);
-    return failed ? assay_exit_with(&err, ASSAY_EXIT_USAGE)
-                  : assay_findings_write(invocation, ASSAY_ANALYSIS_COMPARE, &findings);
+    return status;
 }
 
 const assay_command assay_compare_command = {

@@ -183,6 +183,11 @@ static void add_change(const comparison *c, const assay_device *device,
                 alike && passed(a) && passed(b) ? compare_rates(c, change, a->record, b->record,
                                                                 device->kind == ASSAY_DEVICE_CPU)
                                                 : compare_statuses(change, a, b, alike));
+    if (change->verdict == ASSAY_CHANGE_SLOWER)
+        assay_raise(&c->findings->judgement,
+                    (assay_subject){ ASSAY_RULE_REGRESSION, .host = device->host,
+                                     .workload = change->workload },
+                    "%s is %.1f%% slower in B", change->workload->name, -100 * change->change);
 }
 
 /* Matches a result of B's with an unmatched one of A's of the same case, and returns that. */
@@ -352,6 +357,9 @@ static void summarize(const comparison *c)
                     count(c, ASSAY_CHANGE_FAILING);
     assay_string text = { 0 };
 
+    if (!compared)
+        assay_raise(&findings->judgement, (assay_subject){ .rule = ASSAY_RULE_NOT_JUDGED },
+                    "nothing could be compared");
     add_headline(c, &text, compared, others > 0);
     if (others && (compared || findings->faults))
         assay_string_add(&text, " %zu row%s not compared (%zu only in A).", others,
@@ -392,6 +400,7 @@ void assay_compare(const assay_fleet *a, const assay_fleet *b, double threshold,
     assay_device_matches matches = assay_match_devices(&arena, a, b, findings);
     comparison c = { findings, threshold, noise, .vanished = findings->faults };
 
+    assay_judge(&findings->judgement, &(const assay_db *){ &b->db }, 1);
     ASSAY_EACH (match, matches) {
         c.results_in_b += candidates_of(&c.scratch, match->b).count;
         assay_arena_free(&c.scratch);

@@ -98,6 +98,11 @@ static void notice_lost(matcher *m, const assay_device_run *entry, bool related,
         what = fault ? "has vanished: its host no longer shows it in B"
                      : "is not among the devices that B chose";
     }
+    if (fault)
+        assay_raise(&findings->judgement,
+                    (assay_subject){ in_b ? ASSAY_RULE_DEVICE_MISSING : ASSAY_RULE_HOST_MISSING,
+                                     .device = entry },
+                    "%s %s", entry->device->id, what);
     assay_findings_add_notice(findings, ASSAY_NOTICE_ABSENT, entry->device->host, fault, "%s %s",
                               entry->device->id, what);
 }
