@@ -94,34 +94,29 @@ static void write_config_changes(assay_document *doc, const assay_tracked *track
     assay_doc_end_table(doc);
 }
 
-static const char *hardware_of(const assay_device_ref *device)
+/* A device's series follow its own record, which is at `at` in the analysis. */
+static void write_device(assay_document *doc, const assay_db_run *analysis, size_t at)
 {
-    return assay_device_hardware(&(assay_device){ .id = device->id, .uuid = device->uuid });
-}
-
-/* The series are in the order of their devices; `next` is where those not yet written start. */
-static void write_device(assay_document *doc, const assay_db_run *analysis,
-                         const assay_tracked *tracked, size_t *next)
-{
+    const assay_tracked *tracked = assay_as_tracked(analysis->body.items[at]);
     const assay_series *series;
-    size_t first = *next;
+    size_t end = at + 1;
 
+    assay_db_run_seek(analysis, ASSAY_RECORD_TRACKED, &end);
     assay_doc_section(doc, ASSAY_DOC_JOIN(tracked->device.name, tracked->device.id), NULL);
     assay_doc_paragraph(doc, assay_internf("Runs: %" PRIu64 ", from %s to %s.",
                                            assay_count_or_zero(tracked->runs),
                                            date_text(tracked->first), date_text(tracked->last)));
     ASSAY_DOC_TABLE(doc, "Case", "Through", ">Runs", ">Noise", "Verdict", "Latest results");
-    while ((series = ASSAY_NEXT_RECORD(assay_series, analysis, next)) &&
-           assay_equal(hardware_of(&series->device), hardware_of(&tracked->device))) {
-        if (assay_doc_has_room(doc))
+    for (size_t i = at; i < end; i++) {
+        series = assay_as_series(analysis->body.items[i]);
+        if (series && assay_doc_has_room(doc))
             write_series(doc, series);
-        ++*next;
     }
     assay_doc_end_table(doc);
     write_config_changes(doc, tracked);
     /* Charts are limited, so those that changed go first. */
     for (int changed = 1; changed >= 0; changed--) {
-        for (size_t i = first; i < *next; i++) {
+        for (size_t i = at; i < end; i++) {
             series = assay_as_series(analysis->body.items[i]);
             if (series && (series->shifts.count > 0) == changed && series->points.count > 1)
                 draw_series(doc, series);
@@ -145,7 +140,7 @@ static void list_devices(assay_document *doc, const assay_db_run *analysis)
 
 void assay_doc_history(assay_document *doc, const assay_db_run *analysis)
 {
-    size_t devices = 0, next = 0;
+    size_t devices = 0;
 
     write_shifts(doc, analysis);
     if (doc->length == ASSAY_FAULTS_ONLY)
@@ -156,6 +151,6 @@ void assay_doc_history(assay_document *doc, const assay_db_run *analysis)
         list_devices(doc, analysis);
         return;
     }
-    ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
-        write_device(doc, analysis, tracked, &next);
+    for (size_t at = 0; ASSAY_NEXT_RECORD(assay_tracked, analysis, &at); at++)
+        write_device(doc, analysis, at);
 }
