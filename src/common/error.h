@@ -18,13 +18,18 @@ enum assay_exit {
     ASSAY_EXIT_SELF = 4     /* assay itself failed */
 };
 
-/* What a caller may conclude from an error. */
+/* What a caller may conclude from an error, and whose fault it is. */
 typedef enum {
-    ASSAY_ERR_FAILED,      /* something that should work did not */
+    ASSAY_ERR_FAILED,      /* something that should work did not, by nobody knows whose fault */
     ASSAY_ERR_UNSUPPORTED, /* the device or back end cannot do this, by its nature */
     ASSAY_ERR_ABSENT,      /* the software is not installed */
     ASSAY_ERR_NO_DEVICE,   /* a GPU driver is installed and healthy, but shows no device */
-    ASSAY_ERR_SELF         /* assay's own doing, such as a dump that could not be written */
+    ASSAY_ERR_SELF,        /* assay or its surroundings failed: a resource limit, a full disk */
+    ASSAY_ERR_DEVICE,      /* the device faulted */
+    ASSAY_ERR_DRIVER,      /* its driver is missing or broken */
+    ASSAY_ERR_BUSY,        /* another process has the device or its memory */
+    ASSAY_ERR_DEADLINE,    /* the time was up, and nothing hung */
+    ASSAY_ERR_TRANSIENT    /* it did not happen again in a new worker */
 } assay_err_kind;
 
 /* An error's text gives the cause, then after a semicolon the remedy; no capital, no full stop. */
@@ -35,6 +40,13 @@ typedef struct {
     size_t remedy_at; /* where in the text assay_err_add_remedy put the remedy; 0 if it did not */
     char text[2048];
 } assay_err;
+
+/* Whether something went wrong, rather than being unsupported or not there. */
+static inline bool assay_err_is_failure(const assay_err *err)
+{
+    return err->kind != ASSAY_ERR_UNSUPPORTED && err->kind != ASSAY_ERR_ABSENT &&
+           err->kind != ASSAY_ERR_NO_DEVICE;
+}
 
 /* Starts an error afresh, with neither a culprit nor a remedy. */
 void assay_err_set(assay_err *err, assay_err_kind kind, const char *format, ...) ASSAY_PRINTF(3, 4);

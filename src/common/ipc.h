@@ -7,6 +7,9 @@
  *     PREPARE (run/protocol.h)    READY, or RESULT (run/protocol.h) if the case cannot be run
  *     GO                          RESULT, after PROBLEM (assay_err) if its dump was not written
  *
+ * After GO the worker sends a HEARTBEAT now and then while samples come in, and CHECKING once the
+ * device has done its part.
+ *
  * The worker that polls the sensors has these:
  *
  *     MONITOR (UUIDs)             CARDS (an assay_gpu_found for each), or FAILED
@@ -41,6 +44,8 @@ typedef enum {
     ASSAY_MSG_DEVICES,
     ASSAY_MSG_FAILED,
     ASSAY_MSG_READY,
+    ASSAY_MSG_HEARTBEAT,
+    ASSAY_MSG_CHECKING,
     ASSAY_MSG_RESULT,
     ASSAY_MSG_PROBLEM
 } assay_message_type;

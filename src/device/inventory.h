@@ -22,8 +22,7 @@ typedef struct {
 /* Whether a back end is installed and fails, rather than just not there. */
 static inline bool assay_backend_fails(const assay_backend_state *state)
 {
-    return *state->trouble.text &&
-           (state->trouble.kind == ASSAY_ERR_FAILED || state->trouble.kind == ASSAY_ERR_SELF);
+    return *state->trouble.text && assay_err_is_failure(&state->trouble);
 }
 
 typedef struct {

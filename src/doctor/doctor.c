@@ -33,7 +33,7 @@ static void log_step(void *context, const assay_diag_step *found)
     step.step = assay_intern(found->name);
     step.state = states[found->state];
     step.text = assay_intern(found->text);
-    step.fault = found->state == ASSAY_STEP_BROKEN && !found->own;
+    step.fault = found->state == ASSAY_STEP_BROKEN && found->kind != ASSAY_ERR_SELF;
     if (log->device) {
         step.device = assay_device_name(log->device);
         step.index = (int32_t)log->device->index;

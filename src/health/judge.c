@@ -254,6 +254,17 @@ int assay_exit_status(const assay_judgement *j, bool output_failed)
     return worst == ASSAY_SEVERITY_INCOMPLETE ? ASSAY_EXIT_NOTHING : ASSAY_EXIT_OK;
 }
 
+int assay_exit_status_of_rule(assay_rule_id rule)
+{
+    assay_judgement j = { 0 };
+    int status;
+
+    assay_raise(&j, (assay_subject){ .rule = rule }, "%s", assay_rules[rule].evidence);
+    status = assay_exit_status(&j, false);
+    assay_arena_free(&j.arena);
+    return status;
+}
+
 const char *assay_verdict_word(const assay_judgement *j)
 {
     static const char *const words[] = { "Passed", "Failed", "Error", "Incomplete", "Passed" };

@@ -75,6 +75,10 @@ assay_severity assay_judgement_severity(const assay_judgement *judgement);
 /* Returns the exit status. `output_failed` says that the command could not write all it should. */
 int assay_exit_status(const assay_judgement *judgement, bool output_failed);
 
+/* Returns the exit status of a command that ends, before it has any record, on one rule's evidence.
+ */
+int assay_exit_status_of_rule(assay_rule_id rule);
+
 /* Returns "Passed", "Failed", "Error" or "Incomplete". */
 const char *assay_verdict_word(const assay_judgement *judgement);
 

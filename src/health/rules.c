@@ -32,6 +32,10 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_DEVICE_ERROR] = { "device-error", FAIL, "reset",
         "The device or its driver failed, crashed or hung during a result.",
         SAME_WORK },
+    [ASSAY_RULE_TRANSIENT_ERROR] = { "transient-error", WARN, "retest",
+        "An error that did not show whose fault it was, such as a crash, did not happen again in a "
+        "new worker.",
+        HOST_RUNS },
     [ASSAY_RULE_JOB_FAILED] = { "job-failed", INCOMPLETE, "retest",
         "A result of ranks on several hosts failed, and does not say by whose fault.",
         SAME_WORK },
@@ -39,7 +43,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "A result could not be measured, because another process has the device or its memory.",
         CASE_RUNS },
     [ASSAY_RULE_DEADLINE] = { "deadline", INCOMPLETE, "retest",
-        "The run's --deadline came before a result could be measured.",
+        "The --deadline, or a --timeout, came before a result could be measured, and the device "
+        "had not hung.",
         CASE_RUNS },
     [ASSAY_RULE_ASSAY_ERROR] = { "assay-error", ERROR, "fix-config",
         "assay or its surroundings failed: a resource limit, a full disk, a missing module, a "
@@ -208,4 +213,22 @@ assay_rule_id assay_rule_named(const char *code)
     while (id < ASSAY_RULE_COUNT && !assay_equal(assay_rules[id].code, code))
         id++;
     return id;
+}
+
+assay_rule_id assay_rule_for_error(const assay_err *err)
+{
+    switch (err->kind) {
+    case ASSAY_ERR_SELF:
+        return ASSAY_RULE_ASSAY_ERROR;
+    case ASSAY_ERR_DEVICE:
+        return ASSAY_RULE_DEVICE_ERROR;
+    case ASSAY_ERR_BUSY:
+        return ASSAY_RULE_DEVICE_BUSY;
+    case ASSAY_ERR_DEADLINE:
+        return ASSAY_RULE_DEADLINE;
+    case ASSAY_ERR_TRANSIENT:
+        return ASSAY_RULE_TRANSIENT_ERROR;
+    default:
+        return assay_err_is_failure(err) ? ASSAY_RULE_DRIVER_ERROR : ASSAY_RULE_NOTHING_MEASURED;
+    }
 }

@@ -9,6 +9,7 @@ typedef enum {
     ASSAY_RULE_COMMON_WRONG_ANSWER,
     ASSAY_RULE_WRONG_MESSAGE,
     ASSAY_RULE_DEVICE_ERROR,
+    ASSAY_RULE_TRANSIENT_ERROR,
     ASSAY_RULE_JOB_FAILED,
     ASSAY_RULE_DEVICE_BUSY,
     ASSAY_RULE_DEADLINE,
@@ -71,3 +72,6 @@ extern const assay_rule assay_rules[ASSAY_RULE_COUNT];
 
 /* Returns ASSAY_RULE_COUNT for a code that is not in the table. */
 assay_rule_id assay_rule_named(const char *code);
+
+/* Returns the rule that an error outside any result is evidence for. */
+assay_rule_id assay_rule_for_error(const assay_err *err);

@@ -200,9 +200,9 @@ static void on_problem(void *context, const assay_err *err)
     assay_recorder_problem(((assay_annotator *)context)->recorder, assay_rule_for_error(err), err);
 }
 
-static void on_abandon(void *context)
+static int on_abandon(void *context)
 {
-    assay_recorder_close(((assay_annotator *)context)->recorder);
+    return assay_recorder_close(((assay_annotator *)context)->recorder);
 }
 
 assay_run_callbacks assay_annotator_callbacks(assay_annotator *annotator)

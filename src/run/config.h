@@ -23,6 +23,7 @@ typedef struct {
      */
     double repeat_s;
     bool parallel, traced;
+    bool host_staging;     /* MPI is given no device memory, whatever it claims */
     assay_scaling scaling; /* of the cases that can be divided */
     assay_control
         *control;       /* to the other ranks, which have the same cases and their own devices */
@@ -41,8 +42,8 @@ typedef struct {
                  assay_result_msg *msg);
     /* `problem` gets a failure that belongs to no result, such as a dump that was not written. */
     void (*problem)(void *context, const assay_err *err);
-    /* `abandon` is called on rank 0 when the job is about to be killed, with no wait for others. */
-    void (*abandon)(void *context);
+    /* `abandon` is called on rank 0 when the job is about to be killed, and returns its status. */
+    int (*abandon)(void *context);
 } assay_run_callbacks;
 
 /* Returns the request for one step of a chosen case, as one rank alone would run it. */

@@ -68,12 +68,6 @@ void assay_recorder_events(assay_recorder *recorder, const assay_string *json);
 /* Records a fault that belongs to no result, as evidence for that rule. */
 void assay_recorder_problem(assay_recorder *recorder, assay_rule_id rule, const assay_err *err);
 
-/* Returns the rule that an error of a back end, or of assay, is evidence for. */
-static inline assay_rule_id assay_rule_for_error(const assay_err *err)
-{
-    return err->kind == ASSAY_ERR_SELF ? ASSAY_RULE_ASSAY_ERROR : ASSAY_RULE_DRIVER_ERROR;
-}
-
 /* Records a fault of the GPU that has this UUID. */
 void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text);
 

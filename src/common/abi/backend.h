@@ -8,7 +8,7 @@
 #include "common/abi/diagnostic.h"
 #include "common/error.h"
 
-#define ASSAY_BACKEND_ABI 10u /* raise on any change below */
+#define ASSAY_BACKEND_ABI 11u /* raise on any change below */
 
 typedef enum {
     ASSAY_GPU, /* or any other accelerator */

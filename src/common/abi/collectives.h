@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_COLLECTIVES_ABI 2u /* raise on any change below */
+#define ASSAY_COLLECTIVES_ABI 3u /* raise on any change below */
 
 /* One rank makes a communicator's ID, and all join with it. */
 typedef struct {

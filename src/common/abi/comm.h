@@ -7,7 +7,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_COMM_ABI 2u /* raise on any change below */
+#define ASSAY_COMM_ABI 3u /* raise on any change below */
 
 /* Messages between two ranks keep their order within a tag. */
 enum {

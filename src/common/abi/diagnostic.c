@@ -21,10 +21,9 @@ int assay_diag_note(const assay_diag_sink *sink, const char *name, assay_step_st
 
 int assay_diag_error(const assay_diag_sink *sink, const char *name, const assay_err *err)
 {
-    bool own = err->kind == ASSAY_ERR_SELF;
-    assay_diag_step step = { .state = own || err->kind == ASSAY_ERR_FAILED ? ASSAY_STEP_BROKEN
-                                                                           : ASSAY_STEP_ABSENT,
-                             .own = own };
+    assay_diag_step step = { .state =
+                                 assay_err_is_failure(err) ? ASSAY_STEP_BROKEN : ASSAY_STEP_ABSENT,
+                             .kind = err->kind };
 
     assay_print_to(step.name, sizeof step.name, "%s", name);
     assay_print_to(step.text, sizeof step.text, "%s", err->text);

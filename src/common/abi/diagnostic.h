@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     char name[16];
     assay_step_state state;
-    bool own;        /* it is broken by assay's doing, not the machine's */
+    assay_err_kind kind; /* whose fault a broken step is */
     char text[2048]; /* what was found; unless that is fine, a semicolon and the remedy follow */
 } assay_diag_step;
 

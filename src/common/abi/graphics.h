@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_GRAPHICS_ABI 2u /* raise on any change below */
+#define ASSAY_GRAPHICS_ABI 3u /* raise on any change below */
 
 /* A picture is an array of pixels, row after row from the top. */
 typedef struct {

@@ -9,7 +9,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_LIBRARY_ABI 3u /* raise on any change below */
+#define ASSAY_LIBRARY_ABI 4u /* raise on any change below */
 
 #define ASSAY_LIBRARY_REFUSED 1 /* a failure of one candidate, where another may do */
 

@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_MONITOR_ABI 3u /* raise on any change below */
+#define ASSAY_MONITOR_ABI 4u /* raise on any change below */
 
 /* The sensors are read this often. A card renews its power and energy every 0.1 s. */
 #define ASSAY_READING_PERIOD_S 0.05
