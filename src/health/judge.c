@@ -29,14 +29,6 @@ static void apply_waivers(const assay_judgement *j, assay_alert *alert, const as
     }
 }
 
-/* A severity that only a later release knows counts as `incomplete`. */
-static assay_severity severity_of(const assay_alert *alert)
-{
-    return alert->severity >= ASSAY_SEVERITY_FAIL && alert->severity <= ASSAY_SEVERITY_WARN
-               ? alert->severity
-               : ASSAY_SEVERITY_INCOMPLETE;
-}
-
 /* Returns where the alert is kept or, if another stands for it, a copy that is not. */
 static assay_alert *merge(assay_judgement *j, assay_alert alert, const char *hardware,
                           const char *variant)
@@ -44,9 +36,9 @@ static assay_alert *merge(assay_judgement *j, assay_alert alert, const char *har
     assay_alert *kept = ASSAY_MAP_ENSURE(&j->arena, j->alerts, alert.code, alert.host, hardware,
                                          alert.peer, alert.waiver.until, variant);
     int64_t count = (kept->code ? kept->count : 0) + (alert.count > 0 ? alert.count : 1);
-    bool stays = kept->code &&
-                 (severity_of(kept) != severity_of(&alert) ? severity_of(kept) < severity_of(&alert)
-                                                           : strcmp(kept->time, alert.time) >= 0);
+    bool stays = kept->code && (assay_alert_severity(kept) != assay_alert_severity(&alert)
+                                    ? assay_alert_severity(kept) < assay_alert_severity(&alert)
+                                    : strcmp(kept->time, alert.time) >= 0);
 
     if (!stays)
         *kept = alert;
@@ -219,7 +211,7 @@ static int worst_first(const void *left, const void *right)
     const assay_alert *a = *(assay_alert *const *)left, *b = *(assay_alert *const *)right;
     int order = assay_alert_is_waived(a) - assay_alert_is_waived(b);
 
-    order = order ? order : (int)severity_of(a) - (int)severity_of(b);
+    order = order ? order : (int)assay_alert_severity(a) - (int)assay_alert_severity(b);
     order = order ? order : strverscmp(a->host, b->host);
     order = order ? order : (int)assay_rule_named(a->code) - (int)assay_rule_named(b->code);
     order = order ? order : strverscmp(a->device, b->device);
@@ -237,8 +229,8 @@ assay_severity assay_judgement_severity(const assay_judgement *j)
     assay_severity worst = 0;
 
     ASSAY_EACH_VALUE (alert, j->alerts) {
-        if (!assay_alert_is_waived(alert) && (!worst || severity_of(alert) < worst))
-            worst = severity_of(alert);
+        if (!assay_alert_is_waived(alert) && (!worst || assay_alert_severity(alert) < worst))
+            worst = assay_alert_severity(alert);
     }
     return worst;
 }
@@ -277,9 +269,9 @@ assay_alert_groups assay_judgement_groups(assay_arena *arena, const assay_judgem
     assay_alert_groups groups = { 0 };
 
     ASSAY_EACH_VALUE (alert, j->alerts) {
-        assay_alert_group *group =
-            ASSAY_MAP_ENSURE(arena, groups, alert->code, assay_severity_words[severity_of(alert)],
-                             alert->host, alert->waiver.until, *alert->device ? "" : alert->text);
+        assay_alert_group *group = ASSAY_MAP_ENSURE(
+            arena, groups, alert->code, assay_severity_words[assay_alert_severity(alert)],
+            alert->host, alert->waiver.until, *alert->device ? "" : alert->text);
 
         ASSAY_APPEND(arena, *group, alert);
     }

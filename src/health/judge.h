@@ -69,6 +69,14 @@ static inline bool assay_alert_is_waived(const assay_alert *alert)
     return *alert->waiver.until;
 }
 
+/* Returns an alert's severity. One that only a later release knows counts as `incomplete`. */
+static inline assay_severity assay_alert_severity(const assay_alert *alert)
+{
+    return alert->severity >= ASSAY_SEVERITY_FAIL && alert->severity <= ASSAY_SEVERITY_WARN
+               ? alert->severity
+               : ASSAY_SEVERITY_INCOMPLETE;
+}
+
 /* Returns the worst severity among the alerts that are not waived; 0 if there is none. */
 assay_severity assay_judgement_severity(const assay_judgement *judgement);
 

@@ -1,3 +1,7 @@
+libassay_la_SOURCES += src/output/alerts.c
+libassay_la_SOURCES += src/output/alerts.h
+libassay_la_SOURCES += src/output/burn_outcome.c
+libassay_la_SOURCES += src/output/burn_outcome.h
 libassay_la_SOURCES += src/output/csv.c
 libassay_la_SOURCES += src/output/csv.h
 libassay_la_SOURCES += src/output/failed_hosts.c
@@ -46,6 +50,8 @@ libassay_la_SOURCES += src/output/text/table_ranks.c
 libassay_la_SOURCES += src/output/text/table_ranks.h
 libassay_la_SOURCES += src/output/text/unsupported.c
 libassay_la_SOURCES += src/output/text/unsupported.h
+libassay_la_SOURCES += src/output/text/verdict.c
+libassay_la_SOURCES += src/output/text/verdict.h
 libassay_la_SOURCES += src/output/trace.c
 libassay_la_SOURCES += src/output/trace.h
 libassay_la_SOURCES += src/output/xml_escape.c

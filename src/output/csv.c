@@ -3,7 +3,7 @@
 
 #include "common/text.h"
 #include "common/util.h"
-#include "output/format.h"
+#include "output/text/verdict.h"
 
 /* The columns of results, from 1, that no field has. The table of fields numbers the others. */
 enum {
@@ -30,6 +30,14 @@ typedef enum {
     FINDING_HEADER
 } header_kind;
 
+/* Whether a spreadsheet would run a cell that starts here. It may skip blanks and quotes. */
+static bool starts_formula(const char *cell)
+{
+    cell += strspn(cell, " \"");
+    return *cell && strchr("=+-@", *cell);
+}
+
+/* Where the decimal sign is a comma, a spreadsheet splits at ";", so a cell starts there too. */
 static void write_text(FILE *out, const char *text)
 {
     char *shown = assay_text_printable(text);
@@ -37,9 +45,9 @@ static void write_text(FILE *out, const char *text)
 
     if (quoted)
         fputc('"', out);
-    if (*shown && strchr("=+-@", *shown))
-        fputc('\'', out); /* or a spreadsheet would run the cell as a formula */
     for (const char *at = shown; *at; at++) {
+        if ((at == shown || at[-1] == ';') && starts_formula(at))
+            fputc('\'', out);
         if (*at == '"')
             fputc('"', out);
         fputc(*at, out);
@@ -253,4 +261,5 @@ const assay_formatter assay_csv_formatter = {
     .state_size = sizeof(header_kind),
     .begin_run = begin_run,
     .record = write_record,
+    .finish = assay_write_verdict_aside,
 };

@@ -1,83 +1,72 @@
-/* The format hosts: those that are at fault, one a line, for scontrol and the like. */
+/* The formats hosts and drain: a line for each host that has a standing `fail`, for scontrol. */
 #include "common/text.h"
 #include "common/util.h"
-#include "health/attribution.h"
-#include "output/format.h"
-#include "results/codec/codec.h"
+#include "output/alerts.h"
+#include "output/text/verdict.h"
 
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
+#define MAX_REASON 80 /* bytes */
 
-/* What any finding that blames a host has, of whatever kind a later release may add. */
 typedef struct {
-    const char *host;
-    bool fault;
-} any_finding;
-
-ASSAY_FIELDS(any_finding, ASSAY_NO_RECORD, ASSAY_FIELD(any_finding, host, "host"),
-             ASSAY_FIELD(any_finding, fault, "fault"));
+    const assay_alert *first;
+    assay_tally codes;
+} failed_host;
 
 /* These go into commands, so a name that could be taken for anything else is only mentioned. */
-static void write_host(assay_printer *printer, const char *host)
+static bool is_safe(const char *host)
 {
-    assay_tally *written = printer->state;
-
-    if (!*host || assay_tally_add(&printer->arena, written, host) > 1)
-        return;
-    if (*host == '-' || host[strspn(host, PLAIN)])
-        assay_log("left out the host \"%s\", whose name is not safe in a command", host);
-    else
-        fprintf(printer->out, "%s\n", host);
+    if (*host != '-' && !host[strspn(host, PLAIN)])
+        return true;
+    assay_log("left out the host \"%s\", whose name is not safe in a command", host);
+    return false;
 }
 
-static void write_unknown_finding(assay_printer *printer, const char *json)
+/* The codes come first, so that it is the text that is cut. */
+static void write_reason(FILE *out, const failed_host *host)
 {
-    assay_arena arena = { 0 };
-    const any_finding *finding = assay_decode(&arena, &any_finding_fields, json, strlen(json));
+    assay_string reason = { 0 };
+    size_t length = MAX_REASON - strlen("...");
+    char *shown;
 
-    if (finding && finding->fault)
-        write_host(printer, finding->host);
-    assay_arena_free(&arena);
+    ASSAY_EACH_VALUE (code, host->codes)
+        assay_string_join(&reason, ", ", "%s", code->name);
+    assay_string_join(&reason, ": ", "%s", host->first->text);
+    shown = assay_text_printable(assay_string_finish(&reason));
+    if (strlen(shown) <= MAX_REASON) {
+        fprintf(out, "\t%s", shown);
+    } else {
+        while (((unsigned char)shown[length] & 0xc0) == 0x80) /* inside a UTF-8 character */
+            length--;
+        fprintf(out, "\t%.*s...", (int)length, shown);
+    }
+    free(shown);
 }
 
-/* Writes the host that a finding blames, if it blames one. */
-static void write_finding(assay_printer *printer, const assay_record *record,
-                          const assay_device_run *device)
+static void finish(assay_printer *printer)
 {
-    const assay_notice *notice = assay_as_notice(record);
-    const assay_change *change = assay_as_change(record);
-    const assay_screened *screened = assay_as_screened(record);
-    const assay_tracked *tracked = assay_as_tracked(record);
+    ASSAY_MAP(failed_host) hosts = { 0 };
 
-    (void)device;
-    if (notice && notice->fault)
-        write_host(printer, notice->host);
-    else if (change && change->fault)
-        write_host(printer, change->device.host);
-    else if (screened && screened->fault)
-        write_host(printer, screened->device.host);
-    else if (tracked &&
-             (tracked->verdict == ASSAY_TREND_WORSE || tracked->verdict == ASSAY_TREND_FAILING))
-        write_host(printer, tracked->device.host);
-    else if (assay_record_is_foreign(record))
-        write_unknown_finding(printer, record->json);
+    ASSAY_EACH_VALUE (alert, printer->judgement->alerts) {
+        failed_host *host;
+
+        if (!assay_alert_blocks(alert) || alert->severity != ASSAY_SEVERITY_FAIL || !*alert->host)
+            continue;
+        host = ASSAY_MAP_ENSURE(&printer->arena, hosts, alert->host);
+        host->first = host->first ? host->first : alert;
+        assay_tally_add(&printer->arena, &host->codes, alert->code);
+    }
+    ASSAY_EACH_VALUE (host, hosts) {
+        if (!is_safe(host->first->host))
+            continue;
+        fputs(host->first->host, printer->out);
+        if (printer->formatter == &assay_drain_formatter)
+            write_reason(printer->out, host);
+        fputc('\n', printer->out);
+    }
+    /* A list of hosts explains "Failed", but an empty one must not be taken for "Passed". */
+    if (!hosts.count)
+        assay_write_verdict_aside(printer);
 }
 
-static void end_run(assay_printer *printer)
-{
-    const assay_db_run *run = printer->run;
-    assay_failures failures = assay_failures_of_run(&printer->arena, run);
-    assay_tally blamed = assay_failures_by_host(&printer->arena, &failures);
-
-    ASSAY_EACH_VALUE (host, blamed)
-        write_host(printer, host->name);
-    if (!run->end || run->end->exit_status != ASSAY_EXIT_FAULT)
-        return;
-    for (size_t i = 0; i < run->end->problems.count; i++)
-        write_host(printer, assay_db_problem(run, i).host);
-}
-
-const assay_formatter assay_hosts_formatter = {
-    .state_size = sizeof(assay_tally),
-    .record = write_finding,
-    .end_run = end_run,
-};
+const assay_formatter assay_hosts_formatter = { .finish = finish };
+const assay_formatter assay_drain_formatter = { .finish = finish };

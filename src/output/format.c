@@ -71,8 +71,20 @@ void assay_printer_put_run(assay_printer *printer, const assay_db_run *run)
 
 void assay_printer_finish(assay_printer *printer)
 {
+    assay_judgement own = { 0 };
+
+    /* A command that stopped before it asked the judge must not seem to have passed. */
+    if (!printer->judgement) {
+        assay_judge(&own, &printer->db, 1);
+        if (!printer->db->runs.count)
+            assay_raise(&own, (assay_subject){ .rule = ASSAY_RULE_NOTHING_MEASURED },
+                        "nothing was measured");
+        printer->judgement = &own;
+    }
     enter_run(printer, NULL);
     if (printer->formatter->finish)
         printer->formatter->finish(printer);
+    printer->judgement = NULL;
+    assay_arena_free(&own.arena);
     assay_arena_free(&printer->arena);
 }

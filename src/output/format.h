@@ -16,7 +16,8 @@
     FORMAT(ASSAY_FORMAT_MARKDOWN, markdown) \
     FORMAT(ASSAY_FORMAT_JUNIT, junit) \
     FORMAT(ASSAY_FORMAT_PROMETHEUS, prometheus) \
-    FORMAT(ASSAY_FORMAT_HOSTS, hosts)
+    FORMAT(ASSAY_FORMAT_HOSTS, hosts) \
+    FORMAT(ASSAY_FORMAT_DRAIN, drain)
 /* clang-format on */
 
 #define ASSAY_FORMAT_ENUMERATOR(enumerator, name) enumerator,
@@ -33,7 +34,7 @@ typedef struct {
     bool quiet, verbose;
     bool lists_steps;   /* a table lists a doctor's every step, rather than only its findings */
     const assay_db *db; /* while a run is live, it may already hold later records */
-    /* Of the whole database. A live run has it from before its `end` on, and NULL until then. */
+    /* Of the whole database. It may be NULL until a live run's `end_run`, or `finish`. */
     const assay_judgement *judgement;
     const assay_db_run *run; /* the present one; NULL between runs */
     size_t runs;             /* begun so far, the present one included */

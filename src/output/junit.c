@@ -1,7 +1,9 @@
-/* JUnit's XML, for CI systems: a test for each result, or for each finding that has a verdict. */
+/* JUnit's XML, for CI systems: a test for each group of alerts, each result, and each finding that
+ * has a verdict. Only what the judge holds against the input is a failure or an error. */
 #include <math.h>
 
 #include "common/util.h"
+#include "output/alerts.h"
 #include "output/format.h"
 #include "output/xml_escape.h"
 #include "results/describe.h"
@@ -14,9 +16,17 @@ typedef enum {
     OUTCOMES
 } outcome;
 
+/* The alerts that stand in the way of "Passed", by what they can make fail. */
+typedef struct {
+    assay_alert_index wrong, errors; /* results of those statuses */
+    assay_alert_index any;           /* findings */
+} blocking_alerts;
+
 /* A suite's tests are added twice: first to count them, while `out` is NULL, then to write them. */
 typedef struct {
     const char *name;
+    const assay_printer *printer;
+    const char *headline; /* only of the alerts' suite, which is written even if it is empty */
     const assay_db_run *run;
     const assay_device_run *device;
     FILE *out;
@@ -77,57 +87,133 @@ static void write_suite(FILE *out, suite s, void (*add_tests)(suite *s))
 
     add_tests(&s);
     tests = s.counts[PASSED] + s.counts[FAILURE] + s.counts[ERROR] + s.counts[SKIPPED];
-    if (!tests)
+    if (!tests && !s.headline)
         return;
     assay_markup_between(out, "  <testsuite name=\"", s.name, "\"");
     fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n", tests,
             s.counts[FAILURE], s.counts[ERROR], s.counts[SKIPPED]);
+    if (s.headline)
+        assay_markup_between(out, "    <properties><property name=\"verdict\" value=\"", s.headline,
+                             "\"/></properties>\n");
     s.out = out;
     add_tests(&s);
     fputs("  </testsuite>\n", out);
 }
 
+static outcome outcome_of(assay_severity severity)
+{
+    if (severity == ASSAY_SEVERITY_WARN)
+        return SKIPPED;
+    return severity == ASSAY_SEVERITY_FAIL ? FAILURE : ERROR;
+}
+
+/* JUnit has no warnings. They are skipped tests, whose messages CI systems show. */
+static void add_alerts(suite *s)
+{
+    assay_arena arena = { 0 };
+    assay_alert_lines lines = assay_alert_lines_of(&arena, s->printer->judgement, SIZE_MAX);
+    assay_tally names = { 0 };
+
+    ASSAY_EACH (line, lines) {
+        size_t number =
+            assay_tally_add(&arena, &names, assay_internf("%s %s", line->host, line->code));
+
+        add_test(s, (test){ line->host,
+                            number > 1 ? assay_internf("%s %zu", line->code, number) : line->code,
+                            line->waived ? SKIPPED : outcome_of(line->severity), line->code,
+                            .text = assay_internf("%s: %s", assay_alert_line_label(line),
+                                                  assay_alert_line_text(line)) });
+    }
+    assay_arena_free(&arena);
+}
+
+static void index_alerts(assay_printer *printer)
+{
+    blocking_alerts *alerts = printer->state;
+
+    ASSAY_EACH_VALUE (alert, printer->judgement->alerts) {
+        if (!assay_alert_blocks(alert))
+            continue;
+        assay_alert_index_add(&printer->arena, &alerts->any, alert);
+        switch (assay_rule_named(alert->code)) {
+        case ASSAY_RULE_WRONG_ANSWER:
+        case ASSAY_RULE_COMMON_WRONG_ANSWER:
+        case ASSAY_RULE_WRONG_MESSAGE:
+            assay_alert_index_add(&printer->arena, &alerts->wrong, alert);
+            break;
+        case ASSAY_RULE_DEVICE_ERROR:
+        case ASSAY_RULE_JOB_FAILED:
+        case ASSAY_RULE_DEVICE_BUSY:
+        case ASSAY_RULE_DEADLINE:
+        case ASSAY_RULE_ASSAY_ERROR:
+            assay_alert_index_add(&printer->arena, &alerts->errors, alert);
+            break;
+        default:
+            break;
+        }
+    }
+}
+
+/* Without an alert, what went wrong is another device's fault, or is cleared or waived. */
+static void follow_alert(test *t, const assay_alert_index *index, const char *host,
+                         const char *device)
+{
+    const assay_alert *alert = assay_alert_index_find(index, host, device);
+
+    alert = alert ? alert : assay_alert_index_find(index, host, "");
+    if (!alert) {
+        t->outcome = SKIPPED;
+        return;
+    }
+    t->outcome = outcome_of(assay_alert_severity(alert));
+    t->text = assay_internf("%s (%s%s%s)", t->text, alert->code, *host ? " on " : "", host);
+}
+
 static void add_results(suite *s)
 {
+    const blocking_alerts *alerts = s->printer->state;
+
     ASSAY_EACH_VALUE (result, s->device->results) {
-        outcome o = result->status == ASSAY_STATUS_PASSED        ? PASSED
-                    : result->status == ASSAY_STATUS_UNSUPPORTED ? SKIPPED
-                    : result->status == ASSAY_STATUS_WRONG       ? FAILURE
-                                                                 : ERROR;
+        bool passed = result->status == ASSAY_STATUS_PASSED;
         char *rate = assay_format("%s %s", assay_describe_figure(result->median).text,
                                   result->workload->unit);
+        test t = { "",
+                   "result",
+                   passed ? PASSED : SKIPPED,
+                   assay_enum_word(assay_status_words, result->status),
+                   passed ? rate : result->reason,
+                   result->workload,
+                   result->rank,
+                   result->peer };
 
-        add_test(s, (test){ "", "result", o, assay_enum_word(assay_status_words, result->status),
-                            o == PASSED ? rate : result->reason, result->workload, result->rank,
-                            result->peer });
+        if (assay_status_is_failure(result->status))
+            follow_alert(&t,
+                         result->status == ASSAY_STATUS_WRONG ? &alerts->wrong : &alerts->errors,
+                         s->device->device->host, result->device);
+        add_test(s, t);
         free(rate);
     }
 }
 
-static void add_problems(suite *s)
+/*
+ * The test's type is the finding's verdict, and an outcome of FAILURE is for the judge to confirm.
+ * `change` is NaN if the finding has none.
+ */
+static void add_finding(suite *s, test t, assay_device_ref device, double change)
 {
-    assay_arena arena = { 0 };
-    assay_texts problems = assay_describe_problems(&arena, s->run);
+    const blocking_alerts *alerts = s->printer->state;
+    char *measured = isnan(change) ? NULL : assay_format("%s: %+.1f%%", t.type, 100 * change);
 
-    for (size_t i = 0; i < problems.count; i++)
-        add_test(s, (test){ s->run->head->host, assay_arena_format(&arena, "problem %zu", i + 1),
-                            ERROR, "problem", .text = problems.items[i] });
-    assay_arena_free(&arena);
+    t.text = measured ? measured : *t.text ? t.text : t.type;
+    if (t.outcome == FAILURE)
+        follow_alert(&t, &alerts->any, device.host, device.id);
+    add_test(s, t);
+    free(measured);
 }
 
 static outcome finding_outcome(bool bad, bool good)
 {
     return bad ? FAILURE : good ? PASSED : SKIPPED;
-}
-
-/* The test's type is the finding's verdict. `change` is NaN if the finding has none. */
-static void add_finding(suite *s, test t, double change)
-{
-    char *measured = isnan(change) ? NULL : assay_format("%s: %+.1f%%", t.type, 100 * change);
-
-    t.text = measured ? measured : *t.text ? t.text : t.type;
-    add_test(s, t);
-    free(measured);
 }
 
 static void add_findings(suite *s)
@@ -137,7 +223,7 @@ static void add_findings(suite *s)
                     (test){ notice->host, notice->text, finding_outcome(notice->fault, false),
                             assay_enum_word(assay_notice_words, notice->kind),
                             .text = notice->text },
-                    NAN);
+                    (assay_device_ref){ .host = notice->host, .id = "" }, NAN);
     ASSAY_EACH_RECORD (change, assay_change, s->run) {
         bool good = change->verdict == ASSAY_CHANGE_SAME ||
                     change->verdict == ASSAY_CHANGE_FASTER || change->verdict == ASSAY_CHANGE_FIXED;
@@ -146,7 +232,7 @@ static void add_findings(suite *s)
                     (test){ change->device.id, "change", finding_outcome(change->fault, good),
                             assay_enum_word(assay_change_words, change->verdict), change->text,
                             change->workload, -1, change->peer },
-                    change->change);
+                    change->device, change->change);
     }
     ASSAY_EACH_RECORD (screened, assay_screened, s->run) {
         bool good = screened->verdict == ASSAY_SCREENED_CLEAR;
@@ -155,17 +241,17 @@ static void add_findings(suite *s)
                     (test){ screened->device.id, "screened", finding_outcome(screened->fault, good),
                             assay_enum_word(assay_screened_words, screened->verdict),
                             .text = screened->cause },
-                    NAN);
+                    screened->device, NAN);
     }
     ASSAY_EACH_RECORD (series, assay_series, s->run) {
-        bool bad = series->verdict == ASSAY_TREND_WORSE || series->verdict == ASSAY_TREND_FAILING;
         bool good = series->verdict == ASSAY_TREND_STEADY || series->verdict == ASSAY_TREND_BETTER;
 
         add_finding(s,
-                    (test){ series->device.id, "series", finding_outcome(bad, good),
+                    (test){ series->device.id, "series",
+                            finding_outcome(series->verdict == ASSAY_TREND_FAILING, good),
                             assay_enum_word(assay_trend_words, series->verdict), "",
                             series->workload, -1, series->peer },
-                    series->change);
+                    series->device, series->change);
     }
 }
 
@@ -173,21 +259,25 @@ static void finish(assay_printer *printer)
 {
     FILE *out = printer->out;
 
+    index_alerts(printer);
     fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\">\n", out);
     ASSAY_EACH_VALUE (run, printer->db->runs) {
         const char *analysis = assay_enum_word(assay_analysis_words, run->head->analysis);
 
         if (run->head->analysis)
-            write_suite(out, (suite){ analysis, .run = run }, add_findings);
+            write_suite(out, (suite){ analysis, printer, .run = run }, add_findings);
     }
     ASSAY_EACH_VALUE (run, printer->db->runs) {
         if (!assay_db_run_is_measurement(run))
             continue;
         ASSAY_EACH_VALUE (entry, run->devices)
-            write_suite(out, (suite){ entry->device->id, .device = entry }, add_results);
-        write_suite(out, (suite){ "run", .run = run }, add_problems);
+            write_suite(out, (suite){ entry->device->id, printer, .device = entry }, add_results);
     }
+    write_suite(
+        out, (suite){ "alerts", printer, .headline = assay_verdict_headline(printer->judgement) },
+        add_alerts);
     fputs("</testsuites>\n", out);
 }
 
-const assay_formatter assay_junit_formatter = { ".xml", .finish = finish };
+const assay_formatter assay_junit_formatter = { ".xml", .state_size = sizeof(blocking_alerts),
+                                                .finish = finish };

@@ -4,10 +4,14 @@
  */
 #include "common/util.h"
 #include "health/attribution.h"
+#include "output/alerts.h"
 #include "output/format.h"
+#include "output/text/columns.h"
 #include "results/describe.h"
 
 typedef enum {
+    ALERT,
+    WAIVED,
     PASSED,
     MEDIAN,
     SHARE,
@@ -24,15 +28,19 @@ typedef enum {
 static const struct {
     const char *name, *help;
 } metrics[METRICS] = {
+    [ALERT] = { "alert", "1 for each alert that stands. 'assay list alerts' explains the codes." },
+    [WAIVED] = { "alert_waived", "1 for each alert that a waiver clears." },
     [PASSED] = { "result_passed", "1 if the output was correct, and 0 if the row failed." },
     [MEDIAN] = { "result_median", "The median rate or time, in the unit of its label." },
     [SHARE] = { "result_limit_ratio", "The median as a share of the hardware's limit." },
     [SLOW] = { "result_slow", "1 if the row is below its floor, and 0 if it is not." },
-    [RUN_OK] = { "run_success", "1 if the run ended with exit status 0, or failed elsewhere." },
+    [RUN_OK] = { "run_success", "1 if the host has no alert that stands, other than warnings." },
     [STARTED] = { "run_start_time_seconds", "When the run began, since 1970." },
-    [ANALYSIS_OK] = { "analysis_success", "1 if compare, screen or history found nothing amiss." },
+    [ANALYSIS_OK] = { "analysis_success",
+                      "1 if the verdict of compare, screen, history or doctor is Passed." },
     [CHANGE] = { "change_ratio", "The change of speed; below 0 is slower." },
-    [SUSPECT] = { "device_suspect", "1 if screen suspects the device, or misses the host." },
+    [SUSPECT] = { "device_suspect",
+                  "1 if screen finds a fail on the device, or on the host itself." },
     [SHORTFALL] = { "device_shortfall_ratio",
                     "The most by which a row is below its peers or its floor." },
 };
@@ -51,6 +59,11 @@ typedef struct {
 typedef struct {
     ASSAY_MAP(label_set) sets;
     ASSAY_LIST(const label_set *) of_metric[METRICS]; /* in the order of their first value */
+    const char *command; /* the last run's label, which the alerts get */
+    /* These four are of the alerts that stand in the way of "Passed". */
+    assay_alert_index blocking;
+    assay_tally blocked_hosts;
+    assay_tally runs_with_named_hosts, runs_with_no_host; /* by the run that has the evidence */
 } exposition;
 
 /* Leaves an empty label out, which Prometheus takes for the same. */
@@ -124,7 +137,7 @@ static label_set *find_labels(assay_printer *printer, const char *device, const 
 static bool set(assay_printer *printer, metric_id metric, label_set *labels, double value)
 {
     exposition *all = printer->state;
-    const char *started = printer->run->head->started;
+    const char *started = printer->run ? printer->run->head->started : "";
 
     if (!labels->started[metric])
         ASSAY_APPEND(&printer->arena, all->of_metric[metric], labels);
@@ -201,85 +214,136 @@ static void add_suspicion(assay_printer *printer, const char *device, bool suspe
 
 static void add_finding(assay_printer *printer, const assay_record *record)
 {
-    const char *analysis = assay_enum_word(assay_analysis_words, printer->run->head->analysis);
-    const assay_summary *summary = assay_as_summary(record);
+    const exposition *all = printer->state;
     const assay_change *change = assay_as_change(record);
     const assay_series *series = assay_as_series(record);
     const assay_screened *screened = assay_as_screened(record);
-    const assay_notice *notice = assay_as_notice(record);
 
-    if (summary)
-        set(printer, ANALYSIS_OK, find_labels(printer, "", one_label("analysis", analysis)),
-            summary->verdict == ASSAY_SUMMARY_PASS);
-    else if (change)
+    if (change) {
         set(printer, CHANGE,
             finding_labels(printer, change->device, change->workload, change->peer),
             change->change);
-    else if (series)
+    } else if (series) {
         set(printer, CHANGE,
             finding_labels(printer, series->device, series->workload, series->peer),
             series->change);
-    else if (screened)
-        add_suspicion(printer, device_labels(screened->device, ""), screened->fault,
-                      screened->shortfall);
-    else if (notice && notice->fault && *notice->host)
-        add_suspicion(printer, one_label("host", notice->host), true, NAN);
-}
+    } else if (screened) {
+        assay_device_ref device = screened->device;
+        const assay_alert *alert = assay_alert_index_find(&all->blocking, device.host, device.id);
 
-/* A burn has series of its own, so that it does not hide an ordinary run's outcome. */
-static void add_host(assay_printer *printer, const char *host, bool success)
-{
-    const assay_db_run *run = printer->run;
-    label_set *labels = find_labels(printer, one_label("host", host),
-                                    one_label("command", assay_db_run_is_burn(run) ? "burn" : ""));
-
-    set(printer, RUN_OK, labels, success);
-    set(printer, STARTED, labels, assay_time_seconds(run->head->started));
-}
-
-/* A job's failure is that of the hosts at fault, and of all its hosts if none is known to be. */
-static void add_hosts(assay_printer *printer, assay_arena *arena, const assay_failures *failures)
-{
-    const assay_db_run *run = printer->run;
-    assay_tally hosts = assay_failures_by_host(arena, failures);
-    int status = run->end ? (int)assay_count_or_zero(run->end->exit_status) : -1;
-    size_t blamed; /* so many of the hosts, from the first */
-
-    for (size_t i = 0; run->end && i < run->end->problems.count; i++) {
-        if (*assay_db_problem(run, i).host)
-            assay_tally_add(arena, &hosts, assay_db_problem(run, i).host);
+        if (!alert && screened->fault)
+            alert = assay_alert_index_find(&all->blocking, device.host, "");
+        add_suspicion(printer, device_labels(device, ""),
+                      alert && alert->severity == ASSAY_SEVERITY_FAIL, screened->shortfall);
     }
-    blamed = hosts.count;
+}
+
+static void add_analysis(assay_printer *printer)
+{
+    const exposition *all = printer->state;
+    const char *analysis = assay_enum_word(assay_analysis_words, printer->run->head->analysis);
+
+    set(printer, ANALYSIS_OK, find_labels(printer, "", one_label("analysis", analysis)),
+        all->blocking.count == 0);
+    ASSAY_EACH_VALUE (record, printer->run->body)
+        add_finding(printer, record);
+    ASSAY_EACH_VALUE (worst, all->blocking) {
+        const assay_alert *alert = *worst;
+
+        if (alert->severity == ASSAY_SEVERITY_FAIL && *alert->host && !*alert->device)
+            add_suspicion(printer, one_label("host", alert->host), true, NAN);
+    }
+}
+
+/* Each command has series of its own, so that the files of several can lie side by side. */
+static const char *command_label(const assay_db_run *run)
+{
+    if (run->head->analysis)
+        return one_label("command", assay_enum_word(assay_analysis_words, run->head->analysis));
+    return one_label("command", assay_db_run_is_burn(run) ? "burn" : "");
+}
+
+/* An alert on no host counts for all hosts of its run, unless another one names the culprit. */
+static void add_hosts(assay_printer *printer, assay_arena *arena)
+{
+    const exposition *all = printer->state;
+    const assay_db_run *run = printer->run;
+    bool all_blocked = assay_tally_count(&all->runs_with_no_host, "") ||
+                       (assay_tally_count(&all->runs_with_no_host, run->id) &&
+                        !assay_tally_count(&all->runs_with_named_hosts, run->id));
+    assay_tally hosts = { 0 };
+
     if (*run->head->host || !run->devices.count)
         assay_tally_add(arena, &hosts, run->head->host);
     ASSAY_EACH_VALUE (entry, run->devices)
         assay_tally_add(arena, &hosts, entry->device->host);
-    for (size_t i = 0; i < hosts.count; i++)
-        add_host(printer, hosts.items[i]->name,
-                 status == ASSAY_EXIT_OK || (status == ASSAY_EXIT_FAULT && blamed && i >= blamed));
+    for (size_t i = 0; run->end && i < run->end->problems.count; i++) {
+        if (*assay_db_problem(run, i).host)
+            assay_tally_add(arena, &hosts, assay_db_problem(run, i).host);
+    }
+    ASSAY_EACH_VALUE (host, hosts) {
+        label_set *labels = find_labels(printer, one_label("host", host->name), command_label(run));
+
+        set(printer, RUN_OK, labels,
+            !all_blocked && !assay_tally_count(&all->blocked_hosts, host->name));
+        set(printer, STARTED, labels, assay_time_seconds(run->head->started));
+    }
+}
+
+static void index_alerts(assay_printer *printer)
+{
+    exposition *all = printer->state;
+
+    ASSAY_EACH_VALUE (alert, printer->judgement->alerts) {
+        if (!assay_alert_blocks(alert))
+            continue;
+        assay_alert_index_add(&printer->arena, &all->blocking, alert);
+        if (*alert->host)
+            assay_tally_add(&printer->arena, &all->blocked_hosts, alert->host);
+        assay_tally_add(&printer->arena,
+                        *alert->host ? &all->runs_with_named_hosts : &all->runs_with_no_host,
+                        alert->measured_in);
+    }
 }
 
 static void add_run(assay_printer *printer)
 {
+    exposition *all = printer->state;
     const assay_db_run *run = printer->run;
     assay_arena arena = { 0 };
     assay_failures failures = assay_failures_of_run(&arena, run);
 
-    ASSAY_EACH_VALUE (record, run->body) {
-        if (record->kind == ASSAY_RECORD_RESULT)
-            add_result(printer, assay_as_result(record));
-        else if (run->head->analysis)
-            add_finding(printer, record);
-    }
-    ASSAY_EACH_VALUE (record, run->body) {
-        const assay_result *result = assay_as_result(record);
-
-        if (result && assay_status_is_failure(result->status))
+    if (printer->runs == 1)
+        index_alerts(printer);
+    all->command = command_label(run);
+    ASSAY_EACH_RECORD (result, assay_result, run)
+        add_result(printer, result);
+    ASSAY_EACH_RECORD (result, assay_result, run) {
+        if (assay_status_is_failure(result->status))
             add_failure(printer, &failures, result);
     }
-    if (!run->head->analysis)
-        add_hosts(printer, &arena, &failures);
+    if (run->head->analysis)
+        add_analysis(printer);
+    else
+        add_hosts(printer, &arena);
     assay_arena_free(&arena);
+}
+
+static void add_alert(assay_printer *printer, const assay_alert *alert)
+{
+    const exposition *all = printer->state;
+    assay_string labels = { 0 };
+
+    add_label(&labels, "code", alert->code);
+    add_label(&labels, "severity",
+              assay_enum_word(assay_severity_words, assay_alert_severity(alert)));
+    add_label(&labels, "host", alert->host);
+    add_label(&labels, "device", alert->device);
+    add_label(&labels, "action", alert->action);
+    add_label(&labels, "until", alert->waiver.until);
+    add_label(&labels, "reason", alert->waiver.reason);
+    set(printer, assay_alert_is_waived(alert) ? WAIVED : ALERT,
+        find_labels(printer, assay_string_finish(&labels), all->command ? all->command : ""), 1);
 }
 
 static void write_sample(FILE *out, metric_id metric, const label_set *labels)
@@ -298,6 +362,9 @@ static void finish(assay_printer *printer)
 {
     const exposition *all = printer->state;
 
+    assay_unwrapped_line(printer->out, 0, "# %s", assay_verdict_headline(printer->judgement));
+    ASSAY_EACH_VALUE (alert, printer->judgement->alerts)
+        add_alert(printer, alert);
     for (metric_id metric = 0; metric < METRICS; metric++) {
         size_t written = 0;
 

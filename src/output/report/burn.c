@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "common/util.h"
+#include "output/burn_outcome.h"
 #include "output/report/sections.h"
 
 #define MAX_CURVES 16
@@ -73,7 +74,7 @@ static void draw_curve(assay_document *doc, const struct curve *curve, const rou
     assay_chart chart = { curve->title, "minutes", .y_title = curve->unit };
 
     if (devices->count > MAX_CURVES)
-        chart.title = assay_internf("%s: %d of %zu devices, any that failed or drooped first",
+        chart.title = assay_internf("%s: %d of %zu devices, any that failed or slowed first",
                                     curve->title, MAX_CURVES, devices->count);
     ASSAY_EACH_VALUE (rounds, *devices)
         if (chart.count < MAX_CURVES)
@@ -81,19 +82,22 @@ static void draw_curve(assay_document *doc, const struct curve *curve, const rou
     assay_doc_chart(doc, &chart);
 }
 
-static void write_outcome(assay_document *doc, const assay_burn *burn)
+static void write_outcome(assay_document *doc, const assay_burn *burn, assay_burn_outcome outcome)
 {
     assay_string slowdowns = { 0 };
 
     ASSAY_EACH (slowdown, burn->slowdowns)
         assay_string_join(&slowdowns, " ", "%s.", assay_describe_slowdown(burn, slowdown));
-    ASSAY_DOC_ROW(doc, assay_device_cell(burn->device),
-                  { assay_enum_word(assay_status_words, burn->status),
-                    .tone = *burn->reason                ? ASSAY_TONE_BAD
-                            : !assay_burn_is_clean(burn) ? ASSAY_TONE_DOUBT
-                                                         : ASSAY_TONE_GOOD },
-                  { .text = assay_describe_burn(burn) },
-                  { .text = assay_string_finish(&slowdowns) });
+    ASSAY_DOC_ROW(
+        doc, assay_device_cell(burn->device),
+        { assay_enum_word(assay_status_words, burn->status), .tone = *burn->reason ? ASSAY_TONE_BAD
+                                                                     : outcome.clean
+                                                                         ? ASSAY_TONE_PLAIN
+                                                                         : ASSAY_TONE_DOUBT },
+        { assay_enum_word(assay_speed_words, outcome.speed),
+          .tone = outcome.speed == ASSAY_SPEED_SLOW ? ASSAY_TONE_DOUBT : ASSAY_TONE_PLAIN },
+        { .text = assay_doc_percent(outcome.memory_share, false) },
+        { .text = assay_describe_burn(burn) }, { .text = assay_string_finish(&slowdowns) });
 }
 
 static void write_wrong_values(assay_document *doc)
@@ -113,15 +117,17 @@ void assay_doc_burns(assay_document *doc)
     round_map devices = { 0 }; /* in the order of the table */
 
     assay_doc_section(doc, "Burn", NULL);
-    ASSAY_DOC_TABLE(doc, "Device", "Outcome", "Load", "Droop");
+    ASSAY_DOC_TABLE(doc, "Device", "Check", "Speed", ">Memory tested", "Load", "Slowdown");
     for (int urgent = 1; urgent >= 0; urgent--) {
         ASSAY_EACH_VALUE (run, doc->runs) {
             ASSAY_EACH_RECORD (burn, assay_burn, run) {
-                if (assay_burn_is_clean(burn) == urgent)
+                assay_burn_outcome outcome = assay_burn_outcome_of(doc->judgement, run, burn);
+
+                if (outcome.clean == urgent)
                     continue;
                 rounds_of(doc, &devices, run, burn->device, burn->rank);
                 if (assay_doc_has_room(doc))
-                    write_outcome(doc, burn);
+                    write_outcome(doc, burn, outcome);
             }
         }
     }

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "output/alerts.h"
+
 const char *assay_doc_count(size_t count, const char *noun)
 {
     return assay_internf("%zu %s%s", count, noun, assay_plural(count));
@@ -44,10 +46,42 @@ const char *assay_doc_join(const char *const *texts)
     return assay_string_finish(&joined);
 }
 
+assay_tone assay_severity_tone(assay_severity severity)
+{
+    if (!severity)
+        return ASSAY_TONE_GOOD;
+    return severity <= ASSAY_SEVERITY_ERROR ? ASSAY_TONE_BAD : ASSAY_TONE_DOUBT;
+}
+
+static void write_alerts(assay_document *doc)
+{
+    assay_alert_lines lines =
+        assay_alert_lines_of(&doc->arena, doc->judgement, ASSAY_MAX_ALERT_LINES);
+
+    assay_doc_section(doc, "Alerts", NULL);
+    ASSAY_DOC_TABLE(doc, "Severity", "Code", "Host and devices", "Evidence", "Date", "Action");
+    ASSAY_EACH (line, lines) {
+        if (assay_doc_has_room(doc))
+            ASSAY_DOC_ROW(
+                doc,
+                { assay_alert_line_label(line),
+                  .tone = line->waived ? ASSAY_TONE_FAINT : assay_severity_tone(line->severity) },
+                { line->code, .unbroken = true }, { line->host, .detail = line->devices },
+                { .text = line->text }, { line->date, .unbroken = true },
+                { line->action, .unbroken = !line->waived });
+    }
+    assay_doc_end_table(doc);
+}
+
 void assay_doc_headline(assay_document *doc, const assay_headline *headline)
 {
     doc->renderer->headline(doc, headline);
-    doc->headlines++;
+    if (doc->headlines++)
+        return;
+    if (doc->renderer->alerts)
+        doc->renderer->alerts(doc);
+    else
+        write_alerts(doc);
 }
 
 void assay_doc_section(assay_document *doc, const char *title, const char *lead)

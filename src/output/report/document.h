@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "health/judge.h"
 #include "output/report/svg_chart.h"
 #include "results/describe.h"
 
@@ -21,11 +22,11 @@ typedef enum {
     ASSAY_TONE_FAINT
 } assay_tone;
 
-/* A headline opens a report with its verdict. Records of several commands make several reports. */
+/* A headline opens a report, under the judge's verdict. Records of several commands make several.
+ */
 typedef struct {
     const char *title; /* what kind of report this is */
-    assay_tone tone;
-    const char *word, *sentence;
+    const char *sentence;
     struct {
         const char *name;
         size_t count;
@@ -45,6 +46,7 @@ typedef struct {
     const char *text, *detail; /* either may be NULL */
     const char *brief;         /* in place of the detail, where room is short; may be NULL */
     assay_tone tone;
+    bool unbroken; /* the text stays on one line */
     assay_glyph glyph;
     double value, low, high;
     const size_t *bins; /* ASSAY_BINS counts */
@@ -57,7 +59,7 @@ typedef struct {
 
 typedef struct assay_document assay_document;
 
-/* A renderer finds the present table's columns in the document. Its last three may be NULL. */
+/* A renderer finds the present table's columns in the document. Its last four may be NULL. */
 typedef struct {
     void (*headline)(const assay_document *doc, const assay_headline *headline);
     void (*heading)(FILE *out, int level, const char *text); /* of level 2 or 3 */
@@ -67,6 +69,7 @@ typedef struct {
     void (*end_table)(const assay_document *doc);
     void (*chart)(const assay_chart *chart, FILE *out);
     void (*device_search)(FILE *out); /* a form that looks one device up among the records */
+    void (*alerts)(const assay_document *doc); /* in place of a table of them */
 } assay_renderer;
 
 typedef enum {
@@ -77,12 +80,13 @@ typedef enum {
 
 typedef ASSAY_LIST(const assay_db_run *) assay_run_list;
 
-/* A document starts zeroed, but for its first four members. */
+/* A document starts zeroed, but for its first five members. */
 struct assay_document {
     const assay_renderer *renderer;
     FILE *out;
     assay_document_length length;
     void *renderer_state;
+    const assay_judgement *judgement;
     assay_arena arena;          /* for what the sections derive from the records */
     assay_run_list runs;        /* those that measured, and are no analyses */
     const char *section, *lead; /* not written until the section has something in it */
@@ -104,7 +108,11 @@ const char *assay_doc_integer(int64_t integer);
 #define ASSAY_DOC_JOIN(...) assay_doc_join((const char *const[]){ __VA_ARGS__, NULL })
 const char *assay_doc_join(const char *const *texts);
 
+/* Writes a headline and, after a document's first, the alerts. */
 void assay_doc_headline(assay_document *doc, const assay_headline *headline);
+
+/* Returns the tone of a severity, or of none (0). */
+assay_tone assay_severity_tone(assay_severity severity);
 
 /* A section that gets no content is left out. Its opening paragraph, `lead`, may be NULL. */
 void assay_doc_section(assay_document *doc, const char *title, const char *lead);

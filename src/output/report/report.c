@@ -10,8 +10,6 @@ static const struct verdict_style {
     const char *word, *shown;
     assay_tone tone;
 } verdict_styles[] = {
-    { "pass", "Passed", ASSAY_TONE_GOOD },
-    { "fail", "Failed", ASSAY_TONE_BAD },
     { "undecided", "Undecided", ASSAY_TONE_DOUBT },
     { "slower", "Slower", ASSAY_TONE_BAD },
     { "faster", "Faster", ASSAY_TONE_GOOD },
@@ -23,11 +21,11 @@ static const struct verdict_style {
     { "only_b", "Only in B", ASSAY_TONE_FAINT },
     { "incomparable", "Not compared", ASSAY_TONE_DOUBT },
     { "suspect", "Suspect", ASSAY_TONE_BAD },
-    { "clear", "Clear", ASSAY_TONE_GOOD },
+    { "clear", "Clear", ASSAY_TONE_PLAIN },
     { "unjudged", "Not judged", ASSAY_TONE_DOUBT },
     { "worse", "Worse", ASSAY_TONE_BAD },
     { "better", "Better", ASSAY_TONE_GOOD },
-    { "steady", "Steady", ASSAY_TONE_GOOD },
+    { "steady", "Steady", ASSAY_TONE_PLAIN },
     { "abandoned", "Abandoned", ASSAY_TONE_FAINT },
     { "", "Unknown", ASSAY_TONE_DOUBT },
 };
@@ -88,9 +86,7 @@ void assay_doc_notices(assay_document *doc, const assay_db_run *analysis)
 static void write_headline(assay_document *doc, const struct report *report,
                            const assay_summary *summary, bool complete)
 {
-    assay_cell verdict = assay_verdict_cell(assay_summary_words, summary->verdict);
-    assay_headline headline = { report->title, verdict.tone, verdict.text,
-                                .sentence = summary->text };
+    assay_headline headline = { report->title, .sentence = summary->text };
 
     if (!complete)
         headline.sentence = assay_internf("%s The findings are cut short.", summary->text);

@@ -9,7 +9,6 @@
 typedef struct {
     assay_tally devices, hosts, failed_devices;
     size_t passed, slow, failed, unsupported;
-    size_t faulty_runs, unfinished_runs; /* for other causes than a result */
 } totals;
 
 /* The runs of one device share a table while it is described alike and repeats no workload. */
@@ -48,12 +47,6 @@ static totals count_runs(assay_document *doc)
     ASSAY_EACH_VALUE (run, doc->runs) {
         ASSAY_EACH_VALUE (entry, run->devices)
             count_device_run(&doc->arena, &t, entry);
-        if (!assay_describe_problems(&doc->arena, run).count)
-            continue;
-        if (run->end && run->end->exit_status == ASSAY_EXIT_FAULT)
-            t.faulty_runs++;
-        else
-            t.unfinished_runs++;
     }
     return t;
 }
@@ -62,40 +55,24 @@ static void write_headline(assay_document *doc, const totals *t)
 {
     const char *devices = assay_doc_count(t->devices.count, "device");
     const char *results = assay_doc_count(t->passed + t->failed, "result");
-    assay_headline h = { "Device report", ASSAY_TONE_BAD, "Failed",
+    assay_headline h = { "Device report",
                          .counts = { { "Devices", t->devices.count, ASSAY_TONE_PLAIN },
                                      { "Hosts", t->hosts.count, ASSAY_TONE_PLAIN },
-                                     { "Passed", t->passed, ASSAY_TONE_GOOD },
-                                     { "Slow", t->slow, ASSAY_TONE_DOUBT },
-                                     { "Failed", t->failed, ASSAY_TONE_BAD },
+                                     { "Results passed", t->passed, ASSAY_TONE_PLAIN },
+                                     { "Results slow", t->slow, ASSAY_TONE_DOUBT },
+                                     { "Results failed", t->failed, ASSAY_TONE_BAD },
                                      { "Unsupported", t->unsupported, ASSAY_TONE_PLAIN } } };
 
-    if (t->failed) {
+    if (t->failed)
         h.sentence = assay_internf("%zu of %s failed, on %zu of %s.", t->failed, results,
                                    t->failed_devices.count, devices);
-    } else if (t->faulty_runs) {
-        h.sentence = assay_internf("No result failed, but %s found a fault outside the results.",
-                                   assay_doc_count(t->faulty_runs, "run"));
-    } else if (!t->passed) {
-        h.tone = ASSAY_TONE_DOUBT;
-        h.word = "Nothing measured";
+    else if (!t->passed)
         h.sentence = "No result passed, and none failed.";
-    } else if (t->unfinished_runs) {
-        h.tone = ASSAY_TONE_DOUBT;
-        h.word = "Incomplete";
-        h.sentence = assay_internf("No result failed, but %s did not finish as asked.",
-                                   assay_doc_count(t->unfinished_runs, "run"));
-    } else if (t->slow) {
-        h.tone = ASSAY_TONE_DOUBT;
-        h.word = "Slow";
-        h.sentence = assay_internf(
-            "Every checked output was correct, but %zu of %s %s slow for the hardware.", t->slow,
-            results, t->slow == 1 ? "is" : "are");
-    } else {
-        h.tone = ASSAY_TONE_GOOD;
-        h.word = "Passed";
+    else if (doc->judgement->alerts.count)
+        h.sentence =
+            assay_internf("No wrong output in %s on %s, but see the alerts.", results, devices);
+    else
         h.sentence = assay_internf("Every checked output was correct: %s on %s.", results, devices);
-    }
     assay_doc_headline(doc, &h);
 }
 
@@ -134,7 +111,9 @@ static assay_cell status_cell(const assay_result *result)
 
 static void write_faults(assay_document *doc)
 {
-    assay_doc_section(doc, "Faults", NULL);
+    assay_doc_section(
+        doc, "Failed results and problems",
+        "These are as they were recorded. The alerts say which still count, and against whom.");
     ASSAY_DOC_TABLE(doc, "Device", "Case", "Check", "Reason");
     ASSAY_EACH_VALUE (run, doc->runs)
         ASSAY_EACH_VALUE (entry, run->devices)

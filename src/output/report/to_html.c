@@ -26,15 +26,16 @@ static void write_lines(FILE *out, const char *const *lines)
         fputs(*lines, out);
 }
 
-static void write_head(FILE *out, const assay_headline *headline)
+static void write_head(FILE *out, const char *title, const char *verdict)
 {
     fprintf(out,
             "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
             "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
             "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
             "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
-            "<title>%s: %s</title>\n<style>\n",
-            headline->title, headline->word);
+            "<title>%s",
+            title);
+    assay_markup_between(out, ": ", verdict, "</title>\n<style>\n");
     write_lines(out, style);
     fputs("</style>\n</head>\n<body>\n<main>\n", out);
 }
@@ -42,13 +43,15 @@ static void write_head(FILE *out, const assay_headline *headline)
 static void write_headline(const assay_document *doc, const assay_headline *headline)
 {
     FILE *out = doc->out;
+    const char *verdict = assay_verdict_headline(doc->judgement);
 
     if (!doc->headlines)
-        write_head(out, headline);
+        write_head(out, headline->title, verdict);
     fprintf(out,
             "<header><b>assay</b> %s</header>\n"
-            "<div class=\"verdict %s\"><h1>%s</h1>",
-            headline->title, tones[headline->tone], headline->word);
+            "<div class=\"verdict %s\">",
+            headline->title, tones[assay_severity_tone(assay_judgement_severity(doc->judgement))]);
+    assay_markup_between(out, "<h1>", verdict, "</h1>");
     assay_markup_between(out, "<p>", headline->sentence, "</p></div>\n<dl>");
     for (size_t i = 0; headline->counts[i].name; i++)
         fprintf(out, "<div><dt>%s</dt><dd class=\"%s\">%zu</dd></div>", headline->counts[i].name,
@@ -135,6 +138,7 @@ static void write_row(const assay_document *doc, const assay_cell *cells)
         fprintf(out, "<td class=\"%s%s\">", tones[cell->tone],
                 cell->glyph               ? " glyph"
                 : doc->columns[i].numeric ? " number"
+                : cell->unbroken          ? " unbroken"
                                           : "");
         write_glyph(out, cell);
         assay_markup_text(out, cell->text ? cell->text : "");
@@ -183,13 +187,15 @@ static void count_record(void *count, const assay_record *record)
 /* The records come last, so that a browser shows the report while it still reads a fleet's. */
 static void finish(assay_printer *printer)
 {
-    static const assay_renderer renderer = { write_headline,    write_heading,      write_paragraph,
-                                             begin_table,       write_row,          end_table,
-                                             assay_chart_write, write_device_search };
+    static const assay_renderer renderer = {
+        write_headline, write_heading, write_paragraph,   begin_table,
+        write_row,      end_table,     assay_chart_write, .device_search = write_device_search
+    };
     FILE *out = printer->out;
     size_t records = 0;
 
-    assay_document_write((assay_document){ &renderer, .out = out }, printer->db);
+    assay_document_write((assay_document){ &renderer, .out = out, .judgement = printer->judgement },
+                         printer->db);
     ASSAY_EACH_VALUE (run, printer->db->runs)
         assay_db_run_visit(run, count_record, &records);
     fprintf(out,

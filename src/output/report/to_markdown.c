@@ -32,7 +32,9 @@ static void write_headline(const assay_document *doc, const assay_headline *head
 {
     FILE *out = doc->out;
 
-    fprintf(out, "%s# %s: %s\n\n", doc->headlines ? "\n" : "", headline->title, headline->word);
+    fprintf(out, "%s# %s: ", doc->headlines ? "\n" : "", headline->title);
+    write_text(out, assay_verdict_headline(doc->judgement));
+    fputs("\n\n", out);
     write_text(out, headline->sentence);
     fputs("\n\n", out);
     for (size_t i = 0; headline->counts[i].name; i++)
@@ -103,7 +105,9 @@ static void finish(assay_printer *printer)
     static const assay_renderer renderer = { write_headline, write_heading, write_paragraph,
                                              begin_table, .row = write_row };
 
-    assay_document_write((assay_document){ &renderer, .out = printer->out }, printer->db);
+    assay_document_write(
+        (assay_document){ &renderer, .out = printer->out, .judgement = printer->judgement },
+        printer->db);
 }
 
 const assay_formatter assay_markdown_formatter = { ".md", ASSAY_WITH_DETAILS, .finish = finish };

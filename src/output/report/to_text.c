@@ -7,6 +7,7 @@
 #include "output/report/report.h"
 #include "output/report/sections.h"
 #include "output/text/columns.h"
+#include "output/text/verdict.h"
 
 enum {
     MAX_WIDTH = 72 /* to which a column is padded; a longer cell pushes its row aside */
@@ -52,7 +53,7 @@ static void write_headline(const assay_document *doc, const assay_headline *head
     const char *comma = "";
 
     fprintf(out, "%s: ", headline->title);
-    write_line(out, colours[headline->tone], headline->word);
+    assay_write_headline(out, doc->judgement);
     write_paragraph(out, headline->sentence);
     for (size_t i = 0; headline->counts[i].name; i++) {
         if (!headline->counts[i].count)
@@ -61,6 +62,12 @@ static void write_headline(const assay_document *doc, const assay_headline *head
         comma = ", ";
     }
     fputs(*comma ? "\n" : "", out);
+}
+
+static void write_alerts(const assay_document *doc)
+{
+    fputs(doc->judgement->alerts.count ? "\n" : "", doc->out);
+    assay_write_alerts(doc->out, doc->judgement, doc->length == ASSAY_IN_FULL);
 }
 
 static void write_heading(FILE *out, int level, const char *text)
@@ -126,17 +133,21 @@ static void end_table(const assay_document *doc)
     *table = (pending_table){ .verbose = table->verbose };
 }
 
-void assay_report_findings_as_text(const assay_printer *printer)
+void assay_report_findings_as_text(const assay_printer *printer, size_t earlier_reports)
 {
     static const assay_renderer renderer = {
-        write_headline, write_heading, write_paragraph, begin_table, add_row, .end_table = end_table
+        write_headline, write_heading,          write_paragraph,       begin_table,
+        add_row,        .end_table = end_table, .alerts = write_alerts
     };
     pending_table table = { .verbose = printer->verbose };
-    assay_document doc = { &renderer, printer->out,
+    assay_document doc = { &renderer,
+                           printer->out,
                            printer->quiet     ? ASSAY_FAULTS_ONLY
                            : printer->verbose ? ASSAY_IN_FULL
                                               : ASSAY_BRIEF,
-                           .renderer_state = &table };
+                           .renderer_state = &table,
+                           .judgement = printer->judgement,
+                           .headlines = earlier_reports };
 
     assay_doc_analysis(&doc, printer->run);
     assay_arena_free(&doc.arena);

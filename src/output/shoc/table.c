@@ -4,6 +4,7 @@
 #include "output/format.h"
 #include "output/shoc/metrics.h"
 #include "output/text/columns.h"
+#include "output/text/verdict.h"
 
 /* The records that make one table, in their order: each device once, and the results. */
 typedef struct {
@@ -315,4 +316,5 @@ const assay_formatter assay_shoc_formatter = {
     .state_size = sizeof(table_sources),
     .record = add_record,
     .end_run = end_run,
+    .finish = assay_write_verdict_aside,
 };

@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-#include "results/record.h"
+#include "output/burn_outcome.h"
 
 /* Writes one line for a round. `label` names its device. */
 void assay_write_round(FILE *out, const char *label, const assay_round *round);
 
 /* Writes the outcome of a device's whole burn, its slowdowns, and the first of its wrong values. */
-void assay_write_burn(FILE *out, const assay_burn *burn);
+void assay_write_burn(FILE *out, const assay_burn *burn, assay_burn_outcome outcome);

@@ -8,6 +8,7 @@
 #include "output/text/record_lines.h"
 #include "output/text/table_ranks.h"
 #include "output/text/unsupported.h"
+#include "output/text/verdict.h"
 #include "results/describe.h"
 
 const assay_column assay_table_columns[] = {
@@ -72,9 +73,10 @@ static const struct {
     { 0, "of unknown status", "UNKNOWN", ASSAY_RED },
 };
 
-/* All but `doctor_runs` is of the present run. */
+/* All but the first two members are of the present run. */
 typedef struct {
     size_t doctor_runs; /* whose steps have been listed */
+    size_t reports;     /* of analyses, each of which opens with the headline */
     assay_arena arena;
     assay_cells cells;
     assay_rank_table *ranks; /* with several ranks, it writes the devices and the results */
@@ -97,8 +99,9 @@ static void begin_run(assay_printer *printer)
     table_state *table = printer->state;
     const assay_run *head = printer->run->head;
 
-    *table = (table_state){ table->doctor_runs, .cells = assay_cells_start(printer->out),
-                            .reason = "", .cause = "", .note = "" };
+    *table =
+        (table_state){ table->doctor_runs, table->reports, .cells = assay_cells_start(printer->out),
+                       .reason = "",       .cause = "",    .note = "" };
     if (lists_steps(printer)) {
         table->doctor_runs++;
         fputs(printer->runs > 1 ? "\n" : "", printer->out);
@@ -305,11 +308,11 @@ static void write_burns_and_problems(const assay_printer *printer)
 {
     const assay_db_run *run = printer->run;
 
-    ASSAY_EACH_VALUE (record, run->body) {
-        const assay_burn *burn = assay_as_burn(record);
+    ASSAY_EACH_RECORD (burn, assay_burn, run) {
+        assay_burn_outcome outcome = assay_burn_outcome_of(printer->judgement, run, burn);
 
-        if (burn && !(is_brief(printer) && assay_burn_is_clean(burn)))
-            assay_write_burn(printer->out, burn);
+        if (!(is_brief(printer) && outcome.clean))
+            assay_write_burn(printer->out, burn, outcome);
     }
     ASSAY_EACH_VALUE (record, run->body) {
         const assay_health *health = assay_as_health(record);
@@ -340,8 +343,12 @@ static void write_closing_line(table_state *table, const assay_end *end)
     const char *separator = "";
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(statuses); i++) {
-        write_count(cells, &separator, statuses[i].colour, table->counts[i], statuses[i].counted);
-        if (statuses[i].status == ASSAY_STATUS_PASSED)
+        bool passed = statuses[i].status == ASSAY_STATUS_PASSED;
+
+        /* Green is for the headline: a run can fail although all of its results passed. */
+        write_count(cells, &separator, passed ? NULL : statuses[i].colour, table->counts[i],
+                    statuses[i].counted);
+        if (passed)
             write_count(cells, &separator, ASSAY_YELLOW, table->slow, "of them slow");
     }
     if (!*separator)
@@ -363,7 +370,7 @@ static void end_run(assay_printer *printer)
 
     if (printer->run->head->analysis) {
         if (!lists_steps(printer))
-            assay_report_findings_as_text(printer);
+            assay_report_findings_as_text(printer, table->reports++);
         return;
     }
     if (table->ranks) {
@@ -378,6 +385,18 @@ static void end_run(assay_printer *printer)
     assay_arena_free(&table->arena);
 }
 
+/* The verdict is on all runs together, so it comes after the last. */
+static void finish(assay_printer *printer)
+{
+    const table_state *table = printer->state;
+
+    if (printer->runs == table->reports)
+        return;
+    if (!table->reports)
+        assay_write_alerts(printer->out, printer->judgement, printer->verbose);
+    assay_write_headline(printer->out, printer->judgement);
+}
+
 const assay_formatter assay_table_formatter = {
     .extension = ".txt",
     .parts = ASSAY_WITH_DETAILS,
@@ -385,4 +404,5 @@ const assay_formatter assay_table_formatter = {
     .begin_run = begin_run,
     .record = add_record,
     .end_run = end_run,
+    .finish = finish,
 };

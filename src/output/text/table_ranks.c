@@ -2,7 +2,6 @@
 
 #include "analysis/rank_stats.h"
 #include "common/util.h"
-#include "health/attribution.h"
 #include "output/text/record_lines.h"
 #include "output/text/unsupported.h"
 #include "results/describe.h"
@@ -52,7 +51,6 @@ struct assay_rank_table {
     ASSAY_MAP(bool) occupied; /* each device, or each set of a CPU's cores, that has a rank */
     ASSAY_MAP(summary_line) lines;
     size_t lines_opened;
-    assay_failures failed, slow;
     assay_unsupported_notes unsupported;
     bool has_heading;
 };
@@ -324,7 +322,6 @@ void assay_rank_table_result(assay_rank_table *table, const assay_result *result
     if (failed || assay_result_is_slow(result)) {
         size_t earlier = failed ? line->failures++ : line->slow++;
 
-        assay_failures_add(table->arena, failed ? &table->failed : &table->slow, result);
         if (earlier < MAX_SINGLES || table->printer->verbose)
             write_single(table, line->model, result, status);
     }
@@ -339,13 +336,6 @@ static int by_sequence(const void *left, const void *right)
     return (a->sequence > b->sequence) - (a->sequence < b->sequence);
 }
 
-static void write_hosts(assay_rank_table *table, const char *label, const assay_failures *failures)
-{
-    assay_tally hosts = assay_failures_by_host(table->arena, failures);
-
-    assay_labelled_line(table->cells->out, label, "%s", list_names(&hosts, SIZE_MAX, "row"));
-}
-
 void assay_rank_table_end(assay_rank_table *table)
 {
     ASSAY_SORT(table->lines, by_sequence);
@@ -357,6 +347,4 @@ void assay_rank_table_end(assay_rank_table *table)
         assay_cells_end_line(table->cells);
         assay_unsupported_write(table->cells->out, &table->unsupported);
     }
-    write_hosts(table, "FAILED", &table->failed);
-    write_hosts(table, "SLOW", &table->slow);
 }
