@@ -43,7 +43,8 @@ static int set_up_mailbox(assay_mailbox *box, assay_job *job, assay_buf *buf, as
         (native.kind == ASSAY_CUDA_ADDRESS && job->plan->team->comm->takes_cuda_memory()))
         return 0;
     if (native.kind == ASSAY_CUDA_ADDRESS && !job->plan->note)
-        job->plan->note = "this MPI is not CUDA-aware, so messages passed through host memory";
+        job->plan->note = "this MPI is not CUDA-aware, or --host-staging was given, so messages "
+                          "passed through host memory";
     for (size_t i = 0; i < box->count; i++)
         end = assay_max(end, box->messages[i].offset + box->messages[i].bytes);
     if (assay_job_add_scratch(job, ASSAY_PINNED, end, true, &box->staging, err))

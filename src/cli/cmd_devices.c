@@ -5,6 +5,7 @@
 #include "common/text.h"
 #include "common/util.h"
 #include "device/inventory.h"
+#include "health/judge.h"
 #include "output/listing.h"
 #include "output/text/columns.h"
 
@@ -145,8 +146,8 @@ static int print_inventory(const assay_inventory *inventory, int format)
 
         if (!*backend.reason)
             continue;
-        if (fails)
-            status = ASSAY_EXIT_FAULT;
+        if (fails && status != ASSAY_EXIT_FAULT)
+            status = assay_exit_status_of_rule(assay_rule_for_error(&state->trouble));
         if (format <= ASSAY_FORMAT_TABLE) {
             printf("%s  %s\n", state->name, fails ? "BROKEN" : "not available");
             print_line("because", backend.reason);

@@ -40,6 +40,9 @@ static const assay_option options[] = {
     { "scaling", 0, ASSAY_CHOICE, FIELD(scaling), "strong", .choices = scalings,
       .help = "with --cooperative, whether the parameters give the size of the whole problem "
               "(strong) or of each rank's part (weak)" },
+    { "host-staging", 0, ASSAY_FLAG, FIELD(session.config.host_staging),
+      .help = "pass the ranks' messages through host memory, for an MPI that claims to take CUDA "
+              "memory and crashes on it" },
     ASSAY_SESSION_OPTIONS,
     { 0 }
 };

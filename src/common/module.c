@@ -2,8 +2,11 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "build-info.h"
@@ -74,6 +77,39 @@ bool assay_module_exists(const char *name)
     return true;
 }
 
+/* The loader crashes on a file that is cut short. The table of sections is an ELF file's end. */
+static bool is_whole(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    ElfW(Ehdr) header;
+    struct stat info;
+    bool whole;
+
+    if (!file)
+        return true; /* the loader says why */
+    whole =
+        fread(&header, sizeof header, 1, file) == 1 && !memcmp(header.e_ident, ELFMAG, SELFMAG) &&
+        !fstat(fileno(file), &info) &&
+        header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <= (uint64_t)info.st_size;
+    fclose(file);
+    return whole;
+}
+
+/* A back end whose library is there, and yet does not load, is not merely absent. */
+static void explain_not_loaded(assay_module_kind kind, const char *name, assay_err *err)
+{
+    const char *why = dlerror();
+
+    if (kind == ASSAY_MODULE_BACKEND && !strstr(why, strerror(ENOENT))) {
+        assay_err_set(err, ASSAY_ERR_SELF,
+                      "%s; check this user's limits (ulimit -a), or reinstall that file", why);
+        return;
+    }
+    assay_err_set(err, ASSAY_ERR_ABSENT, "%s", why);
+    assay_err_add_remedy(err, "%s",
+                         assay_equal(name, "opencl") ? OPENCL_REMEDY : kinds[kind].remedy);
+}
+
 const void *assay_module_load(assay_module_kind kind, const char *name, assay_err *err)
 {
     const uint32_t *table;
@@ -82,12 +118,15 @@ const void *assay_module_load(assay_module_kind kind, const char *name, assay_er
 
     if (find_module(name, &path, err))
         return NULL;
+    if (!is_whole(path)) {
+        assay_err_set(err, ASSAY_ERR_SELF, "%s is empty or damaged; reinstall assay", path);
+        free(path);
+        return NULL;
+    }
     library = dlopen(path, RTLD_NOW | (kinds[kind].global ? RTLD_GLOBAL : RTLD_LOCAL));
     table = library ? dlsym(library, kinds[kind].symbol) : NULL;
     if (!library) {
-        assay_err_set(err, ASSAY_ERR_ABSENT, "%s", dlerror());
-        assay_err_add_remedy(err, "%s",
-                             assay_equal(name, "opencl") ? OPENCL_REMEDY : kinds[kind].remedy);
+        explain_not_loaded(kind, name, err);
     } else if (!table || *table != kinds[kind].abi) {
         assay_err_set(err, ASSAY_ERR_SELF, "%s belongs to another version of assay; reinstall",
                       path);

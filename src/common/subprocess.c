@@ -9,12 +9,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "common/signals.h"
+#include "common/surroundings.h"
 #include "common/util.h"
+
+#define SIGNAL_LAG_S 3.0 /* by which the supervisor's stop signal may follow a worker's */
 
 /* A worker that saw a launcher's variables could be taken for a rank. */
 static char **environment_without_mpi(void)
@@ -74,7 +78,8 @@ int assay_process_start(assay_process *process, const char *backend, assay_err *
 {
     int ends[2] = { -1, -1 }, problem;
 
-    *process = (assay_process){ .log_fd = memfd_create("assay-worker-log", MFD_CLOEXEC) };
+    *process = (assay_process){ .backend = backend,
+                                .log_fd = memfd_create("assay-worker-log", MFD_CLOEXEC) };
     if (process->log_fd < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         problem = errno;
     else
@@ -164,22 +169,66 @@ static void last_words(const assay_process *process, char *text, size_t size)
         *newline = ' ';
 }
 
+/* A batch system signals every process of a job, in no particular order. */
+static void await_stop_signal(void)
+{
+    double until_s = assay_now_s() + SIGNAL_LAG_S;
+
+    while (!assay_stop_signal() && assay_now_s() < until_s)
+        poll(NULL, 0, 10);
+}
+
+/* Returns the remedy if the way in which a worker died clears the device, and else NULL. */
+static const char *describe_death(const siginfo_t *how, char *cause, size_t size)
+{
+    struct rlimit cpu = { RLIM_INFINITY, RLIM_INFINITY };
+
+    if (how->si_code == CLD_EXITED) {
+        assay_print_to(cause, size, "exited with status %d", how->si_status);
+        /* 127 is the dynamic loader's. */
+        return how->si_status == ASSAY_EXIT_SELF || how->si_status == 127
+                   ? "check this user's limits (ulimit -a)"
+                   : NULL;
+    }
+    assay_print_to(cause, size, "was stopped (%s)", strsignal(how->si_status));
+    switch (how->si_status) {
+    case SIGKILL:
+        assay_print_to(cause, size, "was killed");
+        getrlimit(RLIMIT_CPU, &cpu);
+        return cpu.rlim_max != RLIM_INFINITY
+                   ? "raise the CPU time limit (ulimit -t) or, if the host ran out of memory, ask "
+                     "for a smaller size"
+                   : "if nobody did that, the host ran out of memory: ask for a smaller size";
+    case SIGXCPU:
+        return "raise ulimit -t";
+    case SIGXFSZ:
+        return "raise ulimit -f";
+    case SIGINT:
+    case SIGTERM:
+    case SIGHUP:
+        await_stop_signal();
+        return "to stop a run, signal the process that you started";
+    default:
+        assay_print_to(cause, size, "crashed (%s)", strsignal(how->si_status));
+        return NULL;
+    }
+}
+
 void assay_process_explain(assay_process *process, assay_err *err)
 {
-    const char *remedy = "if it happens again, suspect the driver and see the kernel's log (dmesg)";
     char words[400], cause[96] = "stopped answering";
+    const char *remedy = NULL;
     siginfo_t how;
 
-    if (await_death(process, true, &how) && how.si_code == CLD_EXITED) {
-        assay_print_to(cause, sizeof cause, "exited with status %d", how.si_status);
-    } else if (how.si_pid && how.si_status == SIGKILL) {
-        assay_print_to(cause, sizeof cause, "was killed");
-        remedy = "if nobody did that, the host ran out of memory: ask for a smaller size";
-    } else if (how.si_pid) {
-        assay_print_to(cause, sizeof cause, "crashed (%s)", strsignal(how.si_status));
-    }
+    if (await_death(process, true, &how) && how.si_pid)
+        remedy = describe_death(&how, cause, sizeof cause);
     last_words(process, words, sizeof words);
-    assay_err_set(err, ASSAY_ERR_FAILED, "the worker process %s%s%s%s; %s", cause,
-                  *words ? " after printing \"" : "", words, *words ? "\"" : "", remedy);
+    assay_err_set(err, remedy ? ASSAY_ERR_SELF : ASSAY_ERR_FAILED, "the worker process %s%s%s%s",
+                  cause, *words ? " after printing \"" : "", words, *words ? "\"" : "");
+    if (!remedy)
+        remedy = assay_blame_surroundings(err, process->backend)
+                     ? "allow it more, and run again"
+                     : "if it happens again, suspect the driver and see the kernel's log (dmesg)";
+    assay_err_add_remedy(err, "%s", remedy);
     assay_process_kill(process);
 }

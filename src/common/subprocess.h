@@ -13,6 +13,7 @@
 
 typedef struct {
     pid_t pid; /* 0 while there is none */
+    const char *backend;
     assay_channel channel;
     int log_fd; /* what it has printed */
 } assay_process;
@@ -29,7 +30,8 @@ void assay_process_wait(assay_process *const *processes, size_t count, double un
  */
 int assay_process_recv(assay_process *process, double until_s, assay_message *message);
 
-/* Reaps a worker that has closed its channel unasked, and reports how it died. */
+/* Reaps a worker that has closed its channel unasked, and reports how it died and by whose fault.
+ */
 void assay_process_explain(assay_process *process, assay_err *err);
 
 /* Lets an idle worker leave by itself, and kills it if it does not. */

@@ -198,8 +198,7 @@ int assay_cuda_diagnose(const assay_diag_sink *sink)
     if (check_library(sink) || check_version(sink))
         return -1;
     if (assay_cuda_list(&cards, &count, &err)) {
-        if (list &&
-            (err.kind == ASSAY_ERR_NO_DEVICE || assay_cuda.cuInit(0) == CUDA_ERROR_INVALID_DEVICE))
+        if (list && err.kind == ASSAY_ERR_NO_DEVICE)
             return note_hidden(sink, list);
         return assay_diag_error(sink, "devices", &err);
     }

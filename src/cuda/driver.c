@@ -2,7 +2,6 @@
 #include "cuda/private.h"
 
 #include <dlfcn.h>
-#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -55,39 +54,23 @@ void *assay_cuda_library(void)
     return library;
 }
 
-static bool find_card_on_bus(char *address, size_t size)
-{
-    glob_t folders = { 0 };
-    bool found = false;
-
-    glob("/sys/bus/pci/devices/*", 0, NULL, &folders);
-    for (size_t i = 0; i < folders.gl_pathc && !found; i++) {
-        const char *directory = folders.gl_pathv[i];
-
-        found = assay_is_nvidia_card(directory);
-        if (found)
-            assay_print_to(address, size, "%s", basename(directory));
-    }
-    globfree(&folders);
-    return found;
-}
-
 static int fail_without_device(assay_err *err)
 {
     const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    char address[32];
+    assay_nvidia_cards cards = assay_find_nvidia_cards("");
 
     if (visible)
         return assay_fail_as(err, ASSAY_ERR_NO_DEVICE,
                              "the NVIDIA driver shows no device with CUDA_VISIBLE_DEVICES=\"%s\"; "
                              "unset it, or name a card that `nvidia-smi -L` lists",
                              visible);
-    if (find_card_on_bus(address, sizeof address))
-        return assay_fail(err,
-                          "the NVIDIA driver shows no device, though there is an NVIDIA card at "
-                          "PCI address %s; run nvidia-smi, look for NVRM in dmesg, and check that "
-                          "this job may open /dev/nvidia*",
-                          address);
+    if (cards.given)
+        return assay_fail_as(
+            err, ASSAY_ERR_DRIVER,
+            "the NVIDIA driver shows no device, though there is an NVIDIA card at "
+            "PCI address %s; run nvidia-smi, look for NVRM in dmesg, and check that "
+            "this job may open /dev/nvidia*",
+            cards.address);
     return assay_fail_as(err, ASSAY_ERR_NO_DEVICE,
                          "the NVIDIA driver shows no device; run on a machine with an NVIDIA GPU");
 }
@@ -103,10 +86,11 @@ int assay_cuda_start(int *device_count, assay_err *err)
     if (status == CUDA_SUCCESS)
         status = assay_cuda.cuDeviceGetCount(device_count);
     if (status == CUDA_ERROR_INVALID_DEVICE && getenv("CUDA_VISIBLE_DEVICES"))
-        return assay_fail(err,
-                          "the NVIDIA driver refuses CUDA_VISIBLE_DEVICES=\"%s\"; name each card "
-                          "once, and only cards that `nvidia-smi -L` lists",
-                          getenv("CUDA_VISIBLE_DEVICES"));
+        return assay_fail_as(
+            err, ASSAY_ERR_NO_DEVICE,
+            "the NVIDIA driver refuses CUDA_VISIBLE_DEVICES=\"%s\"; name each card "
+            "once, and only cards that `nvidia-smi -L` lists",
+            getenv("CUDA_VISIBLE_DEVICES"));
     if (status != CUDA_SUCCESS && status != CUDA_ERROR_NO_DEVICE)
         return assay_cuda_fail(err, status, "starting the NVIDIA driver");
     return *device_count > 0 ? 0 : fail_without_device(err);
@@ -125,11 +109,11 @@ int assay_cuda_check_version(assay_err *err)
     int version = assay_cuda_version();
 
     if (version / 1000 < CUDA_VERSION / 1000)
-        return assay_fail(err,
-                          "the NVIDIA driver is too old: it offers CUDA %d.%d, and assay was built "
-                          "with CUDA %d.%d; update the driver, or build with an older toolkit",
-                          version / 1000, version % 1000 / 10, CUDA_VERSION / 1000,
-                          CUDA_VERSION % 1000 / 10);
+        return assay_fail_as(
+            err, ASSAY_ERR_DRIVER,
+            "the NVIDIA driver is too old: it offers CUDA %d.%d, and assay was built "
+            "with CUDA %d.%d; update the driver, or build with an older toolkit",
+            version / 1000, version % 1000 / 10, CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
     if (missing_to_run)
         return assay_fail(err, LIBRARY " lacks the function %s; update the NVIDIA driver",
                           missing_to_run);

@@ -40,10 +40,15 @@ int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_bu
         break;
     case ASSAY_PAGEABLE:
         if (posix_memalign(&host, (size_t)sysconf(_SC_PAGESIZE), size))
-            return assay_fail(err, "out of host memory, allocating %.1f MiB; see ulimit -v",
-                              (double)bytes / ASSAY_MI);
+            return assay_fail_as(err, ASSAY_ERR_SELF,
+                                 "out of host memory, allocating %.1f MiB; see ulimit -v",
+                                 (double)bytes / ASSAY_MI);
         break;
     }
+    if (status == CUDA_ERROR_OUT_OF_MEMORY && space == ASSAY_PINNED)
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "out of host memory, pinning %.1f MiB; ask for a smaller size",
+                             (double)bytes / ASSAY_MI);
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "allocating %.1f MiB of %s memory",
                                (double)bytes / ASSAY_MI, kind);

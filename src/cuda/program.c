@@ -32,7 +32,7 @@ static void explain_no_code(const assay_dev *dev, const char *why_not_ptx, assay
 {
     uint32_t capability = assay_cuda_capability(dev->device);
 
-    assay_err_set(err, ASSAY_ERR_FAILED,
+    assay_err_set(err, ASSAY_ERR_SELF,
                   "this build has no code for the card's compute capability %u.%u, only for "
                   "architectures %s%s; configure again with CUDA_ARCHS=%u and a toolkit that "
                   "supports it",
@@ -50,7 +50,13 @@ static void explain_load(const assay_dev *dev, CUresult status, const char *name
         explain_no_code(dev, "", err);
         break;
     case CUDA_ERROR_UNSUPPORTED_PTX_VERSION:
-        explain_no_code(dev, ", and its PTX is too new for the driver", err);
+        explain_no_code(dev, "", err);
+        assay_err_prefix(err,
+                         "the PTX of CUDA %d.%d is too new for the driver, which offers CUDA %d.%d",
+                         CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10, assay_cuda_version() / 1000,
+                         assay_cuda_version() % 1000 / 10);
+        assay_err_add_remedy(err, "or install a newer driver, for CUDA %d.%d or later",
+                             CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
         break;
     case CUDA_ERROR_INVALID_PTX:
     case CUDA_ERROR_JIT_COMPILER_NOT_FOUND:

@@ -10,10 +10,10 @@ int assay_cuda_launch(assay_kernel *kernel, int queue, uint64_t groups, const as
     CUresult status;
 
     if (groups == 0 || groups > INT32_MAX)
-        return assay_fail(err,
-                          "kernel %s cannot run as %" PRIu64 " groups, as CUDA allows 1 to %d; "
-                          "choose another size",
-                          kernel->name, groups, INT32_MAX);
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "kernel %s cannot run as %" PRIu64 " groups, as CUDA allows 1 to %d; "
+                             "choose another size",
+                             kernel->name, groups, INT32_MAX);
     for (size_t i = 0; i < ASSAY_MAX_ARGS && (args[i].buf || args[i].size); i++)
         values[i] = args[i].size ? (void *)&args[i].value : &args[i].buf->handle;
     assay_cuda_use(kernel->dev);

@@ -4,11 +4,15 @@
 #include <string.h>
 
 #include "common/module.h"
+#include "common/signals.h"
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "device/affinity.h"
+#include "device/visibility.h"
 #include "results/field.h"
+
+#define HUNG_LISTING_S 5.0 /* a driver that is given less has not been shown to hang */
 
 /* Slices of one card share its PCI address, so UUIDs decide where both have one. */
 static bool same_hardware(const assay_info *a, const assay_info *b)
@@ -83,7 +87,8 @@ static void hear_from(assay_inventory *inventory, assay_backend_state *state,
     if (got < 0) {
         assay_process_explain(process, &state->trouble);
     } else if (!got) {
-        assay_err_set(&state->trouble, ASSAY_ERR_FAILED,
+        assay_err_set(&state->trouble,
+                      timeout_s < HUNG_LISTING_S ? ASSAY_ERR_DEADLINE : ASSAY_ERR_DRIVER,
                       "the driver did not list its devices within %s; unless --timeout or "
                       "--deadline cut it short, see the kernel's log (dmesg)",
                       assay_text_seconds(timeout_s).text);
@@ -98,6 +103,12 @@ static void hear_from(assay_inventory *inventory, assay_backend_state *state,
     assay_process_kill(process);
 }
 
+static void ask_for_list(assay_backend_state *state, assay_process *process)
+{
+    if (!assay_process_start(process, state->name, &state->trouble))
+        assay_channel_send(&process->channel, ASSAY_MSG_LIST, NULL, 0);
+}
+
 void assay_inventory_take(assay_inventory *inventory, double timeout_s)
 {
     double until_s = assay_now_s() + timeout_s;
@@ -110,15 +121,22 @@ void assay_inventory_take(assay_inventory *inventory, double timeout_s)
                                     .backend_count = count };
     processes = assay_new(count, sizeof *processes);
     for (size_t i = 0; i < count; i++) {
-        assay_backend_state *state = &inventory->backends[i];
-
-        state->name = assay_backend_names[i];
-        if (!assay_process_start(&processes[i], state->name, &state->trouble))
-            assay_channel_send(&processes[i].channel, ASSAY_MSG_LIST, NULL, 0);
+        inventory->backends[i].name = assay_backend_names[i];
+        ask_for_list(&inventory->backends[i], &processes[i]);
     }
     for (size_t i = 0; i < count; i++) {
+        assay_backend_state *state = &inventory->backends[i];
+
         if (processes[i].pid)
-            hear_from(inventory, &inventory->backends[i], &processes[i], until_s, timeout_s);
+            hear_from(inventory, state, &processes[i], until_s, timeout_s);
+        if (!state->count && state->trouble.kind == ASSAY_ERR_FAILED && !assay_stop_signal())
+            ask_for_list(state, &processes[i]); /* once more, as nobody's fault is known */
+        if (processes[i].pid)
+            hear_from(inventory, state, &processes[i], until_s, timeout_s);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (assay_equal(inventory->backends[i].name, "cuda"))
+            assay_explain_unreached_cards(inventory, &inventory->backends[i].trouble);
     }
     free(processes);
 }
@@ -220,8 +238,9 @@ int assay_device_open(const char *backend_name, const assay_info *wanted,
     while (i < count && !is_same_device(&devices[i], wanted))
         i++;
     status = i < count ? (*backend)->open(devices[i].ordinal, dev, err)
-                       : assay_fail(err, "the device has disappeared since the run began; see the "
-                                         "kernel's log (dmesg)");
+                       : assay_fail_as(err, ASSAY_ERR_DEVICE,
+                                       "the device has disappeared since the run began; see the "
+                                       "kernel's log (dmesg)");
     free(devices);
     return status;
 }

@@ -8,6 +8,7 @@
 #include "common/module.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "device/visibility.h"
 
 #define SEPARATORS ", \t"
 
@@ -299,9 +300,7 @@ static unsigned find_broken(const struct selector *s, bool satisfied)
 /* A driver that fails, or a card named in vain, is no reason to measure the CPU instead. */
 static bool cpu_may_stand_in(const struct selector *s)
 {
-    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
-    bool names_a_card =
-        visible && *visible && strcmp(visible, "-1") != 0 && strcmp(visible, "NoDevFiles") != 0;
+    bool names_a_card = getenv("CUDA_VISIBLE_DEVICES") && !assay_cuda_cards_withheld();
 
     for (size_t i = 0; i < s->inventory->backend_count; i++) {
         const assay_backend_state *state = &s->inventory->backends[i];

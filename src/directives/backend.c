@@ -128,10 +128,10 @@ static int alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **
     else if (posix_memalign(&address, 4096, bytes))
         address = NULL;
     if (!address)
-        return assay_fail(err,
-                          "cannot allocate %" PRIu64 " bytes of %s memory; choose a smaller "
-                          "--size, or stop other programs that use it",
-                          bytes, in_host_memory(space) ? "host" : "device");
+        return assay_fail_as(err, in_host_memory(space) ? ASSAY_ERR_SELF : ASSAY_ERR_BUSY,
+                             "cannot allocate %" PRIu64 " bytes of %s memory; choose a smaller "
+                             "--size, or stop other programs that use it",
+                             bytes, in_host_memory(space) ? "host" : "device");
     *buf = assay_new(1, sizeof **buf);
     **buf = (assay_buf){ .address = address, .bytes = bytes, .space = space };
     return 0;

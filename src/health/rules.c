@@ -193,9 +193,9 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "the host runs again", "screen" },
     [ASSAY_RULE_NOT_JUDGED] = { "not-judged", INCOMPLETE, "retest",
         "Something that was asked for could not be judged: a result is missing that a requirement "
-        "names, that most devices of the model have, or that A has; or there is too little to "
-        "compare.",
-        INPUT, "screen, compare, history" },
+        "names, that most devices of the model have, or that A has; there is too little to "
+        "compare; or a run could not reach all of --expect-devices, for lack of ranks or under MIG.",
+        INPUT, "run, screen, compare, history" },
     [ASSAY_RULE_REGRESSION] = { "regression", FAIL, "retest",
         "A case is slower in B than in A, beyond the noise and by --threshold: over all paired "
         "devices of a model, or on one.",

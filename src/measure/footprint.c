@@ -118,21 +118,25 @@ int assay_footprint_check_total(const assay_plan *plan, assay_err *err)
     return too_large(need.host, "host memory, and this job is allowed", job_allowance(), err);
 }
 
-static int too_full(uint64_t need, const char *what, uint64_t have, assay_err *err)
+static int too_full(uint64_t need, const char *what, uint64_t have, assay_err_kind kind,
+                    assay_err *err)
 {
     if (need <= have)
         return 0;
-    return assay_fail(err,
-                      "out of %s memory: %s is needed and %s is free; stop the other programs that "
-                      "use it, or ask for a smaller size",
-                      what, assay_text_bytes(need).text, assay_text_bytes(have).text);
+    return assay_fail_as(
+        err, kind,
+        "out of %s memory: %s is needed and %s is free; stop the other programs that "
+        "use it, or ask for a smaller size",
+        what, assay_text_bytes(need).text, assay_text_bytes(have).text);
 }
 
 int assay_footprint_check_free(const assay_plan *plan, uint64_t device_free_bytes, assay_err *err)
 {
     needs need = needs_of(plan);
 
-    if (too_full(need.device, "device", device_free_bytes, err))
+    if (too_full(need.device, "device", device_free_bytes,
+                 plan->device->kind == ASSAY_GPU ? ASSAY_ERR_BUSY : ASSAY_ERR_SELF, err))
         return -1;
-    return too_full(need.host, "host", read_bytes("/proc/meminfo", "MemAvailable", ASSAY_KI), err);
+    return too_full(need.host, "host", read_bytes("/proc/meminfo", "MemAvailable", ASSAY_KI),
+                    ASSAY_ERR_SELF, err);
 }

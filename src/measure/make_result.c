@@ -54,10 +54,32 @@ static assay_result_msg *new_result(assay_arena *arena, const assay_plan *plan,
     return msg;
 }
 
+/* Returns 0 for an error that does not show whose fault it is. */
+static assay_blame blame_of(assay_err_kind kind)
+{
+    switch (kind) {
+    case ASSAY_ERR_DEVICE:
+        return ASSAY_BLAME_DEVICE;
+    case ASSAY_ERR_DRIVER:
+    case ASSAY_ERR_NO_DEVICE:
+        return ASSAY_BLAME_DRIVER;
+    case ASSAY_ERR_BUSY:
+        return ASSAY_BLAME_OTHER_USER;
+    case ASSAY_ERR_SELF:
+    case ASSAY_ERR_ABSENT:
+        return ASSAY_BLAME_ASSAY;
+    case ASSAY_ERR_DEADLINE:
+        return ASSAY_BLAME_DEADLINE;
+    default:
+        return 0;
+    }
+}
+
 static void set_failure(assay_result *result, const assay_plan *plan, assay_status status,
                         const assay_err *why)
 {
     result->status = status;
+    result->blame = blame_of(why->kind);
     result->reason = assay_intern(why->text);
     if (why->has_culprit && why->culprit < plan->team->count)
         result->culprit = assay_intern(plan->team->members[why->culprit].device);

@@ -79,15 +79,6 @@ assay_result_msg *assay_measurement_validate(assay_measurement *measurement)
     return assay_make_result(&measurement->sampler);
 }
 
-assay_result_msg *assay_measurement_run(assay_measurement *measurement)
-{
-    assay_err err;
-
-    if (assay_measurement_time(measurement, &err))
-        return assay_make_error_result(&measurement->buffers.arena, measurement->job.plan, &err);
-    return assay_measurement_validate(measurement);
-}
-
 assay_result_msg *assay_measurement_add_spans(const assay_measurement *measurement,
                                               assay_result_msg *msg)
 {

@@ -38,9 +38,6 @@ int assay_measurement_time(assay_measurement *measurement, assay_err *err);
 /* Checks the work that was timed, and returns its result, whatever the status. */
 assay_result_msg *assay_measurement_validate(assay_measurement *measurement);
 
-/* Times and validates one result that no other rank takes part in. */
-assay_result_msg *assay_measurement_run(assay_measurement *measurement);
-
 /* Adds the spans and the times of the samples to the measurement's result, and returns that. */
 assay_result_msg *assay_measurement_add_spans(const assay_measurement *measurement,
                                               assay_result_msg *msg);

@@ -116,6 +116,8 @@ static int take(assay_sampler *sampler, double times_s[TIMES], assay_err *err)
 {
     bool copies = sampler->buffers->job->plan->bcase->peak == ASSAY_PEAK_BUS;
 
+    if (sampler->on_sample)
+        sampler->on_sample(sampler->context);
     return ASSAY_SPAN(&sampler->buffers->spans, copies ? "copies" : "kernels",
                       time_sample(sampler, times_s, err));
 }

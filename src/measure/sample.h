@@ -4,13 +4,15 @@
 #include "measure/buffers.h"
 #include "measure/cache_flush.h"
 
-/* A sampler starts zeroed but for its first five members. */
+/* A sampler starts zeroed but for its first seven members. */
 typedef struct {
     assay_buffers *buffers;
     const assay_launcher *launcher;
     const assay_flush *flush;
     uint64_t passes; /* 0: as many as it takes */
     double warm_up_s;
+    void (*on_sample)(void *context); /* is called before each, outside its time; may be NULL */
+    void *context;
 
     uint64_t repeats;        /* executions in a sample */
     double *seconds;         /* for one execution, in each sample; to free() */

@@ -9,6 +9,7 @@
 #include "common/module.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "health/judge.h"
 
 #define SETUP_TIMEOUT_S 65 /* a driver has a minute to list its devices */
 
@@ -76,11 +77,14 @@ static launch_origin find_origin(void)
 
 static const struct assay_comm *joined;
 
+/* MPI does not say which host or link failed. */
 static void on_loss(const assay_err *err)
 {
+    int status = assay_exit_status_of_rule(ASSAY_RULE_JOB_FAILED);
+
     assay_log("%s: %s", assay_host_name(), err->text);
-    joined->abort(ASSAY_EXIT_FAULT);
-    _Exit(ASSAY_EXIT_FAULT);
+    joined->abort(status);
+    _Exit(status);
 }
 
 /*
@@ -110,6 +114,18 @@ static void explain_apart(const launch_origin *origin, const char *cause, const 
         origin->launcher, count, cause, remedy);
 }
 
+static const char *srun_remedy(void)
+{
+    char version[128];
+
+    joined->version(version, sizeof version);
+    if (strstr(version, "CRAY MPICH"))
+        return "add --mpi=cray_shasta to srun";
+    return strstr(version, "Open MPI")
+               ? "add --mpi=pmix to srun"
+               : "add --mpi=pmi2 or --mpi=pmix to srun, as 'srun --mpi=list' offers";
+}
+
 /* Open MPI would abort, with the exit status on which a site drains the node. */
 static bool srun_lacks_pmi(const launch_origin *origin)
 {
@@ -133,7 +149,7 @@ static int join(assay_ranks *ranks, assay_control *control, bool alone, bool thr
         joined = &assay_comm_alone;
         if (origin.count != 1 && assay_module_exists("mpi")) { /* may be this host's fault alone */
             assay_log("%s: MPI does not load: %s, or give --no-mpi", assay_host_name(), err.text);
-            return ASSAY_EXIT_USAGE;
+            return assay_exit_status_of_rule(ASSAY_RULE_ASSAY_ERROR);
         }
         if (origin.count != 1) {
             explain_apart(&origin, "this build has no MPI", "configure it with --with-mpi", &err);
@@ -141,19 +157,19 @@ static int join(assay_ranks *ranks, assay_control *control, bool alone, bool thr
         }
     }
     if (origin.launcher && srun_lacks_pmi(&origin)) {
-        explain_apart(&origin, "gave MPI no way to join them", "add --mpi=pmix to srun", &err);
+        explain_apart(&origin, "gave MPI no way to join them", srun_remedy(), &err);
         return refuse_apart(&origin, refusal ? refusal : &err);
     }
     if (assay_ranks_join(ranks, joined, assay_host_name(), threaded, on_loss, &err)) {
         assay_log("%s: %s", assay_host_name(), err.text);
-        return ASSAY_EXIT_SELF;
+        return assay_exit_status_of_rule(ASSAY_RULE_ASSAY_ERROR);
     }
     if (origin.launcher && assay_is_launched(ranks) && ranks->count == 1 &&
         (origin.count > 1 || origin.rank)) {
         assay_ranks_leave(ranks);
         explain_apart(&origin, "MPI takes each for a job of its own",
                       strcmp(origin.launcher, "srun") == 0
-                          ? "add --mpi=pmix to srun"
+                          ? srun_remedy()
                           : "use the launcher of the MPI that built assay",
                       &err);
         return refuse_apart(&origin, refusal ? refusal : &err);
@@ -174,7 +190,7 @@ int assay_mpi_finish(assay_ranks *ranks, assay_control *control, int status)
     if (*control->silence.text) {
         if (!control->silence_reported)
             assay_log("%s", control->silence.text);
-        ranks->comm->abort(ASSAY_EXIT_FAULT);
+        ranks->comm->abort(assay_control_broken_status());
     }
     /* MPI_Finalize would wait for ranks that a signal has ended. */
     if (!control->broken)

@@ -9,7 +9,7 @@
 #include "common/signals.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "health/rules.h"
+#include "health/judge.h"
 
 #define MIN_NAP_S 20e-6
 #define MAX_NAP_S 2e-3 /* bounds how far apart two ranks leave a barrier */
@@ -151,32 +151,34 @@ static void roll_call(assay_control *control)
         start_sending(control, rank, ROLL_CALL, "", 0);
 }
 
-/* Of several silent ranks, the first stands for all, and the bare text names them too. */
+/* Each host that has a silent rank gets a problem, under the first of them. */
 static void end_roll_call(assay_control *control)
 {
-    static const char symptom[] =
-        "stopped answering, which ends the job; check the host and its network";
+    const assay_ranks *ranks = control->ranks;
+    bool *named = assay_new((size_t)ranks->node_count, sizeof *named);
     assay_string names = { 0 };
-    int silent = 0, first = 0;
+    int silent = 0;
 
-    for (int rank = 1; rank < control->ranks->count; rank++) {
+    for (int rank = 1; rank < ranks->count; rank++) {
+        const assay_rank_location *location = &ranks->locations[rank];
+
         if (control->answered[rank])
             continue;
-        first = first ? first : rank;
         if (++silent <= 8)
-            assay_string_join(&names, "; ", "%s, rank %d", control->ranks->locations[rank].host,
-                              rank);
+            assay_string_join(&names, "; ", "%s, rank %d", location->host, rank);
+        if (named[location->node])
+            continue;
+        named[location->node] = true;
+        control->silent_ranks =
+            assay_grow(control->silent_ranks, control->silent_count, sizeof rank);
+        control->silent_ranks[control->silent_count++] = rank;
     }
+    free(named);
     if (silent > 8)
         assay_string_add(&names, " and %d more", silent - 8);
-    if (silent) {
-        assay_err_set(&control->silence, ASSAY_ERR_FAILED, "%s: %s", assay_string_finish(&names),
-                      symptom);
-        control->silence_details =
-            (assay_problem){ assay_intern(control->ranks->locations[first].host), first, "",
-                             silent > 1 ? assay_intern(control->silence.text) : symptom,
-                             .code = assay_rules[ASSAY_RULE_HOST_DIED].code };
-    }
+    if (silent)
+        assay_err_set(&control->silence, ASSAY_ERR_FAILED, "%s: " ASSAY_SILENCE_TEXT,
+                      assay_string_finish(&names));
     control->broken = silent > 0;
     free(control->answered);
     control->answered = NULL;
@@ -315,6 +317,12 @@ bool assay_control_drain(assay_control *control, bool *any)
     return end_wait(control);
 }
 
+int assay_control_broken_status(void)
+{
+    return assay_exit_status_of_rule(assay_stop_signal() ? ASSAY_RULE_INTERRUPTED
+                                                         : ASSAY_RULE_HOST_DIED);
+}
+
 int assay_control_first_error(assay_control *control, int status, const assay_err *err)
 {
     const assay_ranks *ranks = control->ranks;
@@ -323,11 +331,11 @@ int assay_control_first_error(assay_control *control, int status, const assay_er
     char others[48] = "";
 
     if (!assay_control_reduce(control, &failures, 1, ASSAY_SUM_U64))
-        return ASSAY_EXIT_FAULT;
+        return assay_control_broken_status();
     if (!failures)
         return 0;
     if (!assay_control_reduce(control, &first, 1, ASSAY_MIN_U64))
-        return ASSAY_EXIT_FAULT;
+        return assay_control_broken_status();
     if (first >> 8 == (uint64_t)ranks->rank) {
         if (failures > 1)
             assay_print_to(others, sizeof others, " and %" PRIu64 " more", failures - 1);
@@ -338,7 +346,7 @@ int assay_control_first_error(assay_control *control, int status, const assay_er
                       err->text);
     }
     /* A launcher kills the job at the first exit that is not 0. */
-    return assay_control_barrier(control) ? (int)(first & 0xff) : ASSAY_EXIT_FAULT;
+    return assay_control_barrier(control) ? (int)(first & 0xff) : assay_control_broken_status();
 }
 
 int assay_control_status(assay_control *control, int status)
@@ -346,7 +354,7 @@ int assay_control_status(assay_control *control, int status)
     uint64_t common = control->ranks->rank ? 0 : (uint64_t)status;
 
     return assay_control_reduce(control, &common, 1, ASSAY_SUM_U64) ? (int)common
-                                                                    : ASSAY_EXIT_FAULT;
+                                                                    : assay_control_broken_status();
 }
 
 void assay_control_free(assay_control *control)
@@ -356,6 +364,7 @@ void assay_control_free(assay_control *control)
         free(control->messages[i].bytes);
     }
     free(control->messages);
+    free(control->silent_ranks);
     if (!control->broken)
         free(control->lent);
 }

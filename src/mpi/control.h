@@ -12,6 +12,8 @@
 #include "mpi/ranks.h"
 #include "results/record.h"
 
+#define ASSAY_SILENCE_TEXT "stopped answering, which ends the job; check the host and its network"
+
 /* Gets a message on rank 0. The text is lent, may be changed, and has a 0 after `size` bytes. */
 typedef void assay_control_handler(void *context, int from, int kind, char *text, size_t size);
 
@@ -31,7 +33,8 @@ typedef struct {
     bool broken;
     bool silence_reported;
     assay_err silence; /* which ranks broke the channel by not answering; empty if a signal did */
-    assay_problem silence_details; /* `silence` taken apart, on rank 0 */
+    int *silent_ranks; /* on rank 0: the first of those on each of their hosts */
+    size_t silent_count;
 
     assay_control_msg *messages; /* under way */
     size_t message_count;
@@ -70,15 +73,18 @@ bool assay_control_gather(assay_control *control, const void *mine, void *all, s
  */
 bool assay_control_drain(assay_control *control, bool *any);
 
+/* Returns the exit status of a rank whose channel is broken. */
+int assay_control_broken_status(void);
+
 /*
  * Takes from every rank 0, or an exit status with its error. Returns that of the first rank that
- * failed, which alone logs why; or ASSAY_EXIT_FAULT if the channel is broken.
+ * failed, which alone logs why; or the status above if the channel is broken.
  */
 int assay_control_first_error(assay_control *control, int status, const assay_err *err);
 
 /*
  * Returns the exit status of rank 0, and not before that rank has called this: mpirun kills the job
- * at the first exit that is not 0. Returns ASSAY_EXIT_FAULT if the channel is broken.
+ * at the first exit that is not 0. Returns the status above if the channel is broken.
  */
 int assay_control_status(assay_control *control, int status);
 

@@ -69,8 +69,14 @@ static void version(char *text, size_t size)
 static bool takes_cuda_memory(void)
 {
     void *symbol = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support");
+    const char *enabled = getenv("MPICH_GPU_SUPPORT_ENABLED");
     int (*query)(void);
+    char name[128];
 
+    /* Cray's takes device memory only if that variable asks for it. */
+    version(name, sizeof name);
+    if (strstr(name, "CRAY MPICH"))
+        return enabled && assay_equal(enabled, "1");
     memcpy(&query, &symbol, sizeof query);
     return symbol && query() == 1;
 }

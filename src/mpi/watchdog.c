@@ -10,13 +10,16 @@
 #include <unistd.h>
 
 #include "common/signals.h"
+#include "common/surroundings.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "health/judge.h"
 
 #define ROUND_S 0.05   /* between the watchdog's looks */
 #define HANDOVER_S 1.0 /* for the main thread to come out of MPI */
 #define ROLL_CALL_S 3.0
 #define GRACE_S 10.0 /* for rank 0 to end the job, before another rank does */
+#define HUNG_S 30.0  /* a result that the --deadline cuts off sooner has not been shown to hang */
 #define REMEDY "run without --cooperative to test each device, and see the kernel's log (dmesg)"
 
 enum {
@@ -45,6 +48,7 @@ static struct {
     pthread_t thread;
     struct sigaction before[ASSAY_COUNT_OF(crashes)];
     assay_err failure;
+    int stuck_status; /* to exit with if the watchdog itself cannot go on */
 
     atomic_bool running, armed, waiting, failed, alerted, ending, lively;
     atomic_int inside, crash;
@@ -64,7 +68,7 @@ static _Noreturn void yield_to_watchdog(void)
         if (atomic_exchange(&watchdog.lively, false))
             i = 0;
     }
-    _exit(ASSAY_EXIT_FAULT);
+    _exit(watchdog.stuck_status);
 }
 
 /*
@@ -215,6 +219,11 @@ static struct alarm own_alarm(void)
 
     if (watchdog.crash == EXITED) {
         assay_err_set(&alarm.why, ASSAY_ERR_FAILED, "a library ended the process; " REMEDY);
+    } else if (watchdog.crash && watchdog.inside && watchdog.plain->takes_cuda_memory()) {
+        assay_err_set(&alarm.why, ASSAY_ERR_SELF,
+                      "crashed (%s) inside an MPI that claims to take CUDA memory, which its "
+                      "transport may not; give --host-staging",
+                      strsignal(watchdog.crash));
     } else if (watchdog.crash) {
         assay_err_set(&alarm.why, ASSAY_ERR_FAILED, "crashed (%s); " REMEDY,
                       strsignal(watchdog.crash));
@@ -222,7 +231,8 @@ static struct alarm own_alarm(void)
         alarm.state = watchdog.waiting ? WAITING : WORKING;
         if (assay_now_s() >= watchdog.deadline_s - ROLL_CALL_S &&
             watchdog.used_s < watchdog.timeout_s)
-            assay_err_set(&alarm.why, ASSAY_ERR_FAILED,
+            assay_err_set(&alarm.why,
+                          watchdog.used_s < HUNG_S ? ASSAY_ERR_DEADLINE : ASSAY_ERR_FAILED,
                           "the --deadline passed before this row was done; allow more time or ask "
                           "for less work");
         else
@@ -231,12 +241,13 @@ static struct alarm own_alarm(void)
                           assay_text_seconds(watchdog.timeout_s).text);
         return alarm;
     }
+    assay_blame_surroundings(&alarm.why, "");
     assay_team_blame(team, team->rank, &alarm.why);
     return alarm;
 }
 
 /* Takes another rank's failure, or else blames a timeout on those that are not seen to wait. */
-static void roll_call(struct alarm *verdict)
+static void roll_call(struct alarm *verdict, bool *silent)
 {
     const assay_team *team = watchdog.team;
     bool *waits = assay_new((size_t)team->count, sizeof *waits);
@@ -246,6 +257,8 @@ static void roll_call(struct alarm *verdict)
     uint64_t bytes;
 
     waits[0] = verdict->state == WAITING;
+    for (int rank = 1; rank < team->count; rank++)
+        silent[rank] = true;
     while (heard < team->count && verdict->state != FAILED && assay_now_s() < until_s) {
         if (!watchdog.plain->probe(ASSAY_TAG_ALARM, &from, &bytes)) {
             nap(0.001);
@@ -253,6 +266,7 @@ static void roll_call(struct alarm *verdict)
         }
         watchdog.plain->receive(&theirs, sizeof theirs, from, ASSAY_TAG_ALARM, NULL);
         waits[from] = theirs.state == WAITING;
+        silent[from] = false;
         heard++;
         if (theirs.state == FAILED)
             *verdict = theirs;
@@ -294,15 +308,17 @@ static void alert_rank_0(const struct alarm *alarm, bool has_mpi)
     if (assay_stop_signal())
         assay_die_of_stop_signal();
     if (alarm->state == FAILED || watchdog.team->rank == 1)
-        assay_log("rank 0 does not answer, so rank %d ends the job: %s", watchdog.team->rank,
-                  alarm->why.text);
+        assay_log("rank 0 does not answer on %s, so rank %d ends the job: %s",
+                  watchdog.team->members[0].host, watchdog.team->rank, alarm->why.text);
 }
 
 static _Noreturn void end_job(void)
 {
     struct alarm alarm = own_alarm();
     double until_s = assay_now_s() + HANDOVER_S;
+    bool *silent = assay_new((size_t)watchdog.team->count, sizeof *silent);
     bool has_mpi;
+    int status;
 
     watchdog.ending = true;
     do
@@ -311,20 +327,22 @@ static _Noreturn void end_job(void)
     has_mpi = !watchdog.inside || watchdog.crash; /* a crash inside MPI leaves nothing to lose */
     if (assay_stop_signal()) {
         if (watchdog.team->rank == 0)
-            watchdog.act(watchdog.context, ASSAY_STATUS_INTERRUPTED, NULL);
+            watchdog.act(watchdog.context, ASSAY_STATUS_INTERRUPTED, NULL, NULL);
         assay_die_of_stop_signal();
     }
     if (watchdog.team->rank) {
         alert_rank_0(&alarm, has_mpi);
+        status = assay_exit_status_of_rule(assay_rule_for_error(&alarm.why));
     } else {
         if (has_mpi)
-            roll_call(&alarm);
-        watchdog.act(watchdog.context,
-                     alarm.state == FAILED ? ASSAY_STATUS_ERROR : ASSAY_STATUS_TIMEOUT, &alarm.why);
+            roll_call(&alarm, silent);
+        status = alarm.state == FAILED
+                     ? watchdog.act(watchdog.context, ASSAY_STATUS_ERROR, &alarm.why, NULL)
+                     : watchdog.act(watchdog.context, ASSAY_STATUS_TIMEOUT, &alarm.why, silent);
     }
     if (has_mpi)
-        watchdog.plain->abort(ASSAY_EXIT_FAULT);
-    _exit(ASSAY_EXIT_FAULT);
+        watchdog.plain->abort(status);
+    _exit(status);
 }
 
 static void *watchdog_main(void *unused)
@@ -365,6 +383,7 @@ int assay_watchdog_start(assay_team *team, assay_abort_fn *act, void *context, a
     watchdog.act = act;
     watchdog.context = context;
     watchdog.plain = team->comm;
+    watchdog.stuck_status = assay_exit_status_of_rule(ASSAY_RULE_JOB_FAILED);
     watchdog.armed = false;
     watchdog.running = true;
     problem = pthread_create(&watchdog.thread, NULL, watchdog_main, NULL);

@@ -10,9 +10,11 @@
 
 /*
  * The watchdog's thread calls this on rank 0 just before it ends the job. `status` is ERROR or
- * TIMEOUT; it is INTERRUPTED, and `why` is NULL, if a stop signal ends the job.
+ * TIMEOUT; it is INTERRUPTED, and `why` is NULL, if a stop signal ends the job. `silent` says of
+ * each rank whether it failed to answer, and may be NULL. Returns the job's exit status.
  */
-typedef void assay_abort_fn(void *context, assay_status status, const assay_err *why);
+typedef int assay_abort_fn(void *context, assay_status status, const assay_err *why,
+                           const bool *silent);
 
 /*
  * Starts the watchdog and catches crashes, until assay_watchdog_stop. The team's communicator is

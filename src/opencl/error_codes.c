@@ -13,32 +13,37 @@
 #define NAMED(status) status, #status
 
 static const struct meaning {
+    assay_err_kind kind;
     cl_int status;
     const char *name, *cause, *remedy;
 } meanings[] = {
-    { NAMED(CL_DEVICE_NOT_AVAILABLE), "the device is not available",
+    { ASSAY_ERR_BUSY, NAMED(CL_DEVICE_NOT_AVAILABLE), "the device is not available",
       "stop any program that has it to itself" },
-    { NAMED(CL_COMPILER_NOT_AVAILABLE), "the driver has no compiler",
+    { ASSAY_ERR_DRIVER, NAMED(CL_COMPILER_NOT_AVAILABLE), "the driver has no compiler",
       "install the whole OpenCL driver" },
-    { NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE), "out of device memory", LESS_MEMORY },
-    { NAMED(CL_OUT_OF_RESOURCES), "out of device memory or registers, or a kernel faulted",
+    { ASSAY_ERR_BUSY, NAMED(CL_MEM_OBJECT_ALLOCATION_FAILURE), "out of device memory",
+      LESS_MEMORY },
+    { ASSAY_ERR_FAILED, NAMED(CL_OUT_OF_RESOURCES),
+      "out of device memory or registers, or a kernel faulted",
       "choose a smaller size, and look for the driver's messages in dmesg" },
-    { NAMED(CL_OUT_OF_HOST_MEMORY), "out of host memory", LESS_MEMORY },
-    { NAMED(CL_MAP_FAILURE), "out of memory that the host can map", LESS_MEMORY },
-    { NAMED(CL_INVALID_BUFFER_SIZE), "the device allows no buffer this large",
+    { ASSAY_ERR_SELF, NAMED(CL_OUT_OF_HOST_MEMORY), "out of host memory", LESS_MEMORY },
+    { ASSAY_ERR_SELF, NAMED(CL_MAP_FAILURE), "out of memory that the host can map", LESS_MEMORY },
+    { ASSAY_ERR_SELF, NAMED(CL_INVALID_BUFFER_SIZE), "the device allows no buffer this large",
       "choose a smaller size" },
-    { NAMED(CL_PROFILING_INFO_NOT_AVAILABLE), "the driver kept no time for the work", REPORT },
-    { NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST), "earlier work on the device failed",
-      CHECK_DEVICE },
-    { NAMED(CL_INVALID_COMMAND_QUEUE), "the queue was lost, as it is after a kernel faults",
-      CHECK_DEVICE },
-    { NAMED(CL_INVALID_WORK_GROUP_SIZE), "the device cannot run this kernel's groups", REPORT },
-    { NAMED(CL_INVALID_GLOBAL_WORK_SIZE), "the device cannot run this many threads",
+    { ASSAY_ERR_FAILED, NAMED(CL_PROFILING_INFO_NOT_AVAILABLE),
+      "the driver kept no time for the work", REPORT },
+    { ASSAY_ERR_FAILED, NAMED(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+      "earlier work on the device failed", CHECK_DEVICE },
+    { ASSAY_ERR_FAILED, NAMED(CL_INVALID_COMMAND_QUEUE),
+      "the queue was lost, as it is after a kernel faults", CHECK_DEVICE },
+    { ASSAY_ERR_SELF, NAMED(CL_INVALID_WORK_GROUP_SIZE),
+      "the device cannot run this kernel's groups", REPORT },
+    { ASSAY_ERR_SELF, NAMED(CL_INVALID_GLOBAL_WORK_SIZE), "the device cannot run this many threads",
       "choose a smaller size" },
-    { NAMED(CL_INVALID_ARG_SIZE), "an argument has the wrong size", REPORT },
-    { NAMED(CL_INVALID_MEM_OBJECT), "a buffer is of the wrong kind", REPORT },
-    { NAMED(CL_INVALID_BUILD_OPTIONS), "the compiler refused its options", REPORT },
-    { NAMED(CL_INVALID_VALUE), "the driver refused a value", REPORT },
+    { ASSAY_ERR_SELF, NAMED(CL_INVALID_ARG_SIZE), "an argument has the wrong size", REPORT },
+    { ASSAY_ERR_SELF, NAMED(CL_INVALID_MEM_OBJECT), "a buffer is of the wrong kind", REPORT },
+    { ASSAY_ERR_SELF, NAMED(CL_INVALID_BUILD_OPTIONS), "the compiler refused its options", REPORT },
+    { ASSAY_ERR_FAILED, NAMED(CL_INVALID_VALUE), "the driver refused a value", REPORT },
 };
 
 static const struct meaning *meaning_of(cl_int status)
@@ -66,9 +71,12 @@ void assay_opencl_explain(assay_err *err, const assay_dev *dev, cl_int status, c
                        (double)dev->held_bytes / ASSAY_MI,
                        (double)dev->device.info.memory_bytes / ASSAY_MI);
     if (meaning)
-        assay_err_set(err, ASSAY_ERR_FAILED, "%s: %s (%s)%s; %s", doing, meaning->cause,
-                      meaning->name, held, meaning->remedy);
+        assay_err_set(err, meaning->kind, "%s: %s (%s)%s; %s", doing, meaning->cause, meaning->name,
+                      held, meaning->remedy);
     else
         assay_err_set(err, ASSAY_ERR_FAILED, "%s: the OpenCL driver gave error %d; " CHECK_DEVICE,
                       doing, status);
+    /* A CPU's memory is the host's. */
+    if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE && dev && dev->device.info.kind == ASSAY_CPU)
+        err->kind = ASSAY_ERR_SELF;
 }

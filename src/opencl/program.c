@@ -94,11 +94,11 @@ static void explain_build(const assay_dev *dev, const assay_program *file, cl_pr
         line = log + strspn(log, " \r\n");
     while (line > log && line[-1] != '\n')
         line--;
-    assay_err_set(err, ASSAY_ERR_FAILED,
-                  "the OpenCL driver could not compile %s.cl (%.*s); check that its cache folder "
-                  "can be written, update the driver, and report this if it persists",
-                  file->name, (int)assay_min(strcspn(line, "\r\n"), 1000),
-                  *line ? line : "it left no log");
+    assay_err_set(
+        err, ASSAY_ERR_SELF,
+        "the OpenCL driver could not compile %s.cl (%.*s); check that its cache directory "
+        "can be written, and else report this",
+        file->name, (int)assay_min(strcspn(line, "\r\n"), 1000), *line ? line : "it left no log");
     free(log);
 }
 
@@ -198,10 +198,11 @@ static int read_shape(assay_kernel *kernel, cl_program program, assay_err *err)
     if (result)
         return -1;
     if (declared.group != kernel->shape.group || declared.tile == 0)
-        return assay_fail(err,
-                          "the device gave a wrong answer when asked for the shape of kernel %s; "
-                          "look for the driver's messages in dmesg, and try another device",
-                          kernel->name);
+        return assay_fail_as(
+            err, ASSAY_ERR_DEVICE,
+            "the device gave a wrong answer when asked for the shape of kernel %s; "
+            "look for the driver's messages in dmesg, and try another device",
+            kernel->name);
     kernel->shape.tile = declared.tile;
     kernel->shape.rows = declared.rows;
     kernel->shape.steps = declared.steps;

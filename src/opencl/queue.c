@@ -30,8 +30,9 @@ int assay_opencl_launch(assay_kernel *kernel, int queue, uint64_t groups, const 
     cl_int status;
 
     if (groups == 0 || __builtin_mul_overflow(groups, local, &global))
-        return assay_fail(err, "kernel %s cannot run as %" PRIu64 " groups; choose another size",
-                          kernel->name, groups);
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "kernel %s cannot run as %" PRIu64 " groups; choose another size",
+                             kernel->name, groups);
     for (const assay_arg *arg = args; arg->buf || arg->size; arg++, count++) {
         if (arg->size)
             status = clSetKernelArg(kernel->handle, count, arg->size, &arg->value);

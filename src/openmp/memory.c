@@ -17,8 +17,9 @@ int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_
 
     (void)dev;
     if (posix_memalign(&address, bytes >= HUGE_PAGE ? HUGE_PAGE : page, bytes))
-        return assay_fail(err, "out of host memory; stop the other programs that use it, or ask "
-                               "for a smaller size");
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "out of host memory; stop the other programs that use it, or ask "
+                             "for a smaller size");
     /* Pages that the allocator has used before would stay near whoever touched them then. */
     madvise(address, whole_pages, MADV_DONTNEED);
     if (bytes >= HUGE_PAGE)

@@ -22,7 +22,8 @@ static int check(CLBlastStatusCode status, const char *doing, assay_err *err)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "the device has no fp64");
     case CLBlastTempBufferAllocFailure:
     case CLBlastOpenCLOutOfHostMemory:
-        return assay_fail(err, "CLBlast ran out of memory in %s; ask for a smaller size", doing);
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "CLBlast ran out of memory in %s; ask for a smaller size", doing);
     default:
         return assay_fail(err,
                           "CLBlast failed in %s with status %d, which clblast_c.h names; update "

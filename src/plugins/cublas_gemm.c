@@ -56,10 +56,11 @@ static int check(cublasStatus_t status, const char *doing, assay_err *err)
 {
     if (status == CUBLAS_STATUS_SUCCESS)
         return 0;
-    return assay_fail(err,
-                      "cuBLASLt failed in %s: %s; set CUBLASLT_LOG_LEVEL=1 and "
-                      "CUBLASLT_LOG_FILE to see why",
-                      doing, lt.cublasLtGetStatusString(status));
+    return assay_fail_as(err,
+                         status == CUBLAS_STATUS_ALLOC_FAILED ? ASSAY_ERR_BUSY : ASSAY_ERR_FAILED,
+                         "cuBLASLt failed in %s: %s; set CUBLASLT_LOG_LEVEL=1 and "
+                         "CUBLASLT_LOG_FILE to see why",
+                         doing, lt.cublasLtGetStatusString(status));
 }
 
 static int describe(assay_routine *routine, const assay_lib_problem *lib_problem, assay_err *err)

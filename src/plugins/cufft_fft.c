@@ -38,7 +38,8 @@ static int check(cufftResult result, const char *doing, assay_err *err)
         return assay_fail_unsupported(err, "choose other --points, or a smaller --batch",
                                       "cuFFT has no transform of this size");
     case CUFFT_ALLOC_FAILED:
-        return assay_fail(err, "cuFFT ran out of memory in %s; ask for a smaller size", doing);
+        return assay_fail_as(err, ASSAY_ERR_BUSY,
+                             "cuFFT ran out of memory in %s; ask for a smaller size", doing);
     default:
         return assay_fail(err,
                           "cuFFT failed in %s with status %d, which cufft.h names; check that it "

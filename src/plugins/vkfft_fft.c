@@ -30,7 +30,8 @@ static int check(VkFFTResult result, const char *doing, assay_err *err)
                                       "VkFFT has no transform of this size");
     case VKFFT_ERROR_MALLOC_FAILED:
     case VKFFT_ERROR_FAILED_TO_ALLOCATE:
-        return assay_fail(err, "VkFFT ran out of memory in %s; ask for a smaller size", doing);
+        return assay_fail_as(err, ASSAY_ERR_SELF,
+                             "VkFFT ran out of memory in %s; ask for a smaller size", doing);
     default:
         return assay_fail(err,
                           "VkFFT failed in %s with status %d, which vkFFT.h names; update the "

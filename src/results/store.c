@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -14,6 +15,9 @@
 #include "results/line_reader.h"
 
 static const char record_start[] = "{\"record\"";
+
+/* Under the 15 s for which other ranks wait; a writer holds the lock for one write. */
+#define MAX_LOCK_WAIT_S 10
 
 struct assay_store {
     char *path;
@@ -196,16 +200,23 @@ const char *assay_store_path(const assay_store *store)
     return store->path;
 }
 
-/* Returns 0 or an errno value. Without locks, O_APPEND and one write a line have to do. */
+/*
+ * Returns 0 or an errno value, which is ETIMEDOUT if another process keeps the lock. Without locks,
+ * O_APPEND and one write a line have to do.
+ */
 static int set_lock(int fd, short type)
 {
     struct flock whole = { .l_type = type, .l_whence = SEEK_SET };
+    double until_s = assay_now_s() + MAX_LOCK_WAIT_S;
 
-    while (fcntl(fd, F_SETLKW, &whole) != 0) {
+    while (fcntl(fd, F_SETLK, &whole) != 0) {
         if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL)
             return 0;
-        if (errno != EINTR)
+        if (errno != EINTR && errno != EACCES && errno != EAGAIN)
             return errno;
+        if (assay_now_s() > until_s)
+            return ETIMEDOUT;
+        poll(NULL, 0, 2);
     }
     return 0;
 }
@@ -234,6 +245,12 @@ int assay_store_append(assay_store *store, const char *lines, assay_err *err)
         int written = append_locked(store->fd, lines), unlocked = set_lock(store->fd, F_UNLCK);
 
         error = written ? written : unlocked;
+    } else if (error == ETIMEDOUT) {
+        return assay_fail_as(
+            err, ASSAY_ERR_SELF,
+            "cannot write %s: another process has held a lock on it for %d s; find "
+            "that with lslocks, or write elsewhere",
+            store->path, MAX_LOCK_WAIT_S);
     }
     return error ? assay_file_fail(err, store->path, error) : 0;
 }

@@ -1,5 +1,7 @@
 libassay_la_SOURCES += src/run/annotate.c
 libassay_la_SOURCES += src/run/annotate.h
+libassay_la_SOURCES += src/run/blame.c
+libassay_la_SOURCES += src/run/blame.h
 libassay_la_SOURCES += src/run/burn_stats.c
 libassay_la_SOURCES += src/run/burn_stats.h
 libassay_la_SOURCES += src/run/config.c

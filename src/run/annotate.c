@@ -6,6 +6,7 @@
 #include "common/signals.h"
 #include "common/util.h"
 #include "mpi/bootstrap.h"
+#include "run/blame.h"
 #include "run/speed_verdict.h"
 #include "run/trace_events.h"
 
@@ -155,6 +156,8 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
         msg->result.sensors = assay_telemetry_sensors(&telemetry);
         report_faults(annotator, card);
     }
+    assay_settle_blame(&msg->result, device,
+                       card && card->has_other_procs ? "another process" : NULL);
     if (msg->result.status == ASSAY_STATUS_PASSED)
         assay_add_speed_verdict(&msg->result, plan, &telemetry, sharing);
     if (annotator->config->traced) {

@@ -15,6 +15,7 @@
 
 typedef struct {
     assay_team team;
+    struct assay_comm staging;         /* the ranks' communicator, under --host-staging */
     assay_member *members;             /* to free(), even after a failure */
     const assay_listed_device *device; /* `host`, for a rank that has none */
     assay_listed_device host;
@@ -105,6 +106,11 @@ static bool set_up_team(team_setup *setup, const assay_run_config *config, size_
     };
     setup->team = (assay_team){ ranks->comm,  ranks->comm,       ranks->rank,
                                 ranks->count, ranks->node_count, setup->members };
+    if (config->host_staging) {
+        setup->staging = *ranks->comm;
+        setup->staging.takes_cuda_memory = assay_comm_alone.takes_cuda_memory;
+        setup->team.comm = setup->team.direct = &setup->staging;
+    }
     if (!choose_backend(setup, config, turn) || !find_sizer(setup, config->control))
         return false;
     name = assay_device_name(setup->device);
@@ -154,7 +160,25 @@ int assay_cooperative_check(const assay_run_config *config, size_t *results, ass
     return status;
 }
 
-static void record_abort(void *context, assay_status status, const assay_err *why)
+/* The result names one culprit. Every other host that has a silent rank is named here, once. */
+static void report_silent_hosts(const struct round *round, const assay_err *why, const bool *silent)
+{
+    const assay_team *team = &round->setup.team;
+    bool *named = assay_new((size_t)team->nodes, sizeof *named);
+
+    named[team->members[why->culprit].node] = true;
+    for (int rank = 0; rank < team->count; rank++) {
+        assay_err err = { ASSAY_ERR_DEVICE, true, rank, .text = ASSAY_SILENCE_TEXT };
+
+        if (silent[rank] && !named[team->members[rank].node])
+            round->callbacks->problem(round->callbacks->context, &err);
+        named[team->members[rank].node] |= silent[rank];
+    }
+    free(named);
+}
+
+static int record_abort(void *context, assay_status status, const assay_err *why,
+                        const bool *silent)
 {
     const struct round *round = context;
     const assay_run_callbacks *callbacks = round->callbacks;
@@ -170,7 +194,9 @@ static void record_abort(void *context, assay_status status, const assay_err *wh
     } else if (why) {
         callbacks->problem(callbacks->context, why);
     }
-    callbacks->abandon(callbacks->context);
+    if (silent && why->has_culprit && why->kind == ASSAY_ERR_FAILED)
+        report_silent_hosts(round, why, silent);
+    return callbacks->abandon(callbacks->context);
 }
 
 /* `problem` may be NULL. */
@@ -261,7 +287,7 @@ static bool run_step(struct round *round, size_t choice, unsigned step)
         assay_arena arena = { 0 };
 
         assay_err_set(
-            &err, ASSAY_ERR_FAILED,
+            &err, ASSAY_ERR_DEADLINE,
             "the --deadline passed before this row began; allow more time or ask for less work");
         submit_result(round,
                       assay_make_failed_result(&arena, &round->heading, ASSAY_STATUS_TIMEOUT, &err),

@@ -15,6 +15,8 @@
 
 #define MAX_LOGGED 20 /* remarks, and problems, on standard error */
 
+#define MAX_BLOCKED_S 1.0 /* more time in the outputs makes a missed --deadline their fault */
+
 enum message_kind {
     RECORD = 1,
     EVENTS,
@@ -121,10 +123,12 @@ static void handle_message(void *context, int from, int kind, char *text, size_t
 
 static void flush_output(void *context)
 {
-    const assay_recorder *recorder = context;
+    assay_recorder *recorder = context;
+    double start_s = assay_now_s();
 
     if (recorder->output)
         assay_output_flush(recorder->output);
+    recorder->blocked_s += assay_now_s() - start_s;
 }
 
 void assay_recorder_open(assay_recorder *recorder, assay_control *control)
@@ -190,9 +194,11 @@ void assay_recorder_begin(assay_recorder *recorder, const assay_recorder_args *a
     recorder->progress = assay_progress_start(args->results, args->quiet || !args->output);
     if (recorder->output) {
         const assay_run *run = run_record(recorder, args);
+        double start_s = assay_now_s();
 
         id = strtoull(run->base.run, NULL, 16);
         assay_output_put(recorder->output, &run->base);
+        recorder->blocked_s += assay_now_s() - start_s;
     }
     assay_control_reduce(recorder->control, &id, 1, ASSAY_SUM_U64);
     recorder->run_id = assay_internf("%016" PRIx64, id);
@@ -248,24 +254,25 @@ void assay_recorder_events(assay_recorder *recorder, const assay_string *json)
     assay_control_send(recorder->control, EVENTS, json->text, json->length);
 }
 
-static void send_problem(const assay_recorder *recorder, const char *code, const char *uuid,
-                         const char *text)
+static void send_problem(const assay_recorder *recorder, int rank, const char *code,
+                         const char *uuid, const char *text)
 {
     const assay_ranks *ranks = recorder->control->ranks;
-    assay_problem problem = { ranks->locations[ranks->rank].host,
-                              ranks->count > 1 ? ranks->rank : -1, uuid, text, .code = code };
+    assay_problem problem = { ranks->locations[rank].host, ranks->count > 1 ? rank : -1, uuid, text,
+                              .code = code };
 
     send_encoded(recorder, PROBLEM, &assay_problem_fields, &problem);
 }
 
 void assay_recorder_problem(assay_recorder *recorder, assay_rule_id rule, const assay_err *err)
 {
-    send_problem(recorder, assay_rules[rule].code, "", err->text);
+    send_problem(recorder, err->has_culprit ? err->culprit : recorder->control->ranks->rank,
+                 assay_rules[rule].code, "", err->text);
 }
 
 void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text)
 {
-    send_problem(recorder, "", uuid, text);
+    send_problem(recorder, recorder->control->ranks->rank, "", uuid, text);
 }
 
 static void add_own_problem(assay_recorder *recorder, const char *text)
@@ -273,6 +280,21 @@ static void add_own_problem(assay_recorder *recorder, const char *text)
     add_problem(recorder, text,
                 (assay_problem){ "", -1, "", assay_intern(text),
                                  .code = assay_rules[ASSAY_RULE_ASSAY_ERROR].code });
+}
+
+static void add_silent_hosts(assay_recorder *recorder)
+{
+    assay_control *control = recorder->control;
+
+    for (size_t i = 0; i < control->silent_count; i++) {
+        int rank = control->silent_ranks[i];
+        const char *host = assay_intern(control->ranks->locations[rank].host);
+
+        add_problem(recorder, assay_internf("%s, rank %d: " ASSAY_SILENCE_TEXT, host, rank),
+                    (assay_problem){ host, rank, "", ASSAY_SILENCE_TEXT,
+                                     .code = assay_rules[ASSAY_RULE_HOST_DIED].code });
+    }
+    control->silence_reported = control->silent_count > 0;
 }
 
 static void put_interrupt(const assay_recorder *recorder)
@@ -296,9 +318,13 @@ int assay_recorder_close(assay_recorder *recorder)
     assay_progress_clear(&recorder->progress);
     if (recorder->trace && assay_trace_close(recorder->trace, &err))
         add_own_problem(recorder, err.text);
-    control->silence_reported = *control->silence.text;
-    if (control->silence_reported)
-        add_problem(recorder, control->silence.text, control->silence_details);
+    add_silent_hosts(recorder);
+    if (recorder->blocked_s > MAX_BLOCKED_S && assay_now_s() > control->deadline_s)
+        add_own_problem(
+            recorder,
+            assay_internf("writing the records took %s of the time before the --deadline; "
+                          "look for a lock on the result file, or a reader that has stopped",
+                          assay_text_seconds(recorder->blocked_s).text));
     if (interrupted)
         put_interrupt(recorder);
     recorder->end.base.run = recorder->run_id;

@@ -25,6 +25,7 @@ typedef struct {
     assay_output *output;
     assay_trace *trace; /* may be NULL */
     assay_arena arena;
+    double blocked_s; /* spent in writing to the outputs */
     ASSAY_MAP(assay_remark) remarks;
     assay_end end;             /* gathers the problems */
     assay_judgement judgement; /* has its policy from the start */

@@ -3,17 +3,60 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <strings.h>
 
 #include "common/backend/isa.h"
 #include "common/signals.h"
 #include "common/text.h"
+#include "device/visibility.h"
 #include "health/waivers.h"
 #include "measure/npy_dump.h"
 #include "mpi/bootstrap.h"
 #include "run/cooperative.h"
 #include "run/input_files.h"
 #include "run/supervisor.h"
-#include <strings.h>
+
+/*
+ * Returns the rule for a lack of devices. It is the hardware's only if assay was able to look for
+ * them; otherwise the error gets the true cause.
+ */
+static assay_rule_id rule_for_shortfall(const assay_session *session, assay_err *err)
+{
+    const assay_inventory *inventory = &session->inventory;
+    bool has_gpu = false;
+
+    for (size_t i = 0; i < inventory->count; i++)
+        has_gpu |= inventory->devices[i].info.kind == ASSAY_GPU;
+    for (size_t i = 0; i < inventory->backend_count; i++) {
+        const assay_backend_state *state = &inventory->backends[i];
+        assay_rule_id rule = assay_rule_for_error(&state->trouble);
+
+        if (assay_backend_fails(state) && rule != ASSAY_RULE_DRIVER_ERROR &&
+            (!has_gpu || session->selection.broken >> i & 1)) {
+            assay_err_prefix(err, "the %s back end fails", state->name);
+            return rule;
+        }
+    }
+    if (!has_gpu && !assay_module_exists("cuda")) {
+        assay_err_prefix(err, "assay's module assay_cuda.so is missing, or was not built");
+        return ASSAY_RULE_ASSAY_ERROR;
+    }
+    if (assay_mig_slices_hidden(inventory)) {
+        assay_err_prefix(err,
+                         "CUDA shows a process one MIG slice, so name each in a run of its own");
+        return ASSAY_RULE_NOT_JUDGED;
+    }
+    return ASSAY_RULE_DEVICE_MISSING;
+}
+
+static void report_shortfall(assay_session *session, assay_err *err, const char *remedy)
+{
+    assay_rule_id rule = rule_for_shortfall(session, err);
+
+    if (rule == ASSAY_RULE_DEVICE_MISSING && remedy)
+        assay_err_add_remedy(err, "%s", remedy);
+    assay_recorder_problem(&session->recorder, rule, err);
+}
 
 /* Reports what is wrong with the machine as a whole. */
 static void report_faults(assay_session *session, bool others_have_devices)
@@ -22,10 +65,8 @@ static void report_faults(assay_session *session, bool others_have_devices)
     size_t found = launched ? session->placement.taken : session->selection.physical_count;
     assay_err err;
 
-    if (!session->selection.count && others_have_devices) {
-        session->absence.kind = ASSAY_ERR_FAILED;
-        assay_recorder_problem(&session->recorder, ASSAY_RULE_DEVICE_MISSING, &session->absence);
-    }
+    if (!session->selection.count && others_have_devices)
+        report_shortfall(session, &session->absence, NULL);
     for (size_t i = 0; i < session->inventory.backend_count; i++) {
         if (session->selection.broken >> i & 1) {
             err = session->inventory.backends[i].trouble;
@@ -33,15 +74,17 @@ static void report_faults(assay_session *session, bool others_have_devices)
             assay_recorder_problem(&session->recorder, assay_rule_for_error(&err), &err);
         }
     }
-    if (found < session->expected_devices &&
-        session->ranks.locations[session->ranks.rank].place == 0) {
-        assay_err_set(&err, ASSAY_ERR_FAILED, "found %zu of the %" PRIu64 " devices expected; %s",
-                      found, session->expected_devices,
-                      session->placement.spare
-                          ? "start a rank for each device of the node"
-                          : "see 'assay devices', and the kernel's log (dmesg) "
-                            "for a card that has dropped off the bus");
-        assay_recorder_problem(&session->recorder, ASSAY_RULE_DEVICE_MISSING, &err);
+    if (found >= session->expected_devices || session->ranks.locations[session->ranks.rank].place)
+        return;
+    assay_err_set(&err, ASSAY_ERR_FAILED, "found %zu of the %" PRIu64 " devices expected", found,
+                  session->expected_devices);
+    if (found + session->placement.spare >= session->expected_devices) {
+        assay_err_add_remedy(&err, "start a rank for each device of the node");
+        assay_recorder_problem(&session->recorder, ASSAY_RULE_NOT_JUDGED, &err);
+    } else {
+        report_shortfall(session, &err,
+                         "see 'assay devices', and the kernel's log (dmesg) for a card that has "
+                         "dropped off the bus");
     }
 }
 
@@ -183,11 +226,24 @@ static bool is_named(const assay_settings *settings, const char *benchmark)
     return false;
 }
 
-/* A burn asks for its benchmark by the command's own name. */
-static assay_run_selection describe_selection(const assay_session *session, assay_arena *arena)
+/* Whether this rank may have left a GPU unmeasured that its host has not lost. */
+static bool leaves_gpus_out(const assay_session *session)
 {
-    bool all_devices = !session->devices || !strcasecmp(session->devices, "all") ||
-                       !strcasecmp(session->devices, "gpu");
+    for (size_t i = 0; i < session->inventory.backend_count; i++) {
+        if (session->selection.broken >> i & 1 &&
+            assay_rule_for_error(&session->inventory.backends[i].trouble) !=
+                ASSAY_RULE_DRIVER_ERROR)
+            return true;
+    }
+    return (session->devices && strcasecmp(session->devices, "all") != 0 &&
+            strcasecmp(session->devices, "gpu") != 0) ||
+           assay_gpus_may_be_hidden(&session->inventory);
+}
+
+/* A burn asks for its benchmark by the command's own name. */
+static assay_run_selection describe_selection(const assay_session *session, bool all_devices,
+                                              assay_arena *arena)
+{
     assay_run_selection selection = {
         .devices = all_devices ? ASSAY_SCOPE_ALL : ASSAY_SCOPE_SOME,
         .backends = session->backend_choice.named ? ASSAY_SCOPE_SOME : ASSAY_SCOPE_ALL,
@@ -211,7 +267,7 @@ static int measure(assay_session *session, const assay_session_ops *command,
                                  .quiet = invocation->shared.quiet, .tag = session->tag,
                                  .burn_s = session->config.repeat_s };
     assay_arena arena = { 0 };
-    uint64_t devices, broken;
+    uint64_t devices, broken, narrowed;
     assay_err err;
     bool impossible;
     int status;
@@ -221,12 +277,15 @@ static int measure(assay_session *session, const assay_session_ops *command,
     drop_cpu_among_gpus(session);
     devices = session->selection.count;
     broken = session->selection.broken;
+    narrowed = leaves_gpus_out(session);
     if (!assay_control_reduce(&session->control, &devices, 1, ASSAY_SUM_U64) ||
-        !assay_control_reduce(&session->control, &broken, 1, ASSAY_MAX_U64))
-        return ASSAY_EXIT_FAULT;
+        !assay_control_reduce(&session->control, &broken, 1, ASSAY_MAX_U64) ||
+        !assay_control_reduce(&session->control, &narrowed, 1, ASSAY_MAX_U64))
+        return assay_control_broken_status();
     explain_choice(session, devices > 0, invocation->shared.quiet);
     if (!devices && !broken && !session->expected_devices) /* nor a fault to put on record */
-        return assay_control_status(&session->control, ASSAY_EXIT_NOTHING);
+        return assay_control_status(&session->control,
+                                    assay_exit_status_of_rule(ASSAY_RULE_NOTHING_MEASURED));
     if (command->settle)
         command->settle(session);
     impossible = assay_cooperative_check(&session->config, &args.results, &err) ||
@@ -237,7 +296,7 @@ static int measure(assay_session *session, const assay_session_ops *command,
         return status;
 
     args.shared_by = session->config.shared_by;
-    args.selection = describe_selection(session, &arena);
+    args.selection = describe_selection(session, !narrowed, &arena);
     assay_recorder_begin(&session->recorder, &args);
     assay_arena_free(&arena);
     assay_annotator_begin(&session->annotator);

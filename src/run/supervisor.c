@@ -9,6 +9,10 @@
 #include "common/util.h"
 #include "run/protocol.h"
 
+/* A GPU that is silent for so long has hung: in a sample, and where the host has work too. */
+#define HUNG_SAMPLE_S 3.0
+#define HUNG_HOST_WORK_S 30.0
+
 /* A device and its worker. Slots that run at once go through each result together. */
 struct slot {
     const assay_listed_device *device;
@@ -20,15 +24,18 @@ struct slot {
         OPENING,
         PREPARING,
         READY,
-        RUNNING
+        RUNNING,
+        CHECKING
     } state;
     assay_prepare_msg prepare;
     assay_plan plan;
-    double left_s;    /* of the result's timeout; waiting for other slots does not use it up */
-    bool spent;       /* it takes part in no further round */
-    bool resting;     /* nor in this one */
-    bool lost;        /* every further result is an error... */
-    assay_err reason; /* ...for this reason */
+    double left_s;   /* of the result's timeout; waiting for other slots does not use it up */
+    double silent_s; /* since the worker was last heard from, or asked anything */
+    const char *first_error; /* of a result that is being tried again; else NULL */
+    bool spent;              /* it takes part in no further round */
+    bool resting;            /* nor in this one */
+    bool lost;               /* every further result is an error... */
+    assay_err reason;        /* ...for this reason */
 };
 
 struct batch {
@@ -36,7 +43,8 @@ struct batch {
     const assay_run_callbacks *callbacks;
     struct slot *slots;
     size_t count;
-    bool halted; /* no further result is run, but the other ranks are still met */
+    bool started; /* the slots have passed the gate of this result */
+    bool halted;  /* no further result is run, but the other ranks are still met */
 };
 
 int assay_supervise_check(const assay_run_config *config, size_t *results, assay_err *err)
@@ -62,9 +70,34 @@ static void kill_worker(struct slot *slot)
     if (assay_process_kill(&slot->process))
         return;
     slot->lost = true;
-    assay_err_set(&slot->reason, ASSAY_ERR_FAILED,
+    assay_err_set(&slot->reason, ASSAY_ERR_DRIVER,
                   "an earlier worker is stuck in the driver and cannot be killed; the device or "
                   "the host needs a reset");
+}
+
+static void begin(struct batch *batch, struct slot *slot);
+
+/* Starts a result again in a new worker, once, if its error does not show whose fault it is. */
+static bool retry(struct batch *batch, struct slot *slot, const assay_result *result)
+{
+    if (result->status != ASSAY_STATUS_ERROR || result->blame || slot->first_error || slot->lost ||
+        stopping(batch) || assay_now_s() >= batch->config->deadline_s)
+        return false;
+    slot->first_error = result->reason;
+    kill_worker(slot);
+    begin(batch, slot);
+    return true;
+}
+
+static void report_transient(const struct batch *batch, const struct slot *slot)
+{
+    assay_err err;
+
+    assay_err_set(&err, ASSAY_ERR_TRANSIENT,
+                  "%s/%s on %s:%s failed once, and not in a new worker: %s", slot->plan.bench->name,
+                  slot->plan.bcase->name, slot->device->backend, slot->device->id,
+                  slot->first_error);
+    batch->callbacks->problem(batch->callbacks->context, &err);
 }
 
 /* After an error a driver's state cannot be trusted, so the worker is replaced. */
@@ -72,6 +105,10 @@ static void finish(struct batch *batch, struct slot *slot, assay_result_msg *msg
 {
     assay_status status = msg->result.status;
 
+    if (retry(batch, slot, &msg->result))
+        return;
+    if (slot->first_error && status == ASSAY_STATUS_PASSED)
+        report_transient(batch, slot);
     slot->state = IDLE;
     if (slot->peer)
         msg->result.peer = assay_device_name(slot->peer);
@@ -86,29 +123,53 @@ static void finish(struct batch *batch, struct slot *slot, assay_result_msg *msg
 /* A device that cannot be opened is not tried again for each result. */
 static void fail(struct batch *batch, struct slot *slot, assay_status status, const assay_err *why)
 {
+    assay_result_msg *msg = assay_make_failed_result(&slot->plan.arena, &slot->plan, status, why);
+
+    if (retry(batch, slot, &msg->result))
+        return;
     if (slot->state == OPENING) {
         slot->lost = true;
         slot->reason = *why;
     }
-    finish(batch, slot, assay_make_failed_result(&slot->plan.arena, &slot->plan, status, why));
+    finish(batch, slot, msg);
+}
+
+/* Time that runs out on work which is going on, or has hardly begun, is no fault of the device. */
+static bool has_hung(const struct batch *batch, const struct slot *slot)
+{
+    double half_timeout_s = fmax(batch->config->timeout_s / 2, 0.9);
+
+    if (slot->state == IDLE || slot->device->info.kind == ASSAY_CPU)
+        return false;
+    if (slot->state == RUNNING)
+        return slot->silent_s >= fmin(HUNG_SAMPLE_S, half_timeout_s);
+    if (slot->state == OPENING)
+        return slot->silent_s >= fmin(HUNG_HOST_WORK_S, fmax(half_timeout_s, HUNG_SAMPLE_S));
+    return slot->silent_s >= HUNG_HOST_WORK_S;
 }
 
 static void time_out(struct batch *batch, struct slot *slot)
 {
+    assay_err_kind kind = has_hung(batch, slot) ? ASSAY_ERR_FAILED : ASSAY_ERR_DEADLINE;
     assay_err why;
 
-    if (assay_now_s() >= batch->config->deadline_s)
-        assay_err_set(&why, ASSAY_ERR_FAILED,
+    if (assay_now_s() >= batch->config->deadline_s && kind != ASSAY_ERR_DEADLINE)
+        assay_err_set(&why, kind,
+                      "the device had been silent for %s when the --deadline passed; see the "
+                      "kernel's log (dmesg)",
+                      assay_text_seconds(round(slot->silent_s)).text);
+    else if (assay_now_s() >= batch->config->deadline_s)
+        assay_err_set(&why, kind,
                       "the --deadline passed before this row %s; allow more "
                       "time or ask for less work",
                       slot->state == IDLE ? "began" : "was done");
     else if (slot->state == PREPARING)
-        assay_err_set(&why, ASSAY_ERR_FAILED,
+        assay_err_set(&why, kind,
                       "the kernels, inputs and the host's reference were not ready within %s; for "
                       "large parameters, raise --timeout",
                       assay_text_seconds(batch->config->timeout_s).text);
     else
-        assay_err_set(&why, ASSAY_ERR_FAILED,
+        assay_err_set(&why, kind,
                       "%s within %s; if the device is slow and not hung, raise --timeout",
                       slot->state == OPENING ? "the device did not open" : "no result",
                       assay_text_seconds(batch->config->timeout_s).text);
@@ -121,11 +182,18 @@ static void send_prepare(struct slot *slot)
     slot->state = PREPARING;
 }
 
+static void send_go(struct slot *slot)
+{
+    assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
+    slot->state = RUNNING;
+}
+
 static void begin(struct batch *batch, struct slot *slot)
 {
     assay_err err;
 
-    slot->left_s = batch->config->timeout_s;
+    slot->state = IDLE;
+    slot->silent_s = 0;
     if (assay_now_s() >= batch->config->deadline_s) {
         time_out(batch, slot);
     } else if (slot->lost) {
@@ -148,12 +216,20 @@ static void handle(struct batch *batch, struct slot *slot, const assay_message *
                                            "the worker's answer was garbled; suspect the driver" };
     assay_result_msg *msg;
 
+    slot->silent_s = 0;
     switch (message->type) {
     case ASSAY_MSG_READY:
         if (slot->state == OPENING)
             send_prepare(slot);
+        else if (batch->started)
+            send_go(slot);
         else
             slot->state = READY;
+        break;
+    case ASSAY_MSG_HEARTBEAT:
+        break;
+    case ASSAY_MSG_CHECKING:
+        slot->state = CHECKING;
         break;
     case ASSAY_MSG_PROBLEM:
         batch->callbacks->problem(batch->callbacks->context, message->body);
@@ -217,6 +293,7 @@ static void await_slots(struct batch *batch)
         for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
             if (busy(slot)) {
                 slot->left_s -= waited_s;
+                slot->silent_s += waited_s;
                 attend(batch, slot);
             }
         }
@@ -243,7 +320,10 @@ static bool run_step(struct batch *batch, size_t choice, unsigned step)
     bool more = false;
     assay_err err;
 
+    batch->started = false;
     for (struct slot *slot = batch->slots; slot < end; slot++) {
+        slot->left_s = batch->config->timeout_s;
+        slot->first_error = NULL;
         slot->prepare =
             (assay_prepare_msg){ assay_run_config_request(batch->config, choice, step),
                                  .opts = { batch->config->passes, batch->config->warm_up_s,
@@ -259,11 +339,10 @@ static bool run_step(struct batch *batch, size_t choice, unsigned step)
     }
     await_slots(batch);
     assay_control_barrier(batch->config->control); /* the gate */
+    batch->started = true;
     for (struct slot *slot = batch->slots; slot < end && !stopping(batch); slot++) {
-        if (slot->state == READY) {
-            assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
-            slot->state = RUNNING;
-        }
+        if (slot->state == READY)
+            send_go(slot);
     }
     await_slots(batch);
     for (struct slot *slot = batch->slots; slot < end; slot++)
@@ -343,7 +422,7 @@ static bool fill_batch(struct batch *batch, bool *taken)
 void assay_supervise(const assay_run_config *config, const assay_run_callbacks *callbacks)
 {
     struct batch batch = { config, callbacks, assay_new(config->device_count, sizeof(struct slot)),
-                           0, false };
+                           .count = 0 };
     bool *taken = assay_new(config->device_count, sizeof *taken);
 
     while (fill_batch(&batch, taken))

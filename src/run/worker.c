@@ -1,6 +1,7 @@
 #include "run/worker.h"
 
 #include <fcntl.h>
+#include <glob.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -10,11 +11,14 @@
 #include "common/module.h"
 #include "common/parallel.h"
 #include "common/subprocess.h"
+#include "common/surroundings.h"
 #include "common/util.h"
 #include "device/affinity.h"
 #include "device/inventory.h"
 #include "monitor/poller.h"
 #include "run/protocol.h"
+
+#define HEARTBEAT_S 0.1
 
 struct worker {
     assay_channel channel;
@@ -22,7 +26,20 @@ struct worker {
     const struct assay_backend *backend;
     assay_info info;
     assay_dev *dev;
+    double heartbeat_s; /* when the last was sent */
 };
+
+static bool has_opencl_driver(void)
+{
+    const char *directory = getenv("OCL_ICD_VENDORS");
+    char *pattern = assay_format("%s/*.icd", directory ? directory : "/etc/OpenCL/vendors");
+    glob_t files = { 0 };
+    bool found = glob(pattern, 0, NULL, &files) == 0;
+
+    globfree(&files);
+    free(pattern);
+    return found;
+}
 
 void assay_worker_list(const assay_channel *channel, const char *backend_name)
 {
@@ -35,6 +52,17 @@ void assay_worker_list(const assay_channel *channel, const char *backend_name)
     if (!(backend = assay_module_load(ASSAY_MODULE_BACKEND, backend_name, &err)) ||
         backend->list(&devices, &count, &err))
         count = 0;
+    if (backend && err.kind == ASSAY_ERR_ABSENT && assay_equal(backend_name, "opencl")) {
+        /* OpenCL's loader and its drivers answer a shortage with an empty list. */
+        assay_err shortage = {
+            .text = "OpenCL lists no device; allow it more, or choose another --backend"
+        };
+
+        if (has_opencl_driver() && assay_blame_surroundings(&shortage, backend_name))
+            err = shortage;
+    } else if (*err.text) {
+        assay_blame_surroundings(&err, backend_name);
+    }
     size = sizeof *reply + count * sizeof *devices;
     reply = assay_new(1, size);
     *reply = (assay_listing){ err, count };
@@ -66,10 +94,12 @@ static void serve_open(struct worker *worker, const assay_message *message)
     move_near(&worker->info);
     assay_parallel_keep_cores();
     if (assay_device_open(worker->backend_name, &worker->info, &worker->backend, &worker->dev,
-                          &err))
+                          &err)) {
+        assay_blame_surroundings(&err, worker->backend_name);
         assay_channel_send(&worker->channel, ASSAY_MSG_FAILED, &err, sizeof err);
-    else
+    } else {
         assay_channel_send(&worker->channel, ASSAY_MSG_READY, NULL, 0);
+    }
 }
 
 static bool wait_for_go(struct worker *worker)
@@ -92,6 +122,36 @@ static int open_peer(struct worker *worker, const assay_prepare_msg *prepare, as
     return 0;
 }
 
+/* Shows the supervisor that the device still finishes samples. */
+static void send_heartbeat(void *context)
+{
+    struct worker *worker = context;
+    double now_s = assay_now_s();
+
+    if (now_s - worker->heartbeat_s < HEARTBEAT_S)
+        return;
+    worker->heartbeat_s = now_s;
+    assay_channel_send(&worker->channel, ASSAY_MSG_HEARTBEAT, NULL, 0);
+}
+
+static assay_result_msg *error_result(const struct worker *worker, assay_plan *plan, assay_err *err)
+{
+    assay_blame_surroundings(err, worker->backend_name);
+    return assay_make_error_result(&plan->arena, plan, err);
+}
+
+static assay_result_msg *measure(struct worker *worker, assay_measurement *measurement)
+{
+    assay_err err;
+
+    measurement->sampler.on_sample = send_heartbeat;
+    measurement->sampler.context = worker;
+    if (assay_measurement_time(measurement, &err))
+        return error_result(worker, measurement->job.plan, &err);
+    assay_channel_send(&worker->channel, ASSAY_MSG_CHECKING, NULL, 0);
+    return assay_measurement_validate(measurement);
+}
+
 static void serve_case(struct worker *worker, const assay_message *message)
 {
     assay_settings settings = { 0 };
@@ -107,9 +167,9 @@ static void serve_case(struct worker *worker, const assay_message *message)
     assay_measurement_init(&measurement, worker->backend, worker->dev, &plan, &prepare.opts);
     if (status || open_peer(worker, &prepare, &measurement.job, &err) ||
         assay_measurement_prepare(&measurement, &err))
-        result = assay_make_error_result(&plan.arena, &plan, &err);
+        result = error_result(worker, &plan, &err);
     else if (wait_for_go(worker))
-        result = assay_measurement_run(&measurement);
+        result = measure(worker, &measurement);
 
     /* The result goes first: a device that has failed may well hang when its memory is freed. */
     if (measurement.buffers.dump.failed)

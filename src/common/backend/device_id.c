@@ -1,8 +1,13 @@
 #include "common/backend/device_id.h"
 
 #include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <glob.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "common/util.h"
 
@@ -59,4 +64,51 @@ bool assay_nvidia_module_version(const char *root, char *version, size_t size)
         return false;
     assay_print_to(version, size, "%s", strsep(&rest, " "));
     return true;
+}
+
+static glob_t find_paths(const char *root, const char *pattern)
+{
+    char *whole = assay_format("%s%s", root, pattern);
+    glob_t paths = { 0 };
+
+    glob(whole, GLOB_BRACE, NULL, &paths);
+    free(whole);
+    return paths;
+}
+
+static bool is_passed_through(const char *directory)
+{
+    char *path = assay_format("%s/driver", directory), link[PATH_MAX] = "";
+    bool bound = readlink(path, link, sizeof link - 1) > 0;
+
+    free(path);
+    return bound && !assay_equal(basename(link), "nvidia") &&
+           !assay_equal(basename(link), "nouveau");
+}
+
+assay_nvidia_cards assay_find_nvidia_cards(const char *root)
+{
+    glob_t bus = find_paths(root, "/sys/bus/pci/devices/*");
+    glob_t files = find_paths(root, "/dev/nvidia[0-9]*");
+    glob_t marks = find_paths(root, "/{.dockerenv,run/.containerenv,.singularity.d,"
+                                    "run/systemd/container,var/run/secrets/kubernetes.io}");
+    assay_nvidia_cards cards = { .container = marks.gl_pathc > 0 ||
+                                              (!*root && getenv("KUBERNETES_SERVICE_HOST")) };
+    size_t refused = 0;
+
+    for (size_t i = 0; i < bus.gl_pathc; i++) {
+        if (assay_is_nvidia_card(bus.gl_pathv[i]) && !is_passed_through(bus.gl_pathv[i]) &&
+            !cards.count++)
+            assay_print_to(cards.address, sizeof cards.address, "%s", basename(bus.gl_pathv[i]));
+    }
+    /* A cgroup's refusal shows as EPERM. A host's own lack of device files hides no card. */
+    for (size_t i = 0; i < files.gl_pathc; i++)
+        refused +=
+            faccessat(AT_FDCWD, files.gl_pathv[i], R_OK | W_OK, AT_EACCESS) && errno == EPERM;
+    cards.given =
+        cards.container || refused ? assay_min(files.gl_pathc - refused, cards.count) : cards.count;
+    globfree(&marks);
+    globfree(&files);
+    globfree(&bus);
+    return cards;
 }

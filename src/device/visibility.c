@@ -1,0 +1,86 @@
+#include "device/visibility.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+
+#include "common/backend/device_id.h"
+#include "common/module.h"
+#include "common/util.h"
+
+bool assay_cuda_cards_withheld(void)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+
+    return list && (!*list || assay_equal(list, "-1") || assay_equal(list, "NoDevFiles"));
+}
+
+static size_t count_nvidia_gpus(const assay_inventory *inventory)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < inventory->count; i++) {
+        const assay_listed_device *device = &inventory->devices[i];
+
+        count += device->physical == i && device->info.kind == ASSAY_GPU &&
+                 strstr(device->info.vendor, "NVIDIA");
+    }
+    return count;
+}
+
+static bool is_narrowed(const char *variable)
+{
+    return getenv(variable) && !assay_equal(getenv(variable), "all");
+}
+
+bool assay_gpus_may_be_hidden(const assay_inventory *inventory)
+{
+    assay_nvidia_cards cards = assay_find_nvidia_cards("");
+    size_t reached = count_nvidia_gpus(inventory);
+
+    if (is_narrowed("ROCR_VISIBLE_DEVICES") || is_narrowed("HIP_VISIBLE_DEVICES") ||
+        is_narrowed("GPU_DEVICE_ORDINAL") || is_narrowed("ZE_AFFINITY_MASK"))
+        return true;
+    if (cards.count && reached == cards.count) /* as in a job that has the whole node */
+        return false;
+    return is_narrowed("CUDA_VISIBLE_DEVICES") || is_narrowed("NVIDIA_VISIBLE_DEVICES") ||
+           cards.given < cards.count;
+}
+
+bool assay_mig_slices_hidden(const assay_inventory *inventory)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+
+    return list && strchr(list, ',') && strstr(list, "MIG-") && count_nvidia_gpus(inventory);
+}
+
+/* Loading the library starts nothing: cuInit would. */
+static bool has_cuda_driver(void)
+{
+    return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != NULL;
+}
+
+void assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *trouble)
+{
+    assay_nvidia_cards cards = assay_find_nvidia_cards("");
+    bool built = assay_module_exists("cuda");
+    char version[64];
+
+    if (trouble->kind != ASSAY_ERR_ABSENT || count_nvidia_gpus(inventory) ||
+        assay_cuda_cards_withheld())
+        return;
+    if (!built && (cards.given || !cards.count) && has_cuda_driver())
+        assay_err_set(trouble, ASSAY_ERR_SELF,
+                      "NVIDIA's driver is installed, but assay's module assay_cuda.so is missing; "
+                      "reinstall assay, or configure it with --with-cuda");
+    else if (cards.given &&
+             (cards.container || assay_nvidia_module_version("", version, sizeof version)))
+        assay_err_set(trouble, cards.container ? ASSAY_ERR_SELF : ASSAY_ERR_DRIVER,
+                      "there is an NVIDIA card at PCI address %s, but its driver's library "
+                      "libcuda.so.1 was not found; run 'assay doctor'",
+                      cards.address);
+    else if (cards.given)
+        assay_err_set(
+            trouble, ASSAY_ERR_DRIVER,
+            "there is an NVIDIA card at PCI address %s, and no driver; run 'assay doctor'",
+            cards.address);
+}

@@ -1,0 +1,19 @@
+/* GPUs that the host has and no back end shows: those hidden on purpose, and those out of reach. */
+#pragma once
+
+#include "device/inventory.h"
+
+/* Whether CUDA_VISIBLE_DEVICES is set so as to name no card, as in a job that was given none. */
+bool assay_cuda_cards_withheld(void);
+
+/* Whether a variable, a container or a cgroup may be keeping some of the host's GPUs from us. */
+bool assay_gpus_may_be_hidden(const assay_inventory *inventory);
+
+/* Whether CUDA_VISIBLE_DEVICES names more MIG slices than the driver shows to one process. */
+bool assay_mig_slices_hidden(const assay_inventory *inventory);
+
+/*
+ * Turns the absence of CUDA into a failure, if there is an NVIDIA card or driver and no back end
+ * reaches a card. `trouble` is why the CUDA back end lists nothing.
+ */
+void assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *trouble);
