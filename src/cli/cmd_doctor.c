@@ -86,7 +86,7 @@ static void print_record(struct doctor *doctor, assay_record *record, const char
 {
     record->run = run;
     if (format == ASSAY_FORMAT_JSONL)
-        puts(assay_record_encode(&doctor->checks.arena, record));
+        puts(assay_record_encode(&doctor->checks.judgement.arena, record));
     else if (format != ASSAY_FORMAT_CSV)
         assay_steps_print(record, doctor->quiet);
 }
@@ -105,12 +105,14 @@ static int print_findings(struct doctor *doctor, assay_run *head, int format)
     assay_doctor_summary found = assay_doctor_summarize(&doctor->checks);
     assay_end end = ASSAY_BLANK(assay_end);
     const char *run = head->base.run;
+    bool unsaved = false;
     assay_err err;
 
-    end.exit_status = found.exit_status;
-    if (doctor->image && save_image(doctor, &err))
-        end.exit_status =
-            assay_exit_with(&err, found.exit_status ? found.exit_status : ASSAY_EXIT_SELF);
+    if (doctor->image && save_image(doctor, &err)) {
+        assay_log("%s", err.text);
+        unsaved = doctor->checks.picture != NULL; /* else a step says why nothing was drawn */
+    }
+    end.exit_status = assay_exit_status(&doctor->checks.judgement, unsaved);
     end.ended = assay_time_now();
     if (format == ASSAY_FORMAT_CSV)
         print_csv(&doctor->checks.steps);
@@ -119,6 +121,8 @@ static int print_findings(struct doctor *doctor, assay_run *head, int format)
         print_record(doctor, &step->base, run, format);
     ASSAY_EACH (notice, found.notices)
         print_record(doctor, &notice->base, run, format);
+    ASSAY_EACH_VALUE (alert, doctor->checks.judgement.alerts)
+        print_record(doctor, &alert->base, run, format);
     print_record(doctor, &found.summary.base, run, format);
     print_record(doctor, &end.base, run, format);
     return assay_finish_output(end.exit_status);
@@ -133,7 +137,7 @@ static int doctor_command(const assay_invocation *invocation)
 
     if (read_request(&doctor, &invocation->settings, &err))
         return assay_exit_with(&err, ASSAY_EXIT_USAGE);
-    head = assay_run_new(&doctor.checks.arena, invocation->argc, invocation->argv);
+    head = assay_run_new(&doctor.checks.judgement.arena, invocation->argc, invocation->argv);
     /* As an analysis, so that compare, screen and history never take it for a measurement. */
     head->analysis = ASSAY_ANALYSIS_DOCTOR;
     assay_run_set_host(head);
@@ -141,7 +145,7 @@ static int doctor_command(const assay_invocation *invocation)
     assay_doctor_run(&doctor.checks);
     if (!assay_stop_signal())
         status = print_findings(&doctor, head, invocation->shared.format);
-    assay_arena_free(&doctor.checks.arena);
+    assay_arena_free(&doctor.checks.judgement.arena);
     free(doctor.checks.picture);
     return status;
 }
@@ -150,11 +154,13 @@ const assay_command assay_doctor_command = {
     .name = "doctor",
     .arguments = "[OPTION...]",
     .summary = "checks the installation, and says how to mend it",
-    .about = "Walks the chain from the card on the bus, through the kernel module and the driver's "
-             "library, to a checked vector add; then OpenCL, the offload runtimes, MPI and NVML. "
-             "Each step is fine, absent or broken, with the remedy. What was never installed is no "
-             "fault. The exit status is 1 if a step is broken, no device is usable, or what -b or "
-             "--gl asks for does not work. --format jsonl gives the same for a bug report.",
+    .about =
+        "Walks the chain from the card on the bus, through the kernel module and the driver's "
+        "library, to a checked vector add; then OpenCL, the offload runtimes, MPI and NVML. "
+        "Each step is fine, absent or broken, with the remedy. What was never installed is no "
+        "fault, but a card without a driver is. The exit status is 1 if a device or its driver is "
+        "broken, 4 if assay or its surroundings are, and 3 if no device is usable, or what -b or "
+        "--gl asks for is absent. --format jsonl gives the same for a bug report.",
     .options = options,
     .run = doctor_command,
 };

@@ -135,8 +135,11 @@ void assay_inventory_take(assay_inventory *inventory, double timeout_s)
             hear_from(inventory, state, &processes[i], until_s, timeout_s);
     }
     for (size_t i = 0; i < count; i++) {
-        if (assay_equal(inventory->backends[i].name, "cuda"))
-            assay_explain_unreached_cards(inventory, &inventory->backends[i].trouble);
+        assay_backend_state *state = &inventory->backends[i];
+
+        if (assay_equal(state->name, "cuda") &&
+            assay_explain_unreached_cards(inventory, &state->trouble))
+            assay_err_add_remedy(&state->trouble, "see 'assay doctor'");
     }
     free(processes);
 }

@@ -59,7 +59,7 @@ static bool has_cuda_driver(void)
     return dlopen("libcuda.so.1", RTLD_LAZY | RTLD_LOCAL) != NULL;
 }
 
-void assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *trouble)
+bool assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *trouble)
 {
     assay_nvidia_cards cards = assay_find_nvidia_cards("");
     bool built = assay_module_exists("cuda");
@@ -67,7 +67,7 @@ void assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *
 
     if (trouble->kind != ASSAY_ERR_ABSENT || count_nvidia_gpus(inventory) ||
         assay_cuda_cards_withheld())
-        return;
+        return false;
     if (!built && (cards.given || !cards.count) && has_cuda_driver())
         assay_err_set(trouble, ASSAY_ERR_SELF,
                       "NVIDIA's driver is installed, but assay's module assay_cuda.so is missing; "
@@ -76,11 +76,10 @@ void assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *
              (cards.container || assay_nvidia_module_version("", version, sizeof version)))
         assay_err_set(trouble, cards.container ? ASSAY_ERR_SELF : ASSAY_ERR_DRIVER,
                       "there is an NVIDIA card at PCI address %s, but its driver's library "
-                      "libcuda.so.1 was not found; run 'assay doctor'",
+                      "libcuda.so.1 was not found",
                       cards.address);
     else if (cards.given)
-        assay_err_set(
-            trouble, ASSAY_ERR_DRIVER,
-            "there is an NVIDIA card at PCI address %s, and no driver; run 'assay doctor'",
-            cards.address);
+        assay_err_set(trouble, ASSAY_ERR_DRIVER,
+                      "there is an NVIDIA card at PCI address %s, and no driver", cards.address);
+    return assay_err_is_failure(trouble);
 }

@@ -14,6 +14,6 @@ bool assay_mig_slices_hidden(const assay_inventory *inventory);
 
 /*
  * Turns the absence of CUDA into a failure, if there is an NVIDIA card or driver and no back end
- * reaches a card. `trouble` is why the CUDA back end lists nothing.
+ * reaches a card. `trouble` is why the CUDA back end lists nothing. Returns whether it did so.
  */
-void assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *trouble);
+bool assay_explain_unreached_cards(const assay_inventory *inventory, assay_err *trouble);

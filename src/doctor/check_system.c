@@ -55,7 +55,7 @@ enum holder {
 
 struct bus {
     bool shown;
-    size_t cards, throttled[HOLDERS];
+    size_t cards, bound_to[HOLDERS];
     char list[1024];
     struct {
         char address[32], module[64];
@@ -73,7 +73,7 @@ static void add_card(struct bus *bus, const char *directory)
                                                           : OTHER;
 
     bus->cards++;
-    bus->throttled[holder]++;
+    bus->bound_to[holder]++;
     assay_print_to(bus->last[holder].address, sizeof bus->last->address, "%s", basename(directory));
     assay_print_to(bus->last[holder].module, sizeof bus->last->module, "%s", module);
     if (holder == NVIDIA || holder == NOBODY)
@@ -123,8 +123,8 @@ static bool check_card(const struct host *host)
     read_bus(host, &bus);
     if (!bus.cards)
         return !note_no_card(host, &bus) || host->wsl || *host->module;
-    all_taken = !host->is.reached && !bus.throttled[NVIDIA] && !bus.throttled[NOBODY];
-    if (all_taken && bus.throttled[NOUVEAU])
+    all_taken = !host->is.reached && !bus.bound_to[NVIDIA] && !bus.bound_to[NOBODY];
+    if (all_taken && bus.bound_to[NOUVEAU])
         assay_diag_note(host->sink, "card", lacking(host),
                         "the card at %s is held by nouveau, which cannot run CUDA; %s, run 'sudo "
                         "update-initramfs -u' (Fedora, RHEL: 'sudo dracut -f') and reboot",
@@ -138,8 +138,7 @@ static bool check_card(const struct host *host)
                         "from its virtual machine, or take that module's claim out of "
                         "/etc/modprobe.d and the kernel's command line, and reboot",
                         bus.last[OTHER].address, bus.last[OTHER].module);
-    else if (bus.throttled[NOBODY] &&
-             (bus.throttled[NVIDIA] || (*host->module && !host->is.reached)))
+    else if (bus.bound_to[NOBODY] && (bus.bound_to[NVIDIA] || (*host->module && !host->is.reached)))
         assay_diag_note(host->sink, "card", ASSAY_STEP_BROKEN,
                         "NVIDIA's kernel module is loaded, but has not taken the card at %s; "
                         "'sudo dmesg | grep NVRM' says why, as when this version of the driver "
@@ -318,14 +317,10 @@ static void check_library_path(const struct host *host)
 
 void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink)
 {
-    static const char *const container_marks[] = { "/.dockerenv", "/run/.containerenv",
-                                                   "/.singularity.d",
-                                                   "/var/run/secrets/kubernetes.io" };
     struct host host = { *facts, .sink = sink };
 
     host.wsl = exists(&host, "/dev/dxg");
-    for (size_t i = 0; i < ASSAY_COUNT_OF(container_marks); i++)
-        host.container |= exists(&host, container_marks[i]);
+    host.container = assay_find_nvidia_cards(facts->root).container;
     assay_nvidia_module_version(facts->root, host.module, sizeof host.module);
     if (check_card(&host) && !(host.wsl ? check_wsl_driver(&host) : check_module(&host)))
         check_access(&host);

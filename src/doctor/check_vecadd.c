@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/util.h"
+#include "health/attribution.h"
 #include "run/supervisor.h"
 
 #define LENGTH "100003" /* fills no group evenly */
@@ -32,18 +33,25 @@ static void take_result(void *context, const assay_listed_device *device, const 
     sink = assay_diag_log_sink(log);
     if (status == ASSAY_STATUS_PASSED)
         assay_diag_note(&sink, "vecadd", ASSAY_STEP_FINE, "%s got all " LENGTH " sums right", name);
-    else if (status == ASSAY_STATUS_WRONG)
-        assay_diag_note(&sink, "vecadd", ASSAY_STEP_BROKEN, "%s computes wrongly: %s", name,
-                        reason);
+    else if (status == ASSAY_STATUS_UNSUPPORTED)
+        assay_diag_note(&sink, "vecadd", ASSAY_STEP_ABSENT, "%s: %s", name, reason);
     else
-        assay_diag_note(&sink, "vecadd",
-                        status == ASSAY_STATUS_UNSUPPORTED ? ASSAY_STEP_ABSENT : ASSAY_STEP_BROKEN,
-                        "%s: %s", name, reason);
+        assay_diag_log_broken(log, "vecadd", assay_rule_for_result(&msg->result),
+                              assay_internf("%s%s: %s", name,
+                                            status == ASSAY_STATUS_WRONG ? " computes wrongly" : "",
+                                            reason));
 }
 
 static void take_problem(void *context, const assay_err *err)
 {
-    ((struct sums *)context)->problem = *err;
+    struct sums *sums = context;
+
+    if (err->kind == ASSAY_ERR_TRANSIENT)
+        assay_raise(sums->logs->judgement,
+                    (assay_subject){ assay_rule_for_error(err), .host = assay_host_name() }, "%s",
+                    err->text);
+    else
+        sums->problem = *err;
 }
 
 static void supervise(assay_run_config *config, struct sums *sums)
@@ -61,8 +69,9 @@ static void supervise(assay_run_config *config, struct sums *sums)
     assay_ranks_leave(&alone);
 }
 
-assay_diag_log *assay_vecadd_check(assay_arena *arena, const assay_listed_device *const *devices,
-                                   size_t count, double timeout_s)
+assay_diag_log *assay_vecadd_check(assay_judgement *judgement,
+                                   const assay_listed_device *const *devices, size_t count,
+                                   double timeout_s)
 {
     assay_choice vecadd = { &assay_vecadd_bench, assay_vecadd_bench.cases };
     assay_settings settings = { 0 };
@@ -75,10 +84,11 @@ assay_diag_log *assay_vecadd_check(assay_arena *arena, const assay_listed_device
                                 .deadline_s = HUGE_VAL,
                                 .parallel = true,
                                 .shared_by = 1 };
-    struct sums sums = { .logs = assay_arena_new(arena, count, sizeof(assay_diag_log)) };
+    struct sums sums = { .logs =
+                             assay_arena_new(&judgement->arena, count, sizeof(assay_diag_log)) };
 
     for (size_t i = 0; i < count; i++)
-        sums.logs[i] = (assay_diag_log){ arena, devices[i]->backend, .device = devices[i] };
+        sums.logs[i] = (assay_diag_log){ judgement, devices[i]->backend, .device = devices[i] };
     assay_settings_add(&settings, "length", LENGTH, "length");
     supervise(&config, &sums);
     assay_settings_free(&settings);

@@ -6,10 +6,12 @@
 #include "common/signals.h"
 #include "common/util.h"
 #include "device/inventory.h"
+#include "device/visibility.h"
 #include "doctor/check_system.h"
 #include "doctor/check_vecadd.h"
 #include "doctor/probe.h"
 #include "monitor/poller_client.h"
+#include "output/text/doctor.h"
 
 struct checks {
     assay_doctor *doctor;
@@ -21,24 +23,59 @@ struct checks {
     size_t tried_count, card_count;
 };
 
-static void log_step(void *context, const assay_diag_step *found)
+static assay_step *add_step(assay_diag_log *log, const char *name, assay_state state,
+                            const char *text)
 {
-    static const assay_state states[] = { [ASSAY_STEP_FINE] = ASSAY_STATE_FINE,
-                                          [ASSAY_STEP_ABSENT] = ASSAY_STATE_ABSENT,
-                                          [ASSAY_STEP_BROKEN] = ASSAY_STATE_BROKEN };
-    assay_diag_log *log = context;
     assay_step step = ASSAY_BLANK(assay_step);
 
     step.part = log->part;
-    step.step = assay_intern(found->name);
-    step.state = states[found->state];
-    step.text = assay_intern(found->text);
-    step.fault = found->state == ASSAY_STEP_BROKEN && found->kind != ASSAY_ERR_SELF;
+    step.step = assay_intern(name);
+    step.state = state;
+    step.text = assay_intern(text);
     if (log->device) {
         step.device = assay_device_name(log->device);
         step.index = (int32_t)log->device->index;
     }
-    ASSAY_APPEND(log->arena, log->steps, step);
+    ASSAY_APPEND(&log->judgement->arena, log->steps, step);
+    return &log->steps.items[log->steps.count - 1];
+}
+
+void assay_diag_log_broken(assay_diag_log *log, const char *name, assay_rule_id rule,
+                           const char *text)
+{
+    assay_step *step = add_step(log, name, ASSAY_STATE_BROKEN, text);
+    const char *labelled = assay_internf("%s: %s", assay_step_label(step), text);
+    assay_subject subject = { rule, .host = assay_host_name(), .variant = labelled };
+    assay_alert *alert;
+
+    if (rule == ASSAY_RULE_UNMONITORED) /* health is what the doctor is asked for */
+        subject.severity = ASSAY_SEVERITY_INCOMPLETE;
+    alert = assay_raise(log->judgement, subject, "%s", labelled);
+    alert->device = step->device;
+    step->fault = alert->severity == ASSAY_SEVERITY_FAIL;
+}
+
+/* MPI, OpenGL's loader and the search path are no part of a device's driver. */
+static assay_rule_id rule_for_step(const assay_diag_log *log, const assay_diag_step *step)
+{
+    if (assay_equal(log->part, "mpi") || assay_equal(step->name, "module") ||
+        assay_equal(step->name, "path"))
+        return ASSAY_RULE_ASSAY_ERROR;
+    if (assay_equal(step->name, "monitor"))
+        return ASSAY_RULE_UNMONITORED;
+    if (assay_equal(step->name, "visibility"))
+        return ASSAY_RULE_DEVICE_MISSING;
+    return assay_rule_for_error(&(assay_err){ .kind = step->kind });
+}
+
+static void log_step(void *context, const assay_diag_step *found)
+{
+    if (found->state == ASSAY_STEP_BROKEN)
+        assay_diag_log_broken(context, found->name, rule_for_step(context, found), found->text);
+    else
+        add_step(context, found->name,
+                 found->state == ASSAY_STEP_FINE ? ASSAY_STATE_FINE : ASSAY_STATE_ABSENT,
+                 found->text);
 }
 
 assay_diag_sink assay_diag_log_sink(assay_diag_log *log)
@@ -59,7 +96,7 @@ static assay_step find_step(const assay_diag_log *log, const char *name)
 static void keep_steps(assay_doctor *doctor, const assay_diag_log *log)
 {
     ASSAY_EACH (step, log->steps)
-        ASSAY_APPEND(&doctor->arena, doctor->steps, *step);
+        ASSAY_APPEND(&doctor->judgement.arena, doctor->steps, *step);
 }
 
 static unsigned bit_of(const char *backend)
@@ -81,7 +118,7 @@ static void add_probe(struct checks *checks, const char *module, const char *las
     checks->probes = assay_grow(checks->probes, checks->count, sizeof *checks->probes);
     checks->probes[checks->count++] =
         (assay_probe){ module, ASSAY_MSG_DIAGNOSE, last_step,
-                       .log = { &checks->doctor->arena, .part = module } };
+                       .log = { &checks->doctor->judgement, .part = module } };
 }
 
 static void note_devices(const assay_diag_sink *sink, const assay_listing *listing)
@@ -139,10 +176,11 @@ static bool is_nvidias(const assay_listed_device *device)
 /* After the drivers, which load the kernel module and make the device files if they can. */
 static void check_host(const struct checks *checks)
 {
-    assay_diag_log log = { &checks->doctor->arena, .part = "nvidia" };
+    assay_diag_log log = { &checks->doctor->judgement, .part = "nvidia" };
     assay_diag_sink sink = assay_diag_log_sink(&log);
     assay_host_facts facts = { .root = "" };
-    bool matters = false;
+    bool matters = false, lacks_cuda = false;
+    assay_err unreached = { .kind = ASSAY_ERR_ABSENT };
 
     for (size_t i = 0; i < checks->inventory.count; i++)
         facts.reached |= is_nvidias(&checks->inventory.devices[i]);
@@ -155,11 +193,14 @@ static void check_host(const struct checks *checks)
             continue;
         facts.hidden = find_step(&probe->log, "visibility").state == ASSAY_STATE_ABSENT;
         facts.library_missing = library.state == ASSAY_STATE_ABSENT;
+        lacks_cuda = facts.library_missing || !assay_module_exists("cuda");
         if (library.state == ASSAY_STATE_FINE)
             facts.library = library.text;
     }
     if (matters)
         assay_host_diagnose(&facts, &sink);
+    if (lacks_cuda && assay_explain_unreached_cards(&checks->inventory, &unreached))
+        assay_diag_error(&sink, "reach", &unreached);
     keep_steps(checks->doctor, &log);
 }
 
@@ -192,9 +233,9 @@ static void count_pass(struct checks *checks, const assay_listed_device *device,
 /* Each step goes to the end of its back end's chain. */
 static void check_vecadd(struct checks *checks)
 {
-    assay_arena *arena = &checks->doctor->arena;
-    const assay_diag_log *logs =
-        assay_vecadd_check(arena, checks->tried, checks->tried_count, checks->doctor->timeout_s);
+    assay_arena *arena = &checks->doctor->judgement.arena;
+    const assay_diag_log *logs = assay_vecadd_check(&checks->doctor->judgement, checks->tried,
+                                                    checks->tried_count, checks->doctor->timeout_s);
     bool *counted = assay_arena_new(arena, checks->inventory.count, sizeof *counted);
 
     for (size_t i = 0; i < checks->tried_count && !assay_stop_signal(); i++) {
@@ -211,7 +252,7 @@ static void check_vecadd(struct checks *checks)
 
 static void check_monitor(const struct checks *checks)
 {
-    assay_diag_log log = { &checks->doctor->arena, .part = "nvml" };
+    assay_diag_log log = { &checks->doctor->judgement, .part = "nvml" };
     assay_diag_sink sink = assay_diag_log_sink(&log);
     assay_monitor_client monitor = { 0 };
 
@@ -239,7 +280,7 @@ static void check_pictures(const struct checks *checks)
 {
     assay_doctor *doctor = checks->doctor;
     assay_probe *probes = assay_new(checks->card_count, sizeof *probes);
-    assay_diag_log log = { &doctor->arena, .part = "gl" };
+    assay_diag_log log = { &doctor->judgement, .part = "gl" };
     assay_diag_sink sink = assay_diag_log_sink(&log);
 
     doctor->drawn = checks->card_count > 0;
@@ -248,8 +289,9 @@ static void check_pictures(const struct checks *checks)
                         "no card passed CUDA's vector add; mend CUDA's lines first");
     keep_steps(doctor, &log);
     for (size_t i = 0; i < checks->card_count; i++)
-        probes[i] = (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
-                                   .log = { &doctor->arena, "gl", .device = checks->cards[i] } };
+        probes[i] =
+            (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
+                           .log = { &doctor->judgement, "gl", .device = checks->cards[i] } };
     assay_probes_run(probes, checks->card_count, doctor->timeout_s);
     for (assay_probe *probe = probes; probe < probes + checks->card_count; probe++) {
         doctor->drawn &= find_step(&probe->log, "picture").state == ASSAY_STATE_FINE;

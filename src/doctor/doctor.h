@@ -4,14 +4,14 @@
 #include "common/abi/diagnostic.h"
 #include "common/abi/graphics.h"
 #include "device/select.h"
-#include "results/field.h"
+#include "health/judge.h"
 
 /* A list of `step` records, which have no `run` yet. */
 typedef ASSAY_LIST(assay_step) assay_steps;
 
-/* A log turns the checks of one part of the installation into `step` records. */
+/* A log turns the checks of one part of the installation into `step` records and alerts. */
 typedef struct {
-    assay_arena *arena;
+    assay_judgement *judgement;        /* whose arena has the steps too */
     const char *part;                  /* a back end, or nvidia, mpi, nvml or gl */
     const assay_listed_device *device; /* NULL for steps that are about no one device */
     assay_steps steps;
@@ -20,13 +20,17 @@ typedef struct {
 /* Returns a sink that adds to the log, which must outlive it. */
 assay_diag_sink assay_diag_log_sink(assay_diag_log *log);
 
-/* The caller sets the first three members, and frees `arena` and `picture`. */
+/* Adds a broken step, as evidence for that rule. */
+void assay_diag_log_broken(assay_diag_log *log, const char *name, assay_rule_id rule,
+                           const char *text);
+
+/* The caller sets the first three members, and frees the judgement and `picture`. */
 typedef struct {
     assay_backend_choice backends;
     bool gl;
     double timeout_s; /* for each question to a driver */
 
-    assay_arena arena;
+    assay_judgement judgement;
     assay_steps steps;
     size_t gpus;          /* that passed the vector add */
     bool cpu;             /* the CPU passed it */

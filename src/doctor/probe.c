@@ -6,7 +6,8 @@
 #include "common/text.h"
 #include "common/util.h"
 
-#define SILENCE_S 5.0 /* after which the user is told what takes so long */
+#define SILENCE_S 5.0  /* after which the user is told what takes so long */
+#define MIN_HANG_S 1.0 /* a driver that is given less has not been shown to hang */
 
 static void blame(assay_probe *probe, const assay_err *err)
 {
@@ -80,7 +81,7 @@ void assay_probes_run(assay_probe *probes, size_t count, double timeout_s)
     }
     free(waiting);
 
-    assay_err_set(&late, ASSAY_ERR_FAILED,
+    assay_err_set(&late, timeout_s < MIN_HANG_S ? ASSAY_ERR_DEADLINE : ASSAY_ERR_DRIVER,
                   "no answer within %s; if it is slow and not hung, as many cards are without "
                   "nvidia-persistenced, raise --timeout, and else see the kernel's log (dmesg)",
                   assay_text_seconds(timeout_s).text);

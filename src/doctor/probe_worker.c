@@ -4,13 +4,22 @@
 #include <unistd.h>
 
 #include "common/module.h"
+#include "common/surroundings.h"
 #include "common/util.h"
 #include "doctor/check_gl.h"
 #include "run/worker.h"
 
 static void send_step(void *context, const assay_diag_step *step)
 {
-    assay_channel_send(context, ASSAY_MSG_STEP, step, sizeof *step);
+    assay_diag_step sent = *step;
+    assay_err err;
+
+    assay_err_set(&err, step->kind, "%s", step->text);
+    if (step->state == ASSAY_STEP_BROKEN && assay_blame_surroundings(&err, "")) {
+        sent.kind = err.kind;
+        assay_print_to(sent.text, sizeof sent.text, "%s", err.text);
+    }
+    assay_channel_send(context, ASSAY_MSG_STEP, &sent, sizeof sent);
 }
 
 /* A library that is there and yet does not load is not merely absent. */

@@ -17,7 +17,7 @@ static assay_notice make_notice(assay_notice_kind kind, const char *text, bool f
     return notice;
 }
 
-/* Sets the exit status that the broken steps call for, and returns their labels. */
+/* Makes a notice of each broken step, and returns their labels. */
 static const char *add_broken(assay_doctor *doctor, assay_doctor_summary *out)
 {
     assay_string labels = { 0 };
@@ -28,11 +28,9 @@ static const char *add_broken(assay_doctor *doctor, assay_doctor_summary *out)
         if (step->state != ASSAY_STATE_BROKEN)
             continue;
         ASSAY_APPEND(
-            &doctor->arena, out->notices,
+            &doctor->judgement.arena, out->notices,
             make_notice(ASSAY_NOTICE_RUN, assay_internf("%s: %s", label, step->text), step->fault));
         assay_string_join(&labels, ", ", "%s", label);
-        if (out->exit_status != ASSAY_EXIT_FAULT)
-            out->exit_status = step->fault ? ASSAY_EXIT_FAULT : ASSAY_EXIT_SELF;
     }
     return assay_string_finish(&labels);
 }
@@ -70,7 +68,7 @@ static assay_values count_states(assay_doctor *doctor)
         const char *state = assay_state_words[step->state];
 
         assay_values_set(
-            &doctor->arena, &counts,
+            &doctor->judgement.arena, &counts,
             assay_integer_value(state, (int64_t)assay_values_number(&counts, state) + 1));
     }
     return counts;
@@ -81,18 +79,25 @@ assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor)
     assay_doctor_summary out = { .summary = ASSAY_BLANK(assay_summary) };
     const char *broken = add_broken(doctor, &out);
     const char *unmet = describe_unmet(doctor), *passes = describe_passes(doctor);
+    int status;
 
-    /* After a failure of assay's own, that nothing ran says nothing of the machine. */
-    if (out.exit_status != ASSAY_EXIT_SELF && (*unmet || !doctor->working)) {
-        ASSAY_APPEND(&doctor->arena, out.notices,
-                     make_notice(ASSAY_NOTICE_ABSENT, *unmet ? unmet : passes, true));
-        out.exit_status = ASSAY_EXIT_FAULT;
+    if (*unmet || !doctor->working) {
+        ASSAY_APPEND(&doctor->judgement.arena, out.notices,
+                     make_notice(ASSAY_NOTICE_ABSENT, *unmet ? unmet : passes, false));
+        assay_raise(&doctor->judgement,
+                    (assay_subject){ ASSAY_RULE_NOTHING_MEASURED, .host = assay_host_name() }, "%s",
+                    *unmet ? unmet : passes);
     }
-    out.summary.verdict = out.exit_status == ASSAY_EXIT_SELF ? ASSAY_SUMMARY_UNDECIDED
-                          : out.exit_status                  ? ASSAY_SUMMARY_FAIL
-                                                             : ASSAY_SUMMARY_PASS;
+    assay_judgement_sort(&doctor->judgement);
+    status = assay_exit_status(&doctor->judgement, false);
+    out.summary.verdict = status == ASSAY_EXIT_FAULT ? ASSAY_SUMMARY_FAIL
+                          : status                   ? ASSAY_SUMMARY_UNDECIDED
+                                                     : ASSAY_SUMMARY_PASS;
     out.summary.text = assay_internf("%s%s. %s%s%s", *broken ? "Broken: " : "Nothing is broken",
                                      broken, unmet, *unmet ? " " : "", passes);
+    if (doctor->judgement.alerts.count)
+        out.summary.text =
+            assay_internf("%s. %s", assay_verdict_headline(&doctor->judgement), out.summary.text);
     out.summary.counts = count_states(doctor);
     return out;
 }

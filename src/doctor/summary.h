@@ -7,7 +7,6 @@
 typedef struct {
     ASSAY_LIST(assay_notice) notices; /* one for each fault */
     assay_summary summary;
-    int exit_status;
 } assay_doctor_summary;
 
 assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor);

@@ -1,6 +1,7 @@
 /* Decides whose fault a failed result is. The device that wrote it may be innocent. */
 #pragma once
 
+#include "health/rules.h"
 #include "results/db.h"
 
 typedef struct {
@@ -39,3 +40,6 @@ assay_tally assay_failures_by_host(assay_arena *arena, const assay_failures *fai
  * failure.
  */
 bool assay_is_stand_in(const char *device);
+
+/* Returns the rule that a failed result is evidence for. */
+assay_rule_id assay_rule_for_result(const assay_result *result);

@@ -75,7 +75,7 @@ static size_t count_common(const checker *c, const assay_device_run *entry,
 }
 
 /* A wrong total of a problem that ranks share is one rank's arithmetic; the rest only move data. */
-static assay_rule_id rule_for(const assay_result *result)
+assay_rule_id assay_rule_for_result(const assay_result *result)
 {
     if (result->status == ASSAY_STATUS_WRONG)
         return *result->peer || (assay_result_is_cooperative(result) && !result->workload->total)
@@ -159,7 +159,7 @@ static void judge_result(void *context, const assay_hardware_run *run,
 {
     checker *c = context;
     assay_subject subject = { .device = entry, .time = result->time, .workload = result->workload };
-    assay_rule_id rule = rule_for(result);
+    assay_rule_id rule = assay_rule_for_result(result);
     size_t common;
 
     if (result->altered) {

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "common/backend/isa.h"
+#include "common/module.h"
 #include "common/signals.h"
 #include "common/text.h"
 #include "device/visibility.h"

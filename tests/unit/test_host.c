@@ -19,7 +19,7 @@
 #define NOBODY 65534
 
 static char root[64];
-static assay_arena arena;
+static assay_judgement judgement;
 static assay_steps steps;
 
 static int remove_entry(const char *path, const struct stat *info, int kind, struct FTW *place)
@@ -40,7 +40,8 @@ static int enter_tree(void **state)
 static int leave_tree(void **state)
 {
     (void)state;
-    assay_arena_free(&arena);
+    assay_arena_free(&judgement.arena);
+    judgement = (assay_judgement){ 0 };
     return chdir("/") || nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -92,7 +93,7 @@ static void install(void)
 
 static void diagnose(assay_host_facts facts)
 {
-    assay_diag_log log = { &arena, .part = "nvidia" };
+    assay_diag_log log = { &judgement, .part = "nvidia" };
     assay_diag_sink sink = assay_diag_log_sink(&log);
 
     facts.root = root;
