@@ -5,7 +5,9 @@
 #include "cli/command.h"
 #include "cli/session_options.h"
 #include "common/signals.h"
+#include "measure/footprint.h"
 #include "results/describe.h"
+#include "run/awake_clock.h"
 #include "run/burn_stats.h"
 #include "run/supervisor.h"
 
@@ -15,8 +17,8 @@
 
 struct burn {
     assay_session session;
-    uint64_t memory; /* the loads read it from the settings */
-    double began_s;
+    uint64_t memory;         /* the loads read it from the settings */
+    double began_s;          /* on the awake clock */
     assay_burn_stats *stats; /* in the order of the config's devices */
 };
 
@@ -29,7 +31,7 @@ static const assay_option options[] = {
     { "memory", 0, ASSAY_COUNT, FIELD(memory), "auto", .min = BURN_TILE_BYTES,
       .max = ASSAY_MAX_LENGTH, .value_name = "BYTES",
       .help = "how much of each device's memory to use; auto is 95% of what is free on a card, and "
-              "a tenth of the host's" },
+              "a tenth of what the job may have of the host's" },
     ASSAY_SESSION_OPTIONS,
     { 0 }
 };
@@ -85,6 +87,8 @@ static void settle(assay_session *session)
 
     keep_best_backend(&session->selection);
     config->device_count = session->selection.count;
+    set_number(&session->settings, "host-memory", "",
+               (double)assay_min(assay_footprint_on_host(), ASSAY_MAX_LENGTH));
     /* Ranks with cores of their own still have one host's memory between them. */
     set_number(&session->settings, "sharers", "",
                on_host ? (double)session->ranks.neighbours : (double)config->shared_by);
@@ -108,19 +112,20 @@ static char *live_line(struct burn *burn, const assay_listed_device *device, siz
     char rate[64] = "-", sensors[64] = "";
 
     if (card)
-        assay_monitor_client_poll(monitor, card, false);
+        assay_monitor_client_poll(monitor, card, 0);
     if (card && card->readings.count) {
         const assay_reading *now = &card->readings.items[card->readings.count - 1];
 
-        assay_print_to(sensors, sizeof sensors, "  %3.0f C  %4.0f W", (double)now->temperature_c,
-                       (double)now->power_w);
+        if (now->temperature_c > 0 && now->power_w > 0)
+            assay_print_to(sensors, sizeof sensors, "  %3.0f C  %4.0f W", now->temperature_c,
+                           now->power_w);
     }
     if (result && isfinite(result->median))
         assay_print_to(rate, sizeof rate, "%s %s", assay_describe_figure(result->median).text,
                        result->workload->unit);
     return assay_format("%s:%zu  %3.0f%%  %-10s %16s%s  %.0f wrong%s%s", device->backend,
                         device->index,
-                        fmin(100 * (assay_now_s() - burn->began_s) / stats->planned_s, 100),
+                        fmin(100 * (assay_awake_s() - burn->began_s) / stats->planned_s, 100),
                         assay_burn_bench.cases[phase].name, rate, sensors, stats->wrong,
                         stats->status ? "  " : "", stats->status ? "FAILED" : "");
 }
@@ -154,7 +159,7 @@ static void on_result(void *context, const assay_listed_device *device, const as
     size_t phase = (size_t)plan->bcase->variant;
     bool had_failed = stats->phases[phase].failed;
     assay_round round =
-        assay_burn_stats_add(stats, phase, msg, &telemetry, assay_now_s() - burn->began_s);
+        assay_burn_stats_add(stats, phase, msg, &telemetry, assay_awake_s() - burn->began_s);
 
     assay_recorder_send(recorder, device, &round.base);
     if (stats->phases[phase].failed && !had_failed)
@@ -171,7 +176,7 @@ static void conclude(struct burn *burn, const assay_listed_device *device)
 {
     assay_recorder *recorder = &burn->session.recorder;
     assay_burn_stats *stats = stats_of(burn, device);
-    double elapsed_s = assay_now_s() - burn->began_s;
+    double elapsed_s = assay_awake_s() - burn->began_s;
     bool interrupted =
         assay_stop_signal() || burn->session.control.broken || elapsed_s < stats->planned_s;
     const assay_monitored_gpu *card = assay_annotator_last_poll(&burn->session.annotator, device);
@@ -186,8 +191,9 @@ static void conclude(struct burn *burn, const assay_listed_device *device)
     if (card && card->faults.count)
         assay_burn_stats_fail(stats, ASSAY_STATUS_ERROR, card->faults.items[0]);
     summary = assay_burn_stats_summary(&arena, stats, interrupted, elapsed_s);
+    /* The rounds that were finished count, though another host has died. */
     for (size_t i = 0; i < ASSAY_PHASES; i++) {
-        if (!interrupted && !stats->phases[i].failed && assay_burn_stats_rounds(stats))
+        if (!assay_stop_signal() && !stats->phases[i].failed && assay_burn_stats_rounds(stats))
             assay_recorder_send(recorder, device, &stats->phases[i].latest->base);
     }
     assay_recorder_send(recorder, device, &summary.base);
@@ -205,7 +211,8 @@ static void perform(assay_session *session)
         burn->stats[i].planned_s = config->repeat_s;
         burn->stats[i].full_mhz = config->devices[i]->info.clock_hz / 1e6;
     }
-    burn->began_s = assay_now_s();
+    assay_awake_clock_start();
+    burn->began_s = assay_awake_s();
     assay_supervise(config,
                     &(assay_run_callbacks){ burn, on_progress, on_result, .problem = on_problem });
     for (size_t i = 0; i < config->device_count; i++)
@@ -226,11 +233,13 @@ const assay_command assay_burn_command = {
     .name = "burn",
     .arguments = "[OPTION...]",
     .summary = "holds a checked load on the devices for a time",
-    .about = "The stability test. Every selected device at once, and under mpirun or srun every "
-             "rank's, alternates matrix arithmetic with pattern tests of its memory, and every "
-             "value is checked. Records are written as it goes. It ends with the wrong values that "
-             "were found, and with how far the rate drooped from the first minute to the last, and "
-             "why. A wrong value, an error or a fault of the card gives exit status 1.",
+    .about =
+        "The stability test. Every selected device at once, and under mpirun or srun every "
+        "rank's, alternates matrix arithmetic with pattern tests of its memory, and every "
+        "value is checked. Records are written as it goes. It ends with the wrong values that "
+        "were found, and with how far the rate fell from the first minute to the last, and "
+        "why. Every round is judged: a wrong value, a fault of the card, throttling by heat or "
+        "the power brake, or a rate far below the card's peak gives exit status 1.",
     .options = options,
     .gives_records = true,
     .joins_ranks = true,

@@ -268,9 +268,9 @@ static void check_monitor(const struct checks *checks)
         assay_monitored_gpu *card = &monitor.cards[i];
         assay_gpu_faults found = assay_monitor_client_new_faults(&monitor, card);
 
-        for (size_t k = 0; card->found && k < found.faults.count; k++)
+        for (size_t k = 0; card->found && k < found.count; k++)
             assay_diag_note(&sink, "health", ASSAY_STEP_BROKEN, "%s: %s", card->device->info.uuid,
-                            found.faults.items[k]);
+                            found.items[k].text);
     }
     assay_monitor_client_stop(&monitor);
     keep_steps(checks->doctor, &log);

@@ -1,16 +1,17 @@
-/* Judges a GPU by its error counters and Xid events, whatever its speed. */
+/* Lists what a GPU's driver reports against it, as evidence for the judge. */
 #pragma once
 
 #include "results/record.h"
 
 typedef struct {
-    assay_texts faults;   /* each fails the GPU */
-    assay_texts warnings; /* events that need not be the GPU's fault, nor assay's */
-} assay_gpu_faults;
+    const char *text;
+    assay_gpu_events events; /* the one Xid or condition that the text is about */
+} assay_gpu_fault;
+typedef ASSAY_LIST(assay_gpu_fault) assay_gpu_faults;
 
-/*
- * Returns all that is wrong with a GPU, from its state at the start of the run and its latest.
- * `shared` says that other programs may be using it.
- */
-assay_gpu_faults assay_find_gpu_faults(assay_arena *arena, const assay_card_state *first,
-                                       const assay_card_state *latest, bool shared);
+/* Returns all of a GPU's events, from its state at the start of the run and its latest. */
+assay_gpu_events assay_find_gpu_events(assay_arena *arena, const assay_card_state *first,
+                                       const assay_card_state *latest);
+
+/* Returns those of the events that are faults. An Xid that is harmless, or a program's, is none. */
+assay_gpu_faults assay_find_gpu_faults(assay_arena *arena, const assay_gpu_events *events);

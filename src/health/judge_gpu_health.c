@@ -16,6 +16,7 @@ typedef struct {
     bool is_read;  /* there is a `health` record */
     bool is_whole; /* which has the end of the run */
     assay_counters counts, growth;
+    int64_t max_round_replays; /* in one phase of a burn */
     assay_gpu_events events;
     bool has_memory_event, has_fatal_xid;
 } reading;
@@ -34,6 +35,20 @@ static void add_events(checker *c, reading *r, const assay_gpu_events *events)
         r->has_memory_event |= assay_xid_of(number).rule == ASSAY_RULE_UNCORRECTED_ECC;
         r->has_fatal_xid |= assay_xid_of(number).rule == ASSAY_RULE_XID_FATAL;
     }
+}
+
+/* A burst must not be lost in a long burn's average, nor with a `health` record that never came. */
+static void add_rounds(reading *r)
+{
+    int64_t replays = 0;
+
+    ASSAY_EACH_VALUE (round, r->run->burn_rounds) {
+        replays += (int64_t)assay_count_or_zero(round->sensors.pcie_replays);
+        if (round->sensors.pcie_replays > r->max_round_replays)
+            r->max_round_replays = round->sensors.pcie_replays;
+    }
+    if (!r->is_read)
+        r->growth.of[ASSAY_PCIE_REPLAYS] = replays;
 }
 
 static reading read_run(checker *c, const assay_hardware_run *run)
@@ -61,6 +76,7 @@ static reading read_run(checker *c, const assay_hardware_run *run)
         if (assay_equal(problem->hardware, run->entries.items[0]->hardware))
             add_events(c, &r, &problem->events);
     }
+    add_rounds(&r);
     r.has_memory_event |= r.growth.of[ASSAY_UNCORRECTED_ECC] > 0 ||
                           r.events.conditions & ASSAY_CONDITION_UNCORRECTED_ECC;
     r.has_fatal_xid |= (r.events.conditions & ASSAY_CONDITION_OTHER) != 0;
@@ -198,7 +214,8 @@ static void judge_counters(checker *c, const reading *r)
         { ASSAY_REMAPPED_ROWS, ASSAY_RULE_CORRECTED_ECC, "remapped_rows", "remapped rows",
           HUGE_VAL },
         { ASSAY_PCIE_REPLAYS, ASSAY_RULE_PCIE_REPLAYS, "pcie_replays", "PCIe replays",
-          MAX_PCIE_REPLAYS_A_MINUTE * fmax(seconds / 60, 1) },
+          MAX_PCIE_REPLAYS_A_MINUTE *
+              (r->max_round_replays > MAX_PCIE_REPLAYS_A_MINUTE ? 1 : fmax(seconds / 60, 1)) },
         { ASSAY_NVLINK_ERRORS, ASSAY_RULE_NVLINK_ERRORS, "nvlink_errors", "NVLink errors",
           MAX_NVLINK_ERRORS_A_SECOND * fmax(seconds, 1) },
     };

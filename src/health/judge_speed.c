@@ -7,7 +7,6 @@
 
 #define MIN_ALIKE 3 /* devices that are slow in one workload confirm each other */
 #define MIN_COVERAGE 0.5
-#define FAULTY_THROTTLES (ASSAY_THROTTLE_HEAT | ASSAY_THROTTLE_BRAKE | ASSAY_THROTTLE_HARDWARE)
 
 typedef struct {
     const assay_hardware_run *run;
@@ -29,7 +28,7 @@ typedef struct {
 /* A record of 1.0 may name a cause that its sensors do not have. */
 static unsigned throttles_of(const assay_result *result)
 {
-    return (result->sensors.throttled_by & FAULTY_THROTTLES) |
+    return (result->sensors.throttled_by & ASSAY_FAULTY_THROTTLES) |
            (result->cause_kind == ASSAY_CAUSE_HEAT ? ASSAY_THROTTLE_HEAT : 0) |
            (result->cause_kind == ASSAY_CAUSE_POWER_BRAKE ? ASSAY_THROTTLE_BRAKE : 0);
 }
@@ -134,6 +133,8 @@ static void raise_slow(checker *c, finding f)
     if (assay_result_is_shared(result)) {
         subject.rule = ASSAY_RULE_SLOW_SHARED;
         subject.severity = strict ? ASSAY_SEVERITY_INCOMPLETE : 0;
+    } else if (assay_may_be_capped(f.entry->device, result)) {
+        subject.severity = strict ? ASSAY_SEVERITY_INCOMPLETE : 0;
     } else if (!assay_is_bound_by_host(result) &&
                !assay_is_capped_by_setting(f.entry->device, result) &&
                assay_is_measured_model(f.entry->device->name) && is_confirmed(c, f)) {
@@ -159,7 +160,9 @@ static void judge_coverage(assay_judgement *j, const assay_hardware *hardware)
         double share =
             bytes * (device->shared_by > 1 ? device->shared_by : 1) / (double)device->memory_bytes;
 
-        if (!(bytes > 0 && share > 0) || !assay_is_gpu(device))
+        /* A GPU whose memory has no peak may be using the host's, of which a burn takes a tenth. */
+        if (!(bytes > 0 && share > 0 && device->peaks.of[ASSAY_PEAK_MEMORY] > 0) ||
+            !assay_is_gpu(device))
             continue;
         if (share >= MIN_COVERAGE)
             return;

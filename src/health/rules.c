@@ -72,8 +72,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "Corrected ECC errors, or remapped rows, grew during a run. NVIDIA sets no threshold.",
         CLEAN_RUN },
     [ASSAY_RULE_PCIE_REPLAYS] = { "pcie-replays", WARN, "reseat",
-        "PCIe replays grew during a run. Over 8 a minute fail, as in NVIDIA's DCGM; a shorter run "
-        "counts as a minute.",
+        "PCIe replays grew during a run. Over 8 a minute fail, as in NVIDIA's DCGM; a shorter run, "
+        "and each phase of a burn, counts as a minute.",
         CLEAN_RUN },
     [ASSAY_RULE_NVLINK_ERRORS] = { "nvlink-errors", WARN, "reseat",
         "NVLink errors grew during a run. Over 100 a second fail, as CRC errors do in NVIDIA's "
@@ -99,7 +99,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         SAME_WORK },
     [ASSAY_RULE_SLOW_UNCONFIRMED] = { "slow-unconfirmed", WARN, "retest",
         "Any other result under its threshold: bound by the host, on a model not yet measured, "
-        "under an administrator's cap, or seen once. It fails under --strict.",
+        "under an administrator's cap, or seen once. It fails under --strict, unless its clock "
+        "went unread and the default power cap could explain it: that is incomplete.",
         SAME_WORK },
     [ASSAY_RULE_SLOW_SHARED] = { "slow-shared", WARN, "retest",
         "A result is under its threshold on a device that others use. It is incomplete under "

@@ -31,13 +31,16 @@ static double allowance(const assay_speed_evidence *evidence)
 
 void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidence)
 {
-    double full = full_threshold(evidence, result->peak), threshold = full * allowance(evidence);
+    /* A result that beats its nominal peak does not record it, and is above any share of it. */
+    double full = full_threshold(evidence, result->above_peak ? result->median : result->peak);
+    double threshold = full * allowance(evidence);
 
     if (threshold <= 0) {
         result->verdict = ASSAY_SPEED_UNKNOWN;
         return;
     }
-    result->threshold = threshold;
+    if (!result->above_peak)
+        result->threshold = threshold;
     result->verdict = result->median < threshold ? ASSAY_SPEED_SLOW : ASSAY_SPEED_OK;
     if (result->verdict == ASSAY_SPEED_OK && result->median < full)
         result->note = assay_internf(
@@ -50,31 +53,44 @@ void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidenc
 #define BURN_ARITHMETIC 0.45
 #define BURN_MEMORY 0.70
 
-void assay_judge_round_speed(assay_round *round, const assay_device *device)
+static double burn_threshold(const assay_result *phase, const assay_device *device)
 {
-    double bytes = assay_values_number(&round->params, "bytes");
+    const assay_workload *workload = phase->workload;
+    double clock = (double)phase->sensors.clock_mhz / (double)device->clock_mhz;
+    /* The measured models' shares were taken at their power caps. Other boards' caps are tighter.
+     */
+    bool capped = phase->sensors.throttled_by == ASSAY_THROTTLE_POWER_CAP &&
+                  phase->sensors.clock_mhz > 0 && clock > 0 && clock < 1 &&
+                  !assay_is_measured_model(device->name) &&
+                  !assay_is_capped_by_setting(device, phase);
 
-    round->threshold = NAN;
-    if (assay_equal(round->case_name, "memory") && bytes >= 4 * ASSAY_GI)
-        round->threshold = BURN_MEMORY * device->peaks.of[ASSAY_PEAK_MEMORY];
-    else if (assay_values_number(&round->params, "dimension") == 8192)
-        round->threshold = BURN_ARITHMETIC * device->peaks.of[ASSAY_PEAK_TENSOR_BF16];
-    if (round->status != ASSAY_STATUS_PASSED || *device->parent ||
-        !assay_equal(device->backend, "cuda"))
-        round->threshold = NAN;
-    if (round->status == ASSAY_STATUS_PASSED)
-        round->verdict = round->median < round->threshold    ? ASSAY_SPEED_SLOW
-                         : round->median >= round->threshold ? ASSAY_SPEED_OK
-                                                             : ASSAY_SPEED_UNKNOWN;
+    if (assay_is_slice(device->name, device->parent) || !assay_equal(device->backend, "cuda"))
+        return NAN;
+    if (assay_equal(workload->case_name, "memory") &&
+        assay_values_number(&workload->params, "bytes") >= 4 * ASSAY_GI)
+        return BURN_MEMORY * device->peaks.of[ASSAY_PEAK_MEMORY] * (capped ? clock : 1) *
+               (device->ecc == ASSAY_ECC_ON && !assay_is_measured_model(device->name) ? INLINE_ECC
+                                                                                      : 1);
+    if (assay_values_number(&workload->params, "dimension") == 8192)
+        return BURN_ARITHMETIC * device->peaks.of[ASSAY_PEAK_TENSOR_BF16] * (capped ? clock : 1);
+    return NAN;
+}
+
+void assay_judge_burn_speed(assay_result *phase, const assay_device *device)
+{
+    if (phase->status != ASSAY_STATUS_PASSED)
+        return;
+    phase->threshold = burn_threshold(phase, device);
+    phase->verdict = phase->median < phase->threshold    ? ASSAY_SPEED_SLOW
+                     : phase->median >= phase->threshold ? ASSAY_SPEED_OK
+                                                         : ASSAY_SPEED_UNKNOWN;
 }
 
 const assay_result *assay_round_as_result(assay_arena *arena, const assay_device *device,
                                           const assay_round *round)
 {
     assay_result *result = ASSAY_NEW(arena, assay_result);
-    assay_round judged = *round;
 
-    assay_judge_round_speed(&judged, device);
     result->base = round->base;
     result->time = round->time;
     result->device = round->device;
@@ -86,12 +102,16 @@ const assay_result *assay_round_as_result(assay_arena *arena, const assay_device
     result->blame = round->blame;
     result->reason = round->reason;
     result->median = round->status == ASSAY_STATUS_PASSED ? round->median : NAN;
-    result->threshold = judged.threshold;
-    result->verdict = judged.verdict;
     result->cause = round->cause;
     result->cause_kind = round->cause_kind;
     result->sensors = round->sensors;
+    assay_judge_burn_speed(result, device);
     return result;
+}
+
+bool assay_is_slice(const char *name, const char *parent)
+{
+    return *parent || strstr(name, " MIG ");
 }
 
 #define MEASURED_POWER_LIMIT_W 700 /* the default of both measured models */
@@ -126,6 +146,19 @@ bool assay_is_bound_by_host(const assay_result *result)
     return result->timer == ASSAY_TIMER_HOST || assay_equal(result->workload->benchmark, "bus");
 }
 
+/* The share of its highest clock to which a default power cap may take a healthy card. */
+#define MIN_CAPPED_CLOCK 0.3          /* boards of 70 W, as the T4 and L4, lose over half */
+#define MIN_CAPPED_CLOCK_MEASURED 0.8 /* an H100 keeps 0.84 under its heaviest load */
+
+bool assay_may_be_capped(const assay_device *device, const assay_result *result)
+{
+    double clock =
+        assay_is_measured_model(device->name) ? MIN_CAPPED_CLOCK_MEASURED : MIN_CAPPED_CLOCK;
+
+    return result->sensors.clock_mhz <= 0 && result->cause_kind == ASSAY_CAUSE_NOT_FOUND &&
+           !assay_is_bound_by_host(result) && result->median >= clock * result->threshold;
+}
+
 /* Release 1.0 did not record a GPU's default power limit. */
 bool assay_is_capped_by_setting(const assay_device *device, const assay_result *result)
 {
@@ -134,7 +167,7 @@ bool assay_is_capped_by_setting(const assay_device *device, const assay_result *
                        : assay_is_measured_model(device->name) ? MEASURED_POWER_LIMIT_W
                                                                : NAN;
 
-    if (throttles & (ASSAY_THROTTLE_HEAT | ASSAY_THROTTLE_BRAKE | ASSAY_THROTTLE_HARDWARE))
+    if (throttles & ASSAY_FAULTY_THROTTLES)
         return false;
     return result->cause_kind == ASSAY_CAUSE_SETTING ||
            throttles & (ASSAY_THROTTLE_SETTING | ASSAY_THROTTLE_SYNC) ||

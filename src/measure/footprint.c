@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#include "common/allowance.h"
 #include "common/text.h"
 #include "common/util.h"
 
@@ -51,7 +52,7 @@ static needs needs_of(const assay_plan *plan)
     return need;
 }
 
-/* UINT64_MAX where the file or the number is missing, as for a limit of "max". */
+/* UINT64_MAX where the file or the number is missing. */
 static uint64_t read_bytes(const char *path, const char *key, uint64_t unit)
 {
     char text[64], *end;
@@ -66,24 +67,10 @@ static uint64_t read_bytes(const char *path, const char *key, uint64_t unit)
 /* A batch job's or a container's allowance: the least of its ulimit and its control groups'. */
 static uint64_t job_allowance(void)
 {
-    uint64_t min = UINT64_MAX;
-    char group[1024], *slash;
     struct rlimit addresses;
+    bool limited = getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY;
 
-    if (getrlimit(RLIMIT_AS, &addresses) == 0 && addresses.rlim_cur != RLIM_INFINITY)
-        min = addresses.rlim_cur;
-    if (!assay_read_field("/proc/self/cgroup", "0::", group, sizeof group))
-        return min;
-    do {
-        char *path = assay_format("/sys/fs/cgroup%s/memory.max", group);
-
-        min = assay_min(min, read_bytes(path, "", 1));
-        free(path);
-        slash = strrchr(group, '/');
-        if (slash)
-            *slash = '\0';
-    } while (slash);
-    return min;
+    return assay_min(limited ? addresses.rlim_cur : UINT64_MAX, assay_cgroup_memory_bytes(""));
 }
 
 uint64_t assay_footprint_on_host(void)

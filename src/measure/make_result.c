@@ -16,6 +16,7 @@ ASSAY_FIELDS(assay_span, ASSAY_NO_RECORD,
 
 ASSAY_FIELDS(assay_result_msg, ASSAY_NO_RECORD,
     ASSAY_FIELD(assay_result_msg, result, "result", .object = &assay_result_fields),
+    ASSAY_FIELD(assay_result_msg, busy_s, "busy"),
     ASSAY_FIELD(assay_result_msg, from_s, "from"),
     ASSAY_FIELD(assay_result_msg, until_s, "until"),
     ASSAY_FIELD_LIST(assay_result_msg, spans, "spans", .object = &assay_span_fields),

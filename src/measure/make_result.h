@@ -10,9 +10,14 @@
  */
 typedef struct {
     assay_result result;
+    double busy_s;          /* when the warm-up began */
     double from_s, until_s; /* the sensors' readings between these times belong to its samples */
     assay_spans spans;      /* only for --trace */
     assay_finds finds;      /* only of a burn */
+
+    /* The supervisor sets the first two. By the third, its callback asks for a second measurement.
+     */
+    bool may_repeat, is_repeat, wants_repeat;
 } assay_result_msg;
 extern const assay_fields assay_result_msg_fields;
 

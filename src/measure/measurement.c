@@ -86,6 +86,7 @@ assay_result_msg *assay_measurement_add_spans(const assay_measurement *measureme
     /* If the samples are too short to meet a reading of the sensors, the warm-up stands in. */
     double from_s = fmin(sampler->from_s, sampler->until_s - 1.5 * ASSAY_READING_PERIOD_S);
 
+    msg->busy_s = sampler->busy_s;
     msg->from_s = fmax(from_s, sampler->busy_s);
     msg->until_s = sampler->until_s;
     msg->spans = measurement->buffers.spans.ended;

@@ -1,5 +1,6 @@
 #include "monitor/causes.h"
 
+#include "common/text.h"
 #include "common/util.h"
 
 #define FULL 0.97 /* of a clock: less than this is worth naming */
@@ -66,6 +67,21 @@ void assay_cause_clocks(assay_string *cause, const assay_telemetry *telemetry, d
                           telemetry->memory_clock_mhz, telemetry->facts.memory_clock_mhz);
 }
 
+assay_cause_kind assay_cause_kind_of_clocks(const assay_telemetry *telemetry)
+{
+    unsigned throttled = telemetry->throttled;
+
+    if (throttled & ASSAY_THROTTLE_BRAKE)
+        return ASSAY_CAUSE_POWER_BRAKE;
+    if (throttled & ASSAY_THROTTLE_HEAT)
+        return ASSAY_CAUSE_HEAT;
+    if (throttled & ASSAY_THROTTLE_HARDWARE ||
+        (throttled & ASSAY_THROTTLE_POWER_CAP && !has_lowered_limit(telemetry) &&
+         draws_too_little(telemetry)))
+        return ASSAY_CAUSE_HARDWARE;
+    return assay_is_merely_capped(telemetry) ? 0 : ASSAY_CAUSE_SETTING;
+}
+
 void assay_cause_link(assay_string *cause, const assay_telemetry *telemetry, unsigned generation,
                       unsigned width)
 {
@@ -86,7 +102,13 @@ void assay_cause_link(assay_string *cause, const assay_telemetry *telemetry, uns
 
 void assay_cause_other_procs(assay_string *cause, const assay_telemetry *telemetry)
 {
-    if (telemetry->other_procs == 1)
+    const assay_card_use *use = &telemetry->earlier_use;
+
+    if (use->bytes > 0 || use->busy > 0)
+        assay_string_join(cause, "; ",
+                          "the card was in use before the run, with %s allocated and %.0f%% busy",
+                          assay_text_bytes((uint64_t)use->bytes).text, 100 * use->busy);
+    else if (telemetry->other_procs == 1)
         assay_string_join(cause, "; ", "another process uses the card");
     else if (telemetry->other_procs)
         assay_string_join(cause, "; ", "%u other processes use the card", telemetry->other_procs);

@@ -16,5 +16,9 @@ void assay_cause_link(assay_string *cause, const assay_telemetry *telemetry, uns
 /* Adds a clause if processes other than assay's use the GPU. */
 void assay_cause_other_procs(assay_string *cause, const assay_telemetry *telemetry);
 
+/* Returns the weightiest cause of those that assay_cause_clocks names; 0 for the default power cap.
+ */
+assay_cause_kind assay_cause_kind_of_clocks(const assay_telemetry *telemetry);
+
 /* Returns a text that says that no cause was found, and what was looked at. */
 const char *assay_cause_not_found(const assay_telemetry *telemetry);

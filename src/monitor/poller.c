@@ -7,7 +7,9 @@
 #include "common/module.h"
 #include "common/util.h"
 
-#define MAX_DUTY 0.25 /* of the time, in the driver, however many cards there are */
+#define MAX_DUTY 0.25    /* of the time, in the driver, however many cards there are... */
+#define MAX_PERIOD_S 0.2 /* ...unless a default result, of 0.25 s, could then go unread */
+#define BUSY_LAG_S 1.1   /* NVML's utilisation may be that of the last second */
 
 enum {
     MAX_READINGS = 8192 /* over 3 minutes are left when half of them go */
@@ -16,6 +18,7 @@ enum {
 struct gpu {
     assay_card *card; /* NULL if it was not found */
     assay_readings readings;
+    double read_s;
 };
 
 struct poller {
@@ -37,38 +40,69 @@ void assay_readings_add(assay_readings *readings, const assay_reading *reading)
     readings->items[readings->count++] = *reading;
 }
 
+/* Utilisation with no memory in use may be left from a program that has just ended, so it must
+ * last. */
+static assay_card_use settled_use(const struct poller *poller, assay_card *card, double until_s)
+{
+    assay_card_use use = poller->monitor->use(card);
+
+    while (use.busy >= ASSAY_IDLE_BUSY && use.bytes < ASSAY_IDLE_BYTES && assay_now_s() < until_s) {
+        poll(NULL, 0, (int)(1e3 * ASSAY_READING_PERIOD_S));
+        use = poller->monitor->use(card);
+    }
+    return use;
+}
+
 static void open_cards(const struct poller *poller, const assay_uuid *uuids)
 {
     assay_gpu_found *all = assay_new(poller->count, sizeof *all);
+    double settled_s = assay_now_s() + BUSY_LAG_S;
 
     for (size_t i = 0; i < poller->count; i++) {
         assay_card **card = &poller->gpus[i].card;
 
-        if (!poller->monitor->open(uuids[i].text, card, &all[i].facts, &all[i].trouble))
-            poller->monitor->examine(*card, true, &all[i].state);
+        if (poller->monitor->open(uuids[i].text, card, &all[i].facts, &all[i].trouble))
+            continue;
+        poller->monitor->examine(*card, true, &all[i].state);
+        all[i].use = settled_use(poller, *card, settled_s);
     }
     assay_channel_send(poller->channel, ASSAY_MSG_CARDS, all, poller->count * sizeof *all);
     free(all);
 }
 
-static void read_cards(const struct poller *poller)
+static void read_card(const struct poller *poller, struct gpu *gpu)
 {
     assay_reading reading;
 
-    for (struct gpu *gpu = poller->gpus; gpu < poller->gpus + poller->count; gpu++) {
-        if (!gpu->card)
-            continue;
-        poller->monitor->read(gpu->card, &reading);
-        assay_readings_add(&gpu->readings, &reading);
+    poller->monitor->read(gpu->card, &reading);
+    assay_readings_add(&gpu->readings, &reading);
+    gpu->read_s = reading.at_s;
+}
+
+/* Returns when to read them next. A pause is always left, in which polls are answered. */
+static double read_cards(const struct poller *poller)
+{
+    double start_s = assay_now_s(), took_s;
+
+    for (size_t i = 0; i < poller->count; i++) {
+        if (poller->gpus[i].card)
+            read_card(poller, &poller->gpus[i]);
     }
+    took_s = assay_now_s() - start_s;
+    return start_s + fmax(fmax(ASSAY_READING_PERIOD_S, fmin(took_s / MAX_DUTY, MAX_PERIOD_S)),
+                          took_s + ASSAY_READING_PERIOD_S / 2);
 }
 
 static void send_readings(const struct poller *poller, const assay_poll_request *request)
 {
     struct gpu *gpu = &poller->gpus[request->card];
-    size_t size = sizeof(assay_poll_reply) + gpu->readings.count * sizeof(assay_reading);
-    assay_poll_reply *reply = assay_new(1, size);
+    assay_poll_reply *reply;
+    size_t size;
 
+    if (gpu->read_s < request->since_s)
+        read_card(poller, gpu);
+    size = sizeof *reply + gpu->readings.count * sizeof(assay_reading);
+    reply = assay_new(1, size);
     reply->card = request->card;
     poller->monitor->examine(gpu->card, request->with_links, &reply->state);
     for (size_t i = 0; i < gpu->readings.count; i++)
@@ -86,12 +120,8 @@ static void poll_until_closed(const struct poller *poller)
     int got;
 
     do {
-        if (assay_now_s() >= next_s) {
-            double start_s = assay_now_s();
-
-            read_cards(poller);
-            next_s = start_s + fmax(ASSAY_READING_PERIOD_S, (assay_now_s() - start_s) / MAX_DUTY);
-        }
+        if (assay_now_s() >= next_s)
+            next_s = read_cards(poller);
         got = assay_channel_receive(poller->channel, false, &message);
         if (got > 0) {
             send_readings(poller, message.body);

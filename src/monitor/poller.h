@@ -4,6 +4,10 @@
 #include "common/abi/monitor.h"
 #include "common/ipc.h"
 
+/* A card with less memory allocated, and a kernel running for less of the time, is idle. */
+#define ASSAY_IDLE_BYTES 0x1p26
+#define ASSAY_IDLE_BUSY 0.1
+
 typedef struct {
     char text[48];
 } assay_uuid;
@@ -12,11 +16,13 @@ typedef struct {
     assay_err trouble; /* its text is empty if the card was found */
     assay_card_facts facts;
     assay_card_state state;
+    assay_card_use use;
 } assay_gpu_found;
 
 typedef struct {
     size_t card; /* its place in ASSAY_MSG_MONITOR */
     bool with_links;
+    double since_s; /* the card is read at once if it has not been since then */
 } assay_poll_request;
 
 typedef struct {

@@ -49,6 +49,7 @@ static void take_found(assay_monitor_client *monitor, const assay_gpu_found *fou
 
         card->found = !*found[i].trouble.text;
         card->facts = found[i].facts;
+        card->use = found[i].use;
         card->first = card->latest = found[i].state;
         card->replays_before = card->first.counts[ASSAY_PCIE_REPLAYS];
         if (!card->found) {
@@ -124,37 +125,49 @@ static bool await_reply(assay_monitor_client *monitor, double timeout_s, bool la
     return got > 0;
 }
 
-void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card, bool last)
+static bool ask(assay_monitor_client *monitor, const assay_monitored_gpu *card, bool last,
+                double since_s)
 {
-    assay_poll_request request = { (size_t)(card - monitor->cards), last };
+    assay_poll_request request = { (size_t)(card - monitor->cards), last, since_s };
 
     if (!monitor->process.pid ||
         (monitor->owed && !await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : 0, last)))
-        return;
+        return false;
     assay_channel_send(&monitor->process.channel, ASSAY_MSG_POLL, &request, sizeof request);
-    card->finished =
-        await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : POLL_TIMEOUT_S, last) && last;
+    return await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : POLL_TIMEOUT_S, last);
+}
+
+void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card,
+                               double since_s)
+{
+    ask(monitor, card, false, since_s);
+}
+
+void assay_monitor_client_finish(assay_monitor_client *monitor, assay_monitored_gpu *card)
+{
+    card->finished = ask(monitor, card, true, 0);
+    if (card->latest.sensor_error)
+        assay_err_set(&monitor->trouble, ASSAY_ERR_FAILED,
+                      "%s: NVML cannot read the card (error %u); see whether nvidia-smi can",
+                      card->device->info.uuid, card->latest.sensor_error);
 }
 
 assay_gpu_faults assay_monitor_client_new_faults(assay_monitor_client *monitor,
                                                  assay_monitored_gpu *card)
 {
-    assay_arena *arena = &monitor->arena, scratch = { 0 };
-    assay_gpu_faults all = assay_find_gpu_faults(&scratch, &card->first, &card->latest,
-                                                 card->has_other_procs || *card->facts.parent);
-    assay_gpu_faults unreported = { 0 };
+    assay_arena *arena = &monitor->arena;
+    assay_gpu_faults all, unreported = { 0 };
+    unsigned earlier = card->events.conditions;
 
-    ASSAY_EACH_VALUE (text, all.faults) {
-        if (assay_tally_add(arena, &card->reported, text) > 1)
+    card->events = assay_find_gpu_events(arena, &card->first, &card->latest);
+    card->events.conditions |= earlier;
+    all = assay_find_gpu_faults(arena, &card->events);
+    ASSAY_EACH_VALUE (fault, all) {
+        if (assay_tally_add(arena, &card->reported, fault.text) > 1)
             continue;
-        ASSAY_APPEND(arena, unreported.faults, text);
-        ASSAY_APPEND(arena, card->faults, text);
+        ASSAY_APPEND(arena, unreported, fault);
+        ASSAY_APPEND(arena, card->faults, fault.text);
     }
-    ASSAY_EACH_VALUE (text, all.warnings) {
-        if (assay_tally_add(arena, &card->reported, text) == 1)
-            ASSAY_APPEND(arena, unreported.warnings, text);
-    }
-    assay_arena_free(&scratch);
     return unreported;
 }
 
@@ -168,6 +181,7 @@ assay_health assay_monitored_gpu_health(const assay_monitored_gpu *card)
             health.growth.of[i] = card->latest.counts[i] - card->first.counts[i];
     }
     health.faults = card->faults;
+    health.events = card->events;
     health.partial = !card->finished;
     health.xids_unwatched = card->latest.no_xid_events;
     return health;
@@ -185,6 +199,8 @@ void assay_monitored_gpu_describe(const assay_monitored_gpu *card, assay_device 
         device->driver = assay_intern(facts->driver);
     if (facts->power_limit_w > 0)
         device->power_limit_w = facts->power_limit_w;
+    if (facts->default_power_limit_w > 0)
+        device->default_power_limit_w = facts->default_power_limit_w;
 }
 
 void assay_monitor_client_stop(assay_monitor_client *monitor)

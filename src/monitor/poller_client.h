@@ -13,13 +13,16 @@ typedef struct {
     const assay_listed_device *device; /* through the first back end that reaches it */
     bool found;
     bool finished;        /* the last poll was answered */
-    bool has_other_procs; /* the caller sets it once another process has been seen on the GPU */
+    assay_card_use use;   /* before assay began to use it */
+    bool was_in_use;      /* the caller sets it if that use was not its own */
+    bool has_other_procs; /* the caller sets it once others have been seen on the GPU */
     assay_card_facts facts;
     assay_card_state first, latest; /* a count that becomes unknown keeps its last value */
     assay_readings readings;        /* the caller drops those that it is done with */
     int64_t replays_before;         /* the caller sets it at the end of each result */
     assay_texts faults;             /* that assay_monitor_client_new_faults has returned */
-    assay_tally reported;           /* those, and the warnings */
+    assay_tally reported;           /* the same, to look up */
+    assay_gpu_events events;        /* as of that call; a condition that has passed stays */
 } assay_monitored_gpu;
 
 /* A client starts zeroed, and then monitors nothing. */
@@ -41,11 +44,14 @@ void assay_monitor_client_start(assay_monitor_client *monitor,
 assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *monitor,
                                                const assay_listed_device *device);
 
-/* Brings a GPU up to date. The last poll of a run is more thorough, and waits longer. */
-void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card, bool last);
+/* Brings a GPU up to date, with a reading taken at `since_s` or later. */
+void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card,
+                               double since_s);
 
-/* Asks health/ for a GPU's faults and warnings, and returns those that are new since the last call.
- */
+/* Does so for the last time in a run, which is more thorough and waits longer. */
+void assay_monitor_client_finish(assay_monitor_client *monitor, assay_monitored_gpu *card);
+
+/* Returns those of a GPU's faults that are new since the last call. */
 assay_gpu_faults assay_monitor_client_new_faults(assay_monitor_client *monitor,
                                                  assay_monitored_gpu *card);
 

@@ -7,6 +7,8 @@
 
 #define COUNTED_WINDOW_S 4.0 /* from here on, the energy counter's steps matter 2.5% or less */
 #define LAG_S 1.0
+#define MIN_SLOWDOWNS                                                                              \
+    2              /* readings: NVML may report one hardware slowdown as it changes the clock */
 #define STEP_S 0.1 /* even the instant power is a mean over this long, and renewed as often */
 
 typedef struct {
@@ -65,7 +67,36 @@ static void sum_up(assay_telemetry *telemetry, const assay_reading *first, unsig
     telemetry->power_w = mean_power_w(first, first + telemetry->readings - 1);
 }
 
-assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, double from_s, double until_s,
+/* The brake and the hardware's other slowdowns count however rare they are, in the warm-up too. */
+static unsigned rare_throttles(const assay_readings *readings, assay_load_times load)
+{
+    unsigned throttled = 0, slowdowns = 0;
+
+    ASSAY_EACH (r, *readings) {
+        if (!(r->at_s >= load.busy_s && r->at_s <= load.until_s))
+            continue;
+        throttled |= r->throttled & ASSAY_THROTTLE_BRAKE;
+        slowdowns += (r->throttled & (ASSAY_THROTTLE_HARDWARE | ASSAY_THROTTLE_HEAT)) ==
+                     ASSAY_THROTTLE_HARDWARE;
+    }
+    return throttled | (slowdowns >= MIN_SLOWDOWNS ? ASSAY_THROTTLE_HARDWARE : 0);
+}
+
+/* The warm-up's last reading stands in, or else the next. Only one near the load has its clock. */
+static void sum_up_nearest(assay_telemetry *telemetry, const assay_readings *all, size_t next,
+                           assay_load_times load, unsigned own)
+{
+    bool earlier = next == all->count || (next && all->items[next - 1].at_s >= load.busy_s);
+    const assay_reading *nearest = &all->items[next - earlier];
+
+    telemetry->readings = 1;
+    sum_up(telemetry, nearest, own);
+    telemetry->power_w = 0;
+    if (!(nearest->at_s >= load.busy_s && nearest->at_s <= load.until_s + STEP_S))
+        telemetry->clock_mhz = telemetry->memory_clock_mhz = telemetry->generation = 0;
+}
+
+assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, assay_load_times load,
                                    unsigned own)
 {
     const assay_readings *all = &card->readings;
@@ -75,13 +106,20 @@ assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, double from_
 
     if (card->replays_before >= 0)
         telemetry.replays = card->latest.counts[ASSAY_PCIE_REPLAYS] - card->replays_before;
-    while (first < all->count && all->items[first].at_s < from_s)
+    while (first < all->count && !(all->items[first].at_s >= load.from_s))
         first++;
     while (first + telemetry.readings < all->count &&
-           all->items[first + telemetry.readings].at_s <= until_s)
+           all->items[first + telemetry.readings].at_s <= load.until_s)
         telemetry.readings++;
     if (telemetry.readings)
         sum_up(&telemetry, all->items + first, own);
+    else if (all->count)
+        sum_up_nearest(&telemetry, all, first, load, own);
+    telemetry.throttled |= rare_throttles(all, load);
+    if (card->was_in_use && !telemetry.other_procs) {
+        telemetry.other_procs = 1;
+        telemetry.earlier_use = card->use;
+    }
     return telemetry;
 }
 

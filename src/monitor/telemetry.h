@@ -10,14 +10,24 @@ typedef struct {
     assay_card_facts facts;
     double clock_mhz, memory_clock_mhz, power_w; /* means */
     double temperature_c, memory_temperature_c;  /* the highest */
-    unsigned throttled;         /* the ASSAY_THROTTLE_ bits of a quarter of the readings or more */
+    unsigned throttled;         /* the ASSAY_THROTTLE_ bits that count; see doc/verdicts.md */
     unsigned generation, width; /* the best, as an idle PCIe link may slow down */
     unsigned other_procs, graphics_procs; /* processes that are not assay's */
+    assay_card_use earlier_use;           /* by others, before the run; they count as a process */
     int64_t replays;                      /* on PCIe, since the result before */
 } assay_telemetry;
 
-/* Sums up the readings between two times. `own` is how many of assay's processes use the GPU. */
-assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, double from_s, double until_s,
+/* When a result loaded its GPU. The times are NaN if it failed before its samples were taken. */
+typedef struct {
+    double busy_s;          /* the start of the warm-up */
+    double from_s, until_s; /* the samples */
+} assay_load_times;
+
+/*
+ * Sums up the readings of the samples or, if they have none, the nearest. `own` is how many of
+ * assay's processes use the GPU.
+ */
+assay_telemetry assay_telemetry_of(const assay_monitored_gpu *card, assay_load_times load,
                                    unsigned own);
 
 /* Returns a record's `sensors`, which are all unknown if there was no reading. */

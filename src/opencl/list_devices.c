@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/allowance.h"
 #include "common/backend/device_id.h"
 #include "common/util.h"
 
@@ -109,6 +110,23 @@ static void describe_pci(cl_device_id id, assay_info *info)
         assay_info_set_pci(info, at.domain, at.bus, at.device, at.function);
 }
 
+/* A driver for CPUs starts a thread for each of the host's, whichever this process is bound to. */
+static void describe_cores(assay_info *info)
+{
+    cpu_set_t allowed;
+    uint64_t room;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed))
+        return;
+    assay_spell_cpus(&allowed, info->cores, sizeof info->cores);
+    room = assay_min((uint64_t)CPU_COUNT(&allowed), assay_cgroup_cpus(""));
+    if (room < info->units)
+        assay_print_to(info->warning, sizeof info->warning,
+                       "its %u compute units are confined to %u CPU%s, so rates will be low; allow "
+                       "more, as with mpirun --bind-to none",
+                       info->units, (unsigned)room, room == 1 ? "" : "s");
+}
+
 static void describe_gpu(assay_opencl_device *device)
 {
     cl_device_id id = device->id;
@@ -154,6 +172,8 @@ static void describe(assay_opencl_device *device)
         info->cache_bytes = assay_opencl_number(id, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
     if (info->kind == ASSAY_GPU)
         describe_gpu(device);
+    else
+        describe_cores(info);
 }
 
 static void platform_name(cl_platform_id platform, char *name, size_t size)

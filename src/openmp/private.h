@@ -18,9 +18,6 @@ void assay_openmp_lay_out(const cpu_set_t *cpus, assay_openmp_layout *layout);
 /* Returns the total size of the last-level caches that serve these CPUs; 0 if unknown. */
 uint64_t assay_openmp_cache_of(const cpu_set_t *cpus);
 
-/* Returns the CPUs' worth of time that the cgroups grant, rounded up; UINT32_MAX if unlimited. */
-uint32_t assay_openmp_quota(void);
-
 /* threads.c */
 
 #define ASSAY_OPENMP_MAX_THREADS CPU_SETSIZE

@@ -5,6 +5,7 @@
 #include <omp.h>
 #include <stdlib.h>
 
+#include "common/allowance.h"
 #include "common/util.h"
 
 static unsigned team_size;
@@ -93,28 +94,9 @@ static void start_threads(const assay_openmp_layout *allowed, unsigned wanted, b
 }
 
 /* A list that does not fit ends in dots. */
-static void spell_cpus(const cpu_set_t *cpus, char *text, size_t size)
-{
-    for (unsigned first = 0, last; first < CPU_SETSIZE; first = last + 1) {
-        size_t used = strlen(text);
-
-        last = first;
-        if (!CPU_ISSET(first, cpus))
-            continue;
-        if (size - used < sizeof ",1000-1001,...") {
-            assay_print_to(text + used, size - used, ",...");
-            return;
-        }
-        while (CPU_ISSET(last + 1, cpus))
-            last++;
-        assay_print_to(text + used, size - used, last > first ? "%s%u-%u" : "%s%u", used ? "," : "",
-                       first, last);
-    }
-}
-
 int assay_openmp_start_team(assay_info *info, assay_err *err)
 {
-    uint32_t quota = assay_openmp_quota(), room;
+    uint32_t quota = (uint32_t)assay_min(assay_cgroup_cpus(""), UINT32_MAX), room;
     assay_openmp_layout layout;
     cpu_set_t allowed, used;
 
@@ -132,7 +114,7 @@ int assay_openmp_start_team(assay_info *info, assay_err *err)
     room = (uint32_t)assay_min((uint64_t)CPU_COUNT(&used), quota);
     info->units = (uint32_t)assay_min(assay_min(info->threads, room), layout.cores);
     info->cache_bytes = assay_openmp_cache_of(&used);
-    spell_cpus(&used, info->cores, sizeof info->cores);
+    assay_spell_cpus(&used, info->cores, sizeof info->cores);
     if (info->threads > room)
         assay_print_to(info->warning, sizeof info->warning,
                        "%u threads outnumber the %u core%s allowed, so rates will be low; lower "

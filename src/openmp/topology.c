@@ -104,32 +104,3 @@ uint64_t assay_openmp_cache_of(const cpu_set_t *cpus)
     }
     return bytes ? bytes : cache_by_libc();
 }
-
-/* cpu.max holds a quota and its period; the quota is "max" where there is none. */
-static uint64_t quota_of(const char *group)
-{
-    char *path = assay_format("/sys/fs/cgroup%s/cpu.max", group), text[64] = "", *rest;
-    uint64_t quota, period;
-
-    assay_read_field(path, "", text, sizeof text);
-    free(path);
-    quota = strtoull(text, &rest, 10);
-    period = strtoull(rest, NULL, 10);
-    return quota && period ? assay_divide_up(quota, period) : UINT32_MAX;
-}
-
-uint32_t assay_openmp_quota(void)
-{
-    uint64_t min = UINT32_MAX;
-    char group[1024], *slash;
-
-    if (!assay_read_field("/proc/self/cgroup", "0::", group, sizeof group))
-        return UINT32_MAX;
-    do {
-        min = assay_min(min, quota_of(group));
-        slash = strrchr(group, '/');
-        if (slash)
-            *slash = '\0';
-    } while (slash);
-    return (uint32_t)min;
-}

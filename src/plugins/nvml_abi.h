@@ -10,6 +10,8 @@ struct nvmlDevice_st;
 struct nvmlEventSet_st;
 struct nvmlEventData_st;      /* an nvml_event */
 struct nvmlFieldValue_st;     /* an nvml_field */
+struct nvmlMemory_v2_st;      /* an nvml_memory */
+struct nvmlUtilization_st;    /* an nvml_utilization */
 struct nvmlProcessInfo_v2_st; /* never looked into */
 
 typedef struct nvmlDevice_st *nvml_device;
@@ -30,6 +32,15 @@ typedef struct {
         unsigned long long wide;
     } value;
 } nvml_field;
+
+typedef struct {
+    unsigned version;
+    unsigned long long total, reserved, free, used;
+} nvml_memory;
+
+typedef struct {
+    unsigned gpu, memory; /* in percent */
+} nvml_utilization;
 
 /* NVML's constants, each without the NVML_ or nvml that it starts with in nvml.h. */
 #define NVML_CONSTANTS(X, FLAG)                                                                    \
@@ -56,6 +67,7 @@ typedef struct {
     X(FI_DEV_POWER_INSTANT, 186)                                                                   \
     X(FI_DEV_NVLINK_COUNT_RCV_ERRORS, 208)                                                         \
     X(FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS, 215)                                               \
+    FLAG(Memory_v2, 0x2000028)                                                                     \
     FLAG(EventTypeXidCriticalError, 0x8)                                                           \
     FLAG(ClocksEventReasonApplicationsClocksSetting, 0x2)                                          \
     FLAG(ClocksEventReasonSwPowerCap, 0x4)                                                         \
@@ -97,6 +109,8 @@ enum {
       struct nvmlProcessInfo_v2_st *)                                                              \
     X(nvmlDeviceGetGraphicsRunningProcesses_v3, nvml_device, unsigned *,                           \
       struct nvmlProcessInfo_v2_st *)                                                              \
+    X(nvmlDeviceGetMemoryInfo_v2, nvml_device, struct nvmlMemory_v2_st *)                          \
+    X(nvmlDeviceGetUtilizationRates, nvml_device, struct nvmlUtilization_st *)                     \
     X(nvmlDeviceGetFieldValues, nvml_device, int, struct nvmlFieldValue_st *)                      \
     X(nvmlDeviceGetTotalEccErrors, nvml_device, unsigned, unsigned, unsigned long long *)          \
     X(nvmlDeviceGetRemappedRows, nvml_device, unsigned *, unsigned *, unsigned *, unsigned *)      \

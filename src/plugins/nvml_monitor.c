@@ -17,12 +17,21 @@ enum {
     MAX_EVENTS = 1024 /* taken at a time, should a card report without end */
 };
 
+/* No card comes near these. A failed sensor gives more, most often with every bit set. */
+#define MAX_TEMPERATURE_C 200
+#define MAX_CLOCK_MHZ 30000
+#define MAX_POWER_MW 1e7
+#define MAX_GENERATION 16
+#define MAX_WIDTH 32
+#define MAX_LINKS 256
+
 struct assay_card {
     nvml_device own;   /* a MIG slice, or the same as the next */
     nvml_device board; /* which has the sensors */
     nvml_events events;
     unsigned xids[ASSAY_MAX_XIDS];
-    bool lost, needs_reset;
+    bool lost, needs_reset, has_sensed;
+    unsigned sensor_error;
     assay_card *next;
 };
 
@@ -48,6 +57,20 @@ static bool answered(assay_card *card, unsigned status)
     card->lost |= status == NV_ERROR_GPU_IS_LOST;
     card->needs_reset |= status == NV_ERROR_RESET_REQUIRED;
     return status == NV_SUCCESS;
+}
+
+static double plausible(double value, double max)
+{
+    return value > 0 && value <= max ? value : 0;
+}
+
+/* Asks for one number, which NVML writes to the caller's `value`. Gives 0 if that is unknown. */
+#define READ(card, max, name, ...) (ASK(card, name, __VA_ARGS__) ? plausible(value, max) : 0)
+
+/* Returns -1 for a counter that has every bit set. */
+static int64_t known_count(unsigned long long count)
+{
+    return count == UINT32_MAX || count > INT64_MAX ? -1 : (int64_t)count;
 }
 
 static int fail(assay_err *err, const char *doing, unsigned status)
@@ -80,9 +103,9 @@ static int start(assay_err *err)
 
 static double read_power_limit_w(assay_card *card)
 {
-    unsigned milliwatts;
+    unsigned value;
 
-    return ASK(card, nvmlDeviceGetEnforcedPowerLimit, &milliwatts) ? milliwatts / 1e3 : 0;
+    return READ(card, MAX_POWER_MW, nvmlDeviceGetEnforcedPowerLimit, &value) / 1e3;
 }
 
 static void describe(assay_card *card, assay_card_facts *facts)
@@ -98,14 +121,15 @@ static void describe(assay_card *card, assay_card_facts *facts)
         *facts->driver = '\0';
     facts->power_limit_w = read_power_limit_w(card);
     facts->default_power_limit_w =
-        ASK(card, nvmlDeviceGetPowerManagementDefaultLimit, &value) ? value / 1e3 : 0;
+        READ(card, MAX_POWER_MW, nvmlDeviceGetPowerManagementDefaultLimit, &value) / 1e3;
     facts->memory_clock_mhz =
-        ASK(card, nvmlDeviceGetMaxClockInfo, NV_CLOCK_MEM, &value) ? value : 0;
-    facts->generation = ASK(card, nvmlDeviceGetMaxPcieLinkGeneration, &value) ? value : 0;
-    facts->width = ASK(card, nvmlDeviceGetMaxPcieLinkWidth, &value) ? value : 0;
+        READ(card, MAX_CLOCK_MHZ, nvmlDeviceGetMaxClockInfo, NV_CLOCK_MEM, &value);
+    facts->generation =
+        (unsigned)READ(card, MAX_GENERATION, nvmlDeviceGetMaxPcieLinkGeneration, &value);
+    facts->width = (unsigned)READ(card, MAX_WIDTH, nvmlDeviceGetMaxPcieLinkWidth, &value);
 }
 
-/* CUDA gives a slice's UUID as it does a card's, and NVML knows it only with MIG- in front. */
+/* A back end may give a slice's UUID as it does a card's; NVML knows it only with MIG- in front. */
 static unsigned find_slice(const char *uuid, assay_card *card)
 {
     char *name = assay_format("MIG%s", uuid + strcspn(uuid, "-"));
@@ -119,7 +143,9 @@ static unsigned find_slice(const char *uuid, assay_card *card)
 static int open_card(const char *uuid, assay_card **opened, assay_card_facts *facts, assay_err *err)
 {
     assay_card card = { .next = cards };
-    unsigned status = CALL(nvmlDeviceGetHandleByUUID, uuid, &card.own);
+    unsigned status = assay_starts_with(uuid, "MIG-")
+                          ? NV_ERROR_NOT_FOUND
+                          : CALL(nvmlDeviceGetHandleByUUID, uuid, &card.own);
 
     card.board = card.own;
     if (status && find_slice(uuid, &card))
@@ -140,20 +166,38 @@ static int64_t sum_fields(assay_card *card, nvml_field *fields, int count)
     if (!ASK(card, nvmlDeviceGetFieldValues, count, (struct nvmlFieldValue_st *)fields))
         return -1;
     for (const nvml_field *field = fields; field < fields + count; field++) {
-        if (field->status == NV_SUCCESS)
-            sum = (sum < 0 ? 0 : sum) + (field->type == NV_VALUE_TYPE_UNSIGNED_INT
-                                             ? field->value.narrow
-                                             : (int64_t)(field->value.wide & INT64_MAX >> 8));
+        int64_t value = known_count(field->type == NV_VALUE_TYPE_UNSIGNED_INT ? field->value.narrow
+                                                                              : field->value.wide);
+
+        if (field->status == NV_SUCCESS && value >= 0)
+            sum = (sum < 0 ? 0 : sum) + (value & INT64_MAX >> 8);
     }
     return sum;
 }
 
-static unsigned read_holds(assay_card *card)
+/* Returns NVML's reasons for a lower clock. A card that has none to give is not failing. */
+static unsigned long long read_reasons(assay_card *card)
+{
+    unsigned long long reasons;
+    unsigned status = CALL(nvmlDeviceGetCurrentClocksEventReasons, card->board, &reasons);
+
+    if (status) /* drivers before 535 have only this name */
+        status = CALL(nvmlDeviceGetCurrentClocksThrottleReasons, card->board, &reasons);
+    if (answered(card, status)) {
+        card->has_sensed = true;
+        return known_count(reasons) < 0 ? 0 : reasons;
+    }
+    if (status != NV_ERROR_NOT_SUPPORTED && status != NV_ERROR_FUNCTION_NOT_FOUND)
+        card->sensor_error = status;
+    return 0;
+}
+
+static unsigned read_throttles(assay_card *card)
 {
     static const struct {
         unsigned long long reasons;
-        unsigned hold;
-    } holds[] = {
+        unsigned throttle;
+    } throttles[] = {
         { NV_ClocksEventReasonSwThermalSlowdown | NV_ClocksThrottleReasonHwThermalSlowdown,
           ASSAY_THROTTLE_HEAT },
         { NV_ClocksThrottleReasonHwPowerBrakeSlowdown, ASSAY_THROTTLE_BRAKE },
@@ -163,15 +207,11 @@ static unsigned read_holds(assay_card *card)
           ASSAY_THROTTLE_SETTING },
         { NV_ClocksEventReasonSyncBoost, ASSAY_THROTTLE_SYNC },
     };
-    unsigned long long reasons;
+    unsigned long long reasons = read_reasons(card);
     unsigned throttled = 0;
 
-    /* Drivers before 535 have only the second name. */
-    if (!ASK(card, nvmlDeviceGetCurrentClocksEventReasons, &reasons) &&
-        !ASK(card, nvmlDeviceGetCurrentClocksThrottleReasons, &reasons))
-        return 0;
-    for (size_t i = 0; i < ASSAY_COUNT_OF(holds); i++)
-        throttled |= reasons & holds[i].reasons ? holds[i].hold : 0;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(throttles); i++)
+        throttled |= reasons & throttles[i].reasons ? throttles[i].throttle : 0;
     return throttled;
 }
 
@@ -188,27 +228,32 @@ static unsigned count_processes(const assay_card *card,
     return status == NV_SUCCESS || status == NV_ERROR_INSUFFICIENT_SIZE ? count : 0;
 }
 
+static double read_field(assay_card *card, unsigned id, double max)
+{
+    return plausible((double)sum_fields(card, &(nvml_field){ .id = id }, 1), max);
+}
+
 static void read_card(assay_card *card, assay_reading *now)
 {
-    int64_t milliwatts = sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_POWER_INSTANT }, 1);
+    double milliwatts = read_field(card, NV_FI_DEV_POWER_INSTANT, MAX_POWER_MW);
     unsigned long long millijoules;
     unsigned value;
 
     *now = (assay_reading){ .at_s = assay_now_s(), .power_lags = milliwatts <= 0 };
     if (now->power_lags)
-        milliwatts = ASK(card, nvmlDeviceGetPowerUsage, &value) ? value : 0;
-    now->power_w = (double)milliwatts / 1e3;
-    now->clock_mhz = ASK(card, nvmlDeviceGetClockInfo, NV_CLOCK_SM, &value) ? value : 0;
-    now->throttled = read_holds(card);
-    now->memory_clock_mhz = ASK(card, nvmlDeviceGetClockInfo, NV_CLOCK_MEM, &value) ? value : 0;
-    now->generation = ASK(card, nvmlDeviceGetCurrPcieLinkGeneration, &value) ? value : 0;
-    now->width = ASK(card, nvmlDeviceGetCurrPcieLinkWidth, &value) ? value : 0;
+        milliwatts = READ(card, MAX_POWER_MW, nvmlDeviceGetPowerUsage, &value);
+    now->power_w = milliwatts / 1e3;
+    now->clock_mhz = READ(card, MAX_CLOCK_MHZ, nvmlDeviceGetClockInfo, NV_CLOCK_SM, &value);
+    now->throttled = read_throttles(card);
+    now->memory_clock_mhz = READ(card, MAX_CLOCK_MHZ, nvmlDeviceGetClockInfo, NV_CLOCK_MEM, &value);
+    now->generation =
+        (unsigned)READ(card, MAX_GENERATION, nvmlDeviceGetCurrPcieLinkGeneration, &value);
+    now->width = (unsigned)READ(card, MAX_WIDTH, nvmlDeviceGetCurrPcieLinkWidth, &value);
     now->temperature_c =
-        ASK(card, nvmlDeviceGetTemperature, NV_TEMPERATURE_GPU, &value) ? value : 0;
+        READ(card, MAX_TEMPERATURE_C, nvmlDeviceGetTemperature, NV_TEMPERATURE_GPU, &value);
     if (now->throttled & ASSAY_THROTTLE_HEAT)
-        now->memory_temperature_c =
-            (double)sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_MEMORY_TEMP }, 1);
-    if (ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
+        now->memory_temperature_c = read_field(card, NV_FI_DEV_MEMORY_TEMP, MAX_TEMPERATURE_C);
+    if (now->power_w > 0 && ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
         now->energy_j = (double)millijoules / 1e3;
     now->processes = count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3);
 }
@@ -241,10 +286,11 @@ static int64_t count_link_errors(assay_card *card)
                                     NV_FI_DEV_NVLINK_ERROR_DL_CRC,
                                     NV_FI_DEV_NVLINK_COUNT_RCV_ERRORS,
                                     NV_FI_DEV_NVLINK_COUNT_LINK_RECOVERY_EVENTS };
-    int64_t present = sum_fields(card, &(nvml_field){ .id = NV_FI_DEV_NVLINK_LINK_COUNT }, 1), sum;
+    double present = read_field(card, NV_FI_DEV_NVLINK_LINK_COUNT, MAX_LINKS);
     unsigned links = present > MIN_LINKS ? (unsigned)present : MIN_LINKS;
     unsigned count = ASSAY_COUNT_OF(ids) * links;
     nvml_field *fields = assay_new(count, sizeof *fields);
+    int64_t sum;
 
     for (unsigned i = 0; i < count; i++)
         fields[i] = (nvml_field){ ids[i / links], .scope = i % links };
@@ -257,8 +303,9 @@ static int64_t count_ecc(assay_card *card, unsigned type)
 {
     unsigned long long count;
 
-    return ASK(card, nvmlDeviceGetTotalEccErrors, type, NV_VOLATILE_ECC, &count) ? (int64_t)count
-                                                                                 : -1;
+    return ASK(card, nvmlDeviceGetTotalEccErrors, type, NV_VOLATILE_ECC, &count)
+               ? known_count(count)
+               : -1;
 }
 
 static void examine(assay_card *card, bool with_links, assay_card_state *state)
@@ -269,7 +316,7 @@ static void examine(assay_card *card, bool with_links, assay_card_state *state)
     state->counts[ASSAY_CORRECTED_ECC] = count_ecc(card, NV_MEMORY_ERROR_TYPE_CORRECTED);
     state->counts[ASSAY_UNCORRECTED_ECC] = count_ecc(card, NV_MEMORY_ERROR_TYPE_UNCORRECTED);
     state->counts[ASSAY_PCIE_REPLAYS] =
-        ASK(card, nvmlDeviceGetPcieReplayCounter, &replays) ? (int64_t)replays : -1;
+        ASK(card, nvmlDeviceGetPcieReplayCounter, &replays) ? known_count(replays) : -1;
     state->counts[ASSAY_NVLINK_ERRORS] = with_links ? count_link_errors(card) : -1;
     if (ASK(card, nvmlDeviceGetRemappedRows, &corrected, &uncorrected, &pending, &failed)) {
         state->counts[ASSAY_REMAPPED_ROWS] = (int64_t)corrected + uncorrected;
@@ -285,7 +332,23 @@ static void examine(assay_card *card, bool with_links, assay_card_state *state)
     state->lost = card->lost;
     state->needs_reset = card->needs_reset;
     state->no_xid_events = !card->events;
+    state->sensor_error =
+        card->has_sensed || card->lost || card->needs_reset ? 0 : card->sensor_error;
 }
 
-const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start, open_card, read_card,
-                                             examine };
+/* The call for the memory is the one that leaves out the driver's own, from release 510 on. */
+static assay_card_use read_use(assay_card *card)
+{
+    nvml_memory memory = { .version = NV_Memory_v2 };
+    nvml_utilization utilization;
+    assay_card_use use = { 0 };
+
+    if (!CALL(nvmlDeviceGetMemoryInfo_v2, card->own, (struct nvmlMemory_v2_st *)&memory))
+        use.bytes = plausible((double)memory.used, (double)memory.total);
+    if (!CALL(nvmlDeviceGetUtilizationRates, card->own, (struct nvmlUtilization_st *)&utilization))
+        use.busy = plausible(utilization.gpu, 100) / 100;
+    return use;
+}
+
+const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start,   open_card,
+                                             read_card,         examine, read_use };

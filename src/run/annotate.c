@@ -5,10 +5,13 @@
 
 #include "common/signals.h"
 #include "common/util.h"
+#include "health/thresholds.h"
 #include "mpi/bootstrap.h"
 #include "run/blame.h"
 #include "run/speed_verdict.h"
 #include "run/trace_events.h"
+
+#define CONTEXT_BYTES 0x1p30 /* the most that a process holds of a card before it allocates any */
 
 enum {
     TRACKS = 1000 /* of a rank */
@@ -50,12 +53,9 @@ static void name_track(const assay_annotator *annotator, const assay_listed_devi
 static void report_faults(assay_annotator *annotator, assay_monitored_gpu *card)
 {
     assay_gpu_faults found = assay_monitor_client_new_faults(&annotator->monitor, card);
-    const char *uuid = card->device->info.uuid;
 
-    ASSAY_EACH_VALUE (text, found.faults)
-        assay_recorder_gpu_fault(annotator->recorder, uuid, text);
-    ASSAY_EACH_VALUE (text, found.warnings)
-        assay_recorder_remark(annotator->recorder, "warning: %s: %s", uuid, text);
+    ASSAY_EACH (fault, found)
+        assay_recorder_gpu_fault(annotator->recorder, card->device->info.uuid, fault);
 }
 
 /* That NVML is not installed is for `assay doctor` to say, and for a slow result. */
@@ -63,23 +63,44 @@ static void report_monitor_trouble(assay_annotator *annotator)
 {
     assay_err *trouble = &annotator->monitor.trouble;
 
-    if (*trouble->text && trouble->kind != ASSAY_ERR_ABSENT)
-        assay_recorder_remark(annotator->recorder,
-                              "warning: sensors and error counters go unread: %s", trouble->text);
+    if (*trouble->text && trouble->kind != ASSAY_ERR_ABSENT) {
+        assay_err_prefix(trouble, "sensors and error counters go unread");
+        assay_recorder_problem(annotator->recorder, ASSAY_RULE_UNMONITORED, trouble);
+    }
     *trouble->text = '\0';
     assay_recorder_log_remarks(annotator->recorder);
 }
 
-static void record_device(const assay_annotator *annotator, const assay_listed_device *device)
+static assay_device describe(const assay_annotator *annotator, const assay_listed_device *device)
 {
     const assay_monitored_gpu *card = assay_monitor_client_find(&annotator->monitor, device);
     assay_device record = assay_device_record(device);
 
+    if (card)
+        assay_monitored_gpu_describe(card, &record);
+    return record;
+}
+
+/*
+ * No worker of any rank has started yet, but MPI may have opened the card in the ranks themselves.
+ * A display holds memory, and competes only while it is busy.
+ */
+static bool is_used_by_others(const assay_annotator *annotator, const assay_monitored_gpu *card)
+{
+    unsigned contexts = assay_is_launched(ranks_of(annotator)) ? annotator->config->shared_by : 0;
+
+    return card->use.busy >= ASSAY_IDLE_BUSY ||
+           (!card->first.graphics_procs &&
+            card->use.bytes >= ASSAY_IDLE_BYTES + contexts * CONTEXT_BYTES);
+}
+
+static void record_device(const assay_annotator *annotator, const assay_listed_device *device)
+{
+    assay_device record = describe(annotator, device);
+
     if (*device->info.warning)
         assay_recorder_remark(annotator->recorder, "warning: %s:%zu: %s", device->backend,
                               device->index, device->info.warning);
-    if (card)
-        assay_monitored_gpu_describe(card, &record);
     assay_recorder_send(annotator->recorder, device, &record.base);
     if (annotator->config->traced)
         name_track(annotator, device);
@@ -92,6 +113,9 @@ void assay_annotator_begin(assay_annotator *annotator)
     if (!annotator->unmonitored)
         assay_monitor_client_start(&annotator->monitor, config->devices, config->device_count,
                                    config->deadline_s);
+    for (size_t i = 0; i < annotator->monitor.count; i++)
+        annotator->monitor.cards[i].was_in_use =
+            is_used_by_others(annotator, &annotator->monitor.cards[i]);
     for (size_t i = 0; i < config->device_count; i++)
         record_device(annotator, config->devices[i]);
     report_monitor_trouble(annotator);
@@ -105,7 +129,7 @@ const assay_monitored_gpu *assay_annotator_last_poll(assay_annotator *annotator,
     assay_monitored_gpu *card = assay_monitor_client_find(&annotator->monitor, device);
 
     if (card && !card->finished && !assay_stop_signal()) {
-        assay_monitor_client_poll(&annotator->monitor, card, true);
+        assay_monitor_client_finish(&annotator->monitor, card);
         report_faults(annotator, card);
     }
     return card;
@@ -148,18 +172,29 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
     if (card) {
         /* The workers of other cards may have this one open as their peer. */
         unsigned guests = plan->bench->mpi_mode == ASSAY_WITH_PEER ? device->info.peers : 0;
+        assay_load_times load = { msg->busy_s, msg->from_s, msg->until_s };
 
-        assay_monitor_client_poll(&annotator->monitor, card, false);
-        card->has_other_procs |=
-            assay_telemetry_of(card, 0, HUGE_VAL, sharing.sharers + guests).other_procs > 0;
-        telemetry = assay_telemetry_of(card, msg->from_s, msg->until_s, sharing.sharers + guests);
-        msg->result.sensors = assay_telemetry_sensors(&telemetry);
+        assay_monitor_client_poll(&annotator->monitor, card,
+                                  isnan(load.from_s) ? assay_now_s() : load.from_s);
+        card->has_other_procs |= assay_telemetry_of(card, (assay_load_times){ .until_s = HUGE_VAL },
+                                                    sharing.sharers + guests)
+                                     .other_procs > 0;
+        telemetry = assay_telemetry_of(card, load, sharing.sharers + guests);
+        if (msg->result.status != ASSAY_STATUS_UNSUPPORTED)
+            msg->result.sensors = assay_telemetry_sensors(&telemetry);
         report_faults(annotator, card);
     }
     assay_settle_blame(&msg->result, device,
                        card && card->has_other_procs ? "another process" : NULL);
     if (msg->result.status == ASSAY_STATUS_PASSED)
         assay_add_speed_verdict(&msg->result, plan, &telemetry, sharing);
+    if (annotator->config->repeat_s > 0) {
+        assay_device record = describe(annotator, device);
+
+        assay_judge_burn_speed(&msg->result, &record);
+    }
+    if (assay_result_is_slow(&msg->result))
+        assay_add_cause(&msg->result, plan, &telemetry, sharing);
     if (annotator->config->traced) {
         assay_trace_events events = start_events(annotator, device);
 
@@ -194,6 +229,11 @@ static void on_result(void *context, const assay_listed_device *device, const as
     assay_annotator *annotator = context;
 
     assay_annotate_result(annotator, device, plan, msg);
+    msg->wants_repeat =
+        msg->may_repeat && assay_needs_confirming(&msg->result, plan, sharing_of(annotator));
+    if (msg->wants_repeat)
+        return;
+    msg->result.confirmed = msg->is_repeat && assay_result_is_slow(&msg->result);
     annotator->recorder->progress.done++;
     assay_recorder_send(annotator->recorder, device, &msg->result.base);
 }

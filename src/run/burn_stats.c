@@ -60,6 +60,15 @@ static void note_throttling(assay_burn_stats *stats, const assay_telemetry *tele
         stats->cause = assay_string_finish(&cause);
 }
 
+static void note_speed(assay_burn_stats *stats, const assay_round *round)
+{
+    if (round->verdict == ASSAY_SPEED_SLOW && !stats->cause)
+        stats->cause = round->cause;
+    if (!stats->verdict || round->verdict == ASSAY_SPEED_SLOW ||
+        (stats->verdict == ASSAY_SPEED_UNKNOWN && round->verdict))
+        stats->verdict = round->verdict;
+}
+
 static assay_round round_of(const assay_result_msg *msg, uint64_t number, double elapsed_s)
 {
     const assay_result *result = &msg->result;
@@ -72,7 +81,12 @@ static assay_round round_of(const assay_result_msg *msg, uint64_t number, double
     round.unit = result->workload->unit;
     round.status = result->status;
     round.reason = result->reason;
+    round.blame = result->blame;
     round.median = result->median;
+    round.threshold = result->threshold;
+    round.verdict = result->verdict;
+    round.cause = result->cause;
+    round.cause_kind = result->cause_kind;
     round.sensors = result->sensors;
     round.checked = result->detail->check.checked;
     round.wrong = result->detail->check.wrong;
@@ -87,6 +101,7 @@ assay_round assay_burn_stats_add(assay_burn_stats *stats, size_t phase, const as
     assay_round round = round_of(msg, ++log->ended, elapsed_s);
 
     keep_finds(stats, &round);
+    note_speed(stats, &round);
     note_throttling(stats, telemetry);
     if (round.status == ASSAY_STATUS_PASSED) {
         add_sample(log, (assay_burn_sample){ elapsed_s, round.median, *telemetry },
@@ -154,6 +169,7 @@ assay_burn assay_burn_stats_summary(assay_arena *arena, const assay_burn_stats *
                   : interrupted || !burn.rounds ? ASSAY_STATUS_INTERRUPTED
                                                 : ASSAY_STATUS_PASSED;
     burn.reason = assay_intern(stats->reason);
+    burn.verdict = stats->verdict;
     burn.cause = assay_intern(stats->cause);
     burn.elapsed_seconds = elapsed_s;
     burn.window_seconds = window_s(stats);

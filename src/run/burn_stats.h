@@ -38,7 +38,8 @@ typedef struct {
     assay_phase_log phases[ASSAY_PHASES];
     assay_status status; /* of the first failure, or 0 */
     const char *reason;  /* for that failure, or NULL */
-    const char *cause;   /* of the first throttling by more than the default power cap, or NULL */
+    const char *cause; /* of the first slow phase, or throttling beyond the default cap; or NULL */
+    assay_speed_verdict verdict; /* of the phases so far; 0 before one has passed */
     assay_find finds[ASSAY_MAX_FINDS];
     size_t find_count;
     double wrong, peak_temperature_c, peak_power_w;

@@ -255,11 +255,15 @@ void assay_recorder_events(assay_recorder *recorder, const assay_string *json)
 }
 
 static void send_problem(const assay_recorder *recorder, int rank, const char *code,
-                         const char *uuid, const char *text)
+                         const char *uuid, const char *text, assay_gpu_events events)
 {
     const assay_ranks *ranks = recorder->control->ranks;
-    assay_problem problem = { ranks->locations[rank].host, ranks->count > 1 ? rank : -1, uuid, text,
-                              .code = code };
+    assay_problem problem = { ranks->locations[rank].host,
+                              ranks->count > 1 ? rank : -1,
+                              uuid,
+                              text,
+                              .code = code,
+                              .events = events };
 
     send_encoded(recorder, PROBLEM, &assay_problem_fields, &problem);
 }
@@ -267,12 +271,13 @@ static void send_problem(const assay_recorder *recorder, int rank, const char *c
 void assay_recorder_problem(assay_recorder *recorder, assay_rule_id rule, const assay_err *err)
 {
     send_problem(recorder, err->has_culprit ? err->culprit : recorder->control->ranks->rank,
-                 assay_rules[rule].code, "", err->text);
+                 assay_rules[rule].code, "", err->text, (assay_gpu_events){ 0 });
 }
 
-void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text)
+void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid,
+                              const assay_gpu_fault *fault)
 {
-    send_problem(recorder, recorder->control->ranks->rank, "", uuid, text);
+    send_problem(recorder, recorder->control->ranks->rank, "", uuid, fault->text, fault->events);
 }
 
 static void add_own_problem(assay_recorder *recorder, const char *text)

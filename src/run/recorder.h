@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "health/device_faults.h"
 #include "output/output.h"
 #include "output/trace.h"
 #include "run/config.h"
@@ -70,7 +71,8 @@ void assay_recorder_events(assay_recorder *recorder, const assay_string *json);
 void assay_recorder_problem(assay_recorder *recorder, assay_rule_id rule, const assay_err *err);
 
 /* Records a fault of the GPU that has this UUID. */
-void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid, const char *text);
+void assay_recorder_gpu_fault(assay_recorder *recorder, const char *uuid,
+                              const assay_gpu_fault *fault);
 
 /* Does rank 0's part of assay_recorder_end, for when no other rank can be waited for. */
 int assay_recorder_close(assay_recorder *recorder);

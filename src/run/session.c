@@ -249,8 +249,12 @@ static assay_run_selection describe_selection(const assay_session *session, bool
         .devices = all_devices ? ASSAY_SCOPE_ALL : ASSAY_SCOPE_SOME,
         .backends = session->backend_choice.named ? ASSAY_SCOPE_SOME : ASSAY_SCOPE_ALL,
     };
+    const assay_setting *memory = assay_settings_find(&session->settings, "memory");
     assay_tally seen = { 0 };
 
+    if (session->config.repeat_s > 0)
+        selection.memory =
+            memory && strcasecmp(memory->value, "auto") != 0 ? ASSAY_SCOPE_SOME : ASSAY_SCOPE_ALL;
     ASSAY_EACH (choice, session->config.cases) {
         const char *name = choice->bench->name;
 

@@ -5,21 +5,28 @@
 #include "measure/footprint.h"
 #include "monitor/causes.h"
 
-static void add_cause(assay_result *result, const assay_plan *plan,
-                      const assay_telemetry *telemetry, assay_sharing_info sharing)
+void assay_add_cause(assay_result *result, const assay_plan *plan, const assay_telemetry *telemetry,
+                     assay_sharing_info sharing)
 {
     assay_peaks peaks = assay_read_peaks(plan->device, ASSAY_PCI_DIRECTORY);
     bool on_pcie = plan->bcase->peak == ASSAY_PEAK_BUS;
     assay_string cause = { 0 };
+    assay_cause_kind kind = 0;
+    size_t shared_length;
 
     if (sharing.sharers > 1)
         assay_string_add(&cause, "%u ranks share the card", sharing.sharers);
     assay_cause_other_procs(&cause, telemetry);
+    shared_length = cause.length;
     if (on_pcie)
         assay_cause_link(&cause, telemetry, peaks.generation, peaks.width);
     else
         assay_cause_clocks(&cause, telemetry, plan->device->clock_hz / 1e6);
-    result->cause_kind = cause.length ? 0 : ASSAY_CAUSE_NOT_FOUND;
+    if (cause.length > shared_length)
+        kind = on_pcie ? ASSAY_CAUSE_LINK : assay_cause_kind_of_clocks(telemetry);
+    if (shared_length && (!kind || kind > ASSAY_CAUSE_SHARED))
+        kind = ASSAY_CAUSE_SHARED;
+    result->cause_kind = cause.length ? kind : ASSAY_CAUSE_NOT_FOUND;
     if (cause.length)
         result->cause = assay_string_finish(&cause);
     else if (on_pcie && sharing.neighbours)
@@ -27,6 +34,14 @@ static void add_cause(assay_result *result, const assay_plan *plan,
                         "may share its way to the host's memory";
     else
         result->cause = assay_cause_not_found(telemetry);
+}
+
+bool assay_needs_confirming(const assay_result *result, const assay_plan *plan,
+                            assay_sharing_info sharing)
+{
+    return assay_result_is_slow(result) && sharing.sharers == 1 &&
+           !(sharing.neighbours && plan->bcase->peak == ASSAY_PEAK_BUS) &&
+           !(result->sensors.throttled_by & ASSAY_FAULTY_THROTTLES);
 }
 
 /* A result has an energy only where it alone makes the board draw its power. */
@@ -45,7 +60,8 @@ void assay_add_speed_verdict(assay_result *result, const assay_plan *plan,
                              const assay_telemetry *telemetry, assay_sharing_info sharing)
 {
     /* A MIG slice reports the memory's width and clock as its card has them. */
-    bool has_threshold = !*telemetry->facts.parent && !plan->untuned && plan->team->count == 1 &&
+    bool has_threshold = !assay_is_slice(plan->device->name, telemetry->facts.parent) &&
+                         !plan->untuned && plan->team->count == 1 &&
                          assay_cache_state_of(plan) == ASSAY_CACHE_IRRELEVANT;
     assay_speed_evidence evidence = {
         .device = plan->device,
@@ -56,7 +72,5 @@ void assay_add_speed_verdict(assay_result *result, const assay_plan *plan,
     };
 
     assay_judge_speed(result, &evidence);
-    if (result->verdict == ASSAY_SPEED_SLOW)
-        add_cause(result, plan, telemetry, sharing);
     add_energy(result, plan, telemetry, sharing);
 }

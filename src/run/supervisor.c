@@ -7,11 +7,13 @@
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "run/awake_clock.h"
 #include "run/protocol.h"
 
 /* A GPU that is silent for so long has hung: in a sample, and where the host has work too. */
 #define HUNG_SAMPLE_S 3.0
 #define HUNG_HOST_WORK_S 30.0
+#define CONFIRMING_WARM_UP_S 0.3 /* at least, so that the clocks and the sensors have settled */
 
 /* A device and its worker. Slots that run at once go through each result together. */
 struct slot {
@@ -32,6 +34,7 @@ struct slot {
     double left_s;   /* of the result's timeout; waiting for other slots does not use it up */
     double silent_s; /* since the worker was last heard from, or asked anything */
     const char *first_error; /* of a result that is being tried again; else NULL */
+    bool confirming;         /* a slow result is being measured once more */
     bool spent;              /* it takes part in no further round */
     bool resting;            /* nor in this one */
     bool lost;               /* every further result is an error... */
@@ -100,6 +103,34 @@ static void report_transient(const struct batch *batch, const struct slot *slot)
     batch->callbacks->problem(batch->callbacks->context, &err);
 }
 
+static void send_prepare(struct slot *slot)
+{
+    assay_prepare_send(&slot->process.channel, &slot->prepare);
+    slot->state = PREPARING;
+}
+
+static void send_go(struct slot *slot)
+{
+    assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
+    slot->state = RUNNING;
+}
+
+/* A second measurement must fit well into what is left of the timeout, and before the deadline. */
+static void report(const struct batch *batch, struct slot *slot, assay_result_msg *msg)
+{
+    double needed_s = 2 * (batch->config->timeout_s - slot->left_s + CONFIRMING_WARM_UP_S);
+
+    msg->is_repeat = slot->confirming;
+    msg->may_repeat = !slot->confirming &&
+                      needed_s < fmin(slot->left_s, batch->config->deadline_s - assay_now_s());
+    batch->callbacks->result(batch->callbacks->context, slot->device, &slot->plan, msg);
+    slot->confirming = msg->wants_repeat;
+    if (slot->confirming) {
+        slot->prepare.opts.warm_up_s = fmax(slot->prepare.opts.warm_up_s, CONFIRMING_WARM_UP_S);
+        send_prepare(slot);
+    }
+}
+
 /* After an error a driver's state cannot be trusted, so the worker is replaced. */
 static void finish(struct batch *batch, struct slot *slot, assay_result_msg *msg)
 {
@@ -109,12 +140,13 @@ static void finish(struct batch *batch, struct slot *slot, assay_result_msg *msg
         return;
     if (slot->first_error && status == ASSAY_STATUS_PASSED)
         report_transient(batch, slot);
+    slot->first_error = NULL;
     slot->state = IDLE;
     if (slot->peer)
         msg->result.peer = assay_device_name(slot->peer);
     /* A batch system signals the worker too, and that is no fault of the device. */
     if (!stopping(batch))
-        batch->callbacks->result(batch->callbacks->context, slot->device, &slot->plan, msg);
+        report(batch, slot, msg);
     slot->spent |= status != ASSAY_STATUS_PASSED && status != ASSAY_STATUS_WRONG;
     if (status == ASSAY_STATUS_ERROR || status == ASSAY_STATUS_TIMEOUT)
         kill_worker(slot);
@@ -174,18 +206,6 @@ static void time_out(struct batch *batch, struct slot *slot)
                       slot->state == OPENING ? "the device did not open" : "no result",
                       assay_text_seconds(batch->config->timeout_s).text);
     fail(batch, slot, ASSAY_STATUS_TIMEOUT, &why);
-}
-
-static void send_prepare(struct slot *slot)
-{
-    assay_prepare_send(&slot->process.channel, &slot->prepare);
-    slot->state = PREPARING;
-}
-
-static void send_go(struct slot *slot)
-{
-    assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
-    slot->state = RUNNING;
 }
 
 static void begin(struct batch *batch, struct slot *slot)
@@ -323,7 +343,6 @@ static bool run_step(struct batch *batch, size_t choice, unsigned step)
     batch->started = false;
     for (struct slot *slot = batch->slots; slot < end; slot++) {
         slot->left_s = batch->config->timeout_s;
-        slot->first_error = NULL;
         slot->prepare =
             (assay_prepare_msg){ assay_run_config_request(batch->config, choice, step),
                                  .opts = { batch->config->passes, batch->config->warm_up_s,
@@ -366,14 +385,14 @@ static bool run_round(struct batch *batch, double start_s)
         return false;
     for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
         slot->resting = slot->spent;
-        more |= !slot->spent && !stopping(batch) && assay_now_s() - start_s < config->repeat_s;
+        more |= !slot->spent && !stopping(batch) && assay_awake_s() - start_s < config->repeat_s;
     }
     return assay_control_reduce(config->control, &more, 1, ASSAY_MAX_U64) && more;
 }
 
 static void run_batch(struct batch *batch)
 {
-    double start_s = assay_now_s();
+    double start_s = assay_awake_s();
 
     while (run_round(batch, start_s))
         continue;

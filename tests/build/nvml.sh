@@ -33,6 +33,8 @@ SAME(nvml_field, scope, nvmlFieldValue_t, scopeId)
 SAME(nvml_field, type, nvmlFieldValue_t, valueType)
 SAME(nvml_field, status, nvmlFieldValue_t, nvmlReturn)
 SAME(nvml_field, value, nvmlFieldValue_t, value)
+SAME(nvml_memory, used, nvmlMemory_v2_t, used)
+SAME(nvml_utilization, gpu, nvmlUtilization_t, gpu)
 _Static_assert(sizeof(nvmlProcessInfo_t) <= NVML_PROCESS_BYTES, "a process");
 END
     # shellcheck disable=SC2086 # CC may have several words

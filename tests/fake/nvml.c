@@ -10,7 +10,11 @@
  *   old=1                  a driver that lacks the newer calls
  *   other_lost=1           another card has fallen off the bus
  *   long=1                 the firmware's version is as long as NVML allows
- *   NAME+=N                a counter grows by N after it is first read
+ *   NAME=N, NAME+=N        a counter starts at N, or grows by N after it is first read
+ *   every=N                only each Nth reading has the `reasons`
+ *   delay_ms=N             each reading takes that long
+ *   used_mib=N, busy=N     memory in use, and percent of utilisation
+ *   busy_reads=N           that utilisation is gone after N questions
  *   fade=N                 the clock falls by N MHz with each reading, down to half
  */
 #include <signal.h>
@@ -31,7 +35,7 @@ enum {
 };
 
 struct nvmlDevice_st {
-    int readings;
+    unsigned readings, busy_reads;
     bool counted[COUNTERS];
 };
 
@@ -71,12 +75,17 @@ static unsigned give(nvml_device card, unsigned *to, const char *name, unsigned 
     return status_of(card);
 }
 
-static unsigned count(nvml_device card, int counter, const char *growth)
+/* Errors of the past do no harm, unless they went uncorrected. */
+static unsigned count(nvml_device card, int counter, const char *name)
 {
     bool again = card->counted[counter];
+    char start[32], growth[32];
 
+    snprintf(start, sizeof start, "%s=", name);
+    snprintf(growth, sizeof growth, "%s+=", name);
     card->counted[counter] = true;
-    return 5 + (again ? ask(card, growth, 0) : 0);
+    return ask(card, start, strcmp(name, "uncorrected") == 0 ? 0 : 5) +
+           (again ? ask(card, growth, 0) : 0);
 }
 
 const char *nvmlErrorString(unsigned status)
@@ -163,7 +172,7 @@ unsigned nvmlDeviceGetMaxClockInfo(nvml_device card, unsigned clock, unsigned *t
 
 unsigned nvmlDeviceGetClockInfo(nvml_device card, unsigned clock, unsigned *to)
 {
-    unsigned fall = ask(card, "fade=", 0) * (unsigned)card->readings;
+    unsigned fall = ask(card, "fade=", 0) * card->readings;
 
     if (ask(card, "crash=", 0))
         raise(SIGKILL);
@@ -171,13 +180,14 @@ unsigned nvmlDeviceGetClockInfo(nvml_device card, unsigned clock, unsigned *to)
         pause();
     if (clock == NV_CLOCK_MEM)
         return give(card, to, "memory=", 2619);
+    usleep(1000 * ask(card, "delay_ms=", 0));
     card->readings++;
     return give(card, to, "clock=", 1980 - (fall < 990 ? fall : 990));
 }
 
 unsigned nvmlDeviceGetCurrentClocksThrottleReasons(nvml_device card, unsigned long long *to)
 {
-    *to = ask(card, "reasons=", 0);
+    *to = card->readings % ask(card, "every=", 1) ? 0 : ask(card, "reasons=", 0);
     return status_of(card);
 }
 
@@ -195,7 +205,7 @@ unsigned nvmlDeviceGetTemperature(nvml_device card, unsigned sensor, unsigned *t
 
 unsigned nvmlDeviceGetTotalEnergyConsumption(nvml_device card, unsigned long long *to)
 {
-    *to = 50ull * (unsigned)card->readings * ask(card, "power_mw=", 690000) / 1000;
+    *to = 50ull * card->readings * ask(card, "power_mw=", 690000) / 1000;
     return status_of(card);
 }
 
@@ -215,6 +225,26 @@ unsigned nvmlDeviceGetGraphicsRunningProcesses_v3(nvml_device card, unsigned *to
     return ask(card, "sensors=", NV_SUCCESS);
 }
 
+unsigned nvmlDeviceGetMemoryInfo_v2(nvml_device card, struct nvmlMemory_v2_st *to)
+{
+    nvml_memory *memory = (nvml_memory *)to;
+
+    memory->total = 81559ull << 20;
+    memory->reserved = 480ull << 20;
+    memory->used = (unsigned long long)ask(card, "used_mib=", 1) << 20;
+    memory->free = memory->total - memory->reserved - memory->used;
+    return memory->version == NV_Memory_v2 ? ask(card, "sensors=", NV_SUCCESS)
+                                           : NV_ERROR_NOT_SUPPORTED;
+}
+
+unsigned nvmlDeviceGetUtilizationRates(nvml_device card, struct nvmlUtilization_st *to)
+{
+    bool over = card->busy_reads++ >= ask(card, "busy_reads=", ~0u);
+
+    *(nvml_utilization *)to = (nvml_utilization){ .gpu = over ? 0 : ask(card, "busy=", 0) };
+    return status_of(card);
+}
+
 unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlFieldValue_st *values)
 {
     for (nvml_field *field = (nvml_field *)values; length--; field++) {
@@ -229,7 +259,7 @@ unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlField
             field->value.narrow = ask(card, "links=", 18);
         else if (field->id == NV_FI_DEV_NVLINK_ERROR_DL_CRC &&
                  field->scope == ask(card, "links=", 18) - 1)
-            field->value.narrow = count(card, 0, "nvlink+=");
+            field->value.narrow = count(card, 0, "nvlink");
         else
             field->status = NV_ERROR_NOT_SUPPORTED;
     }
@@ -239,8 +269,8 @@ unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlField
 unsigned nvmlDeviceGetTotalEccErrors(nvml_device card, unsigned type, unsigned span,
                                      unsigned long long *to)
 {
-    *to = type == NV_MEMORY_ERROR_TYPE_CORRECTED ? count(card, 1, "corrected+=")
-                                                 : count(card, 2, "uncorrected+=");
+    *to = type == NV_MEMORY_ERROR_TYPE_CORRECTED ? count(card, 1, "corrected")
+                                                 : count(card, 2, "uncorrected");
     return span == NV_VOLATILE_ECC ? status_of(card) : NV_ERROR_NOT_SUPPORTED;
 }
 
@@ -254,7 +284,7 @@ unsigned nvmlDeviceGetRemappedRows(nvml_device card, unsigned *corrected, unsign
 
 unsigned nvmlDeviceGetPcieReplayCounter(nvml_device card, unsigned *to)
 {
-    *to = count(card, 3, "replays+=");
+    *to = count(card, 3, "replays");
     return status_of(card);
 }
 

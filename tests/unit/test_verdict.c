@@ -18,6 +18,7 @@ typedef struct {
     const assay_telemetry *telemetry;
     assay_sharing_info sharing;
     const char *length;
+    bool above_peak;
 } scenario;
 
 static assay_result latest;
@@ -32,8 +33,13 @@ static const assay_result *judge(scenario t)
     latest.median = t.limit > 0 ? t.share * t.limit : t.share;
     if (t.limit > 0)
         latest.peak = t.limit;
-    assay_add_speed_verdict(&latest, &plan, t.telemetry ? t.telemetry : &healthy,
-                            t.sharing.sharers ? t.sharing : alone);
+    latest.status = ASSAY_STATUS_PASSED;
+    latest.above_peak = t.above_peak;
+    t.telemetry = t.telemetry ? t.telemetry : &healthy;
+    t.sharing = t.sharing.sharers ? t.sharing : alone;
+    assay_add_speed_verdict(&latest, &plan, t.telemetry, t.sharing);
+    if (assay_result_is_slow(&latest))
+        assay_add_cause(&latest, &plan, t.telemetry, t.sharing);
     assay_plan_free(&plan);
     return &latest;
 }
@@ -68,6 +74,13 @@ static void nothing_is_guessed(void **state)
     EXPECT_VERDICT("unknown", "memory/triad", 0.1, 3352, .length = "1Mi");
     EXPECT_VERDICT("unknown", "bus/h2d", 0.1, 63, .length = "1Ki");
     assert_true(isnan(latest.threshold));
+}
+
+static void a_card_that_boosts_above_its_peak_is_ok(void **state)
+{
+    (void)state;
+    EXPECT_VERDICT("ok", "flops/fp32", 70000, .above_peak = true);
+    EXPECT_VERDICT("unknown", "memory/strided-read", 500, .above_peak = true);
 }
 
 static void ecc_in_gddr_lowers_the_floor(void **state)
@@ -109,7 +122,7 @@ static void a_slow_copy_is_put_down_to_the_link(void **state)
     link.replays = 900;
     EXPECT_CAUSE("link is PCIe 3.0, the card supports 5.0; the link had to repeat 900 packets",
                  "bus/d2h", 0.2, 63, .telemetry = &link);
-    assert_int_not_equal(latest.cause_kind, ASSAY_CAUSE_NOT_FOUND);
+    assert_int_equal(latest.cause_kind, ASSAY_CAUSE_LINK);
     EXPECT_CAUSE("no cause was found in the card's clocks, link or processes", "memory/triad", 0.2,
                  3352, .telemetry = &link);
     assert_int_equal(latest.cause_kind, ASSAY_CAUSE_NOT_FOUND);
@@ -124,6 +137,47 @@ static void energy_belongs_to_one_row(void **state)
                 1e-4);
     EXPECT_CAUSE("2 ranks share the card", "memory/triad", 0.5, 3352, .sharing.sharers = 2);
     assert_true(isnan(latest.joules_per_work));
+}
+
+static assay_telemetry between(const assay_monitored_gpu *card, double from_s, double until_s)
+{
+    return assay_telemetry_of(card, (assay_load_times){ from_s, from_s, until_s }, 1);
+}
+
+static void the_brake_counts_once_and_heat_in_a_quarter(void **state)
+{
+    assay_reading readings[20];
+    assay_monitored_gpu card = { .readings = { readings, 20 } };
+
+    (void)state;
+    for (int i = 0; i < 20; i++)
+        readings[i] =
+            (assay_reading){ i, .throttled =
+                                    i >= 16 ? ASSAY_THROTTLE_HEAT | ASSAY_THROTTLE_HARDWARE : 0 };
+    assert_int_equal(between(&card, 0, 19).throttled, 0);
+    assert_int_equal(between(&card, 4, 19).throttled,
+                     ASSAY_THROTTLE_HEAT | ASSAY_THROTTLE_HARDWARE);
+    readings[1].throttled = ASSAY_THROTTLE_BRAKE;
+    assert_int_equal(assay_telemetry_of(&card, (assay_load_times){ 1, 2, 15 }, 1).throttled,
+                     ASSAY_THROTTLE_BRAKE);
+    readings[3].throttled = ASSAY_THROTTLE_HARDWARE;
+    assert_int_equal(between(&card, 2, 15).throttled, 0);
+    readings[9].throttled = ASSAY_THROTTLE_HARDWARE;
+    assert_int_equal(between(&card, 2, 15).throttled, ASSAY_THROTTLE_HARDWARE);
+}
+
+static void the_nearest_reading_stands_in(void **state)
+{
+    assay_reading readings[] = { { 1, .clock_mhz = 900, .temperature_c = 60 },
+                                 { 2, .clock_mhz = 1500, .temperature_c = 50 } };
+    assay_monitored_gpu card = { .readings = { readings, 2 } };
+    assay_telemetry idle = between(&card, 1.2, 1.4);
+
+    (void)state;
+    assert_true(assay_telemetry_of(&card, (assay_load_times){ 0.9, 1.2, 1.4 }, 1).clock_mhz == 900);
+    assert_true(between(&card, 1.9, 1.95).clock_mhz == 1500);
+    assert_true(idle.readings == 1 && idle.temperature_c == 50 && idle.clock_mhz == 0);
+    assert_int_equal(between(&card, NAN, NAN).readings, 1);
 }
 
 static void only_readings_of_the_samples_count(void **state)
@@ -141,17 +195,17 @@ static void only_readings_of_the_samples_count(void **state)
                                        .power_lags = true,
                                        .throttled = i == 20 ? ASSAY_THROTTLE_HEAT : 0,
                                        .processes = 1 };
-    c = assay_telemetry_of(&card, 1, 3, 1);
+    c = between(&card, 1, 3);
     assert_true(c.readings == 33 && c.clock_mhz == 1980 && c.power_w == 600 && !c.throttled &&
                 !c.other_procs);
-    assert_true(assay_telemetry_of(&card, 1, 1.5, 1).power_w == 0);  /* it still lags */
-    assert_true(assay_telemetry_of(&card, 1, 11, 1).power_w == 400); /* from the energy counter */
-    assert_int_equal(assay_telemetry_of(&card, 20, 21, 1).readings, 0);
+    assert_true(between(&card, 1, 1.5).power_w == 0);  /* it still lags */
+    assert_true(between(&card, 1, 11).power_w == 400); /* from the energy counter */
+    assert_true(between(&card, 20, 21).clock_mhz == 0);
     for (int i = 0; i < 200; i++)
         readings[i].power_lags = false;
     /* The first two are still of the time before; but a short result has no better one. */
-    assert_true(assay_telemetry_of(&card, 30 / 16.0, 33 / 16.0, 1).power_w == 600);
-    assert_true(assay_telemetry_of(&card, 31 / 16.0, 32 / 16.0, 1).power_w == 600);
+    assert_true(between(&card, 30 / 16.0, 33 / 16.0).power_w == 600);
+    assert_true(between(&card, 31 / 16.0, 32 / 16.0).power_w == 600);
 }
 
 int main(void)
@@ -159,6 +213,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(floors_divide_ok_from_slow),
         cmocka_unit_test(nothing_is_guessed),
+        cmocka_unit_test(a_card_that_boosts_above_its_peak_is_ok),
+        cmocka_unit_test(the_brake_counts_once_and_heat_in_a_quarter),
+        cmocka_unit_test(the_nearest_reading_stands_in),
         cmocka_unit_test(ecc_in_gddr_lowers_the_floor),
         cmocka_unit_test(the_power_cap_alone_is_healthy),
         cmocka_unit_test(a_slow_copy_is_put_down_to_the_link),

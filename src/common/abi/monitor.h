@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_MONITOR_ABI 4u /* raise on any change below */
+#define ASSAY_MONITOR_ABI 5u /* raise on any change below */
 
 /* The sensors are read this often. A card renews its power and energy every 0.1 s. */
 #define ASSAY_READING_PERIOD_S 0.05
@@ -37,7 +37,7 @@ typedef struct {
     double at_s;     /* on assay_now_s's clock, which all processes of a host share */
     double energy_j; /* since some time before */
     double clock_mhz, memory_clock_mhz, temperature_c, power_w;
-    double memory_temperature_c; /* read only while heat holds the clock; may be -1 */
+    double memory_temperature_c; /* read only while heat throttles the card */
     bool power_lags;             /* it may be the mean of the last second */
     unsigned throttled;
     unsigned generation, width;
@@ -54,7 +54,7 @@ typedef enum {
 } assay_counter;
 
 enum {
-    ASSAY_MAX_XIDS = 8
+    ASSAY_MAX_XIDS = 32
 };
 
 typedef struct {
@@ -66,7 +66,14 @@ typedef struct {
     bool lost;                     /* the driver can no longer reach it */
     unsigned xids[ASSAY_MAX_XIDS]; /* each kind of Xid event since it was opened; 0 after those */
     unsigned graphics_procs;       /* programs that use it for graphics */
+    unsigned sensor_error; /* the library's status, if it has sensors and has only ever failed */
 } assay_card_state;
+
+/* How much of a card is in use, by whomever. */
+typedef struct {
+    double bytes; /* without what the driver reserves */
+    double busy;  /* the share of the last second, or less, in which a kernel ran */
+} assay_card_use;
 
 typedef struct assay_card assay_card;
 
@@ -79,4 +86,5 @@ struct assay_monitor {
     void (*read)(assay_card *card, assay_reading *reading);
     /* Counting NVLink's errors takes long, so it is done only `with_links`. */
     void (*examine)(assay_card *card, bool with_links, assay_card_state *state);
+    assay_card_use (*use)(assay_card *card);
 };

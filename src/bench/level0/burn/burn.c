@@ -26,15 +26,16 @@
 #define CPU_CHAINS 8
 
 struct burn {
-    uint64_t memory, sharers;
+    uint64_t memory, sharers, host_memory;
     double hold_s;
 };
 
-/* The command sets the last two. */
+/* The command sets all but the first. */
 static const assay_option options[] = {
     { "memory", 0, ASSAY_COUNT, offsetof(struct burn, memory), "auto", .min = 1,
       .value_name = "BYTES" },
     { "sharers", 0, ASSAY_COUNT, offsetof(struct burn, sharers), "1", .min = 1 },
+    { "host-memory", 0, ASSAY_COUNT, offsetof(struct burn, host_memory), "auto", .min = 1 },
     { "hold", 0, ASSAY_TIME, offsetof(struct burn, hold_s), .preset = "1s" },
     { 0 }
 };
@@ -170,11 +171,13 @@ uint64_t assay_burn_bytes(const assay_plan *plan, uint64_t free_bytes)
 {
     const struct burn *params = plan->params;
     double all = (double)plan->device->memory_bytes / (double)params->sharers;
+    double allowed =
+        params->host_memory ? (double)params->host_memory / (double)params->sharers : all;
 
     if (params->memory)
         return params->memory;
     if (plan->device->kind == ASSAY_CPU || plan->device->shares_host_memory)
-        return (uint64_t)(OF_HOST * all);
+        return (uint64_t)(OF_HOST * fmin(all, allowed));
     /* Ranks that share a card would each see the same memory as free. */
     if (params->sharers > 1)
         return (uint64_t)fmin(OF_CARD * all, fmax(all - CONTEXT_BYTES, all / 2));
