@@ -31,8 +31,19 @@ nobase_dist_doc_DATA += doc/history.md
 nobase_dist_doc_DATA += doc/reports.md
 nobase_dist_doc_DATA += doc/report.png
 nobase_dist_doc_DATA += doc/verdicts.md
+nobase_dist_doc_DATA += doc/alerts.md
 nobase_dist_doc_DATA += doc/burn.md
 dist_pkgdata_DATA += doc/records.schema.json
+
+## Rewrites the table at the end of doc/alerts.md from the program's rules.
+EXTRA_DIST += doc/alerts.jq
+.PHONY: alerts-table
+alerts-table: assay$(EXEEXT)
+	./assay$(EXEEXT) list alerts --format jsonl >alerts.jsonl
+	sed '/^| code | severity | action |/{n;q;}' $(srcdir)/doc/alerts.md >alerts.tmp
+	jq -r -f $(srcdir)/doc/alerts.jq alerts.jsonl >>alerts.tmp
+	mv alerts.tmp $(srcdir)/doc/alerts.md
+	rm alerts.jsonl
 
 if NATIVE_BUILD
 man1_MANS = doc/assay.1

@@ -1,8 +1,11 @@
-/* assay list: the benchmarks and their cases, or an explanation of some. */
+/* assay list: the benchmarks and their cases, an explanation of some, or the table of alerts. */
+#include <strings.h>
+
 #include "bench/catalog.h"
 #include "cli/command.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "output/alerts.h"
 #include "output/listing.h"
 #include "output/text/columns.h"
 #include "output/text/table.h"
@@ -27,6 +30,21 @@ ASSAY_FIELDS(listed_case, ASSAY_NO_RECORD,
     ASSAY_FIELD(listed_case, revision, "revision"),
     ASSAY_FIELD(listed_case, unit, "unit"),
     ASSAY_FIELD(listed_case, help, "help"));
+/* clang-format on */
+
+/* A rule, as those formats list it. */
+typedef struct {
+    const char *code, *severity, *action, *evidence, *until, *commands;
+} listed_rule;
+
+/* clang-format off */
+ASSAY_FIELDS(listed_rule, ASSAY_NO_RECORD,
+    ASSAY_FIELD(listed_rule, code, "code"),
+    ASSAY_FIELD(listed_rule, severity, "severity"),
+    ASSAY_FIELD(listed_rule, action, "action"),
+    ASSAY_FIELD(listed_rule, evidence, "evidence"),
+    ASSAY_FIELD(listed_rule, until, "until"),
+    ASSAY_FIELD(listed_rule, commands, "commands"));
 /* clang-format on */
 
 /* A name that is too long for the margin gets a line of its own. */
@@ -58,7 +76,7 @@ static void print_summaries(void)
         print_entry("", "", assay_string_finish(&names));
     }
     puts("\n* is a case of 'standard', which a plain 'assay run' measures.\n"
-         "'assay list NAME' explains a benchmark.");
+         "'assay list NAME' explains a benchmark, and 'assay list alerts' the alerts.");
 }
 
 static void print_section(const char *title, const char *text)
@@ -113,14 +131,20 @@ static void print_explanations(const assay_choices *chosen)
         print_entry(column->name, "", column->help);
 }
 
+/* `keys` has room for those of all fields and a NULL, and must outlast the listing. */
+static assay_list_output start_listing(int format, const assay_fields *fields, const char **keys)
+{
+    for (size_t i = 0; i < fields->count; i++)
+        keys[i] = fields->items[i].key;
+    keys[fields->count] = NULL;
+    return assay_list_output_start(stdout, format, keys);
+}
+
 static void print_records(const assay_choices *chosen, int format)
 {
-    const char *keys[ASSAY_COUNT_OF(listed_case_lines) + 1] = { 0 };
-    assay_list_output output;
+    const char *keys[ASSAY_COUNT_OF(listed_case_lines) + 1];
+    assay_list_output output = start_listing(format, &listed_case_fields, keys);
 
-    for (size_t i = 0; i < listed_case_fields.count; i++)
-        keys[i] = listed_case_fields.items[i].key;
-    output = assay_list_output_start(stdout, format, keys);
     ASSAY_EACH (choice, *chosen) {
         const assay_case *bcase = choice->bcase;
         listed_case item = { choice->bench->name,
@@ -135,6 +159,43 @@ static void print_records(const assay_choices *chosen, int format)
     }
 }
 
+static void print_rule_records(int format)
+{
+    const char *keys[ASSAY_COUNT_OF(listed_rule_lines) + 1];
+    assay_list_output output = start_listing(format, &listed_rule_fields, keys);
+
+    for (const assay_rule *rule = assay_rules; rule < assay_rules + ASSAY_RULE_COUNT; rule++) {
+        listed_rule item = { rule->code,   assay_enum_word(assay_severity_words, rule->severity),
+                             rule->action, rule->evidence,
+                             rule->lasts,  rule->commands ? rule->commands : "" };
+
+        assay_list_output_put(&output, &listed_rule_fields, &item);
+    }
+}
+
+static void print_rules(void)
+{
+    puts("Severities, of which the first that applies gives the exit status:");
+    print_entry("fail", "", "1: the hardware, its driver or its set-up is at fault");
+    print_entry("error", "", "4: assay or its surroundings failed");
+    print_entry("incomplete", "", "3: something that was asked for could not be judged");
+    print_entry("warn", "", "0: worth a look");
+    for (const assay_rule *rule = assay_rules; rule < assay_rules + ASSAY_RULE_COUNT; rule++) {
+        printf("\n%s: %s; action: %s\n", rule->code,
+               assay_enum_word(assay_severity_words, rule->severity), rule->action);
+        assay_hanging_line(stdout, 2, "", assay_rule_help(rule));
+    }
+}
+
+static int list_alerts(int format)
+{
+    if (format > ASSAY_FORMAT_TABLE)
+        print_rule_records(format);
+    else
+        print_rules();
+    return assay_finish_output(ASSAY_EXIT_OK);
+}
+
 static int list(const assay_invocation *invocation)
 {
     const assay_settings *settings = &invocation->settings;
@@ -144,6 +205,8 @@ static int list(const assay_invocation *invocation)
     assay_err err;
     int status = ASSAY_EXIT_OK;
 
+    if (settings->word_count == 1 && strcasecmp(settings->words[0], "alerts") == 0)
+        return list_alerts(invocation->shared.format);
     if (assay_catalog_choose(named ? settings->words : everything, named ? settings->word_count : 1,
                              &chosen, &err))
         status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
@@ -159,9 +222,11 @@ static int list(const assay_invocation *invocation)
 
 const assay_command assay_list_command = {
     .name = "list",
-    .arguments = "[OPTION...] [NAME...]",
-    .summary = "lists the benchmarks, or explains one",
+    .arguments = "[OPTION...] [NAME... | alerts]",
+    .summary = "lists the benchmarks or the alerts, or explains a benchmark",
     .about = "Lists the benchmarks and their cases. With a name, explains the benchmark, its "
-             "parameters, its work count, its check, and the columns of the table.",
+             "parameters, its work count, its check, and the columns of the table. With 'alerts', "
+             "lists the rules by which every command judges: code, severity, action, evidence, and "
+             "how long each lasts.",
     .run = list,
 };

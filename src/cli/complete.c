@@ -94,6 +94,8 @@ static void offer_arguments(const assay_command *command, const char *before, co
         }
     } else if (strstr(command->arguments, "NAME")) {
         offer_benchmarks(typed);
+        if (strstr(command->arguments, "alerts"))
+            offer(typed, "", "alerts");
     } else {
         puts(":files");
     }

@@ -4,6 +4,8 @@
 #include "cli/command.h"
 #include "common/text.h"
 #include "common/util.h"
+#include "output/alerts.h"
+#include "output/text/columns.h"
 #include "output/text/table.h"
 
 #define PURPOSE                                                                                    \
@@ -15,19 +17,20 @@ struct entry {
 };
 
 static const struct entry exit_statuses[] = {
-    { "0", "At least one result passed, and none failed." },
-    { "1", "The hardware or its software is at fault: a result is wrong, an error or a timeout, a "
-           "driver fails, or there are fewer devices than expected; or compare or screen found a "
-           "fault." },
+    { "0",
+      "Passed: all that was asked for was measured, and nothing failed. There may be warnings." },
+    { "1", "Failed: the hardware, its driver or its set-up is at fault, and an alert names the "
+           "host. This takes precedence over 4 and 3." },
     { "2", "Bad usage or bad input; nothing ran." },
-    { "3", "Nothing could run: the back end or device is absent, or every case is unsupported; or "
-           "nothing could be judged." },
-    { "4", "assay itself failed, as when its output could not be written. 1 takes precedence." },
-    { "128+n", "Stopped by signal n. Finished rows are saved." },
+    { "3", "Incomplete: something that was asked for could not be judged, as when a device is "
+           "absent or in use, or a file is unreadable." },
+    { "4", "Error: assay or its surroundings failed, as with a resource limit, a full disk or a "
+           "missing module. This takes precedence over 3." },
+    { "128+n", "Stopped by signal n. Finished results are saved." },
 };
 
 static const struct entry environment[] = {
-    { "XDG_STATE_HOME", "Runs are kept under assay/runs in this folder (~/.local/state)." },
+    { "XDG_STATE_HOME", "Runs are kept under assay/runs in this directory (~/.local/state)." },
     { "CUDA_VISIBLE_DEVICES", "NVIDIA's driver shows only these cards, and numbers them from 0." },
     { "OMP_NUM_THREADS", "The threads of the openmp back end (one for each allowed core)." },
     { "OMP_PROC_BIND, OMP_PLACES", "If either is set, OpenMP places those threads, not assay." },
@@ -42,6 +45,10 @@ void assay_print_overview(FILE *out)
     fputs("\nCommands:\n", out);
     for (const assay_command *const *command = assay_commands; *command; command++)
         fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+    fputs("\nExit status:\n", out);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(exit_statuses); i++)
+        assay_hanging_line(out, 11, assay_internf("  %s", exit_statuses[i].name),
+                           exit_statuses[i].text);
     fputs("\nStart with 'assay run'. 'assay COMMAND --help' gives a command's options,\n"
           "and 'assay --version' the version.\n",
           out);
@@ -119,6 +126,12 @@ void assay_print_man_page(void)
     puts(".SH COLUMNS");
     for (const assay_column *column = assay_table_columns; column->name; column++)
         roff_entry(column->name, column->help);
+    puts(".SH ALERTS");
+    for (const assay_rule *rule = assay_rules; rule < assay_rules + ASSAY_RULE_COUNT; rule++)
+        roff_entry(assay_internf("%s (%s; %s)", rule->code,
+                                 assay_enum_word(assay_severity_words, rule->severity),
+                                 rule->action),
+                   assay_rule_help(rule));
     puts(".SH EXIT STATUS");
     for (size_t i = 0; i < ASSAY_COUNT_OF(exit_statuses); i++)
         roff_entry(exit_statuses[i].name, exit_statuses[i].text);

@@ -143,6 +143,12 @@ const char *assay_alert_line_text(const assay_alert_line *line)
     return assay_string_finish(&text);
 }
 
+const char *assay_rule_help(const assay_rule *rule)
+{
+    return assay_internf("%s It lasts until %s.%s", rule->evidence, rule->lasts,
+                         rule->commands ? assay_internf(" Raised by %s.", rule->commands) : "");
+}
+
 bool assay_alert_blocks(const assay_alert *alert)
 {
     return !assay_alert_is_waived(alert) && assay_alert_severity(alert) != ASSAY_SEVERITY_WARN;

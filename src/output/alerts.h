@@ -29,6 +29,9 @@ const char *assay_alert_line_label(const assay_alert_line *line);
 /* Returns all of a line but its severity: "CODE on HOST (DEVICES): TEXT [DATE; action: ACTION]". */
 const char *assay_alert_line_text(const assay_alert_line *line);
 
+/* Explains a rule in sentences: its evidence, how long it lasts, and which commands raise it. */
+const char *assay_rule_help(const assay_rule *rule);
+
 /* Whether an alert stands in the way of "Passed": it is neither a warning nor waived. */
 bool assay_alert_blocks(const assay_alert *alert);
 

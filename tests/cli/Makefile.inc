@@ -64,6 +64,7 @@ script_tests += tests/cli/reports/formats.sh
 script_tests += tests/cli/reports/real_records.sh
 script_tests += tests/cli/reports/schema.sh
 script_tests += tests/cli/reports/shoc.sh
+script_tests += tests/cli/reports/verdict.sh
 
 script_tests += tests/cli/gpu/gpu.sh
 script_tests += tests/cli/gpu/gpu_sanitizer.sh

@@ -87,7 +87,9 @@ static void verbose_adds_details_within_100_columns(void **state)
     assert_has(shown, "with transfers: 50.00 GB/s"); /* the copies take 59 times as long */
     assert_has(shown, "sx 47643.67927995374, pairs 3373275903");
     assert_has(shown, "partly in cache");
-    for (const char *line = shown; *line; line += strcspn(line, "\n") + 1)
+    assert_has(shown, "\nFAIL ");
+    /* The alerts come last, and are not wrapped in a file, so that a search finds all of each. */
+    for (const char *line = shown; strncmp(line, "FAIL ", 5) != 0; line += strcspn(line, "\n") + 1)
         assert_in_range(strcspn(line, "\n"), 0, 100);
 }
 
@@ -189,12 +191,13 @@ static void unknown_records_reach_only_jsonl(void **state)
     free(before);
 }
 
-static void a_finding_of_an_unknown_kind_still_blames_its_host(void **state)
+static void only_an_alert_blames_a_host(void **state)
 {
     (void)state;
     add_record(&records, "{\"record\":\"new\",\"run\":\"b\",\"host\":\"n2\",\"fault\":true}");
-    add_record(&records, "{\"record\":\"new\",\"run\":\"b\",\"host\":\"n3\"}");
-    assert_string_equal(show(ASSAY_FORMAT_HOSTS, 0), "node01\nn2\n");
+    add_record(&records, "{\"record\":\"alert\",\"run\":\"b\",\"host\":\"n3\",\"code\":\"new\","
+                         "\"severity\":\"fail\"}");
+    assert_string_equal(show(ASSAY_FORMAT_HOSTS, 0), "n3\nnode01\n");
 }
 
 static void csv_has_one_header_and_a_line_for_each_result(void **state)
@@ -229,22 +232,22 @@ static void a_verdict_reaches_csv_and_prometheus(void **state)
     assert_has(strstr(shown, "\nassay_result_slow{"), "stride=32\"} 0\n");
 }
 
-static void a_burn_has_its_own_outcome_in_prometheus(void **state)
+static void a_burn_has_its_own_series_and_hides_no_alert(void **state)
 {
     (void)state;
     add_record(&records, "{\"record\":\"run\",\"run\":\"b\",\"host\":\"node01\","
                          "\"started\":\"2027-01-01T00:00:00Z\",\"burn_seconds\":60}");
     add_record(&records, END("b"));
     assert_has(show(ASSAY_FORMAT_PROMETHEUS, 0), "assay_run_success{host=\"node01\"} 0\n");
-    assert_has(shown, "assay_run_success{host=\"node01\",command=\"burn\"} 1\n");
+    assert_has(shown, "assay_run_success{host=\"node01\",command=\"burn\"} 0\n");
 }
 
 static void text_stays_text(void **state)
 {
     static const char *const keys[] = { "reason", "median", "note", NULL };
-    static const char *const texts[][2] = {
-        { "=1", "" }, { "-\"x\",\n", "@" }, { "\r", "+" }, { "\t", "\033[2J" }
-    };
+    static const char *const texts[][2] = { { "=1", "" },         { "-\"x\",\n", "@" },
+                                            { "\r", "+" },        { "\t", "\033[2J" },
+                                            { "a;=1+1", "  =1" }, { "a; \"@b;c", "a=1; b" } };
     assay_result result = ASSAY_BLANK(assay_result);
     size_t size;
     FILE *out = open_memstream(&shown, &size);
@@ -259,7 +262,7 @@ static void text_stays_text(void **state)
     }
     fclose(out);
     assert_string_equal(shown, "reason,median,note\n'=1,-1,\n\"'-\"\"x\"\",\\n\",,'@\n\\r,,'+\n"
-                               "\\t,,\\x1b[2J\n");
+                               "\\t,,\\x1b[2J\na;'=1+1,,'  =1\n\"a;' \"\"@b;c\",,a=1; b\n");
 }
 
 static void check_for_control_characters(void)
@@ -337,10 +340,10 @@ int main(void)
         SAMPLE_TEST(devices_of_one_index_are_told_apart),
         SAMPLE_TEST(results_outlive_their_other_records),
         SAMPLE_TEST(unknown_records_reach_only_jsonl),
-        SAMPLE_TEST(a_finding_of_an_unknown_kind_still_blames_its_host),
+        SAMPLE_TEST(only_an_alert_blames_a_host),
         SAMPLE_TEST(csv_has_one_header_and_a_line_for_each_result),
         SAMPLE_TEST(a_verdict_reaches_csv_and_prometheus),
-        SAMPLE_TEST(a_burn_has_its_own_outcome_in_prometheus),
+        SAMPLE_TEST(a_burn_has_its_own_series_and_hides_no_alert),
         SAMPLE_TEST(text_stays_text),
         SAMPLE_TEST(any_value_under_any_key_is_harmless),
         SAMPLE_TEST(colour_needs_a_terminal_and_consent),

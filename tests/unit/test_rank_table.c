@@ -170,12 +170,12 @@ static void failed_links_go_to_their_common_end(void **state)
     begin(4);
     fail_link(3, 0);
     assert_string_equal(show(ASSAY_FORMAT_HOSTS), "n0\nn3\n");
-    assert_has(show(ASSAY_FORMAT_TABLE), "FAILED n0 (1 row), n3 (1 row)\n");
+    assert_has(show(ASSAY_FORMAT_TABLE), "\nFailed: n0, n3\n");
     fail_link(1, 3);
     fail_link(2, 3);
     finish(1);
     assert_string_equal(show(ASSAY_FORMAT_HOSTS), "n3\n");
-    assert_has(show(ASSAY_FORMAT_TABLE), "FAILED n3 (3 rows)\n");
+    assert_has(show(ASSAY_FORMAT_TABLE), "\nFailed: n3\n");
     assert_int_equal(count_of(show(ASSAY_FORMAT_PROMETHEUS), "assay_result_passed{host=\"n3\""), 3);
     assert_has(shown, "assay_run_success{host=\"n0\"} 1\n");
     assert_has(shown, "assay_run_success{host=\"n3\"} 0\n");

@@ -51,7 +51,7 @@ test_a_faulty_rank_costs_only_its_own_results() {
     runs 1 "$mpi_shim" FAKE_CUDA_KERNEL=vecadd RANK0_FAKE_CUDA_FAULT=crash \
         RANK1_FAKE_CUDA_FAULT=hang RANK2_FAKE_CUDA_FAULT=wrong-last "$@" --timeout 5
     by_rank error,passed timeout,passed wrong,passed
-    says out "node1/cuda:$card0 (rank 2)" 'FAILED node0 (2 rows), node1 (1 row)'
+    says out "node1/cuda:$card0 (rank 2)" 'Failed: node0, node1'
 }
 
 test_a_missing_driver_or_card_is_put_on_its_rank() {

@@ -21,7 +21,8 @@ blames() {
     statuses passed "$status"
     reason "rank $rank on node$rank" "$text"
     holds "last.exit == 1 and (results[1].culprit | startswith(\"node$rank/cuda:\"))"
-    says out "FAILED node$rank (1 row)"
+    says out "Failed: node$rank"
+    lacks out '^Failed: node., node'
 }
 
 test_any_number_of_ranks_get_one_ranks_answer() {

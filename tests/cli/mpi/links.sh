@@ -76,7 +76,7 @@ test_a_wrong_message_is_put_on_its_sender() {
         run network/bandwidth --pairs all --length 1004 -n 1
     holds 'results | map(select(.status == "wrong") | [.peer_rank, .culprit]) ==
         [[3, null], [3, null], [3, null]]'
-    says out 'FAILED node3 (3 rows) 3 passed'
+    says out '3 passed' 'Failed: node3'
     runs 1 "$mpi_shim" SHIM_MPI_FAULT=flip run network/allreduce --length 1004 -n 1
     holds 'results | map([.status, .culprit]) == [["wrong", null]]'
     reason 'seen by rank 0' 'the first of 4 wrong ranks'

@@ -24,7 +24,7 @@ cat b >>fleet
 renders() {
     status=$1
     shift
-    for format in table csv html markdown junit prometheus hosts; do
+    for format in table csv html markdown junit prometheus hosts drain; do
         exits "$status" "$@" -v --format $format
         mv out "$(echo "$*" | tr -d ' .').$format"
     done
@@ -32,13 +32,13 @@ renders() {
 
 render_all() {
     renders 0 show run.jsonl
-    renders 0 show fleet
+    renders 1 show fleet
     renders 1 compare a b
     renders 1 screen fleet
 }
 
 render_history() {
-    renders 0 history fleet
+    renders 1 history fleet
 }
 
 # text_stays_text: in what was rendered, nothing that a device calls itself takes effect.
@@ -49,7 +49,7 @@ text_stays_text() {
     for file in ./*.markdown; do
         lacks "$file" '<script'
     done
-    cat ./*.hosts >hosts
+    cat ./*.hosts ./*.drain >hosts
     [ ! -s hosts ] || fail 'a host that is no plain name came through'
     python3 - ./*.csv <<'END' || fail 'Python reads something else'
 import csv, sys
@@ -115,7 +115,7 @@ test_every_format_of_history_keeps_text_as_text() {
 
 test_findings_read_back_from_their_report() {
     renders 1 screen fleet
-    exits 0 show screenfleet.html -v
+    exits 1 show screenfleet.html -v
     diff screenfleet.table out >differences || [ $? = 1 ]
     ! grep -v -E '^[0-9-]|assay (screen|0\.)' differences ||
         fail 'the findings read back differently'
@@ -136,7 +136,7 @@ END
 
 test_prometheus_gets_the_latest_run_even_where_it_comes_first() {
     { made_up b 02 n a 'case("triad"; fails)' && made_up a 01 n a; } |
-        exits 0 show - --format prometheus
+        exits 1 show - --format prometheus
     [ "$(grep -c 'case="triad"' out) $(grep -c '^assay_result_median' out)" = '1 2' ] ||
         fail 'a stale rate is given'
     says out 'assay_result_passed{host="n",backend="cuda",device="n/cuda:GPU-a",name="Card",benchmark="memory",case="triad",unit="GB/s",params="length=1Ki"} 0'
@@ -158,10 +158,10 @@ test_a_browser_shows_text_as_text() {
     needs chromium
     render_all
     browse 'showfleet.html#%3Dx'
-    says out '<title>Device report: Failed</title>' '>=x/cuda:GPU-0</h3>' \
+    says out '<title>Device report: Failed: =x' '>=x/cuda:GPU-0</h3>' \
         '<td class="number">32000 GFLOP/s</td>'
     browse screenfleet.html
-    says out '<title>Fleet screening: Failed</title>' '<button id="save">' \
+    says out '<title>Fleet screening: Failed: =x' '<button id="save">' \
         '&lt;/script&gt;&lt;script&gt;'
 }
 

@@ -37,6 +37,8 @@ test_commands_are_completed() {
 test_benchmarks_and_cases_are_completed() {
     gives 'md md5' run MD
     gives 'level0 level1' list lev
+    gives 'alerts all' list al
+    gives all run al
     gives 'bus/h2d bus/h2d-pageable' run -n 3 bus/h
     gives vecadd run --quiet vec
     gives stencil2d history --case ste

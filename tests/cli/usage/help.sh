@@ -15,6 +15,7 @@ test_the_program_gives_its_version_and_commands() {
     says out 'assay 1.'
     exits 0 --help
     says out run list devices doctor show compare screen history
+    says out '1 Failed:' '3 Incomplete:' '4 Error:'
 }
 
 test_the_help_and_the_man_page_have_the_options() {
@@ -63,6 +64,31 @@ test_every_benchmark_has_its_help() {
     done
     exits 0 list ep
     says out --class Mop/s
+}
+
+test_the_alerts_are_listed_in_every_format_and_in_the_man_page() {
+    exits 0 list alerts --format jsonl
+    holds 'length > 40 and all(.code and .severity and .action and .evidence and .until)' out
+    codes=$(jq -r .code out)
+    exits 0 man
+    sed 's/\\-/-/g' out >page
+    exits 0 list alerts --format csv
+    mv out csv
+    says csv 'code,severity,action,evidence,until,commands' 'wrong-answer,fail,replace,'
+    exits 0 list alerts
+    says out 'power-brake: fail; action: check-power' 'It lasts until'
+    for code in $codes; do
+        grep -q "^$code: " out || fail "the list lacks $code"
+        grep -q "^$code," csv || fail "the CSV lacks $code"
+        grep -q "$code (" page || fail "the man page lacks $code"
+    done
+}
+
+test_the_manual_has_the_programs_table_of_alerts() {
+    exits 0 list alerts --format jsonl
+    jq -r -f "$top_srcdir/doc/alerts.jq" out | nonempty >table
+    sed '1,/^| code | severity | action |/d' "$top_srcdir/doc/alerts.md" | sed 1d | diff - table ||
+        fail "doc/alerts.md is out of date: run 'make alerts-table'"
 }
 
 run_cases "$@"
