@@ -23,6 +23,20 @@ assay_output_format assay_format_for_path(const char *path)
     return ASSAY_FORMAT_JSONL;
 }
 
+/* A command that stopped before it asked the judge must not seem to have passed. */
+static void ensure_judgement(assay_printer *printer)
+{
+    assay_judgement *own = &printer->own_judgement;
+
+    if (printer->judgement)
+        return;
+    assay_judge(own, &printer->db, 1);
+    if (!printer->db->runs.count)
+        assay_raise(own, (assay_subject){ .rule = ASSAY_RULE_NOTHING_MEASURED },
+                    "nothing was measured");
+    printer->judgement = own;
+}
+
 /* Makes `run`, which may be NULL, the present one. */
 static void enter_run(assay_printer *printer, const assay_db_run *run)
 {
@@ -30,8 +44,10 @@ static void enter_run(assay_printer *printer, const assay_db_run *run)
         printer->state = assay_arena_new(&printer->arena, 1, printer->formatter->state_size);
     if (printer->run == run)
         return;
-    if (printer->run && printer->formatter->end_run)
+    if (printer->run && printer->formatter->end_run) {
+        ensure_judgement(printer);
         printer->formatter->end_run(printer);
+    }
     printer->run = run;
     printer->runs += run != NULL;
     printer->streams = false;
@@ -71,20 +87,11 @@ void assay_printer_put_run(assay_printer *printer, const assay_db_run *run)
 
 void assay_printer_finish(assay_printer *printer)
 {
-    assay_judgement own = { 0 };
-
-    /* A command that stopped before it asked the judge must not seem to have passed. */
-    if (!printer->judgement) {
-        assay_judge(&own, &printer->db, 1);
-        if (!printer->db->runs.count)
-            assay_raise(&own, (assay_subject){ .rule = ASSAY_RULE_NOTHING_MEASURED },
-                        "nothing was measured");
-        printer->judgement = &own;
-    }
+    ensure_judgement(printer);
     enter_run(printer, NULL);
     if (printer->formatter->finish)
         printer->formatter->finish(printer);
     printer->judgement = NULL;
-    assay_arena_free(&own.arena);
+    assay_arena_free(&printer->own_judgement.arena);
     assay_arena_free(&printer->arena);
 }

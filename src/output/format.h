@@ -43,8 +43,9 @@ typedef struct {
      * they pass. They are then lent, and a live run need not keep their details.
      */
     bool streams;
-    void *state;       /* the formatter's own, zeroed at first */
-    assay_arena arena; /* for the formatter's use, and freed after `finish` */
+    void *state;                   /* the formatter's own, zeroed at first */
+    assay_arena arena;             /* for the formatter's use, and freed after `finish` */
+    assay_judgement own_judgement; /* in use only if the owner has given none in time */
 } assay_printer;
 
 /* Any of a formatter's functions may be NULL. */

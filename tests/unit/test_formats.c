@@ -135,7 +135,8 @@ static void a_long_reason_is_not_repeated(void **state)
     set(REDUCTION, "reason", reason);
     set(FLOPS, "reason", reason);
     set(HEAD, "command", "[\"assay\", \"run\", \"Flops/fp64\"]");
-    assert_int_equal(count_of(show(ASSAY_FORMAT_TABLE, 0), "the driver is older"), 1);
+    show(ASSAY_FORMAT_TABLE, 0);
+    assert_int_equal(count_of(shown, "\n         the driver is older"), 1);
     assert_has(shown, "unsupported\n         as above\n");
 }
 

@@ -80,7 +80,7 @@ static void a_failed_result_has_no_part_in_the_figures(void **state)
     assert_has(show(ASSAY_FORMAT_TABLE), "b/rate 8 2/12 1.000 1.500 2.000 3.000 GB/s");
     assert_int_equal(count_of(shown, "WRONG"), 8);
     assert_has(shown, "and 2 more such failures");
-    assert_has(shown, "n11 (1 row)");
+    assert_has(shown, "wrong-answer on n11 (cuda:GPU-11)");
 }
 
 static void a_case_that_no_rank_can_do_is_a_note(void **state)

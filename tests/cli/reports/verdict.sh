@@ -113,16 +113,18 @@ test_a_waived_alert_has_its_reason_as_text() {
     headline 'Passed, with 1 alert waived'
     drains_nothing
     says table 'WAIVED wrong-answer on n2' 'waived until 2026-01-01: <b>"new" | [2] riser'
-    says html '>waived until 2026-01-01: &lt;b&gt;'
+    says html '>waived until 2026-01-01: &#60;b&#62;'
     says markdown '&lt;b&gt;"new" \| \[2\] riser'
-    says junit '&lt;b&gt;&quot;new&quot;'
+    says junit '&#60;b&#62;&#34;new&#34;'
     says prometheus 'reason="<b>\"new\" | [2] riser"} 1' 'assay_run_success{host="n2"} 1'
     lacks prometheus '^assay_alert\{'
 }
 
 test_one_cause_on_eight_cards_is_one_line() {
     for card in 1 2 3 4 5 6 7 8; do
-        made_up "r$card" 01 n1 "$card" "case(\"triad\"; fails | .reason = \"é$card\" * 60)"
+        made_up r 01 n1 "$card" "select($card == 1 or .record != \"run\") |
+            select($card == 8 or .record != \"end\") | device(.pci = \"0000:0$card:00.0\") |
+            case(\"triad\"; fails | .reason = \"é$card\" * 60)"
     done >node
     shows 1 node
     [ "$(grep -c '^FAIL' table)" = 1 ] || fail 'the cause has several lines'
