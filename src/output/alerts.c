@@ -3,14 +3,16 @@
 #include "common/util.h"
 #include "results/describe.h"
 
+#define MAX_LINES 25      /* of one code and severity */
+#define MAX_MINOR_LINES 5 /* of one warning, or one waiver */
 #define MAX_DEVICES_NAMED 8
 #define MAX_HOSTS_NAMED 100 /* on the line that counts the groups that are left out */
 #define UUID_LENGTH 36
 
-/* The groups of one code and severity. */
+/* The groups of one code and severity, or of one waiver. */
 typedef struct {
     assay_alert_line first;
-    size_t count;
+    size_t count, max;
     assay_tally hosts_left_out;
 } cause;
 
@@ -84,20 +86,19 @@ static assay_alert_line line_of(assay_arena *arena, const assay_alert_group *gro
     return line;
 }
 
-static assay_alert_line line_for_rest(const cause *c, size_t max)
+static assay_alert_line line_for_rest(const cause *c)
 {
     assay_alert_line line = c->first;
 
     line.host = line.devices = line.date = "";
-    line.action = line.waived ? "" : line.action;
-    line.text = assay_internf("%zu more%s%s; the records have them all", c->count - max,
+    line.text = assay_internf("%zu more%s%s; the records have them all", c->count - c->max,
                               c->hosts_left_out.count ? ", on " : "",
                               list_names(&c->hosts_left_out, MAX_HOSTS_NAMED));
     return line;
 }
 
 assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement *judgement,
-                                       size_t max)
+                                       bool all)
 {
     assay_alert_groups groups = assay_judgement_groups(arena, judgement);
     ASSAY_MAP(cause) causes = { 0 };
@@ -105,18 +106,23 @@ assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement
 
     ASSAY_EACH_VALUE (group, groups) {
         assay_alert_line line = line_of(arena, group);
-        cause *c = ASSAY_MAP_ENSURE(arena, causes, line.code, assay_alert_line_label(&line));
+        cause *c = ASSAY_MAP_ENSURE(arena, causes, line.code, assay_alert_line_label(&line),
+                                    line.waived ? line.action : "");
 
-        if (c->count++ == 0)
+        if (c->count++ == 0) {
             c->first = line;
-        if (c->count <= max)
+            c->max = all                                   ? SIZE_MAX
+                     : assay_alert_blocks(group->items[0]) ? MAX_LINES
+                                                           : MAX_MINOR_LINES;
+        }
+        if (c->count <= c->max)
             ASSAY_APPEND(arena, lines, line);
         else if (*line.host)
             assay_tally_add(arena, &c->hosts_left_out, line.host);
     }
     ASSAY_EACH_VALUE (c, causes) {
-        if (c->count > max)
-            ASSAY_APPEND(arena, lines, line_for_rest(c, max));
+        if (c->count > c->max)
+            ASSAY_APPEND(arena, lines, line_for_rest(c));
     }
     return lines;
 }

@@ -6,10 +6,6 @@
 
 #include "health/judge.h"
 
-/* A page for people has so many lines of one code and severity, and one more that counts the rest.
- */
-#define ASSAY_MAX_ALERT_LINES 25
-
 /* One group of alerts, in words. A text that does not apply is "". */
 typedef struct {
     assay_severity severity;
@@ -19,9 +15,13 @@ typedef struct {
 } assay_alert_line;
 typedef ASSAY_LIST(assay_alert_line) assay_alert_lines;
 
-/* Returns a line for each group, the worst first, up to `max` of one code and severity. */
+/*
+ * Returns a line for each group, the worst first. Unless `all`, many groups of one code and
+ * severity are cut short, and a line at the end counts the rest, so that a fleet's page stays
+ * readable.
+ */
 assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement *judgement,
-                                       size_t max);
+                                       bool all);
 
 /* Returns the word of the line's severity, or "waived". */
 const char *assay_alert_line_label(const assay_alert_line *line);

@@ -111,7 +111,7 @@ static outcome outcome_of(assay_severity severity)
 static void add_alerts(suite *s)
 {
     assay_arena arena = { 0 };
-    assay_alert_lines lines = assay_alert_lines_of(&arena, s->printer->judgement, SIZE_MAX);
+    assay_alert_lines lines = assay_alert_lines_of(&arena, s->printer->judgement, true);
     assay_tally names = { 0 };
 
     ASSAY_EACH (line, lines) {

@@ -55,8 +55,7 @@ assay_tone assay_severity_tone(assay_severity severity)
 
 static void write_alerts(assay_document *doc)
 {
-    assay_alert_lines lines =
-        assay_alert_lines_of(&doc->arena, doc->judgement, ASSAY_MAX_ALERT_LINES);
+    assay_alert_lines lines = assay_alert_lines_of(&doc->arena, doc->judgement, false);
 
     assay_doc_section(doc, "Alerts", NULL);
     ASSAY_DOC_TABLE(doc, "Severity", "Code", "Host and devices", "Evidence", "Date", "Action");

@@ -35,8 +35,7 @@ static void write_alert(FILE *out, const assay_alert_line *line)
 void assay_write_alerts(FILE *out, const assay_judgement *judgement, bool all)
 {
     assay_arena arena = { 0 };
-    assay_alert_lines lines =
-        assay_alert_lines_of(&arena, judgement, all ? SIZE_MAX : ASSAY_MAX_ALERT_LINES);
+    assay_alert_lines lines = assay_alert_lines_of(&arena, judgement, all);
 
     ASSAY_EACH (line, lines)
         write_alert(out, line);

@@ -130,7 +130,7 @@ for name in ['showrunjsonl', 'showfleet', 'compareab', 'screenfleet']:
     suites = tree.parse(name + '.junit').getroot()
     found[name] = [sum(int(suite.get(key)) for suite in suites) for key in ['tests', 'failures', 'skipped']]
     assert found[name] == [len(list(suites.iter(tag))) for tag in ['testcase', 'failure', 'skipped']], name
-assert found == {'showrunjsonl': [6, 0, 1], 'showfleet': [30, 1, 0], 'compareab': [3, 1, 0], 'screenfleet': [10, 1, 0]}, found
+assert found == {'showrunjsonl': [6, 0, 1], 'showfleet': [32, 2, 1], 'compareab': [4, 2, 0], 'screenfleet': [12, 2, 1]}, found
 END
 }
 

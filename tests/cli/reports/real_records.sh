@@ -84,7 +84,9 @@ test_the_report_of_a_delivery_states_the_contract() {
     printf 'memory/triad >= 3 TB/s\nflops/fp32 >= 99%%\nlaunch/latency <= 9 us\nBurn/Memory >= 2900 GB/s\n' >terms
     runs 0 screen real --require terms
     says out '1 of 1 could be judged' 'burn/memory >= 2900 GB/s 1 of 1'
-    again 4 '/4fef8d46f40ae8bf/d; s/5f1c02ab/111102ab/g; s/"node01/"n2/g; s/"median":8\.91/"median":9.91/' >second
+    again 4 '/4fef8d46f40ae8bf/d; s/5f1c02ab/111102ab/g; s/"node01/"n2/g' |
+        jq -c 'if .case == "latency" then (.median, .low, .high, .seconds[]) *= 9.91058 / 8.91058
+            else . end' >second
     echo 'devices >= 3' >>terms
     echo node01 n2 n3 n4 >hosts
     runs 1 screen real second --require terms --expect-hosts hosts
