@@ -28,7 +28,7 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 CLEANFILES =
 dist_doc_DATA = README.md CHANGELOG.md LICENSE NOTICES.txt
-dist_pkgdata_DATA = config/health.conf
+dist_pkgdata_DATA = config/health.conf config/requirements-h100.txt config/requirements-a100.txt
 dist_pkgdata_SCRIPTS = config/prolog.sh
 EXTRA_DIST = INSTALL.txt config tools/quickstart
 

@@ -2,7 +2,11 @@
 #pragma once
 
 #include "analysis/screen/screen.h"
-#include "common/linefile.h"
 
-/* Each of these takes one line of its file, with an assay_requirements as the context. */
-assay_line_taker assay_take_requirement, assay_take_hosts;
+int assay_read_requirements(assay_requirements *requirements, const char *path, assay_err *err);
+int assay_read_hosts(assay_requirements *requirements, const char *path, assay_err *err);
+
+/* Fails if an expected host is localhost or an address, and no run has recorded that as its name.
+ */
+int assay_check_host_names(const assay_requirements *requirements, const assay_db *db,
+                           assay_err *err);

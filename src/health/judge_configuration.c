@@ -4,18 +4,19 @@
 
 #include "common/util.h"
 #include "health/judge.h"
+#include "health/pcie_link.h"
 #include "results/describe.h"
 
 #define MIN_MEMORY_SHARE 0.97
-#define MIN_OWN_KIND 3 /* hosts that lack the same slots, and a quarter of all, are another model  \
-                        */
+/* So many hosts that lack the same slots, and a quarter of all, are another model of server. */
+#define MIN_OWN_KIND 3
 
 /* A GPU as it last was. */
 typedef struct {
     const assay_hardware *hardware;
     const assay_device_run *entry;
     const assay_device *device;
-    double width, generation; /* of its PCIe link; NaN if unknown */
+    assay_pcie_link link;
 } gpu;
 typedef ASSAY_LIST(const gpu *) gpus;
 
@@ -83,12 +84,12 @@ static trait memory_peak(const gpu *g)
 
 static trait link_width(const gpu *g)
 {
-    return amount_of(g->width, "x", "");
+    return amount_of(g->link.width, "x", "");
 }
 
 static trait link_generation(const gpu *g)
 {
-    return amount_of(g->generation, "PCIe ", ".0");
+    return amount_of(g->link.generation, "PCIe ", ".0");
 }
 
 /* Returns the commonest trait and how many have it; of two as common, the greater or the newer. */
@@ -136,31 +137,9 @@ static void compare_group(assay_judgement *j, const gpus *group, const property 
         if (j->policy.uniform && p->if_less == p->otherwise &&
             p->if_less != ASSAY_RULE_CONFIG_DIFFERS)
             subject.severity = ASSAY_SEVERITY_FAIL;
-        assay_raise(j, subject, "%s is %s, and %s on %zu of %zu of its model", p->name, own.text,
-                    usual.text, count, known);
+        assay_raise(j, subject, "%s is %s, against %s for %zu of %zu of its model", p->name,
+                    own.text, usual.text, count, known);
     }
-}
-
-/* An idle link lowers its generation, so only a load on the bus shows that. */
-static void find_link(gpu *g)
-{
-    const char *link = g->device->link, *lanes = strchr(link, 'x');
-    const assay_hardware_run *last = &g->hardware->runs.items[g->hardware->runs.count - 1];
-    double width = 0, generation = 0;
-
-    ASSAY_EACH_VALUE (round, last->burn_rounds)
-        width = fmax(width, round->sensors.link_width);
-    ASSAY_EACH_VALUE (entry, last->entries) {
-        ASSAY_EACH_VALUE (result, entry->results) {
-            width = fmax(width, result->sensors.link_width);
-            if (assay_equal(result->workload->benchmark, "bus"))
-                generation = fmax(generation, result->sensors.link_generation);
-        }
-    }
-    g->width = fmin(width > 0 ? width : NAN, lanes ? strtod(lanes + 1, NULL) : NAN);
-    g->generation =
-        fmin(generation > 0 ? generation : NAN,
-             assay_starts_with(link, "PCIe ") ? strtod(link + strlen("PCIe "), NULL) : NAN);
 }
 
 /* Slots differ by design, so a link is held against the same slot in hosts of the same kind. */
@@ -344,7 +323,7 @@ void assay_judge_configuration(assay_judgement *j)
                           g, host, run);
         if (hardware->presence == ASSAY_HARDWARE_LOST)
             continue;
-        find_link(g);
+        g->link = assay_pcie_link_of(hardware);
         model = ASSAY_MAP_ENSURE(&arena, models, device->name,
                                  assay_is_nvidia(device) ? "" : device->backend);
         ASSAY_APPEND(&arena, *model, g);

@@ -175,11 +175,13 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         INPUT, "show" },
     [ASSAY_RULE_OUTLIER] = { "outlier", FAIL, "retest",
         "A device is slower than the others of its model, beyond their noise and by --threshold. "
-        "On a device that others use, it warns.",
-        CASE_RUNS, "screen" },
+        "It warns on a device that others use, under an administrator's cap, and for a single "
+        "round of a burn that has three quarters of the usual speed.",
+        CASE_RUNS ", or a later burn is no less", "screen" },
     [ASSAY_RULE_SLOW_LINK] = { "slow-link", FAIL, "reseat",
         "A link, or a node's own collective, is slower than the others of its kind. It goes to the "
-        "common end of such links, or else to both ends.",
+        "common end of such links, or else to both ends. It warns where the design may explain it, "
+        "as for up to 2.5 times the usual latency between hosts.",
         CASE_RUNS, "screen" },
     [ASSAY_RULE_REQUIREMENT_UNMET] = { "requirement-unmet", FAIL, "retest",
         "A device, a link or a host does not meet a line of --require.",

@@ -32,10 +32,13 @@ static bool is_date(const char *text)
     return assay_equal(text, again);
 }
 
-static int refuse_code(const char *code, assay_err *err)
+int assay_read_alert_code(const char *code, assay_rule_id *rule, assay_err *err)
 {
     assay_nearest nearest = { .typed = code };
 
+    *rule = assay_rule_named(code);
+    if (*rule < ASSAY_RULE_COUNT)
+        return 0;
     for (assay_rule_id id = 0; id < ASSAY_RULE_COUNT; id++)
         assay_nearest_offer(&nearest, assay_rules[id].code);
     if (*nearest.best)
@@ -48,6 +51,7 @@ static int take_waiver(void *context, char *line, const char *file, size_t numbe
 {
     assay_judgement *judgement = context;
     char *device = take_word(&line), *code = take_word(&line), *date = take_word(&line);
+    assay_rule_id rule;
 
     (void)file, (void)number;
     for (char *at = code; *at; at++)
@@ -56,8 +60,8 @@ static int take_waiver(void *context, char *line, const char *file, size_t numbe
         line[end - 1] = '\0';
     if (!*date)
         return assay_fail(err, "this is no waiver; " FORM);
-    if (assay_rule_named(code) == ASSAY_RULE_COUNT)
-        return refuse_code(code, err);
+    if (assay_read_alert_code(code, &rule, err))
+        return -1;
     if (!is_date(date))
         return assay_fail(err, "\"%s\" is no date; write it as 2026-01-31", date);
     if (!*line)

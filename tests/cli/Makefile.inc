@@ -4,6 +4,7 @@ EXTRA_DIST += tests/cli/lib/assertions.sh
 EXTRA_DIST += tests/cli/lib/commands.sh
 EXTRA_DIST += tests/cli/lib/fits_schema.py
 EXTRA_DIST += tests/cli/lib/made_up.jq
+EXTRA_DIST += tests/cli/lib/nodes.jq
 EXTRA_DIST += tests/cli/lib/rank
 EXTRA_DIST += tests/cli/lib/setup.sh
 EXTRA_DIST += tests/data/h100.jsonl

@@ -122,11 +122,14 @@ static inline assay_findings compare_files(void)
 static inline assay_findings screen_file(const char *file, assay_requirements requirements)
 {
     assay_findings findings = assay_findings_new();
-    assay_fleet fleet = { 0 };
+    char *path = assay_format("%s", file);
+    assay_db db = { 0 };
+    assay_err err;
 
-    read_fleet(&fleet, file);
-    assay_screen(&fleet, &requirements, 0.075, &findings);
-    assay_fleet_free(&fleet);
+    assert_int_equal(assay_db_read(&db, &path, 1, &err), 0);
+    assay_screen(&db, &requirements, 0.075, &findings);
+    assay_db_free(&db);
+    free(path);
     assay_arena_free(&requirements.arena);
     return findings;
 }

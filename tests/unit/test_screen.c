@@ -27,7 +27,7 @@ static const char *screen_hosts(size_t count)
     assay_requirements requirements = { 0 };
 
     for (size_t i = 2 - count; i < 2; i++)
-        assay_tally_add(&requirements.arena, &requirements.hosts, i ? "n1" : "n0");
+        ASSAY_APPEND(&requirements.arena, requirements.hosts, i ? "n1" : "n0");
     return screen_with(requirements);
 }
 
@@ -93,7 +93,8 @@ static void a_gpu_is_lost_only_if_a_run_would_have_measured_it(void **state)
         two_gpus();
         run_on("f", 2, GPU("n", "a"), cases[i].head);
         assert_string_equal(screen(), cases[i].faults);
-        assert_int_equal(count_of(found, "n has lost GPU-b"), *cases[i].faults != '\0');
+        assert_int_equal(count_of(found, "GPU-b: the host has lost this GPU"),
+                         *cases[i].faults != '\0');
         screen_with((assay_requirements){ .devices = 2 });
         assert_int_equal(count_of(found, "found 1 of the 2"), *cases[i].faults != '\0');
     }
@@ -169,7 +170,8 @@ static void a_result_of_all_ranks_is_not_rank_0s(void **state)
     begin_job(2);
     result(gpus[0], "network/allreduce", FAILS, "'params':{'ranks':6}");
     end(NULL);
-    assert_string_equal(screen(), "fleet");
+    assert_string_equal(screen(), "");
+    assert_has(found, "run fewer hosts to find the one at fault");
     begin_job(3);
     result(gpus[0], "network/allreduce", FAILS,
            "'params':{'ranks':6},'culprit':'" GPU("n3", "3") "'");
@@ -189,7 +191,8 @@ static void a_rank_without_a_device_costs_only_its_host(void **state)
     for (size_t i = 0; i < ASSAY_COUNT_OF(writers); i++) {
         unlink("f");
         begin_job(1);
-        result(writers[i], "ep/fp64", FAILS, "'params':{'ranks':7},'culprit':'n9/host:cpu'");
+        put("result", assay_internf("'device':'%s','benchmark':'ep','case':'fp64'", writers[i]),
+            "'status':'error','params':{'ranks':7},'culprit':'n9/host:cpu'");
         end("n9, rank 6: it finds no GPU");
         assert_string_equal(screen(), "n9");
         run_on("f", 2, GPU("n9", "9"), "");
@@ -204,16 +207,35 @@ static void each_case_counts_by_its_latest_run(void **state)
     (void)state;
     begin("f", 1, "n0", "");
     device(gpus[0], "");
-    result(gpus[0], "flops/fp64", FAILS, "");
+    result(gpus[0], "flops/fp64", 100, "");
     end(NULL);
     run_on("f", 2, gpus[0], "");
-    assert_string_equal(screen(), "n0-0");
-    assert_has(found, "flops/fp64 failed on 2026-01-01 (wrong)");
+    assert_string_equal(screen_rate("flops", "fp64", 30000), "n0-0");
+    assert_has(found, "flops/fp64 was 99.7% slow on 2026-01-01");
     begin("f", 3, "n0", "");
     device(gpus[0], "");
     result(gpus[0], "flops/fp64", 30000, "'params':{'length':8}");
     end(NULL);
-    assert_string_equal(screen_rate("memory", "triad", 3000), "");
+    assert_string_equal(screen_rate("flops", "fp64", 30000), "");
+    assert_string_equal(screen_rate("memory", "triad", 3001), "n0-0");
+}
+
+static void a_slow_link_lasts_for_each_end_until_that_is_measured_again(void **state)
+{
+    (void)state;
+    begin_job(1);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(gpus); i += 2)
+        link_result(gpus[i], gpus[i + 1], i ? 24 : 10);
+    end(NULL);
+    assert_string_equal(screen(), "n0-0 n1-1");
+    begin_job(2);
+    link_result(gpus[2], gpus[1], 24);
+    end(NULL);
+    assert_string_equal(screen(), "n0-0");
+    begin_job(3);
+    link_result(gpus[0], gpus[5], 24);
+    end(NULL);
+    assert_string_equal(screen(), "");
 }
 
 static void a_fault_of_health_is_the_gpus(void **state)
@@ -223,9 +245,9 @@ static void a_fault_of_health_is_the_gpus(void **state)
     health_fault(gpus[4], XID);
     end("n4, rank 4: GPU-4: " XID);
     assert_string_equal(screen(), "n4-4");
-    assert_has(found, "\"cause\":\"its health check failed: " XID "\"");
-    run_on("f", 2, gpus[4], "");
-    assert_string_equal(screen(), "");
+    assert_has(found, "\"what\":\"health\",\"text\":\"Xid 79");
+    run_on("f", 2, gpus[4], ""); /* whose monitor did not look */
+    assert_string_equal(screen(), "n4-4");
 }
 
 static void sensors_tell_why_a_gpu_is_slow(void **state)
@@ -258,25 +280,25 @@ static void a_burn_neither_hides_a_run_nor_is_missed(void **state)
     (void)state;
     begin_job(1);
     result(gpus[1], "flops/fp64", FAILS, "");
-    end("n2, rank 2: found 1 of the 2 devices");
+    end("n2, rank 2: found 1 of the 2 devices expected");
     burn(2, 5, 2900);
     assert_string_equal(screen_rate("memory", "triad", 3000), "n2 n1-1");
     assert_int_equal(count_of(found, "\"time\":\"2026-01-01"), 6);
 }
 
-static void a_failed_burn_lasts_until_one_passes(void **state)
+static void a_wrong_burn_outlasts_one_that_passes(void **state)
 {
     (void)state;
     burn(1, 4, FAILS);
     begin_job(2);
     end(NULL);
     assert_string_equal(screen(), "n3-3");
-    assert_has(found, "burn/memory failed on 2026-01-01");
+    assert_has(found, "burn/memory: wrong");
     begin("f", 3, "n3", BURN); /* it is interrupted */
     device(gpus[3], "");
-    assert_string_equal(screen(), "n3-3");
+    assert_has(screen(), "n3-3");
     burn(4, 4, 2900);
-    assert_string_equal(screen(), "");
+    assert_string_equal(screen(), "n3-3");
 }
 
 int main(void)
@@ -291,10 +313,11 @@ int main(void)
         SCRATCH_TEST(a_result_of_all_ranks_is_not_rank_0s),
         SCRATCH_TEST(a_rank_without_a_device_costs_only_its_host),
         SCRATCH_TEST(each_case_counts_by_its_latest_run),
+        SCRATCH_TEST(a_slow_link_lasts_for_each_end_until_that_is_measured_again),
         SCRATCH_TEST(a_fault_of_health_is_the_gpus),
         SCRATCH_TEST(sensors_tell_why_a_gpu_is_slow),
         SCRATCH_TEST(a_burn_neither_hides_a_run_nor_is_missed),
-        SCRATCH_TEST(a_failed_burn_lasts_until_one_passes),
+        SCRATCH_TEST(a_wrong_burn_outlasts_one_that_passes),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -8,6 +8,7 @@
 #define ASSAY_MIN_COHORT 5      /* devices, the one that is judged included */
 #define ASSAY_SEVERAL_SHARE 0.4 /* of the threshold, that counts in several cases at once */
 #define ASSAY_MAX_SEVERAL 7     /* cases that make "several" */
+#define ASSAY_GROSS_SHARE 0.75  /* of the usual speed: no noise explains less than this */
 
 /* One device's speed in one cohort. It is small, as a fleet has millions. */
 typedef struct {

@@ -1,14 +1,11 @@
-/* Holds a fleet against what was promised: rates, a count of devices, and a list of hosts. */
-#include <ctype.h>
+/* Holds a fleet against what was promised of its devices' properties, their count and its alerts.
+ */
 #include <inttypes.h>
 #include <math.h>
 
 #include "analysis/screen/private.h"
 #include "common/module.h"
 #include "common/util.h"
-
-/* The devices that the requirements are about, by their hardware. */
-typedef ASSAY_MAP(assay_screened_device *) counted_devices;
 
 static size_t backend_order(const assay_screened_device *device)
 {
@@ -21,130 +18,28 @@ static size_t backend_order(const assay_screened_device *device)
 }
 
 /* A device counts through its preferred back end. A CPU counts only in a fleet without GPUs. */
-static counted_devices count_devices(assay_screening *s)
+static assay_counted_devices count_devices(assay_screening *s)
 {
-    counted_devices counted = { 0 };
+    assay_counted_devices counted = { 0 };
     bool has_gpus = false;
 
-    ASSAY_EACH (device, s->devices)
-        has_gpus |= !assay_device_run_is_cpu(device->state->latest);
-    ASSAY_EACH (device, s->devices) {
+    ASSAY_EACH_VALUE (device, s->devices)
+        has_gpus |= assay_is_gpu(device->record);
+    ASSAY_EACH_VALUE (device, s->devices) {
         assay_screened_device **best;
 
-        if (has_gpus == assay_device_run_is_cpu(device->state->latest) ||
-            device->state->presence != ASSAY_PRESENCE_PRESENT)
+        if (has_gpus != assay_is_gpu(device->record) || !assay_is_present(device))
             continue;
-        best = ASSAY_MAP_ENSURE(&s->scratch, counted, device->state->latest->hardware);
+        best = ASSAY_MAP_ENSURE(&s->scratch, counted, device->latest->hardware);
         if (!*best || backend_order(device) < backend_order(*best))
             *best = device;
     }
     return counted;
 }
 
-static bool is_about(const assay_requirement *required, const assay_workload *workload)
+assay_term *assay_screen_add_term(assay_screening *s, const char *text, size_t asked, size_t met)
 {
-    return assay_equal(workload->benchmark, required->benchmark) &&
-           assay_equal(workload->case_name, required->case_name);
-}
-
-static double speed_of(const assay_result *result)
-{
-    return assay_speed(result->workload, result->median);
-}
-
-/* Of a sweep the longest result counts, and of several of one length the slowest. */
-static bool counts_before(const assay_result *a, const assay_result *b)
-{
-    double length = assay_values_number(&a->workload->params, "length");
-    double other = assay_values_number(&b->workload->params, "length");
-
-    return length > other || (length == other && speed_of(a) < speed_of(b));
-}
-
-/* Returns the device's result that the requirement applies to, or NULL. */
-static const assay_device_result *find_result(const assay_screened_device *device,
-                                              const assay_requirement *required)
-{
-    const assay_device_result *chosen = NULL;
-
-    for (assay_result_group group = { 0 }; assay_next_result_group(device, &group);) {
-        const assay_result *first = group.items->record;
-        const assay_device_result *result =
-            group.median ? group.median : &group.items[group.count - 1];
-
-        if (is_about(required, first->workload) &&
-            !(first->workload->total && assay_result_is_multi_rank(first)) &&
-            result->record->status != ASSAY_STATUS_UNSUPPORTED &&
-            (!chosen || counts_before(result->record, chosen->record)))
-            chosen = result;
-    }
-    return chosen;
-}
-
-/* Returns whether the result meets the requirement. A failure is an issue already. */
-static bool check_result(assay_screening *s, assay_screened_device *device,
-                         const assay_device_result *result, const assay_requirement *required)
-{
-    const assay_result *record = result->record;
-    const assay_workload *workload = record->workload;
-    double min_speed = required->is_share ? required->value * assay_speed(workload, record->peak)
-                                          : assay_speed(workload, required->value);
-    bool in_cache = record->cache == ASSAY_CACHE_FITS;
-
-    device->judged = true;
-    if (assay_status_is_failure(record->status))
-        return false;
-    if (required->is_share && record->above_peak)
-        return true;
-    if (in_cache || isnan(min_speed))
-        assay_add_issue(s, device, ASSAY_ISSUE_REQUIREMENT, workload,
-                        assay_internf("%s cannot be held to its floor, as %s", workload->name,
-                                      in_cache ? "it ran in the cache" : "its limit is not known"));
-    else if (speed_of(record) < min_speed * (1 - 1e-12))
-        assay_add_slow_issue(
-            s, device, ASSAY_ISSUE_REQUIREMENT, result, assay_speed(workload, min_speed),
-            required->is_share ? assay_internf("%g%% of the limit,", 100 * required->value)
-                               : "the floor of",
-            "");
-    else
-        return true;
-    return false;
-}
-
-/* A result of all ranks says nothing of the device that wrote it, so its issue becomes a notice. */
-static bool check_cooperative_result(assay_screening *s, const assay_screened_device *writer,
-                                     const assay_device_result *result,
-                                     const assay_requirement *required)
-{
-    assay_screened_device all = { .state = writer->state, .record = writer->record };
-    bool met = check_result(s, &all, result, required);
-
-    ASSAY_EACH (issue, all.issues)
-        assay_raise(&s->findings->judgement,
-                    (assay_subject){ .rule = ASSAY_RULE_REQUIREMENT_UNMET },
-                    "on all ranks together, %s", issue->text);
-    return met;
-}
-
-/* `example` is another device's workload of the case. */
-static void add_missing(assay_screening *s, assay_screened_device *device,
-                        const assay_workload *example)
-{
-    assay_workload any_params = { .benchmark = example->benchmark,
-                                  .case_name = example->case_name,
-                                  .better = example->better };
-
-    ASSAY_EACH (issue, device->issues) {
-        if (issue->kind == ASSAY_ISSUE_MISSING && issue->workload->name == example->name)
-            return;
-    }
-    assay_add_issue(s, device, ASSAY_ISSUE_MISSING, assay_workload_intern(&any_params),
-                    assay_internf("%s is missing, and has a floor", example->name));
-}
-
-static assay_term *add_term(assay_findings *findings, const char *text, size_t asked, size_t met)
-{
-    assay_term *term = ASSAY_PUSH(&findings->arena, findings->summary.terms);
+    assay_term *term = ASSAY_PUSH(&s->findings->arena, s->findings->summary.terms);
 
     assay_fields_blank(&assay_term_fields, term);
     term->text = text;
@@ -153,150 +48,219 @@ static assay_term *add_term(assay_findings *findings, const char *text, size_t a
     return term;
 }
 
-static void add_rate_term(assay_findings *findings, const assay_requirement *required,
-                          const assay_result *worst, size_t asked, size_t met)
+static void add_unrecorded(assay_screening *s, assay_subject subject, const char *term,
+                           const char *what)
 {
-    const assay_workload *workload = worst->workload;
-    const char *text =
-        required->is_share
-            ? assay_internf("%s >= %.10g%% of the limit", workload->name, 100 * required->value)
-            : assay_internf("%s %c= %.10g %s", workload->name,
-                            workload->better == ASSAY_BETTER_LOWER ? '<' : '>', required->value,
-                            workload->unit);
-    assay_term *term = add_term(findings, text, asked, met);
-
-    term->unit = workload->unit;
-    term->better = workload->better;
-    term->worst = worst->median;
-    term->peak = worst->peak;
+    subject.rule = ASSAY_RULE_NOT_JUDGED;
+    subject.variant = term;
+    assay_screen_add(s, subject, "the requirement \"%s\" is not met: no run has recorded %s", term,
+                     what);
 }
 
-/* Returns the figure that the requirement is held against; NaN if the result lacks that. */
-static double score(const assay_result *result, const assay_requirement *required)
+static bool check_value(assay_screening *s, const assay_condition *condition, assay_subject subject,
+                        assay_property_value value)
 {
-    return speed_of(result) /
-           (required->is_share ? assay_speed(result->workload, result->peak) : 1);
+    const char *term = assay_describe_condition(condition);
+
+    subject.rule = ASSAY_RULE_REQUIREMENT_UNMET;
+    subject.variant = term;
+    if (!assay_condition_applies(condition, value))
+        add_unrecorded(s, subject, term, "that");
+    else if (!assay_condition_holds(condition, value))
+        assay_screen_add(s, subject, "%s is %s, against the requirement \"%s\"",
+                         condition->property->name,
+                         assay_describe_property(condition->property, value), term);
+    else
+        return true;
+    return false;
 }
 
-/*
- * Returns whether any device has the result. Only some have those that ranks make together, and a
- * case that is one of a group is asked of all only if half of them have it.
- */
-static bool check_rate(assay_screening *s, const counted_devices *devices,
-                       const assay_requirement *required)
+static void check_property(assay_screening *s, const assay_counted_devices *devices,
+                           const assay_condition *condition)
 {
-    const assay_result *worst = NULL;
-    bool multi_rank = false, asked_of_all;
-    size_t count = 0, met = 0;
-
-    ASSAY_EACH_VALUE (device, *devices) {
-        const assay_device_result *result = find_result(*device, required);
-
-        if (!result)
-            continue;
-        met += assay_result_is_cooperative(result->record)
-                   ? check_cooperative_result(s, *device, result, required)
-                   : check_result(s, *device, result, required);
-        if (!worst || score(result->record, required) < score(worst, required) ||
-            (isnan(score(worst, required)) && !isnan(result->record->median)))
-            worst = result->record;
-        count++;
-        multi_rank |= assay_result_is_multi_rank(result->record);
-    }
-    if (!worst)
-        return false;
-    asked_of_all = !multi_rank && (!required->group || 2 * count >= devices->count);
-    ASSAY_EACH_VALUE (device, *devices) {
-        if (asked_of_all && count < devices->count && !find_result(*device, required))
-            add_missing(s, *device, worst->workload);
-    }
-    add_rate_term(s->findings, required, worst, asked_of_all ? devices->count : count, met);
-    return true;
-}
-
-static void check_rates(assay_screening *s, const counted_devices *devices,
-                        const assay_requirement *rates, size_t count)
-{
-    for (size_t i = 0; i < count;) {
-        const assay_requirement *first = &rates[i];
-        bool any = false;
-
-        do
-            any |= check_rate(s, devices, &rates[i++]);
-        while (first->group && i < count && rates[i].group == first->group);
-        if (!any)
-            assay_raise(&s->findings->judgement,
-                        (assay_subject){ ASSAY_RULE_NOT_JUDGED, .variant = first->case_name },
-                        "no device has a row of %s/%s, which has a floor%s", first->benchmark,
-                        first->case_name, first->group ? ", or of another case of that line" : "");
-    }
-}
-
-/* A set of hosts, in lower case: as they were named, and without their domains. */
-typedef struct {
-    assay_tally full, bare;
-} host_set;
-
-/* Returns the name in lower case, up to the first of the characters in `ends`. */
-static const char *lower_case(assay_arena *arena, const char *host, const char *ends)
-{
-    size_t length = strcspn(host, ends);
-    char *name = assay_arena_new(arena, length + 1, 1);
-
-    for (size_t i = 0; i < length; i++)
-        name[i] = (char)tolower((unsigned char)host[i]);
-    return name;
-}
-
-static void add_host(assay_arena *arena, host_set *set, const char *host)
-{
-    assay_tally_add(arena, &set->full, lower_case(arena, host, ""));
-    assay_tally_add(arena, &set->bare, lower_case(arena, host, "."));
-}
-
-/* node01 and node01.example.org are one host, but two names with domains must agree in full. */
-static bool has_host(assay_arena *arena, const host_set *set, const char *host)
-{
-    return assay_tally_count(&set->full, lower_case(arena, host, "")) ||
-           assay_tally_count(strchr(host, '.') ? &set->full : &set->bare,
-                             lower_case(arena, host, "."));
-}
-
-static void check_hosts(assay_screening *s, const counted_devices *devices,
-                        const assay_tally *expected)
-{
-    host_set reported = { 0 }, counted = { 0 };
+    const assay_property *property = condition->property;
     size_t met = 0;
 
-    ASSAY_EACH_VALUE (entry, s->fleet->db.device_runs)
-        add_host(&s->scratch, &reported, entry->device->host);
-    ASSAY_EACH_VALUE (device, *devices)
-        add_host(&s->scratch, &counted, (*device)->record->host);
-    ASSAY_EACH_VALUE (host, *expected) {
-        if (has_host(&s->scratch, &counted, host->name))
-            met++;
-        else
-            assay_raise(
-                &s->findings->judgement,
-                (assay_subject){ ASSAY_RULE_HOST_MISSING, .host = host->name }, "%s %s", host->name,
-                has_host(&s->scratch, &reported, host->name) ? "has reported, but has no GPU now"
-                                                             : "never reported a device");
+    ASSAY_EACH_VALUE (device, *devices) {
+        const assay_hardware *hardware = (*device)->hardware;
+
+        met += check_value(s, condition, (assay_subject){ .device = hardware->latest },
+                           property->read(property, hardware));
     }
-    add_term(s->findings, "each expected host reports", expected->count, met);
+    assay_screen_add_term(s, assay_describe_condition(condition), devices->count, met);
 }
 
-void assay_screen_requirements(assay_screening *screening, const assay_requirements *requirements)
+/* A run that chose its devices, or has no end, does not show how many a host has. */
+static bool was_counted(const assay_host *host)
 {
-    counted_devices devices = count_devices(screening);
+    ASSAY_EACH_VALUE (part, host->runs) {
+        if (part->run->end && part->run->head->selection.devices == ASSAY_SCOPE_ALL &&
+            (part->gpus.count || part->all_gpus))
+            return true;
+    }
+    return false;
+}
 
-    check_rates(screening, &devices, requirements->rates.items, requirements->rates.count);
-    if (devices.count < requirements->devices)
-        assay_raise(
-            &screening->findings->judgement, (assay_subject){ .rule = ASSAY_RULE_DEVICE_MISSING },
-            "found %zu of the %" PRIu64 " devices expected", devices.count, requirements->devices);
+/* The slices of a partitioned GPU count as that one GPU. */
+static void check_devices_per_host(assay_screening *s, const assay_counted_devices *devices,
+                                   const assay_condition *condition)
+{
+    assay_tally seen = { 0 }, counts = { 0 };
+    size_t met = 0;
+
+    ASSAY_EACH_VALUE (device, *devices) {
+        const assay_device_run *entry = (*device)->hardware->latest;
+
+        if (assay_tally_add(&s->scratch, &seen,
+                            *entry->device->parent ? entry->device->parent : entry->hardware) == 1)
+            assay_tally_add(&s->scratch, &counts, entry->device->host);
+    }
+    ASSAY_EACH_VALUE (host, s->timeline->hosts) {
+        assay_property_value count = { "", (double)assay_tally_count(&counts, host->name), NAN };
+        assay_subject subject = { .run = host->runs.items[host->runs.count - 1]->run,
+                                  .host = host->name };
+
+        if (count.number < condition->value.number && !was_counted(host))
+            count.number = NAN;
+        met += check_value(s, condition, subject, count);
+    }
+    assay_screen_add_term(s, assay_describe_condition(condition), s->timeline->hosts.count, met);
+}
+
+static bool is_recorded(const assay_property *property, const assay_screened_device *device)
+{
+    assay_property_value value = property->read(property, device->hardware);
+
+    return *value.text || !isnan(value.number);
+}
+
+/* The judge has raised the differences. A device cannot be shown to be alike in what it omits. */
+static void check_uniform(assay_screening *s, const assay_counted_devices *devices)
+{
+    static const char *const names[] = { "driver", "vbios", "power-limit" };
+    assay_tally unmet = { 0 };
+
+    ASSAY_EACH_VALUE (alert, s->findings->judgement.alerts) {
+        assay_rule_id rule = assay_rule_named(alert->code);
+
+        if (rule == ASSAY_RULE_DRIVER_DIFFERS || rule == ASSAY_RULE_VBIOS_DIFFERS ||
+            rule == ASSAY_RULE_POWER_LIMIT_DIFFERS)
+            assay_tally_add(&s->scratch, &unmet, alert->device);
+    }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(names); i++) {
+        const assay_property *property = assay_property_named(names[i]);
+        assay_tally recording = { 0 };
+
+        ASSAY_EACH_VALUE (device, *devices) {
+            if (is_recorded(property, *device))
+                assay_tally_add(&s->scratch, &recording, (*device)->record->name);
+        }
+        ASSAY_EACH_VALUE (device, *devices) {
+            const assay_device_run *entry = (*device)->hardware->latest;
+
+            if (is_recorded(property, *device) ||
+                !assay_tally_count(&recording, (*device)->record->name))
+                continue;
+            add_unrecorded(s, (assay_subject){ .device = entry }, "uniform",
+                           assay_internf("its %s", names[i]));
+            assay_tally_add(&s->scratch, &unmet, entry->device->id);
+        }
+    }
+    assay_screen_add_term(s, "uniform", devices->count,
+                          devices->count - assay_min(unmet.count, devices->count));
+}
+
+/* Whether only a GPU's monitor can give the evidence for an alert. */
+static bool needs_monitor(assay_rule_id rule)
+{
+    switch (rule) {
+    case ASSAY_RULE_UNCORRECTED_ECC:
+    case ASSAY_RULE_XID_FATAL:
+    case ASSAY_RULE_XID_BENIGN:
+    case ASSAY_RULE_REMAP_FAILED:
+    case ASSAY_RULE_NEEDS_RESET:
+    case ASSAY_RULE_CORRECTED_ECC:
+    case ASSAY_RULE_PCIE_REPLAYS:
+    case ASSAY_RULE_NVLINK_ERRORS:
+    case ASSAY_RULE_POWER_BRAKE:
+    case ASSAY_RULE_HARDWARE_SLOWDOWN:
+    case ASSAY_RULE_THERMAL_THROTTLE:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool was_monitored(const assay_hardware *hardware)
+{
+    ASSAY_EACH (run, hardware->runs) {
+        ASSAY_EACH_VALUE (entry, run->entries) {
+            if (entry->healths.count)
+                return true;
+        }
+    }
+    return false;
+}
+
+static void check_absence(assay_screening *s, const assay_counted_devices *devices,
+                          assay_rule_id rule)
+{
+    const char *term = assay_internf("no %s", assay_rules[rule].code);
+    assay_tally unmet = { 0 };
+
+    ASSAY_EACH_VALUE (alert, s->findings->judgement.alerts) {
+        const assay_screened_device *device = assay_screened_device_of(s, alert->device);
+
+        /* An alert whose device is not listed is of a GPU that has been replaced. */
+        if (assay_rule_named(alert->code) != rule || assay_alert_is_waived(alert) ||
+            (*alert->device && !device))
+            continue;
+        assay_tally_add(&s->scratch, &unmet, device ? device->latest->hardware : alert->host);
+        if (alert->severity != ASSAY_SEVERITY_FAIL)
+            assay_screen_add(s,
+                             (assay_subject){ ASSAY_RULE_REQUIREMENT_UNMET,
+                                              device ? device->latest : NULL, .host = alert->host,
+                                              .time = alert->time, .action = alert->action,
+                                              .variant = term },
+                             "%s, against the requirement \"%s\"", alert->text, term);
+    }
+    ASSAY_EACH_VALUE (device, *devices) {
+        if (needs_monitor(rule) && !was_monitored((*device)->hardware) &&
+            assay_tally_add(&s->scratch, &unmet, (*device)->latest->hardware) == 1)
+            add_unrecorded(s, (assay_subject){ .device = (*device)->latest }, term, "its health");
+    }
+    assay_screen_add_term(s, term, devices->count,
+                          devices->count - assay_min(unmet.count, devices->count));
+}
+
+static void check_count(assay_screening *s, const assay_counted_devices *devices, uint64_t count)
+{
+    if (devices->count < count)
+        assay_screen_add(s, (assay_subject){ .rule = ASSAY_RULE_DEVICE_MISSING },
+                         "found %zu of the %" PRIu64 " devices expected", devices->count, count);
+    assay_screen_add_term(s, assay_internf("devices >= %" PRIu64, count), count, devices->count);
+}
+
+void assay_screen_requirements(assay_screening *s, const assay_requirements *requirements)
+{
+    assay_counted_devices devices = count_devices(s);
+
+    assay_screen_rates(s, &devices, requirements);
+    ASSAY_EACH (condition, requirements->conditions) {
+        if (condition->property->read)
+            check_property(s, &devices, condition);
+        else
+            check_devices_per_host(s, &devices, condition);
+    }
+    if (requirements->uniform)
+        check_uniform(s, &devices);
     if (requirements->devices)
-        add_term(screening->findings, assay_internf("devices >= %" PRIu64, requirements->devices),
-                 requirements->devices, devices.count);
-    if (requirements->hosts.count)
-        check_hosts(screening, &devices, &requirements->hosts);
+        check_count(s, &devices, requirements->devices);
+    assay_screen_hosts(s, &devices, &requirements->hosts);
+    assay_screen_raise_pending(s);
+    ASSAY_EACH_VALUE (rule, requirements->forbidden)
+        check_absence(s, &devices, rule);
+    ASSAY_EACH_VALUE (device, devices)
+        (*device)->judged |= requirements->conditions.count || requirements->forbidden.count ||
+                             requirements->uniform;
 }

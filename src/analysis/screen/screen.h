@@ -1,9 +1,10 @@
-/* assay screen: finds the devices that stand out from their model's, or miss a requirement. */
+/* assay screen: finds the devices, links and hosts that stand out, or miss a requirement. */
 #pragma once
 
-#include "analysis/fleet.h"
+#include "analysis/findings.h"
+#include "analysis/screen/properties.h"
 
-/* The rate that each device must reach in one case. */
+/* The rate that each device, or each link, must reach in one case. */
 typedef struct {
     const char *benchmark, *case_name;
     double value; /* in the case's unit, or as a fraction of the peak */
@@ -15,13 +16,13 @@ typedef struct {
 typedef struct {
     assay_arena arena;
     ASSAY_LIST(assay_requirement) rates;
+    ASSAY_LIST(assay_condition) conditions;
+    ASSAY_LIST(assay_rule_id) forbidden; /* alerts that must be absent */
+    bool uniform;
     uint64_t devices;  /* that there must be */
-    assay_tally hosts; /* that must have reported */
+    assay_texts hosts; /* that must have reported, each once */
 } assay_requirements;
 
-/*
- * Adds the findings, which outlast the fleet. To save memory it filters and sorts each device's
- * results in place, so the fleet is good for nothing else afterwards.
- */
-void assay_screen(assay_fleet *fleet, const assay_requirements *requirements, double threshold,
+/* Judges the database's runs by the policy that the findings have, and adds to the findings. */
+void assay_screen(const assay_db *db, const assay_requirements *requirements, double threshold,
                   assay_findings *findings);

@@ -94,6 +94,7 @@ int assay_options_apply(const assay_option *table, const assay_settings *setting
 /* Read a count or a real number. The error has the text and its fault, but no remedy. */
 int assay_count_read(const char *text, uint64_t min, uint64_t max, uint64_t *count, assay_err *err);
 int assay_real_read(const char *text, double min, double max, double *real, assay_err *err);
+int assay_time_read(const char *text, double *seconds, assay_err *err);
 
 /* Reads 2% or 2 as the fraction 0.02. On failure it names the option, and gives a remedy. */
 int assay_percent_read(const char *option, const char *text, double *fraction, assay_err *err);

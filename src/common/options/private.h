@@ -14,7 +14,6 @@ int assay_settings_read(assay_settings *settings, const assay_option *const *tab
                         const char *path, assay_err *err);
 
 /* Reads a time. The error has the text and its fault, but not what the option would take. */
-int assay_time_read(const char *text, double *seconds, assay_err *err);
 #define ASSAY_TIME_RANGE "1us to 8760h"
 
 /* Describe an option's values, to free(): "a whole number from 1 to 4", and "table|jsonl|csv". */

@@ -65,15 +65,24 @@ assay_cell assay_verdict_cell(const char *const *words, unsigned verdict)
     return (assay_cell){ style->shown, .tone = style->tone };
 }
 
+/* A notice that repeats an alert, with or without its device, is in the headline already. */
 void assay_doc_notices(assay_document *doc, const assay_db_run *analysis)
 {
+    assay_tally said = { 0 };
+
+    ASSAY_EACH_RECORD (alert, assay_alert, analysis) {
+        assay_tally_add(&doc->arena, &said, alert->text);
+        assay_tally_add(&doc->arena, &said,
+                        assay_arena_format(&doc->arena, "%s: %s", alert->device, alert->text));
+    }
     assay_doc_section(doc, "Notices", NULL);
     ASSAY_DOC_TABLE(doc, "Kind", "Notice");
     for (int faults = 1; faults >= (doc->length == ASSAY_FAULTS_ONLY); faults--) {
         ASSAY_EACH_RECORD (notice, assay_notice, analysis) {
             const char *host = notice->kind == ASSAY_NOTICE_RUN ? notice->host : "";
 
-            if (notice->fault == faults && assay_doc_has_room(doc))
+            if (notice->fault == faults && !assay_tally_count(&said, notice->text) &&
+                assay_doc_has_room(doc))
                 ASSAY_DOC_ROW(doc,
                               { faults ? "Fault" : "Note",
                                 .tone = faults ? ASSAY_TONE_BAD : ASSAY_TONE_DOUBT },

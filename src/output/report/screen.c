@@ -25,8 +25,8 @@ static void write_failed_devices(assay_document *doc, const assay_db_run *analys
 
 static void write_requirements(assay_document *doc, const assay_summary *summary)
 {
-    assay_doc_section(doc, "Contract", NULL);
-    ASSAY_DOC_TABLE(doc, "Term", ">Met by", ">Worst", "Of limit");
+    assay_doc_section(doc, "Requirements", NULL);
+    ASSAY_DOC_TABLE(doc, "Requirement", ">Met by", ">Worst", "Of peak");
     ASSAY_EACH (term, summary->terms) {
         uint64_t met = assay_count_or_zero(term->met), asked = assay_count_or_zero(term->asked);
 
@@ -65,7 +65,7 @@ static void write_cohorts(assay_document *doc, const assay_db_run *analysis)
                       "Devices of one model, back end and work. One beyond the cutoff is a suspect "
                       "by that case alone.");
     ASSAY_DOC_TABLE(doc, "Case", ">Devices", ">Median", ">Deviation", "Spread", ">Cutoff",
-                    "Of limit");
+                    "Of peak");
     ASSAY_EACH_RECORD (cohort, assay_cohort, analysis) {
         const char *model = assay_describe_model(cohort->name, cohort->backend);
 
@@ -86,10 +86,10 @@ static void write_issues(assay_document *doc, const assay_screened *s)
     assay_doc_paragraph(doc, ASSAY_DOC_JOIN(s->device.name, assay_doc_labelled("serial", s->serial),
                                             assay_doc_labelled("PCI", s->device.pci), s->link,
                                             assay_doc_labelled("driver", s->driver),
-                                            assay_doc_labelled("firmware", s->firmware),
+                                            assay_doc_labelled("VBIOS", s->firmware),
                                             assay_doc_labelled("measured", s->time),
                                             assay_doc_labelled("in run", s->measured_in)));
-    ASSAY_DOC_TABLE(doc, "Kind", "Flaw");
+    ASSAY_DOC_TABLE(doc, "Kind", "Finding");
     ASSAY_EACH (issue, s->issues)
         if (assay_doc_has_room(doc))
             ASSAY_DOC_ROW(doc, { .text = assay_enum_word(assay_issue_words, issue->kind) },
@@ -102,12 +102,12 @@ void assay_doc_screen(assay_document *doc, const assay_db_run *analysis)
     const assay_summary *summary = ASSAY_NEXT_RECORD(assay_summary, analysis, &(size_t){ 0 });
     size_t explained = 0;
 
-    write_failed_devices(doc, analysis);
     assay_doc_notices(doc, analysis);
     if (summary && doc->length != ASSAY_FAULTS_ONLY)
         write_requirements(doc, summary);
     if (doc->length != ASSAY_IN_FULL)
         return;
+    write_failed_devices(doc, analysis);
     write_cohorts(doc, analysis);
     assay_doc_section(doc, "The worst suspects in full", NULL);
     ASSAY_EACH_RECORD (screened, assay_screened, analysis)

@@ -7,6 +7,30 @@ suspects() {
     holds "map(select(.verdict == \"suspect\").uuid[4:]) | join(\" \") == \"$*\""
 }
 
+# fails_with CODE HOST...: those hosts have failed with that alert, and no other host has failed.
+fails_with() {
+    code=$1
+    shift
+    holds "map(select(.severity == \"fail\" and (.waiver | not))) |
+        (map(.host) | unique | join(\" \")) == \"$*\" and
+        (map(select(.code == \"$code\").host) | unique | join(\" \")) == \"$*\""
+}
+
+# nodes HOSTS CARDS [FILTER]: prints a run and a burn for each host, cloned from a real H100's. The
+# filter edits each record, with the functions of nodes.jq.
+nodes() {
+    jq -c -L "$lib" "include \"made_up\"; include \"nodes\"; nodes($1; $2) | ${3:-.}" real
+}
+
+# requires STATUS LINE...: screens the file `nodes` against those requirements.
+requires() {
+    wanted=$1
+    shift
+    printf '%s\n' "$@" >requirements
+    runs "$wanted" screen nodes --require requirements
+}
+
+jq -s -c -L "$lib" 'include "nodes"; sample' "$top_srcdir/tests/data/h100.jsonl" >real
 made_up r 02 n g >model
 mkdir fleet
 for card in 1 2 3 4 5 6 7 8; do
@@ -26,10 +50,12 @@ test_too_few_devices_cannot_be_judged() {
     says out 'too few peers'
 }
 
-test_a_fleet_that_is_slow_alike_is_mentioned() {
-    jq -c 'if .case == "triad" then .verdict = "slow" | .cause = "heat" else . end' healthy |
-        runs 0 screen -
-    says out "8 devices are not suspect, but slow against the hardware's limit, as in memory/triad: heat"
+test_a_fleet_that_is_slow_alike_fails_by_its_thresholds() {
+    nodes 6 2 'case("triad"; times(0.5) | .verdict = "slow")' | runs 1 screen -
+    fails_with slow node1 node2 node3 node4 node5 node6
+    nodes 1 4 'card(1; 2; if .floor then times(0.5) | .verdict = "slow" else . end)' |
+        runs 1 screen -
+    suspects 1-2
 }
 
 test_outliers_are_named_worst_first() {
@@ -42,21 +68,24 @@ test_outliers_are_named_worst_first() {
         made_up f 02 all f 'if .median then times(if .unit ==
             "us" then 1.04 else 0.96 end) else . end'
         made_up g 02 fast g 'case("triad"; times(1.2))'
-        made_up h 03 mended h && made_up i 01 mended h 'case("triad"; fails)'
+        made_up h 03 mended h && made_up i 01 mended h 'case("triad"; times(0.5))'
         made_up j 02 other j 'device(.name = "Smaller") | case("triad"; times(0.5))'
         made_up k 02 dead k 'select(.device | not) | if .exit then .exit = 1 |
             .problems = ["no driver"] else . end'
     } >odd
     runs 1 screen healthy - <odd
-    suspects c b a f d e
+    suspects c b a f
     holds 'map(select(.record == "screened")) | .[1].shortfall == 0.5 and
-        (.[2].shortfall - 0.1 | fabs) < 1e-9'
-    says out "2700.0 against its peers' 3000.0 GB/s; its link is PCIe 5.0 x8" \
+        (.[2].shortfall - 0.1 | fabs) < 1e-9 and
+        (map(select(.flaws and (.fault | not)) | [.host, .verdict, .flaws[].kind]) ==
+            [["cut", "unjudged", "missing"], ["other", "unjudged", "missing"],
+                ["old", "clear", "differs"]])'
+    says out "2700.0 against its peers' 3000.0 GB/s" "the link's width is x8" \
         'another process' 'launch/latency is missing, as its run was interrupted' \
         'Smaller through cuda: too few peers'
     fits_schema results
     cat odd healthy | sort | exits 1 screen - --format hosts
-    [ "$(xargs <out)" = 'dead wrong slower slow all cut old' ] || fail 'other hosts are named'
+    [ "$(xargs <out)" = 'all cut dead slow slower wrong' ] || fail 'other hosts are named'
 }
 
 test_a_slow_node_does_not_take_the_far_ends_of_its_links_with_it() {
@@ -80,13 +109,13 @@ test_requirements_are_read_however_they_are_typed() {
     cmp requirements.found typed.found || fail 'the typed file means something else'
     holds '(map(.flaws // empty)[0] | map(.kind) == ["floor", "floor", "floor"]) and
         any(.kind == "count")'
-    says out 'against 95% of the limit, 31350 GFLOP/s' 'found 1 of the 8 devices'
+    says out 'against 95% of the peak, 31350 GFLOP/s' 'found 1 of the 8 devices'
 }
 
 test_a_required_result_must_be_there() {
-    echo 'memory/copy >= 1 GB/s' | runs 1 screen healthy --require -
-    says out 'no device has a row of memory/copy'
-    echo 'bus >= 1 GB/s' | exits 1 screen healthy --require -
+    echo 'memory/copy >= 1 GB/s' | runs 3 screen healthy --require -
+    says out 'no device has a result of memory/copy'
+    echo 'bus >= 1 GB/s' | exits 3 screen healthy --require -
     says out 'or of another case of that line'
 }
 
@@ -101,19 +130,24 @@ test_a_share_of_the_peak_can_be_required() {
 
 test_requirements_may_use_other_units() {
     printf 'flops/fp64 >= 0.031 PFLOPS\nmemory/triad >= 2.875 TB/sec\ngemm/int8 >= 1 TOPS\nbfs/tree >= 1 GTEPS\n' |
-        exits 1 screen healthy --require -
-    says out 'fp64 >= 31000 GFLOP/s 8 of 8' 'triad >= 2875 GB/s 8 of 8' 'a row of gemm/int8' \
-        'a row of bfs/tree'
+        exits 3 screen healthy --require -
+    says out 'fp64 >= 31000 GFLOP/s 8 of 8' 'triad >= 2875 GB/s 8 of 8' 'a result of gemm/int8' \
+        'a result of bfs/tree'
 }
 
 test_a_bad_requirement_is_refused_with_its_line() {
     for line in 'memory/traid >= 1 GB/s' 'memory/triad >= 1 GFLOP/s' 'memory/triad >= 1' \
         'memory/triad <= 1 GB/s' 'memory/triad >= 3.000 GB/s' 'memory/triad >= 3,000 GB/s' \
-        'flops/fp64 >= 101%' 'launch/latency >= 90%' 'devices >= 1.5' 'memory/triad'; do
+        'flops/fp64 >= 101%' 'launch/latency >= 90%' 'devices >= 1.5' 'memory/triad' \
+        'devices >= 4 8' 'memory/triad >= 3 000 GB/s' 'network/bandwidth >= 390 gb/s' 'ecc = maybe' \
+        'temperature >= 85 C' 'temperature <= 185 F' 'burn/time >= 30' 'burn/coverage >= 0.9' \
+        'pcie >= 5.0 x15' 'model >= H100' 'driver >= latest' 'uniform = no' 'no xid-fatl' \
+        'xid-benign <= 2' 'pcie-replays <= 1.5' 'devices-per-host = 4 8' 'power_limt >= 700 W'; do
         printf '# a contract\ndevices = 8\n%s\n' "$line" >requirements
         exits 2 screen healthy --require requirements
         says err 'requirements:3: '
     done
+    says err 'did you mean power-limit?'
 }
 
 test_expected_hosts_that_do_not_report_are_named() {
@@ -129,9 +163,190 @@ test_a_torn_line_does_not_cost_its_neighbor() {
     # The fast reading leaves out part of each line.
     "$top_builddir/tools/simulate" fleet 200 4 6 >many
     sed '/GPU-00000020.*"c2"/ { s/\(.*"seconds":[^,]*\).*/\1/; N; s/\n//; }' many | runs 1 screen -
-    holds 'map(select(.fault).flaws | map(.kind + " " + (.case // .what)) | join(",")) ==
+    holds 'map(.flaws // empty | map(.kind + " " + (.case // .what)) | join(",")) ==
         ["failed c1", "slow c0,differs link", "missing c2"]'
     says err 'torn'
+}
+
+test_healthy_nodes_meet_the_example_for_their_model_alone() {
+    nodes 5 8 'links | collective | if .record == "burn" then .elapsed_seconds = 1800 else . end' >nodes
+    runs 0 screen nodes --require "$top_srcdir/config/requirements-h100.txt"
+    holds 'all(.record != "alert") and .[1].counts == {clear: 40} and all(.[1].terms[]; .met == .asked)'
+    runs 1 screen nodes --require "$top_srcdir/config/requirements-a100.txt"
+    holds '.[1].terms | map(select(.met == 0).text) == ["model = A100-SXM4-80GB"]'
+}
+
+test_a_configuration_is_held_against_its_model() {
+    nodes 6 2 'host(2; device(.firmware = "96.00.74.00.01")) |
+        host(3; device(.power_limit_w = 600) | case("fp64"; times(0.91) | .sensors.held_by = ["power-cap"]))' >nodes
+    requires 0 'devices = 12'
+    holds 'map(select(.record == "alert") | .host + " " + .code) | unique ==
+        ["node2 vbios-differs", "node3 outlier", "node3 power-limit-differs"]'
+    requires 1 uniform
+    suspects 2-0 2-1 3-0 3-1
+    nodes 6 2 'card(4; 1; device(.ecc = "off"))' | runs 1 screen -
+    fails_with ecc-off node4
+}
+
+test_a_host_with_a_card_less_is_named_with_the_address() {
+    nodes 4 8 'card(3; 5; empty)' >nodes
+    runs 1 screen nodes
+    fails_with device-missing node3
+    says out 'it lacks 0000:15:00.0'
+    requires 1 'devices-per-host = 8'
+    fails_with requirement-unmet node3
+}
+
+test_a_host_that_returns_under_its_full_name_is_one_host() {
+    nodes 3 2 >nodes
+    nodes 1 1 '.run += "-again" | on("2026-12-30")' | sed 's/node1/node1.lab.example/g' >>nodes
+    runs 1 screen nodes
+    fails_with device-missing node1
+    echo 'Node[1-3].lab.example' | runs 1 screen nodes --expect-hosts -
+    fails_with device-missing Node1.lab.example
+}
+
+test_cards_whose_uuids_come_from_their_slots_are_not_one() {
+    nodes 6 6 'card(2; 3; case("triad"; fails)) | device(.vendor = "Intel(R) Corporation")' |
+        sed 's/GPU-[0-9]-/GPU-/g; s/cuda/opencl/g' | runs 1 screen -
+    holds '.[1].counts == {suspect: 1, clear: 35}'
+    fails_with wrong-answer node2
+}
+
+test_a_card_that_failed_is_clear_through_no_back_end_until_it_is_waived() {
+    { cat healthy && made_up o 03 node02 2 'case("fp64"; fails)' | sed 's/cuda/opencl/g'; } >nodes
+    runs 1 screen nodes
+    suspects 2 2
+    mv results findings
+    echo 'GPU-2 wrong-answer 2026-01-03 a fault of the compiler' >waivers
+    runs 0 screen nodes findings --waive waivers
+    holds 'all(.fault | not) and any(.waiver.reason == "a fault of the compiler")'
+}
+
+test_every_round_of_a_burn_is_held_against_the_fleet() {
+    nodes 6 2 'host(2; if .round < 3 and .round and .case == "memory" then times(0.85) else . end)' >nodes
+    runs 1 screen nodes
+    fails_with outlier node2
+    nodes 6 2 'card(2; 0; if .round == 1 and .case == "memory" then times(0.85) else . end)' >nodes
+    runs 0 screen nodes
+    holds 'map(select(.record == "alert") | [.code, .severity, .host]) == [["outlier", "warn", "node2"]]'
+    requires 1 'burn/memory >= 2800 GB/s'
+    suspects 2-0
+}
+
+test_burns_whose_memory_differs_a_little_are_alike() {
+    nodes 1 8 'select(.run == "burn1") |
+        card(1; 3; if .params.bytes then .params.bytes += 1048576 | times(0.85) else . end)' |
+        runs 1 screen -
+    suspects 1-3
+    nodes 1 8 'select(.run == "burn1") | card(1; 3; device(.name = "Other"))' | runs 0 screen -
+    says out '7 of 8 could be judged'
+}
+
+test_a_burn_of_little_memory_is_no_evidence() {
+    nodes 1 1 'if .params.bytes then .params.bytes = 209715200 elif .record == "burn" then .bytes = 209715200
+        elif .command then .command += ["--memory", "200Mi"] else . end' >nodes
+    requires 3 'burn/memory >= 2800 GB/s'
+    says out 'tested only 0.2% of the memory'
+}
+
+test_each_link_is_judged_by_itself() {
+    nodes 2 4 'links | if .peer == "node2/cuda:GPU-2-3" and (.device | endswith("-1")) then times(0.1) else . end' >nodes
+    runs 1 screen nodes
+    fails_with slow-link node2
+    suspects 2-1 2-3
+    requires 1 'peer/copy >= 340 GB/s'
+    holds '(.[1].terms[0] | [.met, .asked, .worst]) == [23, 24, 37] and
+        any(.code == "requirement-unmet" and .peer == "node2/cuda:GPU-2-3")'
+    nodes 2 4 'links | if .peer and (.peer + .device | test("1-2")) then times(0.5) else . end' | runs 1 screen -
+    suspects 1-2
+    says out 'the common end of 3 slow links'
+}
+
+test_pairs_that_are_slow_in_every_host_are_so_by_design() {
+    bridged='links | if .peer and ([.peer, .device] | map(.[-1:] | tonumber) | add == 3) then times(0.1) else . end'
+    nodes 5 4 "$bridged" | runs 0 screen -
+    holds 'all(.record != "alert")'
+    nodes 5 4 "$bridged | host(4; case(\"copy\"; if .median == 37 then times(0.5) else . end))" | runs 1 screen -
+    fails_with slow-link node4
+}
+
+test_a_nodes_own_collective_is_held_against_the_others() {
+    nodes 6 2 'collective | host(5; case("allreduce"; times(0.5)))' >nodes
+    runs 1 screen nodes
+    fails_with slow-link node5
+    requires 1 'collective/allreduce >= 470 GB/s'
+    fails_with requirement-unmet node5
+    nodes 6 2 'collective | host(5; case("allreduce"; empty))' >nodes
+    requires 3 'collective/allreduce >= 470 GB/s'
+    holds 'map(select(.record == "alert") | .code + " " + .host) == ["not-judged node5"]'
+}
+
+test_a_collective_of_one_rank_meets_no_requirement() {
+    cp "$top_srcdir/tests/data/h100.jsonl" nodes
+    requires 3 'collective/allreduce >= 470 GB/s'
+    says out 'no link was crossed' '0 of 1'
+}
+
+test_rates_in_bits_are_bits() {
+    cp healthy nodes
+    for rate in '24000 Gb/s' '24 Tbit/s' 24000Gbps '3000 GB/s' '3 TBps' '3000 gb/s'; do
+        requires 0 "memory/triad >= $rate"
+        holds '.[1].terms[0].text == "memory/triad >= 3000 GB/s"'
+    done
+}
+
+test_what_contracts_name_can_be_required() {
+    nodes 1 2 'if .counts then .counts = {corrected_ecc: 3, uncorrected_ecc: 0, remapped_rows: 1,
+        pcie_replays: 5, nvlink_errors: 7} else . end' >nodes
+    requires 0 'Devices_per_host = 2' 'model = h100 80GB' 'model = "*HBM3"' 'driver >= 580.95' 'driver = 580' \
+        'VBIOS >= 96.00.9F' 'vbios = 96.00.da.*' 'ECC = Enabled' 'power-limit = 700W' 'temperature < 69 C' \
+        'corrected-ecc <= 3' 'uncorrected-ecc = 0' 'remapped-rows <= 1' 'pcie_replays <= 5' 'nvlink-errors < 8' \
+        'burn/time >= 6 s' 'burn/coverage >= 94 %' 'pcie = PCIe 5.0 x16' 'pcie >= Gen4' 'pcie >= x8' uniform \
+        'no xid-benign' 'outlier = 0'
+    holds '.[1].terms | length == 23 and all(.met == .asked)'
+    requires 1 'devices-per-host >= 3' 'model = H10' 'driver >= 580.178.5' 'driver = 58' 'vbios < 96.00.DA' \
+        'ecc = off' 'power-limit > 700 W' 'temperature <= 67' 'corrected-ecc <= 2' 'remapped-rows = 0' \
+        'pcie-replays <= 4' 'nvlink-errors = 0' 'burn/time >= 1 min' 'burn/coverage >= 95%' 'pcie >= 6.0 x16' 'pcie = x8'
+    holds '.[1].terms | length == 16 and all(.met == 0)'
+    holds 'map(select(.record == "alert")) | length == 31 and all(.code == "requirement-unmet")'
+}
+
+test_what_was_not_recorded_meets_no_requirement() {
+    cp healthy nodes
+    requires 3 'vbios >= 1' 'ecc = on' 'power-limit >= 1 W' 'temperature <= 90 C' 'uncorrected-ecc = 0' \
+        'burn/time >= 1 s' 'burn/coverage >= 1%' 'no xid-fatal'
+    holds '.[1] | .counts == {unjudged: 8} and (.terms | length == 8 and all(.met == 0))'
+}
+
+test_a_warning_can_be_forbidden() {
+    nodes 3 2 'card(2; 1; if .counts then .growth.corrected_ecc = 4 else . end)' >nodes
+    requires 0 'no xid-benign'
+    requires 1 'no corrected-ecc'
+    suspects 2-1
+}
+
+test_a_stale_host_is_not_judged_if_it_is_expected() {
+    nodes 3 2 'host(2; on("2026-06-01"))' >nodes
+    runs 0 screen nodes
+    holds 'any(.code == "stale-run" and .severity == "warn")'
+    echo 'node[1-3]' | runs 3 screen nodes --expect-hosts -
+    holds 'map(select(.record == "alert") | .code + " " + .host) == ["stale-run node2"] and
+        .[1].counts == {clear: 4, unjudged: 2}'
+}
+
+test_host_files_of_schedulers_are_understood() {
+    printf '%s\n' 'NodeName=DEFAULT CPUs=64' 'NodeName=node[07-09] Gres=gpu:8,nic:1 Reason="a new one"' \
+        'node01 slots = 8' 'node02 8 node03 8' root@node04 'node05,slots=8' '"node06";8' >hosts
+    runs 1 screen healthy --expect-hosts hosts
+    fails_with host-missing node09
+    holds '.[1].terms[0] | [.met, .asked] == [8, 9]'
+    for line in 'localhost slots=8' 10.0.0.7:8 fe80::1 'Gres=gpu:8' 'n[1-2' 'n1]'; do
+        echo "$line" | exits 2 screen healthy --expect-hosts -
+    done
+    yes 'n[000000-999998]' | head -n 200 >hosts
+    exits 2 screen healthy --expect-hosts hosts
+    says err 'hosts:2: '
 }
 
 run_cases "$@"

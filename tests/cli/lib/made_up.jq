@@ -21,5 +21,5 @@ def case($name; change): if .case == $name then change else . end;
 def device(change): if .record == "device" then change else . end;
 
 # These are changes to a result.
-def times($x): .median *= $x | .low *= $x | .high *= $x;
+def times($x): reduce ("median", "low", "high") as $key (.; if .[$key] then .[$key] *= $x else . end);
 def fails: del(.median, .low, .high, .limit) + {status: "wrong", reason: "one value is wrong"};
