@@ -46,6 +46,16 @@ static assay_alert *merge(assay_judgement *j, assay_alert alert, const char *har
     return stays ? assay_arena_copy(&j->arena, &alert, sizeof alert) : kept;
 }
 
+/* One run can have a UUID on several hosts, if it is not a true one. */
+static bool has_left(const assay_hardware *hardware, const char *host)
+{
+    ASSAY_EACH_VALUE (entry, hardware->runs.items[hardware->runs.count - 1].entries) {
+        if (assay_equal(entry->device->host, host))
+            return false;
+    }
+    return true;
+}
+
 /* An alert follows its GPU to the host that has it now. */
 static void place_on_device(const assay_judgement *j, assay_alert *alert,
                             const assay_device_run *entry)
@@ -53,7 +63,7 @@ static void place_on_device(const assay_judgement *j, assay_alert *alert,
     const assay_hardware *hardware = ASSAY_MAP_FIND(j->timeline.hardware, entry->hardware);
     const assay_device *now = entry->device;
 
-    if (hardware && !assay_equal(hardware->latest->device->host, now->host))
+    if (hardware && has_left(hardware, now->host))
         now = hardware->latest->device;
     alert->device = now->id;
     alert->host = now->host;

@@ -78,7 +78,10 @@ test_a_report_gives_its_records_back() {
     exits 0 show run.html --format jsonl
     cmp out run.jsonl || fail 'the report gives other records back'
     head -c 9000 run.html | cat - run.jsonl | exits 0 show - --format jsonl
-    cmp out run.jsonl || fail 'a report that is cut short swallows records'
+    grep '"record":"alert"' out >alerts
+    holds 'map(.code) == ["altered-record"]' alerts
+    grep -v '"record":"alert"' out | cmp - run.jsonl ||
+        fail 'a report that is cut short swallows records'
 }
 
 test_a_report_replaces_only_a_report() {
