@@ -78,7 +78,7 @@ ASSAY_FUNCTION uint square_and_add_halves(uint x, uint c)
 #define ON_HALVES(R, x, c) square_and_add_halves(x, c)
 FLOPS_KERNEL(flops_fp16, ushort, uint, uint, ON_HALVES)
 #elif ASSAY_FP16
-#define ON_HALVES(R, x, c) SQUARE_AND_ADD(R, x, as_half2(c).x)
+#define ON_HALVES(R, x, c) SQUARE_AND_ADD(R, x, as_half2(c).s0)
 #if ASSAY_CPU
 FLOPS_KERNEL(flops_fp16, half, half16, uint, ON_HALVES)
 #else
