@@ -18,11 +18,14 @@
     { "timeout", 0, ASSAY_TIME, ASSAY_SESSION_FIELD(config.timeout_s), "5m", \
       .help = "give up on a row after this long, and go on to the next" }, \
     { "deadline", 0, ASSAY_TIME, ASSAY_SESSION_FIELD(allowed_s), \
-      .help = "give up on the whole run after this long; unfinished rows are timeouts" }, \
+      .help = "give up on the whole run after this long; unfinished results make it incomplete" }, \
     { "expect-devices", 0, ASSAY_COUNT, ASSAY_SESSION_FIELD(expected_devices), .min = 1, \
       .max = ASSAY_MI, \
       .help = "exit with status 1 if fewer devices than this are measured; under MPI, on any " \
               "node" }, \
+    { "idle-only", 0, ASSAY_FLAG, ASSAY_SESSION_FIELD(idle_only), \
+      .help = "put no load on a card that NVML shows another process to use, and only read its " \
+              "error counters; the run is then incomplete" }, \
     { "trace", 0, ASSAY_TEXT, ASSAY_SESSION_FIELD(trace_path), .value_name = "FILE", \
       .help = "write a timeline of the run, as a Chrome trace that Perfetto opens" }, \
     { "tag", 0, ASSAY_TEXT, ASSAY_SESSION_FIELD(tag), .help = "a label to store with the run" }, \

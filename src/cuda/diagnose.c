@@ -118,17 +118,17 @@ static void check_code(const assay_diag_sink *sink, const assay_info *card)
     uint32_t newest = 0, exact = machine_code_for(capability, &newest);
     assay_err err;
 
+    if (!exact && newest > capability)
+        assay_err_set(&err, ASSAY_ERR_SELF,
+                      "this build has neither machine code nor PTX for compute capability "
+                      "%u.%u, only for architectures %s; configure again with CUDA_ARCHS=%u%s",
+                      major, minor, ASSAY_CUDA_ARCHS, capability,
+                      capability < 75 ? " and a toolkit before CUDA 13 that supports it" : "");
     if (exact)
         assay_diag_note(sink, "code", ASSAY_STEP_FINE,
                         "this build has machine code (sm_%u) for compute capability %u.%u", exact,
                         major, minor);
-    else if (newest > capability)
-        assay_diag_note(sink, "code", ASSAY_STEP_BROKEN,
-                        "this build has neither machine code nor PTX for compute capability "
-                        "%u.%u, only for architectures %s; configure again with CUDA_ARCHS=%u%s",
-                        major, minor, ASSAY_CUDA_ARCHS, capability,
-                        capability < 75 ? " and a toolkit before CUDA 13 that supports it" : "");
-    else if (try_ptx(card->ordinal, &err))
+    else if (newest > capability || try_ptx(card->ordinal, &err))
         assay_diag_error(sink, "code", &err);
     else
         assay_diag_note(sink, "code", ASSAY_STEP_FINE,

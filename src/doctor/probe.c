@@ -7,7 +7,7 @@
 #include "common/util.h"
 
 #define SILENCE_S 5.0  /* after which the user is told what takes so long */
-#define MIN_HANG_S 1.0 /* a driver that is given less has not been shown to hang */
+#define MIN_HANG_S 0.5 /* a driver that is given less has not been shown to hang */
 
 static void blame(assay_probe *probe, const assay_err *err)
 {

@@ -12,7 +12,7 @@ struct nvmlEventData_st;      /* an nvml_event */
 struct nvmlFieldValue_st;     /* an nvml_field */
 struct nvmlMemory_v2_st;      /* an nvml_memory */
 struct nvmlUtilization_st;    /* an nvml_utilization */
-struct nvmlProcessInfo_v2_st; /* never looked into */
+struct nvmlProcessInfo_v2_st; /* starts with the process's ID, an unsigned */
 
 typedef struct nvmlDevice_st *nvml_device;
 typedef struct nvmlEventSet_st *nvml_events;

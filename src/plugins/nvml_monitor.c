@@ -215,15 +215,21 @@ static unsigned read_throttles(assay_card *card)
     return throttled;
 }
 
-/* Only counted: in a container, NVML's process IDs may be those of the host. */
+/* An entry's size differs between drivers, but it starts with the ID. `first_pid` may be NULL. */
 static unsigned count_processes(const assay_card *card,
                                 unsigned (*list)(nvml_device, unsigned *,
-                                                 struct nvmlProcessInfo_v2_st *))
+                                                 struct nvmlProcessInfo_v2_st *),
+                                unsigned *first_pid)
 {
     uint64_t room[MAX_PROCESSES * NVML_PROCESS_BYTES / sizeof(uint64_t)];
     unsigned count = MAX_PROCESSES;
-    unsigned status = list ? list(card->own, &count, (struct nvmlProcessInfo_v2_st *)room)
-                           : NV_ERROR_FUNCTION_NOT_FOUND;
+    unsigned status;
+
+    room[0] = 0;
+    status = list ? list(card->own, &count, (struct nvmlProcessInfo_v2_st *)room)
+                  : NV_ERROR_FUNCTION_NOT_FOUND;
+    if (first_pid && status == NV_SUCCESS && count)
+        memcpy(first_pid, room, sizeof *first_pid);
 
     return status == NV_SUCCESS || status == NV_ERROR_INSUFFICIENT_SIZE ? count : 0;
 }
@@ -255,7 +261,7 @@ static void read_card(assay_card *card, assay_reading *now)
         now->memory_temperature_c = read_field(card, NV_FI_DEV_MEMORY_TEMP, MAX_TEMPERATURE_C);
     if (now->power_w > 0 && ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
         now->energy_j = (double)millijoules / 1e3;
-    now->processes = count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3);
+    now->processes = count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3, NULL);
 }
 
 /* A failure says nothing of this card: the wait fails when any GPU is lost. */
@@ -325,7 +331,8 @@ static void examine(assay_card *card, bool with_links, assay_card_state *state)
     } else if (ASK(card, nvmlDeviceGetRetiredPagesPendingStatus, &pending)) {
         state->remap_pending = pending; /* what cards before Ampere do instead */
     }
-    state->graphics_procs = count_processes(card, nvml.nvmlDeviceGetGraphicsRunningProcesses_v3);
+    state->graphics_procs =
+        count_processes(card, nvml.nvmlDeviceGetGraphicsRunningProcesses_v3, NULL);
     state->power_limit_w = read_power_limit_w(card);
     take_events(card);
     memcpy(state->xids, card->xids, sizeof card->xids);
@@ -347,6 +354,7 @@ static assay_card_use read_use(assay_card *card)
         use.bytes = plausible((double)memory.used, (double)memory.total);
     if (!CALL(nvmlDeviceGetUtilizationRates, card->own, (struct nvmlUtilization_st *)&utilization))
         use.busy = plausible(utilization.gpu, 100) / 100;
+    count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3, &use.pid);
     return use;
 }
 

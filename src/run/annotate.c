@@ -184,8 +184,7 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
             msg->result.sensors = assay_telemetry_sensors(&telemetry);
         report_faults(annotator, card);
     }
-    assay_settle_blame(&msg->result, device,
-                       card && card->has_other_procs ? "another process" : NULL);
+    assay_settle_blame(&msg->result, device, card);
     if (msg->result.status == ASSAY_STATUS_PASSED)
         assay_add_speed_verdict(&msg->result, plan, &telemetry, sharing);
     if (annotator->config->repeat_s > 0) {

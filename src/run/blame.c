@@ -1,18 +1,37 @@
 #include "run/blame.h"
 
+#include <unistd.h>
+
+#include "common/backend/device_id.h"
 #include "common/util.h"
 
-void assay_settle_blame(assay_result *result, const assay_listed_device *device, const char *others)
+/* In a container NVML may give the host's ID, which is another process's here. */
+static const char *describe_user(unsigned pid)
+{
+    char name[32];
+
+    if (!pid || pid == (unsigned)getpid())
+        return "another process";
+    if (!assay_find_nvidia_cards("").container &&
+        assay_read_field(assay_internf("/proc/%u/comm", pid), "", name, sizeof name))
+        return assay_internf("process %u (%s)", pid, name);
+    return assay_internf("process %u", pid);
+}
+
+void assay_settle_blame(assay_result *result, const assay_listed_device *device,
+                        const assay_monitored_gpu *card)
 {
     bool is_own = !*result->culprit || assay_equal(result->culprit, assay_device_name(device));
 
     if (result->status != ASSAY_STATUS_ERROR && result->status != ASSAY_STATUS_TIMEOUT)
         return;
-    if (others && is_own && (!result->blame || result->blame == ASSAY_BLAME_OTHER_USER)) {
+    if (!result->blame && is_own && assay_gpu_has_other_users(card))
         result->blame = ASSAY_BLAME_OTHER_USER;
-        result->reason = assay_internf("the GPU is in use by %s: %s", others, result->reason);
-    } else if (!result->blame) {
+    else if (!result->blame)
         result->blame =
             result->status == ASSAY_STATUS_TIMEOUT ? ASSAY_BLAME_DEVICE : ASSAY_BLAME_DRIVER;
-    }
+    if (result->blame == ASSAY_BLAME_OTHER_USER && is_own && card &&
+        (card->use.pid || assay_gpu_has_other_users(card)))
+        result->reason = assay_internf("the GPU is in use by %s: %s", describe_user(card->use.pid),
+                                       result->reason);
 }

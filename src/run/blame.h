@@ -1,11 +1,14 @@
 /* Settles whose fault a failed result is, where its error did not show that. */
 #pragma once
 
-#include "device/inventory.h"
+#include "monitor/poller_client.h"
 
-/*
- * Gives every error and time-out its `blame`. `others` describes the other processes that use the
- * device, and is NULL if none is known to.
- */
+/* Whether other processes were seen to use a GPU, which may be NULL, before or during the run. */
+static inline bool assay_gpu_has_other_users(const assay_monitored_gpu *card)
+{
+    return card && (card->was_in_use || card->has_other_procs);
+}
+
+/* Gives every error and time-out its `blame`. `card` is NULL if the device is not monitored. */
 void assay_settle_blame(assay_result *result, const assay_listed_device *device,
-                        const char *others);
+                        const assay_monitored_gpu *card);

@@ -22,6 +22,7 @@ typedef struct {
      * rest out after a result that is neither passed nor wrong.
      */
     double repeat_s;
+    const bool *occupied; /* for each device, whether --idle-only spares it; may be NULL */
     bool parallel, traced;
     bool host_staging;     /* MPI is given no device memory, whatever it claims */
     assay_scaling scaling; /* of the cases that can be divided */
@@ -49,6 +50,10 @@ typedef struct {
 /* Returns the request for one step of a chosen case, as one rank alone would run it. */
 assay_request assay_run_config_request(const assay_run_config *config, size_t choice,
                                        unsigned step);
+
+/* Fails for a device that --idle-only spares. */
+int assay_run_config_check_idle(const assay_run_config *config, const assay_listed_device *device,
+                                assay_err *err);
 
 /* Whether the ranks run a chosen case together. One rank has nobody to run it with. */
 bool assay_run_config_is_cooperative(const assay_run_config *config, size_t choice);

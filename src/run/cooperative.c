@@ -223,8 +223,9 @@ static int open_device(struct round *round, assay_err *err)
     if (device == &round->setup.host)
         return assay_fail(err, "it has no device for its part; see 'assay devices' there");
     if (!round->dev && !round->lost)
-        round->lost = assay_device_open(device->backend, &device->info, &round->backend,
-                                        &round->dev, &round->reason) != 0;
+        round->lost = assay_run_config_check_idle(round->config, device, &round->reason) ||
+                      assay_device_open(device->backend, &device->info, &round->backend,
+                                        &round->dev, &round->reason);
     *err = round->reason;
     return round->lost ? -1 : 0;
 }

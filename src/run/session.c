@@ -13,6 +13,7 @@
 #include "health/waivers.h"
 #include "measure/npy_dump.h"
 #include "mpi/bootstrap.h"
+#include "run/blame.h"
 #include "run/cooperative.h"
 #include "run/input_files.h"
 #include "run/supervisor.h"
@@ -265,6 +266,27 @@ static assay_run_selection describe_selection(const assay_session *session, bool
     return selection;
 }
 
+/* Returns, for each device, whether others use it. It is to free(). */
+static bool *find_occupied(assay_session *session)
+{
+    const assay_run_config *config = &session->config;
+    assay_monitor_client *monitor = &session->annotator.monitor;
+    bool *occupied = assay_new(config->device_count, sizeof *occupied);
+
+    for (size_t i = 0; i < config->device_count; i++) {
+        assay_monitored_gpu *card = assay_monitor_client_find(monitor, config->devices[i]);
+
+        if (!card)
+            continue;
+        assay_monitor_client_poll(monitor, card, assay_now_s());
+        card->has_other_procs |=
+            assay_telemetry_of(card, (assay_load_times){ .until_s = HUGE_VAL }, config->shared_by)
+                .other_procs > 0;
+        occupied[i] = assay_gpu_has_other_users(card);
+    }
+    return occupied;
+}
+
 static int measure(assay_session *session, const assay_session_ops *command,
                    const assay_invocation *invocation)
 {
@@ -274,7 +296,7 @@ static int measure(assay_session *session, const assay_session_ops *command,
     assay_arena arena = { 0 };
     uint64_t devices, broken, narrowed;
     assay_err err;
-    bool impossible;
+    bool impossible, *occupied;
     int status;
 
     assay_recorder_open(&session->recorder, &session->control);
@@ -307,7 +329,10 @@ static int measure(assay_session *session, const assay_session_ops *command,
     assay_annotator_begin(&session->annotator);
     report_faults(session, devices > 0);
     session->control.timeout_s = session->config.timeout_s;
+    occupied = session->idle_only ? find_occupied(session) : NULL;
+    session->config.occupied = occupied;
     command->perform(session);
+    free(occupied);
     assay_annotator_end(&session->annotator);
     return assay_recorder_end(&session->recorder);
 }
@@ -320,6 +345,8 @@ static int read_request(assay_session *session, const assay_session_ops *command
         assay_backends_parse(session->backends, &session->backend_choice, err) ||
         assay_devices_check(session->devices, err) || assay_isa_cap(err) < 0)
         return -1;
+    if (session->idle_only && session->annotator.unmonitored)
+        return assay_fail(err, "--idle-only needs the monitor; leave out --no-monitor");
     if (session->trace_path && !*session->trace_path)
         return assay_fail(err, "--trace is empty; name a file");
     session->config.settings = &session->settings;

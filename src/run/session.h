@@ -23,7 +23,7 @@ struct assay_session {
     const char *backends, *devices, *tag, *trace_path;
     uint64_t expected_devices;
     double allowed_s;
-    bool no_save, no_mpi;
+    bool no_save, no_mpi, idle_only;
     assay_run_config config;
     assay_annotator annotator;
 

@@ -187,8 +187,8 @@ static void time_out(struct batch *batch, struct slot *slot)
 
     if (assay_now_s() >= batch->config->deadline_s && kind != ASSAY_ERR_DEADLINE)
         assay_err_set(&why, kind,
-                      "the device had been silent for %s when the --deadline passed; see the "
-                      "kernel's log (dmesg)",
+                      "the --deadline passed before this row was done, and the device had been "
+                      "silent for %s; see the kernel's log (dmesg)",
                       assay_text_seconds(round(slot->silent_s)).text);
     else if (assay_now_s() >= batch->config->deadline_s)
         assay_err_set(&why, kind,
@@ -216,7 +216,8 @@ static void begin(struct batch *batch, struct slot *slot)
     slot->silent_s = 0;
     if (assay_now_s() >= batch->config->deadline_s) {
         time_out(batch, slot);
-    } else if (slot->lost) {
+    } else if (slot->lost ||
+               assay_run_config_check_idle(batch->config, slot->device, &slot->reason)) {
         fail(batch, slot, assay_status_of_error(&slot->reason), &slot->reason);
     } else if (slot->process.pid) {
         send_prepare(slot);

@@ -18,6 +18,7 @@ script_tests += tests/cli/usage/completion.sh
 script_tests += tests/cli/usage/errors.sh
 script_tests += tests/cli/usage/help.sh
 
+script_tests += tests/cli/run/blame.sh
 script_tests += tests/cli/run/devices.sh
 script_tests += tests/cli/run/faults.sh
 script_tests += tests/cli/run/output.sh

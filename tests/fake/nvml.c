@@ -15,6 +15,7 @@
  *   delay_ms=N             each reading takes that long
  *   used_mib=N, busy=N     memory in use, and percent of utilisation
  *   busy_reads=N           that utilisation is gone after N questions
+ *   pid=N                  the ID of the first of the `processes`
  *   fade=N                 the clock falls by N MHz with each reading, down to half
  */
 #include <signal.h>
@@ -212,7 +213,7 @@ unsigned nvmlDeviceGetTotalEnergyConsumption(nvml_device card, unsigned long lon
 unsigned nvmlDeviceGetComputeRunningProcesses_v3(nvml_device card, unsigned *to,
                                                  struct nvmlProcessInfo_v2_st *list)
 {
-    (void)list;
+    *(unsigned *)list = ask(card, "pid=", 0);
     *to = ask(card, "processes=", 1);
     return ask(card, "sensors=", NV_SUCCESS);
 }

@@ -6,7 +6,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_MONITOR_ABI 5u /* raise on any change below */
+#define ASSAY_MONITOR_ABI 6u /* raise on any change below */
 
 /* The sensors are read this often. A card renews its power and energy every 0.1 s. */
 #define ASSAY_READING_PERIOD_S 0.05
@@ -73,6 +73,7 @@ typedef struct {
 typedef struct {
     double bytes; /* without what the driver reserves */
     double busy;  /* the share of the last second, or less, in which a kernel ran */
+    unsigned pid; /* of a process that computes on it; in a container, perhaps as the host counts */
 } assay_card_use;
 
 typedef struct assay_card assay_card;

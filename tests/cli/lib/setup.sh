@@ -39,6 +39,8 @@ with_modules() {
         needs_module "$module"
         cp "$top_builddir/.libs/assay_$module.so" own/.libs
     done
+    # Without the module, a real NVIDIA card that is not hidden would be an error.
+    [ -f own/.libs/assay_cuda.so ] || export CUDA_VISIBLE_DEVICES=
 }
 
 # hide_opencl: leaves OpenCL only the drivers named in ./vendors.

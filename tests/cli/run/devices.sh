@@ -37,6 +37,8 @@ test_the_run_records_what_was_selected() {
     holds 'first.selection == {devices: "all", backends: "all", benchmarks: ["launch"]}'
     runs 0 run VecAdd -n 1 --length 1 -d GPU -b cuda --tag launch
     holds 'first.selection == {devices: "all", backends: "some", benchmarks: ["vecadd"]}'
+    runs 0 CUDA_VISIBLE_DEVICES=0,2 run vecadd -n 1 --length 1
+    holds 'first.selection.devices == "some"'
     echo 'device = 1' >options
     runs 0 run 'vec*' -n 1 --length 1 -c options
     holds 'first.selection == {devices: "some", backends: "all"}'

@@ -67,7 +67,10 @@ test_a_hang_costs_one_result() {
 
 test_a_drivers_error_costs_one_result() {
     planted illegal-address error 'address'
-    planted no-binary error 'CUDA_ARCHS'
+    runs 4 FAKE_CUDA_FAULT=no-binary FAKE_CUDA_KERNEL=vecadd \
+        run reduction/fp32 vecadd reduction/fp64 --length 100003 -n 2
+    statuses passed error passed
+    reason CUDA_ARCHS
     runs 1 FAKE_CUDA_FAULT=no-room run reduction -s 1 -n 1
     statuses passed error
     reason 'loading kernel reduction_fp64'
@@ -96,7 +99,11 @@ test_a_copy_that_does_not_happen_is_wrong() {
 }
 
 test_a_card_without_memory_costs_only_its_own_results() {
-    on_card oom error 'memory'
+    runs 3 FAKE_CUDA_DEVICES=2 FAKE_CUDA_CARD=0 FAKE_CUDA_FAULT=oom \
+        run vecadd reduction/fp32 --length 2Mi -n 2
+    statuses error error passed passed
+    reason memory
+    holds 'results[0].blame == "other-user"'
 }
 
 test_a_false_timer_is_an_error() {
@@ -114,14 +121,14 @@ test_a_card_that_does_not_open_is_given_up() {
 }
 
 test_too_little_free_memory_is_an_error_before_any_allocation() {
-    runs 1 FAKE_CUDA_FREE_MIB=100 run vecadd
+    runs 3 FAKE_CUDA_FREE_MIB=100 run vecadd
     statuses error
     reason 'out of device memory: 1.5 GiB is needed and 100 MiB is free'
     lacks driver.log alloc
 }
 
 test_a_card_closed_to_computing_says_so() {
-    runs 1 FAKE_CUDA_FAULT=prohibited run vecadd --length 1
+    runs 3 FAKE_CUDA_FAULT=prohibited run vecadd --length 1
     statuses error
     reason 'closed to computing' 'compute mode'
 }
@@ -141,9 +148,10 @@ test_an_unsupported_case_is_no_failure_but_alone_it_is_incomplete() {
 
 test_the_deadline_ends_a_run() {
     runs 1 FAKE_CUDA_FAULT=hang FAKE_CUDA_KERNEL=reduction run vecadd reduction --length 1 -n 1 \
-        --deadline 5
+        --deadline 8
     statuses passed timeout timeout
     reason 'before this row was done' 'before this row began'
+    holds 'results[1:] | map(.blame) == ["device", "deadline"]'
 }
 
 run_cases "$@"

@@ -25,7 +25,7 @@ test_a_stopped_run_keeps_its_results_and_can_be_appended_to() {
     stop_with KILL 137
     statuses passed passed passed
     holds 'all(.record != "end")'
-    exits 0 show results
+    exits 1 show results # SIGKILL leaves no more on record than a host that dies
     says out vecadd/fp32 interrupted
 
     # A later run is whole, even behind a line that was cut short.
@@ -46,9 +46,21 @@ test_a_worker_that_someone_kills_costs_one_result() {
     output=$(readlink "/proc/$worker/fd/1")
     [ "$output" != "$work/out" ] || fail 'the worker has standard output'
     kill -s KILL "$worker"
-    job_exits 1
+    job_exits 4
     statuses error passed
     reason 'was killed'
+}
+
+test_a_signal_that_reaches_the_worker_first_is_an_interruption() {
+    FAKE_CUDA_FAULT=hang "$assay" run vecadd --length 1001 -n 1 -o results >out 2>err &
+    worker=$(hung_worker)
+    kill -s TERM "$worker"
+    eventually gone "$worker"
+    sleep 0.3
+    kill -s TERM $!
+    job_exits 143
+    holds 'no_records("result") and any(.record == "interrupt")'
+    exits 3 show results
 }
 
 test_a_run_whose_output_is_blocked_can_be_stopped() {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -29,14 +30,16 @@ uint64_t fake_memory_bytes(void)
 
 bool fake_fault(const char *name, int card, const char *kernel)
 {
-    const char *fault = getenv("FAKE_CUDA_FAULT"), *start;
+    const char *fault = getenv("FAKE_CUDA_FAULT"), *once = getenv("FAKE_CUDA_ONCE"), *start;
 
     if (!fault || strcmp(fault, name) != 0)
         return false;
     if (card != FAKE_NO_CARD && fake_number("FAKE_CUDA_CARD", card) != card)
         return false;
     start = getenv("FAKE_CUDA_KERNEL");
-    return !kernel || !start || strncmp(kernel, start, strlen(start)) == 0;
+    if (kernel && start && strncmp(kernel, start, strlen(start)) != 0)
+        return false;
+    return !once || mknod(once, S_IFREG | 0600, 0) == 0;
 }
 
 void fake_log(const char *what, int card, uint64_t bytes)
@@ -74,15 +77,20 @@ static CUresult choose_cards(void)
         contexts[count].card = count;
     while (list) {
         char *end;
+        bool is_slice = strncmp(list, "MIG-fa4e00", 10) == 0;
         long card = strtol(list, &end, 10);
 
+        if (is_slice || strncmp(list, "GPU-fa4e00", 10) == 0) {
+            card = strtol(list + 10, &end, 16);
+            end += strcspn(end, ",");
+        }
         if (end == list || card < 0 || card >= cards)
             break;
         if (taken[card])
             return CUDA_ERROR_INVALID_DEVICE;
         taken[card] = true;
         contexts[count++].card = (int)card;
-        list = *end == ',' ? end + 1 : NULL;
+        list = *end == ',' && !is_slice ? end + 1 : NULL;
     }
     visible_count = count;
     return count ? CUDA_SUCCESS : CUDA_ERROR_NO_DEVICE;

@@ -5,7 +5,8 @@
  *
  *   FAKE_CUDA_DEVICES      the number of cards (1). Card N, in hexadecimal, has the UUID
  *                          GPU-fa4e00NN-1122-3344-5566-778899aabbNN and is on PCI bus 3b + N.
- *   CUDA_VISIBLE_DEVICES   card numbers, read up to the first that is not valid
+ *   CUDA_VISIBLE_DEVICES   card numbers or UUIDs, read up to the first that is not valid; a UUID
+ *                          with MIG- for GPU- is a slice, and ends the list
  *   FAKE_CUDA_NAME         their name (Fake H100)
  *   FAKE_CUDA_CAPABILITY   their compute capability (90)
  *   FAKE_CUDA_UNITS        their SMs (132)
@@ -21,6 +22,7 @@
  *                              KERNEL STREAM GROUPS, or to-host or to-card STREAM BYTES
  *   FAKE_CUDA_FAULT        one fault, from those below
  *   FAKE_CUDA_CARD         limits it to the card of this number, whatever is visible
+ *   FAKE_CUDA_ONCE         limits it to the first time, which makes a file of this name
  *   FAKE_CUDA_KERNEL       limits a fault of a kernel to those whose names start with this
  *
  * Faults of a kernel:
@@ -36,6 +38,7 @@
  *   illegal-address        the launch succeeds, and every later call fails
  *   no-room                the card refuses the local memory that reduction_fp64 asks for
  *   no-binary              the build has no code for the card
+ *   new-ptx                the driver is too old for the build's PTX
  * Faults of a card:
  *   oom                    device allocations fail, though memory looks free
  *   hang-open              making a context never returns

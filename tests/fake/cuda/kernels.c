@@ -256,6 +256,8 @@ CUresult cuModuleLoadData(CUmodule *module, const void *image)
     /* A module has no name to match, so a fault limited by name waits for cuModuleGetFunction. */
     if (fake_fault("no-binary", fake_context->card, ""))
         return CUDA_ERROR_NO_BINARY_FOR_GPU;
+    if (fake_fault("new-ptx", fake_context->card, ""))
+        return CUDA_ERROR_UNSUPPORTED_PTX_VERSION;
     *module = (CUmodule)image;
     return CUDA_SUCCESS;
 }
