@@ -15,8 +15,8 @@ test_no_platform_is_not_available() {
     says err 'opencl back end is not available' platform
 }
 
-test_a_loader_that_fails_is_a_fault() {
-    exits 1 "$shim" SHIM_CL_FAULT=no-memory run -b opencl
+test_a_loader_without_memory_is_an_error() {
+    exits 4 "$shim" SHIM_CL_FAULT=no-memory run -b opencl
     says err 'listing the platforms: out of host memory'
 }
 
@@ -33,7 +33,7 @@ test_what_opencl_allows_a_device_to_lack_is_no_fault() {
 }
 
 test_a_refused_launch_is_an_error() {
-    runs 1 "$shim" SHIM_CL_GPU=1 SHIM_CL_FAULT=refused run -b opencl vecadd --length 1 -n 1
+    runs 4 "$shim" SHIM_CL_GPU=1 SHIM_CL_FAULT=refused run -b opencl vecadd --length 1 -n 1
     statuses error
     reason CL_INVALID_WORK_GROUP_SIZE
 }

@@ -84,7 +84,7 @@ test_an_unknown_instruction_set_is_refused() {
 }
 
 test_too_many_threads_are_refused() {
-    exits 1 OMP_NUM_THREADS=100000 devices
+    exits 4 OMP_NUM_THREADS=100000 devices
     says out 'OMP_NUM_THREADS is 100000'
     exits 4 OMP_NUM_THREADS=100000 run -b openmp vecadd --no-save
     says err 'OMP_NUM_THREADS is 100000'

@@ -86,11 +86,11 @@ test_a_damaged_library_is_named() {
 
 test_a_card_needs_machine_code_or_ptx() {
     export FAKE_CUDA_DEVICES=1
-    examines 1 FAKE_CUDA_CAPABILITY=35 doctor -b cuda
+    examines 4 FAKE_CUDA_CAPABILITY=35 doctor -b cuda
     step broken 'cuda code' 'compute capability 3.5' CUDA_ARCHS=35
     examines 0 FAKE_CUDA_CAPABILITY=990 doctor -b cuda
     step fine 'cuda code' "only PTX (compute_$newest)"
-    examines 1 FAKE_CUDA_CAPABILITY=990 FAKE_CUDA_FAULT=no-binary doctor -b cuda
+    examines 4 FAKE_CUDA_CAPABILITY=990 FAKE_CUDA_FAULT=no-binary doctor -b cuda
     step broken 'cuda code' CUDA_ARCHS
 }
 
@@ -99,7 +99,7 @@ test_hidden_cards_are_no_fault_unless_they_are_needed() {
     examines 0 CUDA_VISIBLE_DEVICES= doctor
     step absent 'cuda visibility' 'hides every card'
     holds '.[-2].text | endswith("on the CPU, but on no GPU.")'
-    examines 1 CUDA_VISIBLE_DEVICES=-1 doctor -b cuda,openmp
+    examines 3 CUDA_VISIBLE_DEVICES=-1 doctor -b cuda,openmp
     holds 'all(.state != "broken") and (.[-2].text | contains("not working: cuda."))'
     examines 1 CUDA_VISIBLE_DEVICES=7 doctor -b cuda
     step broken 'cuda visibility' 'leaves the driver no card'
@@ -111,7 +111,7 @@ test_the_monitor_has_steps_of_its_own() {
     export FAKE_CUDA_DEVICES=1
     examines 1 FAKE_NVML=remap_failed=1 doctor -b cuda
     step broken 'nvml health' 'could not be remapped'
-    examines 1 FAKE_NVML=start=18 doctor -b cuda
+    examines 3 FAKE_NVML=start=18 doctor -b cuda
     step broken 'nvml monitor'
 }
 
@@ -120,8 +120,8 @@ test_a_missing_monitor_is_no_fault() {
     with_modules cuda
     examines 0 doctor
     step absent 'nvml monitor' --with-nvml
-    examines 1 CUDA_VISIBLE_DEVICES= doctor
-    holds '.[-2].text == "Nothing is broken. No device is usable."'
+    examines 3 CUDA_VISIBLE_DEVICES= doctor
+    holds '.[-2].text == "Incomplete. Nothing is broken. No device is usable."'
 }
 
 test_a_module_of_the_wrong_kind_is_our_own_failure() {

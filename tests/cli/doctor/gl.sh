@@ -67,7 +67,7 @@ test_without_sharing_no_image_is_written() {
 
 test_each_card_draws_through_its_own_egl_device() {
     # Only card 1 has one.
-    examines 1 "$egl_shim" FAKE_CUDA_DEVICES=2 SHIM_EGL_CARD=1 doctor --gl
+    examines 3 "$egl_shim" FAKE_CUDA_DEVICES=2 SHIM_EGL_CARD=1 doctor --gl
     holds 'map(select(.part == "gl") | [.index, .step, .state]) ==
         [[0, "context", "absent"], [1, "context", "fine"], [1, "picture", "fine"]]'
     holds '.[-2].text | contains("not working: --gl.")'
@@ -77,14 +77,14 @@ test_each_card_draws_through_its_own_egl_device() {
 test_a_missing_egl_device_is_explained() {
     # Any library will do as NVIDIA's. The shim is one that is loaded only if it is preloaded.
     ln -s "${egl_shim#*=}" libEGL_nvidia.so.0
-    examines 1 LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$work" doctor --gl
+    examines 3 LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$work" doctor --gl
     step absent 'gl context' 'EGL does not use it' 10_nvidia.json
     examines 1 "$egl_shim" SHIM_EGL_CARD=1 LD_LIBRARY_PATH="$LD_LIBRARY_PATH:$work" doctor --gl
     step broken 'gl context' 'is loaded, but this card is not among'
 }
 
 test_without_a_card_there_is_no_picture() {
-    examines 1 CUDA_VISIBLE_DEVICES= doctor --gl
+    examines 3 CUDA_VISIBLE_DEVICES= doctor --gl
     step absent 'gl picture' 'no card'
 }
 
@@ -99,7 +99,7 @@ test_a_bad_place_for_the_image_is_refused() {
 
 test_missing_modules_are_named() {
     with_modules cuda
-    examines 1 doctor --gl
+    examines 3 doctor --gl
     step absent 'gl module' --with-egl
     exits 2 doctor --image picture.png
     says err --with-png

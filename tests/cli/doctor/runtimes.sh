@@ -57,7 +57,7 @@ test_an_unregistered_nvidia_driver_is_found() {
     rm vendors/*
     # Any library will do as NVIDIA's.
     ln -s "$top_builddir/tests/fake/offload_shim.so" libnvidia-opencl.so.1
-    examines 1 LD_LIBRARY_PATH="$work" doctor -b opencl
+    examines 3 LD_LIBRARY_PATH="$work" doctor -b opencl
     step absent 'opencl driver' 'no .icd file names it' "nvidia.icd, in the folder $work/vendors"
     holds 'all(.state != "broken") and (.[-2].text | contains("not working: opencl."))'
 }
@@ -82,11 +82,11 @@ test_mpi_has_its_library_and_launcher_checked() {
     export CUDA_VISIBLE_DEVICES=
     with_modules mpi # and so no device is usable
     mkdir bin
-    examines 1 PATH="$work/bin" doctor
+    examines 3 PATH="$work/bin" doctor
     step fine 'mpi library' MPI
     step absent 'mpi launcher' 'no mpirun'
     touch bin/srun && chmod +x bin/srun
-    examines 1 PATH="/none::$work/bin" doctor
+    examines 3 PATH="/none::$work/bin" doctor
     step fine 'mpi launcher' "$work/bin/srun"
 }
 

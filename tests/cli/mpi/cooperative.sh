@@ -101,7 +101,7 @@ test_a_rank_that_dies_is_named_while_another_is_busy() {
 test_a_fault_that_leaves_no_rank_waiting_does_not_end_the_job() {
     with_three_nodes
     ranks=3
-    runs 1 RANK1_FAKE_CUDA_FAULT=oom "$@"
+    runs 3 RANK1_FAKE_CUDA_FAULT=oom "$@"
     statuses error error
     runs 1 RANK0_FAKE_CUDA_FAULT=init-fails "$@"
     statuses error error
