@@ -73,8 +73,13 @@ static reading read_run(checker *c, const assay_hardware_run *run)
     for (size_t i = 0; records->end && i < records->end->problems.count; i++) {
         const assay_problem *problem = &records->end->problem_details.items[i];
 
-        if (assay_equal(problem->hardware, run->entries.items[0]->hardware))
-            add_events(c, &r, &problem->events);
+        if (!assay_equal(problem->hardware, run->entries.items[0]->hardware))
+            continue;
+        add_events(c, &r, &problem->events);
+        /* A fault that no field explains is still a fault. */
+        if (!problem->events.xids.count && !problem->events.conditions &&
+            assay_rule_named(problem->code) == ASSAY_RULE_COUNT)
+            r.events.conditions |= ASSAY_CONDITION_OTHER;
     }
     add_rounds(&r);
     r.has_memory_event |= r.growth.of[ASSAY_UNCORRECTED_ECC] > 0 ||

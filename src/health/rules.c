@@ -182,7 +182,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "A link, or a node's own collective, is slower than the others of its kind. It goes to the "
         "common end of such links, or else to both ends. It warns where the design may explain it, "
         "as for up to 2.5 times the usual latency between hosts.",
-        CASE_RUNS, "screen" },
+        "that end runs the case again, with no shorter messages", "screen" },
     [ASSAY_RULE_REQUIREMENT_UNMET] = { "requirement-unmet", FAIL, "retest",
         "A device, a link or a host does not meet a line of --require.",
         "it meets that", "screen" },

@@ -103,7 +103,7 @@ static inline void show_findings(assay_findings *findings, assay_analysis_kind a
         add_finding(&db, record);
     show_in_every_format(&db);
     assay_db_free(&db);
-    assay_arena_free(&findings->arena);
+    assay_findings_free(findings);
 }
 
 static inline void judge_results(input in)
@@ -122,7 +122,7 @@ static inline void judge_results(input in)
              !assay_findings_with_verdict(&findings, "failed"));
         show_findings(&findings, ASSAY_ANALYSIS_COMPARE);
         findings = assay_findings_new();
-        assay_screen(&fleet, &requirements, 0.075, &findings);
+        assay_screen(&fleet.db, &requirements, 0.075, &findings);
         show_findings(&findings, ASSAY_ANALYSIS_SCREEN);
     }
     findings = assay_findings_new();
@@ -149,8 +149,8 @@ static inline void try_as_terms(input in)
     assay_requirements requirements = { 0 };
     assay_err err;
 
-    assay_linefile_read(in.path, "file", "it", assay_take_requirement, &requirements, &err);
-    assay_linefile_read(in.path, "file", "it", assay_take_hosts, &requirements, &err);
+    assay_read_requirements(&requirements, in.path, &err);
+    assay_read_hosts(&requirements, in.path, &err);
     ASSAY_EACH (rate, requirements.rates)
         MUST(rate->value > 0 && (!rate->is_share || rate->value <= 1));
     assay_arena_free(&requirements.arena);

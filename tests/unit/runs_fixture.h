@@ -164,7 +164,7 @@ static inline const char *faults_in(assay_findings findings)
         assay_string_add(&lines, "%s\n", assay_record_encode(&findings.arena, record));
     }
     found = assay_string_finish(&lines);
-    assay_arena_free(&findings.arena);
+    assay_findings_free(&findings);
     return assay_string_finish(&words);
 }
 

@@ -90,7 +90,10 @@ static void screen_goes_by_the_fields(void **state)
         add_shrinking_host("f", "f", "kept", SOME, w->chose_some);
         assert_string_equal(
             faults_in(screen_file("f", (assay_requirements){ .rates = { &share, 1, 0 } })),
-            "lost n5 n4-4 n2-2 n3-3 n1-1");
+            "lost n5 n4-4 n2-2 n3-3");
+        assert_int_equal(count_of(found, "\"text\":\"the requirement on memory/triad is not met: "
+                                         "its peak is not known"),
+                         1);
         assert_int_equal(count_of(found, "\"cause\":\"its clock is 1110"), 1);
         assert_has(found, assay_internf("\"cause\":\"%s; its clock is 1110", w->cause));
     }

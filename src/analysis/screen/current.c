@@ -14,14 +14,20 @@ typedef struct {
     const assay_host_run *on;
 } case_holder;
 
+/* The latest run in which one end of a link had a case, and the longest message so far. */
+typedef struct {
+    const assay_host_run *on;
+    double length;
+} link_holder;
+
 typedef ASSAY_LIST(const assay_workload *) workloads;
 
 typedef struct {
     assay_screening *screening;
     assay_arena arena;
     ASSAY_MAP(case_holder) cases;
-    ASSAY_MAP(workloads) burn_loads;             /* by case: one for each class of size */
-    ASSAY_MAP(const assay_host_run *) link_runs; /* the latest, by an end and a case */
+    ASSAY_MAP(workloads) burn_loads;   /* by case: one for each class of size */
+    ASSAY_MAP(link_holder) link_cases; /* by an end and a case */
     ASSAY_MAP(assay_tally) run_hosts;
 } finder;
 
@@ -236,15 +242,19 @@ static const assay_tally *hosts_of(finder *f, const assay_db_run *run)
     return hosts;
 }
 
-/* `end` is a link's hardware, or a collective's host. */
+/* `end` is a link's hardware, or a collective's host. A shorter message is no retest. */
 static bool is_retested(finder *f, const assay_link *link, const char *end)
 {
     const assay_device_run *writer = link->ends[0].entry;
+    const assay_workload *workload = link->result->workload;
+    link_holder *holder = ASSAY_MAP_ENSURE(&f->arena, f->link_cases, end, workload->name,
+                                           link->within_host ? "within" : "between");
+    double length = assay_values_number(&workload->params, "length");
 
-    return is_superseded(
-        ASSAY_MAP_ENSURE(&f->arena, f->link_runs, end, link->result->workload->name,
-                         link->within_host ? "within" : "between"),
-        ASSAY_MAP_FIND(f->screening->timeline->host_runs, writer->run->id, writer->device->host));
+    if (length > holder->length)
+        *holder = (link_holder){ NULL, length };
+    return is_superseded(&holder->on, ASSAY_MAP_FIND(f->screening->timeline->host_runs,
+                                                     writer->run->id, writer->device->host));
 }
 
 static bool is_gone(const assay_screening *s, const assay_device_run *entry)

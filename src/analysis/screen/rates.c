@@ -194,7 +194,7 @@ static link_map find_links(const rate_check *c, assay_arena *arena)
 
         if (!is_about(c, result->workload) || result->workload->total)
             continue;
-        chosen = ASSAY_MAP_ENSURE(arena, links, result->base.run, result->device, result->peer);
+        chosen = ASSAY_MAP_ENSURE(arena, links, result->device, result->peer);
         if (counts_before(result, *chosen ? (*chosen)->result : NULL))
             *chosen = link;
     }

@@ -277,6 +277,11 @@ test_a_nodes_own_collective_is_held_against_the_others() {
     fails_with slow-link node5
     requires 1 'collective/allreduce >= 470 GB/s'
     fails_with requirement-unmet node5
+    nodes 6 2 'collective | case("allreduce"; .params.length = 4096) |
+        host(5; case("allreduce"; times(0.5)))' >long
+    nodes 6 2 'collective | case("allreduce"; .params.length = 8) | .run += "-again" | on("2026-12-30")' >short
+    runs 1 screen long short
+    fails_with slow-link node5
     nodes 6 2 'collective | host(5; case("allreduce"; empty))' >nodes
     requires 3 'collective/allreduce >= 470 GB/s'
     holds 'map(select(.record == "alert") | .code + " " + .host) == ["not-judged node5"]'

@@ -91,14 +91,14 @@ test_the_report_of_a_delivery_states_the_contract() {
     echo node01 n2 n3 n4 >hosts
     runs 1 screen real second --require terms --expect-hosts hosts
     says out '1 of 2 devices is suspect' 'memory/triad >= 3000 GB/s 2 of 2 3079.4 GB/s 91.9%' \
-        'flops/fp32 >= 99% of the limit 2 of 2' 'launch/latency <= 9 us 1 of 2 9.911 us' \
+        'flops/fp32 >= 99% of the peak 2 of 2' 'launch/latency <= 9 us 1 of 2 9.911 us' \
         'burn/memory >= 2900 GB/s 1 of 2' 'devices >= 3 2 of 3' 'each expected host reports 2 of 4'
     holds 'map(.flaws[]?) | any(.kind == "missing" and .benchmark == "burn" and
-        .case == "memory" and (.text | contains("has a floor")))'
+        .case == "memory" and (.text | contains("is not met: the result is missing")))'
     fits_schema real results
     echo 'burn >= 1 GB/s' >terms
     exits 2 screen real --require terms
-    says err 'name burn/arithmetic or burn/memory'
+    says err 'name burn/arithmetic, burn/memory'
 }
 
 test_compare_names_what_changed_on_the_card() {
