@@ -206,7 +206,7 @@ static int suggest_property(const char *name, assay_err *err)
 
     for (const assay_property *property = assay_properties; property->name; property++)
         assay_nearest_offer(&nearest, property->name);
-    if (*nearest.best && !strchr(name, '/'))
+    if (*nearest.best && !strchr(name, '/') && !strchr(nearest.best, '/'))
         return assay_fail(err, "\"%s\" is no requirement; did you mean %s?", name, nearest.best);
     return -1;
 }

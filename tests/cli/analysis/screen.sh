@@ -16,9 +16,9 @@ fails_with() {
         (map(select(.code == \"$code\").host) | unique | join(\" \")) == \"$*\""
 }
 
-# nodes HOSTS CARDS [FILTER]: prints a run and a burn for each host, cloned from a real H100's. The
+# cloned HOSTS CARDS [FILTER]: prints a run and a burn for each host, cloned from a real H100's. The
 # filter edits each record, with the functions of nodes.jq.
-nodes() {
+cloned() {
     jq -c -L "$lib" "include \"made_up\"; include \"nodes\"; nodes($1; $2) | ${3:-.}" real
 }
 
@@ -51,9 +51,9 @@ test_too_few_devices_cannot_be_judged() {
 }
 
 test_a_fleet_that_is_slow_alike_fails_by_its_thresholds() {
-    nodes 6 2 'case("triad"; times(0.5) | .verdict = "slow")' | runs 1 screen -
+    cloned 6 2 'case("triad"; times(0.5) | .verdict = "slow")' | runs 1 screen -
     fails_with slow node1 node2 node3 node4 node5 node6
-    nodes 1 4 'card(1; 2; if .floor then times(0.5) | .verdict = "slow" else . end)' |
+    cloned 1 4 'card(1; 2; if .floor then times(0.5) | .verdict = "slow" else . end)' |
         runs 1 screen -
     suspects 1-2
 }
@@ -169,7 +169,7 @@ test_a_torn_line_does_not_cost_its_neighbor() {
 }
 
 test_healthy_nodes_meet_the_example_for_their_model_alone() {
-    nodes 5 8 'links | collective | if .record == "burn" then .elapsed_seconds = 1800 else . end' >nodes
+    cloned 5 8 'links | collective | if .record == "burn" then .elapsed_seconds = 1800 else . end' >nodes
     runs 0 screen nodes --require "$top_srcdir/config/requirements-h100.txt"
     holds 'all(.record != "alert") and .[1].counts == {clear: 40} and all(.[1].terms[]; .met == .asked)'
     runs 1 screen nodes --require "$top_srcdir/config/requirements-a100.txt"
@@ -177,19 +177,19 @@ test_healthy_nodes_meet_the_example_for_their_model_alone() {
 }
 
 test_a_configuration_is_held_against_its_model() {
-    nodes 6 2 'host(2; device(.firmware = "96.00.74.00.01")) |
+    cloned 6 2 'host(2; device(.firmware = "96.00.74.00.01")) |
         host(3; device(.power_limit_w = 600) | case("fp64"; times(0.91) | .sensors.held_by = ["power-cap"]))' >nodes
     requires 0 'devices = 12'
     holds 'map(select(.record == "alert") | .host + " " + .code) | unique ==
         ["node2 vbios-differs", "node3 outlier", "node3 power-limit-differs"]'
     requires 1 uniform
     suspects 2-0 2-1 3-0 3-1
-    nodes 6 2 'card(4; 1; device(.ecc = "off"))' | runs 1 screen -
+    cloned 6 2 'card(4; 1; device(.ecc = "off"))' | runs 1 screen -
     fails_with ecc-off node4
 }
 
 test_a_host_with_a_card_less_is_named_with_the_address() {
-    nodes 4 8 'card(3; 5; empty)' >nodes
+    cloned 4 8 'card(3; 5; empty)' >nodes
     runs 1 screen nodes
     fails_with device-missing node3
     says out 'it lacks 0000:15:00.0'
@@ -198,8 +198,8 @@ test_a_host_with_a_card_less_is_named_with_the_address() {
 }
 
 test_a_host_that_returns_under_its_full_name_is_one_host() {
-    nodes 3 2 >nodes
-    nodes 1 1 '.run += "-again" | on("2026-12-30")' | sed 's/node1/node1.lab.example/g' >>nodes
+    cloned 3 2 >nodes
+    cloned 1 1 '.run += "-again" | on("2026-12-30")' | sed 's/node1/node1.lab.example/g' >>nodes
     runs 1 screen nodes
     fails_with device-missing node1
     echo 'Node[1-3].lab.example' | runs 1 screen nodes --expect-hosts -
@@ -207,7 +207,7 @@ test_a_host_that_returns_under_its_full_name_is_one_host() {
 }
 
 test_cards_whose_uuids_come_from_their_slots_are_not_one() {
-    nodes 6 6 'card(2; 3; case("triad"; fails)) | device(.vendor = "Intel(R) Corporation")' |
+    cloned 6 6 'card(2; 3; case("triad"; fails)) | device(.vendor = "Intel(R) Corporation")' |
         sed 's/GPU-[0-9]-/GPU-/g; s/cuda/opencl/g' | runs 1 screen -
     holds '.[1].counts == {suspect: 1, clear: 35}'
     fails_with wrong-answer node2
@@ -224,10 +224,10 @@ test_a_card_that_failed_is_clear_through_no_back_end_until_it_is_waived() {
 }
 
 test_every_round_of_a_burn_is_held_against_the_fleet() {
-    nodes 6 2 'host(2; if .round < 3 and .round and .case == "memory" then times(0.85) else . end)' >nodes
+    cloned 6 2 'host(2; if .round < 3 and .round and .case == "memory" then times(0.85) else . end)' >nodes
     runs 1 screen nodes
     fails_with outlier node2
-    nodes 6 2 'card(2; 0; if .round == 1 and .case == "memory" then times(0.85) else . end)' >nodes
+    cloned 6 2 'card(2; 0; if .round == 1 and .case == "memory" then times(0.85) else . end)' >nodes
     runs 0 screen nodes
     holds 'map(select(.record == "alert") | [.code, .severity, .host]) == [["outlier", "warn", "node2"]]'
     requires 1 'burn/memory >= 2800 GB/s'
@@ -235,54 +235,54 @@ test_every_round_of_a_burn_is_held_against_the_fleet() {
 }
 
 test_burns_whose_memory_differs_a_little_are_alike() {
-    nodes 1 8 'select(.run == "burn1") |
+    cloned 1 8 'select(.run == "burn1") |
         card(1; 3; if .params.bytes then .params.bytes += 1048576 | times(0.85) else . end)' |
         runs 1 screen -
     suspects 1-3
-    nodes 1 8 'select(.run == "burn1") | card(1; 3; device(.name = "Other"))' | runs 0 screen -
+    cloned 1 8 'select(.run == "burn1") | card(1; 3; device(.name = "Other"))' | runs 0 screen -
     says out '7 of 8 could be judged'
 }
 
 test_a_burn_of_little_memory_is_no_evidence() {
-    nodes 1 1 'if .params.bytes then .params.bytes = 209715200 elif .record == "burn" then .bytes = 209715200
+    cloned 1 1 'if .params.bytes then .params.bytes = 209715200 elif .record == "burn" then .bytes = 209715200
         elif .command then .command += ["--memory", "200Mi"] else . end' >nodes
     requires 3 'burn/memory >= 2800 GB/s'
     says out 'tested only 0.2% of the memory'
 }
 
 test_each_link_is_judged_by_itself() {
-    nodes 2 4 'links | if .peer == "node2/cuda:GPU-2-3" and (.device | endswith("-1")) then times(0.1) else . end' >nodes
+    cloned 2 4 'links | if .peer == "node2/cuda:GPU-2-3" and (.device | endswith("-1")) then times(0.1) else . end' >nodes
     runs 1 screen nodes
     fails_with slow-link node2
     suspects 2-1 2-3
     requires 1 'peer/copy >= 340 GB/s'
     holds '(.[1].terms[0] | [.met, .asked, .worst]) == [23, 24, 37] and
         any(.code == "requirement-unmet" and .peer == "node2/cuda:GPU-2-3")'
-    nodes 2 4 'links | if .peer and (.peer + .device | test("1-2")) then times(0.5) else . end' | runs 1 screen -
+    cloned 2 4 'links | if .peer and (.peer + .device | test("1-2")) then times(0.5) else . end' | runs 1 screen -
     suspects 1-2
     says out 'the common end of 3 slow links'
 }
 
 test_pairs_that_are_slow_in_every_host_are_so_by_design() {
     bridged='links | if .peer and ([.peer, .device] | map(.[-1:] | tonumber) | add == 3) then times(0.1) else . end'
-    nodes 5 4 "$bridged" | runs 0 screen -
+    cloned 5 4 "$bridged" | runs 0 screen -
     holds 'all(.record != "alert")'
-    nodes 5 4 "$bridged | host(4; case(\"copy\"; if .median == 37 then times(0.5) else . end))" | runs 1 screen -
+    cloned 5 4 "$bridged | host(4; case(\"copy\"; if .median == 37 then times(0.5) else . end))" | runs 1 screen -
     fails_with slow-link node4
 }
 
 test_a_nodes_own_collective_is_held_against_the_others() {
-    nodes 6 2 'collective | host(5; case("allreduce"; times(0.5)))' >nodes
+    cloned 6 2 'collective | host(5; case("allreduce"; times(0.5)))' >nodes
     runs 1 screen nodes
     fails_with slow-link node5
     requires 1 'collective/allreduce >= 470 GB/s'
     fails_with requirement-unmet node5
-    nodes 6 2 'collective | case("allreduce"; .params.length = 4096) |
+    cloned 6 2 'collective | case("allreduce"; .params.length = 4096) |
         host(5; case("allreduce"; times(0.5)))' >long
-    nodes 6 2 'collective | case("allreduce"; .params.length = 8) | .run += "-again" | on("2026-12-30")' >short
+    cloned 6 2 'collective | case("allreduce"; .params.length = 8) | .run += "-again" | on("2026-12-30")' >short
     runs 1 screen long short
     fails_with slow-link node5
-    nodes 6 2 'collective | host(5; case("allreduce"; empty))' >nodes
+    cloned 6 2 'collective | host(5; case("allreduce"; empty))' >nodes
     requires 3 'collective/allreduce >= 470 GB/s'
     holds 'map(select(.record == "alert") | .code + " " + .host) == ["not-judged node5"]'
 }
@@ -302,7 +302,7 @@ test_rates_in_bits_are_bits() {
 }
 
 test_what_contracts_name_can_be_required() {
-    nodes 1 2 'if .counts then .counts = {corrected_ecc: 3, uncorrected_ecc: 0, remapped_rows: 1,
+    cloned 1 2 'if .counts then .counts = {corrected_ecc: 3, uncorrected_ecc: 0, remapped_rows: 1,
         pcie_replays: 5, nvlink_errors: 7} else . end' >nodes
     requires 0 'Devices_per_host = 2' 'model = h100 80GB' 'model = "*HBM3"' 'driver >= 580.95' 'driver = 580' \
         'VBIOS >= 96.00.9F' 'vbios = 96.00.da.*' 'ECC = Enabled' 'power-limit = 700W' 'temperature < 69 C' \
@@ -325,14 +325,14 @@ test_what_was_not_recorded_meets_no_requirement() {
 }
 
 test_a_warning_can_be_forbidden() {
-    nodes 3 2 'card(2; 1; if .counts then .growth.corrected_ecc = 4 else . end)' >nodes
+    cloned 3 2 'card(2; 1; if .counts then .growth.corrected_ecc = 4 else . end)' >nodes
     requires 0 'no xid-benign'
     requires 1 'no corrected-ecc'
     suspects 2-1
 }
 
 test_a_stale_host_is_not_judged_if_it_is_expected() {
-    nodes 3 2 'host(2; on("2026-06-01"))' >nodes
+    cloned 3 2 'host(2; on("2026-06-01"))' >nodes
     runs 0 screen nodes
     holds 'any(.code == "stale-run" and .severity == "warn")'
     echo 'node[1-3]' | runs 3 screen nodes --expect-hosts -
