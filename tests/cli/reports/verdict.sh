@@ -5,10 +5,10 @@
 
 errs='case("triad"; fails | .status = "error" | .reason = "it stopped" | .blame = '
 
-made_up good 01 n1 1 >good
-made_up wrong 01 n2 2 'case("triad"; fails)' >wrong
-made_up ours 01 n3 3 "$errs\"assay\")" >ours
-made_up busy 01 n4 4 "$errs\"other-user\")" >busy
+made_up r-good 01 n1 1 >good
+made_up r-wrong 01 n2 2 'case("triad"; fails)' >wrong
+made_up r-ours 01 n3 3 "$errs\"assay\")" >ours
+made_up r-busy 01 n4 4 "$errs\"other-user\")" >busy
 made_up differs 01 n5 5 'device(.driver = "1.2")' >warned
 made_up other 01 n6 6 | cat - good >>warned
 
@@ -98,9 +98,9 @@ test_a_warning_is_seen_and_fails_nothing() {
 }
 
 test_what_a_later_run_cleared_fails_nowhere() {
-    made_up first 01 n1 1 "$errs\"device\")" >first
+    made_up r-first 01 n1 1 "$errs\"device\")" >first
     shows 1 first
-    made_up later 02 n1 1 >later
+    made_up r-later 02 n1 1 >later
     shows 0 first later
     headline Passed
     drains_nothing
@@ -136,7 +136,7 @@ test_one_cause_on_eight_cards_is_one_line() {
 
 test_a_page_counts_the_hosts_that_it_has_no_room_for() {
     for host in $(seq 40); do
-        sed "s/\"run\":\"wrong\"/\"run\":\"r$host\"/; s/n2/n$host/g; s/GPU-2/GPU-$host/g
+        sed "s/\"run\":\"r-wrong\"/\"run\":\"r$host\"/; s/n2/n$host/g; s/GPU-2/GPU-$host/g
             s/one value/value $host/" wrong
     done >fleet
     shows 1 fleet
