@@ -47,7 +47,7 @@ static void add_rounds(reading *r)
         if (round->sensors.pcie_replays > r->max_round_replays)
             r->max_round_replays = round->sensors.pcie_replays;
     }
-    if (!r->is_read)
+    if (replays > r->growth.of[ASSAY_PCIE_REPLAYS])
         r->growth.of[ASSAY_PCIE_REPLAYS] = replays;
 }
 

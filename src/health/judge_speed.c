@@ -115,8 +115,11 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
                     entry->hardware);
 }
 
+/* With no sensors, nothing shows that the card was not shared or capped each time. */
 static bool is_confirmed(const checker *c, finding f)
 {
+    if (f.result->cause_kind == ASSAY_CAUSE_NOT_FOUND && f.result->sensors.clock_mhz <= 0)
+        return false;
     return f.result->confirmed || f.result->cause_kind == ASSAY_CAUSE_HARDWARE ||
            throttles_of(f.result) || assay_tally_count(&c->slow_on, f.entry->hardware) > 1 ||
            ASSAY_MAP_FIND(c->slow_in, f.result->workload->key)->count >= MIN_ALIKE;

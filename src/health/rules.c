@@ -99,7 +99,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         SAME_WORK },
     [ASSAY_RULE_SLOW_UNCONFIRMED] = { "slow-unconfirmed", WARN, "retest",
         "Any other result under its threshold: bound by the host, on a model not yet measured, "
-        "under an administrator's cap, or seen once. It fails under --strict, unless its clock "
+        "under an administrator's cap, unmonitored, or seen once. It fails under --strict, unless its clock "
         "went unread and the default power cap could explain it: that is incomplete.",
         SAME_WORK },
     [ASSAY_RULE_SLOW_SHARED] = { "slow-shared", WARN, "retest",

@@ -141,8 +141,10 @@ unsigned nvmlDeviceGetSerial(nvml_device card, char *text, unsigned size)
 
 unsigned nvmlDeviceGetVbiosVersion(nvml_device card, char *text, unsigned size)
 {
-    return give_text(card, text, size,
-                     ask(card, "long=", 0) ? "96.00.00.00.00.00.00.00.00.00." : "96.00.");
+    const char *version = ask(card, "long=", 0) ? "96.00.00.00.00.00.00.00.00.00.0" : "96.00.0";
+
+    return snprintf(text, size, "%s", version) >= (int)size ? NV_ERROR_INSUFFICIENT_SIZE
+                                                            : ask(card, "sensors=", NV_SUCCESS);
 }
 
 #define GIVE(function, name, healthy)                                                              \

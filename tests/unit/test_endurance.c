@@ -1,3 +1,4 @@
+#include "health/thresholds.h"
 #include "run/burn_stats.h"
 #include "unit.h"
 
@@ -103,10 +104,50 @@ static void wrong_values_outlast_good_rounds_and_are_bounded(void **state)
     assay_burn_stats_free(&burn);
 }
 
+static assay_round add_judged(assay_burn_stats *burn, const char *model, double rate, int clock_mhz)
+{
+    assay_device device = ASSAY_BLANK(assay_device);
+    assay_workload workload = { .case_name = "memory" };
+    assay_result_msg *msg = passed(rate);
+
+    device.name = model;
+    device.backend = "cuda";
+    device.clock_mhz = 2000;
+    device.peaks.of[ASSAY_PEAK_MEMORY] = 1000;
+    ASSAY_APPEND(&arena, workload.params, assay_integer_value("bytes", 8 * ASSAY_GI));
+    msg->result.workload = assay_workload_intern(&workload);
+    msg->result.sensors.clock_mhz = (int16_t)clock_mhz;
+    msg->result.sensors.throttled_by = ASSAY_THROTTLE_POWER_CAP;
+    assay_judge_burn_speed(&msg->result, &device);
+    msg->result.cause = assay_result_is_slow(&msg->result) ? "its cause" : "";
+    return assay_burn_stats_add(burn, 1, msg, &cool, 1);
+}
+
+static void one_slow_round_makes_a_slow_burn(void **state)
+{
+    assay_burn_stats burn = { .planned_s = 30 };
+    assay_round round = add_judged(&burn, "NVIDIA H100", 701, 2000);
+    assay_burn summary;
+
+    (void)state;
+    assert_near(round.threshold, 700.0, 1e-9);
+    assert_int_equal(add_judged(&burn, "NVIDIA L4", 400, 1000).verdict, ASSAY_SPEED_OK);
+    assert_int_equal(add_judged(&burn, "NVIDIA H100 MIG 1g.10gb", 100, 2000).verdict,
+                     ASSAY_SPEED_UNKNOWN);
+    assert_int_equal(burn.verdict, ASSAY_SPEED_OK);
+    assert_int_equal(add_judged(&burn, "NVIDIA H100", 699, 1000).verdict, ASSAY_SPEED_SLOW);
+    add_judged(&burn, "NVIDIA H100", 900, 2000);
+    summary = assay_burn_stats_summary(&arena, &burn, false, 30);
+    assert_int_equal(summary.verdict, ASSAY_SPEED_SLOW);
+    assert_string_equal(summary.cause, "its cause");
+    assay_burn_stats_free(&burn);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(droop_is_from_the_first_minute_to_the_last),
+        cmocka_unit_test(one_slow_round_makes_a_slow_burn),
         cmocka_unit_test(a_pass_needs_a_whole_round),
         cmocka_unit_test(wrong_values_outlast_good_rounds_and_are_bounded),
     };

@@ -1,8 +1,10 @@
 #include "unit.h"
 
+#include <ftw.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/allowance.h"
 #include "device/inventory.h"
 #include "measure/footprint.h"
 #include "measure/make_result.h"
@@ -161,12 +163,64 @@ static void one_card_reached_twice_is_one_device(void **state)
     assay_inventory_free(&inventory);
 }
 
+static void plant(const char *root, const char *name, const char *text)
+{
+    char *path = assay_format("%s/%s", root, name);
+    FILE *file;
+
+    for (char *slash = path + strlen(root); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0700);
+        *slash = '/';
+    }
+    file = fopen(path, "we");
+    assert_non_null(file);
+    fputs(text, file);
+    fclose(file);
+    free(path);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
+{
+    (void)status, (void)type, (void)walk;
+    return remove(path);
+}
+
+static void cgroups_of_either_version_set_limits(void **state)
+{
+    char root[] = "cgroups-XXXXXX";
+
+    (void)state;
+    assert_non_null(mkdtemp(root));
+    plant(root, "proc/self/cgroup",
+          "5:cpuset:/other\n4:memory:/job/step\n2:cpuacct,cpu:/job\n0::/\n");
+    plant(root, "sys/fs/cgroup/memory/job/step/memory.limit_in_bytes", "9223372036854771712\n");
+    plant(root, "sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "-1\n");
+    plant(root, "sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+    assert_int_equal(assay_cgroup_memory_bytes(root), UINT64_MAX);
+    assert_int_equal(assay_cgroup_cpus(root), UINT64_MAX);
+    plant(root, "sys/fs/cgroup/memory/job/memory.limit_in_bytes", "4096\n");
+    plant(root, "sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "250000\n");
+    assert_int_equal(assay_cgroup_memory_bytes(root), 4096);
+    assert_int_equal(assay_cgroup_cpus(root), 3);
+
+    plant(root, "proc/self/cgroup", "0::/pod/box\n");
+    plant(root, "sys/fs/cgroup/pod/box/memory.max", "max\n");
+    plant(root, "sys/fs/cgroup/pod/box/cpu.max", "max 100000\n");
+    plant(root, "sys/fs/cgroup/pod/memory.max", "8192\n");
+    plant(root, "sys/fs/cgroup/cpu.max", "200000 100000\n");
+    assert_int_equal(assay_cgroup_memory_bytes(root), 8192);
+    assert_int_equal(assay_cgroup_cpus(root), 2);
+    assert_int_equal(nftw(root, remove_entry, 8, FTW_DEPTH), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(limits_are_the_data_sheets),
         cmocka_unit_test(the_link_comes_from_sysfs),
         cmocka_unit_test(no_rate_stands_above_its_limit),
+        cmocka_unit_test(cgroups_of_either_version_set_limits),
         cmocka_unit_test(auto_sizes_follow_the_model),
         cmocka_unit_test(one_card_reached_twice_is_one_device),
     };

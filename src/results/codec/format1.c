@@ -8,6 +8,8 @@
 #include "common/util.h"
 #include "results/codec/json_tree.h"
 
+#define MAX_TEMPERATURE_C 200
+
 /* A phrase, and what it stands for. A list of them ends with NULL, and what no phrase stands for.
  */
 typedef struct {
@@ -198,12 +200,27 @@ static void upgrade_end(assay_arena *arena, assay_end *end)
     }
 }
 
+/* Release 1.0 wrote whatever a failed sensor gave, such as 2^32-1. */
+static void drop_absurd_temperature(assay_record *record)
+{
+    assay_sensors *sensors =
+        record->kind == ASSAY_RECORD_RESULT  ? &((assay_result *)record)->sensors
+        : record->kind == ASSAY_RECORD_ROUND ? &((assay_round *)record)->sensors
+                                             : NULL;
+
+    if (sensors && sensors->temperature_c > MAX_TEMPERATURE_C)
+        sensors->temperature_c = -1;
+    if (assay_as_burn(record) && assay_as_burn(record)->peak_temperature_c > MAX_TEMPERATURE_C)
+        ((assay_burn *)record)->peak_temperature_c = NAN;
+}
+
 void assay_upgrade_format1(assay_arena *arena, const assay_json *object, assay_record *record)
 {
     const assay_end *end = assay_as_end(record);
     const assay_health *health = assay_as_health(record);
     assay_round *round = record->kind == ASSAY_RECORD_ROUND ? (assay_round *)record : NULL;
 
+    drop_absurd_temperature(record);
     if (record->kind == ASSAY_RECORD_RESULT && !assay_json_find(object, "above_limit"))
         upgrade_result(arena, (assay_result *)record);
     else if (record->kind == ASSAY_RECORD_RUN && !assay_json_find(object, "selection"))

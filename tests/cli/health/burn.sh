@@ -18,6 +18,9 @@ test_healthy_cards_pass_in_checked_rounds() {
     statuses passed passed passed passed
     holds 'records("burn") | all(.rounds >= 1 and .wrong == 0 and .elapsed_seconds >= 1 and
         .bytes >= 0.9 * 2097152 and .bytes <= 2097152 and .peak_power_w == 690)'
+    raises
+    holds '.[0].selection.memory == "all" and (records("round") + records("burn") |
+        all(.verdict == "unknown"))'
     holds '.[0].burn_seconds == 1 and (records("round") | group_by(.device) | all(map(.case) ==
         [range(length / 2) | "arithmetic", "memory"] and all(.checked > 0 and .median > 0)))'
     grep -q -E '^cuda:1 +0:[0-9]{2}:[0-9]{2} +arithmetic' out || fail 'a round has no line'
@@ -43,7 +46,7 @@ test_a_flipped_bit_of_memory_is_located() {
     statuses wrong passed
     says out 'in round 1: the word at byte 0x10000 is'
     fits_schema results
-    exits 0 show results --format html
+    exits 1 show results --format html
     says out 'the word at byte 0x10000'
 }
 
@@ -92,13 +95,21 @@ test_a_kernel_that_skips_or_crashes_does_not_pass() {
 
 test_an_xid_fails_the_burn() {
     runs 1 FAKE_NVML=xid=48 "$@"
-    says out 'Xid 48'
+    raises uncorrected-ecc:fail
     outcomes error
+    runs 0 FAKE_NVML=xid=93 "$@"
+    raises xid-benign:warn
+    outcomes passed
+}
+
+test_a_burn_without_its_monitor_is_incomplete() {
+    runs 3 FAKE_NVML=start=9 "$@"
+    raises unmonitored:incomplete
 }
 
 test_throttling_is_given_its_cause() {
     # Cards that are throttled from the start do not slow down. Only the first is as it should be.
-    runs 0 FAKE_CUDA_DEVICES=4 \
+    runs 1 FAKE_CUDA_DEVICES=4 \
         FAKE_NVML0='clock=1400 reasons=4' FAKE_NVML1='clock=500 reasons=0x88' \
         FAKE_NVML2='clock=900 reasons=4 power_mw=400000 later_limit_mw=400000' \
         FAKE_NVML3='reasons=0x20 memory_temperature=95' burn --time 2s --memory 64Ki
@@ -106,13 +117,67 @@ test_throttling_is_given_its_cause() {
         "clock held at 500 of 1980 MHz by the power supply'\''s brake signal",
         "clock held at 900 of 1980 MHz by a power limit of 400 W, where the card'\''s default is 700 W",
         "slowed by heat (95 C in the memory)"]'
-    says out 'brake signal'
+    raises 01:power-brake:fail 03:thermal-throttle:fail
     fits_schema results
 }
 
-test_memory_that_others_use_is_reported_as_untested() {
-    runs 0 FAKE_CUDA_MEMORY_MIB=16 FAKE_CUDA_FREE_MIB=4 FAKE_CUDA_UNITS=1 burn --time 1ms
-    says out 'goes untested'
+test_a_burn_of_a_sliver_of_the_memory_is_incomplete() {
+    export FAKE_CUDA_MEMORY_MIB=16 FAKE_CUDA_FREE_MIB=4 FAKE_CUDA_UNITS=1
+    runs 3 burn --time 1ms
+    raises burn-coverage:incomplete
+    holds 'records("alert")[0].evidence.coverage | . > 0.2 and . <= 0.25'
+    runs 0 "$@"
+    holds '.[0].selection.memory == "some"'
+}
+
+# real_burn STATUS FILTER: judges a real H100's burn, after the filter has edited its rounds.
+real_burn() {
+    jq -c -s '(.[] | select(.burn_seconds).run) as $run | .[] | select(.run == $run) |
+        if .record == "round" then '"$2"' else . end' "$top_srcdir/tests/data/h100.jsonl" >real.jsonl
+    exits "$1" show real.jsonl --format jsonl
+    mv out results
+}
+
+test_every_round_is_judged() {
+    real_burn 0 .
+    raises
+    real_burn 1 'if .round < 3 then .median /= 2 else . end'
+    raises slow:fail
+    real_burn 1 'if .round == 1 then .sensors += {temperature_c: 92, held_by: ["heat"]} else . end'
+    raises thermal-throttle:fail
+    real_burn 0 'if .round < 3 then .median /= 2 | .sensors.other_processes = 1 else . end'
+    raises slow-shared:warn
+    real_burn 1 'if .round == 2 then .sensors.pcie_replays = 40 else . end'
+    raises pcie-replays:fail
+}
+
+test_an_absurd_temperature_in_an_old_file_is_unknown() {
+    real_burn 0 '.sensors.temperature_c = 4294967295'
+    sed 's/"peak_temperature_c":68/"peak_temperature_c":4294967295/' real.jsonl >absurd.jsonl
+    exits 0 show absurd.jsonl
+    says out '714 W'
+    lacks out '4294967295|32767|4[.]29'
+}
+
+test_a_flipped_bit_outlasts_a_later_burn() {
+    runs 1 FAKE_CUDA_FAULT=flip FAKE_CUDA_KERNEL=burn_memory FAKE_CUDA_FLIP_LAUNCH=3 "$@"
+    exits 0 "$@" -o later.jsonl
+    exits 1 show results later.jsonl
+}
+
+test_time_spent_stopped_is_not_burn_time() {
+    "$assay" burn --time 3s --memory 64Ki -o results >out 2>err &
+    eventually grep -q '"record":"round"' results
+    kill -s STOP $!
+    before=$(grep -c '"record":"round"' results)
+    sleep 4
+    kill -s CONT $!
+    job_exits 0
+    # Without the pause the whole burn would be over, and only its last round be finished.
+    holds "records(\"round\") | length > $before + 2"
+    # shellcheck disable=SC2016
+    holds '((last.ended | fromdate) - (first.started | fromdate)) as $wall |
+        records("burn")[0].elapsed_seconds | . >= 3 and . < $wall - 2.5'
 }
 
 test_bad_usage_is_refused() {
@@ -130,7 +195,8 @@ test_a_stopped_burn_keeps_its_rounds_and_does_not_pass() {
     kill -s TERM $!
     job_exits 143
     outcomes interrupted
-    holds 'no_records("result") and (last | .growth == {corrected_ecc: 9} and .partial)'
+    holds 'no_records("result") and (records("round") | length >= 2) and
+        (records("health")[0] | .growth == {corrected_ecc: 9} and .partial)'
 }
 
 test_a_terminal_shows_each_cards_progress() {
@@ -144,6 +210,24 @@ test_the_cpu_burns_through_openmp() {
     runs 0 "$@" -b all
     outcomes passed passed
     holds 'map(.backend | values) == ["cuda", "openmp"]'
+}
+
+test_a_cpu_burn_fits_a_small_job() {
+    needs_module openmp
+    # shellcheck disable=SC3045 # every shell that runs these tests has ulimit -v
+    ulimit -v 1000000
+    "$assay" --version >/dev/null 2>&1 || skip 'this build needs more address space'
+    runs 0 OMP_NUM_THREADS=2 burn --time 1ms -b openmp
+    holds 'records("burn")[0].bytes | . > 90e6 and . < 103e6'
+}
+
+test_opencl_records_the_cores_that_it_is_bound_to() {
+    with_pocl
+    needs taskset
+    [ "$(nproc)" -gt 1 ] || skip 'there is one core'
+    core=$(taskset -c -p $$ | sed 's/.*[ ,-]//')
+    taskset -c "$core" "$assay" "$@" -b opencl -o results >out 2>err || fail 'the burn failed'
+    holds "records(\"device\")[0] | .cores == \"$core\" and has(\"warning\")"
 }
 
 test_opencl_burns_in_both_shapes() {
@@ -161,6 +245,22 @@ test_a_wrong_bit_is_put_on_its_rank() {
         FAKE_CUDA_KERNEL=burn_memory "$@"
     holds 'records("burn") | sort_by(.rank) | map(.status) == ["passed", "wrong"]'
     says out 'the word at byte 0x0 is'
+}
+
+test_the_rounds_of_others_outlast_a_host_that_dies() {
+    with_mpi
+    FAKE_CUDA_DEVICES=2 mpirun -np 2 env "$mpi_shim" SHIM_NODE_RANKS=1 \
+        sh -c 'echo $$ >"pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" && exec "$@"' rank \
+        "$assay" burn --time 1h --timeout 4s --memory 64Ki -o results >out 2>err &
+    eventually grep -q '"round":2' results
+    kill -s STOP "$(cat pid1)"
+    eventually grep -q '"record":"end"' results
+    kill -s KILL "$(cat pid1)" 2>/dev/null || :
+    wait $! || :
+    holds 'last.exit == 1 and (records("alert") | map(select(.severity == "fail") |
+        [.code, .host]) == [["host-died", "node1"]])'
+    holds '(results | map(select(.rank == 0).status) == ["passed", "passed"]) and
+        (records("burn") | map(select(.rank == 0)) | all(.rounds >= 1))'
 }
 
 run_cases "$@"

@@ -25,6 +25,15 @@ statuses() {
             (.reason | length > 0) end))'
 }
 
+# raises ALERT...: all of the alerts, sorted, each as CODE:SEVERITY. Where the run has several
+# devices, that of a device comes after the last two characters of its ID, as in 01:slow:fail.
+raises() {
+    # shellcheck disable=SC2016
+    holds '(records("device") | length > 1) as $several | map(select(.record == "alert") |
+        (if $several and .device then .device[-2:] + ":" else "" end) + .code + ":" + .severity) |
+        unique | join(" ") == '"\"$*\""
+}
+
 # wrong_values WRONG CHECKED FIRST: a result is wrong in so many of so many values, from that index.
 wrong_values() {
     holds "results | any(.status == \"wrong\" and
