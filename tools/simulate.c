@@ -36,6 +36,20 @@ static void print_screening(const char *title, size_t cases, double loss, bool t
     putchar('\n');
 }
 
+static void print_pooling(size_t cards, double own, double assumed)
+{
+    paired_fleet f = { cards, CASES, own, ASSAY_NOISE_COMMON, assumed, 0 };
+
+    printf("compare, %zu cards, noise %g%%, assumed %g%%: false alarms %.2f%%; found if", cards,
+           100 * own, 100 * assumed, 100 * pooling_rate(f, 1000));
+    for (int loss = 3; loss <= 6; loss *= 2) {
+        f.loss = loss / 100.0;
+        printf(" %d%% slower %.1f%%,", loss, 100 * pooling_rate(f, 2000));
+    }
+    putchar('\n');
+    fflush(stdout);
+}
+
 static void print_rates(void)
 {
     static const size_t runs[] = { 6, 12, 30, 100 };
@@ -52,6 +66,11 @@ static void print_rates(void)
             printf(" %d%% slower %.0f%%,", loss,
                    100 * comparing_rate(16, noise, noise, loss / 100.0, 2000));
         putchar('\n');
+    }
+    for (size_t cards = 8; cards <= 512; cards *= 64) {
+        print_pooling(cards, ASSAY_NOISE_GPU, ASSAY_NOISE_GPU);
+        print_pooling(cards, ASSAY_NOISE_CAPPED, ASSAY_NOISE_CAPPED);
+        print_pooling(cards, ASSAY_NOISE_CAPPED, ASSAY_NOISE_GPU);
     }
     for (size_t i = 0; i < ASSAY_COUNT_OF(runs); i++)
         printf("history, %3zu runs: false alarms %.2f%% (exponential %.2f%%); step of 5%% %.0f%%, "

@@ -1,7 +1,10 @@
 libassay_la_SOURCES += src/analysis/compare/compare.c
 libassay_la_SOURCES += src/analysis/compare/compare.h
 libassay_la_SOURCES += src/analysis/compare/match_devices.c
-libassay_la_SOURCES += src/analysis/compare/match_devices.h
+libassay_la_SOURCES += src/analysis/compare/match_results.c
+libassay_la_SOURCES += src/analysis/compare/private.h
+libassay_la_SOURCES += src/analysis/compare/regressions.c
+libassay_la_SOURCES += src/analysis/compare/side_alerts.c
 libassay_la_SOURCES += src/analysis/compare/significance.c
 libassay_la_SOURCES += src/analysis/compare/significance.h
 libassay_la_SOURCES += src/analysis/config_diff.c

@@ -68,8 +68,9 @@ const assay_command assay_compare_command = {
     .about =
         "Pairs the devices of two result files or folders, and tells for each case whether B is "
         "faster than A, slower, the same, or undecided. It lists what else differs, such as the "
-        "driver. The exit status is 1 if a row is slower or newly fails, or if a device has "
-        "vanished, and 3 if nothing could be compared.",
+        "driver. Each case is also tested over all devices of a model. The exit status is 1 if B "
+        "is "
+        "slower, has a fault, or has lost a host or a GPU, and 3 if it lacks a result that A has.",
     .options = options,
     .gives_records = true,
     .run = compare,

@@ -201,7 +201,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         INPUT, "run, screen, compare, history" },
     [ASSAY_RULE_REGRESSION] = { "regression", FAIL, "retest",
         "A case is slower in B than in A, beyond the noise and by --threshold: over all paired "
-        "devices of a model, or on one.",
+        "devices of a model, or on one. On a device that others use it warns, and is incomplete "
+        "under --strict. A result of ranks on several hosts names none, and is incomplete.",
         INPUT, "compare" },
     [ASSAY_RULE_SLOWDOWN] = { "slowdown", WARN, "retest",
         "A device has become slower over its runs, by a step or a drift, and by --threshold.",

@@ -397,6 +397,18 @@ PART(assay_change_side,
     FIELD(assay_change_side, peak, "limit"),
     FIELD(assay_change_side, reason, "reason"));
 
+RECORD(assay_pool, ASSAY_RECORD_POOL,
+    INLINE(assay_pool, workload, assay_workload_fields),
+    FIELD(assay_pool, name, "name"),
+    FIELD(assay_pool, backend, "backend"),
+    FIELD(assay_pool, count, "count", .required = true),
+    FIELD(assay_pool, slower, "slower", .required = true),
+    FIELD(assay_pool, change, "change"),
+    FIELD(assay_pool, low, "low"),
+    FIELD(assay_pool, high, "high"),
+    ENUM(assay_pool, verdict, assay_change_words, "verdict", .required = true),
+    FIELD(assay_pool, fault, "fault"));
+
 RECORD(assay_change, ASSAY_RECORD_CHANGE,
     INLINE(assay_change, device, assay_device_ref_fields),
     INLINE(assay_change, workload, assay_workload_fields),

@@ -122,6 +122,17 @@ typedef struct {
     bool fault;
 } assay_change;
 
+/* The change of one workload over all paired devices of one model and back end. */
+typedef struct {
+    assay_record base;
+    const assay_workload *workload;
+    const char *name, *backend;
+    int64_t count, slower; /* how many results were compared, and how many are lower in B at all */
+    double change, low, high;
+    assay_change_verdict verdict; /* faster, slower, same or undecided */
+    bool fault;
+} assay_pool;
+
 typedef enum {
     ASSAY_ISSUE_FAILED = 1,
     ASSAY_ISSUE_MISSING,

@@ -128,6 +128,62 @@ static inline double comparing_rate(size_t rows, double noise, double assumed, d
     return (double)hits / (double)trials;
 }
 
+/* Nodes of eight cards, each measured once in A and once in B. Noises are standard deviations. */
+typedef struct {
+    size_t cards, cases;
+    double own, common; /* the noise of each card, and that which all cards of a run share */
+    double assumed;     /* by compare, for each card */
+    double loss;        /* of every card, in the first case */
+} paired_fleet;
+
+static inline assay_estimate measured_speed(double speed)
+{
+    return (assay_estimate){ speed, speed * 0.999, speed * 1.001 };
+}
+
+/* Returns whether the pool is slower; if `f` has no loss, whether that or any of its cards is. */
+static inline bool compare_case(paired_fleet f, uint64_t *draws)
+{
+    double in_a = 1 + f.common * normal(draws), in_b = 1 + f.common * normal(draws);
+    assay_rate_pool pool = { 0 };
+    assay_arena arena = { 0 };
+    const char *host = "";
+    bool slower;
+
+    for (size_t card = 0; card < f.cards; card++) {
+        double a = in_a * (1 + f.own * normal(draws));
+        double b = in_b * (1 + f.own * normal(draws)) * (1 - f.loss);
+
+        host = card % 8 ? host : assay_internf("node%zu", card / 8);
+        ASSAY_APPEND(
+            &arena, pool.rates,
+            (assay_paired_rate){ measured_speed(a), measured_speed(b), f.assumed, .host = host });
+    }
+    slower =
+        assay_test_pool(&pool, (assay_test_plan){ 0.02, f.cards * f.cases, f.cases }).verdict ==
+        ASSAY_CHANGE_SLOWER;
+    ASSAY_EACH (rate, pool.rates)
+        slower |= f.loss == 0 && rate->found.verdict == ASSAY_CHANGE_SLOWER;
+    assay_arena_free(&arena);
+    return slower;
+}
+
+/* The share of comparisons that find the loss or, if there is none, raise an alarm in any case. */
+static inline double pooling_rate(paired_fleet f, size_t trials)
+{
+    uint64_t draws = 0;
+    size_t hits = 0;
+
+    for (size_t trial = 0; trial < trials; trial++) {
+        bool slower = false;
+
+        for (size_t i = 0; i < (f.loss > 0 ? 1 : f.cases); i++)
+            slower |= compare_case(f, &draws);
+        hits += slower;
+    }
+    return (double)hits / (double)trials;
+}
+
 /*
  * The share of series with any shift if `loss` is 0. Else the second half of the runs loses that,
  * at once or by degrees, and it is the share with a shift of that kind.

@@ -17,20 +17,21 @@ static void begin_job(const char *file, size_t count)
         healthy(gpus[i]);
 }
 
-static void a_problem_is_new_unless_its_host_had_it(void **state)
+static void a_problem_fails_b_whether_or_not_a_had_it(void **state)
 {
     (void)state;
     begin_job("a", 4);
     end("n1, rank 1: found 1 of the 2 devices");
     begin_job("b", 4);
     end("n1, rank 7: found 1 of the 2 devices");
-    assert_string_equal(compare(), "");
+    assert_string_equal(compare(), "n1");
     begin_job("b", 4);
     end("n2, rank 2: found 1 of the 2 devices");
     assert_string_equal(compare(), "n2");
     begin_job("b", 4);
-    end("n1, rank 1: the opencl back end fails");
-    assert_string_equal(compare(), "n1");
+    end(NULL);
+    assert_string_equal(compare(), "");
+    assert_has(found, "in A: ");
 }
 
 static void a_gpu_that_vanishes_is_a_fault(void **state)
@@ -48,7 +49,7 @@ static void a_gpu_that_vanishes_is_a_fault(void **state)
     run_on("b", 2, GPU("n", "a"), COMMAND("'-d','0'"));
     assert_string_equal(compare(), "");
     assert_has(found, "Compared in part");
-    assert_has(found, "1 row was not compared (1 only in A)");
+    assert_has(found, "1 result was not compared (1 only in A)");
 
     begin("b", 2, "n", "");
     healthy(GPU("n", "a"));
@@ -94,13 +95,28 @@ static void a_shared_failure_goes_to_its_culprit(void **state)
     begin_job("b", 4);
     result(gpus[0], "network/allreduce", FAILS, "'params':{'ranks':4}");
     end(NULL);
-    assert_string_equal(compare(), "fleet");
+    assert_string_equal(compare(), "");
+    assert_has(found, "run fewer hosts");
 
     begin_job("b", 4);
     for (size_t i = 0; i < 3; i++)
         link_result(gpus[i], gpus[3], FAILS);
     end(NULL);
     assert_string_equal(compare(), "n3-3 n3-3 n3-3");
+}
+
+static void slower_links_go_to_their_common_end(void **state)
+{
+    (void)state;
+    for (const char *const *file = (const char *[]){ "a", "b", NULL }; *file; file++) {
+        begin_job(*file, 4);
+        for (size_t from = 0; from < 4; from++) {
+            for (size_t to = from + 1; to < 4; to++)
+                link_result(gpus[from], gpus[to], **file == 'b' && to == 3 ? 12 : 24);
+        }
+        end(NULL);
+    }
+    assert_string_equal(compare(), "n3-0 n3-1 n3-2");
 }
 
 static void a_new_fault_of_health_is_a_failure(void **state)
@@ -138,10 +154,11 @@ static void a_burn_on_one_side_counts_only_if_it_failed(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        SCRATCH_TEST(a_problem_is_new_unless_its_host_had_it),
+        SCRATCH_TEST(a_problem_fails_b_whether_or_not_a_had_it),
         SCRATCH_TEST(a_gpu_that_vanishes_is_a_fault),
         SCRATCH_TEST(so_is_a_host_and_a_gpu_that_left_only_the_cpu),
         SCRATCH_TEST(a_shared_failure_goes_to_its_culprit),
+        SCRATCH_TEST(slower_links_go_to_their_common_end),
         SCRATCH_TEST(a_new_fault_of_health_is_a_failure),
         SCRATCH_TEST(a_burn_on_one_side_counts_only_if_it_failed),
     };

@@ -76,6 +76,21 @@ static void more_rows_ask_for_a_larger_change(void **state)
     assert_int_equal(assay_significance_of(a, b, 0.02, 0.02, 1000).verdict, ASSAY_CHANGE_UNDECIDED);
 }
 
+/* compare assumes the true noise for gemm, and has to measure it for the other cases. */
+static void a_common_loss_is_found_and_an_unchanged_fleet_is_quiet(void **state)
+{
+    static const double assumed[] = { ASSAY_NOISE_CAPPED, ASSAY_NOISE_GPU };
+
+    (void)state;
+    for (size_t i = 0; i < ASSAY_COUNT_OF(assumed); i++) {
+        assert_true(pooling_rate((paired_fleet){ 512, CASES, 0.02, 0.003, assumed[i], 0.03 },
+                                 1000) >= 0.99);
+        assert_true(pooling_rate((paired_fleet){ 512, CASES, 0.02, 0.003, assumed[i], 0 }, 200) <=
+                    0.01);
+    }
+    assert_true(pooling_rate((paired_fleet){ 8, CASES, 0.003, 0.003, 0.003, 0 }, 1000) <= 0.01);
+}
+
 static void steps_and_drifts_are_told_from_noise_and_apart(void **state)
 {
     (void)state;
@@ -92,6 +107,7 @@ int main(void)
         cmocka_unit_test(slow_devices_are_found),
         cmocka_unit_test(a_change_must_pass_the_threshold_and_the_noise),
         cmocka_unit_test(more_rows_ask_for_a_larger_change),
+        cmocka_unit_test(a_common_loss_is_found_and_an_unchanged_fleet_is_quiet),
         cmocka_unit_test(steps_and_drifts_are_told_from_noise_and_apart),
     };
 

@@ -4,8 +4,8 @@
 #include "analysis/fleet.h"
 
 /*
- * Adds the findings, which outlast the fleets. `noise` is that between runs, or 0 for the usual
- * one of each workload.
+ * Judges B, and adds the findings and the alerts of the comparison. It gives each host one spelling
+ * in both fleets. `noise` is that between runs, or 0 to measure or assume it for each workload.
  */
-void assay_compare(const assay_fleet *a, const assay_fleet *b, double threshold, double noise,
+void assay_compare(assay_fleet *a, assay_fleet *b, double threshold, double noise,
                    assay_findings *findings);

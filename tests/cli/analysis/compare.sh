@@ -12,6 +12,12 @@ changes() {
     holds "map(select(.record == \"change\").verdict) | join(\" \") == \"$verdicts\""
     fits_schema results
 }
+
+# alerts_are ALERT...: each is a code, a severity and a host.
+alerts_are() {
+    holds "records(\"alert\") | map([.code, .severity, .host] | join(\" \")) | join(\" \") == \"$*\""
+}
+
 made_up r1 01 n1 aa >a
 
 test_a_change_within_the_threshold_is_none() {
@@ -40,11 +46,136 @@ test_a_change_within_the_noise_is_undecided() {
 test_a_failure_is_new_fixed_or_lasting() {
     changes 1 'failed same same' 'case("triad"; fails)'
     says out 'one value is wrong'
-    runs 0 compare b a
-    holds 'any(.verdict == "fixed") and all(.record != "notice")'
-    runs 0 compare b b
+    alerts_are 'wrong-answer fail n1'
+    runs 1 compare b b
     says out 'is compared with itself'
-    holds 'any(.verdict == "failing")'
+    holds 'any(.verdict == "failing" and .fault)'
+    changes 1 'failed same same' 'case("triad"; fails | .status = "error")'
+    runs 0 compare b a
+    holds 'any(.verdict == "fixed") and all(.record != "notice" and .record != "alert")'
+}
+
+test_an_error_that_is_not_the_cards_blames_no_host() {
+    changes 4 'failed same same' 'case("triad"; fails | .status = "error" | .blame = "assay")'
+    holds 'all(.fault | not)'
+}
+
+test_a_passing_run_does_not_hide_a_wrong_answer() {
+    made_up r0 01 n1 aa 'case("triad"; fails)' >wrong
+    made_up r2 02 n7 aa >moved
+    runs 1 compare wrong moved
+    alerts_are 'wrong-answer fail n7'
+    holds 'records("change") | map(select(.fault) | [.benchmark, .verdict]) == [["health", "failing"]]'
+    echo 'GPU-aa wrong-answer 2026-01-01 the cable was loose' >waivers
+    runs 0 compare wrong moved --waive waivers
+    holds 'all(.fault | not)'
+    made_up r2 02 n1 bb >replaced
+    runs 0 compare wrong replaced
+}
+
+test_a_lost_result_is_incomplete() {
+    changes 3 'same same only_a' 'select(.case != "fp64")'
+    alerts_are 'not-judged incomplete n1'
+    says out 'B lacks 1 of the 3 results that A has: flops/fp64'
+    changes 3 'same only_a same' 'case("fp64"; fails | .status = "unsupported" | del(.params))'
+    runs 0 compare b a
+    # Another model may be unable to do the work.
+    changes 0 'same only_a same' 'case("fp64"; fails | .status = "unsupported") |
+        device(.name = "Lesser card")'
+}
+
+test_a_host_that_died_half_way_fails() {
+    changes 1 'same only_a only_a' 'select(.case != "fp64" and .case != "latency" and .record != "end")'
+    alerts_are 'host-died fail n1' 'not-judged incomplete n1'
+}
+
+test_a_file_of_either_side_that_cannot_be_read_is_incomplete() {
+    mkdir files
+    cp a files/good.jsonl
+    echo '{"record":"resu' >files/torn.jsonl
+    made_up r2 02 n1 aa >b
+    runs 3 compare files b
+    holds 'records("alert") | any(.code == "unreadable-file")'
+    runs 3 compare b files
+}
+
+test_a_loss_on_a_device_that_others_use_only_warns() {
+    shared='case("triad"; times(0.5) | .sensors.other_processes = 1)'
+    changes 0 'slower same same' "$shared"
+    alerts_are 'regression warn n1'
+    holds 'all(.fault | not)'
+    changes 3 'slower same same' "$shared" --strict
+}
+
+test_several_runs_give_the_noise() {
+    for day in 1 2 3 4 5 6; do
+        made_up "s$day" "0$day" n1 aa "case(\"latency\"; .timer = \"host\" | times(1 + $day / 5000))"
+    done >steady
+    for day in 1 2 3 4 5 6; do
+        made_up "u$day" "0$day" n1 aa "case(\"triad\"; times(1 - $day % 2 * 0.06))"
+    done >unsteady
+    made_up r9 09 n1 aa 'case("latency"; .timer = "host" | times(1.04))' >b
+    runs 0 compare a b
+    runs 1 compare steady b
+    made_up r9 09 n1 aa 'case("triad"; times(0.95))' >b
+    runs 1 compare a b
+    runs 0 compare unsteady b
+    # The loss itself is no evidence of noise.
+    cat steady b >later
+    runs 1 compare a later
+}
+
+# fleet DAY FILTER: 8 nodes of 8 cards. In the filter, $node and $card count from 0.
+fleet() {
+    made_up r "$1" n g | jq -c -s -L "$lib" 'include "made_up"; range(8) as $node |
+        (.[0], (range(8) as $card | .[1:-1][] | .device = "n\($node)/cuda:GPU-\($node)\($card)" |
+            device(.uuid = "GPU-\($node)\($card)") | '"$2"'), .[-1]) |
+        .run = "r'"$1"'-\($node)" | (.host | strings) = "n\($node)"'
+}
+
+test_a_common_loss_is_one_line_and_names_its_hosts() {
+    hunting='case("fp64"; .benchmark = "gemm")'
+    fleet 01 "$hunting" >before
+    # shellcheck disable=SC2016 # these are variables of jq
+    fleet 02 "$hunting"' | case("fp64"; times(if $node == 7 then 1 else 0.94 end))' >after
+    runs 1 compare before after
+    holds 'records("summary")[0].text |
+        startswith("B is worse than A: gemm/fp64 is 6.0% slower in the median, and slower on 56 of 64")'
+    holds 'records("pool") | map([.case, .verdict, .count, .slower, .fault]) ==
+        [["triad", "same", 64, 0, null], ["fp64", "slower", 64, 56, true], ["latency", "same", 64, 0, null]]'
+    holds '(records("alert") | map(.host)) == [range(7) | "n\(.)"] and
+        (map(select(.record == "change" and .fault).host) | unique) == [range(7) | "n\(.)"]'
+    lacks out 'Slower, or newly failed'
+    fits_schema results
+    runs 0 compare before after --threshold 8%
+    runs 0 compare after before
+}
+
+test_half_a_fleet_that_is_slower_is_not_taken_for_noise() {
+    fleet 01 . >before
+    # shellcheck disable=SC2016 # these are variables of jq
+    fleet 02 'case("triad"; times((if $node < 4 then 0.5 else 1 end) + $card / 2000))' >after
+    runs 1 compare before after
+    holds 'records("alert") | map(.host) | unique == ["n0", "n1", "n2", "n3"]'
+}
+
+test_a_host_has_one_identity_under_two_spellings() {
+    fleet 01 . >before
+    fleet 02 . | sed 's|"n3\(["/]\)|"N3.lab.example\1|g' >after
+    runs 0 compare before after
+    holds 'records("pair") | all(.differences == [])'
+    grep -v GPU-35 after >less
+    runs 1 compare before less
+    holds 'records("alert") | all(.code == "device-missing" and .host == "n3")'
+}
+
+# With time that grew as their square, this would take minutes.
+test_many_sizes_on_one_device_take_linear_time() {
+    made_up r1 01 n1 aa 'case("triad"; .params.length = range(64000))' >sweep
+    made_up r2 02 n1 aa 'case("triad"; .params.length = range(32000; 96000))' >shifted
+    # shellcheck disable=SC3045 # dash and bash have it
+    (ulimit -t 20 && exits 3 compare sweep shifted --format csv)
+    lines 32000 incomparable
 }
 
 test_different_work_is_not_compared() {
