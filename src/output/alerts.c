@@ -97,11 +97,23 @@ static assay_alert_line line_for_rest(const cause *c)
     return line;
 }
 
+/* The hosts that share the regression of a model, and the line that names them all. */
+typedef struct {
+    assay_tally hosts;
+    size_t line;
+} common_loss;
+
+static bool is_common_loss(const assay_alert_line *line)
+{
+    return assay_rule_named(line->code) == ASSAY_RULE_REGRESSION && *line->host && !*line->devices;
+}
+
 assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement *judgement,
                                        bool all)
 {
     assay_alert_groups groups = assay_judgement_groups(arena, judgement);
     ASSAY_MAP(cause) causes = { 0 };
+    ASSAY_MAP(common_loss) losses = { 0 };
     assay_alert_lines lines = { 0 };
 
     ASSAY_EACH_VALUE (group, groups) {
@@ -109,6 +121,16 @@ assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement
         cause *c = ASSAY_MAP_ENSURE(arena, causes, line.code, assay_alert_line_label(&line),
                                     line.waived ? line.action : "");
 
+        if (!all && is_common_loss(&line)) {
+            common_loss *loss = ASSAY_MAP_ENSURE(arena, losses, line.text, line.action);
+
+            if (!loss->hosts.count) {
+                loss->line = lines.count;
+                ASSAY_APPEND(arena, lines, line);
+            }
+            assay_tally_add(arena, &loss->hosts, line.host);
+            continue;
+        }
         if (c->count++ == 0) {
             c->first = line;
             c->max = all                                   ? SIZE_MAX
@@ -120,6 +142,8 @@ assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement
         else if (*line.host)
             assay_tally_add(arena, &c->hosts_left_out, line.host);
     }
+    ASSAY_EACH_VALUE (loss, losses)
+        lines.items[loss->line].host = list_names(&loss->hosts, MAX_HOSTS_NAMED);
     ASSAY_EACH_VALUE (c, causes) {
         if (c->count > c->max)
             ASSAY_APPEND(arena, lines, line_for_rest(c));

@@ -96,7 +96,7 @@ static const char *describe_mismatch(const assay_device_result *a, const assay_d
 
 /* Gives the verdict and the text where there are no two rates of one workload. */
 static assay_change_verdict compare_statuses(assay_change *change, const assay_device_result *a,
-                                             const assay_device_result *b, bool alike)
+                                             const assay_device_result *b)
 {
     const assay_device_result *blameless = b && b->blameless                 ? b
                                            : a && a->blameless && !failed(b) ? a
@@ -120,12 +120,14 @@ static assay_change_verdict compare_statuses(assay_change *change, const assay_d
         change->text = assay_internf("%s in A: %s", status_word(a), a->record->reason);
         return ASSAY_CHANGE_FIXED;
     }
-    if (a && b && !alike) {
+    if (a && b && passed(a) && passed(b)) {
         change->text = describe_mismatch(a, b);
         return ASSAY_CHANGE_INCOMPARABLE;
     }
     if (a && b)
-        change->text = passed(b) ? "unsupported in A" : "unsupported in B";
+        change->text = passed(b) ? "unsupported in A"
+                                 : assay_internf("unsupported in B%s%s",
+                                                 *b->record->reason ? ": " : "", b->record->reason);
     return passed(b) ? ASSAY_CHANGE_ONLY_B : ASSAY_CHANGE_ONLY_A;
 }
 
@@ -194,7 +196,7 @@ static void add_change(pair_state *p, const candidate *in_a, const candidate *in
     if (alike && passed(a) && passed(b))
         assay_compare_add_rates(p->c, change, &in_a->series, &in_b->series);
     else
-        change->verdict = compare_statuses(change, a, b, alike);
+        change->verdict = compare_statuses(change, a, b);
     if (b && failed(b) && change->verdict != ASSAY_CHANGE_ONLY_B)
         change->fault = assay_compare_claim_failure(p->c, in_b->series.entry, b->record);
     if (change->fault)

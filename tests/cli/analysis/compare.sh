@@ -145,6 +145,7 @@ test_a_common_loss_is_one_line_and_names_its_hosts() {
         [["triad", "same", 64, 0, null], ["fp64", "slower", 64, 56, true], ["latency", "same", 64, 0, null]]'
     holds '(records("alert") | map(.host)) == [range(7) | "n\(.)"] and
         (map(select(.record == "change" and .fault).host) | unique) == [range(7) | "n\(.)"]'
+    says out 'regression on n0, n1, n2, n3, n4, n5, n6: gemm/fp64'
     lacks out 'Slower, or newly failed'
     fits_schema results
     runs 0 compare before after --threshold 8%
@@ -175,7 +176,7 @@ test_many_sizes_on_one_device_take_linear_time() {
     made_up r2 02 n1 aa 'case("triad"; .params.length = range(32000; 96000))' >shifted
     # shellcheck disable=SC3045 # dash and bash have it
     (ulimit -t 20 && exits 3 compare sweep shifted --format csv)
-    lines 32000 incomparable
+    says err 'B lacks 32000 of the 64002 results'
 }
 
 test_different_work_is_not_compared() {
