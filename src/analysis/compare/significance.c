@@ -135,6 +135,11 @@ static double robust_spread(assay_arena *arena, const double *values, size_t cou
     return DEVIATION_OVER_QUARTILE * distances[lags * count / 4];
 }
 
+static double step_of(const assay_paired_rate *rate)
+{
+    return log(rate->b.median / rate->a.median);
+}
+
 /* The devices of one host in a pool. */
 typedef struct {
     size_t count, losing;
@@ -158,7 +163,7 @@ static void survey_pool(pool_survey *s, const assay_rate_pool *pool)
         const assay_paired_rate *rate = &pool->rates.items[i];
         host_part *host = ASSAY_MAP_ENSURE(&s->arena, s->hosts, rate->host);
 
-        steps[i] = log(rate->b.median / rate->a.median);
+        steps[i] = step_of(rate);
         withins[i] = hypot(deviation(rate->a), deviation(rate->b));
         sigmas[i] = deviation_of_change(withins[i], rate->noise);
         host->count++;
@@ -201,9 +206,15 @@ static assay_significance test_median(pool_survey *s, const assay_rate_pool *poo
                      PARTS * plan.pools);
 }
 
+/* Whether the mean step of so many devices is a loss that noise does not tell from the pool's. */
+static bool is_like_pool(const pool_survey *s, double step, size_t count)
+{
+    return step < 0 && step - s->step < TYPICAL_Z * fmax(s->sigma, s->spread) / sqrt((double)count);
+}
+
 static bool has_half_the_loss(const pool_survey *s, const assay_paired_rate *rate)
 {
-    return log(rate->b.median / rate->a.median) <= s->step / 2;
+    return step_of(rate) <= s->step / 2;
 }
 
 /* Marks the rates that share the pool's loss, and returns false if most do not have it. */
@@ -220,7 +231,9 @@ static bool mark_common_loss(pool_survey *s, assay_rate_pool *pool)
     ASSAY_EACH (rate, pool->rates) {
         const host_part *host = ASSAY_MAP_FIND(s->hosts, rate->host);
 
-        rate->shares_loss = has_half_the_loss(s, rate) && 2 * host->losing >= host->count;
+        rate->shares_loss = (has_half_the_loss(s, rate) || is_like_pool(s, step_of(rate), 1)) &&
+                            (2 * host->losing >= host->count ||
+                             is_like_pool(s, host->sum / (double)host->count, host->count));
     }
     return true;
 }
@@ -234,7 +247,7 @@ static void test_rate(assay_paired_rate *rate, pool_background pool, assay_test_
 {
     size_t comparisons = plan.pools ? PARTS * plan.rates : plan.rates;
     double within = hypot(deviation(rate->a), deviation(rate->b));
-    measured_step m = { log(rate->b.median / rate->a.median), within,
+    measured_step m = { step_of(rate), within,
                         deviation_of_change(within, fmax(rate->noise, pool.noise)),
                         .common = pool.common_step };
 
