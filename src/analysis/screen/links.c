@@ -50,7 +50,7 @@ static speed_set *slot_set(link_kind *kind, const assay_link *link)
 
 static double median_of(speed_set *set)
 {
-    if (!set->median)
+    if (set->median == 0)
         set->median = assay_median(set->speeds.items, set->speeds.count);
     return set->median;
 }

@@ -167,7 +167,8 @@ static void check_devices(rate_check *c)
         if (result)
             check_device(c, *device, result);
     }
-    if (c->asked == c->devices->count || !is_asked_of_all(c, c->asked, c->devices->count))
+    if (!c->worst || c->asked == c->devices->count ||
+        !is_asked_of_all(c, c->asked, c->devices->count))
         return;
     any_params = (assay_workload){ c->required->benchmark, c->required->case_name,
                                    .better = c->worst->workload->better };
