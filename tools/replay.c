@@ -12,17 +12,18 @@
 #include "common/util.h"
 #include "results/codec/codec.h"
 #include "run/recorder.h"
-#include <math.h>
 
 enum {
     NODE_RANKS = 8,
+    SPEEDS = 101, /* that a result has among the ranks, 0.01% apart */
     RECORD_MESSAGE = 1
 };
 
 static int rank_count, next_rank;
 static const char *run_id;
-static const char *shared_text; /* the members that all ranks' records have, as an object */
-static double median;
+/* The members that do not name the rank, as an object, for each speed; and those of `message`. */
+static const char *texts[SPEEDS], *shared_text;
+static bool names_host;
 static char *message; /* the start of the one that is waiting */
 
 static int open_comm(bool threaded, int *rank, int *count, assay_comm_lost *lost, assay_err *err)
@@ -45,17 +46,16 @@ static void gather_locations(const void *mine, void *all, uint64_t bytes, assay_
 static bool probe(int tag, int *from, uint64_t *bytes)
 {
     int rank = next_rank, node = rank / NODE_RANKS;
-    char own[48];
+    char host[32] = "";
 
     (void)tag;
-    if (!shared_text || rank == rank_count)
+    if (!texts[0] || rank == rank_count)
         return false;
-    if (median > 0)
-        assay_print_to(own, sizeof own, "\"median\":%.17g", median * (1 + rank * 37 % 101 * 1e-4));
-    else
-        assay_print_to(own, sizeof own, "\"host\":\"node%d\"", node);
-    message = assay_format("%c{\"run\":\"%s\",\"device\":\"node%d/cuda:GPU-%032x\",\"rank\":%d,%s,",
-                           RECORD_MESSAGE, run_id, node, (unsigned)rank, rank, own);
+    shared_text = texts[rank * 37 % SPEEDS];
+    if (names_host)
+        assay_print_to(host, sizeof host, "\"host\":\"node%d\",", node);
+    message = assay_format("%c{\"run\":\"%s\",\"device\":\"node%d/cuda:GPU-%032x\",\"rank\":%d,%s",
+                           RECORD_MESSAGE, run_id, node, (unsigned)rank, rank, host);
     *from = rank ? rank : 1; /* rank 0's own come this way too */
     *bytes = strlen(message) + strlen(shared_text + 1);
     next_rank++;
@@ -71,24 +71,40 @@ static void receive(void *data, uint64_t bytes, int from, int tag, assay_pending
     free(message);
 }
 
-/* The record lacks the members that differ between the ranks, which probe() adds. */
-static void play(assay_control *control, const assay_record *record)
+/* The texts lack the members that name the rank, which probe() adds. This frees their arena. */
+static void play(assay_control *control, assay_arena *arena)
 {
-    assay_arena arena = { 0 };
-
-    shared_text = assay_record_encode(&arena, record);
     for (next_rank = 0; assay_control_poll(control);)
         continue;
-    shared_text = NULL;
-    assay_arena_free(&arena);
+    texts[0] = NULL;
+    assay_arena_free(arena);
 }
 
 static void play_device(assay_control *control, assay_device device)
 {
-    median = 0;
+    assay_arena arena = { 0 };
+
+    names_host = true;
     device.base.run = device.id = device.host = "";
     device.rank = device.shared_by = -1;
-    play(control, &device.base);
+    for (size_t i = 0; i < SPEEDS; i++)
+        texts[i] = assay_record_encode(&arena, &device.base);
+    play(control, &arena);
+}
+
+/* The samples change with the figures, since a reader recomputes the median from them. */
+static const char *encode_faster(assay_arena *arena, const assay_result *result, double factor)
+{
+    assay_result *faster =
+        (assay_result *)assay_record_copy(arena, &result->base, ASSAY_WITH_DETAILS);
+    double scale = assay_speed(result->workload, factor);
+
+    faster->median *= scale;
+    faster->low *= scale;
+    faster->high *= scale;
+    ASSAY_EACH (seconds, faster->detail->seconds)
+        *seconds /= factor;
+    return assay_record_encode(arena, &faster->base);
 }
 
 /* A parameter of its own makes each result another workload. */
@@ -101,12 +117,12 @@ static void play_result(assay_control *control, assay_result result, int number)
     assay_values_set(&arena, &workload.params, assay_integer_value("row", number));
     workload.shared_by = -1;
     result.workload = assay_workload_intern(&workload);
-    median = result.median;
-    result.median = NAN;
+    names_host = false;
     result.base.run = result.device = "";
     result.rank = -1;
-    play(control, &result.base);
-    assay_arena_free(&arena);
+    for (int i = 0; i < SPEEDS; i++)
+        texts[i] = encode_faster(&arena, &result, 1 + i * 1e-4);
+    play(control, &arena);
 }
 
 static int replay(const assay_device *device, const assay_records *results, int count,

@@ -8,6 +8,7 @@
 #include "bench/catalog.h"
 #include "cli/analysis_output.h"
 #include "common/util.h"
+#include "results/saved_runs.h"
 
 struct history {
     const char *devices, *cases, *threshold;
@@ -51,25 +52,24 @@ static bool is_path(const char *word)
 }
 
 /* Adds the devices that the arguments and -d name to the query, and reads the runs. */
-static int read_runs(assay_db *db, const assay_settings *settings, const char *device_list,
-                     assay_history_query *query, assay_err *err)
+static int read_runs(assay_arena *arena, assay_db *db, const assay_settings *settings,
+                     const char *device_list, assay_history_query *query, assay_err *err)
 {
-    char *rest =
-        device_list ? assay_arena_copy(&db->arena, device_list, strlen(device_list) + 1) : NULL;
+    char *rest = device_list ? assay_arena_copy(arena, device_list, strlen(device_list) + 1) : NULL;
     ASSAY_LIST(char *) paths = { 0 };
 
     for (size_t i = 0; i < settings->word_count; i++) {
         if (is_path(settings->words[i]))
-            ASSAY_APPEND(&db->arena, paths, settings->words[i]);
+            ASSAY_APPEND(arena, paths, settings->words[i]);
         else
-            ASSAY_APPEND(&db->arena, query->devices, settings->words[i]);
+            ASSAY_APPEND(arena, query->devices, settings->words[i]);
     }
     for (const char *word; (word = strsep(&rest, ", "));) {
         if (*word)
-            ASSAY_APPEND(&db->arena, query->devices, word);
+            ASSAY_APPEND(arena, query->devices, word);
     }
     return paths.count ? assay_db_read(db, paths.items, paths.count, err)
-                       : assay_db_read_saved(db, assay_history_filter(query), err);
+                       : assay_db_read_saved(db, err);
 }
 
 static int history(const assay_invocation *invocation)
@@ -84,9 +84,9 @@ static int history(const assay_invocation *invocation)
     if (assay_options_apply(options, &invocation->settings, &given, &err) ||
         assay_percent_read("--threshold", given.threshold, &query.threshold, &err) ||
         assay_findings_read_policy(invocation, &findings, &err) ||
-        choose_cases(&db.arena, given.cases, &query.cases, &err))
+        choose_cases(&findings.arena, given.cases, &query.cases, &err))
         status = ASSAY_EXIT_USAGE;
-    else if (read_runs(&db, &invocation->settings, given.devices, &query, &err) ||
+    else if (read_runs(&findings.arena, &db, &invocation->settings, given.devices, &query, &err) ||
              assay_history(&db, &query, &findings, &err))
         status = err.kind == ASSAY_ERR_ABSENT ? ASSAY_EXIT_NOTHING
                  : err.kind == ASSAY_ERR_SELF ? ASSAY_EXIT_SELF

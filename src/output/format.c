@@ -14,6 +14,10 @@ assay_output_format assay_format_for_path(const char *path)
 {
     const char *dot = strrchr(path, '.');
 
+    if (dot && strcasecmp(dot, ".htm") == 0)
+        return ASSAY_FORMAT_HTML;
+    if (dot && strcasecmp(dot, ".markdown") == 0)
+        return ASSAY_FORMAT_MARKDOWN;
     for (assay_output_format format = 0; dot && format < ASSAY_FORMAT_COUNT; format++) {
         const char *extension = assay_formatters[format]->extension;
 

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +14,9 @@
 
 /* Bytes of lines that may wait: their records then stay in the processor's cache. */
 #define MAX_PENDING (32 * ASSAY_KI)
+
+/* Bytes of lines that stay in memory, whole, in case the result file is lost. */
+#define MAX_KEPT (32 * ASSAY_MI)
 
 /* A format on an open stream. It is unused while its printer has no `out`. */
 typedef struct {
@@ -33,6 +37,8 @@ struct assay_output {
     stream standard;
     assay_store *saved; /* in the state directory */
     bool must_save;     /* `saved` is still to be opened */
+    bool may_rescue;    /* `saved` is to take the place of `store`, should that fail */
+    size_t kept_bytes;  /* of the lines of `live`, while it may */
     assay_db live;      /* the records so far */
     /* The records that are yet to be stored and shown, and their lines, after a newline. */
     assay_arena pending_arena;
@@ -83,6 +89,45 @@ unsigned assay_destination_parts(const assay_destination *to)
     return formatter_of(to)->parts | (to->path ? assay_table_formatter.parts : 0);
 }
 
+/* Any other extension that no format has, such as a host's name or a job's number, means jsonl. */
+static bool has_foreign_extension(const char *path)
+{
+    static const char *const extensions[] = {
+        ".7z",  ".bz2", ".db",   ".doc",    ".docx",    ".eps", ".h5",  ".jpeg", ".jpg",
+        ".lz4", ".npy", ".ods",  ".odt",    ".parquet", ".pdf", ".png", ".pptx", ".ps",
+        ".rst", ".rtf", ".sql",  ".sqlite", ".svg",     ".tar", ".tex", ".tgz",  ".toml",
+        ".tsv", ".xls", ".xlsx", ".xz",     ".yaml",    ".yml", ".zip", ".zst",
+    };
+    const char *dot = strrchr(path, '.');
+
+    for (size_t i = 0; dot && i < ASSAY_COUNT_OF(extensions); i++) {
+        if (strcasecmp(dot, extensions[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Refuses a name that promises what the file would not hold. */
+static int check_name(const assay_destination *to, assay_err *err)
+{
+    bool is_gzip = assay_store_is_gzip(to->path);
+    const char *unpacked =
+        assay_internf("%.*s", (int)(strlen(to->path) - (is_gzip ? strlen(".gz") : 0)), to->path);
+    int format = to->format >= 0 ? to->format : (int)assay_format_for_path(unpacked);
+
+    if (is_gzip && format != ASSAY_FORMAT_JSONL)
+        return assay_fail(err,
+                          "cannot write %s: only the format jsonl is packed with gzip; "
+                          "leave out the .gz",
+                          to->path);
+    if (to->format < 0 && format == ASSAY_FORMAT_JSONL && has_foreign_extension(unpacked))
+        return assay_fail(err,
+                          "cannot write %s: no format has that extension; give another, such "
+                          "as .jsonl, .html or .csv, or choose one with --format",
+                          to->path);
+    return 0;
+}
+
 /* Opens a path that is not standard output. */
 static int open_file(assay_output *output, const assay_destination *to, assay_err *err)
 {
@@ -95,6 +140,7 @@ static int open_file(assay_output *output, const assay_destination *to, assay_er
         printer.out = fdopen(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0), "w");
     } else if (printer.formatter == &assay_jsonl_formatter) {
         output->must_save = to->save && !regular; /* a pipe or a device keeps nothing */
+        output->may_rescue = to->save && regular;
         return assay_store_open(to->path, &output->store, err);
     } else if (regular) {
         if (assay_store_protect(to->path, err) || assay_file_probe(to->path, err))
@@ -123,7 +169,7 @@ int assay_output_open(const assay_destination *to, assay_output **opened, assay_
 
     output->path = assay_intern(to->path);
     output->must_save = to->save;
-    if (has_file && open_file(output, to, err)) {
+    if (has_file && (check_name(to, err) || open_file(output, to, err))) {
         free(output);
         return -1;
     }
@@ -178,6 +224,38 @@ static int append_to(assay_store **store, const char *lines, assay_err *err)
     return -1;
 }
 
+static void rescue_record(void *context, const assay_record *record)
+{
+    assay_output *output = context;
+    assay_arena arena = { 0 };
+    const char *json = record->json ? record->json : assay_record_encode(&arena, record);
+    assay_err err;
+
+    if (append_to(&output->saved, assay_arena_format(&arena, "\n%s\n", json), &err))
+        warn_unsaved(&err);
+    assay_arena_free(&arena);
+}
+
+/* Reports that the result file has failed, and starts the run anew in the state directory. */
+static void lose_store(assay_output *output, const assay_err *why)
+{
+    const assay_db_run *run = output->live.runs.count ? output->live.runs.items[0] : NULL;
+    assay_err err;
+
+    report(output, why);
+    if (!output->may_rescue || !(run || output->pending.count))
+        return;
+    output->may_rescue = false;
+    if (assay_store_open_saved(run ? &run->head->base : output->pending.items[0], &output->saved,
+                               &err)) {
+        warn_unsaved(&err);
+        return;
+    }
+    assay_log("the whole run goes to %s instead", assay_store_path(output->saved));
+    if (run)
+        assay_db_run_visit(run, rescue_record, output);
+}
+
 static void store_pending(assay_output *output)
 {
     assay_err err;
@@ -185,9 +263,10 @@ static void store_pending(assay_output *output)
     if (!output->pending_lines.length)
         return;
     if (append_to(&output->store, output->pending_lines.text, &err))
-        report(output, &err);
+        lose_store(output, &err);
     if (append_to(&output->saved, output->pending_lines.text, &err))
         warn_unsaved(&err);
+    output->kept_bytes += output->pending_lines.length;
     output->pending_lines.length = 0;
 }
 
@@ -207,10 +286,12 @@ static bool only_passes(const assay_output *output, const assay_record *record)
 
 static void show(assay_output *output, const assay_record *record)
 {
+    unsigned kept = output->may_rescue && output->kept_bytes <= MAX_KEPT ? ASSAY_WITH_JSON : 0;
+
     if (only_passes(output, record))
-        assay_db_add_parts(&output->live, record, 0);
+        assay_db_add_parts(&output->live, record, kept);
     else
-        record = assay_db_add(&output->live, record);
+        record = assay_db_add_parts(&output->live, record, output->live.parts | kept);
     if (is_working(&output->file))
         assay_printer_put(&output->file.printer, record);
     if (is_working(&output->standard))
@@ -387,7 +468,7 @@ int assay_output_close(assay_output *output)
 
     assay_output_flush(output);
     if (output->store && assay_store_close(output->store, &err))
-        report(output, &err);
+        lose_store(output, &err);
     /* Protected again, since another run may have made it a result file in the meantime. */
     if (output->replaces && output->file.printer.db->runs.count &&
         (assay_store_protect(output->path, &err) ||

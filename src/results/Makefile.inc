@@ -37,6 +37,8 @@ if HAVE_SQLITE
 libassay_la_SOURCES += src/results/index.c
 libassay_la_SOURCES += src/results/index_tables.c
 libassay_la_SOURCES += src/results/index_tables.h
+libassay_la_SOURCES += src/results/packed.c
+libassay_la_SOURCES += src/results/packed.h
 libassay_la_SOURCES += src/results/sqlite.c
 libassay_la_SOURCES += src/results/sqlite.h
 endif

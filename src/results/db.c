@@ -67,15 +67,6 @@ static assay_device_run *enter_device(assay_db *db, assay_db_run *run, const cha
     return entry;
 }
 
-static double timed_seconds(const assay_result *result)
-{
-    double sum = 0;
-
-    ASSAY_EACH_VALUE (seconds, result->detail->seconds)
-        sum += seconds > 0 ? seconds : 0;
-    return sum * fmax((double)result->detail->repeats, 1);
-}
-
 /* `original` has the detail that the copy may lack. */
 static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *record,
                           const assay_record *original)
@@ -90,7 +81,8 @@ static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *r
         run->started = *run->started ? run->started : result->time;
         entry->measured++;
         entry->passed += result->status == ASSAY_STATUS_PASSED;
-        entry->load_s += entry->rounds.count ? 0 : timed_seconds(assay_as_result(original));
+        entry->load_s +=
+            entry->rounds.count ? 0 : assay_result_timed_seconds(assay_as_result(original));
     } else if (record->kind == ASSAY_RECORD_HEALTH) {
         ASSAY_APPEND(&db->arena, entry->healths, assay_as_health(record));
     } else if (round) {
@@ -145,7 +137,8 @@ static int take(void *db, const assay_record *record, assay_err *err)
 
 int assay_db_read(assay_db *db, char *const *paths, size_t count, assay_err *err)
 {
-    if (assay_results_scan(paths, count, &(assay_scan){ take, db, db->parts, &db->log }, err))
+    if (assay_results_scan(paths, count, &(assay_scan){ take, db, db->parts, .log = &db->log },
+                           err))
         return -1;
     assay_db_unify_hosts(&db, 1, NULL);
     return 0;

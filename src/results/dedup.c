@@ -41,3 +41,9 @@ bool assay_seen_add(assay_seen *seen, uint64_t digest)
     seen->count++;
     return true;
 }
+
+bool assay_seen_is_second(assay_seen *seen, const assay_record *record)
+{
+    return (record->kind == ASSAY_RECORD_RUN || record->kind == ASSAY_RECORD_END) &&
+           !assay_seen_add(seen, assay_hash_text(record->kind, record->run));
+}

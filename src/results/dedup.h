@@ -1,9 +1,7 @@
 /* Telling whether a record has come before, without keeping it. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "results/record.h"
 
 /* A set of digests. Starts zeroed; free() the slots. */
 typedef struct {
@@ -13,3 +11,6 @@ typedef struct {
 
 /* Returns whether the digest is new to the set. */
 bool assay_seen_add(assay_seen *seen, uint64_t digest);
+
+/* Returns whether the record is a `run` or an `end` of a run that has had one, by the set. */
+bool assay_seen_is_second(assay_seen *seen, const assay_record *record);

@@ -468,12 +468,31 @@ PART(assay_config_change,
     LIST(assay_config_change, differences, "differences", .object = &assay_difference_fields,
          .required = true));
 
+PART(assay_episode,
+    FIELD(assay_episode, code, "code", .required = true),
+    ENUM(assay_episode, severity, assay_severity_words, "severity", .required = true),
+    FIELD(assay_episode, first, "first", .is_time = true),
+    FIELD(assay_episode, last, "last", .is_time = true),
+    FIELD(assay_episode, runs, "runs", .required = true),
+    FIELD(assay_episode, measured_in, "measured_in"),
+    FIELD(assay_episode, text, "text"));
+
+PART(assay_health_point,
+    FIELD(assay_health_point, time, "time", .is_time = true),
+    FIELD(assay_health_point, measured_in, "measured_in"),
+    FIELD(assay_health_point, temperature_c, "temperature_c"),
+    FIELD(assay_health_point, counts, "counts", .object = &assay_counters_fields),
+    FIELD(assay_health_point, growth, "growth", .object = &assay_counters_fields),
+    LIST(assay_health_point, xids, "xids"));
+
 RECORD(assay_tracked, ASSAY_RECORD_TRACKED,
     INLINE(assay_tracked, device, assay_device_ref_fields),
     FIELD(assay_tracked, runs, "runs", .required = true),
     FIELD(assay_tracked, first, "first", .is_time = true),
     FIELD(assay_tracked, last, "last", .is_time = true),
     LIST(assay_tracked, events, "events", .object = &assay_config_change_fields, .required = true),
+    LIST(assay_tracked, episodes, "alerts", .object = &assay_episode_fields),
+    LIST(assay_tracked, health, "health", .object = &assay_health_point_fields),
     ENUM(assay_tracked, verdict, assay_trend_words, "verdict", .required = true));
 
 PART(assay_point,

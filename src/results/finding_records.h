@@ -194,6 +194,23 @@ typedef struct {
     assay_differences differences;
 } assay_config_change;
 
+/* An alert that runs of a device raised, one after another, when each is judged by itself. */
+typedef struct {
+    const char *code;
+    assay_severity severity; /* the worst */
+    const char *first, *last;
+    int64_t runs;
+    const char *measured_in, *text; /* of the latest that was the worst */
+} assay_episode;
+
+/* What one run learned of a GPU's health. */
+typedef struct {
+    const char *time, *measured_in;
+    double temperature_c;          /* the highest */
+    assay_counters counts, growth; /* since the run before, or else during this one */
+    assay_integers xids;
+} assay_health_point;
+
 /* A device's history. The `series` records about it follow. */
 typedef struct {
     assay_record base;
@@ -201,6 +218,8 @@ typedef struct {
     int64_t runs;
     const char *first, *last;
     ASSAY_LIST(assay_config_change) events;
+    ASSAY_LIST(assay_episode) episodes;
+    ASSAY_LIST(assay_health_point) health;
     assay_trend_verdict verdict;
 } assay_tracked;
 

@@ -4,13 +4,11 @@
  */
 #pragma once
 
-#include <dirent.h>
-
-#include "results/saved_runs.h"
+#include "results/db.h"
 
 /*
- * Brings the index up to date with the directory of runs, which is open at `path`, or rebuilds it
- * if it is lost or damaged. Then fills the database from it, as assay_db_read_saved promises.
+ * Brings the index up to date with the directory of runs, or rebuilds it if it is lost or damaged.
+ * Then fills the database from it, as assay_db_read_saved promises. If the index cannot be kept, it
+ * says why on standard error, leaves the database empty, and returns false.
  */
-int assay_index_read(assay_db *db, const char *path, DIR *directory, assay_device_filter filter,
-                     assay_err *err);
+bool assay_index_read(assay_db *db, const char *directory);

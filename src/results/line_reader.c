@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <zlib.h>
 
 #include "results/codec/codec.h"
 
@@ -106,6 +107,7 @@ static void add_line(assay_source *source, size_t length)
 static int refill(assay_source *source, assay_err *err)
 {
     size_t kept = source->filled - source->used, wanted;
+    int count, code;
 
     if (kept > ASSAY_SOURCE_MAX_LINE)
         return assay_fail(err,
@@ -120,12 +122,26 @@ static int refill(assay_source *source, assay_err *err)
         source->buffer = assay_resize(source->buffer, wanted + 1, 1);
     }
     source->used = 0;
-    source->filled = kept + fread(source->buffer + kept, 1, wanted - kept, source->in);
+    count = gzread(source->in, source->buffer + kept, (unsigned)(wanted - kept));
+    gzerror(source->in, &code);
+    source->filled = kept + (size_t)(count > 0 ? count : 0);
     source->buffer[source->filled] = '\0';
     source->ended = source->filled < wanted;
-    if (ferror(source->in))
+    source->failed = code == Z_ERRNO;
+    source->is_gzip = !source->failed && !gzdirect(source->in);
+    source->is_bad_gzip = source->is_gzip && code != Z_OK;
+    if (source->failed)
         return assay_fail_as(err, ASSAY_ERR_SELF, "cannot read %s: %s; give a readable result file",
                              source->name, strerror(errno));
+    return 0;
+}
+
+/* zlib passes on a file that is not packed as it is. */
+int assay_source_open(assay_source *source, int fd, const char *name, assay_err *err)
+{
+    *source = (assay_source){ .in = gzdopen(fd, "r"), .name = name };
+    if (!source->in)
+        return assay_fail_as(err, ASSAY_ERR_SELF, "cannot read %s: %s", name, strerror(errno));
     return 0;
 }
 
@@ -149,8 +165,9 @@ int assay_source_next(assay_source *source, assay_err *err)
     return 0;
 }
 
-void assay_source_free(assay_source *source)
+void assay_source_close(assay_source *source)
 {
+    gzclose(source->in);
     free(source->buffer);
     free(source->lines);
 }

@@ -3,7 +3,6 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdio.h>
 
 #include "common/error.h"
 #include "common/util.h"
@@ -16,11 +15,13 @@ typedef struct {
     bool embedded; /* among a page's records */
 } assay_source_line;
 
-/* Start with { .in, .name }. */
+/* A file that is being read. It may be packed with gzip. */
 typedef struct {
-    FILE *in;
+    struct gzFile_s *in;
     const char *name;
-    assay_source_line *lines; /* the present batch */
+    bool is_gzip, is_bad_gzip; /* a bad one is damaged or cut short, and ends there */
+    bool failed;               /* the system could not read it */
+    assay_source_line *lines;  /* the present batch */
     size_t count;
     size_t number;       /* of the last line so far */
     size_t first_page;   /* the line at which HTML first starts, or 0 */
@@ -37,8 +38,11 @@ typedef struct {
     size_t capacity, filled, used, room_for_lines;
 } assay_source;
 
+/* Starts to read from `fd`, which the source then owns. */
+int assay_source_open(assay_source *source, int fd, const char *name, assay_err *err);
+
 /* Replaces the batch by the next, which is empty only at the end. */
 int assay_source_next(assay_source *source, assay_err *err);
 
-/* Leaves the stream open. */
-void assay_source_free(assay_source *source);
+/* Closes the file. What the source says about it stays. */
+void assay_source_close(assay_source *source);

@@ -11,7 +11,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
 #include "common/parallel.h"
 #include "common/text.h"
@@ -50,10 +49,12 @@ typedef struct {
     size_t line, file_records, file_note_count;
     assay_texts file_notes;
     bool is_damaged;
+    bool is_stopped;   /* by the caller's `take` */
     const char *cause; /* why it holds no record, should it hold none */
 } reader;
 
 static const char torn[] = "holds no whole record, only a torn or damaged one; repeat the run";
+static const char bad_gzip[] = "is packed with gzip, and damaged or cut short; copy it again";
 static const char no_records[] =
     "is not a result file: no line of it is a record; give a file in the "
     "format jsonl, which has one JSON object a line";
@@ -136,8 +137,7 @@ static int take(reader *r, assay_arena *arena, const assay_line_record *found, a
             note(r, "run %s is given twice; its records count once", record->run);
         return 0;
     }
-    if ((record->kind == ASSAY_RECORD_RUN || record->kind == ASSAY_RECORD_END) &&
-        !assay_seen_add(&r->seen, assay_hash_text(record->kind, record->run))) {
+    if (assay_seen_is_second(&r->seen, record)) {
         note(r, "left out a second, different \"%s\" record of run %s",
              assay_record_words[record->kind], record->run);
         return 0;
@@ -147,7 +147,9 @@ static int take(reader *r, assay_arena *arena, const assay_line_record *found, a
         note(r, "%s", doubt);
     if (result)
         record = check_median(r, arena, found->json, result);
-    return r->scan->take(r->scan->context, record, err);
+    r->log->digest = found->digest;
+    r->is_stopped = r->scan->take(r->scan->context, record, err) != 0;
+    return r->is_stopped ? -1 : 0;
 }
 
 /* Why a file holds no record, judged by its first line with any text; NULL if this has none. */
@@ -242,7 +244,8 @@ static void report_file_notes(reader *r)
  */
 static int skip_file(reader *r, const char *name, bool in_directory, const assay_err *why)
 {
-    if (!in_directory && (r->cause ? r->cause != torn : r->source.first_page > 0))
+    if (!in_directory &&
+        (r->cause ? r->cause != torn && r->cause != bad_gzip : r->source.first_page > 0))
         return -1;
     if (!in_directory && !r->why_empty)
         r->why_empty = assay_arena_copy(&r->arena, why, sizeof *why);
@@ -253,41 +256,18 @@ static int skip_file(reader *r, const char *name, bool in_directory, const assay
     return 0;
 }
 
-/* zlib passes on a file that is not packed as it is. */
-static ssize_t read_unpacked(void *file, char *bytes, size_t size)
-{
-    int count = gzread(file, bytes, (unsigned)assay_min(size, ASSAY_GI)), code;
-
-    gzerror(file, &code);
-    if (count < 0 && code != Z_ERRNO)
-        return 0;
-    return count;
-}
-
 static int read_lines(reader *r, int fd, const char *name, assay_err *err)
 {
-    gzFile packed = gzdopen(fd, "r");
-    FILE *in =
-        packed ? fopencookie(packed, "r", (cookie_io_functions_t){ .read = read_unpacked }) : NULL;
-    int status, code;
+    int status;
 
-    if (!in)
-        return assay_fail_as(err, ASSAY_ERR_SELF, "cannot read %s: %s", name, strerror(errno));
-    gzbuffer(packed, 128 * ASSAY_KI);
-    setvbuf(in, NULL, _IOFBF, 128 * ASSAY_KI);
-    r->source = (assay_source){ .in = in, .name = name };
+    if (assay_source_open(&r->source, fd, name, err))
+        return -1;
     do
         status = assay_source_next(&r->source, err) ? -1 : read_batch(r, err);
     while (status == 0 && r->source.count > 0);
-    assay_source_free(&r->source);
-    gzerror(packed, &code);
-    if (status == 0 && code != Z_OK && r->file_records > 0)
-        ASSAY_APPEND(&r->log->arena, r->log->unreadable,
-                     assay_internf("%s is packed with gzip, and damaged or cut short", name));
-    if (code != Z_OK)
-        r->cause = "is packed with gzip, and damaged or cut short; copy it again";
-    fclose(in);
-    gzclose(packed);
+    assay_source_close(&r->source);
+    if (r->source.is_bad_gzip)
+        r->cause = bad_gzip;
     return status;
 }
 
@@ -311,13 +291,20 @@ static int read_file(reader *r, int fd, const char *name, bool in_directory, ass
         return cannot_read(name, err) && in_directory ? skip_file(r, name, true, err) : -1;
     }
     status = read_lines(r, fd, name, err);
+    if (status && (r->is_stopped || !in_directory))
+        return -1;
     if (r->file_records > 0) {
-        if (status == 0)
-            report_file_notes(r);
-        return status;
+        report_file_notes(r);
+        if (!status && !r->source.is_bad_gzip)
+            return 0;
+        if (!status)
+            assay_err_set(err, ASSAY_ERR_FAILED, "%s %s", name, r->cause);
+        ASSAY_APPEND(&r->log->arena, r->log->unreadable, assay_intern(err->text));
+        report(r, assay_arena_format(&r->arena, "left out the rest of a file: %s", err->text));
+        return 0;
     }
     if (status)
-        return in_directory ? skip_file(r, name, true, err) : -1;
+        return skip_file(r, name, true, err);
     assay_err_set(err, ASSAY_ERR_FAILED, "%s %s", name,
                   r->cause               ? r->cause
                   : r->source.first_page ? "is a web page without records; give a report as assay "
@@ -331,7 +318,8 @@ static int is_visible(const struct dirent *entry)
     return entry->d_name[0] != '.';
 }
 
-static int read_directory(reader *r, const char *directory, assay_err *err)
+int assay_results_walk(const char *directory, assay_file_visitor *visit, void *context,
+                       assay_err *err)
 {
     struct dirent **entries;
     int count = scandir(directory, &entries, is_visible, alphasort), status = 0;
@@ -343,14 +331,12 @@ static int read_directory(reader *r, const char *directory, assay_err *err)
         char *path = assay_format("%s%s%s", directory, slash, entries[i]->d_name);
         struct stat info;
 
-        /* A link to a directory could lead round in a circle, and a pipe might never end. */
-        if (status == 0 && lstat(path, &info) == 0 && S_ISDIR(info.st_mode))
-            status = read_directory(r, path, err);
-        else if (status == 0 && (stat(path, &info) != 0 || S_ISREG(info.st_mode)))
-            status = read_file(r, open(path, O_RDONLY | O_CLOEXEC), path, true, err);
+        /* A link to a directory could lead round in a circle. */
+        if (status == 0 && lstat(path, &info) == 0 && S_ISDIR(info.st_mode) &&
+            access(path, R_OK | X_OK) == 0)
+            status = assay_results_walk(path, visit, context, err);
         else if (status == 0)
-            report(r,
-                   assay_arena_format(&r->arena, "left out %s, which is not a regular file", path));
+            status = visit(context, path, err);
         free(path);
         free(entries[i]);
     }
@@ -358,21 +344,37 @@ static int read_directory(reader *r, const char *directory, assay_err *err)
     return status;
 }
 
+/* A pipe might never end. What cannot be opened may hold results, and so counts as unreadable. */
+static int read_entry(void *context, const char *path, assay_err *err)
+{
+    reader *r = context;
+    struct stat info;
+
+    if (stat(path, &info) != 0 || S_ISREG(info.st_mode))
+        return read_file(r, open(path, O_RDONLY | O_CLOEXEC), path, true, err);
+    if (S_ISDIR(info.st_mode) && access(path, R_OK | X_OK) != 0)
+        return read_file(r, -1, path, true, err);
+    report(r, assay_arena_format(&r->arena, "left out %s, which is not a regular file", path));
+    return 0;
+}
+
 static int read_path(reader *r, const char *path, assay_err *err)
 {
     struct stat info;
 
+    if (r->scan->from_directory)
+        return read_entry(r, path, err);
     if (strcmp(path, "-") == 0)
         return read_file(r, dup(STDIN_FILENO), "standard input", false, err);
     if (stat(path, &info) == 0 && S_ISDIR(info.st_mode))
-        return read_directory(r, path, err);
+        return assay_results_walk(path, read_entry, r, err);
     return read_file(r, open(path, O_RDONLY | O_CLOEXEC), path, false, err);
 }
 
 static int finish(reader *r, int status, const char *first, assay_err *err)
 {
-    if (status == 0 && r->records == 0) {
-        status = assay_fail(err, "%s holds no result file; give a folder that does", first);
+    if (status == 0 && r->records == 0 && !r->scan->from_directory) {
+        status = assay_fail(err, "%s holds no result file; give a directory that does", first);
         if (r->why_empty)
             *err = *r->why_empty;
     }

@@ -7,6 +7,7 @@
 typedef struct {
     assay_arena arena;
     size_t files;           /* opened so far, the present one included */
+    uint64_t digest;        /* of the record that is being taken; the same for each copy of it */
     assay_texts unreadable; /* why each result file that gave no record, or not all, did so */
     assay_texts damaged;    /* the names of the files that have damaged lines */
 } assay_scan_log;
@@ -22,6 +23,7 @@ typedef struct {
     void *context;
     unsigned parts;      /* ASSAY_WITH_JSON, or 0 */
     assay_scan_log *log; /* may be NULL */
+    bool from_directory; /* the paths are a directory's files, which need not be result files */
 } assay_scan;
 
 /*
@@ -30,3 +32,11 @@ typedef struct {
  * there is no record at all. After any failure, records may have been taken already.
  */
 int assay_results_scan(char *const *paths, size_t count, const assay_scan *scan, assay_err *err);
+
+/*
+ * Calls `visit` with the path of each file in a directory and in those within it, in the order in
+ * which they are read. A directory within it that cannot be listed is given as a file.
+ */
+typedef int assay_file_visitor(void *context, const char *path, assay_err *err);
+int assay_results_walk(const char *directory, assay_file_visitor *visit, void *context,
+                       assay_err *err);

@@ -130,6 +130,15 @@ static bool has_median_near(const assay_reals *samples, double seconds)
     return 2 * assay_min(not_above, not_below) > samples->count;
 }
 
+double assay_result_timed_seconds(const assay_result *result)
+{
+    double sum = 0;
+
+    ASSAY_EACH_VALUE (seconds, result->detail->seconds)
+        sum += seconds > 0 ? seconds : 0;
+    return sum * fmax((double)result->detail->repeats, 1);
+}
+
 double assay_result_recomputed(const assay_result *result)
 {
     const char *unit = result->workload->unit, *slash = strchr(unit, '/');

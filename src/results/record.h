@@ -434,6 +434,9 @@ double assay_result_share(const assay_result *result);
 /* Returns the median time of one execution; 0 unless the result passed and has samples. */
 double assay_result_seconds(const assay_result *result);
 
+/* Returns the time that all samples of a result took together; 0 without its detail. */
+double assay_result_timed_seconds(const assay_result *result);
+
 /* Returns what the median must be, going by the work and the samples; NaN if they do not say. */
 double assay_result_recomputed(const assay_result *result);
 

@@ -3,16 +3,8 @@
 
 #include "results/db.h"
 
-/* A filter picks hardware by any name that it has had. It may use the ID, host, UUID and PCI
- * address. */
-typedef struct {
-    bool (*wants)(const void *context, const assay_device *device);
-    const void *context;
-} assay_device_filter;
-
 /*
- * Adds at least each run of the hardware that the filter wants, with all failures of those runs
- * that have links. Rely on no `round` record, and on no field of a result that lacks `.sql`: the
- * index keeps neither. The error is ABSENT if no run has been saved.
+ * Fills an empty database that keeps no `parts`, as assay_db_read would from that directory. The
+ * error is ABSENT if no run has been saved.
  */
-int assay_db_read_saved(assay_db *db, assay_device_filter filter, assay_err *err);
+int assay_db_read_saved(assay_db *db, assay_err *err);

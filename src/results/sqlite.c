@@ -84,15 +84,24 @@ static int bind(sqlite3_stmt *statement, int i, const assay_value *value)
     }
 }
 
-void assay_sql_execute_with(assay_sql *sql, const char *command, const assay_value *values)
+void assay_sql_execute_with_blob(assay_sql *sql, const char *command, const assay_value *values,
+                                 const void *bytes, size_t size)
 {
     sqlite3_stmt *statement = prepare(sql, command);
+    int count = sqlite3_bind_parameter_count(statement);
 
-    for (int i = 0; !sql->code && i < sqlite3_bind_parameter_count(statement); i++)
-        check(sql, bind(statement, i + 1, &values[i]));
+    for (int i = 1; !sql->code && i <= count; i++)
+        check(sql, bytes && i == count
+                       ? sqlite3_bind_blob64(statement, i, bytes, size, SQLITE_STATIC)
+                       : bind(statement, i, &values[i - 1]));
     if (!sql->code)
         check(sql, sqlite3_step(statement));
     sqlite3_reset(statement);
+}
+
+void assay_sql_execute_with(assay_sql *sql, const char *command, const assay_value *values)
+{
+    assay_sql_execute_with_blob(sql, command, values, NULL, 0);
 }
 
 static assay_value read_column(sqlite3_stmt *row, int i)
@@ -107,6 +116,10 @@ static assay_value read_column(sqlite3_stmt *row, int i)
     case SQLITE_TEXT:
         text = (const char *)sqlite3_column_text(row, i);
         return (assay_value){ "", text ? ASSAY_VALUE_TEXT : ASSAY_VALUE_NONE, .text = text };
+    case SQLITE_BLOB:
+        text = sqlite3_column_blob(row, i);
+        return (assay_value){ "", ASSAY_VALUE_TEXT, .text = text ? text : "",
+                              .integer = sqlite3_column_bytes(row, i) };
     default:
         return (assay_value){ .name = "" };
     }

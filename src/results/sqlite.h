@@ -4,9 +4,6 @@
 #include "common/error.h"
 #include "results/value.h"
 
-/* This path opens a private database, which spills to disk only when it is large. */
-#define ASSAY_SQL_TEMPORARY ""
-
 typedef struct assay_sql assay_sql;
 
 /* Returns a connection, which must be closed even if it could not be opened. */
@@ -27,7 +24,14 @@ void assay_sql_execute(assay_sql *sql, const char *commands);
  */
 void assay_sql_execute_with(assay_sql *sql, const char *command, const assay_value *values);
 
-/* Calls `visit` with each row of a query. A value of no kind is NULL, and the texts are lent. */
+/* Runs such a command, whose last parameter is a blob. */
+void assay_sql_execute_with_blob(assay_sql *sql, const char *command, const assay_value *values,
+                                 const void *bytes, size_t size);
+
+/*
+ * Calls `visit` with each row of a query. A value of no kind is NULL, and the texts are lent. A
+ * blob comes as a text of any bytes, with its size as `integer`.
+ */
 typedef void assay_sql_visitor(void *context, const assay_value *columns);
 void assay_sql_query(assay_sql *sql, const char *query, assay_sql_visitor *visit, void *context);
 

@@ -6,8 +6,11 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#define ZLIB_CONST
+#include <zlib.h>
 
 #include "common/file.h"
 #include "common/util.h"
@@ -22,12 +25,15 @@ static const char record_start[] = "{\"record\"";
 struct assay_store {
     char *path;
     int fd;
-    bool regular; /* a pipe or a device has no locks and no last byte */
+    bool regular;    /* a pipe or a device has no locks and no last byte */
+    bool is_gzip;    /* each append is a member of its own, so a kill leaves the others whole */
+    bool must_break; /* the first line, as the last byte of a packed file does not tell */
 };
 
 typedef struct {
     bool records; /* some line is a record, whole or torn, that no whole report holds */
     bool foreign; /* other text comes before any record */
+    bool is_gzip, is_empty;
 } contents;
 
 /* A record torn so early that it tells nothing: "{" also starts any indented JSON file. */
@@ -72,13 +78,12 @@ static void examine_line(const assay_source *source, const assay_source_line *li
 /* Reads up to the first record that is not a report's copy. */
 static int examine(int fd, const char *path, contents *found, assay_err *err)
 {
-    assay_source source = { .in = fdopen(fcntl(fd, F_DUPFD_CLOEXEC, 0), "r"), .name = path };
+    assay_source source;
     int status = 0;
 
     *found = (contents){ 0 };
-    if (!source.in)
-        return assay_fail_as(err, ASSAY_ERR_SELF, "cannot read %s: %s; name another file", path,
-                             strerror(errno));
+    if (assay_source_open(&source, fcntl(fd, F_DUPFD_CLOEXEC, 0), path, err))
+        return -1;
     while (!found->records && (status = assay_source_next(&source, err)) == 0 && source.count) {
         for (size_t i = 0; i < source.count && !found->records; i++)
             examine_line(&source, &source.lines[i], found);
@@ -87,10 +92,18 @@ static int examine(int fd, const char *path, contents *found, assay_err *err)
         found->foreign |= source.first_page || status; /* no record is too long to read */
         found->records = source.cut_in_records;
     }
-    status = ferror(source.in) ? -1 : 0;
-    fclose(source.in);
-    assay_source_free(&source);
-    return status;
+    found->foreign |= source.is_bad_gzip; /* nothing after the damage could be read */
+    found->is_gzip = source.is_gzip;
+    found->is_empty = !source.number && !source.is_gzip;
+    assay_source_close(&source);
+    return source.failed ? -1 : 0;
+}
+
+bool assay_store_is_gzip(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+
+    return dot && strcasecmp(dot, ".gz") == 0;
 }
 
 int assay_store_protect(const char *path, assay_err *err)
@@ -116,6 +129,27 @@ int assay_store_protect(const char *path, assay_err *err)
     return status;
 }
 
+/*
+ * Returns 0 or an errno value, which is ETIMEDOUT if another process keeps the lock. Without locks,
+ * O_APPEND and one write a line have to do.
+ */
+static int set_lock(int fd, short type)
+{
+    struct flock whole = { .l_type = type, .l_whence = SEEK_SET };
+    double until_s = assay_now_s() + MAX_LOCK_WAIT_S;
+
+    while (fcntl(fd, F_SETLK, &whole) != 0) {
+        if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL)
+            return 0;
+        if (errno != EINTR && errno != EACCES && errno != EAGAIN)
+            return errno;
+        if (assay_now_s() > until_s)
+            return ETIMEDOUT;
+        poll(NULL, 0, 2);
+    }
+    return 0;
+}
+
 int assay_store_open(const char *path, assay_store **store, assay_err *err)
 {
     struct stat info;
@@ -127,6 +161,9 @@ int assay_store_open(const char *path, assay_store **store, assay_err *err)
 
     if (fd < 0)
         return assay_file_fail(err, path, errno);
+    /* Another run's member would look torn while it is being written. Examining drops the lock. */
+    if (regular && assay_store_is_gzip(path))
+        (void)set_lock(fd, F_RDLCK);
     if (regular && examine(fd, path, &found, err))
         goto fail;
     if (found.foreign) {
@@ -136,8 +173,19 @@ int assay_store_open(const char *path, assay_store **store, assay_err *err)
                       path);
         goto fail;
     }
+    if (regular && !found.is_empty && found.is_gzip != assay_store_is_gzip(path)) {
+        assay_err_set(err, ASSAY_ERR_SELF,
+                      "%s is %spacked with gzip, against its name, so records cannot be appended "
+                      "to it; rename it or name another file",
+                      path, found.is_gzip ? "" : "not ");
+        goto fail;
+    }
     *store = assay_new(1, sizeof **store);
-    **store = (assay_store){ .path = assay_format("%s", path), .fd = fd, .regular = regular };
+    **store = (assay_store){ .path = assay_format("%s", path),
+                             .fd = fd,
+                             .regular = regular,
+                             .is_gzip = assay_store_is_gzip(path),
+                             .must_break = regular && !found.is_empty };
     return 0;
 fail:
     close(fd);
@@ -153,7 +201,7 @@ static int make_state_directory(char *path, assay_err *err)
         return 0;
     return assay_fail_as(
         err, ASSAY_ERR_SELF,
-        "cannot make the folder %s: %s; set XDG_STATE_HOME, or give -o FILE or --no-save", path,
+        "cannot make the directory %s: %s; set XDG_STATE_HOME, or give -o FILE or --no-save", path,
         strerror(error));
 }
 
@@ -179,19 +227,19 @@ char *assay_store_state_path(const char *name)
 
 int assay_store_open_saved(const assay_record *first, assay_store **store, assay_err *err)
 {
-    char started[32], id[64], *path, *folder = assay_store_state_path("runs");
+    char started[32], id[64], *path, *directory = assay_store_state_path("runs");
     int status;
 
-    if (!folder)
+    if (!directory)
         return assay_fail_as(err, ASSAY_ERR_SELF,
-                             "neither HOME nor XDG_STATE_HOME names a folder; set one, or give "
+                             "neither HOME nor XDG_STATE_HOME names a directory; set one, or give "
                              "-o FILE or --no-save");
     keep_plain(started, sizeof started, assay_as_run(first) ? assay_as_run(first)->started : "");
     keep_plain(id, sizeof id, first->run);
-    path = assay_format("%s/%s-%s.jsonl", folder, *started ? started : "run", id);
+    path = assay_format("%s/%s-%s.jsonl", directory, *started ? started : "run", id);
     status = make_state_directory(path, err) ? -1 : assay_store_open(path, store, err);
     free(path);
-    free(folder);
+    free(directory);
     return status;
 }
 
@@ -200,39 +248,67 @@ const char *assay_store_path(const assay_store *store)
     return store->path;
 }
 
-/*
- * Returns 0 or an errno value, which is ETIMEDOUT if another process keeps the lock. Without locks,
- * O_APPEND and one write a line have to do.
- */
-static int set_lock(int fd, short type)
+static int write_gzip(int fd, const char *text)
 {
-    struct flock whole = { .l_type = type, .l_whence = SEEK_SET };
-    double until_s = assay_now_s() + MAX_LOCK_WAIT_S;
+    z_stream stream = { .next_in = (const Bytef *)text, .avail_in = (uInt)strlen(text) };
+    char *member;
+    int error;
 
-    while (fcntl(fd, F_SETLK, &whole) != 0) {
-        if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL)
-            return 0;
-        if (errno != EINTR && errno != EACCES && errno != EAGAIN)
-            return errno;
-        if (assay_now_s() > until_s)
-            return ETIMEDOUT;
-        poll(NULL, 0, 2);
-    }
-    return 0;
+    /* 16 more bits of window ask for gzip's header, and 8 is the default use of memory. */
+    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, MAX_WBITS + 16, 8,
+                     Z_DEFAULT_STRATEGY) != Z_OK)
+        return ENOMEM;
+    stream.avail_out = (uInt)deflateBound(&stream, stream.avail_in);
+    member = assay_new(stream.avail_out, 1);
+    stream.next_out = (Bytef *)member;
+    error = deflate(&stream, Z_FINISH) == Z_STREAM_END
+                ? assay_file_write(fd, member, stream.total_out)
+                : EIO;
+    deflateEnd(&stream);
+    free(member);
+    return error;
 }
 
-static int append_locked(int fd, const char *line)
+static int write_lines(const assay_store *store, const char *lines)
+{
+    return store->is_gzip ? write_gzip(store->fd, lines)
+                          : assay_file_write(store->fd, lines, strlen(lines));
+}
+
+static int append_locked(assay_store *store, const char *lines)
 {
     struct stat info;
-    char last = '\n';
+    char last = store->is_gzip && store->must_break ? '\0' : '\n';
+    int error;
 
-    if (fstat(fd, &info) != 0)
+    if (fstat(store->fd, &info) != 0)
         return errno;
-    while (info.st_size > 0 && pread(fd, &last, 1, info.st_size - 1) < 0)
+    while (!store->is_gzip && info.st_size > 0 && pread(store->fd, &last, 1, info.st_size - 1) < 0)
         if (errno != EINTR)
             return errno;
-    line += last == '\n';
-    return assay_file_write(fd, line, strlen(line));
+    store->must_break = false;
+    error = write_lines(store, lines + (last == '\n'));
+    /* A torn member would hide all that later runs append. */
+    if (error && store->is_gzip && ftruncate(store->fd, info.st_size) != 0)
+        return errno;
+    return error;
+}
+
+/*
+ * A write to a file that has been deleted, or replaced by another, succeeds and is lost. Some file
+ * systems count no links, so the path must not lead to the file either.
+ */
+static int check_written(const assay_store *store, int error, assay_err *err)
+{
+    struct stat info, named;
+
+    if (error)
+        return assay_file_fail(err, store->path, error);
+    if (store->regular && fstat(store->fd, &info) == 0 && info.st_nlink == 0 &&
+        (stat(store->path, &named) != 0 || named.st_ino != info.st_ino))
+        return assay_fail_as(err, ASSAY_ERR_SELF, "cannot write %s: it has been deleted",
+                             store->path);
+    return 0;
 }
 
 int assay_store_append(assay_store *store, const char *lines, assay_err *err)
@@ -240,9 +316,9 @@ int assay_store_append(assay_store *store, const char *lines, assay_err *err)
     int error;
 
     if (!store->regular) {
-        error = assay_file_write(store->fd, lines + 1, strlen(lines + 1));
+        error = write_lines(store, lines + 1);
     } else if ((error = set_lock(store->fd, F_WRLCK)) == 0) {
-        int written = append_locked(store->fd, lines), unlocked = set_lock(store->fd, F_UNLCK);
+        int written = append_locked(store, lines), unlocked = set_lock(store->fd, F_UNLCK);
 
         error = written ? written : unlocked;
     } else if (error == ETIMEDOUT) {
@@ -252,14 +328,15 @@ int assay_store_append(assay_store *store, const char *lines, assay_err *err)
             "that with lslocks, or write elsewhere",
             store->path, MAX_LOCK_WAIT_S);
     }
-    return error ? assay_file_fail(err, store->path, error) : 0;
+    return check_written(store, error, err);
 }
 
 int assay_store_close(assay_store *store, assay_err *err)
 {
-    int error = assay_file_close(store->fd);
-    int status = error ? assay_file_fail(err, store->path, error) : 0;
+    int status = check_written(store, 0, err), error = assay_file_close(store->fd);
 
+    if (error)
+        status = assay_file_fail(err, store->path, error);
     free(store->path);
     free(store);
     return status;

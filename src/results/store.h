@@ -5,13 +5,17 @@
 
 typedef struct assay_store assay_store;
 
+/* Whether a result file of this name is packed with gzip. */
+bool assay_store_is_gzip(const char *path);
+
 /* Creates the file if need be. Refuses one that holds something other than records. */
 int assay_store_open(const char *path, assay_store **store, assay_err *err);
 
-/* The path of something in the state folder, to free(); NULL if the user has no such folder. */
+/* The path of something in the state directory, to free(); NULL if the user has no such directory.
+ */
 char *assay_store_state_path(const char *name);
 
-/* Opens a new file in the state folder, named after the run that `first` belongs to. */
+/* Opens a new file in the state directory, named after the run that `first` belongs to. */
 int assay_store_open_saved(const assay_record *first, assay_store **store, assay_err *err);
 
 const char *assay_store_path(const assay_store *store);

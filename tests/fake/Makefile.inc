@@ -87,6 +87,14 @@ tests_fake_offload_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
 tests/fake/offload_shim.so: | tests/fake/offload_shim.la
 	$(AM_V_GEN)ln -sf .libs/$(@F) $@
 
+check_LTLIBRARIES += tests/fake/no_locks_shim.la
+check_DATA += tests/fake/no_locks_shim.so
+tests_fake_no_locks_shim_la_SOURCES = tests/fake/no_locks_shim.c
+tests_fake_no_locks_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
+tests/fake/no_locks_shim.so: | tests/fake/no_locks_shim.la
+	$(AM_V_GEN)ln -sf .libs/$(@F) $@
+CLEANFILES += tests/fake/no_locks_shim.so
+
 check_LTLIBRARIES += tests/fake/cache_shim.la
 check_DATA += tests/fake/cache_shim.so
 tests_fake_cache_shim_la_SOURCES = tests/fake/cache_shim.c

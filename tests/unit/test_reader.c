@@ -114,7 +114,7 @@ static void refusals_name_the_cause(void **state)
         { "{\"a\":1}\n[]\n", "not a result file" },
         { "{\"record\":\"run\",\"for", "only a torn" },
         { "\xff\xfe{", "UTF-16" },
-        { "\x1f\x8b\x08", "zcat" },
+        { "\x1f\x8b\x08", "packed with gzip, and damaged or cut short" },
     };
 
     (void)state;

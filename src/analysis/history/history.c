@@ -5,6 +5,7 @@
 
 #include "analysis/config_diff.h"
 #include "analysis/history/changepoint.h"
+#include "analysis/history/device_health.h"
 #include "analysis/history/series.h"
 #include "common/util.h"
 #include "health/attribution.h"
@@ -31,6 +32,7 @@ typedef struct {
     ASSAY_MAP(hardware) chosen;
     ASSAY_MAP(hardware *) by_id; /* the chosen, by each device ID that they have had */
     assay_tally hosts;           /* that are named, or now have chosen hardware */
+    assay_past_alerts past;
 } history;
 
 static bool ends_with(const char *text, const char *end)
@@ -52,22 +54,6 @@ static bool is_named(const assay_device *device, const char *word)
         return !strcasecmp(word, slash + 1);
     return dash && strlen(digits) >= MIN_UUID_DIGITS &&
            !strncasecmp(digits, dash + 1, strlen(digits));
-}
-
-static bool wants_device(const void *context, const assay_device *device)
-{
-    const assay_history_query *query = context;
-
-    ASSAY_EACH_VALUE (word, query->devices) {
-        if (is_named(device, word))
-            return true;
-    }
-    return !query->devices.count;
-}
-
-assay_device_filter assay_history_filter(const assay_history_query *query)
-{
-    return (assay_device_filter){ wants_device, query };
 }
 
 static bool wants_case(const assay_history_query *query, const assay_workload *workload)
@@ -212,7 +198,7 @@ static int by_time(const void *a, const void *b)
     return order ? order : (x > y) - (x < y);
 }
 
-/* A link's case says how many directions it counts, and the index has no column for that. */
+/* A link's case says how many directions it counts, which results of release 1.0 do not. */
 static const assay_workload *series_workload(const assay_workload *workload)
 {
     assay_workload plain = *workload;
@@ -352,6 +338,8 @@ static void track(history *h, hardware *device)
 {
     assay_tracked *tracked = ASSAY_ADD_FINDING(h->findings, assay_tracked);
     assay_arena scratch = { 0 };
+    const assay_hardware *followed =
+        ASSAY_MAP_FIND(h->findings->judgement.timeline.hardware, device->runs.items[0]->hardware);
     const assay_device_run *last;
     assay_series_set set;
 
@@ -364,6 +352,8 @@ static void track(history *h, hardware *device)
     tracked->last = last->run->started;
     tracked->verdict = ASSAY_TREND_UNDECIDED;
     add_config_changes(&h->findings->arena, &scratch, tracked, &device->runs);
+    assay_track_alerts(&h->findings->arena, tracked, followed, &h->past);
+    assay_track_health(&h->findings->arena, tracked, followed, h->chosen.count <= MAX_IN_FULL);
     ASSAY_EACH_VALUE (observations, set.series)
         add_series(h, device, tracked, &set, observations);
     if (device->failures.count)
@@ -443,7 +433,9 @@ static void track_all(history *h, const assay_db *db)
 int assay_history(const assay_db *db, const assay_history_query *query, assay_findings *findings,
                   assay_err *err)
 {
-    history h = { .query = query, .findings = findings };
+    history h = { .query = query,
+                  .findings = findings,
+                  .past.strict = findings->judgement.policy.strict };
     int status;
 
     assay_judge(&findings->judgement, &db, 1);
@@ -452,6 +444,7 @@ int assay_history(const assay_db *db, const assay_history_query *query, assay_fi
         keep_chosen_alerts(&h);
         track_all(&h, db);
     }
+    assay_arena_free(&h.past.arena);
     assay_arena_free(&h.arena);
     return status;
 }

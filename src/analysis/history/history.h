@@ -2,16 +2,12 @@
 #pragma once
 
 #include "analysis/findings.h"
-#include "results/saved_runs.h"
 
 typedef struct {
     assay_texts devices; /* UUIDs or their starts, hosts, PCI addresses or IDs; none for all */
     assay_texts cases;   /* globs of BENCHMARK or BENCHMARK/CASE; none for all */
     double threshold;    /* the smallest relative change that counts */
 } assay_history_query;
-
-/* Returns a filter for the devices that the query is about. It points to the query. */
-assay_device_filter assay_history_filter(const assay_history_query *query);
 
 /*
  * Judges the database, and follows the query's devices through it. The error is ABSENT: there is no

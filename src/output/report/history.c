@@ -35,6 +35,86 @@ static void write_shifts(assay_document *doc, const assay_db_run *analysis)
     assay_doc_end_table(doc);
 }
 
+static void write_episodes(assay_document *doc, const assay_db_run *analysis)
+{
+    assay_doc_section(doc, "Alerts over time",
+                      "These are of each run by itself. A later run may have cleared them.");
+    ASSAY_DOC_TABLE(doc, "First (UTC)", "Last", "Device", "Alert", ">Runs", "Evidence");
+    ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
+        ASSAY_EACH (episode, tracked->episodes)
+            if (assay_doc_has_room(doc))
+                ASSAY_DOC_ROW(
+                    doc, { .text = date_text(episode->first) },
+                    { .text = date_text(episode->last) }, assay_device_cell(tracked->device.id),
+                    { episode->code, assay_enum_word(assay_severity_words, episode->severity),
+                      .tone = assay_severity_tone(episode->severity) },
+                    { .text = assay_doc_integer(episode->runs) }, { .text = episode->text });
+    assay_doc_end_table(doc);
+}
+
+static const char *describe_errors(const assay_health_point *point)
+{
+    assay_string text = { 0 };
+
+    ASSAY_EACH (field, assay_counters_fields) {
+        int64_t count = assay_field_value(field, &point->counts).integer;
+        int64_t growth = assay_field_value(field, &point->growth).integer;
+
+        if (growth > 0)
+            assay_string_join(&text, ", ", "%s +%" PRId64, field->key, growth);
+        if (growth > 0 && count > growth)
+            assay_string_add(&text, " (now %" PRId64 ")", count);
+    }
+    ASSAY_EACH_VALUE (xid, point->xids)
+        assay_string_join(&text, ", ", "Xid %" PRId64, xid);
+    return assay_string_finish(&text);
+}
+
+static void write_errors(assay_document *doc, const assay_db_run *analysis)
+{
+    assay_doc_section(doc, "Error counters and Xid events", NULL);
+    ASSAY_DOC_TABLE(doc, "Run began (UTC)", "Device", "Since the run before");
+    ASSAY_EACH_RECORD (tracked, assay_tracked, analysis) {
+        ASSAY_EACH (point, tracked->health) {
+            const char *errors = describe_errors(point);
+
+            if (*errors && assay_doc_has_room(doc))
+                ASSAY_DOC_ROW(doc, { .text = date_text(point->time) },
+                              assay_device_cell(tracked->device.id), { .text = errors });
+        }
+    }
+    assay_doc_end_table(doc);
+}
+
+static void write_temperature(assay_document *doc, const assay_tracked *tracked)
+{
+    assay_chart chart = { "Highest temperature of each run", "UTC", "C", ASSAY_SCALE_TIME,
+                          .y_scale = ASSAY_SCALE_LINEAR };
+    assay_chart_line *curve = assay_chart_series(&chart, "temperature", ASSAY_STROKE_CURVE);
+    const assay_health_point *first = NULL, *hottest = NULL, *latest = NULL;
+
+    ASSAY_EACH (point, tracked->health) {
+        if (!(point->temperature_c > 0))
+            continue;
+        first = first ? first : point;
+        hottest = hottest && hottest->temperature_c > point->temperature_c ? hottest : point;
+        latest = point;
+        assay_series_add(curve, assay_time_seconds(point->time), point->temperature_c);
+    }
+    if (latest != first) {
+        assay_doc_paragraph(
+            doc, assay_internf("Temperature: %.0f C in the first run and %.0f C in the latest; the "
+                               "highest was %.0f C, on %s.",
+                               first->temperature_c, latest->temperature_c, hottest->temperature_c,
+                               date_text(hottest->time)));
+        assay_doc_chart(doc, &chart);
+    } else if (latest) {
+        assay_doc_paragraph(doc, assay_internf("Temperature: up to %.0f C, on %s.",
+                                               latest->temperature_c, date_text(latest->time)));
+    }
+    assay_chart_free(&chart);
+}
+
 static void draw_series(assay_document *doc, const assay_series *series)
 {
     assay_cell name = case_cell(series);
@@ -106,6 +186,7 @@ static void write_device(assay_document *doc, const assay_db_run *analysis, size
     assay_doc_paragraph(doc, assay_internf("Runs: %" PRIu64 ", from %s to %s.",
                                            assay_count_or_zero(tracked->runs),
                                            date_text(tracked->first), date_text(tracked->last)));
+    write_temperature(doc, tracked);
     ASSAY_DOC_TABLE(doc, "Case", "Through", ">Runs", ">Noise", "Verdict", "Latest results");
     for (size_t i = at; i < end; i++) {
         series = assay_as_series(analysis->body.items[i]);
@@ -145,6 +226,8 @@ void assay_doc_history(assay_document *doc, const assay_db_run *analysis)
     write_shifts(doc, analysis);
     if (doc->length == ASSAY_FAULTS_ONLY)
         return;
+    write_episodes(doc, analysis);
+    write_errors(doc, analysis);
     ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
         devices++;
     if (devices > ASSAY_MAX_IN_DETAIL) {

@@ -61,6 +61,64 @@ test_a_full_disk_is_our_own_failure_unless_the_device_failed_too() {
     says err b.npy 'No space left'
 }
 
+test_a_run_goes_to_the_state_directory_when_its_file_can_grow_no_more() {
+    # Blank lines leave room under the limit of 64 blocks for the first records alone.
+    head -c $((64 * 512 - 2500)) /dev/zero | tr '\0' '\n' >full.jsonl
+    (
+        ulimit -f 64
+        exits 4 FAKE_CUDA_LOG=/dev/null run vecadd reduction --length 1 -n 1 -o full.jsonl
+    )
+    says full.jsonl '"record":"result"'
+    says err 'cannot write full.jsonl' "$(ls "$work"/state/assay/runs/*.jsonl)"
+    cat state/assay/runs/*.jsonl >results
+    statuses passed passed passed
+    holds 'first.record == "run" and last.record == "end" and (results | all(.seconds | length == 1))'
+}
+
+test_a_burn_goes_to_the_state_directory_when_its_file_is_deleted() {
+    "$assay" burn --time 4s --memory 1Mi -o burn.jsonl >out 2>err &
+    eventually grep -q '"record":"round"' burn.jsonl
+    grep '"record":"round"' burn.jsonl | head -n 1 >first
+    rm burn.jsonl
+    job_exits 4
+    says err 'it has been deleted' "$(ls "$work"/state/assay/runs/*.jsonl)"
+    cat state/assay/runs/*.jsonl >results
+    grep -q -F -x -f first results || fail 'the first round is lost'
+    holds 'first.record == "run" and last.record == "end" and (records("burn") | length) == 1'
+}
+
+test_a_file_holds_what_its_name_says_or_is_refused() {
+    for name in r.pdf t.TEX x.xlsx x.jsonl.xz x.csv.gz x.tar.gz; do
+        exits 2 run vecadd --length 1 -n 1 -o $name
+        says err "cannot write $name"
+        [ ! -e $name ] || fail "$name was made"
+    done
+    exits 0 run vecadd --length 1 -n 1 -o results.node01
+    exits 0 show results.node01 -o x.htm
+    says x.htm '<!DOCTYPE html>'
+    exits 0 show results.node01 -o x.tsv --format hosts
+}
+
+test_a_result_file_may_be_packed_with_gzip() {
+    exits 0 run vecadd --length 1 -n 1 -o x.jsonl.gz
+    exits 0 run vecadd --length 1 -n 1 -o x.jsonl.gz
+    gzip -d <x.jsonl.gz >results
+    statuses passed passed
+    runs 0 show x.jsonl.gz
+    statuses passed passed
+
+    # Nothing is added to a file in which it could not be read, and none is replaced.
+    head -c -4 x.jsonl.gz >cut.jsonl.gz
+    cp x.jsonl.gz packed.jsonl
+    cp x.jsonl.gz packed.csv
+    cp results plain.jsonl.gz
+    for name in cut.jsonl.gz packed.jsonl packed.csv plain.jsonl.gz; do
+        cp $name before
+        exits 2 show results -o $name
+        cmp before $name || fail "$name has changed"
+    done
+}
+
 test_lost_standard_output_is_our_own_failure() {
     "$assay" run vecadd --length 1 -n 1 --no-save >/dev/full 2>err &
     job_exits 4
