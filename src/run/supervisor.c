@@ -175,7 +175,7 @@ static bool has_hung(const struct batch *batch, const struct slot *slot)
         return false;
     if (slot->state == RUNNING)
         return slot->silent_s >= fmin(HUNG_SAMPLE_S, half_timeout_s);
-    if (slot->state == OPENING)
+    if (slot->state == OPENING || (slot->state == PREPARING && slot->peer)) /* which opens that */
         return slot->silent_s >= fmin(HUNG_HOST_WORK_S, fmax(half_timeout_s, HUNG_SAMPLE_S));
     return slot->silent_s >= HUNG_HOST_WORK_S;
 }

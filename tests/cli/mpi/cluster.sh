@@ -101,6 +101,19 @@ test_a_silent_rank_is_put_on_its_host() {
         [["node1", 2, "stopped answering"]]'
 }
 
+test_every_silent_host_is_named() {
+    ranks=3
+    runs 1 "$mpi_shim" SHIM_NODE_RANKS=1 RANK1_FAKE_CUDA_FAULT=hang RANK2_FAKE_CUDA_FAULT=hang "$@" \
+        --timeout 5 &
+    eventually awk '/^hang/ { hung++ } END { exit hung != 2 }' driver.log
+    hung_worker | while read -r worker; do
+        kill -STOP "$(awk '$1 == "PPid:" { print $2 }' "/proc/$worker/status")"
+    done
+    job_exits 0
+    holds 'map(select(.record == "alert" and .severity == "fail") | [.code, .host]) ==
+        [["host-died", "node1"], ["host-died", "node2"]]'
+}
+
 test_srun_without_pmix_gets_a_remedy() {
     is_open_mpi || skip 'the MPI is not Open MPI'
     runs 2 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=0 "$@"

@@ -134,6 +134,8 @@ test_cudas_messages_pass_through_the_host_only_if_they_must() {
     lacks trace0 ' 240$'
     lacks trace1 ' 240$'
     holds 'results[0] | has("note") | not'
+    traced "$mpi_shim" SHIM_MPI_CUDA=1 run --cooperative --host-staging
+    says trace1 'to-host 1 240' 'to-card 1 240'
 }
 
 test_one_cooperating_rank_enqueues_what_an_ordinary_run_does() {

@@ -77,7 +77,8 @@ test_a_wrong_message_is_put_on_its_sender() {
     holds 'results | map(select(.status == "wrong") | [.peer_rank, .culprit]) ==
         [[3, null], [3, null], [3, null]]'
     says out '3 passed' 'Failed: node3'
-    runs 1 "$mpi_shim" SHIM_MPI_FAULT=flip run network/allreduce --length 1004 -n 1
+    # Where all ranks of several hosts are wrong, no host can be named.
+    runs 3 "$mpi_shim" SHIM_MPI_FAULT=flip run network/allreduce --length 1004 -n 1
     holds 'results | map([.status, .culprit]) == [["wrong", null]]'
     reason 'seen by rank 0' 'the first of 4 wrong ranks'
 }
@@ -108,9 +109,9 @@ test_a_wrong_message_under_contention_is_found() {
     statuses passed wrong wrong wrong passed passed
 }
 
-test_an_error_of_mpi_fails_the_run() {
+test_an_error_of_mpi_leaves_the_run_incomplete() {
     ranks=2
-    exits 1 "$mpi_shim" SHIM_MPI_SHORT=1 run vecadd --length 1 -n 1 --no-save
+    exits 3 "$mpi_shim" SHIM_MPI_SHORT=1 run vecadd --length 1 -n 1 --no-save
     says err 'MPI failed' 'essage truncated'
 }
 

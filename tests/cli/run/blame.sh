@@ -7,8 +7,8 @@ with_fake_cuda
 # alerts CODE...: the run has just these, and no host is failed by its records.
 alerts() {
     holds "(map(select(.record == \"alert\") | .code) | unique | join(\" \")) == \"$*\""
-    "$assay" show results --format hosts >hosts 2>/dev/null || true
-    [ ! -s hosts ] || fail "a host is blamed: $(cat hosts)"
+    "$assay" show results --format hosts >blamed 2>/dev/null || true
+    [ ! -s blamed ] || fail "a host is blamed: $(cat blamed)"
 }
 
 # limited OPTION: assay runs from now on under that option of prlimit.
@@ -145,7 +145,7 @@ test_time_that_runs_out_on_a_working_card_is_no_fault() {
     warm_up=1m
     for limit in '--deadline 4' '--timeout 4' '--deadline 1ms'; do
         # shellcheck disable=SC2086
-        runs 3 run vecadd --length 1001 $limit
+        runs 3 run vecadd --length 1001 --no-monitor $limit
         alerts deadline
     done
 }
