@@ -1,3 +1,6 @@
+EXTRA_DIST += tests/cli/health/ask_commands.py
+EXTRA_DIST += tests/cli/health/evidence.py
+EXTRA_DIST += tests/cli/health/fleet.py
 EXTRA_DIST += tests/cli/lib.sh
 EXTRA_DIST += tests/cli/lib/assertions.jq
 EXTRA_DIST += tests/cli/lib/assertions.sh
@@ -27,6 +30,7 @@ script_tests += tests/cli/run/trace.sh
 
 script_tests += tests/cli/health/burn.sh
 script_tests += tests/cli/health/prolog.sh
+script_tests += tests/cli/health/rules.sh
 script_tests += tests/cli/health/verdicts.sh
 
 script_tests += tests/cli/doctor/cuda.sh
