@@ -2,7 +2,6 @@
 # `history` dates steps, drifts and failures, and reads the index that assay 1.0 kept.
 # shellcheck source=tests/golden/lib.sh
 . "${top_srcdir:?}/tests/golden/lib.sh"
-grep -q 'HAVE_SQLITE 1' "${top_builddir:?}/build-info.h" || skip 'SQLite is not in this build'
 derive month fleet_week big_job big_job_again eventful two_backends
 
 golden history-month
@@ -33,6 +32,8 @@ done
 pin history format1/history.jsonl
 pin history missing.jsonl
 
+grep -q 'HAVE_SQLITE 1' "$top_builddir/build-info.h" ||
+    skip_rest history-index.txt 'SQLite is not in this build'
 golden history-index
 pin history
 mkdir state

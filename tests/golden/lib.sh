@@ -14,10 +14,18 @@ chmod -R u+w .
 # Reports print the command, so the program and its inputs go by names that are the same anywhere.
 export PATH="$top_builddir:$PATH" XDG_STATE_HOME="$work/state"
 failures=0
+skips=0
 
 skip() {
     echo "1..0 # SKIP $*"
     exit 77
+}
+
+# skip_rest PART REASON: ends the test, which is judged on what it has pinned so far.
+skip_rest() {
+    echo "ok - $1 # SKIP $2"
+    skips=1
+    finish
 }
 
 # fail TEXT: the test fails, but goes on.
@@ -148,7 +156,7 @@ pin_analysis() {
 # The outcomes are in TAP, whose plan comes last: a test that never gets here is an error.
 finish() {
     if [ $failures = 0 ]; then echo 'ok - commands'; else echo 'not ok - commands'; fi
-    count=1
+    count=$((1 + skips))
     for file in actual/*; do
         expected=$here/expected/${file#actual/}
         [ "${UPDATE-}" != 1 ] || cp "$file" "$expected"

@@ -1,6 +1,6 @@
 /*
  * Drives each module of the build tree through the back-end interface: OpenCL on a CPU, and CUDA
- * on the fake driver. Skipped where neither is built.
+ * on the fake driver. The test passes only if both ran, and a failure outranks a skip.
  */
 #include <setjmp.h>
 #include <stdarg.h>
@@ -398,7 +398,7 @@ int main(void)
     setenv("FAKE_CUDA_DEVICES", "2", 1);
     opencl = test_apart(".libs/assay_opencl.so", NULL);
     cuda = test_apart(".libs/assay_cuda.so", "tests/fake/cuda/libcuda.so.1");
-    if (opencl == SKIPPED || cuda == SKIPPED)
-        return opencl == SKIPPED ? cuda : opencl;
-    return opencl || cuda ? EXIT_FAILURE : EXIT_SUCCESS;
+    if ((opencl && opencl != SKIPPED) || (cuda && cuda != SKIPPED))
+        return EXIT_FAILURE;
+    return opencl || cuda ? SKIPPED : EXIT_SUCCESS;
 }
