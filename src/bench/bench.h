@@ -1,13 +1,17 @@
 /*
  * What a benchmark is: its cases, parameters, data, work, check and launcher. None of them uses a
- * device API, so each is written once for every back end.
+ * device API, so each is written once for every back end. The header also brings the helpers with
+ * which benchmarks make and check their data.
  */
 #pragma once
 
 #include "bench/check.h"
 #include "bench/input/shared_input.h"
+#include "bench/random.h"
 #include "common/abi/backend.h"
 #include "common/options/option.h"
+#include "common/parallel.h"
+#include "common/util.h"
 #include "mpi/team.h"
 #include "results/record.h"
 
@@ -58,6 +62,15 @@ static inline int assay_case_revision(const assay_case *bcase)
 
 /* Writes elements [first, first + count) of an array to `out`. Called from several threads. */
 typedef void assay_fill_fn(const assay_plan *plan, uint64_t first, size_t count, void *out);
+
+/* Defines an assay_fill_fn from the value of one element: an expression in `plan` and index `i`. */
+#define ASSAY_DEFINE_FILL(name, type, value)                                                       \
+    static void name(const assay_plan *plan, uint64_t first, size_t count, void *out)              \
+    {                                                                                              \
+        (void)plan;                                                                                \
+        for (uint64_t i = first; i < first + count; i++)                                           \
+            ((type *)out)[i - first] = (type)(value);                                              \
+    }
 
 /* Checks elements [first, first + count) of an output. Up to 256 elements come in one call. */
 typedef void assay_verify_fn(const assay_plan *plan, uint64_t first, size_t count, const void *got,
@@ -212,7 +225,7 @@ typedef struct {
     int (*enqueue)(assay_job *job, assay_range range, assay_err *err);
     /* Optional: enqueues, once and straight after the samples, what fills the untimed outputs. */
     int (*confirm)(assay_job *job, assay_err *err);
-    /* Optional: frees `state`. It is called however far the others came, and before arrays go. */
+    /* Optional: closes a library. It is called however far the others came, before arrays go. */
     void (*release)(assay_job *job);
 } assay_launcher;
 
@@ -245,6 +258,14 @@ struct assay_bench {
 
     assay_launcher launcher;
 };
+
+/* Sets the members of a description whose file defines `cases`, `options` and `make_plan`. */
+#define ASSAY_BENCH_MEMBERS(params_type)                                                           \
+    .cases = cases, .options = options, .params_size = sizeof(params_type), .plan = make_plan
+
+/* Starts an option's entry for a count from 1 to `largest`, which is 0 (auto) unless given. */
+#define ASSAY_SIZE_OPTION(name, offset, largest)                                                   \
+    name, 0, ASSAY_COUNT, offset, "auto", .min = 1, .max = (largest)
 
 /* What to plan: a case, and all that the user said about it. */
 typedef struct {

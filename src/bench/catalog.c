@@ -1,13 +1,10 @@
 #include "bench/catalog.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/shoc_names.h"
 #include "common/text.h"
-#include "common/util.h"
 
 const assay_bench *const assay_benchmarks[] = {
 #define ASSAY_BENCHMARK(name) &assay_##name##_bench,
@@ -55,12 +52,11 @@ static bool selects(const char *name, const assay_bench *bench, const assay_case
 {
     const bool in_set[] = { bcase->headline, true, bench->level == 0, bench->level == 1 };
     const char *slash = strchr(name, '/');
-    char *head = assay_format("%.*s", (int)strcspn(name, "/"), name);
+    const char *head = assay_internf("%.*s", (int)strcspn(name, "/"), name);
     bool found = glob_matches(head, bench->name);
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(sets); i++)
         found = found || (in_set[i] && strcasecmp(head, sets[i]) == 0);
-    free(head);
     return found && (!slash || glob_matches(slash + 1, bcase->name));
 }
 
@@ -84,9 +80,8 @@ static int unknown_name(const char *name, assay_err *err)
         if (!strchr(name, '/'))
             assay_nearest_offer(&nearest, (*bench)->name);
         for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++) {
-            char full[sizeof nearest.best];
+            const char *full = assay_internf("%s/%s", (*bench)->name, bcase->name);
 
-            assay_print_to(full, sizeof full, "%s/%s", (*bench)->name, bcase->name);
             if (strcasecmp(name, bcase->name) == 0)
                 return assay_fail(err, "'%s' is a case, not a benchmark; did you mean '%s'?", name,
                                   full);

@@ -1,10 +1,5 @@
 #include "bench/check.h"
 
-#include <math.h>
-#include <string.h>
-
-#include "bench/half.h"
-
 size_t assay_type_bytes(assay_type type)
 {
     static const size_t bytes[] = {

@@ -1,4 +1,4 @@
-#include "bench/copy2d.h"
+#include "bench/halo_exchange.h"
 
 #include <string.h>
 

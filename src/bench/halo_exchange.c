@@ -1,9 +1,5 @@
 #include "bench/halo_exchange.h"
 
-#include <stdlib.h>
-
-#include "common/util.h"
-
 enum {
     COPY_QUEUE = 1,
     /* On queue 0, which stands idle from one to the other. */
@@ -11,12 +7,10 @@ enum {
     EVENT_FREED
 };
 
-void assay_mailbox_add(assay_mailbox *box, int rank, uint64_t offset, uint64_t bytes)
+void assay_mailbox_add(assay_arena *arena, assay_mailbox *box, assay_exchange_message message)
 {
-    if (!bytes)
-        return;
-    box->messages = assay_resize(box->messages, box->count + 1, sizeof *box->messages);
-    box->messages[box->count++] = (assay_exchange_message){ rank, offset, bytes };
+    if (message.bytes)
+        ASSAY_APPEND(arena, box->messages, message);
 }
 
 static int by_offset(const void *a, const void *b)
@@ -33,9 +27,9 @@ static int set_up_mailbox(assay_mailbox *box, assay_job *job, assay_buf *buf, as
     assay_native native;
     uint64_t end = 0;
 
-    if (!box->count)
+    if (!box->messages.count)
         return 0;
-    qsort(box->messages, box->count, sizeof *box->messages, by_offset);
+    ASSAY_SORT(box->messages, by_offset);
     native = job->backend->native(buf);
     box->buf = buf;
     box->address = native.address;
@@ -44,8 +38,8 @@ static int set_up_mailbox(assay_mailbox *box, assay_job *job, assay_buf *buf, as
         return 0;
     if (native.kind == ASSAY_CUDA_ADDRESS && !job->plan->note)
         job->plan->note = "this MPI is not CUDA-aware, so messages passed through host memory";
-    for (size_t i = 0; i < box->count; i++)
-        end = assay_max(end, box->messages[i].offset + box->messages[i].bytes);
+    ASSAY_EACH (message, box->messages)
+        end = assay_max(end, message->offset + message->bytes);
     if (assay_job_add_scratch(job, ASSAY_PINNED, end, true, &box->staging, err))
         return -1;
     box->address = job->backend->host(box->staging);
@@ -64,12 +58,12 @@ int assay_exchange_set_up(assay_exchange *exchange, assay_job *job, assay_buf *f
 /* Messages that touch or overlap make one copy. */
 static int stage(const assay_job *job, const assay_mailbox *box, bool to_device, assay_err *err)
 {
-    for (size_t i = 0; box->staging && i < box->count;) {
-        uint64_t first = box->messages[i].offset, end = first;
+    for (size_t i = 0; box->staging && i < box->messages.count;) {
+        uint64_t first = box->messages.items[i].offset, end = first;
         assay_place device = { box->buf, first }, host = { box->staging, first };
 
-        for (; i < box->count && box->messages[i].offset <= end; i++)
-            end = assay_max(end, box->messages[i].offset + box->messages[i].bytes);
+        for (; i < box->messages.count && box->messages.items[i].offset <= end; i++)
+            end = assay_max(end, box->messages.items[i].offset + box->messages.items[i].bytes);
         if (job->backend->copy(job->dev, COPY_QUEUE, to_device ? device : host,
                                to_device ? host : device, end - first, err))
             return -1;
@@ -86,12 +80,12 @@ static int post(assay_exchange *exchange, assay_err *err)
 
     if (job->backend->wait(job->dev, COPY_QUEUE, err))
         return -1;
-    for (size_t i = 0; i < in->count; i++)
-        comm->receive(in->address + in->messages[i].offset, in->messages[i].bytes,
-                      in->messages[i].rank, ASSAY_TAG_WORK, &exchange->pending);
-    for (size_t i = 0; i < out->count; i++)
-        comm->send(out->address + out->messages[i].offset, out->messages[i].bytes,
-                   out->messages[i].rank, ASSAY_TAG_WORK, &exchange->pending);
+    ASSAY_EACH (message, in->messages)
+        comm->receive(in->address + message->offset, message->bytes, message->rank, ASSAY_TAG_WORK,
+                      &exchange->pending);
+    ASSAY_EACH (message, out->messages)
+        comm->send(out->address + message->offset, message->bytes, message->rank, ASSAY_TAG_WORK,
+                   &exchange->pending);
     return 0;
 }
 
@@ -152,10 +146,4 @@ int assay_exchange_account(assay_exchange *exchange, assay_err *err)
         return -1;
     job->communication_s += seconds;
     return 0;
-}
-
-void assay_exchange_free(assay_exchange *exchange)
-{
-    free(exchange->out.messages);
-    free(exchange->in.messages);
 }

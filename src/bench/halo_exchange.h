@@ -5,6 +5,7 @@
 #pragma once
 
 #include "bench/launcher.h"
+#include "kernels/copy2d.h"
 
 typedef struct {
     int rank;
@@ -13,8 +14,7 @@ typedef struct {
 
 /* A mailbox has at most one message for each rank. Those that are sent may overlap. */
 typedef struct {
-    assay_exchange_message *messages;
-    size_t count;
+    ASSAY_LIST(assay_exchange_message) messages;
     assay_buf *buf, *staging;
     char *address; /* of whichever of those MPI is given */
 } assay_mailbox;
@@ -28,7 +28,7 @@ typedef struct {
 } assay_exchange;
 
 /* Adds a message to a mailbox, unless it is empty. */
-void assay_mailbox_add(assay_mailbox *box, int rank, uint64_t offset, uint64_t bytes);
+void assay_mailbox_add(assay_arena *arena, assay_mailbox *box, assay_exchange_message message);
 
 /*
  * Prepares an exchange whose messages have been added. Its pinned memory becomes the job's scratch,
@@ -51,4 +51,32 @@ int assay_exchange_finish(assay_exchange *exchange, assay_err *err);
  */
 int assay_exchange_account(assay_exchange *exchange, assay_err *err);
 
-void assay_exchange_free(assay_exchange *exchange);
+/* Copies on the device, each made of a few rectangles of words that are known in advance. */
+
+enum {
+    ASSAY_MAX_RECTS = 20
+};
+
+/* A copier holds the rectangles of all its copies, and their kernel. It starts zeroed. */
+typedef struct {
+    assay_rect rects[ASSAY_MAX_RECTS];
+    uint32_t count;
+    assay_loaded_kernel loaded;
+    assay_buf *table;
+} assay_copier;
+
+/* A copy is the rectangles from number `start` on that add up to `words`. It starts zeroed. */
+typedef struct {
+    uint32_t start;
+    uint64_t words;
+} assay_copy;
+
+/* Adds a rectangle to a copy, unless it is empty. One copy's must be added one after another. */
+void assay_copier_add(assay_copier *copier, assay_copy *copy, assay_rect rect);
+
+/* Finds the kernel, and puts the rectangles on the device, in the job's scratch. */
+int assay_copier_set_up(assay_copier *copier, assay_job *job, assay_err *err);
+
+/* Enqueues one copy on queue 0. */
+int assay_copier_run(const assay_copier *copier, const assay_job *job, assay_copy copy,
+                     assay_buf *to, assay_buf *from, assay_err *err);

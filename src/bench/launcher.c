@@ -1,10 +1,5 @@
 #include "bench/launcher.h"
 
-#include <stdlib.h>
-#include <string.h>
-
-#include "common/util.h"
-
 int assay_job_find(assay_job *job, const char *name, assay_loaded_kernel *loaded, assay_err *err)
 {
     return job->backend->kernel(job->dev, name, &loaded->kernel, &loaded->shape, err);
@@ -25,11 +20,6 @@ int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *
 int assay_job_load_own(assay_job *job, assay_err *err)
 {
     return assay_job_find_own(job, "", &job->kernels[0], err);
-}
-
-void assay_job_free_state(assay_job *job)
-{
-    free(job->state);
 }
 
 int assay_job_scratch(assay_job *job, int slot, uint64_t bytes, uint8_t byte, assay_err *err)

@@ -48,7 +48,7 @@ struct assay_job {
      */
     double communication_s;
     double timed_s; /* where the case has its own timer, `enqueue` adds to this */
-    void *state;    /* the launcher's own */
+    void *state;    /* the launcher's own, in the plan's arena */
 };
 
 #define ASSAY_BUF(x) ((assay_arg){ .buf = (x) })
@@ -58,6 +58,12 @@ struct assay_job {
 #define ASSAY_ARG_F64(x) ((assay_arg){ .size = sizeof(double), .value.f64 = (x) })
 #define ASSAY_ARGS(...) ((const assay_arg[]){ __VA_ARGS__, { 0 } })
 
+/* Makes an argument of the `type` ASSAY_F32 or ASSAY_F64. */
+static inline assay_arg assay_real_arg(assay_type type, double value)
+{
+    return type == ASSAY_F32 ? ASSAY_ARG_F32((float)value) : ASSAY_ARG_F64(value);
+}
+
 int assay_job_find(assay_job *job, const char *name, assay_loaded_kernel *loaded, assay_err *err);
 
 /* Finds the kernel BENCHMARK_CASE, with `suffix` after it and underscores for dashes. */
@@ -66,9 +72,6 @@ int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *
 
 /* Serves as the `load` of a case that is the one kernel BENCHMARK_CASE. */
 int assay_job_load_own(assay_job *job, assay_err *err);
-
-/* Serves as the `release` of a launcher whose state is one allocation. */
-void assay_job_free_state(assay_job *job);
 
 /* Allocates scratch number `slot`. */
 int assay_job_scratch(assay_job *job, int slot, uint64_t bytes, uint8_t byte, assay_err *err);

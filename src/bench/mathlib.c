@@ -1,9 +1,6 @@
 #include "bench/mathlib.h"
 
-#include <stdlib.h>
-
 #include "common/module.h"
-#include "common/util.h"
 
 enum {
     WORKSPACE = 0 /* a scratch slot */
@@ -23,7 +20,7 @@ static void *handle_of(const assay_job *job, assay_buf *buf)
 int assay_library_load(assay_job *job, const char *for_cuda, const char *for_opencl,
                        const assay_lib_problem *lib_problem, assay_err *err)
 {
-    assay_library_state *state = job->state = assay_new(1, sizeof *state);
+    assay_library_state *state = job->state = assay_arena_new(&job->plan->arena, 1, sizeof *state);
     const assay_lib_plan *lib_plan = &state->lib_plan;
     const char *name = job->backend->cuda_stream ? for_cuda : for_opencl;
     bool failed;
@@ -69,5 +66,4 @@ void assay_library_release(assay_job *job)
         job->backend->wait(job->dev, 0, &ignored);
         state->module->release(state->routine);
     }
-    free(state);
 }

@@ -1,8 +1,6 @@
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "bench/bench.h"
-#include "common/util.h"
 
 const assay_unit assay_gigabytes_per_s = { "GB/s", 1e9, false, "10^9 bytes a second" };
 const assay_unit assay_gigaflops_per_s = { "GFLOP/s", 1e9, false,

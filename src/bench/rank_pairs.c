@@ -1,6 +1,4 @@
-#include "bench/rank_pairs.h"
-
-#include "bench/transfer_data.h"
+#include "bench/interconnect.h"
 
 const char *const assay_pairs_names[] = { "one", "all", NULL };
 

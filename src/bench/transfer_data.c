@@ -1,6 +1,4 @@
-#include "bench/transfer_data.h"
-
-#include "bench/random.h"
+#include "bench/interconnect.h"
 
 enum {
     WEIGHTS = 64 /* rank r has the weight r % WEIGHTS + 1 */

@@ -15,10 +15,7 @@ struct devices {
 };
 
 static const assay_option options[] = {
-    { .name = "timeout",
-      .type = ASSAY_TIME,
-      .offset = offsetof(struct devices, timeout_s),
-      .preset = "1m",
+    { "timeout", 0, ASSAY_TIME, offsetof(struct devices, timeout_s), "1m",
       .help = "give up on a driver that takes longer than this to list its devices" },
     { 0 }
 };

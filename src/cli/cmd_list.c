@@ -86,12 +86,11 @@ static void explain(const assay_bench *bench)
     assay_text_wrap(stdout, 0, 0, bench->about);
     puts("\nCases (* is part of a plain 'assay run'):");
     for (const assay_case *bcase = bench->cases; bcase->name; bcase++) {
-        char *text =
-            assay_format(bcase->threshold > 0 ? "%s; slow below %.0f%% of the limit" : "%s",
-                         bcase->help, 100 * bcase->threshold);
+        const char *text =
+            assay_internf(bcase->threshold > 0 ? "%s; slow below %.0f%% of the limit" : "%s",
+                          bcase->help, 100 * bcase->threshold);
 
         print_entry(bcase->name, bcase->headline ? "*" : "", text);
-        free(text);
     }
     puts("\nParameters (Ki, Mi and Gi are 2^10, 2^20 and 2^30; sizes 1 to 4 are set by -s):");
     assay_options_help(stdout, bench->options);

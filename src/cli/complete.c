@@ -3,8 +3,6 @@
  * the last being the one that is being typed, with an option and its value apart. It prints what
  * that word may become, one a line; or :files or :folders, which the shell is to list itself.
  */
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "bench/catalog.h"
@@ -14,11 +12,10 @@
 
 static void offer(const char *typed, const char *head, const char *tail)
 {
-    char *word = assay_format("%s%s", head, tail);
+    const char *word = assay_internf("%s%s", head, tail);
 
     if (strncasecmp(word, typed, strlen(typed)) == 0)
         puts(word);
-    free(word);
 }
 
 static void offer_commands(const char *typed)
@@ -33,24 +30,22 @@ static void offer_benchmarks(const char *typed)
     for (size_t i = 0; assay_catalog_set(i); i++)
         offer(typed, "", assay_catalog_set(i));
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
-        char *head = assay_format("%s/", (*bench)->name);
+        const char *head = assay_internf("%s/", (*bench)->name);
 
         offer(typed, "", (*bench)->name);
         for (const assay_case *bcase = (*bench)->cases; strchr(typed, '/') && bcase->name; bcase++)
             offer(typed, head, bcase->name);
-        free(head);
     }
 }
 
 static void offer_backends(const char *typed)
 {
     const char *comma = strrchr(typed, ',');
-    char *earlier = assay_format("%.*s", comma ? (int)(comma + 1 - typed) : 0, typed);
+    const char *earlier = assay_internf("%.*s", comma ? (int)(comma + 1 - typed) : 0, typed);
 
     offer(typed, "", "all");
     for (const char *const *name = assay_backend_names; *name; name++)
         offer(typed, earlier, *name);
-    free(earlier);
 }
 
 static void offer_values(const char *typed, const assay_option *option)

@@ -87,12 +87,8 @@ static void roff_benchmark(const assay_bench *bench)
         printf(".PP\n.I %s\n", notes[i].name);
         assay_text_roff(stdout, notes[i].text);
     }
-    for (const assay_case *bcase = bench->cases; bcase->name; bcase++) {
-        char name[128];
-
-        assay_print_to(name, sizeof name, "%s/%s", bench->name, bcase->name);
-        roff_entry(name, bcase->help);
-    }
+    for (const assay_case *bcase = bench->cases; bcase->name; bcase++)
+        roff_entry(assay_internf("%s/%s", bench->name, bcase->name), bcase->help);
     assay_options_roff(stdout, bench->options);
 }
 

@@ -1,7 +1,5 @@
 #include <fcntl.h>
 #include <signal.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "bench/catalog.h"
@@ -11,7 +9,7 @@
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "doctor/probe_worker.h"
+#include "doctor/doctor.h"
 #include "run/worker.h"
 
 static void set_up(void)

@@ -18,7 +18,6 @@ libassay_la_SOURCES += src/common/abi/collectives.h
 libassay_la_SOURCES += src/common/abi/graphics.h
 libassay_la_SOURCES += src/common/abi/monitor.h
 libassay_la_SOURCES += src/common/arena.c
-libassay_la_SOURCES += src/common/arena.h
 libassay_la_SOURCES += src/common/containers.c
 libassay_la_SOURCES += src/common/containers.h
 libassay_la_SOURCES += src/common/file.c

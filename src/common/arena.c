@@ -1,8 +1,6 @@
-#include "common/arena.h"
+#include "common/containers.h"
 
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "common/util.h"
 

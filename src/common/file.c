@@ -2,14 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "common/intern.h"
 #include "common/util.h"
 
 int assay_file_write(int fd, const char *bytes, size_t size)
@@ -179,14 +176,11 @@ static bool is_same_inode(const char *one, const char *other)
 bool assay_file_is_same(const char *one, const char *other)
 {
     const char *names[] = { basename(one), basename(other) };
-    char *folders[] = { assay_format("%.*s.", (int)(names[0] - one), one),
-                        assay_format("%.*s.", (int)(names[1] - other), other) };
-    bool same = is_same_inode(one, other) ||
-                (strcmp(names[0], names[1]) == 0 && is_same_inode(folders[0], folders[1]));
 
-    free(folders[0]);
-    free(folders[1]);
-    return same;
+    return is_same_inode(one, other) ||
+           (strcmp(names[0], names[1]) == 0 &&
+            is_same_inode(assay_internf("%.*s.", (int)(names[0] - one), one),
+                          assay_internf("%.*s.", (int)(names[1] - other), other)));
 }
 
 int assay_make_directories(char *path, mode_t mode)

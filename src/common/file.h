@@ -1,15 +1,12 @@
 /* Writes files so that no failure goes unnoticed. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdio.h>
 #include <sys/types.h>
 
 #include "common/error.h"
 
-/* Writing and closing return 0 or an errno. A network file system may report a full disk at close.
- */
+/* These two return 0 or an errno. A network file system may report a full disk only at close. */
 int assay_file_write(int fd, const char *bytes, size_t size);
 int assay_file_close(int fd);
 

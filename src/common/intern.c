@@ -1,8 +1,6 @@
 #include "common/intern.h"
 
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdlib.h>
 
 #include "common/containers.h"
 #include "common/util.h"

@@ -1,8 +1,6 @@
 /* Strings that need no free(), and strings that are built piece by piece. */
 #pragma once
 
-#include <stddef.h>
-
 #include "common/error.h"
 
 /*

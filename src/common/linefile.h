@@ -1,12 +1,9 @@
 /* Reads, line by line, small text files that people type in any editor and on any system. */
 #pragma once
 
-#include <stddef.h>
-
 #include "common/error.h"
 
-/* A taker gets each line that is neither blank nor a comment, from its first word on, and may
- * change it. */
+/* A taker gets, and may change, each line but blank ones and comments, from its first word on. */
 typedef int assay_line_taker(void *context, char *line, const char *file, size_t number,
                              assay_err *err);
 

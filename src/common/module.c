@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <stdlib.h>
-#include <string.h>
+#include <limits.h>
 #include <unistd.h>
 
 #include "build-info.h"
+#include "common/intern.h"
 #include "common/util.h"
 
 const char *const assay_backend_names[] = { "cuda",    "openmp",        "opencl",
@@ -37,28 +37,21 @@ static const struct {
 
 #define OPENCL_REMEDY "install an OpenCL loader (ocl-icd-libopencl1) or choose another --backend"
 
-/* Sets *path to a name to free(). */
-static int find_module(const char *name, char **path, assay_err *err)
+static int find_module(const char *name, const char **path, assay_err *err)
 {
     /* Where Libtool leaves modules in the build tree, and where they are installed. */
     static const char *const directories[] = { ".libs", ASSAY_MODULE_DIR };
-    char *program = realpath("/proc/self/exe", NULL);
+    char program[PATH_MAX];
 
-    if (!program)
+    if (!realpath("/proc/self/exe", program))
         return assay_fail_as(err, ASSAY_ERR_SELF, "cannot find the program's own folder: %s",
                              strerror(errno));
     *strrchr(program, '/') = '\0';
-    *path = NULL;
-    for (size_t i = 0; i < ASSAY_COUNT_OF(directories) && !*path; i++) {
-        *path = assay_format("%s/%s/assay_%s.so", program, directories[i], name);
-        if (access(*path, F_OK)) {
-            free(*path);
-            *path = NULL;
-        }
+    for (size_t i = 0; i < ASSAY_COUNT_OF(directories); i++) {
+        *path = assay_internf("%s/%s/assay_%s.so", program, directories[i], name);
+        if (access(*path, F_OK) == 0)
+            return 0;
     }
-    free(program);
-    if (*path)
-        return 0;
     assay_err_set(err, ASSAY_ERR_ABSENT, "it is not in this build");
     return assay_fail_with_remedy(err, "to add it, configure with --with-%s", name);
 }
@@ -66,19 +59,16 @@ static int find_module(const char *name, char **path, assay_err *err)
 bool assay_module_exists(const char *name)
 {
     assay_err err;
-    char *path;
+    const char *path;
 
-    if (find_module(name, &path, &err))
-        return false;
-    free(path);
-    return true;
+    return find_module(name, &path, &err) == 0;
 }
 
 const void *assay_module_load(assay_module_kind kind, const char *name, assay_err *err)
 {
     const uint32_t *table;
     void *library;
-    char *path;
+    const char *path;
 
     if (find_module(name, &path, err))
         return NULL;
@@ -93,6 +83,5 @@ const void *assay_module_load(assay_module_kind kind, const char *name, assay_er
                       path);
         table = NULL;
     }
-    free(path);
     return table;
 }

@@ -1,8 +1,6 @@
 #include "common/stats.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/util.h"
 

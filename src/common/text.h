@@ -1,7 +1,6 @@
 /* Text for people: safe to print, wrapped, and with readable quantities. */
 #pragma once
 
-#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 

@@ -1,10 +1,11 @@
-/* Small helpers that the program and its modules share. */
+/* Small helpers that the program and its modules share, and the C headers that they all use. */
 #pragma once
 
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "common/error.h"

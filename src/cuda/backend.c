@@ -1,8 +1,7 @@
 /* The CUDA back end: opening and closing a device, and the table that the module exports. */
 #include "cuda/private.h"
 
-#include <stdlib.h>
-
+#include "common/backend/embedded.h"
 #include "common/util.h"
 
 /* Only a header, which finds the profiler when there is one. Some toolkits leave it out. */
@@ -99,7 +98,7 @@ int assay_cuda_open(uint32_t ordinal, assay_dev **dev, assay_err *err)
     made = assay_new(1, sizeof *made);
     made->device = device;
     made->context = context;
-    assay_cuda_start_programs(made);
+    made->modules = assay_new(assay_programs_count(), sizeof(CUmodule));
     status = create_queues(made);
     if (status != CUDA_SUCCESS) {
         assay_cuda_close(made);

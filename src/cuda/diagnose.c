@@ -3,12 +3,9 @@
 
 #include <dlfcn.h>
 #include <libgen.h>
-#include <stdlib.h>
 
 #include "build-info.h"
 #include "common/util.h"
-
-#define VERSION_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
 static bool is_on_library_path(const char *directory)
 {
@@ -58,7 +55,7 @@ static int check_library(const assay_diag_sink *sink)
                           "container or WSL2 gets it from its host");
         return assay_diag_error(sink, "library", &err);
     }
-    dladdr(dlsym(assay_cuda_library(), "cuInit"), &found);
+    dladdr(dlsym(assay_cuda_library, "cuInit"), &found);
     /* The stub fails every call. The driver answers this one without touching a card. */
     if (assay_cuda.cuDriverGetVersion(&version) != CUDA_SUCCESS)
         return note_stub(sink, found.dli_fname);

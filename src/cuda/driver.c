@@ -3,8 +3,6 @@
 
 #include <dlfcn.h>
 #include <glob.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/backend/device_id.h"
 #include "common/util.h"
@@ -19,14 +17,14 @@ static const assay_symbol to_run[] = { ASSAY_CUDA_TO_RUN(SYMBOL){ 0 } };
 
 static const char *missing_to_list, *missing_to_run; /* a symbol that the driver lacks */
 
-static void *library; /* never closed: the driver starts threads of its own */
+void *assay_cuda_library; /* never closed: the driver starts threads of its own */
 
 static int open_library(assay_err *err)
 {
-    if (library)
+    if (assay_cuda_library)
         return 0;
-    library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
+    assay_cuda_library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
+    if (!assay_cuda_library) {
         const char *why = dlerror();
 
         if (strstr(why, LIBRARY ": cannot open shared object file: No such file") == why)
@@ -35,8 +33,8 @@ static int open_library(assay_err *err)
                                  "install it, or start this container with access to the GPUs");
         return assay_fail(err, "the NVIDIA driver's library does not load (%s); reinstall it", why);
     }
-    missing_to_list = assay_symbols_find(library, to_list);
-    missing_to_run = assay_symbols_find(library, to_run);
+    missing_to_list = assay_symbols_find(assay_cuda_library, to_list);
+    missing_to_run = assay_symbols_find(assay_cuda_library, to_run);
     return 0;
 }
 
@@ -48,11 +46,6 @@ int assay_cuda_load(assay_err *err)
         return assay_fail(err, LIBRARY " lacks the function %s; reinstall the NVIDIA driver",
                           missing_to_list);
     return 0;
-}
-
-void *assay_cuda_library(void)
-{
-    return library;
 }
 
 static bool find_card_on_bus(char *address, size_t size)
@@ -128,8 +121,7 @@ int assay_cuda_check_version(assay_err *err)
         return assay_fail(err,
                           "the NVIDIA driver is too old: it offers CUDA %d.%d, and assay was built "
                           "with CUDA %d.%d; update the driver, or build with an older toolkit",
-                          version / 1000, version % 1000 / 10, CUDA_VERSION / 1000,
-                          CUDA_VERSION % 1000 / 10);
+                          VERSION_PARTS(version), VERSION_PARTS(CUDA_VERSION));
     if (missing_to_run)
         return assay_fail(err, LIBRARY " lacks the function %s; update the NVIDIA driver",
                           missing_to_run);

@@ -64,14 +64,15 @@ extern struct assay_cuda_driver {
 /* Loads the driver's library, which touches no card. */
 int assay_cuda_load(assay_err *err);
 
-/* Returns the loaded library's handle, for dlsym. */
-void *assay_cuda_library(void);
+extern void *assay_cuda_library; /* the loaded library's handle, for dlsym */
 
 /* Loads and initialises the driver, and returns its number of devices: at least one. */
 int assay_cuda_start(int *device_count, assay_err *err);
 
 /* Returns the newest CUDA that a loaded driver offers, as 1000 * major + 10 * minor. */
 int assay_cuda_version(void);
+
+#define VERSION_PARTS(version) (version) / 1000, (version) % 1000 / 10
 
 /* Fails if a loaded driver can list devices but cannot run this build's kernels. */
 int assay_cuda_check_version(assay_err *err);

@@ -1,7 +1,6 @@
 /* The CUDA driver's status codes in words. */
 #include "cuda/private.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "common/util.h"

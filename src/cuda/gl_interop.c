@@ -1,8 +1,6 @@
 /* OpenGL's buffers as CUDA's. The functions are looked up here, since not every driver has them. */
 #include "cuda/private.h"
 
-#include <stdlib.h>
-
 #include "common/util.h"
 
 static struct {
@@ -25,7 +23,7 @@ static const assay_symbol symbols[] = {
 
 static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err *err)
 {
-    const char *missing = assay_symbols_find(assay_cuda_library(), symbols);
+    const char *missing = assay_symbols_find(assay_cuda_library, symbols);
     CUgraphicsResource gl_resource;
     CUdeviceptr address = 0;
     CUresult status;

@@ -1,9 +1,6 @@
 /* Describes the CUDA devices. This makes no context, and so takes no memory on any card. */
 #include "cuda/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "build-info.h"
 #include "common/backend/device_id.h"
 #include "common/util.h"
@@ -56,8 +53,7 @@ static void describe_driver(assay_info *info)
 {
     int version = assay_cuda_version();
 
-    assay_print_to(info->runtime, sizeof info->runtime, "CUDA %d.%d", version / 1000,
-                   version % 1000 / 10);
+    assay_print_to(info->runtime, sizeof info->runtime, "CUDA %d.%d", VERSION_PARTS(version));
     assay_print_to(info->toolkit, sizeof info->toolkit, "%s", ASSAY_NVCC_VERSION);
     assay_nvidia_module_version("", info->driver, sizeof info->driver);
 }

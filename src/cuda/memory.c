@@ -1,8 +1,6 @@
 /* CUDA buffers and textures, and the commands that move or set their bytes. */
 #include "cuda/private.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/util.h"

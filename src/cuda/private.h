@@ -70,7 +70,6 @@ int assay_cuda_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uin
 extern const struct assay_peering assay_cuda_peering;
 
 /* program.c */
-void assay_cuda_start_programs(assay_dev *dev);
 void assay_cuda_release_programs(assay_dev *dev);
 int assay_cuda_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
                       assay_err *err);

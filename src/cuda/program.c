@@ -1,17 +1,9 @@
 /* Loads the embedded fat binaries, and finds their kernels. */
 #include "cuda/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "build-info.h"
 #include "common/backend/embedded.h"
 #include "common/util.h"
-
-void assay_cuda_start_programs(assay_dev *dev)
-{
-    dev->modules = assay_new(assay_programs_count(), sizeof(CUmodule));
-}
 
 void assay_cuda_release_programs(assay_dev *dev)
 {

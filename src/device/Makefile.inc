@@ -3,6 +3,5 @@ libassay_la_SOURCES += src/device/affinity.h
 libassay_la_SOURCES += src/device/inventory.c
 libassay_la_SOURCES += src/device/inventory.h
 libassay_la_SOURCES += src/device/null_backend.c
-libassay_la_SOURCES += src/device/null_backend.h
 libassay_la_SOURCES += src/device/select.c
 libassay_la_SOURCES += src/device/select.h

@@ -1,12 +1,10 @@
 #include "device/affinity.h"
 
-#include <stdlib.h>
-#include <string.h>
-
+#include "common/intern.h"
 #include "common/util.h"
 
-/* Reads a list such as 0-7,16-23, and frees the path. */
-static cpu_set_t read_list(char *path)
+/* Reads a list such as 0-7,16-23. */
+static cpu_set_t read_list(const char *path)
 {
     char text[4096];
     cpu_set_t cpus;
@@ -21,19 +19,18 @@ static cpu_set_t read_list(char *path)
                 CPU_SET(cpu, &cpus);
         }
     }
-    free(path);
     return cpus;
 }
 
 cpu_set_t assay_cores_near(const char *pci_directory, const char *pci)
 {
-    return read_list(assay_format("%s/%s/local_cpulist", pci_directory, pci));
+    return read_list(assay_internf("%s/%s/local_cpulist", pci_directory, pci));
 }
 
 /* The CPUs of `left` that share a core or a package with `cpu`, which it loses. */
 static cpu_set_t take_kin(const char *directory, size_t cpu, const char *list, cpu_set_t *left)
 {
-    cpu_set_t kin = read_list(assay_format("%s/cpu%zu/topology/%s", directory, cpu, list));
+    cpu_set_t kin = read_list(assay_internf("%s/cpu%zu/topology/%s", directory, cpu, list));
 
     CPU_SET(cpu, &kin);
     CPU_AND(&kin, &kin, left);

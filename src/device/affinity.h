@@ -1,5 +1,4 @@
-/* Finds the host's cores for a device's work. A "CPU" here is a core, or one of its threads.
- */
+/* Finds the host's cores for a device's work. A "CPU" here is a core, or one of its threads. */
 #pragma once
 
 #include <sched.h>

@@ -1,8 +1,5 @@
 #include "device/inventory.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/module.h"
 #include "common/subprocess.h"
 #include "common/text.h"
@@ -137,11 +134,10 @@ const char *assay_device_name(const assay_listed_device *device)
 static double read_link_attribute(const char *pci_directory, const assay_info *info,
                                   const char *name)
 {
-    char *path = assay_format("%s/%s/%s", pci_directory, info->pci, name), text[64];
-    double value = assay_read_field(path, "", text, sizeof text) ? strtod(text, NULL) : 0;
+    const char *path = assay_internf("%s/%s/%s", pci_directory, info->pci, name);
+    char text[64];
 
-    free(path);
-    return value;
+    return assay_read_field(path, "", text, sizeof text) ? strtod(text, NULL) : 0;
 }
 
 assay_peaks assay_read_peaks(const assay_info *info, const char *pci_directory)

@@ -1,6 +1,7 @@
 /* Lists the machine's devices as every back end sees them, and describes and opens them. */
 #pragma once
 
+#include "common/abi/backend.h"
 #include "health/peaks.h"
 
 /* A device as one back end reaches it. */
@@ -61,3 +62,10 @@ assay_peaks assay_read_peaks(const assay_info *info, const char *pci_directory);
 /* Loads a back end, and opens in this process a device that another process listed. */
 int assay_device_open(const char *backend_name, const assay_info *wanted,
                       const struct assay_backend **backend, assay_dev **dev, assay_err *err);
+
+/* Plain host memory in the place of a back end, for cases that need no device. */
+
+/* The null back end has no kernels, images or timer, and its device is NULL. */
+extern const struct assay_backend assay_null_backend;
+
+assay_info assay_host_info(void);

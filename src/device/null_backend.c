@@ -1,16 +1,10 @@
-#include "device/null_backend.h"
+#include "device/inventory.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "common/text.h"
-
-static uint64_t free_bytes(assay_dev *dev)
-{
-    (void)dev;
-    return UINT64_MAX; /* the harness looks at the host's memory itself */
-}
 
 /* A buffer is its own address. */
 static int alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf, assay_err *err)
@@ -60,7 +54,7 @@ static int wait_for(assay_dev *dev, int queue, assay_err *err)
 const struct assay_backend assay_null_backend = {
     .abi = ASSAY_BACKEND_ABI,
     .name = "host",
-    .free_bytes = free_bytes,
+    .free_bytes = assay_free_bytes_unknown,
     .alloc = alloc,
     .host = host,
     .release = release,

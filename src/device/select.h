@@ -31,7 +31,6 @@ static inline bool assay_selection_counts(const assay_selection *selection,
     return device->info.kind == ASSAY_GPU || !selection->gpu_machine;
 }
 
-/* Selects the devices. Fails if a back end or device that was asked for is absent, or none is left.
- */
+/* Selects the devices. Fails if a back end or device that was named is absent, or none is left. */
 int assay_select(const assay_inventory *inventory, assay_backend_choice backends,
                  const char *devices, assay_selection *selection, assay_err *err);

@@ -5,7 +5,6 @@ directive_sources += src/directives/fill.c
 directive_sources += src/directives/kernel.h
 directive_sources += src/directives/nvidia_info.c
 directive_sources += src/directives/private.h
-directive_sources += src/directives/runtime.h
 directive_sources += src/directives/stream.h
 directive_sources += src/directives/level0/memory.c
 directive_sources += src/directives/level0/vecadd.c

@@ -1,12 +1,10 @@
 /* The device layer of both directive back ends. Their devices are NVIDIA's GPUs, then the host. */
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "build-info.h"
 #include "common/backend/sync_backend.h"
 #include "common/util.h"
 #include "directives/private.h"
-#include "directives/runtime.h"
 
 /* The runtime is on one device at a time, and a worker opens no more. */
 static bool on_host;
@@ -106,12 +104,6 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
     return 0;
 }
 
-static uint64_t free_bytes(assay_dev *dev)
-{
-    (void)dev;
-    return UINT64_MAX;
-}
-
 static bool in_host_memory(assay_space space)
 {
     return on_host || space != ASSAY_DEVICE;
@@ -189,16 +181,10 @@ static int fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_
 }
 
 const struct assay_backend assay_backend = {
-    ASSAY_SYNC_MEMBERS,
-    .name = ASSAY_RUNTIME_BACKEND,
-    .list = list,
-    .open = open_device,
-    .free_bytes = free_bytes,
-    .alloc = alloc,
-    .native = native,
-    .release = release,
-    .copy = copy,
-    .fill = fill,
-    .launch = assay_sync_launch,
+    ASSAY_SYNC_MEMBERS,   .name = ASSAY_RUNTIME_BACKEND,
+    .list = list,         .open = open_device,
+    .alloc = alloc,       .native = native,
+    .release = release,   .copy = copy,
+    .fill = fill,         .launch = assay_sync_launch,
     .diagnose = diagnose,
 };

@@ -57,7 +57,7 @@
 
 #include <omp.h>
 
-#include "directives/runtime.h"
+#include "directives/private.h"
 
 #define ROUTINE(level) /* OpenMP finds the functions that a region calls */
 #define RESIDENT(variable) DIRECTIVE(omp declare target(variable))

@@ -1,4 +1,4 @@
-#include "directives/runtime.h"
+#include "directives/private.h"
 
 #include <omp.h>
 

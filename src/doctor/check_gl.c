@@ -1,9 +1,6 @@
-#include "doctor/check_gl.h"
-
-#include <stdlib.h>
+#include "doctor/doctor.h"
 
 #include "bench/launcher.h"
-#include "common/util.h"
 #include "device/inventory.h"
 
 #define RGBA "#%02x%02x%02x%02x"

@@ -1,4 +1,4 @@
-#include "doctor/check_system.h"
+#include "doctor/doctor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,21 +21,9 @@ struct host {
     char module[64]; /* the kernel module's version; empty if none shows */
 };
 
-typedef struct {
-    char text[PATH_MAX];
-} full_path;
-
-static full_path under(const char *directory, const char *path)
-{
-    full_path full;
-
-    assay_print_to(full.text, sizeof full.text, "%s%s", directory, path);
-    return full;
-}
-
 static bool exists(const struct host *host, const char *path)
 {
-    return access(under(host->is.root, path).text, F_OK) == 0;
+    return access(assay_internf("%s%s", host->is.root, path), F_OK) == 0;
 }
 
 /* What is missing matters only to a driver that is installed and has failed. */
@@ -55,17 +43,17 @@ enum holder {
 
 struct bus {
     bool shown;
-    size_t cards, throttled[HOLDERS];
+    size_t cards, held[HOLDERS];
     char list[1024];
     struct {
-        char address[32], module[64];
+        const char *address, *module;
     } last[HOLDERS];
 };
 
 static void add_card(struct bus *bus, const char *directory)
 {
     char link[PATH_MAX] = "";
-    bool bound = readlink(under(directory, "/driver").text, link, sizeof link - 1) > 0;
+    bool bound = readlink(assay_internf("%s%s", directory, "/driver"), link, sizeof link - 1) > 0;
     const char *module = basename(link);
     enum holder holder = !bound                           ? NOBODY
                          : strcmp(module, "nvidia") == 0  ? NVIDIA
@@ -73,9 +61,9 @@ static void add_card(struct bus *bus, const char *directory)
                                                           : OTHER;
 
     bus->cards++;
-    bus->throttled[holder]++;
-    assay_print_to(bus->last[holder].address, sizeof bus->last->address, "%s", basename(directory));
-    assay_print_to(bus->last[holder].module, sizeof bus->last->module, "%s", module);
+    bus->held[holder]++;
+    bus->last[holder].address = assay_intern(basename(directory));
+    bus->last[holder].module = assay_intern(module);
     if (holder == NVIDIA || holder == NOBODY)
         assay_list_add(bus->list, sizeof bus->list, "%s", basename(directory));
     else
@@ -86,7 +74,7 @@ static void read_bus(const struct host *host, struct bus *bus)
 {
     glob_t folders = { 0 };
 
-    glob(under(host->is.root, "/sys/bus/pci/devices/*").text, 0, NULL, &folders);
+    glob(assay_internf("%s%s", host->is.root, "/sys/bus/pci/devices/*"), 0, NULL, &folders);
     *bus = (struct bus){ .shown = folders.gl_pathc > 0 };
     for (size_t i = 0; i < folders.gl_pathc; i++) {
         if (assay_is_nvidia_card(folders.gl_pathv[i]))
@@ -123,8 +111,8 @@ static bool check_card(const struct host *host)
     read_bus(host, &bus);
     if (!bus.cards)
         return !note_no_card(host, &bus) || host->wsl || *host->module;
-    all_taken = !host->is.reached && !bus.throttled[NVIDIA] && !bus.throttled[NOBODY];
-    if (all_taken && bus.throttled[NOUVEAU])
+    all_taken = !host->is.reached && !bus.held[NVIDIA] && !bus.held[NOBODY];
+    if (all_taken && bus.held[NOUVEAU])
         assay_diag_note(host->sink, "card", lacking(host),
                         "the card at %s is held by nouveau, which cannot run CUDA; %s, run 'sudo "
                         "update-initramfs -u' (Fedora, RHEL: 'sudo dracut -f') and reboot",
@@ -138,8 +126,7 @@ static bool check_card(const struct host *host)
                         "from its virtual machine, or take that module's claim out of "
                         "/etc/modprobe.d and the kernel's command line, and reboot",
                         bus.last[OTHER].address, bus.last[OTHER].module);
-    else if (bus.throttled[NOBODY] &&
-             (bus.throttled[NVIDIA] || (*host->module && !host->is.reached)))
+    else if (bus.held[NOBODY] && (bus.held[NVIDIA] || (*host->module && !host->is.reached)))
         assay_diag_note(host->sink, "card", ASSAY_STEP_BROKEN,
                         "NVIDIA's kernel module is loaded, but has not taken the card at %s; "
                         "'sudo dmesg | grep NVRM' says why, as when this version of the driver "
@@ -256,15 +243,15 @@ static void note_refusal(const struct host *host, const char *path, int refusal)
 static size_t count_open(const struct host *host, const char *pattern, const char *example,
                          size_t *all)
 {
-    full_path usual = under(host->is.root, example);
     glob_t files = { 0 };
     size_t count = 0;
 
-    glob(under(host->is.root, pattern).text, 0, NULL, &files);
+    glob(assay_internf("%s%s", host->is.root, pattern), 0, NULL, &files);
     for (size_t i = 0; i < files.gl_pathc; i++)
         count += !refusal_of(files.gl_pathv[i]);
     if (!count && !host->is.reached) {
-        const char *path = files.gl_pathc ? files.gl_pathv[0] : usual.text;
+        const char *path =
+            files.gl_pathc ? files.gl_pathv[0] : assay_internf("%s%s", host->is.root, example);
 
         note_refusal(host, path, refusal_of(path));
     }
@@ -306,7 +293,7 @@ static void check_library_path(const struct host *host)
                                            "/run/opengl-driver/lib" };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(folders); i++) {
-        if (exists(host, under(folders[i], "/libcuda.so.1").text)) {
+        if (exists(host, assay_internf("%s%s", folders[i], "/libcuda.so.1"))) {
             assay_diag_note(host->sink, "path", ASSAY_STEP_BROKEN,
                             "libcuda.so.1 is in %s, where programs do not look; add that folder "
                             "to LD_LIBRARY_PATH",

@@ -1,4 +1,4 @@
-#include "doctor/check_vecadd.h"
+#include "doctor/doctor.h"
 
 #include <math.h>
 

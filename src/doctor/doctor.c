@@ -1,24 +1,16 @@
 #include "doctor/doctor.h"
 
-#include <stdlib.h>
-
 #include "common/module.h"
 #include "common/signals.h"
 #include "common/util.h"
 #include "device/inventory.h"
-#include "doctor/check_system.h"
-#include "doctor/check_vecadd.h"
-#include "doctor/probe.h"
 #include "monitor/poller_client.h"
 
 struct checks {
     assay_doctor *doctor;
-    assay_probe *probes; /* for the chosen back ends, the best first, and then any for MPI */
-    size_t count;
+    ASSAY_LIST(assay_probe) probes; /* for the chosen back ends, the best first, then for MPI */
     assay_inventory inventory;
-    const assay_listed_device **tried,
-        **cards; /* by the vector add; those of CUDA that passed it */
-    size_t tried_count, card_count;
+    ASSAY_LIST(const assay_listed_device *) tried, cards; /* by vecadd; CUDA's that passed it */
 };
 
 static void log_step(void *context, const assay_diag_step *found)
@@ -78,10 +70,10 @@ static bool checks_all(const assay_doctor *doctor)
 
 static void add_probe(struct checks *checks, const char *module, const char *last_step)
 {
-    checks->probes = assay_grow(checks->probes, checks->count, sizeof *checks->probes);
-    checks->probes[checks->count++] =
-        (assay_probe){ module, ASSAY_MSG_DIAGNOSE, last_step,
-                       .log = { &checks->doctor->arena, .part = module } };
+    assay_arena *arena = &checks->doctor->arena;
+
+    *ASSAY_PUSH(arena, checks->probes) =
+        (assay_probe){ module, ASSAY_MSG_DIAGNOSE, last_step, .log = { arena, .part = module } };
 }
 
 static void note_devices(const assay_diag_sink *sink, const assay_listing *listing)
@@ -116,9 +108,8 @@ static void ask_modules(struct checks *checks)
     }
     if (checks_all(doctor))
         add_probe(checks, "mpi", "library");
-    assay_probes_run(checks->probes, checks->count, doctor->timeout_s);
-    for (size_t i = 0; i < checks->count; i++) {
-        assay_probe *probe = &checks->probes[i];
+    assay_probes_run(checks->probes.items, checks->probes.count, doctor->timeout_s);
+    ASSAY_EACH (probe, checks->probes) {
         assay_diag_sink sink = assay_diag_log_sink(&probe->log);
         const assay_listing *listing = probe->reply.body;
 
@@ -146,8 +137,7 @@ static void check_host(const struct checks *checks)
 
     for (size_t i = 0; i < checks->inventory.count; i++)
         facts.reached |= is_nvidias(&checks->inventory.devices[i]);
-    for (size_t i = 0; i < checks->count; i++) {
-        const assay_probe *probe = &checks->probes[i];
+    ASSAY_EACH (probe, checks->probes) {
         assay_step library = find_step(&probe->log, "library");
 
         matters |= strcmp(probe->module, ASSAY_HOST_BACKEND) != 0;
@@ -169,11 +159,9 @@ static void choose_devices(struct checks *checks)
     const assay_inventory *inventory = &checks->inventory;
     assay_backend_choice backends = checks->doctor->backends;
 
-    checks->tried = assay_new(inventory->count, sizeof(assay_listed_device *));
-    checks->cards = assay_new(inventory->count, sizeof(assay_listed_device *));
     for (size_t i = 0; i < inventory->count; i++) {
         if (backends.all || backends.named || inventory->devices[i].physical == i)
-            checks->tried[checks->tried_count++] = &inventory->devices[i];
+            ASSAY_APPEND(&checks->doctor->arena, checks->tried, &inventory->devices[i]);
     }
 }
 
@@ -186,25 +174,25 @@ static void count_pass(struct checks *checks, const assay_listed_device *device,
     doctor->gpus += device->info.kind == ASSAY_GPU && !counted[device->physical];
     counted[device->physical] = true;
     if (strcmp(device->backend, "cuda") == 0)
-        checks->cards[checks->card_count++] = device;
+        ASSAY_APPEND(&doctor->arena, checks->cards, device);
 }
 
 /* Each step goes to the end of its back end's chain. */
 static void check_vecadd(struct checks *checks)
 {
     assay_arena *arena = &checks->doctor->arena;
-    const assay_diag_log *logs =
-        assay_vecadd_check(arena, checks->tried, checks->tried_count, checks->doctor->timeout_s);
+    const assay_diag_log *logs = assay_vecadd_check(arena, checks->tried.items, checks->tried.count,
+                                                    checks->doctor->timeout_s);
     bool *counted = assay_arena_new(arena, checks->inventory.count, sizeof *counted);
 
-    for (size_t i = 0; i < checks->tried_count && !assay_stop_signal(); i++) {
+    for (size_t i = 0; i < checks->tried.count && !assay_stop_signal(); i++) {
         assay_step step = find_step(&logs[i], "vecadd");
 
         if (step.state == ASSAY_STATE_FINE)
-            count_pass(checks, checks->tried[i], counted);
-        for (size_t k = 0; k < checks->count; k++) {
-            if (assay_equal(step.part, checks->probes[k].module))
-                ASSAY_APPEND(arena, checks->probes[k].log.steps, step);
+            count_pass(checks, checks->tried.items[i], counted);
+        ASSAY_EACH (probe, checks->probes) {
+            if (assay_equal(step.part, probe->module))
+                ASSAY_APPEND(arena, probe->log.steps, step);
         }
     }
 }
@@ -215,7 +203,7 @@ static void check_monitor(const struct checks *checks)
     assay_diag_sink sink = assay_diag_log_sink(&log);
     assay_monitor_client monitor = { 0 };
 
-    assay_monitor_client_start(&monitor, checks->tried, checks->tried_count,
+    assay_monitor_client_start(&monitor, checks->tried.items, checks->tried.count,
                                assay_now_s() + checks->doctor->timeout_s);
     if (*monitor.trouble.text)
         assay_diag_error(&sink, "monitor", &monitor.trouble);
@@ -238,20 +226,21 @@ static void check_monitor(const struct checks *checks)
 static void check_pictures(const struct checks *checks)
 {
     assay_doctor *doctor = checks->doctor;
-    assay_probe *probes = assay_new(checks->card_count, sizeof *probes);
+    assay_probe *probes = assay_arena_new(&doctor->arena, checks->cards.count, sizeof *probes);
     assay_diag_log log = { &doctor->arena, .part = "gl" };
     assay_diag_sink sink = assay_diag_log_sink(&log);
 
-    doctor->drawn = checks->card_count > 0;
+    doctor->drawn = checks->cards.count > 0;
     if (!doctor->drawn)
         assay_diag_note(&sink, "picture", ASSAY_STEP_ABSENT,
                         "no card passed CUDA's vector add; mend CUDA's lines first");
     keep_steps(doctor, &log);
-    for (size_t i = 0; i < checks->card_count; i++)
-        probes[i] = (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
-                                   .log = { &doctor->arena, "gl", .device = checks->cards[i] } };
-    assay_probes_run(probes, checks->card_count, doctor->timeout_s);
-    for (assay_probe *probe = probes; probe < probes + checks->card_count; probe++) {
+    for (size_t i = 0; i < checks->cards.count; i++)
+        probes[i] =
+            (assay_probe){ "cuda", ASSAY_MSG_PAINT, "picture",
+                           .log = { &doctor->arena, "gl", .device = checks->cards.items[i] } };
+    assay_probes_run(probes, checks->cards.count, doctor->timeout_s);
+    for (assay_probe *probe = probes; probe < probes + checks->cards.count; probe++) {
         doctor->drawn &= find_step(&probe->log, "picture").state == ASSAY_STATE_FINE;
         keep_steps(doctor, &probe->log);
         if (!doctor->picture && probe->reply.type == ASSAY_MSG_PICTURE)
@@ -259,15 +248,13 @@ static void check_pictures(const struct checks *checks)
         else
             free(probe->reply.body);
     }
-    free(probes);
 }
 
 /* The ways to a GPU come first, since they are what most users have come for. */
 static void gather_steps(const struct checks *checks)
 {
     for (int later = 0; later < 2; later++) {
-        for (const assay_probe *probe = checks->probes; probe < checks->probes + checks->count;
-             probe++) {
+        ASSAY_EACH (probe, checks->probes) {
             if (later == (strcmp(probe->module, ASSAY_HOST_BACKEND) == 0 ||
                           strcmp(probe->module, "mpi") == 0))
                 keep_steps(checks->doctor, &probe->log);
@@ -288,9 +275,5 @@ void assay_doctor_run(assay_doctor *doctor)
         check_monitor(&checks);
     if (doctor->gl && !assay_stop_signal())
         check_pictures(&checks);
-
-    free(checks.probes);
-    free(checks.tried);
-    free(checks.cards);
     assay_inventory_free(&checks.inventory);
 }

@@ -1,8 +1,10 @@
 /* `assay doctor`: which checks run, in what order, and their records. See doc/doctor.md. */
 #pragma once
 
-#include "common/abi/diagnostic.h"
+#include "common/abi/backend.h"
 #include "common/abi/graphics.h"
+#include "common/ipc.h"
+#include "common/subprocess.h"
 #include "device/select.h"
 #include "results/field.h"
 
@@ -37,3 +39,72 @@ typedef struct {
 
 /* Runs every check, and fills in the findings. After a stop signal they mean nothing. */
 void assay_doctor_run(assay_doctor *doctor);
+
+/* What follows from the steps of `assay doctor`: its notices, its summary and its exit status. */
+
+/* These records have no `run` yet. Their memory belongs to the doctor's arena. */
+typedef struct {
+    ASSAY_LIST(assay_notice) notices; /* one for each fault */
+    assay_summary summary;
+    int exit_status;
+} assay_doctor_summary;
+
+assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor);
+
+/* The steps that need no driver: NVIDIA's cards on the bus, the kernel module, its device files. */
+
+/*
+ * A container or a virtual machine may hide a card, the kernel module or its files, and a host may
+ * lack them by choice. What the drivers said decides whether that matters.
+ */
+typedef struct {
+    const char *root;     /* goes before each path: "" for this host */
+    bool reached;         /* some back end lists an NVIDIA card */
+    bool hidden;          /* CUDA's driver started, and a variable hides its cards */
+    const char *library;  /* the file of the driver's library, if CUDA loaded it; else NULL */
+    bool library_missing; /* CUDA looked for it in vain */
+} assay_host_facts;
+
+/* Checks the host. It opens no device and reads nothing that waits for a card, so never hangs. */
+void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink);
+
+/* The end of each chain: a small `vecadd`, run and checked as `assay run` does it. */
+
+/* Returns a log for each device, with its one step. A stop signal may leave some without. */
+assay_diag_log *assay_vecadd_check(assay_arena *arena, const assay_listed_device *const *devices,
+                                   size_t count, double timeout_s);
+
+/* The proof that CUDA and OpenGL work together: a kernel paints a buffer, and OpenGL draws it. */
+
+/* The squares are cut short at two edges, so that a picture that is flipped or turned is wrong. */
+enum {
+    ASSAY_PICTURE_WIDTH = 300,
+    ASSAY_PICTURE_HEIGHT = 200,
+    ASSAY_PICTURE_SQUARE = 32,
+    ASSAY_PICTURE_PIXELS = ASSAY_PICTURE_WIDTH * ASSAY_PICTURE_HEIGHT
+};
+
+/* Paints and draws, in a worker. Returns the picture, right or wrong, to free(); or NULL. */
+assay_pixel *assay_gl_check(const assay_diag_sink *sink, const struct assay_canvas *canvas,
+                            const char *backend, const assay_info *card);
+
+/* Runs the doctor's checks in workers, all at once. A crash or a hang becomes a broken step. */
+
+typedef struct {
+    const char *module;
+    assay_message_type request; /* its body is the `info` of the log's device, if there is one */
+    const char *last_step;      /* which gets the blame if no reply comes */
+    assay_diag_log log;
+
+    assay_message reply; /* its body is NULL if there was none, and else to free() */
+    assay_process process;
+} assay_probe;
+
+/* Runs the probes, each in a worker of its own, and leaves no worker behind. */
+void assay_probes_run(assay_probe *probes, size_t count, double timeout_s);
+
+/* The side of `assay doctor` that runs in a worker, where modules are loaded. */
+
+/* Answers one of the doctor's requests, as an assay_service. `module` is a back end, or "mpi". */
+void assay_doctor_serve(const assay_channel *channel, const char *module,
+                        const assay_message *request);

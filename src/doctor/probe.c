@@ -1,6 +1,4 @@
-#include "doctor/probe.h"
-
-#include <stdlib.h>
+#include "doctor/doctor.h"
 
 #include "common/signals.h"
 #include "common/text.h"

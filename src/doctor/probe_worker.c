@@ -1,11 +1,9 @@
-#include "doctor/probe_worker.h"
+#include "doctor/doctor.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/module.h"
 #include "common/util.h"
-#include "doctor/check_gl.h"
 #include "run/worker.h"
 
 static void send_step(void *context, const assay_diag_step *step)
@@ -22,18 +20,17 @@ static int note_not_loaded(const assay_diag_sink *sink, const char *module, assa
     return assay_diag_error(sink, "module", err);
 }
 
-/* To free(); NULL if there is none. */
-static char *find_program(const char *name)
+/* Returns NULL if there is none. */
+static const char *find_program(const char *name)
 {
     const char *list = getenv("PATH");
 
     while (list && *list) {
         size_t length = strcspn(list, ":");
-        char *path = assay_format("%.*s/%s", (int)length, list, name);
+        const char *path = assay_internf("%.*s/%s", (int)length, list, name);
 
         if (length && access(path, X_OK) == 0)
             return path;
-        free(path);
         list += length + (list[length] == ':');
     }
     return NULL;
@@ -44,7 +41,8 @@ static void check_mpi(const assay_diag_sink *sink)
 {
     static const char *const launchers[] = { "mpirun", "mpiexec", "srun" };
     const struct assay_comm *comm;
-    char version[128], *launcher = NULL;
+    const char *launcher = NULL;
+    char version[128];
     assay_err err;
 
     if (!(comm = assay_module_load(ASSAY_MODULE_COMM, "mpi", &err))) {
@@ -61,7 +59,6 @@ static void check_mpi(const assay_diag_sink *sink)
         assay_diag_note(sink, "launcher", ASSAY_STEP_ABSENT,
                         "PATH has no mpirun, mpiexec or srun; load this MPI's environment module, "
                         "or install its programs (Open MPI: openmpi-bin)");
-    free(launcher);
 }
 
 static int check_backend(const assay_diag_sink *sink, const char *name)

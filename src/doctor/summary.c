@@ -1,4 +1,4 @@
-#include "doctor/summary.h"
+#include "doctor/doctor.h"
 
 #include "common/module.h"
 #include "common/util.h"

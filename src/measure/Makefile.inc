@@ -1,7 +1,6 @@
 libassay_la_SOURCES += src/measure/buffers.c
 libassay_la_SOURCES += src/measure/buffers.h
 libassay_la_SOURCES += src/measure/cache_flush.c
-libassay_la_SOURCES += src/measure/cache_flush.h
 libassay_la_SOURCES += src/measure/footprint.c
 libassay_la_SOURCES += src/measure/footprint.h
 libassay_la_SOURCES += src/measure/make_result.c
@@ -15,6 +14,4 @@ libassay_la_SOURCES += src/measure/rank_reduce.h
 libassay_la_SOURCES += src/measure/sample.c
 libassay_la_SOURCES += src/measure/sample.h
 libassay_la_SOURCES += src/measure/spans.c
-libassay_la_SOURCES += src/measure/spans.h
 libassay_la_SOURCES += src/measure/validate.c
-libassay_la_SOURCES += src/measure/validate.h

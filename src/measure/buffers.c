@@ -2,10 +2,6 @@
 
 #include <pthread.h>
 #include <stdalign.h>
-#include <string.h>
-
-#include "common/parallel.h"
-#include "common/util.h"
 
 enum {
     STAGING_BYTES = 32 << 20,

@@ -5,13 +5,41 @@
 #pragma once
 
 #include "bench/launcher.h"
+#include "common/containers.h"
 #include "measure/npy_dump.h"
-#include "measure/spans.h"
+
+/* Named spans of time in a measurement, for --trace and profilers. None is in a timed region. */
+
+enum {
+    ASSAY_SPAN_DEPTH = 3
+};
+
+typedef struct {
+    const char *name;
+    double from_s, until_s; /* on assay_now_s's clock */
+} assay_span;
+typedef ASSAY_LIST(assay_span) assay_spans;
+
+/* A log of spans starts zeroed but for its first two members. */
+typedef struct {
+    const struct assay_backend *backend;
+    assay_arena *arena; /* for `ended`; NULL keeps none */
+    assay_spans ended;  /* in the order of their ends */
+    assay_span open[ASSAY_SPAN_DEPTH];
+    int depth;
+} assay_span_log;
+
+void assay_span_begin(assay_span_log *log, const char *name);
+
+/* Ends the latest span. It returns `status`, so that ASSAY_SPAN can enclose one call. */
+int assay_span_end(assay_span_log *log, int status);
+
+#define ASSAY_SPAN(log, name, call) (assay_span_begin(log, name), assay_span_end(log, call))
 
 /* The struct starts zeroed but for `job`, `dump.directory` and `spans`. */
 typedef struct {
     assay_job *job;
-    assay_arena arena; /* owns the answer, the finds and the result */
+    assay_arena arena; /* owns the samples, the answer, the finds and the result */
     assay_dump dump;
     assay_span_log spans;
     assay_buf *staging;
@@ -43,3 +71,14 @@ int assay_buffers_add_up(assay_buffers *buffers, assay_err *err);
 int assay_buffers_check(assay_buffers *buffers, assay_err *err);
 
 void assay_buffers_release(assay_buffers *buffers);
+
+/* Decides whether a result's answer is right, from the checks of all its ranks. */
+
+typedef struct {
+    assay_check check; /* of the whole problem */
+    bool wrong;
+    assay_err why;
+} assay_validation;
+
+/* Combines the ranks' checks. All ranks call it, after assay_buffers_check. */
+assay_validation assay_validate(const assay_buffers *buffers);

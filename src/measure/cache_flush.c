@@ -4,7 +4,7 @@
  * For one that only reads, it is full of clean lines: otherwise it would pay for write-backs that
  * are not its own.
  */
-#include "measure/cache_flush.h"
+#include "measure/sample.h"
 
 #include "kernels/level0/memory_layout.h"
 #include "measure/footprint.h"

@@ -4,9 +4,9 @@
 #include "common/util.h"
 #include "device/affinity.h"
 #include "device/inventory.h"
+#include "measure/buffers.h"
 #include "measure/footprint.h"
 #include "measure/rank_reduce.h"
-#include "measure/validate.h"
 
 /* clang-format off */
 ASSAY_FIELDS(assay_span, ASSAY_NO_RECORD,
@@ -136,10 +136,10 @@ static struct figures join_figures(const assay_buffers *buffers)
     double slack = 1, peak = peak_of(plan, &slack);
     double largest[] = { peak == 0, slack, buffers->transfer_s };
 
-    assay_ranks_max(plan, largest, ASSAY_COUNT_OF(largest));
+    assay_ranks_reduce(plan, largest, ASSAY_COUNT_OF(largest), ASSAY_MAX_F64);
     if (plan->scaling) {
         peak /= plan->team->members[plan->team->rank].sharers;
-        assay_ranks_sum(plan, &peak, 1);
+        assay_ranks_reduce(plan, &peak, 1, ASSAY_SUM_F64);
     }
     return (struct figures){ largest[0] > 0 ? 0 : peak, largest[1], largest[2] };
 }

@@ -1,7 +1,6 @@
 #include "measure/measurement.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "common/util.h"
 #include "measure/footprint.h"
@@ -21,10 +20,8 @@ void assay_measurement_init(assay_measurement *measurement, const struct assay_b
                      .passes = opts->passes,
                      .warm_up_s = opts->warm_up_s },
     };
-    assay_print_to(measurement->name, sizeof measurement->name, "%s/%s", plan->bench->name,
-                   plan->bcase->name);
     if (backend->phase)
-        backend->phase(measurement->name);
+        backend->phase(assay_internf("%s/%s", plan->bench->name, plan->bcase->name));
 }
 
 static int set_up(assay_measurement *measurement, assay_err *err)
@@ -107,8 +104,6 @@ void assay_measurement_release(assay_measurement *measurement)
         measurement->sampler.launcher->release(&measurement->job);
     assay_flush_release(&measurement->flush, &measurement->job);
     assay_buffers_release(&measurement->buffers);
-    free(measurement->sampler.seconds);
-    free(measurement->sampler.compute_seconds);
     if (measurement->job.backend->phase)
         measurement->job.backend->phase(NULL);
 }

@@ -1,5 +1,4 @@
-/* Measures one result on one device. Every benchmark is prepared, timed and checked by this code.
- */
+/* Measures one result on one device. This code prepares, times and checks every benchmark. */
 #pragma once
 
 #include "measure/make_result.h"
@@ -13,7 +12,6 @@ typedef struct {
     assay_buffers buffers;
     assay_flush flush;
     assay_sampler sampler;
-    char name[96];
 } assay_measurement;
 
 typedef struct {

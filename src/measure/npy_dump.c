@@ -2,20 +2,16 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/file.h"
-#include "common/util.h"
 
 enum {
     PREAMBLE = 10,
     HEADER = 128
 };
 
-/* Bytes of the whole array. It goes to rank 0 ahead of them, and an empty one ends a rank's turn.
- */
+/* A run of the whole array's bytes goes to rank 0 ahead of them. An empty one ends a turn. */
 struct run {
     uint64_t offset, bytes;
 };
@@ -48,23 +44,21 @@ static void write_bytes(assay_dump *dump, const void *bytes, size_t count)
         note_failure(dump);
 }
 
-/* Version 1.0 of the format: a magic number, a length, and a Python dictionary padded with blanks.
- */
+/* Version 1.0 of the format: a magic number, a length, and a blank-padded Python dictionary. */
 static void write_header(assay_dump *dump, const assay_array *array)
 {
     static const char kinds[] = {
         [ASSAY_U8] = 'u',  [ASSAY_I8] = 'i',  [ASSAY_U16] = 'u', [ASSAY_U32] = 'u',
         [ASSAY_I32] = 'i', [ASSAY_F16] = 'f', [ASSAY_F32] = 'f', [ASSAY_F64] = 'f'
     };
-    char shape[48], header[HEADER] = { '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER - PREAMBLE };
+    char header[HEADER] = { '\x93', 'N', 'U', 'M', 'P', 'Y', 1, 0, HEADER - PREAMBLE };
     const assay_slice *whole = &dump->portion;
+    const char *shape =
+        whole->columns
+            ? assay_internf("%" PRIu64 ", %" PRIu64, whole->count / whole->columns, whole->columns)
+            : assay_internf("%" PRIu64 ",", whole->count);
     size_t used;
 
-    if (whole->columns)
-        assay_print_to(shape, sizeof shape, "%" PRIu64 ", %" PRIu64, whole->count / whole->columns,
-                       whole->columns);
-    else
-        assay_print_to(shape, sizeof shape, "%" PRIu64 ",", whole->count);
     assay_print_to(header + PREAMBLE, HEADER - PREAMBLE,
                    "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': (%s)}",
                    __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', kinds[array->type],
@@ -77,12 +71,11 @@ static void write_header(assay_dump *dump, const assay_array *array)
 
 static void create_file(assay_dump *dump, const assay_plan *plan, const assay_array *array)
 {
-    char *directory =
-        assay_format("%s/%s-%s", dump->directory, plan->bench->name, plan->bcase->name);
+    const char *directory =
+        assay_internf("%s/%s-%s", dump->directory, plan->bench->name, plan->bcase->name);
 
-    dump->path = assay_format("%s/%s.npy", directory, array->name);
+    dump->path = assay_internf("%s/%s.npy", directory, array->name);
     dump->failed = assay_dump_make_directory(directory, &dump->err) != 0;
-    free(directory);
     dump->file = fopen(dump->path, "we");
     if (!dump->file)
         note_failure(dump);
@@ -175,8 +168,6 @@ void assay_dump_end(assay_dump *dump)
         collect(dump, rank);
     if (dump->file && fclose(dump->file))
         note_failure(dump);
-    free(dump->path);
     dump->file = NULL;
-    dump->path = NULL;
     dump->active = false;
 }

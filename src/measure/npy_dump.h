@@ -8,7 +8,7 @@
 /* A failure to write costs the dump and not the result, so the dump keeps its own error. */
 typedef struct {
     const char *directory; /* NULL for no dump */
-    char *path;
+    const char *path;
     FILE *file;
     bool active;            /* this rank has elements to give */
     const assay_team *team; /* those that have */

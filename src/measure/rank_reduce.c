@@ -1,10 +1,6 @@
 #include "measure/rank_reduce.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "common/util.h"
 
 /* The partner's bytes, to free(). */
 static void *swap(const assay_plan *plan, const void *mine, size_t size)
@@ -19,7 +15,7 @@ static void *swap(const assay_plan *plan, const void *mine, size_t size)
     return theirs;
 }
 
-static void join(const assay_plan *plan, double *values, size_t count, assay_reduction how)
+void assay_ranks_reduce(const assay_plan *plan, double *values, size_t count, assay_reduction how)
 {
     if (!plan->pairwise) {
         plan->team->comm->all_reduce(values, values, count, how, NULL);
@@ -30,16 +26,6 @@ static void join(const assay_plan *plan, double *values, size_t count, assay_red
             values[i] = how == ASSAY_SUM_F64 ? values[i] + theirs[i] : fmax(values[i], theirs[i]);
         free(theirs);
     }
-}
-
-void assay_ranks_max(const assay_plan *plan, double *values, size_t count)
-{
-    join(plan, values, count, ASSAY_MAX_F64);
-}
-
-void assay_ranks_sum(const assay_plan *plan, double *values, size_t count)
-{
-    join(plan, values, count, ASSAY_SUM_F64);
 }
 
 int assay_ranks_worst(const assay_plan *plan, unsigned score, void *bytes, size_t size)

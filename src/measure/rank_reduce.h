@@ -1,12 +1,10 @@
-/* Reduces values over the ranks of one result: a pair, or the whole team. All ranks take part.
- */
+/* Reduces values over the ranks of one result: a pair, or the whole team. All ranks take part. */
 #pragma once
 
 #include "bench/bench.h"
 
-/* Replace each value by its maximum, or its sum, over the ranks. */
-void assay_ranks_max(const assay_plan *plan, double *values, size_t count);
-void assay_ranks_sum(const assay_plan *plan, double *values, size_t count);
+/* Replaces each value by its ASSAY_MAX_F64 or ASSAY_SUM_F64 over the ranks. */
+void assay_ranks_reduce(const assay_plan *plan, double *values, size_t count, assay_reduction how);
 
 /* Returns the lowest of the ranks with the highest score, and puts its bytes in place of ours. */
 int assay_ranks_worst(const assay_plan *plan, unsigned score, void *bytes, size_t size);

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "common/stats.h"
-#include "common/util.h"
 #include "measure/rank_reduce.h"
 
 #define SAMPLE_S 0.005    /* makes the timer's own few microseconds 0.1% of a sample */
@@ -108,7 +107,7 @@ static int time_sample(assay_sampler *sampler, double times_s[TIMES], assay_err 
     /* Waiting for a slower rank looks like communication, so computing is the slowest rank's. */
     times_s[WHOLE] = job->plan->bcase->own_timer ? job->timed_s : seconds;
     times_s[COMPUTING] = fmax(seconds - job->communication_s, 0);
-    assay_ranks_max(job->plan, times_s, TIMES);
+    assay_ranks_reduce(job->plan, times_s, TIMES, ASSAY_MAX_F64);
     return 0;
 }
 
@@ -185,15 +184,13 @@ static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
            summary.high <= summary.median * (1 + PRECISION);
 }
 
-/* Short samples would run out before `min_span_s`, so they are spread out, with more work between.
- */
+/* Short samples would run out before `min_span_s`, so more work between spreads them out. */
 static int keep_pace(assay_sampler *sampler, double start_s, assay_err *err)
 {
-    double min_span_s = sampler->passes ? 0 : sampler->buffers->job->plan->min_span_s,
-           times_s[TIMES];
-    double due_s = start_s + min_span_s * (double)sampler->count / (MAX_SAMPLES - 1);
+    double span_s = sampler->passes ? 0 : sampler->buffers->job->plan->min_span_s, times_s[TIMES];
+    double due_s = start_s + span_s * (double)sampler->count / (MAX_SAMPLES - 1);
 
-    while (min_span_s > 0 && on_any_rank(sampler, assay_now_s() < due_s)) {
+    while (span_s > 0 && on_any_rank(sampler, assay_now_s() < due_s)) {
         if (take(sampler, times_s, err))
             return -1;
     }
@@ -208,8 +205,8 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
     /* Work that outlasts the whole allowance gets one sample. */
     bool last = !sampler->passes && sampler->host_s >= MAX_S;
 
-    sampler->seconds = assay_new(room, sizeof(double));
-    sampler->compute_seconds = assay_new(room, sizeof(double));
+    sampler->seconds = assay_arena_new(&sampler->buffers->arena, room, sizeof(double));
+    sampler->compute_seconds = assay_arena_new(&sampler->buffers->arena, room, sizeof(double));
     do {
         if (keep_pace(sampler, start_s, err))
             return -1;

@@ -1,8 +1,21 @@
 /* Timing: the warm-up, and samples until the median is known. doc/measuring.md has the rules. */
 #pragma once
 
+#include "bench/launcher.h"
 #include "measure/buffers.h"
-#include "measure/cache_flush.h"
+
+/* Empties the device's cache of a job's data, where that would otherwise fit in it. */
+
+/* A flush starts zeroed. */
+typedef struct {
+    uint64_t bytes; /* 0 where the job needs no flush */
+    assay_buf *buffer, *sums;
+    assay_loaded_kernel reader;
+} assay_flush;
+
+int assay_flush_create(assay_flush *flush, assay_job *job, assay_err *err);
+int assay_flush_enqueue(const assay_flush *flush, const assay_job *job, assay_err *err);
+void assay_flush_release(assay_flush *flush, const assay_job *job);
 
 /* A sampler starts zeroed but for its first five members. */
 typedef struct {
@@ -13,8 +26,8 @@ typedef struct {
     double warm_up_s;
 
     uint64_t repeats;        /* executions in a sample */
-    double *seconds;         /* for one execution, in each sample; to free() */
-    double *compute_seconds; /* of those, the most that a rank spent not communicating; to free() */
+    double *seconds;         /* for one execution, in each sample */
+    double *compute_seconds; /* of those, the most that a rank spent not communicating */
     size_t count;
     double best_agreement;  /* the highest ratio so far of the device's clock to the host's */
     double host_s;          /* what the latest sample took, by the host's clock */

@@ -1,4 +1,4 @@
-#include "measure/spans.h"
+#include "measure/buffers.h"
 
 #include "common/util.h"
 

@@ -1,4 +1,4 @@
-#include "measure/validate.h"
+#include "measure/buffers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -90,8 +90,8 @@ static assay_check join_checks(const assay_buffers *buffers)
     double largest[] = { (double)total->checked, (double)total->wrong,
                          fmax(own->error, total->error), fmax(own->tolerance, total->tolerance) };
 
-    assay_ranks_sum(buffers->job->plan, sums, ASSAY_COUNT_OF(sums));
-    assay_ranks_max(buffers->job->plan, largest, ASSAY_COUNT_OF(largest));
+    assay_ranks_reduce(buffers->job->plan, sums, ASSAY_COUNT_OF(sums), ASSAY_SUM_F64);
+    assay_ranks_reduce(buffers->job->plan, largest, ASSAY_COUNT_OF(largest), ASSAY_MAX_F64);
     return (assay_check){ .checked = (uint64_t)(sums[0] + largest[0]),
                           .wrong = (uint64_t)(sums[1] + largest[1]),
                           .error = largest[2],
@@ -119,7 +119,7 @@ assay_validation assay_validate(const assay_buffers *buffers)
     int worst;
 
     ranks[finding.fault] = 1;
-    assay_ranks_sum(plan, ranks, ASSAY_COUNT_OF(ranks));
+    assay_ranks_reduce(plan, ranks, ASSAY_COUNT_OF(ranks), ASSAY_SUM_F64);
     worst = assay_ranks_worst(plan, finding.fault, &finding, sizeof finding);
     validation.wrong = finding.fault != NONE;
     validation.check.first_wrong = finding.first_wrong;

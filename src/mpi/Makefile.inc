@@ -10,12 +10,10 @@ libassay_la_SOURCES += src/mpi/team.h
 libassay_la_SOURCES += src/mpi/watchdog.c
 libassay_la_SOURCES += src/mpi/watchdog.h
 
-assay_mpi_la_SOURCES =
-assay_mpi_la_SOURCES += src/mpi/module.c
-
 if HAVE_MPI
 pkglib_LTLIBRARIES += assay_mpi.la
 endif
+assay_mpi_la_SOURCES = src/mpi/module.c
 assay_mpi_la_CPPFLAGS = $(ASSAY_INCLUDES) $(MPI_CFLAGS)
 assay_mpi_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_comm$$'
 assay_mpi_la_LIBADD = libassay-base.la $(MPI_LIBS)

@@ -2,8 +2,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/module.h"
@@ -99,10 +97,8 @@ static int refuse_apart(const launch_origin *origin, const assay_err *err)
 static void explain_apart(const launch_origin *origin, const char *cause, const char *remedy,
                           assay_err *err)
 {
-    char count[16] = "several";
+    const char *count = origin->count ? assay_internf("%d", origin->count) : "several";
 
-    if (origin->count)
-        assay_print_to(count, sizeof count, "%d", origin->count);
     assay_err_set(
         err, ASSAY_ERR_FAILED,
         "%s started %s ranks, but %s; %s, or give --no-mpi to run them as unrelated jobs, "

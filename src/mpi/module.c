@@ -3,8 +3,6 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/util.h"
 

@@ -1,7 +1,5 @@
 #include "mpi/ranks.h"
 
-#include <stdlib.h>
-
 #include "common/containers.h"
 #include "common/util.h"
 

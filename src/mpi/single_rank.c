@@ -1,5 +1,3 @@
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/abi/comm.h"
 #include "common/util.h"

@@ -1,9 +1,6 @@
 /* The OpenCL back end: opening and closing a device, and the table that the module exports. */
 #include "opencl/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/util.h"
 
 static void close_device(assay_dev *dev)
@@ -87,19 +84,13 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
     return 0;
 }
 
-static uint64_t free_bytes(assay_dev *dev)
-{
-    (void)dev;
-    return UINT64_MAX; /* OpenCL has no such query */
-}
-
 const struct assay_backend assay_backend = {
     .abi = ASSAY_BACKEND_ABI,
     .name = "opencl",
     .list = assay_opencl_list,
     .open = open_device,
     .close = close_device,
-    .free_bytes = free_bytes,
+    .free_bytes = assay_free_bytes_unknown,
     .alloc = assay_opencl_alloc,
     .image = assay_opencl_image,
     .host = assay_opencl_host,

@@ -1,7 +1,6 @@
 /* OpenCL's status codes in words. */
 #include "opencl/private.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "common/util.h"

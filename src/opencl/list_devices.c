@@ -1,9 +1,6 @@
 /* Finds and describes the devices of every OpenCL platform. */
 #include "opencl/private.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/backend/device_id.h"
 #include "common/util.h"
 
@@ -203,10 +200,9 @@ static void explain_empty(const cl_platform_id *platforms, cl_uint count, assay_
 
     for (cl_uint i = 0; i < count; i++) {
         char name[256];
-        size_t used = strlen(names);
 
         platform_name(platforms[i], name, sizeof name);
-        assay_print_to(names + used, sizeof names - used, "%s%s", i ? ", " : "", name);
+        assay_list_add(names, sizeof names, "%s", name);
     }
     assay_err_set(err, ASSAY_ERR_ABSENT, "no device on any OpenCL platform (%s); %s", names,
                   strstr(names, "Portable")

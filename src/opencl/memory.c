@@ -1,8 +1,6 @@
 /* OpenCL buffers and images, and the commands that move or set their bytes. */
 #include "opencl/private.h"
 
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/util.h"

@@ -2,8 +2,6 @@
 #include "opencl/private.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/backend/embedded.h"
 #include "common/util.h"

@@ -88,12 +88,6 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
     return 0;
 }
 
-static uint64_t free_bytes(assay_dev *dev)
-{
-    (void)dev;
-    return UINT64_MAX; /* the harness looks at the host's memory itself */
-}
-
 static assay_native native(assay_buf *buf)
 {
     return (assay_native){ ASSAY_HOST_ADDRESS, buf->address };
@@ -104,7 +98,6 @@ const struct assay_backend assay_backend = {
     .name = "openmp",
     .list = list,
     .open = open_device,
-    .free_bytes = free_bytes,
     .alloc = assay_openmp_alloc,
     .native = native,
     .release = assay_openmp_release,

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <omp.h>
-#include <stdlib.h>
 
 #include "common/util.h"
 

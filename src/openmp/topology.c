@@ -1,7 +1,6 @@
 /* The host's cores and caches, and how much of them this process may use. */
 #include "openmp/private.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "build-info.h"
@@ -10,8 +9,7 @@
 #if ASSAY_HAVE_HWLOC
 #include <hwloc.h>
 
-/* Adds each core's first CPU that is still in `left`, and takes it out. Returns how many it added.
- */
+/* Moves each core's first CPU that is still in `left` to the layout. Returns how many it moved. */
 static unsigned take_one_each(hwloc_topology_t topology, cpu_set_t *left,
                               assay_openmp_layout *layout)
 {

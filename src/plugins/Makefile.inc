@@ -1,39 +1,31 @@
-assay_cublas_la_SOURCES =
-assay_cublas_la_SOURCES += src/plugins/cublas_gemm.c
-
 if HAVE_CUBLAS
 pkglib_LTLIBRARIES += assay_cublas.la
 endif
+assay_cublas_la_SOURCES = src/plugins/cublas_gemm.c
 assay_cublas_la_CPPFLAGS = $(ASSAY_INCLUDES) $(CUBLAS_CFLAGS) $(CUDA_CFLAGS)
 assay_cublas_la_LDFLAGS = $(LIBRARY_FLAGS) $(CUDA_RUNPATH)
 assay_cublas_la_LIBADD = libassay-base.la
 
-assay_clblast_la_SOURCES =
-assay_clblast_la_SOURCES += src/plugins/clblast_gemm.c
-
 if HAVE_CLBLAST
 pkglib_LTLIBRARIES += assay_clblast.la
 endif
+assay_clblast_la_SOURCES = src/plugins/clblast_gemm.c
 assay_clblast_la_CPPFLAGS = $(ASSAY_INCLUDES) $(CLBLAST_CFLAGS) $(OPENCL_CFLAGS)
 assay_clblast_la_LDFLAGS = $(LIBRARY_FLAGS)
 assay_clblast_la_LIBADD = libassay-base.la $(CLBLAST_LIBS)
 
-assay_cufft_la_SOURCES =
-assay_cufft_la_SOURCES += src/plugins/cufft_fft.c
-
 if HAVE_CUFFT
 pkglib_LTLIBRARIES += assay_cufft.la
 endif
+assay_cufft_la_SOURCES = src/plugins/cufft_fft.c
 assay_cufft_la_CPPFLAGS = $(ASSAY_INCLUDES) $(CUFFT_CFLAGS) $(CUDA_CFLAGS)
 assay_cufft_la_LDFLAGS = $(LIBRARY_FLAGS) $(CUDA_RUNPATH)
 assay_cufft_la_LIBADD = libassay-base.la
 
-assay_vkfft_la_SOURCES =
-assay_vkfft_la_SOURCES += src/plugins/vkfft_fft.c
-
 if HAVE_VKFFT
 pkglib_LTLIBRARIES += assay_vkfft.la
 endif
+assay_vkfft_la_SOURCES = src/plugins/vkfft_fft.c
 assay_vkfft_la_CPPFLAGS = $(ASSAY_INCLUDES) $(VKFFT_CFLAGS) $(OPENCL_CFLAGS)
 assay_vkfft_la_LDFLAGS = $(LIBRARY_FLAGS)
 assay_vkfft_la_LIBADD = libassay-base.la $(OPENCL_LIBS)
@@ -43,12 +35,10 @@ assay_vkfft_la_LIBADD = libassay-base.la $(OPENCL_LIBS)
 vkfft_objects = $(assay_vkfft_la_OBJECTS)
 $(vkfft_objects): private override CFLAGS := $(filter-out -O% -fsanitize=%,$(CFLAGS)) -O0
 
-assay_nccl_la_SOURCES =
-assay_nccl_la_SOURCES += src/plugins/nccl_collectives.c
-
 if HAVE_NCCL
 pkglib_LTLIBRARIES += assay_nccl.la
 endif
+assay_nccl_la_SOURCES = src/plugins/nccl_collectives.c
 assay_nccl_la_CPPFLAGS = $(ASSAY_INCLUDES) $(NCCL_CFLAGS) $(CUDA_CFLAGS)
 assay_nccl_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_collectives$$'
 assay_nccl_la_LIBADD = libassay-base.la
@@ -64,14 +54,10 @@ assay_nvml_la_CPPFLAGS = $(ASSAY_INCLUDES)
 assay_nvml_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_monitor$$'
 assay_nvml_la_LIBADD = libassay-base.la
 
-assay_egl_la_SOURCES =
-assay_egl_la_SOURCES += src/plugins/egl_canvas.c
-assay_egl_la_SOURCES += src/plugins/egl_context.c
-assay_egl_la_SOURCES += src/plugins/egl_context.h
-
 if HAVE_EGL
 pkglib_LTLIBRARIES += assay_egl.la
 endif
+assay_egl_la_SOURCES = src/plugins/egl_canvas.c
 assay_egl_la_CPPFLAGS = $(ASSAY_INCLUDES) $(EGL_CFLAGS)
 assay_egl_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_canvas$$'
 assay_egl_la_LIBADD = libassay-base.la $(EGL_LIBS)

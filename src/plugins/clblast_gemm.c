@@ -3,7 +3,6 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <clblast_c.h>
-#include <stdlib.h>
 
 #include "common/util.h"
 

@@ -2,7 +2,6 @@
 #include "common/abi/mathlib.h"
 
 #include <cublasLt.h>
-#include <stdlib.h>
 
 #include "common/backend/dlsym.h"
 #include "common/util.h"

@@ -1,10 +1,7 @@
-/* Collectives through NCCL. The library is opened here, so any 2.x that a site has loaded serves.
- */
+/* Collectives through NCCL. The library is opened here, so that any 2.x of a site serves. */
 #include "common/abi/collectives.h"
 
 #include <nccl.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/backend/dlsym.h"
 #include "common/util.h"

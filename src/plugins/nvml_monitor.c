@@ -3,7 +3,6 @@
 #include "common/abi/monitor.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
 
 #include "common/backend/dlsym.h"
 #include "common/util.h"

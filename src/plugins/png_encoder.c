@@ -1,6 +1,5 @@
 /* Pictures as PNG. A module of its own, so that drawing needs no libpng. */
 #include <png.h>
-#include <stdlib.h>
 
 #include "common/abi/graphics.h"
 #include "common/util.h"

@@ -8,7 +8,6 @@
 #include "common/parallel.h"
 #include "common/util.h"
 #include "device/inventory.h"
-#include "device/null_backend.h"
 #include "measure/measurement.h"
 #include "measure/rank_reduce.h"
 #include "mpi/watchdog.h"

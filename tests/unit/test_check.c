@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "bench/half.h"
+#include "bench/check.h"
 #include "bench/random.h"
 
 static void nan_and_infinity_are_wrong_at_any_tolerance(void **state)

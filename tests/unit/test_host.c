@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "doctor/check_system.h"
 #include "doctor/doctor.h"
 
 #define LIBRARY "/usr/lib/libcuda.so.580.65.06"

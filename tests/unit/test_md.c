@@ -2,8 +2,7 @@
 
 #include <float.h>
 
-#include "bench/level1/md/atoms.h"
-#include "bench/level1/md/system.h"
+#include "bench/level1/md/md.h"
 #include "measure/footprint.h"
 
 static assay_md_atoms placed(uint32_t count)

@@ -1,7 +1,6 @@
 #include "unit.h"
 
-#include "bench/rank_pairs.h"
-#include "bench/transfer_data.h"
+#include "bench/interconnect.h"
 
 static void every_two_meet_once(void **state)
 {

@@ -2,9 +2,6 @@
 #include "answers.h"
 
 #include "bench/level1/rng/engine.h"
-#include "bench/level1/rng/mrg32k3a.h"
-#include "bench/level1/rng/normal_quantile.h"
-#include "bench/level1/rng/philox.h"
 #include "kernels/level1/rng/mrg32k3a_layout.h"
 
 enum {

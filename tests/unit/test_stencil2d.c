@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "bench/catalog.h"
-#include "bench/level1/stencil2d/reference.h"
+#include "bench/level1/stencil2d/stencil2d.h"
 #include "common/util.h"
 
 /* The definition as a textbook has it, which rounds differently. */
@@ -45,11 +45,11 @@ static void compare_with_sweep(uint64_t rows, uint64_t cols, uint64_t steps)
     assay_stencil2d_reference *reference = assay_stencil2d_solve(&problem, ASSAY_F64);
     double *grid = assay_new(count, sizeof *grid), *claimed = assay_new(count, sizeof *claimed);
 
-    assay_stencil2d_input(reference, &whole, 0, count, grid);
+    assay_stencil2d_cells(reference, ASSAY_STENCIL2D_INPUT, &whole, 0, count, grid);
     sweep(&problem, grid, count);
     for (size_t first = 0; first < count; first += piece)
-        assay_stencil2d_output(reference, &whole, first, assay_min(piece, count - first),
-                               claimed + first);
+        assay_stencil2d_cells(reference, ASSAY_STENCIL2D_OUTPUT, &whole, first,
+                              assay_min(piece, count - first), claimed + first);
     for (size_t i = 0; i < count; i++)
         assert_true(fabs(claimed[i] - grid[i]) < 1e-14);
     assert_false(assay_stencil2d_settled(reference));

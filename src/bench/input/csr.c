@@ -1,6 +1,5 @@
 #include "bench/input/readers.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #include "common/util.h"

@@ -1,5 +1,4 @@
 /* Matrix Market: a banner, a line of sizes, and then an entry on each line. */
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>

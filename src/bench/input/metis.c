@@ -1,7 +1,4 @@
-/* METIS: a header, and then a line for each vertex, with its size, its weights and its neighbours.
- */
-#include <inttypes.h>
-#include <stdlib.h>
+/* METIS: a header, then a line for each vertex, with its size, weights and neighbours. */
 
 #include "bench/input/readers.h"
 #include "bench/random.h"

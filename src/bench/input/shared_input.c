@@ -2,11 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/intern.h"
 #include "common/text.h"
 #include "common/util.h"
 
@@ -75,28 +75,22 @@ int assay_image_make(assay_image *image, const assay_input_kind *kind, const cha
 }
 
 /* No option has a blank in its name, so no user can give this one. */
-static assay_label setting_name(const assay_input_kind *kind)
+static const char *setting_name(const assay_input_kind *kind)
 {
-    assay_label name;
-
-    assay_print_to(name.text, sizeof name.text, "%s image", kind->option);
-    return name;
+    return assay_internf("%s image", kind->option);
 }
 
 void assay_image_publish(assay_image *image, const assay_input_kind *kind, assay_settings *settings)
 {
-    char fd[16];
-
     munmap(image->bytes, image->size);
-    assay_print_to(fd, sizeof fd, "%d", image->fd);
-    assay_settings_add(settings, setting_name(kind).text, fd, kind->option);
+    assay_settings_add(settings, setting_name(kind), assay_internf("%d", image->fd), kind->option);
 }
 
 int assay_input_open(const assay_input_kind *kind, const assay_settings *settings,
                      assay_input **input, assay_err *err)
 {
     const assay_setting *setting =
-        kind->option && settings ? assay_settings_find(settings, setting_name(kind).text) : NULL;
+        kind->option && settings ? assay_settings_find(settings, setting_name(kind)) : NULL;
     assay_image image = { .bytes = MAP_FAILED };
     struct stat file = { 0 };
 

@@ -1,10 +1,7 @@
-#include "bench/input/tokenizer.h"
+#include "bench/input/readers.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -279,9 +276,4 @@ int assay_tokenizer_check_room(const assay_tokenizer *in, double bytes, uint64_t
         "or use a larger host",
         bytes < 0x1p63 ? "" : "over ", assay_text_bytes((uint64_t)fmin(bytes, 0x1p63)).text,
         assay_text_bytes(room_bytes).text);
-}
-
-void assay_tokenizer_locate(const assay_tokenizer *in, assay_err *err)
-{
-    assay_err_prefix(err, "%s:%" PRIu64, in->name, in->line);
 }

@@ -1,7 +1,4 @@
-#include "bench/catalog.h"
-#include "bench/launcher.h"
-#include "bench/transfer_data.h"
-#include "common/util.h"
+#include "bench/interconnect.h"
 
 /* Bits of a case's variant. */
 enum {
@@ -10,23 +7,11 @@ enum {
     PAGEABLE = 4
 };
 
-struct bus {
-    uint64_t length;
-    bool sweep;
-};
-
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bus, length),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
       .help = "bytes in each copy; sizes 1 to 4 are 1Mi, 8Mi, 64Mi and 256Mi, and auto is 256Mi "
               "where the device has room" },
-    { .name = "sweep",
-      .type = ASSAY_FLAG,
-      .offset = offsetof(struct bus, sweep),
+    { "sweep", 0, ASSAY_FLAG, .offset = LINK_FIELD(sweep),
       .help = "give a row for each size from 1 KiB, doubling up to the length, to show how large "
               "a copy must be to fill the bus" },
     { 0 }
@@ -34,39 +19,25 @@ static const assay_option options[] = {
 
 #define BUS_CASE .unit = &assay_gigabytes_per_s, .peak = ASSAY_PEAK_BUS
 
-static const assay_case cases[] = { { .name = "h2d",
-                                      .help = "host to device, from pinned memory",
-                                      .variant = TO_DEVICE,
-                                      .headline = true,
-                                      .threshold = ASSAY_THRESHOLD_BUS,
-                                      BUS_CASE },
-                                    { .name = "d2h",
-                                      .help = "device to host, into pinned memory",
-                                      .variant = TO_HOST,
-                                      .headline = true,
-                                      .threshold = ASSAY_THRESHOLD_BUS,
-                                      BUS_CASE },
-                                    { .name = "duplex",
-                                      .help = "both of those at once; the rate is their sum",
-                                      .variant = TO_DEVICE | TO_HOST,
-                                      BUS_CASE },
-                                    { .name = "h2d-pageable",
-                                      .help = "host to device, from ordinary memory",
-                                      .variant = TO_DEVICE | PAGEABLE,
-                                      .host_timer = true,
-                                      BUS_CASE },
-                                    { .name = "d2h-pageable",
-                                      .help = "device to host, into ordinary memory",
-                                      .variant = TO_HOST | PAGEABLE,
-                                      .host_timer = true,
-                                      BUS_CASE },
-                                    { 0 } };
+static const assay_case cases[] = {
+    { "h2d", "host to device, from pinned memory", BUS_CASE, .variant = TO_DEVICE, .headline = true,
+      .threshold = ASSAY_THRESHOLD_BUS },
+    { "d2h", "device to host, into pinned memory", BUS_CASE, .variant = TO_HOST, .headline = true,
+      .threshold = ASSAY_THRESHOLD_BUS },
+    { "duplex", "both of those at once; the rate is their sum", BUS_CASE,
+      .variant = TO_DEVICE | TO_HOST },
+    { "h2d-pageable", "host to device, from ordinary memory", BUS_CASE,
+      .variant = TO_DEVICE | PAGEABLE, .host_timer = true },
+    { "d2h-pageable", "device to host, into ordinary memory", BUS_CASE,
+      .variant = TO_HOST | PAGEABLE, .host_timer = true },
+    { 0 }
+};
 
 /* The launcher copies array 1 to array 0, and array 3 to array 2 if there are four. */
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
-    const struct bus *params = plan->params;
+    const assay_link_params *params = plan->params;
     int variant = plan->bcase->variant;
     assay_space host = variant & PAGEABLE ? ASSAY_PAGEABLE : ASSAY_PINNED;
     uint64_t length = params->length;
@@ -138,9 +109,6 @@ const assay_bench assay_bus_bench = {
     .work_help = "The bytes copied. In duplex, both directions count.",
     .check_help = "Every byte that arrives must equal the random byte that was sent.",
     .untimed_help = "Allocating and pinning the memory.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct bus),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(assay_link_params),
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,24 +1,12 @@
-#include <stdlib.h>
 
-#include "bench/catalog.h"
-#include "bench/launcher.h"
-#include "bench/level0/interconnect.h"
-#include "bench/transfer_data.h"
+#include "bench/interconnect.h"
 #include "common/module.h"
-#include "common/util.h"
-
-struct collective {
-    uint64_t length;
-    bool sweep;
-};
-
-#define FIELD(name) offsetof(struct collective, name)
 
 static const assay_option options[] = {
-    { "length", 0, ASSAY_COUNT, FIELD(length), "auto", .min = 1, .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
       .help = "bytes that each rank ends up with, rounded up to whole floats from each; sizes 1 to "
               "4 are 1Mi, 8Mi, 64Mi and 256Mi, and auto is 1Gi where the devices have room" },
-    { "sweep", 0, ASSAY_FLAG, .offset = FIELD(sweep),
+    { "sweep", 0, ASSAY_FLAG, .offset = LINK_FIELD(sweep),
       .help = "give a row for each size from 1 KiB, doubling up to the length" },
     { 0 }
 };
@@ -58,7 +46,7 @@ static void received_values(const assay_plan *plan, uint64_t first, size_t count
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
-    const struct collective *params = plan->params;
+    const assay_link_params *params = plan->params;
     bool sums = plan->bcase->variant == LINK_ALL_REDUCE;
     uint64_t ranks = (uint64_t)plan->team->count, parts = sums ? 1 : ranks;
     uint64_t length =
@@ -96,7 +84,7 @@ typedef struct {
 static int load(assay_job *job, assay_err *err)
 {
     const assay_team *team = job->plan->team;
-    nccl *state = job->state = assay_new(1, sizeof *state);
+    nccl *state = job->state = assay_arena_new(&job->plan->arena, 1, sizeof *state);
 
     if (!job->backend->cuda_stream)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "NCCL needs the cuda back end");
@@ -143,7 +131,6 @@ static void release(assay_job *job)
 
     if (state && state->nccl_comm)
         state->module->leave(state->nccl_comm);
-    free(state);
 }
 
 const assay_bench assay_collective_bench = {
@@ -157,10 +144,7 @@ const assay_bench assay_collective_bench = {
     .check_help = "Every byte must arrive as it was sent, and every sum must be exact, on every "
                   "rank.",
     .untimed_help = "Starting NCCL, and its first contact between two ranks.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct collective),
+    ASSAY_BENCH_MEMBERS(assay_link_params),
     .mpi_mode = ASSAY_COMMUNICATES,
-    .plan = make_plan,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
 };

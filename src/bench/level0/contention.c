@@ -1,24 +1,13 @@
 #include <math.h>
 
 #include "bench/catalog.h"
-#include "bench/launcher.h"
-#include "bench/level0/interconnect.h"
-#include "bench/rank_pairs.h"
-#include "bench/transfer_data.h"
-#include "common/util.h"
-
-struct contention {
-    uint64_t length;
-    int pairs;
-};
-
-#define FIELD(name) offsetof(struct contention, name)
+#include "bench/interconnect.h"
 
 static const assay_option options[] = {
-    { "length", 0, ASSAY_COUNT, FIELD(length), "auto", .min = 1, .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
       .help = "bytes in each copy and each long message; sizes 1 to 4 are 1Mi, 4Mi, 16Mi and 64Mi, "
               "and auto is 64Mi" },
-    ASSAY_PAIRS_OPTION(FIELD(pairs)),
+    { ASSAY_PAIRS_OPTION },
     { 0 }
 };
 
@@ -46,7 +35,7 @@ static const assay_case cases[] = {
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 64, 1, 4, 16, 64 };
-    const struct contention *params = plan->params;
+    const assay_link_params *params = plan->params;
     int timed = plan->bcase->variant % LINK_LOADED;
     bool loaded = plan->bcase->variant >= LINK_LOADED;
     uint64_t length = params->length ? params->length : mebibytes[plan->size] * ASSAY_MI;
@@ -85,7 +74,7 @@ enum {
 /* The state is the load: a count of copies or of round trips. */
 static int load(assay_job *job, assay_err *err)
 {
-    uint64_t *count = job->state = assay_new(1, sizeof *count);
+    uint64_t *count = job->state = assay_arena_new(&job->plan->arena, 1, sizeof *count);
 
     *count = job->plan->bcase->variant >= LINK_LOADED;
     if (assay_network_bench.launcher.load(job, err))
@@ -161,10 +150,7 @@ const assay_bench assay_contention_bench = {
         "long, and does not count.",
     .check_help = "Every byte of the copies and of the messages must arrive as it was sent.",
     .untimed_help = "Allocating and pinning the memory, and waiting for the load to end.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct contention),
+    ASSAY_BENCH_MEMBERS(assay_link_params),
     .mpi_mode = ASSAY_COMMUNICATES,
-    .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
+    .launcher = { .load = load, .enqueue = enqueue },
 };

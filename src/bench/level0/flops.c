@@ -1,11 +1,6 @@
 #include <math.h>
 
-#include "bench/catalog.h"
-#include "bench/half.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 /* For int32. It reaches the kernel at run time, so no compiler can merge steps. */
 #define FLOPS_MULTIPLIER 0x9E3779B5u
@@ -28,20 +23,10 @@ enum {
 };
 
 static const assay_option options[] = {
-    { .name = "chains",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct flops, chains),
-      .preset = "auto",
-      .min = 1,
-      .max = 4 * ASSAY_GI,
+    { ASSAY_SIZE_OPTION("chains", offsetof(struct flops, chains), 4 * ASSAY_GI),
       .help = "independent calculations; auto is 16Ki for each of the device's multiprocessors or "
               "cores, enough to keep it full" },
-    { .name = "iterations",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct flops, iterations),
-      .preset = "auto",
-      .min = 1,
-      .max = 16 * ASSAY_MI,
+    { ASSAY_SIZE_OPTION("iterations", offsetof(struct flops, iterations), 16 * ASSAY_MI),
       .help = "steps in each chain; sizes 1 to 4 are 2Ki, 8Ki, 32Ki and 128Ki, and auto is 128Ki" },
     { 0 }
 };
@@ -70,10 +55,8 @@ static void store(assay_type type, void *array, size_t i, double value)
         ((uint32_t *)array)[i] = (uint32_t)value;
     else if (type == ASSAY_F16)
         ((uint16_t *)array)[i] = assay_half_bits(value);
-    else if (type == ASSAY_F32)
-        ((float *)array)[i] = (float)value;
     else
-        ((double *)array)[i] = value;
+        assay_store_real(type, array, i, value);
 }
 
 static double rounded(assay_type type, double value)
@@ -209,10 +192,7 @@ const assay_bench assay_flops_bench = {
                   "chaotic, so steps that are dropped, or a unit that keeps going wrong, change "
                   "the end. A single slip in a low bit or the sign can be rounded away.",
     .untimed_help = "Copying the starting values to the device and the results back.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct flops),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct flops),
     .prepare = prepare,
     .launcher = { .load = assay_job_load_own, .enqueue = enqueue },
 };

@@ -1,10 +1,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 enum {
     LAUNCH_LATENCY,
@@ -17,13 +14,8 @@ struct launch {
 };
 
 static const assay_option options[] = {
-    { .name = "launches",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct launch, launches),
-      .preset = "1000",
-      .min = 1,
-      .max = ASSAY_MI,
-      .help = "kernels that throughput starts before it waits for them" },
+    { "launches", 0, ASSAY_COUNT, offsetof(struct launch, launches), "1000", .min = 1,
+      .max = ASSAY_MI, .help = "kernels that throughput starts before it waits for them" },
     { 0 }
 };
 
@@ -57,19 +49,8 @@ static uint64_t salt_of(const assay_plan *plan, uint64_t execution)
     return assay_random(0, *(const uint64_t *)plan->reference + execution);
 }
 
-static void count_value(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)first, (void)count;
-    *(uint32_t *)out = (uint32_t)(plan->executions * plan->items);
-}
-
-static void salt_words(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    uint64_t salt = salt_of(plan, plan->executions - 1);
-
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = (uint32_t)(salt >> (32 * (first + i)));
-}
+ASSAY_DEFINE_FILL(count_value, uint32_t, plan->executions * plan->items)
+ASSAY_DEFINE_FILL(salt_words, uint32_t, salt_of(plan, plan->executions - 1) >> (32 * i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
@@ -130,10 +111,7 @@ const assay_bench assay_launch_bench = {
     .check_help = "Each kernel adds 1 to a counter, which must end at the number started. The "
                   "compiled kernel must give back the number that was in its source.",
     .untimed_help = "Loading the driver and, by way of the warm-up, the compiler.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct launch),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct launch),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,7 +1,4 @@
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/util.h"
 #include "kernels/level0/memory_layout.h"
 
 enum {
@@ -27,24 +24,12 @@ struct memory {
 };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct memory, length),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct memory, length), ASSAY_MAX_LENGTH),
       .help = "words of 4 bytes in each array; sizes 1 to 4 are 256Ki, 2Mi, 16Mi and 64Mi, and "
               "auto is many times the device's cache; the local cases have no such array" },
-    { .name = "stride",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct memory, stride),
-      .preset = "16",
-      .min = 1,
-      .max = ASSAY_MI,
+    { "stride", 0, ASSAY_COUNT, offsetof(struct memory, stride), "16", .min = 1, .max = ASSAY_MI,
       .help = "the strided cases use one word in this many" },
-    { .name = "sweep",
-      .type = ASSAY_FLAG,
-      .offset = offsetof(struct memory, sweep),
+    { "sweep", 0, ASSAY_FLAG, .offset = offsetof(struct memory, sweep),
       .help = "for read, write, copy, triad and texture, give a row for each length from 4Ki, "
               "doubling up to the length, with the data left in the caches; the rate steps down "
               "wherever the data outgrows one of them" },
@@ -88,13 +73,7 @@ static uint32_t word(uint64_t index)
 }
 
 /* Zeros pad a texture's last row. */
-static void words(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    uint64_t length = params_of(plan)->length;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = first + i < length ? word(first + i) : 0;
-}
+ASSAY_DEFINE_FILL(words, uint32_t, i < params_of(plan)->length ? word(i) : 0)
 
 static void segment_sums(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
@@ -129,27 +108,9 @@ static float triad_term(unsigned stream, uint64_t index)
     return (float)assay_random_nonzero(stream, index, 1 << 21);
 }
 
-static void triad_a(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] =
-            triad_term(0, first + i) + MEMORY_TRIAD_SCALE * triad_term(1, first + i);
-}
-
-static void triad_b(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = triad_term(0, first + i);
-}
-
-static void triad_c(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = triad_term(1, first + i);
-}
+ASSAY_DEFINE_FILL(triad_a, float, triad_term(0, i) + MEMORY_TRIAD_SCALE * triad_term(1, i))
+ASSAY_DEFINE_FILL(triad_b, float, triad_term(0, i))
+ASSAY_DEFINE_FILL(triad_c, float, triad_term(1, i))
 
 /* Items LOCAL_WINDOW apart read the same vectors, so that many sums serve for all. */
 static void prepare(assay_plan *plan)
@@ -169,13 +130,8 @@ static void prepare(assay_plan *plan)
     }
 }
 
-static void local_read_sums(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const uint32_t *sums = plan->reference;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = sums[(first + i) % (LOCAL_WINDOW * UINT64_C(4))];
-}
+ASSAY_DEFINE_FILL(local_read_sums, uint32_t,
+                  ((const uint32_t *)plan->reference)[i % (LOCAL_WINDOW * UINT64_C(4))])
 
 static void local_write_sums(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
@@ -266,8 +222,7 @@ static void plan_global(assay_plan *plan, struct memory *params)
         params->length = assay_plan_bytes(plan, mebibytes) / WORD;
     params->passes = 1;
     if (params->sweep && !strided) {
-        /* A short array is passed over many times, or the samples would time the kernel's launch.
-         */
+        /* A short array gets many passes, or the samples would time the kernel's launch. */
         uint64_t long_enough = (plan->device->kind == ASSAY_GPU ? 256 : 32) * ASSAY_MI;
 
         params->length = assay_plan_sweep(plan, MEMORY_SEGMENT, params->length, 1);
@@ -364,10 +319,7 @@ const assay_bench assay_memory_bench = {
                   "The cases that read add up each run of 4096 words, and every such sum must be "
                   "exactly right. Of local-write, only the last value in each place can be seen.",
     .untimed_help = "Copying the arrays to the device and back, and making the texture.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct memory),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct memory),
     .prepare = prepare,
     .launcher = { .load = assay_job_load_own, .set_up = set_up, .enqueue = enqueue },
 };

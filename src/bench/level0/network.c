@@ -1,25 +1,12 @@
-#include "bench/catalog.h"
-#include "bench/launcher.h"
-#include "bench/level0/interconnect.h"
-#include "bench/rank_pairs.h"
-#include "bench/transfer_data.h"
-#include "common/util.h"
-
-struct network {
-    uint64_t length;
-    bool sweep;
-    int pairs;
-};
-
-#define FIELD(name) offsetof(struct network, name)
+#include "bench/interconnect.h"
 
 static const assay_option options[] = {
-    { "length", 0, ASSAY_COUNT, FIELD(length), "auto", .min = 1, .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
       .help = "bytes in a message of bandwidth or allreduce; sizes 1 to 4 are 1Mi, 4Mi, 16Mi and "
               "64Mi, and auto is 16Mi" },
-    { "sweep", 0, ASSAY_FLAG, .offset = FIELD(sweep),
+    { "sweep", 0, ASSAY_FLAG, .offset = LINK_FIELD(sweep),
       .help = "give a row for each size from 8 bytes, doubling up to the length" },
-    ASSAY_PAIRS_OPTION(FIELD(pairs)),
+    { ASSAY_PAIRS_OPTION },
     { 0 }
 };
 
@@ -36,7 +23,7 @@ static const assay_case cases[] = {
 static uint64_t settle_length(assay_plan *plan, unsigned rounds)
 {
     static const unsigned mebibytes[] = { 16, 1, 4, 16, 64 };
-    const struct network *params = plan->params;
+    const assay_link_params *params = plan->params;
     uint64_t length = params->length ? params->length : mebibytes[plan->size] * ASSAY_MI;
 
     if (plan->bcase->variant == LINK_LATENCY)
@@ -59,7 +46,7 @@ static void plan_all_reduce(assay_plan *plan)
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
-    const struct network *params = plan->params;
+    const assay_link_params *params = plan->params;
 
     (void)err;
     if (plan->bcase->variant == LINK_ALL_REDUCE) {
@@ -113,10 +100,7 @@ const assay_bench assay_network_bench = {
     .check_help = "Every byte must arrive as it was sent, at both ends, and every sum must be "
                   "exact on every rank.",
     .untimed_help = "Making the messages, and MPI's first contact between two ranks.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct network),
+    ASSAY_BENCH_MEMBERS(assay_link_params),
     .mpi_mode = ASSAY_COMMUNICATES,
-    .plan = make_plan,
     .launcher = { .load = load, .enqueue = enqueue },
 };

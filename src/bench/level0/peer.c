@@ -1,15 +1,7 @@
-#include "bench/catalog.h"
-#include "bench/launcher.h"
-#include "bench/transfer_data.h"
-#include "common/util.h"
-
-struct peer {
-    uint64_t length;
-};
+#include "bench/interconnect.h"
 
 static const assay_option options[] = {
-    { "length", 0, ASSAY_COUNT, offsetof(struct peer, length), "auto", .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
       .help = "bytes in each copy; sizes 1 to 4 are 1Mi, 8Mi, 64Mi and 256Mi, and auto is 256Mi "
               "where the device has room" },
     { 0 }
@@ -26,7 +18,7 @@ static const assay_case cases[] = {
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
-    uint64_t length = ((const struct peer *)plan->params)->length;
+    uint64_t length = ((const assay_link_params *)plan->params)->length;
 
     (void)err;
     if (!length)
@@ -92,10 +84,7 @@ const assay_bench assay_peer_bench = {
     .work_help = "The bytes copied. In duplex, both directions count.",
     .check_help = "Every byte that arrives must equal the random byte that was sent.",
     .untimed_help = "Opening the other card, and its memory to this one.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct peer),
+    ASSAY_BENCH_MEMBERS(assay_link_params),
     .mpi_mode = ASSAY_WITH_PEER,
-    .plan = make_plan,
     .launcher = { .load = load, .enqueue = enqueue },
 };

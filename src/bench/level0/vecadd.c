@@ -1,32 +1,19 @@
-#include <stdlib.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 struct vecadd {
     uint64_t length;
 };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct vecadd, length),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct vecadd, length), ASSAY_MAX_LENGTH),
       .help = "numbers in each of the three arrays, 4 bytes apiece; sizes 1 to 4 are 256Ki, 2Mi, "
               "16Mi and 64Mi, and auto is many times the device's cache" },
     { 0 }
 };
 
-static const assay_case cases[] = { { .name = "fp32",
-                                      .help = "c = a + b, in single precision",
-                                      .unit = &assay_gigabytes_per_s,
-                                      .peak = ASSAY_PEAK_MEMORY,
-                                      .headline = true,
+static const assay_case cases[] = { { "fp32", "c = a + b, in single precision",
+                                      &assay_gigabytes_per_s, ASSAY_PEAK_MEMORY, .headline = true,
                                       .threshold = ASSAY_THRESHOLD_STREAM },
                                     { 0 } };
 
@@ -35,26 +22,9 @@ static float term(unsigned stream, uint64_t index)
     return (float)(2 * assay_random_real(stream, index) - 1);
 }
 
-static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = term(0, first + i);
-}
-
-static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = term(1, first + i);
-}
-
-static void c_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = term(0, first + i) + term(1, first + i);
-}
+ASSAY_DEFINE_FILL(a_values, float, term(0, i))
+ASSAY_DEFINE_FILL(b_values, float, term(1, i))
+ASSAY_DEFINE_FILL(c_values, float, term(0, i) + term(1, i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
@@ -134,10 +104,7 @@ const assay_bench assay_vecadd_bench = {
     .work_help = "12 bytes for each element: two numbers read and one written.",
     .check_help = "Every sum must equal the host's, bit for bit, since both round alike.",
     .untimed_help = "The copies, which are timed apart.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct vecadd),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct vecadd),
     .host_seconds = host_seconds,
     .launcher = { .load = assay_job_load_own, .enqueue = enqueue },
 };

@@ -1,7 +1,4 @@
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 #define PIPELINE_FACTOR 1.75f
 
@@ -17,20 +14,10 @@ struct pipeline {
 #define MAX_BLOCKS (64 * ASSAY_KI)
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct pipeline, length),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct pipeline, length), ASSAY_MAX_LENGTH),
       .help = "numbers in each of the three arrays; sizes 1 to 4 are 256Ki, 1Mi, 4Mi (as in SHOC) "
               "and 16Mi, and auto is up to 64Mi" },
-    { .name = "block",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct pipeline, block),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("block", offsetof(struct pipeline, block), ASSAY_MAX_LENGTH),
       .help =
           "numbers that go through at a time; auto is a 32nd of the length, but at least 256Ki" },
     { 0 }
@@ -47,26 +34,9 @@ static float term(unsigned stream, uint64_t index)
     return (float)assay_random_nonzero(stream, index, 1 << 20);
 }
 
-static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = term(0, first + i);
-}
-
-static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = term(1, first + i);
-}
-
-static void c_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((float *)out)[i] = term(0, first + i) + PIPELINE_FACTOR * term(1, first + i);
-}
+ASSAY_DEFINE_FILL(a_values, float, term(0, i))
+ASSAY_DEFINE_FILL(b_values, float, term(1, i))
+ASSAY_DEFINE_FILL(c_values, float, term(0, i) + PIPELINE_FACTOR * term(1, i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
@@ -123,7 +93,8 @@ typedef struct {
 static int load(assay_job *job, assay_err *err)
 {
     const struct pipeline *params = job->plan->params;
-    stage *stages = job->state = assay_new(PIPELINE_STAGES, sizeof *stages);
+    stage *stages = job->state =
+        assay_arena_new(&job->plan->arena, PIPELINE_STAGES, sizeof *stages);
 
     if (assay_job_load_own(job, err))
         return -1;
@@ -189,9 +160,6 @@ const assay_bench assay_pipeline_bench = {
         "Every result that reaches the host, exactly. The inputs are whole numbers, small "
         "enough that nothing is rounded.",
     .untimed_help = "Allocating the memory, and pinning it.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct pipeline),
-    .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
+    ASSAY_BENCH_MEMBERS(struct pipeline),
+    .launcher = { .load = load, .enqueue = enqueue },
 };

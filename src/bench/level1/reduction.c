@@ -1,10 +1,6 @@
 #include <stdatomic.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 struct reduction {
     uint64_t length;
@@ -16,12 +12,7 @@ struct reference {
 };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct reduction, length),
-      .preset = "auto",
-      .min = 1,
-      .max = 1024 * ASSAY_GI,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct reduction, length), 1024 * ASSAY_GI),
       .help = "numbers to add up; sizes 1 to 4 are 1, 8, 32 and 64 MiB of them, as in SHOC, and "
               "auto is many times the device's cache" },
     { 0 }
@@ -51,14 +42,9 @@ static void input_values(const assay_plan *plan, uint64_t first, size_t count, v
 {
     int32_t max = largest_term(plan);
 
-    first += plan->range.first;
-    if (plan->bcase->variant == ASSAY_F32) {
-        for (size_t i = 0; i < count; i++)
-            ((float *)out)[i] = (float)assay_random_nonzero(0, first + i, max);
-    } else {
-        for (size_t i = 0; i < count; i++)
-            ((double *)out)[i] = assay_random_nonzero(0, first + i, max);
-    }
+    for (size_t i = 0; i < count; i++)
+        assay_store_real((assay_type)plan->bcase->variant, out, i,
+                         assay_random_nonzero(0, plan->range.first + first + i, max));
 }
 
 static void add_terms(void *context, uint64_t first, uint64_t count)
@@ -85,8 +71,7 @@ static void prepare(assay_plan *plan)
 
 static double sum_in(const assay_plan *plan, const void *output)
 {
-    return plan->bcase->variant == ASSAY_F32 ? (double)*(const float *)output
-                                             : *(const double *)output;
+    return assay_type_element((assay_type)plan->bcase->variant, output, 0);
 }
 
 static void judge(const assay_plan *plan, uint64_t first, size_t count, const void *got,
@@ -203,11 +188,8 @@ const assay_bench assay_reduction_bench = {
                   "0, so no order of adding them causes rounding, and one left out shows. (Arrays "
                   "longer than 4Gi use smaller numbers.)",
     .untimed_help = "Copying the array to the device and the sum back.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct reduction),
+    ASSAY_BENCH_MEMBERS(struct reduction),
     .mpi_mode = ASSAY_CAN_DIVIDE,
-    .plan = make_plan,
     .prepare = prepare,
     .answer = answer,
     .launcher = { .load = load, .enqueue = enqueue },

@@ -1,7 +1,4 @@
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 #define CREST (INT64_C(1) << 21)
 
@@ -10,12 +7,7 @@ struct scan {
 };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct scan, length),
-      .preset = "auto",
-      .min = 1,
-      .max = 1024 * ASSAY_GI,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct scan, length), 1024 * ASSAY_GI),
       .help = "numbers in the array; sizes 1 to 4 are 1, 8, 32 and 64 MiB of them, as in SHOC, and "
               "auto is many times the device's cache" },
     { 0 }
@@ -62,12 +54,9 @@ static void output_values(const assay_plan *plan, uint64_t first, size_t count, 
                          (double)sum_of_first(plan->range.first + first + i + 1));
 }
 
-static void part_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)first, (void)count;
-    *(double *)out = (double)(sum_of_first(plan->range.first + plan->range.count) -
-                              sum_of_first(plan->range.first));
-}
+ASSAY_DEFINE_FILL(part_values, double,
+                  sum_of_first(plan->range.first + plan->range.count) -
+                      sum_of_first(plan->range.first))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
@@ -142,7 +131,8 @@ static uint64_t partial_bytes(const assay_job *job)
 static int load(assay_job *job, assay_err *err)
 {
     size_t count = (size_t)job->plan->team->count;
-    struct ranks *ranks = job->state = assay_new(1, sizeof *ranks + count * sizeof(double));
+    struct ranks *ranks = job->state =
+        assay_arena_new(&job->plan->arena, 1, sizeof *ranks + count * sizeof(double));
     uint64_t groups;
 
     if (assay_job_find_own(job, "", &job->kernels[SCAN], err) ||
@@ -198,8 +188,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     return assay_job_launch(
         job, &job->kernels[SCAN], range.count,
         ASSAY_ARGS(ASSAY_BUF(job->arrays[OUTPUT]), input, length,
-                   job->plan->bcase->variant == ASSAY_F32 ? ASSAY_ARG_F32((float)before)
-                                                          : ASSAY_ARG_F64(before),
+                   assay_real_arg((assay_type)job->plan->bcase->variant, before),
                    is_single_pass(job) ? ASSAY_BUF(job->scratch[STATUSES].buf) : partials,
                    ASSAY_ARG_U32(epoch)),
         err);
@@ -219,10 +208,7 @@ const assay_bench assay_scan_bench = {
     .check_help = "Every sum, exactly. The numbers are odd, from -63 to 63, and their sums stay "
                   "where no order of adding them causes rounding.",
     .untimed_help = "Copying the array to the device and the sums back.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct scan),
+    ASSAY_BENCH_MEMBERS(struct scan),
     .mpi_mode = ASSAY_CAN_DIVIDE,
-    .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
+    .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,10 +1,5 @@
-#include <stdlib.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 #include "kernels/level1/sort_layout.h"
 
 /* The host's own sort deals the keys into buckets by their high bits, from shares of the input. */
@@ -26,12 +21,7 @@ struct reference {
 };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct sort, length),
-      .preset = "auto",
-      .min = 1,
-      .max = UINT32_MAX,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct sort, length), UINT32_MAX),
       .help = "keys to sort; sizes 1 to 4 are 1, 8, 48 and 96 MiB of them, as in SHOC, and auto is "
               "many times the device's cache" },
     { 0 }
@@ -129,34 +119,15 @@ static void prepare(assay_plan *plan)
     assay_parallel_for(BUCKETS, 1, sort_buckets, reference);
 }
 
-static void keys(const assay_plan *plan, uint64_t first, size_t count, void *out)
+static uint32_t sorted_index(const assay_plan *plan, uint64_t place)
 {
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = key_at(first + i);
+    return ((const struct reference *)plan->reference)->order[place];
 }
 
-static void values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = (uint32_t)(first + i);
-}
-
-static void sorted_keys(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = key_at(reference->order[first + i]);
-}
-
-static void sorted_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    memcpy(out, reference->order + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(keys, uint32_t, key_at(i))
+ASSAY_DEFINE_FILL(values, uint32_t, i)
+ASSAY_DEFINE_FILL(sorted_keys, uint32_t, key_at(sorted_index(plan, i)))
+ASSAY_DEFINE_FILL(sorted_values, uint32_t, sorted_index(plan, i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
@@ -304,10 +275,7 @@ const assay_bench assay_sort_bench = {
         "key's place in the input, so this proves the order, that nothing was lost or "
         "doubled, and that equal keys kept their order.",
     .untimed_help = "Copying the arrays to the device and back.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct sort),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct sort),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

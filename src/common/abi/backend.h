@@ -1,23 +1,21 @@
 /* The interface of a back end: a module that exports one symbol, `assay_backend`. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "common/abi/diagnostic.h"
 #include "common/error.h"
 
-#define ASSAY_BACKEND_ABI 10u /* raise on any change below */
+#define ASSAY_BACKEND_ABI 10u /* raise on any change in this file */
 
 typedef enum {
     ASSAY_GPU, /* or any other accelerator */
     ASSAY_CPU
 } assay_kind;
 
-/* What a back end knows of a device. Unknown text is empty, and an unknown number is 0. */
+/* A device, as its back end describes it. Unknown text is empty, and an unknown number is 0. */
 typedef struct {
-    uint32_t ordinal; /* the back end's own number for it, for `open` */
+    uint32_t ordinal; /* the back end's own number for the device, for `open` */
     assay_kind kind;
     char name[128];
     char vendor[64];
@@ -27,8 +25,8 @@ typedef struct {
     char runtime[128]; /* what the driver offers: CUDA 13.0 */
     char toolkit[64];  /* what compiled the kernels: nvcc 13.0.88 */
     char firmware[32];
-    uint32_t platform;           /* OpenCL only: its place in the loader's list, from 1 */
-    char ecc[8];                 /* "on" or "off" */
+    uint32_t platform; /* OpenCL only: the platform's place in the loader's list, from 1 */
+    char ecc[8];       /* "on" or "off" */
     uint32_t compute_capability; /* NVIDIA only: 10 * major + minor */
     uint32_t units;              /* multiprocessors, or cores */
     double clock_hz;             /* the highest that the device reports */
@@ -41,12 +39,12 @@ typedef struct {
     bool is_host;            /* kernels run in the worker's own threads, so there is no bus */
     bool plain_copies;       /* pinned memory is not pinned, and copies never overlap */
     bool untuned;            /* a compiler, not the hardware, sets the speed of its kernels */
-    bool no_local_memory;    /* it has some, but its kernels cannot use that */
-    uint32_t peers;          /* the back end's other devices, if it has `peering` */
-    uint32_t threads;        /* of the host, that run a kernel */
-    char cores[512];         /* where those run, as taskset spells it: 0-7,16-23 */
+    bool no_local_memory;    /* the device has local memory that kernels cannot use */
+    uint32_t peers;          /* the back end's other devices, given `peering` */
+    uint32_t threads;        /* host threads that run a kernel */
+    char cores[512];         /* the cores of `threads`, as taskset spells them: 0-7,16-23 */
     char isa[16];            /* the instruction set of the kernels: avx2 */
-    char warning[256];       /* why its results may mislead: the cause, then the remedy */
+    char warning[256];       /* why results may mislead: the cause, then the remedy */
 } assay_info;
 
 typedef struct assay_dev assay_dev;
@@ -64,7 +62,7 @@ typedef struct {
     uint64_t offset; /* bytes */
 } assay_place;
 
-/* A buffer as MPI and vendors' libraries must be given it. */
+/* A buffer's native handle, as MPI and vendors' libraries take it. */
 typedef struct {
     enum {
         ASSAY_OPENCL_BUFFER, /* no address but a cl_mem, which only OpenCL's libraries take */
@@ -74,24 +72,24 @@ typedef struct {
     void *address;
 } assay_native;
 
-/* What a kernel declares about itself, with ASSAY_KERNEL in its source. */
+/* A kernel's launch shape, which its source declares with ASSAY_KERNEL. */
 typedef struct {
     uint32_t group; /* threads in a group */
     uint32_t tile;  /* items that a group handles at a time */
     /*
-     * 0: the kernel wants a group per tile. Otherwise it shares the work out itself, and wants at
-     * most this many groups, which is a multiple of the device's units.
+     * `max_groups` is 0 for a kernel that needs a group per tile. Any other kernel divides the work
+     * itself, among at most this many groups, which is a multiple of the device's units.
      */
     uint32_t max_groups;
     /*
-     * 0 unless declared with ASSAY_GRID_KERNEL, for a kernel that sweeps a grid. Its tile is `tile`
-     * columns by `rows` rows, and a launch advances it by up to `steps` steps. If `max_groups` is
-     * set, that is how many groups run at once, and the launcher may choose fewer rows to suit.
+     * `rows` and `steps` are 0 except in an ASSAY_GRID_KERNEL, which sweeps a grid. Its tile is
+     * `tile` columns by `rows` rows, and a launch advances up to `steps` steps. If `max_groups` is
+     * set, that many groups run at once, and the launcher may choose fewer rows to suit.
      */
     uint32_t rows, steps;
 } assay_shape;
 
-/* A buffer or an image if `size` is 0, else a number of that many bytes. A list ends with { 0 }. */
+/* An argument is a buffer or image if `size` is 0, else a scalar that wide. { 0 } ends a list. */
 typedef struct {
     assay_buf *buf;
     size_t size;
@@ -104,77 +102,76 @@ typedef struct {
 } assay_arg;
 
 enum {
-    ASSAY_QUEUES = 2, /* each runs in order; two let copies overlap */
+    ASSAY_QUEUES = 2, /* each queue runs in order; two let copies overlap */
     ASSAY_EVENTS = 8, /* events are numbered slots that `mark` overwrites */
     ASSAY_MAX_ARGS = 16
 };
 
-/* What a back end can do with two of its devices, both open. */
+/* The peer-to-peer operations work on two open devices of one back end. */
 struct assay_peering {
-    /* Lets `dev` reach the other's memory directly if it can. Else copies go through the host. */
+    /* `join` gives `dev` direct access to `peer` if it can. Else copies go through the host. */
     int (*join)(assay_dev *dev, assay_dev *peer, bool *direct, assay_err *err);
-    /* These only enqueue, on a queue of `dev`. The buffers are in the memory of either device. */
+    /* `copy` and `after` only enqueue, on a queue of `dev`. A buffer may be on either device. */
     int (*copy)(assay_dev *dev, int queue, assay_buf *to, assay_buf *from, uint64_t bytes,
                 assay_err *err);
     int (*after)(assay_dev *dev, int queue, assay_dev *peer, int peers_event, assay_err *err);
 };
 
-/* What a back end can do with a buffer object of the OpenGL context that is current. */
+/* The OpenGL interop operations work on a buffer object of the current context. */
 struct assay_sharing {
-    /* Gives it as a device buffer, for what is enqueued on queue 0 until `give_back`. */
+    /* `borrow` maps the object as a device buffer, for work on queue 0 until `give_back`. */
     int (*borrow)(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err *err);
-    /* Waits for that queue, and releases `buf` even if it fails. */
+    /* `give_back` waits for queue 0, and releases `buf` even on failure. */
     int (*give_back)(assay_buf *buf, assay_err *err);
 };
 
-/* Functions that return int give 0, or -1 with the error set. One thread calls them all. */
+/* One thread calls all of a back end's functions. An int result is 0, or -1 with the error set. */
 struct assay_backend {
     uint32_t abi; /* first, so that any loader can read it */
     const char *name;
 
     /*
-     * Gives at least one device, in an array to free(). Otherwise the error's kind tells software
-     * that is ABSENT from a driver with NO_DEVICE and from one that FAILED. A device that can be
-     * named but not used, say because its driver is too old, is listed, and `open` says why. If
-     * one of several drivers fails, the others' devices are given and the error is set all the
-     * same.
+     * `list` returns at least one device, in an array to free(). Otherwise the error's kind tells
+     * software that is ABSENT from a driver with NO_DEVICE and from one that FAILED. A device that
+     * can be named but not used, say because its driver is too old, is listed, and `open` says why.
+     * If one of several drivers fails, the others' devices are returned and the error is set too.
      */
     int (*list)(assay_info **devices, size_t *count, assay_err *err);
     int (*open)(uint32_t ordinal, assay_dev **dev, assay_err *err);
     void (*close)(assay_dev *dev);
 
-    /* Device memory that is free now; UINT64_MAX where the driver does not tell. */
+    /* `free_bytes` returns the free device memory, or UINT64_MAX if the driver does not tell. */
     uint64_t (*free_bytes)(assay_dev *dev);
     int (*alloc)(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,
                  assay_err *err);
     /*
-     * A read-only 2D image of texels of four 32-bit unsigned words, with the contents that `rows`
-     * has now. `width` is a power of two, 1024 or more. Release it before `rows`.
+     * `image` makes a read-only 2D image, four 32-bit unsigned words to a texel, of what `rows`
+     * holds now. `width` is a power of two, 1024 or more. Release the image before `rows`.
      */
     int (*image)(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
                  assay_buf **image, assay_err *err);
     void *(*host)(assay_buf *buf); /* the address of a pinned or pageable buffer */
-    /* Not for an image. What is enqueued on the buffer is the caller's to wait for. */
+    /* `native` does not take an image. The caller must wait for work enqueued on the buffer. */
     assay_native (*native)(assay_buf *buf);
     void (*release)(assay_buf *buf);
 
     /*
-     * Finds a kernel, which lives until `close`. The name up to its first underscore is that of
-     * its source file: memory_copy is in memory.cu. One that the file lacks is UNSUPPORTED.
+     * `kernel` finds a kernel, which lives until `close`. The name up to its first underscore names
+     * the source file: memory_copy is in memory.cu. A kernel that the file lacks is UNSUPPORTED.
      */
     int (*kernel)(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
                   assay_err *err);
     /*
-     * Compiles the kernel's file afresh, with the macro ASSAY_SALT set to `salt`. The kernel lives
-     * until the next call. NULL in a back end that compiles nothing at run time.
+     * `compile` builds the kernel's file afresh, with the macro ASSAY_SALT set to `salt`. The
+     * kernel lives until the next call. A back end that compiles nothing at run time has NULL here.
      */
     int (*compile)(assay_dev *dev, const char *name, uint64_t salt, assay_kernel **kernel,
                    assay_err *err);
 
-    /* These only enqueue. A copy has one end on the device and one on the host. */
+    /* `copy`, `fill`, `launch`, `mark` and `after` only enqueue. A copy links host and device. */
     int (*copy)(assay_dev *dev, int queue, assay_place to, assay_place from, uint64_t bytes,
                 assay_err *err);
-    /* Sets bytes of a device buffer, through the device's caches. Offset and length: any. */
+    /* `fill` sets any range of bytes of a device buffer, through the device's caches. */
     int (*fill)(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
                 assay_err *err);
     int (*launch)(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
@@ -182,27 +179,34 @@ struct assay_backend {
     int (*mark)(assay_dev *dev, int queue, int event, assay_err *err);
     int (*after)(assay_dev *dev, int queue, int event, assay_err *err); /* queue waits for event */
 
-    /* These wait: for the queue to drain, and for the event `to`. */
+    /* `wait` blocks until the queue drains, and `elapsed` until the event `to` has happened. */
     int (*wait)(assay_dev *dev, int queue, assay_err *err);
     int (*elapsed)(assay_dev *dev, int from, int to, double *seconds, assay_err *err);
 
-    /* NULL in a back end that has none. `cuda_stream` also makes the device the current one. */
+    /* The members from `peering` on may be NULL. `cuda_stream` also makes the device current. */
     const struct assay_peering *peering;
     void *(*cuda_stream)(assay_dev *dev, int queue);
     void *(*opencl_queue)(assay_dev *dev, int queue);
-    /* Tells a profiler that a phase begins or, given NULL, that the latest ends. */
+    /* `phase` tells a profiler that a phase begins or, given NULL, that the latest ends. */
     void (*phase)(const char *name);
     const struct assay_sharing *sharing;
     /*
-     * Notes each thing that must be in place before `list` is of use. Gives -1 if one that is not
+     * `diagnose` reports a step for each prerequisite of `list`, and returns -1 if a missing one
      * ends the chain. A step named "library" that is fine has the driver's file as its text.
      */
-    int (*diagnose)(const assay_diag_sink *chart);
+    int (*diagnose)(const assay_diag_sink *sink);
 };
+
+/* This is `free_bytes` for a driver with no such query. The harness checks host memory itself. */
+static inline uint64_t assay_free_bytes_unknown(assay_dev *dev)
+{
+    (void)dev;
+    return UINT64_MAX;
+}
 
 /* A kernel file as the build embeds it in a module: a fat binary, or source text. */
 typedef struct {
-    const char *name;           /* the file's name, without folder or extension */
+    const char *name;           /* the file's name, without directory or extension */
     const unsigned char *bytes; /* aligned to 16, and followed by a 0 that `size` leaves out */
     size_t size;
 } assay_program;

@@ -1,20 +1,18 @@
 /* The interface of a communicator: a module that exports one symbol, `assay_comm`. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "common/error.h"
 
-#define ASSAY_COMM_ABI 2u /* raise on any change below */
+#define ASSAY_COMM_ABI 2u /* raise on any change in this file */
 
 /* Messages between two ranks keep their order within a tag. */
 enum {
     ASSAY_TAG_RECORDS,
     ASSAY_TAG_ALARM,
     ASSAY_TAG_DUMP,
-    ASSAY_TAG_WORK /* and those above it, up to 32767, are the launchers' */
+    ASSAY_TAG_WORK /* this tag and those above it, up to 32767, are the launchers' */
 };
 
 typedef enum {
@@ -41,8 +39,8 @@ struct assay_comm {
     uint32_t abi; /* first, so that any loader can read it */
 
     /*
-     * `threaded`: other threads, such as a driver's, will be at work during its calls. MPI then
-     * takes locks, which add some 50 ns to a message.
+     * `open` takes `threaded` if other threads, such as a driver's, will run during the module's
+     * calls. MPI then takes locks, which add some 50 ns to a message.
      */
     int (*open)(bool threaded, int *rank, int *count, assay_comm_lost *lost, assay_err *err);
     void (*close)(void);
@@ -58,13 +56,13 @@ struct assay_comm {
 
     void (*barrier)(assay_pending **pending);
     void (*broadcast)(void *data, uint64_t bytes, int root, assay_pending **pending);
-    /* `all` gets each rank's `bytes`, under 2 GiB, in the order of the ranks. */
+    /* `all_gather` puts each rank's `bytes`, under 2 GiB, in `all`, in the order of the ranks. */
     void (*all_gather)(const void *mine, void *all, uint64_t bytes, assay_pending **pending);
-    /* `result` may be `mine`. */
+    /* `all_reduce` may work in place: `result` may be `mine`. */
     void (*all_reduce)(const void *mine, void *result, uint64_t count, assay_reduction how,
                        assay_pending **pending);
 
-    bool (*test)(assay_pending **pending); /* whether all are complete */
+    bool (*test)(assay_pending **pending); /* returns whether all operations are complete */
     void (*wait)(assay_pending **pending);
 };
 
@@ -73,5 +71,5 @@ static inline size_t assay_reduction_bytes(assay_reduction how)
     return how == ASSAY_SUM_F32 ? sizeof(float) : sizeof(uint64_t);
 }
 
-/* One rank of one, without MPI. It has nobody to send to, and to receive from. */
+/* The communicator of a single rank needs no MPI, and has no peer for `send` or `receive`. */
 extern const struct assay_comm assay_comm_alone;

@@ -1,6 +1,5 @@
 #include "common/abi/diagnostic.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "common/util.h"

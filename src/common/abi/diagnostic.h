@@ -1,9 +1,6 @@
 /* A step of `assay doctor`: one link of the chain from a card to a finished kernel. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "common/error.h"
 
 typedef enum {
@@ -15,7 +12,7 @@ typedef enum {
 typedef struct {
     char name[16];
     assay_step_state state;
-    bool own;        /* it is broken by assay's doing, not the machine's */
+    bool own;        /* the step is broken by assay, not by the machine */
     char text[2048]; /* what was found; unless that is fine, a semicolon and the remedy follow */
 } assay_diag_step;
 

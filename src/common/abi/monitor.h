@@ -1,12 +1,11 @@
 /* The interface of a monitor: a module that exports one symbol, `assay_monitor`. It only reads. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdint.h>
 
 #include "common/error.h"
 
-#define ASSAY_MONITOR_ABI 3u /* raise on any change below */
+#define ASSAY_MONITOR_ABI 3u /* raise on any change in this file */
 
 /* The sensors are read this often. A card renews its power and energy every 0.1 s. */
 #define ASSAY_READING_PERIOD_S 0.05
@@ -38,10 +37,10 @@ typedef struct {
     double energy_j; /* since some time before */
     double clock_mhz, memory_clock_mhz, temperature_c, power_w;
     double memory_temperature_c; /* read only while heat holds the clock; may be -1 */
-    bool power_lags;             /* it may be the mean of the last second */
+    bool power_lags;             /* `power_w` may be the mean of the last second */
     unsigned throttled;
     unsigned generation, width;
-    unsigned processes; /* that compute on it, assay's own included */
+    unsigned processes; /* compute processes on the card, assay's own included */
 } assay_reading;
 
 typedef enum {
@@ -63,9 +62,9 @@ typedef struct {
     bool needs_reset;
     bool no_xid_events;            /* Xid events cannot be had */
     double power_limit_w;          /* a site may lower it at any time */
-    bool lost;                     /* the driver can no longer reach it */
-    unsigned xids[ASSAY_MAX_XIDS]; /* each kind of Xid event since it was opened; 0 after those */
-    unsigned graphics_procs;       /* programs that use it for graphics */
+    bool lost;                     /* the driver can no longer reach the card */
+    unsigned xids[ASSAY_MAX_XIDS]; /* each kind of Xid event since `open`; 0 after those */
+    unsigned graphics_procs;       /* programs that use the card for graphics */
 } assay_card_state;
 
 typedef struct assay_card assay_card;

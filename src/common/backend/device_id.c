@@ -1,8 +1,6 @@
 #include "common/backend/device_id.h"
 
 #include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/util.h"
 

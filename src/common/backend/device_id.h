@@ -1,4 +1,4 @@
-/* How every back end spells what identifies a card, so that one reached two ways is one device. */
+/* Spells a card's identifiers alike in every back end, so that two routes to it are one device. */
 #pragma once
 
 #include "common/abi/backend.h"

@@ -1,8 +1,6 @@
 /* Fills tables of function pointers from a vendor's library, so that a module builds without it. */
 #pragma once
 
-#include <stddef.h>
-
 #include "common/error.h"
 
 typedef struct {
@@ -16,17 +14,13 @@ typedef struct {
 #define ASSAY_SPELL_(number) #number
 #define ASSAY_SPELL(number) ASSAY_SPELL_(number)
 
-/*
- * Makes an entry of a list of symbols. The name is spelled as a header's macros make it:
- * cuMemAlloc_v2.
- */
+/* Makes an entry of a symbol list, with the name that a header's macros give: cuMemAlloc_v2. */
 #define ASSAY_SYMBOL(table, name)                                                                  \
     {                                                                                              \
         ASSAY_SPELL(name), (void *)&(table).name                                                   \
     }
 
-/* Sets every pointer, to NULL if the open library lacks it. Returns the first such name, or NULL.
- */
+/* Sets each pointer, to NULL if the library lacks it. Returns the first missing name, or NULL. */
 const char *assay_symbols_find(void *library, const assay_symbol *symbols);
 
 /*

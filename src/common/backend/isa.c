@@ -1,6 +1,5 @@
 #include "common/backend/isa.h"
 
-#include <stdlib.h>
 #include <strings.h>
 
 #include "common/util.h"

@@ -1,6 +1,5 @@
 #include "common/backend/sync_backend.h"
 
-#include <stdlib.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 

@@ -9,7 +9,7 @@
 
 struct assay_dev {
     assay_info info;
-    unsigned variant; /* the highest that its kernels may have */
+    unsigned variant; /* the highest ASSAY_VARIANT that the device may run */
     double marks_s[ASSAY_EVENTS];
 };
 
@@ -26,17 +26,15 @@ static inline void *assay_sync_address(assay_place place)
 
 /*
  * Fills `words`, which has room for ASSAY_MAX_ARGS, for the kernel's `run`. Parameters beyond the
- * list's end are 0. It fails if an argument has another size than its parameter.
+ * list's end are 0. Fails if an argument has another size than its parameter.
  */
 int assay_sync_pack(const assay_kernel *kernel, const assay_arg *args, assay_packed_arg *words,
                     assay_err *err);
 
-/*
- * Describes the host's processor, with its name, model and memory, as a device that needs no bus.
- */
+/* Describes the host's processor, with its name, model and memory, as a device without a bus. */
 void assay_sync_describe_host(assay_info *info);
 
-/* These are members of struct assay_backend. `launch` calls the kernel once, as group 0. */
+/* The functions below are members of struct assay_backend. `launch` calls the kernel once, as group 0. */
 void assay_sync_close(assay_dev *dev);
 int assay_sync_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
                      assay_buf **image, assay_err *err);
@@ -52,6 +50,7 @@ int assay_sync_elapsed(assay_dev *dev, int from, int to, double *seconds, assay_
 
 /* The members that no back end needs to replace. `open` must make the device with assay_new. */
 #define ASSAY_SYNC_MEMBERS                                                                         \
-    .abi = ASSAY_BACKEND_ABI, .close = assay_sync_close, .image = assay_sync_image,                \
-    .host = assay_sync_host, .kernel = assay_sync_kernel, .mark = assay_sync_mark,                 \
-    .after = assay_sync_after, .wait = assay_sync_wait, .elapsed = assay_sync_elapsed
+    .abi = ASSAY_BACKEND_ABI, .free_bytes = assay_free_bytes_unknown, .close = assay_sync_close,   \
+    .image = assay_sync_image, .host = assay_sync_host, .kernel = assay_sync_kernel,               \
+    .mark = assay_sync_mark, .after = assay_sync_after, .wait = assay_sync_wait,                   \
+    .elapsed = assay_sync_elapsed

@@ -1,9 +1,6 @@
 /* The command line. No getopt_long: it accepts abbreviations and keeps global state. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/options/private.h"
-#include "common/util.h"
 
 typedef struct {
     assay_settings *settings;
@@ -15,18 +12,13 @@ typedef struct {
 static int take_option(parser *args, const assay_option *option, bool by_letter, const char *value,
                        assay_err *err)
 {
-    char origin[128];
+    const char *origin = by_letter ? assay_internf("-%c/--%s", option->letter, option->name)
+                                   : assay_internf("--%s", option->name);
 
-    if (by_letter)
-        assay_print_to(origin, sizeof origin, "-%c/--%s", option->letter, option->name);
-    else
-        assay_print_to(origin, sizeof origin, "--%s", option->name);
     if (!value && option->type == ASSAY_FLAG)
         value = "true";
-    if (!value && args->next == args->end) {
-        assay_option_lacks_value(option, origin, err);
-        return -1;
-    }
+    if (!value && args->next == args->end)
+        return assay_option_lacks_value(option, origin, err);
     assay_settings_add(args->settings, option->name, value ? value : *args->next++, origin);
     return 0;
 }
@@ -37,10 +29,8 @@ static int take_long(parser *args, const char *arg, const char *name, assay_err 
     const assay_option *option = assay_tables_find(args->tables, name + 2);
     const char *equals = strchr(arg, '=');
 
-    if (!option) {
-        assay_tables_unknown(args->tables, name, "--", err);
-        return -1;
-    }
+    if (!option)
+        return assay_tables_unknown(args->tables, name, "--", err);
     return take_option(args, option, false, equals ? equals + 1 : NULL, err);
 }
 
@@ -54,10 +44,8 @@ static int take_letters(parser *args, const char *arg, const char *name, assay_e
     for (const char *at = arg + 1; *at; at++) {
         const assay_option *option = assay_tables_find_letter(args->tables, *at);
 
-        if (!option) {
-            assay_tables_unknown(args->tables, name, "--", err);
-            return -1;
-        }
+        if (!option)
+            return assay_tables_unknown(args->tables, name, "--", err);
         if (at[1] == '=')
             return take_option(args, option, true, at + 2, err);
         if (option->type != ASSAY_FLAG)
@@ -81,10 +69,9 @@ static int take_arguments(parser *args, assay_err *err)
         } else if (strcmp(arg, "--") == 0) {
             only_words = true;
         } else {
-            char *name = assay_format("%.*s", (int)strcspn(arg, "="), arg);
+            const char *name = assay_internf("%.*s", (int)strcspn(arg, "="), arg);
 
             status = (arg[1] == '-' ? take_long : take_letters)(args, arg, name, err);
-            free(name);
         }
     }
     return status;
@@ -109,12 +96,10 @@ static int merge_files(assay_settings *settings, const assay_option *const *tabl
 
         assay_settings_add(&merged, setting->name, setting->value, setting->origin);
     }
-    if (settings->word_count) {
-        while (merged.word_count)
-            free(merged.words[--merged.word_count]);
-        for (size_t i = 0; i < settings->word_count; i++)
-            assay_settings_add_word(&merged, settings->words[i]);
-    }
+    if (settings->word_count)
+        merged.word_count = 0;
+    for (size_t i = 0; i < settings->word_count; i++)
+        assay_settings_add_word(&merged, settings->words[i]);
     assay_settings_free(settings);
     *settings = merged;
     return 0;

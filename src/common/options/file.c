@@ -1,19 +1,14 @@
 /* Option files. doc/options.md has the syntax. */
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/linefile.h"
 #include "common/options/private.h"
-#include "common/util.h"
 
 #define BLANKS " \t"
 
 typedef struct {
     assay_settings *settings;
     const assay_option *const *tables;
-    const char *file; /* its name in messages */
-    size_t line;      /* from 1 */
 } reader;
 
 static bool is_blank(char c)
@@ -109,7 +104,6 @@ static const assay_option *find_option(const reader *in, const char *line, size_
 {
     size_t dashes = assay_min(strspn(line, "-"), 2);
     const assay_option *option;
-    char *typed;
 
     for (const assay_option *const *table = in->tables; *table; table++)
         for (option = *table; option->name; option++)
@@ -122,9 +116,8 @@ static const assay_option *find_option(const reader *in, const char *line, size_
         *length = 2; /* the value may be joined on, as in -n5 */
         return option;
     }
-    typed = assay_format("%.*s", (int)(*length ? *length : strlen(line)), line);
-    assay_tables_unknown(in->tables, typed, dashes ? "--" : "", err);
-    free(typed);
+    assay_tables_unknown(in->tables, *length ? assay_internf("%.*s", (int)*length, line) : line,
+                         dashes ? "--" : "", err);
     return NULL;
 }
 
@@ -134,12 +127,12 @@ static char *skip_separator(char *text)
     return *text == '=' || *text == ':' ? skip_blanks(text + 1) : text;
 }
 
-static int take_line(const reader *in, char *line, assay_err *err)
+static int take_line(void *context, char *line, const char *file, size_t number, assay_err *err)
 {
+    const reader *in = context;
     size_t length = strcspn(line, BLANKS "=:");
     const assay_option *option;
     const char *value = NULL;
-    char *origin;
 
     if (length == 3 && strncasecmp(line, "run", length) == 0)
         return take_words(in, skip_separator(line + length), err);
@@ -149,30 +142,17 @@ static int take_line(const reader *in, char *line, assay_err *err)
     if (strcmp(option->name, "config") == 0)
         return assay_fail(err, "an option file cannot read another; give each its own --config on "
                                "the command line");
-    if (!value && option->type != ASSAY_FLAG) {
-        assay_option_lacks_value(option, option->name, err);
-        return -1;
-    }
-    origin = assay_format("%s:%zu: %s", in->file, in->line, option->name);
-    assay_settings_add(in->settings, option->name, value ? value : "true", origin);
-    free(origin);
+    if (!value && option->type != ASSAY_FLAG)
+        return assay_option_lacks_value(option, option->name, err);
+    assay_settings_add(in->settings, option->name, value ? value : "true",
+                       assay_internf("%s:%zu: %s", file, number, option->name));
     return 0;
-}
-
-static int take_typed_line(void *context, char *line, const char *file, size_t number,
-                           assay_err *err)
-{
-    reader *in = context;
-
-    in->file = file;
-    in->line = number;
-    return take_line(in, line, err);
 }
 
 int assay_settings_read(assay_settings *settings, const assay_option *const *tables,
                         const char *path, assay_err *err)
 {
-    reader in = { settings, .tables = tables };
+    reader in = { settings, tables };
 
-    return assay_linefile_read(path, "option file", "--config", take_typed_line, &in, err);
+    return assay_linefile_read(path, "option file", "--config", take_line, &in, err);
 }

@@ -1,24 +1,20 @@
 /* A table of options as --help and the man page show it. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/options/private.h"
 #include "common/text.h"
-#include "common/util.h"
 
 enum {
     HELP_COLUMN = 26 /* fixed, so that tables printed one after another line up */
 };
 
-/* These three give text to free(). */
-static char *names_of(const assay_option *option)
+static const char *names_of(const assay_option *option)
 {
     if (option->letter)
-        return assay_format("-%c, --%s", option->letter, option->name);
-    return assay_format("--%s", option->name);
+        return assay_internf("-%c, --%s", option->letter, option->name);
+    return assay_internf("--%s", option->name);
 }
 
-static char *value_name_of(const assay_option *option)
+static const char *value_name_of(const assay_option *option)
 {
     static const char *const by_type[] = {
         [ASSAY_FLAG] = "",     [ASSAY_COUNT] = "N",   [ASSAY_REAL] = "X",
@@ -27,16 +23,16 @@ static char *value_name_of(const assay_option *option)
 
     if (option->type == ASSAY_CHOICE && !option->value_name)
         return assay_option_choices(option, "|");
-    return assay_format("%s", option->value_name ? option->value_name : by_type[option->type]);
+    return option->value_name ? option->value_name : by_type[option->type];
 }
 
-static char *description_of(const assay_option *option)
+static const char *description_of(const assay_option *option)
 {
     bool is_off = option->type == ASSAY_FLAG && option->preset && !strcmp(option->preset, "false");
 
     if (!option->preset || !*option->preset || is_off)
-        return assay_format("%s", option->help);
-    return assay_format("%s (default: %s)", option->help, option->preset);
+        return option->help;
+    return assay_internf("%s (default: %s)", option->help, option->preset);
 }
 
 static void write_help(FILE *out, const char *names, const char *value, const char *description)
@@ -65,25 +61,14 @@ static void write_roff(FILE *out, const char *names, const char *value, const ch
     assay_text_roff(out, description);
 }
 
-static void write_table(FILE *out, const assay_option *table, bool as_roff)
-{
-    for (const assay_option *option = table; option && option->name; option++) {
-        char *names = names_of(option), *value = value_name_of(option);
-        char *description = description_of(option);
-
-        (as_roff ? write_roff : write_help)(out, names, value, description);
-        free(names);
-        free(value);
-        free(description);
-    }
-}
-
 void assay_options_help(FILE *out, const assay_option *table)
 {
-    write_table(out, table, false);
+    for (const assay_option *option = table; option && option->name; option++)
+        write_help(out, names_of(option), value_name_of(option), description_of(option));
 }
 
 void assay_options_roff(FILE *out, const assay_option *table)
 {
-    write_table(out, table, true);
+    for (const assay_option *option = table; option && option->name; option++)
+        write_roff(out, names_of(option), value_name_of(option), description_of(option));
 }

@@ -1,11 +1,8 @@
 /* Numbers and times as people write them. Counts are exact, so they never pass through a double. */
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <strings.h>
 
 #include "common/options/private.h"
-#include "common/util.h"
 
 #define DIGITS "0123456789"
 
@@ -265,11 +262,9 @@ int assay_percent_read(const char *option, const char *text, double *fraction, a
 {
     size_t length = strcspn(text, " %");
     const char *rest = text + length + strspn(text + length, " ");
-    char *number = assay_format("%.*s", (int)length, text);
-    bool bad = assay_real_read(number, 0, 99, fraction, err) || (*rest && strcmp(rest, "%") != 0);
+    const char *number = assay_internf("%.*s", (int)length, text);
 
-    free(number);
-    if (bad)
+    if (assay_real_read(number, 0, 99, fraction, err) || (*rest && strcmp(rest, "%") != 0))
         return assay_fail(err, "%s: \"%s\" is not a percentage from 0 to 99; write it as 2%%",
                           option, text);
     if (!*rest && *fraction > 0 && *fraction < 1)

@@ -1,26 +1,26 @@
 /* The list of settings, and finding options in tables. */
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/options/private.h"
 #include "common/text.h"
-#include "common/util.h"
 
 void assay_settings_add(assay_settings *settings, const char *name, const char *value,
                         const char *origin)
 {
-    assay_setting setting = { .name = assay_format("%s", name),
-                              .value = assay_format("%s", value),
-                              .origin = assay_format("%s", origin) };
+    assay_arena *arena = &settings->arena;
 
-    settings->items = assay_resize(settings->items, settings->count + 1, sizeof setting);
-    settings->items[settings->count++] = setting;
+    settings->items =
+        assay_arena_resize(arena, settings->items, (settings->count + 1) * sizeof(assay_setting));
+    settings->items[settings->count++] =
+        (assay_setting){ assay_intern(name), assay_intern(value), assay_intern(origin) };
 }
 
 void assay_settings_add_word(assay_settings *settings, const char *word)
 {
-    settings->words = assay_resize(settings->words, settings->word_count + 1, sizeof(char *));
-    settings->words[settings->word_count++] = assay_format("%s", word);
+    assay_arena *arena = &settings->arena;
+
+    settings->words =
+        assay_arena_resize(arena, settings->words, (settings->word_count + 1) * sizeof(char *));
+    settings->words[settings->word_count++] = assay_arena_copy(arena, word, strlen(word) + 1);
 }
 
 const assay_setting *assay_settings_find(const assay_settings *settings, const char *name)
@@ -33,15 +33,7 @@ const assay_setting *assay_settings_find(const assay_settings *settings, const c
 
 void assay_settings_free(assay_settings *settings)
 {
-    for (size_t i = 0; i < settings->count; i++) {
-        free(settings->items[i].name);
-        free(settings->items[i].value);
-        free(settings->items[i].origin);
-    }
-    for (size_t i = 0; i < settings->word_count; i++)
-        free(settings->words[i]);
-    free(settings->items);
-    free(settings->words);
+    assay_arena_free(&settings->arena);
     *settings = (assay_settings){ 0 };
 }
 
@@ -71,8 +63,8 @@ const assay_option *assay_tables_find_letter(const assay_option *const *tables, 
     return NULL;
 }
 
-void assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,
-                          assay_err *err)
+int assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,
+                         assay_err *err)
 {
     assay_nearest nearest = { .typed = typed + strspn(typed, "-") };
 
@@ -80,17 +72,12 @@ void assay_tables_unknown(const assay_option *const *tables, const char *typed, 
         for (const assay_option *option = *tables; option->name; option++)
             assay_nearest_offer(&nearest, option->name);
     if (nearest.best[0])
-        assay_err_set(err, ASSAY_ERR_FAILED, "unknown option \"%.80s\"; did you mean %s%s?", typed,
-                      dashes, nearest.best);
-    else
-        assay_err_set(err, ASSAY_ERR_FAILED, "unknown option \"%.80s\"; --help lists the options",
-                      typed);
+        return assay_fail(err, "unknown option \"%.80s\"; did you mean %s%s?", typed, dashes,
+                          nearest.best);
+    return assay_fail(err, "unknown option \"%.80s\"; --help lists the options", typed);
 }
 
-void assay_option_lacks_value(const assay_option *option, const char *origin, assay_err *err)
+int assay_option_lacks_value(const assay_option *option, const char *origin, assay_err *err)
 {
-    char *expected = assay_option_expects(option);
-
-    assay_err_set(err, ASSAY_ERR_FAILED, "%s needs a value; give %s", origin, expected);
-    free(expected);
+    return assay_fail(err, "%s needs a value; give %s", origin, assay_option_expects(option));
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "common/error.h"
+#include "common/containers.h"
 
 /* The types of option, each with the C type of the field that it fills. */
 typedef enum {
@@ -15,7 +15,7 @@ typedef enum {
     ASSAY_REAL,   /* double: 0.25, -3, 1e-6 */
     ASSAY_TIME,   /* double, in seconds, above 0: 90, 1.5s, 250ms, 10m, 2h */
     ASSAY_CHOICE, /* int: an index into `choices`, matched in any letter case */
-    ASSAY_TEXT    /* const char *, which points into the settings or at `preset` */
+    ASSAY_TEXT    /* const char *, which is interned, or is `preset` */
 } assay_option_type;
 
 /* A table ends with { 0 }. A number or time whose preset is "auto" takes that word, as 0. */
@@ -32,11 +32,11 @@ typedef struct {
     const char *help;           /* a phrase; no capital, no full stop */
 } assay_option;
 
-/* An option as the user gave it, not yet interpreted. */
+/* An option as the user gave it, not yet interpreted. Its texts are interned. */
 typedef struct {
-    char *name;   /* the long name */
-    char *value;  /* "true" for a bare flag */
-    char *origin; /* for messages: "--length", or "site.conf:3: length" */
+    const char *name;   /* the long name */
+    const char *value;  /* "true" for a bare flag */
+    const char *origin; /* for messages: "--length", or "site.conf:3: length" */
 } assay_setting;
 
 /* The settings start zeroed. Later ones win, and those from option files come first. */
@@ -45,6 +45,7 @@ typedef struct {
     size_t count;
     char **words; /* the arguments that are not options */
     size_t word_count;
+    assay_arena arena; /* owns both lists, and the words */
 } assay_settings;
 
 /* The options that all commands share which write records or lists. */

@@ -1,13 +1,14 @@
 /* What the parts of the option parser share. */
 #pragma once
 
+#include "common/intern.h"
 #include "common/options/option.h"
+#include "common/util.h"
 
-/* Set the error for an unknown option, or one without its value. `dashes` goes before a long name.
- */
-void assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,
-                          assay_err *err);
-void assay_option_lacks_value(const assay_option *option, const char *origin, assay_err *err);
+/* These fail for an unknown option, and one without its value. `dashes` precedes a long name. */
+int assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,
+                         assay_err *err);
+int assay_option_lacks_value(const assay_option *option, const char *origin, assay_err *err);
 
 /* Appends the settings and words of an option file; "-" is standard input. */
 int assay_settings_read(assay_settings *settings, const assay_option *const *tables,
@@ -17,6 +18,6 @@ int assay_settings_read(assay_settings *settings, const assay_option *const *tab
 int assay_time_read(const char *text, double *seconds, assay_err *err);
 #define ASSAY_TIME_RANGE "1us to 8760h"
 
-/* Describe an option's values, to free(): "a whole number from 1 to 4", and "table|jsonl|csv". */
-char *assay_option_expects(const assay_option *option);
-char *assay_option_choices(const assay_option *option, const char *separator);
+/* These describe an option's values: "a whole number from 1 to 4", and "table|jsonl|csv". */
+const char *assay_option_expects(const assay_option *option);
+const char *assay_option_choices(const assay_option *option, const char *separator);

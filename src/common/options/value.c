@@ -1,11 +1,8 @@
-/* From the text of a setting to the field that it fills, and from the field to JSON. */
-#include <stdlib.h>
-#include <string.h>
+/* From the text of a setting to the field that it fills. */
 #include <strings.h>
 
 #include "common/options/private.h"
 #include "common/text.h"
-#include "common/util.h"
 
 static bool takes_auto(const assay_option *option)
 {
@@ -18,45 +15,37 @@ static uint64_t max_of(const assay_option *option)
     return option->max ? assay_min(option->max, INT64_MAX) : INT64_MAX;
 }
 
-char *assay_option_choices(const assay_option *option, const char *separator)
+const char *assay_option_choices(const assay_option *option, const char *separator)
 {
-    char *list = assay_format("%s", option->choices[0]);
+    assay_string list = { 0 };
 
-    for (const char *const *choice = option->choices + 1; *choice; choice++) {
-        char *longer = assay_format("%s%s%s", list, separator, *choice);
-
-        free(list);
-        list = longer;
-    }
-    return list;
+    for (const char *const *choice = option->choices; *choice; choice++)
+        assay_string_join(&list, separator, "%s", *choice);
+    return assay_string_finish(&list);
 }
 
-char *assay_option_expects(const assay_option *option)
+const char *assay_option_expects(const assay_option *option)
 {
     const char *or_auto = takes_auto(option) ? ", or auto" : "";
-    char *choices, *text;
 
     switch (option->type) {
     case ASSAY_FLAG:
-        return assay_format("true or false");
+        return "true or false";
     case ASSAY_COUNT:
-        return assay_format(
+        return assay_internf(
             "a whole number from %s to %s%s", assay_text_count(option->min).text,
             max_of(option) == INT64_MAX ? "2^63-1" : assay_text_count(option->max).text, or_auto);
     case ASSAY_REAL:
-        return assay_format("a number from %.15g to %.15g%s", option->min_real, option->max_real,
-                            or_auto);
+        return assay_internf("a number from %.15g to %.15g%s", option->min_real, option->max_real,
+                             or_auto);
     case ASSAY_TIME:
-        return assay_format("a time from " ASSAY_TIME_RANGE ", such as 1.5s or 10m%s", or_auto);
+        return assay_internf("a time from " ASSAY_TIME_RANGE ", such as 1.5s or 10m%s", or_auto);
     case ASSAY_CHOICE:
-        choices = assay_option_choices(option, ", ");
-        text = assay_format("one of %s", choices);
-        free(choices);
-        return text;
+        return assay_internf("one of %s", assay_option_choices(option, ", "));
     case ASSAY_TEXT:
         break;
     }
-    return assay_format("the %s after its name", option->value_name ? option->value_name : "text");
+    return assay_internf("the %s after its name", option->value_name ? option->value_name : "text");
 }
 
 static int index_of(const char *const *words, const char *text)
@@ -73,11 +62,9 @@ static int read_count(const assay_option *option, const char *text, void *field,
     size_t length = strlen(text);
     bool says_bytes = option->value_name && strcmp(option->value_name, "BYTES") == 0 &&
                       length > 1 && text[length - 1] == 'B';
-    char *count = assay_format("%.*s", (int)(length - says_bytes), text);
-    int status = assay_count_read(count, option->min, max_of(option), field, err);
 
-    free(count);
-    return status;
+    return assay_count_read(assay_internf("%.*s", (int)(length - says_bytes), text), option->min,
+                            max_of(option), field, err);
 }
 
 static int read_field(const assay_option *option, const char *text, void *field, assay_err *err)
@@ -126,14 +113,10 @@ static int read_field(const assay_option *option, const char *text, void *field,
 static int set_field(const assay_option *option, const char *text, void *target, assay_err *err)
 {
     assay_err cause;
-    char *expected;
 
     if (read_field(option, text, (char *)target + option->offset, &cause) == 0)
         return 0;
-    expected = assay_option_expects(option);
-    assay_err_set(err, ASSAY_ERR_FAILED, "%s; give %s", cause.text, expected);
-    free(expected);
-    return -1;
+    return assay_fail(err, "%s; give %s", cause.text, assay_option_expects(option));
 }
 
 int assay_options_apply(const assay_option *table, const assay_settings *settings, void *target,

@@ -1,8 +1,6 @@
 #include "output/report/svg_chart.h"
 
 #include <math.h>
-#include <stdbool.h>
-#include <stdlib.h>
 #include <time.h>
 
 #include "common/text.h"

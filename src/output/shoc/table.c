@@ -192,8 +192,7 @@ static void write_rows_of_name(const table *t, size_t first, size_t end)
     }
 }
 
-/* Names ranks that lie more than `near` interquartile ranges outside the quartiles, but not `far`.
- */
+/* Names the ranks that lie from `near` to `far` interquartile ranges outside the quartiles. */
 static void write_outliers(const table *t, const char *kind, double near, double far)
 {
     bool any = false;

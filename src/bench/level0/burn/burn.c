@@ -1,15 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "bench/catalog.h"
-#include "bench/half.h"
 #include "bench/launcher.h"
 #include "bench/level0/burn/burn.h"
 #include "bench/mathlib.h"
-#include "bench/random.h"
-#include "common/util.h"
 #include "results/field.h"
 
 /* The two loads of `assay burn`. doc/burn.md describes them. */
@@ -81,20 +75,9 @@ static void prepare(assay_plan *plan)
     (assay_burn_uses_gemm(plan) ? assay_burn_gemm_prepare : prepare_chain)(plan);
 }
 
-static void matrix_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint16_t *)out)[i] = reference->chain[(first + i) % BURN_CHAIN];
-}
-
-static void weight_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((uint16_t *)out)[i] = assay_half_bits(weight_at(first + i));
-}
+ASSAY_DEFINE_FILL(matrix_values, uint16_t,
+                  ((const struct reference *)plan->reference)->chain[i % BURN_CHAIN])
+ASSAY_DEFINE_FILL(weight_values, uint16_t, assay_half_bits(weight_at(i)))
 
 /* The sum of the products is the product of the sums, which the host works out in integers. */
 static void start_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
@@ -118,11 +101,7 @@ static uint64_t parts_checked(const assay_plan *plan)
     return plan->executions * plan->items * (assay_burn_is_arithmetic(plan) ? 1 : 2);
 }
 
-static void done_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)first, (void)count;
-    *(uint32_t *)out = (uint32_t)parts_checked(plan);
-}
+ASSAY_DEFINE_FILL(done_values, uint32_t, parts_checked(plan))
 
 static double value_of(const assay_plan *plan, uint32_t bits)
 {
@@ -349,7 +328,8 @@ static int multiply(assay_job *job, error_log to, uint64_t items, uint32_t flip,
 
 static int claim_memory(assay_job *job, assay_err *err)
 {
-    struct test_memory *test_memory = job->state = assay_new(1, sizeof *test_memory);
+    struct test_memory *test_memory = job->state =
+        assay_arena_new(&job->plan->arena, 1, sizeof *test_memory);
     assay_plan *plan = job->plan;
 
     assay_burn_claim(plan, job->backend->free_bytes(job->dev));
@@ -457,16 +437,11 @@ static void release(assay_job *job)
 {
     if (assay_burn_is_arithmetic(job->plan))
         assay_library_release(job);
-    else
-        free(job->state);
 }
 
 const assay_bench assay_burn_bench = {
     .name = "burn",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct burn),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct burn),
     .prepare = prepare,
     .finds = list_finds,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },

@@ -2,7 +2,6 @@
  * Burn's arithmetic as a library's product of Aᵀ and B. Each matrix repeats its first columns, so
  * the host knows all of the product from one corner of it.
  */
-#include <string.h>
 
 #include "bench/level0/burn/burn.h"
 #include "bench/random.h"

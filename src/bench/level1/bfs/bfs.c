@@ -1,9 +1,7 @@
 #include <inttypes.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/bfs/graphs.h"
-#include "common/util.h"
 
 #define MAX_EDGES (2 * ASSAY_GI - ASSAY_MI) /* 32 bits number the entries, with some to spare */
 
@@ -19,39 +17,18 @@ enum {
 };
 
 static const assay_option options[] = {
-    { .name = "scale",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, scale),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_KRONECKER_MAX_SCALE,
+    { ASSAY_SIZE_OPTION("scale", offsetof(struct bfs, scale), ASSAY_KRONECKER_MAX_SCALE),
       .help = "kronecker has 2^scale vertices; sizes 1 to 4 are 13, 16, 19 and 22, and auto is 24 "
               "on a GPU, less if its memory is short, and 19 on a CPU" },
-    { .name = "vertices",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, vertices),
-      .preset = "auto",
-      .min = 2,
-      .max = ASSAY_GI,
+    { "vertices", 0, ASSAY_COUNT, offsetof(struct bfs, vertices), "auto", .min = 2, .max = ASSAY_GI,
       .help = "vertices of the tree; sizes 1 to 4 are 10^3, 10^4, 10^5 and 10^6, as in SHOC, and "
               "auto is as many as kronecker has" },
-    { .name = "degree",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, degree),
-      .preset = "2",
-      .min = 1,
-      .max = ASSAY_GI,
+    { "degree", 0, ASSAY_COUNT, offsetof(struct bfs, degree), "2", .min = 1, .max = ASSAY_GI,
       .help = "children of each vertex of the tree" },
-    { .name = "graph",
-      .type = ASSAY_TEXT,
-      .offset = offsetof(struct bfs, graph),
-      .value_name = "FILE",
+    { "graph", 0, ASSAY_TEXT, .offset = offsetof(struct bfs, graph), .value_name = "FILE",
       .help = "a METIS or square Matrix Market file, plain or gzip, to search in place of the "
               "generated graphs" },
-    { .name = "source",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, source),
-      .preset = "0",
+    { "source", 0, ASSAY_COUNT, offsetof(struct bfs, source), "0",
       .help = "the vertex where the search starts, counted from 0: a file's first is 0" },
     { 0 }
 };
@@ -68,26 +45,14 @@ static const assay_case cases[] = {
     { 0 }
 };
 
-static void level_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+static const assay_bfs_problem *problem_of(const assay_plan *plan)
 {
-    const assay_bfs_problem *problem = plan->reference;
-
-    memcpy(out, problem->search.levels + first, count * sizeof(int32_t));
+    return plan->reference;
 }
 
-static void start_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const assay_bfs_problem *problem = plan->reference;
-
-    memcpy(out, problem->graph.starts + first, count * sizeof(uint32_t));
-}
-
-static void neighbor_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const assay_bfs_problem *problem = plan->reference;
-
-    memcpy(out, problem->graph.neighbors + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(level_values, int32_t, problem_of(plan)->search.levels[i])
+ASSAY_DEFINE_FILL(start_values, uint32_t, problem_of(plan)->graph.starts[i])
+ASSAY_DEFINE_FILL(neighbor_values, uint32_t, problem_of(plan)->graph.neighbors[i])
 
 /* The levels, the starts and, unless a file has them, the lists. */
 static uint64_t problem_bytes(const assay_plan *plan)
@@ -362,11 +327,8 @@ const assay_bench assay_bfs_bench = {
     .untimed_help = "Making or reading the graph, laying it out as a list for each vertex, and the "
                     "copies. Clearing the levels, choosing each step's direction and finding out "
                     "that the search is over are timed.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct bfs),
+    ASSAY_BENCH_MEMBERS(struct bfs),
     .input = { "graph", assay_sparse_read_graph },
-    .plan = make_plan,
     .prepare = prepare,
     .answer = answer,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue },

@@ -3,7 +3,6 @@
  * never stored: to count the entries in each bucket of vertices, and to put them there. Each bucket
  * is then sorted within the cache. A list is in the order of its edges, however many threads work.
  */
-#include <stdlib.h>
 
 #include "bench/level1/bfs/graphs.h"
 #include "bench/random.h"

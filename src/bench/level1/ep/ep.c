@@ -1,9 +1,7 @@
 #include <math.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/ep/nas_answers.h"
-#include "common/util.h"
 #include "kernels/level1/ep_layout.h"
 
 #define TOLERANCE 1e-8 /* NASA's, relative */
@@ -15,11 +13,7 @@ struct ep {
 static const char *const classes[] = { "auto", "S", "W", "A", "B", "C", "D", "E", "F", NULL };
 
 static const assay_option options[] = {
-    { .name = "class",
-      .type = ASSAY_CHOICE,
-      .offset = offsetof(struct ep, choice),
-      .preset = "auto",
-      .choices = classes,
+    { "class", 0, ASSAY_CHOICE, offsetof(struct ep, choice), "auto", .choices = classes,
       .value_name = "S|W|A|B|C|D|E|F",
       .help = "NASA's problem size: 2^24, 2^25, 2^28, 2^30, 2^32, 2^36, 2^40 or 2^44 pairs; sizes "
               "1 to 4 are S, W, A and B, and auto is C on a GPU and W or, from 8 cores, A on a "
@@ -47,17 +41,15 @@ static enum assay_ep_class class_of(const assay_plan *plan)
     return plan->sizer->units >= 8 ? EP_A : EP_W;
 }
 
-static void table_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+static double table_entry(uint64_t row, bool is_logarithm)
 {
-    (void)plan;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t row = (first + i) / 2;
-        double middle = 0.5 + ((double)row + 0.5) / (2 * EP_TABLE_ROWS);
-        double inverse = row == EP_TABLE_ROWS - 1 ? 1 : 1 / middle;
+    double middle = 0.5 + ((double)row + 0.5) / (2 * EP_TABLE_ROWS);
+    double inverse = row == EP_TABLE_ROWS - 1 ? 1 : 1 / middle;
 
-        ((double *)out)[i] = (first + i) % 2 ? 2 * log(inverse) : inverse;
-    }
+    return is_logarithm ? 2 * log(inverse) : inverse;
 }
+
+ASSAY_DEFINE_FILL(table_values, double, table_entry(i / 2, i % 2))
 
 static double accepted_pairs(const double *totals)
 {
@@ -146,8 +138,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
         ->columns = 2;
     plan->items = UINT64_C(1) << assay_ep_answers[class].log2_pairs;
     plan->work = 2 * plan->items * assay_plan_copies(plan);
-    /* Answers are known for NASA's classes only, so under weak scaling each rank does a whole one.
-     */
+    /* Only NASA's classes have known answers, so under weak scaling each rank does a whole one. */
     if (plan->scaling == ASSAY_WEAK)
         output->judge_term = verify_one_copy;
     else
@@ -219,11 +210,8 @@ const assay_bench assay_ep_bench = {
                   "out the signed sums, which cancel too far.",
     .untimed_help = "Making the logarithm's table of 256 rows. Finding each thread's place in the "
                     "random sequence, and the final sums, are timed.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct ep),
+    ASSAY_BENCH_MEMBERS(struct ep),
     .mpi_mode = ASSAY_CAN_DIVIDE,
-    .plan = make_plan,
     .answer = answer,
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,12 +1,8 @@
 #include <math.h>
-#include <stdlib.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/fft/reference.h"
 #include "bench/mathlib.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 /*
  * A case's variant is a sum of these. Its arrays are the output and the input, with a transform in
@@ -24,19 +20,9 @@ struct fft {
 };
 
 static const assay_option options[] = {
-    { .name = "points",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct fft, points),
-      .preset = "512",
-      .min = 2,
-      .max = ASSAY_MI,
+    { "points", 0, ASSAY_COUNT, offsetof(struct fft, points), "512", .min = 2, .max = ASSAY_MI,
       .help = "complex numbers in each transform" },
-    { .name = "batch",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct fft, batch),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_GI,
+    { ASSAY_SIZE_OPTION("batch", offsetof(struct fft, batch), ASSAY_GI),
       .help = "transforms; sizes 1 to 4 are 1, 8, 96 and 256 MiB of them, as in SHOC, and auto is "
               "many times the device's cache" },
     { 0 }
@@ -192,10 +178,7 @@ const assay_bench assay_fft_bench = {
     .check_help = "The host transforms the same numbers in double precision, and every real and "
                   "imaginary part must agree within rounding.",
     .untimed_help = "Copying the arrays, and the library's planning and compiling.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct fft),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct fft),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue, .release = assay_library_release },
 };

@@ -5,7 +5,6 @@
  */
 #include <math.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 
 #include "bench/level1/gemm/gemm.h"
 #include "bench/random.h"

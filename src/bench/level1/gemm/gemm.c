@@ -1,11 +1,9 @@
 #include <inttypes.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/gemm/gemm.h"
 #include "bench/mathlib.h"
 #include "common/abi/mathlib.h"
-#include "common/util.h"
 
 struct gemm {
     uint64_t dimension;
@@ -13,17 +11,10 @@ struct gemm {
 };
 
 static const assay_option options[] = {
-    { .name = "dimension",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct gemm, dimension),
-      .preset = "auto",
-      .min = 1,
-      .max = 32 * ASSAY_KI,
+    { ASSAY_SIZE_OPTION("dimension", offsetof(struct gemm, dimension), 32 * ASSAY_KI),
       .help = "rows and columns of each matrix; sizes 1 to 4 are 256, 1024, 2048 and 4096, and "
               "auto is 8192 on a large GPU" },
-    { .name = "transpose",
-      .type = ASSAY_FLAG,
-      .offset = offsetof(struct gemm, transpose),
+    { "transpose", 0, ASSAY_FLAG, .offset = offsetof(struct gemm, transpose),
       .help =
           "multiply A by the transpose of B; fp8 and int8 have only one layout, and ignore it" },
     { 0 }
@@ -248,10 +239,7 @@ const assay_bench assay_gemm_bench = {
                   "must be exactly right.",
     .untimed_help = "Copying the matrices, choosing and compiling the kernel, and the second "
                     "product.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct gemm),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct gemm),
     .prepare = prepare,
     .launcher = { .load = load,
                   .set_up = assay_library_tune,

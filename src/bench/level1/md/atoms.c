@@ -1,12 +1,9 @@
-#include "bench/level1/md/atoms.h"
+#include "bench/level1/md/md.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/parallel.h"
 #include "common/util.h"
-#include "kernels/level1/md_layout.h"
 
 #define SHOC_EDGE 20.0
 #define SHOC_SEED 8650341

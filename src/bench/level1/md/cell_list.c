@@ -1,8 +1,6 @@
-#include "bench/level1/md/cell_list.h"
+#include "bench/level1/md/md.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/util.h"
 

@@ -1,6 +1,4 @@
-#include "bench/level1/md/decomposition.h"
-
-#include <stdlib.h>
+#include "bench/level1/md/md.h"
 
 #include "common/util.h"
 

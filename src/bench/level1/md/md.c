@@ -1,14 +1,8 @@
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 
-#include "bench/catalog.h"
-#include "bench/copy2d.h"
 #include "bench/halo_exchange.h"
 #include "bench/launcher.h"
-#include "bench/level1/md/atoms.h"
-#include "bench/level1/md/system.h"
-#include "common/util.h"
+#include "bench/level1/md/md.h"
 
 #define MAX_CUTOFF 1000.0
 
@@ -29,33 +23,15 @@ enum {
 static const char *const orders[] = { [SPATIAL] = "spatial", [RANDOM] = "random", NULL };
 
 static const assay_option options[] = {
-    { .name = "atoms",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct md, atoms),
-      .preset = "auto",
-      .min = 2,
-      .max = ASSAY_GI,
+    { "atoms", 0, ASSAY_COUNT, offsetof(struct md, atoms), "auto", .min = 2, .max = ASSAY_GI,
       .help = "atoms in the box; sizes 1 to 4 are 12288, 24576, 36864 and 73728, as in SHOC, and "
               "auto is 1Mi or more on a GPU and 32Ki for each core of a CPU, up to 1Mi" },
-    { .name = "neighbors",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct md, neighbors),
-      .preset = "128",
-      .min = 1,
-      .max = ASSAY_MD_MAX_NEIGHBORS,
-      .help = "how many of its nearest atoms each atom lists" },
-    { .name = "cutoff",
-      .type = ASSAY_REAL,
-      .offset = offsetof(struct md, cutoff),
-      .preset = "4",
-      .min_real = 0.01,
+    { "neighbors", 0, ASSAY_COUNT, offsetof(struct md, neighbors), "128", .min = 1,
+      .max = ASSAY_MD_MAX_NEIGHBORS, .help = "how many of its nearest atoms each atom lists" },
+    { "cutoff", 0, ASSAY_REAL, offsetof(struct md, cutoff), "4", .min_real = 0.01,
       .max_real = MAX_CUTOFF,
       .help = "the distance from which a listed atom exerts no force; SHOC's box is 20 wide" },
-    { .name = "order",
-      .type = ASSAY_CHOICE,
-      .offset = offsetof(struct md, order),
-      .preset = "spatial",
-      .choices = orders,
+    { "order", 0, ASSAY_CHOICE, offsetof(struct md, order), "spatial", .choices = orders,
       .help = "spatial stores atoms that are close in the box close in memory, as simulation "
               "programs do; random leaves them as they were drawn, as SHOC does" },
     { 0 }
@@ -173,8 +149,7 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
 
     for (size_t i = 0; i < count; i++) {
         const assay_md_component *expected = &system->forces[first + i];
-        double value =
-            system->rule.single ? (double)((const float *)got)[i] : ((const double *)got)[i];
+        double value = assay_type_element((assay_type)plan->bcase->variant, got, i);
 
         assay_check_value(check, first + i, value, expected->value, expected->scale, tolerance);
     }
@@ -321,10 +296,11 @@ static int load(assay_job *job, assay_err *err)
 }
 
 /* Only a rank's own lists tell what it needs, so the ranks ask each other. */
-static void add_messages(assay_exchange *exchange, const assay_md_share *share,
-                         const assay_team *team, uint64_t point_bytes)
+static void add_messages(assay_exchange *exchange, const assay_md_share *share, assay_plan *plan,
+                         uint64_t point_bytes)
 {
-    assay_range *wanted = assay_new((size_t)team->count, sizeof *wanted);
+    const assay_team *team = plan->team;
+    assay_range *wanted = assay_arena_new(&plan->arena, (size_t)team->count, sizeof *wanted);
     assay_pending *pending = NULL;
     uint64_t ghosts = 0;
 
@@ -336,13 +312,14 @@ static void add_messages(assay_exchange *exchange, const assay_md_share *share,
     }
     team->comm->wait(&pending);
     for (int rank = 0; rank < team->count; ghosts += share->runs[rank++].count) {
-        assay_mailbox_add(&exchange->out, rank,
-                          (wanted[rank].first - share->own.first) * point_bytes,
-                          wanted[rank].count * point_bytes);
-        assay_mailbox_add(&exchange->in, rank, ghosts * point_bytes,
-                          share->runs[rank].count * point_bytes);
+        assay_mailbox_add(
+            &plan->arena, &exchange->out,
+            (assay_exchange_message){ rank, (wanted[rank].first - share->own.first) * point_bytes,
+                                      wanted[rank].count * point_bytes });
+        assay_mailbox_add(&plan->arena, &exchange->in,
+                          (assay_exchange_message){ rank, ghosts * point_bytes,
+                                                    share->runs[rank].count * point_bytes });
     }
-    free(wanted);
 }
 
 static int set_up(assay_job *job, assay_err *err)
@@ -355,8 +332,8 @@ static int set_up(assay_job *job, assay_err *err)
 
     if (job->plan->team->count == 1)
         return 0;
-    job->state = path = assay_new(1, sizeof *path);
-    add_messages(&path->exchange, &system->share, job->plan->team, point_bytes);
+    job->state = path = assay_arena_new(&job->plan->arena, 1, sizeof *path);
+    add_messages(&path->exchange, &system->share, job->plan, point_bytes);
     assay_copier_add(&path->copier, &path->unpack,
                      (assay_rect){ .to = (system->share.own.count + 1) * point_words,
                                    .width = words,
@@ -365,15 +342,6 @@ static int set_up(assay_job *job, assay_err *err)
         return -1;
     return assay_exchange_set_up(&path->exchange, job, job->arrays[ASSAY_MD_POINTS],
                                  job->arrays[ASSAY_MD_GHOSTS], err);
-}
-
-static void release(assay_job *job)
-{
-    ghost_path *path = job->state;
-
-    if (path)
-        assay_exchange_free(&path->exchange);
-    free(path);
 }
 
 static int find_forces(const assay_job *job, uint64_t atoms, assay_err *err)
@@ -388,7 +356,7 @@ static int find_forces(const assay_job *job, uint64_t atoms, assay_err *err)
         ASSAY_ARGS(ASSAY_BUF(job->arrays[ASSAY_MD_FORCE]), ASSAY_BUF(job->arrays[ASSAY_MD_POINTS]),
                    ASSAY_BUF(job->arrays[ASSAY_MD_PACKS]), ASSAY_ARG_U32((uint32_t)atoms),
                    ASSAY_ARG_U32(assay_md_list_packs(&system->list)),
-                   system->rule.single ? ASSAY_ARG_F32((float)limit) : ASSAY_ARG_F64(limit),
+                   assay_real_arg((assay_type)job->plan->bcase->variant, limit),
                    ASSAY_BUF(staged ? job->arrays[ASSAY_MD_HALOS] : NULL)),
         err);
 }
@@ -433,11 +401,8 @@ const assay_bench assay_md_bench = {
         "In random order, under OpenACC and OpenMP target, or if a table would be too long, the "
         "lists hold 32-bit atom numbers. Fetching the positions is always timed; copies to and "
         "from the device are not.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct md),
+    ASSAY_BENCH_MEMBERS(struct md),
     .mpi_mode = ASSAY_CAN_DIVIDE,
-    .plan = make_plan,
     .prepare = prepare,
-    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
+    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue },
 };

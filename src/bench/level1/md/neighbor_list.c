@@ -1,7 +1,4 @@
-#include "bench/level1/md/neighbor_list.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "bench/level1/md/md.h"
 
 #include "common/util.h"
 

@@ -1,4 +1,4 @@
-#include "bench/level1/md/reference_force.h"
+#include "bench/level1/md/md.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,9 +1,7 @@
-#include "bench/level1/md/system.h"
+#include "bench/level1/md/md.h"
 
 #include <stdatomic.h>
-#include <stdlib.h>
 
-#include "bench/level1/md/atoms.h"
 #include "common/parallel.h"
 #include "common/util.h"
 

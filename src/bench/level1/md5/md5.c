@@ -1,28 +1,14 @@
 #include <inttypes.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/md5/reference.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 #define MAX_KEYS (4 * ASSAY_GI) /* the kernels number them in 32 bits */
 
 static const assay_option options[] = {
-    { .name = "key-bytes",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(assay_md5_space, key_bytes),
-      .preset = "auto",
-      .min = 1,
-      .max = MD5_MAX_KEY_BYTES,
+    { ASSAY_SIZE_OPTION("key-bytes", offsetof(assay_md5_space, key_bytes), MD5_MAX_KEY_BYTES),
       .help = "the length of a key; sizes 1 to 4 are 7, 5, 6 and 5, as in SHOC, and auto is 5" },
-    { .name = "base",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(assay_md5_space, base),
-      .preset = "auto",
-      .min = 2,
-      .max = 256,
+    { "base", 0, ASSAY_COUNT, offsetof(assay_md5_space, base), "auto", .min = 2, .max = 256,
       .help = "how many values each byte of a key takes; sizes 1 to 4 are 10, 35, 25 and 70, as in "
               "SHOC, and auto is 50 on a GPU and 30 on a CPU" },
     { 0 }
@@ -49,11 +35,8 @@ static void digest_of(const assay_plan *plan, uint32_t index, uint32_t digest[MD
     assay_md5_digest(key, space->key_bytes, digest);
 }
 
-static void found_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)first, (void)count;
-    *(uint32_t *)out = wanted_key(plan);
-}
+ASSAY_DEFINE_FILL(found_values, uint32_t, wanted_key(plan))
+ASSAY_DEFINE_FILL(sum_values, uint32_t, ((const uint32_t *)plan->reference)[i])
 
 static void digest_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
@@ -61,11 +44,6 @@ static void digest_values(const assay_plan *plan, uint64_t first, size_t count, 
 
     digest_of(plan, wanted_key(plan), digest);
     memcpy(out, digest + first, count * sizeof *digest);
-}
-
-static void sum_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    memcpy(out, (const uint32_t *)plan->reference + first, count * sizeof(uint32_t));
 }
 
 static void sum_segments(void *context, uint64_t first, uint64_t count)
@@ -169,10 +147,7 @@ const assay_bench assay_md5_bench = {
                   "key too, with code of its own that is tested on RFC 1321's vectors, and each "
                   "sum must be exactly right: one key left out or hashed wrongly shows.",
     .untimed_help = "Copying the digest to the device, and the key's number and the sums back.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(assay_md5_space),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(assay_md5_space),
     .prepare = prepare,
     .answer = answer,
     .launcher = { .load = assay_job_load_own, .enqueue = enqueue },

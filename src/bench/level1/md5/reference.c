@@ -1,7 +1,6 @@
 #include "bench/level1/md5/reference.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "common/util.h"
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bench/bench.h"
-#include "common/util.h"
 #include "kernels/level1/rng/sample_types.h"
 
 enum {
@@ -79,3 +78,31 @@ static inline void assay_rng_pass(assay_rng *rng, uint64_t number)
 {
     rng->numbers[rng->number_count++] = number;
 }
+
+/* Replaces a counter of Philox4x32, lowest word first, by its four random words. It has 10 rounds.
+ */
+void assay_philox_scramble(uint32_t counter[4], uint64_t key, int rounds);
+
+/* The state of MRG32k3a: three terms of each of the sequences x and y, oldest first. */
+typedef struct {
+    uint32_t terms[2][3];
+} assay_mrg_state;
+
+/* A jump: for each sequence, t^steps modulo its characteristic polynomial, lowest power first. */
+typedef struct {
+    uint32_t weights[2][3];
+} assay_mrg_jump;
+
+uint32_t assay_mrg_next(assay_mrg_state *state);
+
+/* Returns a jump of count * 2^shift steps. */
+assay_mrg_jump assay_mrg_jump_of(uint64_t count, unsigned shift);
+assay_mrg_state assay_mrg_after(assay_mrg_state state, const assay_mrg_jump *jump);
+
+/* The normal distribution's quantile in double precision, fast enough to check every sample. */
+
+/*
+ * Computes the quantiles, within 1e-10, of (word + 1/2) / 2^32. Unless `largest` is 0, words run
+ * from 1 to that instead, and these are the quantiles of word / (largest + 1).
+ */
+void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t largest, double *out);

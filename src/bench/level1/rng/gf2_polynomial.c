@@ -1,8 +1,4 @@
-#include "bench/level1/rng/gf2_polynomial.h"
-
-#include <string.h>
-
-#include "common/util.h"
+#include "bench/level1/rng/twister.h"
 
 enum {
     PRODUCT_WORDS = 2 * ASSAY_GF2_WORDS + 1 /* a spare word lets 64 bits start at any term */

@@ -1,9 +1,7 @@
-#include "bench/level1/rng/mrg32k3a.h"
+#include "bench/level1/rng/engine.h"
 
 #include <math.h>
 
-#include "bench/level1/rng/engine.h"
-#include "common/util.h"
 #include "kernels/level1/rng/mrg32k3a_layout.h"
 
 enum {

@@ -1,8 +1,7 @@
-#include "bench/level1/rng/normal_quantile.h"
+#include "bench/level1/rng/engine.h"
 
 #include <math.h>
 #include <pthread.h>
-#include <string.h>
 
 /* Probabilities from 2^-33 to 1/2 fall into cells by the leading bits of their representation. */
 enum {

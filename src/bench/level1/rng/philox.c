@@ -1,5 +1,3 @@
-#include "bench/level1/rng/philox.h"
-
 #include "bench/level1/rng/engine.h"
 
 enum {

@@ -1,11 +1,7 @@
 #include <math.h>
-#include <string.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/rng/engine.h"
-#include "bench/level1/rng/normal_quantile.h"
-#include "common/util.h"
 
 /* Of the larger of 1 and the sample's magnitude. It covers OpenCL's bounds on log2 and division. */
 #define NORMAL_TOLERANCE 1e-6
@@ -23,35 +19,17 @@ struct params {
 static const char *const orderings[] = { "sequential", "curand", NULL };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct params, rng.length),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", offsetof(struct params, rng.length), ASSAY_MAX_LENGTH),
       .help = "samples to make; sizes 1 to 4 are 2400000, 16Mi, 64Mi and 256Mi, and auto is 256Mi "
               "on most GPUs and 32Mi on a CPU" },
-    { .name = "seed",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct params, rng.seed),
-      .preset = "777",
+    { "seed", 0, ASSAY_COUNT, offsetof(struct params, rng.seed), "777",
       .help = "the number that the generator starts from" },
-    { .name = "offset",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct params, rng.offset),
-      .preset = "0",
+    { "offset", 0, ASSAY_COUNT, offsetof(struct params, rng.offset), "0",
       .help = "samples to skip at the start of each stream" },
-    { .name = "member",
-      .type = ASSAY_TEXT,
-      .offset = offsetof(struct params, member),
-      .preset = "all",
-      .value_name = "N|all",
+    { "member", 0, ASSAY_TEXT, offsetof(struct params, member), "all", .value_name = "N|all",
       .help = "mt2203 and mtgp32 are families of generators: the one to use, counted from 0, or "
               "all of them, each for an equal run of the output" },
-    { .name = "ordering",
-      .type = ASSAY_CHOICE,
-      .offset = offsetof(struct params, ordering),
-      .preset = "sequential",
+    { "ordering", 0, ASSAY_CHOICE, offsetof(struct params, ordering), "sequential",
       .choices = orderings,
       .help = "the generator's own stream, or the words and uniform numbers that NVIDIA's cuRAND "
               "gives by default, from kernels that are not tuned" },
@@ -175,14 +153,10 @@ static int settle_member(assay_rng *rng, const char *text, assay_err *err)
         return assay_fail(err, "cuRAND's ordering mixes many members; leave out --member or "
                                "--ordering");
     if (assay_count_read(text, 0, INT64_MAX, &rng->member, err) ||
-        (rng->member >= engine->members && rng->member != engine->extra_member)) {
-        char extra[16] = "";
-
-        if (engine->extra_member)
-            assay_print_to(extra, sizeof extra, " %u,", engine->extra_member);
+        (rng->member >= engine->members && rng->member != engine->extra_member))
         return assay_fail(err, "%s has no member \"%.80s\"; give --member from 0 to %u,%s or all",
-                          engine->name, text, engine->members - 1, extra);
-    }
+                          engine->name, text, engine->members - 1,
+                          engine->extra_member ? assay_internf(" %u,", engine->extra_member) : "");
     rng->one_member = true;
     return 0;
 }
@@ -276,10 +250,9 @@ static int load(assay_job *job, assay_err *err)
 {
     static const char *const kinds[RNG_KINDS] = { "u32", "uniform", "normal" };
     const assay_rng *rng = assay_rng_of(job->plan);
-    char name[64];
+    const char *name = assay_internf("%s%s_%s", rng->engine->kernels, rng->curand ? "_curand" : "",
+                                     kinds[rng->kind]);
 
-    assay_print_to(name, sizeof name, "%s%s_%s", rng->engine->kernels, rng->curand ? "_curand" : "",
-                   kinds[rng->kind]);
     return assay_job_find(job, name, &job->kernels[0], err);
 }
 
@@ -313,11 +286,8 @@ const assay_bench assay_rng_bench = {
     .untimed_help = "Seeding, and jumping ahead to the start of each part of the output: the host "
                     "makes a table of starting states, as a library does when a generator is "
                     "created. Philox needs none.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct params),
+    ASSAY_BENCH_MEMBERS(struct params),
     .mpi_mode = ASSAY_CAN_DIVIDE,
-    .plan = make_plan,
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,9 +1,5 @@
 #include "bench/level1/rng/twister.h"
 
-#include <string.h>
-
-#include "common/util.h"
-
 enum {
     LANES = 4,
     BATCH = 2048,           /* words made at a time, within the first-level cache */

@@ -1,11 +1,41 @@
 /* MT19937, MT2203 and MTGP32-11213 on the host. They share no arithmetic with the kernels. */
 #pragma once
 
-#include <stddef.h>
-
-#include "bench/level1/rng/gf2_polynomial.h"
-#include "bench/level1/rng/twister.h"
+#include "bench/level1/rng/engine.h"
 #include "kernels/level1/rng/twister_layout.h"
+
+/* Polynomials over GF(2), as far as the skip-ahead of a linear generator needs them. */
+
+enum {
+    ASSAY_GF2_WORDS = 312,
+    ASSAY_GF2_TERMS = 64 * ASSAY_GF2_WORDS /* degrees are below this */
+};
+
+/* A polynomial. The coefficient of t^e is bit e % 64 of word e / 64. */
+typedef struct {
+    uint64_t words[ASSAY_GF2_WORDS];
+} assay_gf2;
+
+/* The exponents of a polynomial's terms, in rising order. */
+typedef struct {
+    unsigned count;
+    uint16_t exponents[ASSAY_GF2_TERMS];
+} assay_gf2_terms;
+
+void assay_gf2_list(const assay_gf2 *f, assay_gf2_terms *terms);
+
+/* sum += f * t^shift. Terms of too high a degree are lost. */
+void assay_gf2_add_shifted(assay_gf2 *sum, const assay_gf2 *f, unsigned shift);
+
+/* These two take time in proportion to the terms of the modulus, whose degree is 2 or more. */
+void assay_gf2_square(assay_gf2 *f, const assay_gf2_terms *modulus);
+void assay_gf2_power_of_t(assay_gf2 *f, uint64_t exponent, const assay_gf2_terms *modulus);
+
+/*
+ * Finds the minimal polynomial of the sequence that the lowest bits of the words form. It is right
+ * if its degree is at most count / 2, which must be below ASSAY_GF2_TERMS.
+ */
+void assay_gf2_minimal(assay_gf2 *f, const uint32_t *sequence, unsigned count);
 
 typedef enum {
     ASSAY_MT19937,
@@ -61,3 +91,9 @@ extern const assay_mtgp_member assay_mtgp32_members[ASSAY_MTGP32_MEMBERS];
 
 /* The jump from each of cuRAND's MT19937 streams to the next. Its distance is unknown. */
 extern const assay_gf2 assay_curand_mt19937_spacing;
+
+/* MT19937 in cuRAND's ordering: an engine's plan, prepare and words. A group fills each stream. */
+
+void assay_curand_mt19937_plan(assay_plan *plan, assay_rng *rng);
+void assay_curand_mt19937_prepare(assay_plan *plan);
+void assay_curand_mt19937_words(const assay_plan *plan, uint64_t first, size_t count, void *out);

@@ -2,12 +2,7 @@
  * The reference is the streams' records, and then the whole output: a short piece of it draws on
  * hundreds of streams, so making pieces as they are checked would take far too long.
  */
-#include "bench/level1/rng/twister_curand.h"
-
-#include <string.h>
-
-#include "common/parallel.h"
-#include "common/util.h"
+#include "bench/level1/rng/twister.h"
 
 enum {
     RECORD_WORDS = MT_CONSTANTS + MT19937_N,
@@ -23,10 +18,7 @@ struct doubling {
     assay_gf2_terms jump;
 };
 
-static void states(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    memcpy(out, (const uint32_t *)plan->reference + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(states, uint32_t, ((const uint32_t *)plan->reference)[i])
 
 static uint32_t *output_of(const assay_plan *plan)
 {

@@ -1,10 +1,7 @@
 /* The three twisters as engines: the output is cut into segments, and a group fills each. */
 #include <inttypes.h>
-#include <string.h>
 
-#include "bench/level1/rng/twister_curand.h"
-#include "common/parallel.h"
-#include "common/util.h"
+#include "bench/level1/rng/twister.h"
 
 enum {
     SEGMENT_GRAIN = 1024, /* words; the kernels make a whole number of rounds of it */
@@ -145,12 +142,7 @@ static void prepare(assay_plan *plan)
     assay_parallel_for(cut.segments, 1, prepare_segments, plan);
 }
 
-static void states(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    memcpy(out, reference->records + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(states, uint32_t, ((const struct reference *)plan->reference)->records[i])
 
 static void words(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {

@@ -1,8 +1,5 @@
 #include "bench/level1/spmv/device_format.h"
 
-#include "common/parallel.h"
-#include "common/util.h"
-
 enum {
     SLICE = SPMV_SLICE,
     TILE = SPMV_TILE
@@ -114,20 +111,6 @@ void assay_spmv_columns(const assay_plan *plan, uint64_t first, size_t count, vo
 void assay_spmv_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
     interleave(plan, true, first, count, out);
-}
-
-void assay_spmv_first_rows(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const assay_spmv_slots *slots = plan->reference;
-
-    memcpy(out, slots->first_rows + first, count * sizeof(uint32_t));
-}
-
-void assay_spmv_joins(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const assay_spmv_slots *slots = plan->reference;
-
-    memcpy(out, slots->join_words + first, count * sizeof(uint32_t));
 }
 
 typedef enum {

@@ -1,9 +1,7 @@
 #include <float.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/spmv/device_format.h"
-#include "common/util.h"
 
 struct spmv {
     const char *matrix;
@@ -64,6 +62,9 @@ static void x_values(const assay_plan *plan, uint64_t first, size_t count, void 
     for (size_t i = 0; i < count; i++)
         assay_store_real((assay_type)plan->bcase->variant, out, i, spmv_x(first + i));
 }
+
+ASSAY_DEFINE_FILL(first_rows, uint32_t, ((const assay_spmv_slots *)plan->reference)->first_rows[i])
+ASSAY_DEFINE_FILL(joins, uint32_t, ((const assay_spmv_slots *)plan->reference)->join_words[i])
 
 static void prepare(assay_plan *plan)
 {
@@ -174,10 +175,8 @@ static void add_arrays(assay_plan *plan, const spmv_matrix *a)
     assay_plan_array(plan, "x", ASSAY_INPUT, type, a->cols, x_values);
     assay_plan_array(plan, "columns", ASSAY_INPUT, ASSAY_U32, plan->items, assay_spmv_columns);
     assay_plan_array(plan, "values", ASSAY_INPUT, type, plan->items, assay_spmv_values);
-    assay_plan_array(plan, "first-rows", ASSAY_INPUT, ASSAY_U32, tiles * SPMV_WARPS,
-                     assay_spmv_first_rows);
-    assay_plan_array(plan, "joins", ASSAY_INPUT, ASSAY_U32, tiles * SPMV_JOIN_WORDS,
-                     assay_spmv_joins);
+    assay_plan_array(plan, "first-rows", ASSAY_INPUT, ASSAY_U32, tiles * SPMV_WARPS, first_rows);
+    assay_plan_array(plan, "joins", ASSAY_INPUT, ASSAY_U32, tiles * SPMV_JOIN_WORDS, joins);
     for (int i = SPMV_COLUMNS; i <= SPMV_JOINS; i++)
         plan->arrays[i].no_dump = true;
     assay_plan_array(plan, "row", ASSAY_DUMP_ONLY, ASSAY_U32, a->entries, assay_spmv_plain_rows);
@@ -274,11 +273,8 @@ const assay_bench assay_spmv_bench = {
     .untimed_help = "Reading or generating the matrix; marking the ends of its rows and "
                     "interleaving its entries, which is done once for any number of products; the "
                     "copies to and from the device.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct spmv),
+    ASSAY_BENCH_MEMBERS(struct spmv),
     .input = { "matrix", assay_sparse_read_matrix },
-    .plan = make_plan,
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

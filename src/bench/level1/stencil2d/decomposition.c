@@ -1,4 +1,4 @@
-#include "bench/level1/stencil2d/decomposition.h"
+#include "bench/level1/stencil2d/stencil2d.h"
 
 #include "common/util.h"
 #include "mpi/team.h"

@@ -1,4 +1,4 @@
-#include "bench/level1/stencil2d/halo.h"
+#include "bench/level1/stencil2d/stencil2d.h"
 
 #include "common/util.h"
 
@@ -7,14 +7,14 @@ enum {
     COLUMNS
 };
 
-/* The directions to the eight neighbours. The messages of the first six come from the strip of
- * rows. */
+/* The eight neighbours. The messages to the first six come from the strip of rows. */
 static const struct direction {
     int down, across;
 } directions[] = { { -1, -1 }, { -1, 0 }, { -1, 1 }, { 1, -1 },
                    { 1, 0 },   { 1, 1 },  { 0, -1 }, { 0, 1 } };
 
 typedef struct {
+    assay_arena *arena;
     assay_stencil2d_halo *halo;
     const assay_stencil2d_block *block;
     uint64_t depth, cell_bytes;
@@ -115,8 +115,9 @@ static uint64_t add_messages(const layout *with, bool sent)
             add(with, &strip->pack, in_box, in_grid, rows.count, cols.count);
         else
             add(with, &halo->unpack, in_grid, in_box, rows.count, cols.count);
-        assay_mailbox_add(sent ? &halo->exchange.out : &halo->exchange.in, rank,
-                          cells * with->cell_bytes, rows.count * cols.count * with->cell_bytes);
+        assay_mailbox_add(with->arena, sent ? &halo->exchange.out : &halo->exchange.in,
+                          (assay_exchange_message){ rank, cells * with->cell_bytes,
+                                                    rows.count * cols.count * with->cell_bytes });
         cells += rows.count * cols.count;
     }
     return cells * with->cell_bytes;
@@ -126,7 +127,8 @@ int assay_stencil2d_halo_set_up(assay_stencil2d_halo *halo, assay_job *job,
                                 const assay_stencil2d_block *block, assay_err *err)
 {
     const struct assay_stencil2d *params = job->plan->params;
-    layout with = { halo, block, params->halo, assay_type_bytes(job->plan->arrays[0].type) };
+    layout with = { &job->plan->arena, halo, block, params->halo,
+                    assay_type_bytes(job->plan->arrays[0].type) };
 
     add_cuts(&with);
     for (int i = 0; i < 4; i++) {

@@ -3,12 +3,10 @@
  * cells that are more than `steps` from the ring repeat in the output too, and a grid with whole
  * tiles cut from its middle still holds every value that the full grid does.
  */
-#include "bench/level1/stencil2d/reference.h"
+#include "bench/level1/stencil2d/stencil2d.h"
 
 #include <math.h>
 #include <stdalign.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "bench/random.h"
 #include "common/parallel.h"
@@ -136,17 +134,13 @@ static void step_rows(void *context, uint64_t first, uint64_t count)
     }
 }
 
-static void fill_input(assay_stencil2d_reference *reference)
+static void fill_input(assay_stencil2d_reference *reference, assay_type type)
 {
     for (uint64_t row = 0; row < reference->down.kept; row++) {
         void *cells = reference->grids + row * reference->row_bytes;
 
-        for (uint64_t col = 0; col < reference->across.kept; col++) {
-            if (reference->cell_bytes == sizeof(float))
-                ((float *)cells)[col] = (float)first_value(row, col);
-            else
-                ((double *)cells)[col] = first_value(row, col);
-        }
+        for (uint64_t col = 0; col < reference->across.kept; col++)
+            assay_store_real(type, cells, col, first_value(row, col));
     }
 }
 
@@ -192,7 +186,7 @@ assay_stencil2d_reference *assay_stencil2d_solve(const struct assay_stencil2d *p
     reference->cell_bytes = assay_type_bytes(type);
     reference->row_bytes = row_bytes;
     reference->grid_bytes = down.kept * row_bytes;
-    fill_input(reference);
+    fill_input(reference, type);
     take_steps(problem, reference);
     return reference;
 }
@@ -202,9 +196,13 @@ bool assay_stencil2d_settled(const assay_stencil2d_reference *reference)
     return reference->settled;
 }
 
-static void expand(const assay_stencil2d_reference *reference, const char *grid,
-                   const assay_stencil2d_block *block, uint64_t first, size_t count, char *out)
+void assay_stencil2d_cells(const assay_stencil2d_reference *reference, int array,
+                           const assay_stencil2d_block *block, uint64_t first, size_t count,
+                           void *cells)
 {
+    const char *grid =
+        reference->grids + (array == ASSAY_STENCIL2D_OUTPUT ? reference->grid_bytes : 0);
+    char *out = cells;
     uint64_t width = block->across.length, pitch = assay_stencil2d_pitch(width - 2), length;
     size_t cell = reference->cell_bytes;
 
@@ -222,18 +220,4 @@ static void expand(const assay_stencil2d_reference *reference, const char *grid,
             memset(out, 0, length * cell);
         }
     }
-}
-
-void assay_stencil2d_input(const assay_stencil2d_reference *reference,
-                           const assay_stencil2d_block *block, uint64_t first, size_t count,
-                           void *out)
-{
-    expand(reference, reference->grids, block, first, count, out);
-}
-
-void assay_stencil2d_output(const assay_stencil2d_reference *reference,
-                            const assay_stencil2d_block *block, uint64_t first, size_t count,
-                            void *out)
-{
-    expand(reference, reference->grids + reference->grid_bytes, block, first, count, out);
 }

@@ -1,14 +1,9 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/level1/stencil2d/halo.h"
-#include "bench/level1/stencil2d/reference.h"
 #include "bench/level1/stencil2d/stencil2d.h"
-#include "common/util.h"
 
 #define FIELD(name) offsetof(struct assay_stencil2d, name)
 #define MAX_WEIGHT 1e6
@@ -18,15 +13,14 @@ enum {
 };
 
 static const assay_option options[] = {
-    { "rows", 0, ASSAY_COUNT, FIELD(rows), "auto", .min = 1, .max = ASSAY_GI,
+    { ASSAY_SIZE_OPTION("rows", FIELD(rows), ASSAY_GI),
       .help = "rows of the grid, without its fixed outer ring; sizes 1 to 4 are 512, 1024, 2048 "
               "and 4096, as in SHOC, and auto makes the grid many times the device's cache" },
-    { "cols", 0, ASSAY_COUNT, FIELD(cols), "auto", .min = 1, .max = ASSAY_GI,
-      .help = "columns of the grid, likewise" },
-    { "steps", 0, ASSAY_COUNT, FIELD(steps), "auto", .min = 1, .max = 1000000,
+    { ASSAY_SIZE_OPTION("cols", FIELD(cols), ASSAY_GI), .help = "columns of the grid, likewise" },
+    { ASSAY_SIZE_OPTION("steps", FIELD(steps), 1000000),
       .help = "times that every cell is updated; auto is 48, or 8 on a CPU where the size is "
               "auto too" },
-    { "halo", 0, ASSAY_COUNT, FIELD(halo), "auto", .min = 1, .max = 1000000,
+    { ASSAY_SIZE_OPTION("halo", FIELD(halo), 1000000),
       .help = "under --cooperative, the steps that ranks take between exchanges, and so the depth "
               "of the cells that they exchange; auto is 1, or 8 for a fused case" },
     { "weight-center", 0, ASSAY_REAL, FIELD(center), "0.2", .min_real = -MAX_WEIGHT,
@@ -74,14 +68,14 @@ static void input_values(const assay_plan *plan, uint64_t first, size_t count, v
 {
     assay_stencil2d_block block = block_of(plan);
 
-    assay_stencil2d_input(plan->reference, &block, first, count, out);
+    assay_stencil2d_cells(plan->reference, ASSAY_STENCIL2D_INPUT, &block, first, count, out);
 }
 
 static void output_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
     assay_stencil2d_block block = block_of(plan);
 
-    assay_stencil2d_output(plan->reference, &block, first, count, out);
+    assay_stencil2d_cells(plan->reference, ASSAY_STENCIL2D_OUTPUT, &block, first, count, out);
 }
 
 /*
@@ -148,7 +142,6 @@ static int arrange_ranks(assay_plan *plan, assay_err *err)
     bool weak = plan->scaling == ASSAY_WEAK;
     uint64_t ranks = (uint64_t)plan->team->count;
     uint64_t used = assay_stencil2d_arrange(params, ranks, weak);
-    char shape[48];
 
     if (!used)
         return assay_fail(err,
@@ -169,10 +162,10 @@ static int arrange_ranks(assay_plan *plan, assay_err *err)
         params->cols *= params->ranks_across;
     }
     if (plan->scaling) {
-        assay_print_to(shape, sizeof shape, "%" PRIu64 "x%" PRIu64, params->ranks_down,
-                       params->ranks_across);
         assay_plan_show(plan, "halo", params->halo);
-        assay_plan_show_text(plan, "blocks", shape);
+        assay_plan_show_text(
+            plan, "blocks",
+            assay_internf("%" PRIu64 "x%" PRIu64, params->ranks_down, params->ranks_across));
     }
     return 0;
 }
@@ -306,17 +299,8 @@ static int set_up(assay_job *job, assay_err *err)
 
     if (!has_neighbours(job))
         return 0;
-    job->state = assay_new(1, sizeof(assay_stencil2d_halo));
+    job->state = assay_arena_new(&job->plan->arena, 1, sizeof(assay_stencil2d_halo));
     return assay_stencil2d_halo_set_up(job->state, job, &block, err);
-}
-
-static void release(assay_job *job)
-{
-    assay_stencil2d_halo *halo = job->state;
-
-    if (halo)
-        assay_exchange_free(&halo->exchange);
-    free(halo);
 }
 
 /* Tall tiles repeat the least work, but the groups should fill the device in whole waves. */
@@ -330,11 +314,6 @@ static uint64_t tile_height(const assay_shape *shape, uint64_t rows, uint64_t ac
     return assay_divide_up(rows, waves * shape->max_groups / across);
 }
 
-static assay_arg weight(const assay_plan *plan, double value)
-{
-    return plan->arrays[0].type == ASSAY_F32 ? ASSAY_ARG_F32((float)value) : ASSAY_ARG_F64(value);
-}
-
 /* The last pass writes `output`, if there is one. */
 static int advance(const assay_job *job, sweep *grid, uint64_t left, assay_buf *output,
                    assay_err *err)
@@ -342,6 +321,7 @@ static int advance(const assay_job *job, sweep *grid, uint64_t left, assay_buf *
     const assay_plan *plan = job->plan;
     const struct assay_stencil2d *params = plan->params;
     const assay_loaded_kernel *loaded = &job->kernels[0];
+    assay_type type = plan->arrays[0].type;
     uint64_t pitch = assay_stencil2d_pitch(grid->cols - 2);
     uint64_t across = assay_divide_up(pitch, loaded->shape.tile);
     uint64_t height = tile_height(&loaded->shape, grid->rows, across);
@@ -355,12 +335,12 @@ static int advance(const assay_job *job, sweep *grid, uint64_t left, assay_buf *
         grid->now = left || !output ? grid->spares[grid->passes % 2] : output;
         if (job->backend->launch(
                 loaded->kernel, 0, groups,
-                ASSAY_ARGS(ASSAY_BUF(grid->now), ASSAY_BUF(from),
-                           ASSAY_ARG_U32((uint32_t)grid->rows - 2),
-                           ASSAY_ARG_U32((uint32_t)grid->cols - 2), ASSAY_ARG_U32((uint32_t)pitch),
-                           ASSAY_ARG_U32((uint32_t)across), ASSAY_ARG_U32((uint32_t)height),
-                           ASSAY_ARG_U32((uint32_t)steps), weight(plan, params->center),
-                           weight(plan, params->cardinal), weight(plan, params->diagonal)),
+                ASSAY_ARGS(
+                    ASSAY_BUF(grid->now), ASSAY_BUF(from), ASSAY_ARG_U32((uint32_t)grid->rows - 2),
+                    ASSAY_ARG_U32((uint32_t)grid->cols - 2), ASSAY_ARG_U32((uint32_t)pitch),
+                    ASSAY_ARG_U32((uint32_t)across), ASSAY_ARG_U32((uint32_t)height),
+                    ASSAY_ARG_U32((uint32_t)steps), assay_real_arg(type, params->center),
+                    assay_real_arg(type, params->cardinal), assay_real_arg(type, params->diagonal)),
                 err))
             return -1;
     }
@@ -384,8 +364,7 @@ static int foresee_edges(const assay_job *job, assay_buf *block, uint64_t steps,
     return 0;
 }
 
-/* The input comes with its halo, and the output gets one, so that the check sees the last messages.
- */
+/* The input comes with its halo, and the output gets one, so the check sees the last messages. */
 static int advance_in_rounds(const assay_job *job, sweep *grid, assay_buf *output, assay_err *err)
 {
     const struct assay_stencil2d *params = job->plan->params;
@@ -437,11 +416,8 @@ const assay_bench assay_stencil2d_bench = {
                   "operations is fixed. Only the last pass writes the output, which starts as NaN, "
                   "so a cell that it misses shows however smooth the grid has become.",
     .untimed_help = "Copying the grid to the device and back, which SHOC's figure includes.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct assay_stencil2d),
+    ASSAY_BENCH_MEMBERS(struct assay_stencil2d),
     .mpi_mode = ASSAY_CAN_DIVIDE,
-    .plan = make_plan,
     .prepare = prepare,
-    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
+    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue },
 };
