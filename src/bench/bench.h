@@ -11,7 +11,6 @@
 #include "common/abi/backend.h"
 #include "common/options/option.h"
 #include "common/parallel.h"
-#include "common/util.h"
 #include "mpi/team.h"
 #include "results/record.h"
 
@@ -72,6 +71,21 @@ typedef void assay_fill_fn(const assay_plan *plan, uint64_t first, size_t count,
             ((type *)out)[i - first] = (type)(value);                                              \
     }
 
+/* Acts as ASSAY_DEFINE_FILL, for a case whose variant is its type: ASSAY_F32 or ASSAY_F64. */
+#define ASSAY_DEFINE_REAL_FILL(name, value)                                                        \
+    static void name(const assay_plan *plan, uint64_t first, size_t count, void *out)              \
+    {                                                                                              \
+        for (uint64_t i = first; i < first + count; i++)                                           \
+            assay_store_real((assay_type)plan->bcase->variant, out, i - first, value);             \
+    }
+
+/* Defines an assay_fill_fn that calls `fill` with further arguments between `plan` and `first`. */
+#define ASSAY_BIND_FILL(name, fill, ...)                                                           \
+    static void name(const assay_plan *plan, uint64_t first, size_t count, void *out)              \
+    {                                                                                              \
+        fill(plan, __VA_ARGS__, first, count, out);                                                \
+    }
+
 /* Checks elements [first, first + count) of an output. Up to 256 elements come in one call. */
 typedef void assay_verify_fn(const assay_plan *plan, uint64_t first, size_t count, const void *got,
                              assay_check *check);
@@ -127,11 +141,9 @@ typedef struct {
      * and rank 0's is dumped.
      */
     assay_slice portion;
-    uint64_t columns; /* elements in a row, padding included; 0 for a vector */
-    struct {
-        uint64_t first, count;
-    } window;     /* the columns that are kept of each row; all of them if the count is 0 */
-    bool no_dump; /* for a layout that means nothing outside the kernel */
+    uint64_t columns;      /* elements in a row, padding included; 0 for a vector */
+    uint64_t kept_columns; /* the first so many of each row are dumped; 0 for all */
+    bool no_dump;          /* for a layout that means nothing outside the kernel */
 } assay_array;
 
 enum {
@@ -291,7 +303,7 @@ static inline uint64_t assay_array_bytes(const assay_array *array)
     return array->count * assay_type_bytes(array->type);
 }
 
-/* Returns the array's `portion` or, if it has none, what its columns and window describe. */
+/* Returns the array's `portion` or, if it has none, what its columns describe. */
 assay_slice assay_array_slice(const assay_array *array);
 
 /* The functions below are for a benchmark's `plan`. */
@@ -318,10 +330,7 @@ uint64_t assay_plan_copies(const assay_plan *plan);
 /* Sets `items`, and makes `range` this rank's share of them, as assay_range_part cuts it. */
 assay_range assay_plan_divide(assay_plan *plan, uint64_t items, uint64_t grain);
 
-/*
- * Declares the array to be the elements from `first` on of a whole of `count`. Set its `columns`
- * before.
- */
+/* Places the array from element `first` on in a whole of `count`. Set its `columns` before. */
 void assay_array_place(assay_array *array, uint64_t first, uint64_t count);
 
 /*
@@ -331,10 +340,11 @@ void assay_array_place(assay_array *array, uint64_t first, uint64_t count);
 void assay_array_place_block(assay_array *array, uint64_t from, assay_range rows,
                              assay_range columns, uint64_t whole_rows, uint64_t whole_columns);
 
-/*
- * Returns `mebibytes[size - 1]` MiB or, for auto, the bytes of an array that streams from memory.
- */
+/* Returns `mebibytes[size - 1]` MiB or, for auto, the bytes of an array that outgrows caches. */
 uint64_t assay_plan_bytes(const assay_plan *plan, const unsigned mebibytes[4]);
+
+/* Settles, shows and returns the parameters of a benchmark whose only one is a uint64_t length. */
+uint64_t assay_plan_length(assay_plan *plan, const unsigned mebibytes[4], assay_type type);
 
 /*
  * Makes the case a sweep that doubles from `min` up to `max`, and returns this step's length. A

@@ -27,17 +27,7 @@ const assay_bench *assay_catalog_at(size_t number)
     return assay_benchmarks[number] ? assay_benchmarks[number] : &assay_burn_bench;
 }
 
-static const char *const sets[] = { "standard", "all", "level0", "level1" };
-
-const char *assay_catalog_set(size_t number)
-{
-    return number < ASSAY_COUNT_OF(sets) ? sets[number] : NULL;
-}
-
-static bool glob_matches(const char *pattern, const char *name)
-{
-    return fnmatch(pattern, name, FNM_CASEFOLD) == 0;
-}
+const char *const assay_catalog_sets[] = { "standard", "all", "level0", "level1", NULL };
 
 static bool is_benchmark(const char *name)
 {
@@ -53,11 +43,10 @@ static bool selects(const char *name, const assay_bench *bench, const assay_case
     const bool in_set[] = { bcase->headline, true, bench->level == 0, bench->level == 1 };
     const char *slash = strchr(name, '/');
     const char *head = assay_internf("%.*s", (int)strcspn(name, "/"), name);
-    bool found = glob_matches(head, bench->name);
+    int set = assay_index_of(assay_catalog_sets, head);
+    bool found = fnmatch(head, bench->name, FNM_CASEFOLD) == 0 || (set >= 0 && in_set[set]);
 
-    for (size_t i = 0; i < ASSAY_COUNT_OF(sets); i++)
-        found = found || (in_set[i] && strcasecmp(head, sets[i]) == 0);
-    return found && (!slash || glob_matches(slash + 1, bcase->name));
+    return found && (!slash || fnmatch(slash + 1, bcase->name, FNM_CASEFOLD) == 0);
 }
 
 static int unknown_name(const char *name, assay_err *err)
@@ -70,8 +59,8 @@ static int unknown_name(const char *name, assay_err *err)
         return assay_fail(
             err, "assay has nothing that stands for SHOC's %s; 'assay list' shows what it measures",
             assay_shoc_program_named(name)->name);
-    for (size_t i = 0; i < ASSAY_COUNT_OF(sets); i++)
-        assay_nearest_offer(&nearest, sets[i]);
+    for (size_t i = 0; assay_catalog_sets[i]; i++)
+        assay_nearest_offer(&nearest, assay_catalog_sets[i]);
     for (const assay_shoc_program *program = assay_shoc_programs; program->name; program++) {
         if (program->rows->ours && !is_benchmark(program->name))
             assay_nearest_offer(&nearest, program->name);
@@ -164,8 +153,7 @@ void assay_catalog_suit_inputs(assay_choices *chosen, const assay_settings *sett
 {
     assay_choices kept = { 0 };
 
-    for (size_t i = 0; i < chosen->count; i++) {
-        const assay_choice *choice = &chosen->items[i];
+    ASSAY_EACH (choice, *chosen) {
         const assay_case *own = case_of_input(choice->bench);
 
         if (own && assay_settings_find(settings, choice->bench->input.option))

@@ -16,8 +16,7 @@ extern const assay_bench assay_burn_bench;
 size_t assay_catalog_number(const assay_bench *bench);
 const assay_bench *assay_catalog_at(size_t number);
 
-/* Returns the name of a set of cases, such as level0, or NULL after the last. */
-const char *assay_catalog_set(size_t number);
+extern const char *const assay_catalog_sets[]; /* of cases, such as level0; ends with NULL */
 
 typedef struct {
     const assay_bench *bench;

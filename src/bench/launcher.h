@@ -52,6 +52,8 @@ struct assay_job {
 };
 
 #define ASSAY_BUF(x) ((assay_arg){ .buf = (x) })
+#define ASSAY_ARG_ARRAY(job, index) ASSAY_BUF((job)->arrays[index])
+#define ASSAY_ARG_SCRATCH(job, slot) ASSAY_BUF((job)->scratch[slot].buf)
 #define ASSAY_ARG_U32(x) ((assay_arg){ .size = sizeof(uint32_t), .value.u32 = (x) })
 #define ASSAY_ARG_U64(x) ((assay_arg){ .size = sizeof(uint64_t), .value.u64 = (x) })
 #define ASSAY_ARG_F32(x) ((assay_arg){ .size = sizeof(float), .value.f32 = (x) })
@@ -92,3 +94,7 @@ uint64_t assay_kernel_groups(const assay_loaded_kernel *loaded, uint64_t items, 
 /* Launches the kernel on queue 0, with the groups that it wants for `items` items, if any. */
 int assay_job_launch(const assay_job *job, const assay_loaded_kernel *loaded, uint64_t items,
                      const assay_arg *args, assay_err *err);
+
+/* Calls assay_job_launch for the job's kernel number `slot`, with the arguments that follow. */
+#define ASSAY_LAUNCH(job, slot, items, err, ...)                                                   \
+    assay_job_launch(job, &(job)->kernels[slot], items, ASSAY_ARGS(__VA_ARGS__), err)

@@ -67,3 +67,136 @@ void assay_library_release(assay_job *job)
         state->module->release(state->routine);
     }
 }
+
+/* Chooses among a library's candidates, by timing them. */
+
+/* At its power cap a card's clock dips for 0.2 s at a time, so a round must be much shorter. */
+#define TURN_S 0.002 /* of one candidate in one round; the host's clock is good enough for that */
+#define ROUNDS_S 0.6
+#define PATIENCE_S 2.0
+
+enum {
+    MAX_CANDIDATES = 8
+};
+
+/* `seconds` is for each of the executions. */
+static int time_turn(assay_job *job, unsigned executions, double *seconds, assay_err *err)
+{
+    const assay_launcher *launcher = &job->plan->bench->launcher;
+    double start_s = assay_now_s();
+
+    for (unsigned i = 0; i < executions; i++) {
+        if (launcher->enqueue(job, job->plan->range, err))
+            return -1;
+    }
+    if (job->backend->wait(job->dev, 0, err))
+        return -1;
+    *seconds = (assay_now_s() - start_s) / executions;
+    return 0;
+}
+
+typedef struct {
+    unsigned candidate, executions; /* of a turn */
+    double total_s;
+} entrant;
+
+/*
+ * Enters the candidates that the library accepts, as many as there is time for. A first execution
+ * says nothing: it loads the kernel.
+ */
+static int try_each(assay_job *job, entrant *entrants, unsigned *count, assay_err *err)
+{
+    assay_library_state *state = job->state;
+    unsigned max = (unsigned)assay_min(state->lib_plan.candidates, MAX_CANDIDATES);
+    double spent_s = 0, seconds;
+
+    for (unsigned i = *count = 0; i < max && spent_s < PATIENCE_S; i++) {
+        state->candidate = i;
+        if (time_turn(job, 1, &seconds, err)) {
+            if (state->refused)
+                continue;
+            return -1;
+        }
+        if (time_turn(job, 1, &seconds, err))
+            return -1;
+        entrants[(*count)++] = (entrant){ i, (unsigned)ceil(TURN_S / fmax(seconds, 1e-5)), 0 };
+        spent_s += 2 * seconds;
+    }
+    return *count ? 0 : -1;
+}
+
+/* A round goes there and back, so that a clock that rises or sinks favours no candidate. */
+static int run_round(assay_job *job, entrant *entrants, unsigned count, assay_err *err)
+{
+    assay_library_state *state = job->state;
+
+    for (unsigned i = 0; i < 2 * count; i++) {
+        entrant *turn = &entrants[i < count ? i : 2 * count - 1 - i];
+        double seconds;
+
+        state->candidate = turn->candidate;
+        if (time_turn(job, turn->executions, &seconds, err))
+            return -1;
+        turn->total_s += seconds;
+    }
+    return 0;
+}
+
+static const entrant *fastest(const entrant *entrants, unsigned count)
+{
+    const entrant *best = entrants;
+
+    for (unsigned i = 1; i < count; i++) {
+        if (entrants[i].total_s < best->total_s)
+            best = &entrants[i];
+    }
+    return best;
+}
+
+/* Leaves in `total_s` the mean time of an execution over a run of `duration_s`. */
+static int run_alone(assay_job *job, entrant *one, double duration_s, assay_err *err)
+{
+    assay_library_state *state = job->state;
+    double start_s = assay_now_s(), seconds;
+    unsigned turns = 0;
+
+    state->candidate = one->candidate;
+    do {
+        if (time_turn(job, one->executions, &seconds, err))
+            return -1;
+        turns++;
+    } while (assay_now_s() - start_s < duration_s);
+    one->total_s = (assay_now_s() - start_s) / turns / one->executions;
+    return 0;
+}
+
+/*
+ * Short turns compare candidates at one clock. But at the power cap the clock follows the
+ * candidate, so there the library's favourite and the best of the rest then run alone.
+ */
+int assay_library_tune(assay_job *job, assay_err *err)
+{
+    assay_library_state *state = job->state;
+    entrant entrants[MAX_CANDIDATES];
+    unsigned count;
+    double start_s, final_s = job->plan->min_span_s;
+
+    if (state->lib_plan.candidates < 2)
+        return 0;
+    if (job->backend->wait(job->dev, 0, err) || try_each(job, entrants, &count, err))
+        return -1;
+    start_s = assay_now_s();
+    while (count > 1 && assay_now_s() - start_s < ROUNDS_S) {
+        if (run_round(job, entrants, count, err))
+            return -1;
+    }
+    if (count > 1 && final_s > 0) {
+        entrants[1] = *fastest(entrants + 1, count - 1);
+        count = 2;
+        if (run_alone(job, &entrants[1], final_s / 2, err) ||
+            run_alone(job, &entrants[0], final_s / 2, err))
+            return -1;
+    }
+    state->candidate = fastest(entrants, count)->candidate;
+    return 0;
+}

@@ -26,9 +26,7 @@ int assay_library_load(assay_job *job, const char *for_cuda, const char *for_ope
 int assay_library_call(assay_job *job, assay_buf *output, assay_buf *first, assay_buf *second,
                        assay_err *err);
 
-/*
- * Serves as a `set_up`: times the launcher's `enqueue` with each candidate, and keeps the fastest.
- */
+/* Serves as `set_up`: times `enqueue` with each candidate, and keeps the fastest. */
 int assay_library_tune(assay_job *job, assay_err *err);
 
 void assay_library_release(assay_job *job);

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 
 #include "bench/bench.h"
 
@@ -133,12 +132,11 @@ assay_slice assay_array_slice(const assay_array *array)
 
     if (array->portion.count)
         return array->portion;
-    if (array->window.count) {
+    if (array->kept_columns) {
         assay_range rows = { 0, array->count / array->columns };
 
-        assay_array_place_block(&whole, array->window.first, rows,
-                                (assay_range){ 0, array->window.count }, rows.count,
-                                array->window.count);
+        assay_array_place_block(&whole, 0, rows, (assay_range){ 0, array->kept_columns },
+                                rows.count, array->kept_columns);
     } else {
         assay_array_place(&whole, 0, array->count);
     }
@@ -165,6 +163,16 @@ static uint64_t streaming_bytes(const assay_info *device)
 uint64_t assay_plan_bytes(const assay_plan *plan, const unsigned mebibytes[4])
 {
     return plan->size ? mebibytes[plan->size - 1] * ASSAY_MI : streaming_bytes(plan->sizer);
+}
+
+uint64_t assay_plan_length(assay_plan *plan, const unsigned mebibytes[4], assay_type type)
+{
+    uint64_t *length = plan->params;
+
+    if (!*length)
+        *length = assay_plan_bytes(plan, mebibytes) / assay_type_bytes(type);
+    assay_plan_show(plan, "length", *length);
+    return *length;
 }
 
 uint64_t assay_plan_sweep(assay_plan *plan, uint64_t min, uint64_t max, unsigned rounds)

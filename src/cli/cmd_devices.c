@@ -2,8 +2,6 @@
 #include "cli/command.h"
 #include "common/backend/isa.h"
 #include "common/signals.h"
-#include "common/text.h"
-#include "common/util.h"
 #include "device/inventory.h"
 #include "output/listing.h"
 #include "output/text/columns.h"

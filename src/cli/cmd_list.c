@@ -1,8 +1,6 @@
 /* assay list: the benchmarks and their cases, or an explanation of some. */
 #include "bench/catalog.h"
 #include "cli/command.h"
-#include "common/text.h"
-#include "common/util.h"
 #include "output/listing.h"
 #include "output/text/columns.h"
 #include "output/text/table.h"

@@ -8,7 +8,6 @@
 #include "bench/catalog.h"
 #include "cli/command.h"
 #include "common/module.h"
-#include "common/util.h"
 
 static void offer(const char *typed, const char *head, const char *tail)
 {
@@ -27,8 +26,8 @@ static void offer_commands(const char *typed)
 /* Cases come only after a slash, or they would bury the benchmarks. */
 static void offer_benchmarks(const char *typed)
 {
-    for (size_t i = 0; assay_catalog_set(i); i++)
-        offer(typed, "", assay_catalog_set(i));
+    for (size_t i = 0; assay_catalog_sets[i]; i++)
+        offer(typed, "", assay_catalog_sets[i]);
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
         const char *head = assay_internf("%s/", (*bench)->name);
 

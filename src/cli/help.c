@@ -2,8 +2,6 @@
 #include "bench/catalog.h"
 #include "build-info.h"
 #include "cli/command.h"
-#include "common/text.h"
-#include "common/util.h"
 #include "output/text/table.h"
 
 #define PURPOSE                                                                                    \

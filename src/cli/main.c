@@ -7,8 +7,6 @@
 #include "cli/command.h"
 #include "common/signals.h"
 #include "common/subprocess.h"
-#include "common/text.h"
-#include "common/util.h"
 #include "doctor/doctor.h"
 #include "run/worker.h"
 

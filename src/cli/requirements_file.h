@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/screen/screen.h"
-#include "common/linefile.h"
+#include "common/file.h"
 
 /* Each of these takes one line of its file, with an assay_requirements as the context. */
 assay_line_taker assay_take_requirement, assay_take_hosts;

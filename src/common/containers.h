@@ -1,14 +1,9 @@
 /* Arenas, and the lists and maps of any type whose memory belongs to one. Each starts zeroed. */
 #pragma once
 
-#include <stdint.h>
-#include <stdlib.h>
+#include "common/util.h"
 
-#include "common/error.h"
-
-/* An arena owns many allocations, and frees them all at once. */
-
-/* An arena starts zeroed. When memory runs out, its functions exit with status 4. */
+/* An arena owns many allocations, and frees them at once. Without memory it exits with 4. */
 typedef struct {
     struct assay_block *blocks;
     char *spare; /* the unused end of the block that small allocations come from */

@@ -104,20 +104,6 @@ static int open_draft(const char *path, draft *d)
     return 0;
 }
 
-int assay_file_probe(const char *path, assay_err *err)
-{
-    draft d;
-    int error = open_draft(path, &d);
-
-    if (d.fd >= 0) {
-        close(d.fd);
-        unlink(d.path);
-    }
-    free(d.target);
-    free(d.path);
-    return error ? assay_file_fail(err, path, error) : 0;
-}
-
 /* Closes the draft. Returns 0 or an errno value. */
 static int fill_draft(int fd, void (*write)(FILE *out, void *context), void *context)
 {
@@ -135,22 +121,30 @@ static int fill_draft(int fd, void (*write)(FILE *out, void *context), void *con
     return error ? error : closing_error;
 }
 
+/* Without `write`, it only makes the draft and removes it. */
 int assay_file_rewrite(const char *path, void (*write)(FILE *out, void *context), void *context,
                        assay_err *err)
 {
     draft d;
     int error = open_draft(path, &d);
 
-    if (d.fd >= 0) {
+    if (d.fd >= 0 && write) {
         error = fill_draft(d.fd, write, context);
         if (!error && rename(d.path, d.target) != 0)
             error = errno;
-        if (error)
-            unlink(d.path);
+    } else if (d.fd >= 0) {
+        close(d.fd);
     }
+    if (d.fd >= 0 && (error || !write))
+        unlink(d.path);
     free(d.target);
     free(d.path);
     return error ? assay_file_fail(err, path, error) : 0;
+}
+
+int assay_file_probe(const char *path, assay_err *err)
+{
+    return assay_file_rewrite(path, NULL, NULL, err);
 }
 
 static void write_bytes(FILE *out, void *context)

@@ -1,10 +1,12 @@
-/* Writes files so that no failure goes unnoticed. */
+/* Writes files so that no failure goes unnoticed, and reads small ones that people type. */
 #pragma once
 
 #include <stdio.h>
 #include <sys/types.h>
 
 #include "common/error.h"
+
+/* Writes files so that no failure goes unnoticed. */
 
 /* These two return 0 or an errno. A network file system may report a full disk only at close. */
 int assay_file_write(int fd, const char *bytes, size_t size);
@@ -32,3 +34,11 @@ int assay_file_rewrite(const char *path, void (*write)(FILE *out, void *context)
 
 /* Calls assay_file_rewrite with contents that are in memory. */
 int assay_file_replace(const char *path, const char *bytes, size_t size, assay_err *err);
+
+/* A taker gets, and may change, each line but blank ones and comments, from its first word on. */
+typedef int assay_line_taker(void *context, char *line, const char *file, size_t number,
+                             assay_err *err);
+
+/* Reads a file, or standard input for "-". `what` and `option` name it in messages. */
+int assay_linefile_read(const char *path, const char *what, const char *option,
+                        assay_line_taker *take, void *context, assay_err *err);

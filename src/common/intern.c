@@ -3,7 +3,6 @@
 #include <pthread.h>
 
 #include "common/containers.h"
-#include "common/util.h"
 
 const char *assay_intern(const char *text)
 {

@@ -1,7 +1,6 @@
-#include "common/linefile.h"
+#include "common/file.h"
 
 #include <errno.h>
-#include <stdio.h>
 
 #include "common/util.h"
 

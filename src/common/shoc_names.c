@@ -3,14 +3,8 @@
 #include <string.h>
 #include <strings.h>
 
-#define ROWS(...)                                                                                  \
-    .rows = (const assay_shoc_row[])                                                               \
-    {                                                                                              \
-        __VA_ARGS__                                                                                \
-        {                                                                                          \
-            0                                                                                      \
-        }                                                                                          \
-    }
+/* clang-format off */
+#define ROWS(...) .rows = (const assay_shoc_row[]){ __VA_ARGS__ { 0 } }
 #define ROW(key_, name_, unit_, ...) { .key = key_, .name = name_, .unit = unit_, __VA_ARGS__ },
 #define PCIE(key_) { .key = key_ "_pcie", .copies = true },
 #define ALSO(case_) { .ours = (case_) },
@@ -19,7 +13,6 @@
 #define LACKING .ours = NULL
 
 /* To fill a key, put the case and its atts in place of LACKING. Its _pcie key follows by itself. */
-/* clang-format off */
 const assay_shoc_program assay_shoc_programs[] = {
     { "BusSpeedDownload", .sizeless = true, ROWS(
         ROW("bspeed_download", "DownloadSpeed", "GB/sec", "bus/h2d", "{length:kB}")

@@ -1,7 +1,5 @@
 #include "common/stats.h"
 
-#include <math.h>
-
 #include "common/util.h"
 
 double assay_median(double *values, size_t count)

@@ -1,6 +1,5 @@
 #include "common/text.h"
 
-#include <math.h>
 #include <strings.h>
 
 #include "common/util.h"

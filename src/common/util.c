@@ -1,6 +1,7 @@
 #include "common/util.h"
 
 #include <stdio.h>
+#include <strings.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -77,6 +78,14 @@ bool assay_read_field(const char *path, const char *key, char *value, size_t siz
     free(line);
     fclose(file);
     return found;
+}
+
+int assay_index_of(const char *const *words, const char *text)
+{
+    for (int i = 0; words[i]; i++)
+        if (strcasecmp(words[i], text) == 0)
+            return i;
+    return -1;
 }
 
 static int ascending(const void *a, const void *b)

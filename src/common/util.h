@@ -1,10 +1,11 @@
 /* Small helpers that the program and its modules share, and the C headers that they all use. */
 #pragma once
 
+#include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,6 +45,10 @@ static inline bool assay_starts_with(const char *text, const char *start)
 /* These allocators are for bookkeeping, not benchmark data: without memory they exit with 4. */
 void *assay_new(size_t count, size_t size) __attribute__((returns_nonnull)); /* zeroed */
 void *assay_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+/* Is a pointer to a copy of a value, to free(). */
+#define ASSAY_CLONE(...)                                                                           \
+    memcpy(assay_new(1, sizeof(__VA_ARGS__)), &(__VA_ARGS__), sizeof(__VA_ARGS__))
+
 /* Makes room for one more in an array of `count` that has only ever grown this way. */
 void *assay_grow(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 char *assay_format(const char *format, ...) ASSAY_PRINTF(1, 2) __attribute__((returns_nonnull));
@@ -58,6 +63,9 @@ void assay_print_to(char *to, size_t size, const char *format, ...) ASSAY_PRINTF
  * the rest of it, without the colon and blanks that follow the key. Made for /proc and /sys.
  */
 bool assay_read_field(const char *path, const char *key, char *value, size_t size);
+
+/* Returns the place of a text among words that end with NULL, in any letter case; or -1. */
+int assay_index_of(const char *const *words, const char *text);
 
 /* Sorts values into rising order. */
 void assay_sort_reals(double *values, size_t count);

@@ -27,7 +27,6 @@ assay_cuda_la_SOURCES =
 assay_cuda_la_SOURCES += src/cuda/backend.c
 assay_cuda_la_SOURCES += src/cuda/diagnose.c
 assay_cuda_la_SOURCES += src/cuda/driver.c
-assay_cuda_la_SOURCES += src/cuda/driver.h
 assay_cuda_la_SOURCES += src/cuda/private.h
 assay_cuda_la_SOURCES += src/cuda/list_devices.c
 assay_cuda_la_SOURCES += src/cuda/memory.c

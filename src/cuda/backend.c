@@ -1,9 +1,6 @@
 /* The CUDA back end: opening and closing a device, and the table that the module exports. */
 #include "cuda/private.h"
 
-#include "common/backend/embedded.h"
-#include "common/util.h"
-
 /* Only a header, which finds the profiler when there is one. Some toolkits leave it out. */
 #if __has_include(<nvtx3/nvToolsExt.h>)
 #include <nvtx3/nvToolsExt.h>
@@ -95,9 +92,7 @@ int assay_cuda_open(uint32_t ordinal, assay_dev **dev, assay_err *err)
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "opening the device");
 
-    made = assay_new(1, sizeof *made);
-    made->device = device;
-    made->context = context;
+    made = ASSAY_CLONE((assay_dev){ .device = device, .context = context });
     made->modules = assay_new(assay_programs_count(), sizeof(CUmodule));
     status = create_queues(made);
     if (status != CUDA_SUCCESS) {

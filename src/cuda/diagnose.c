@@ -5,7 +5,6 @@
 #include <libgen.h>
 
 #include "build-info.h"
-#include "common/util.h"
 
 static bool is_on_library_path(const char *directory)
 {

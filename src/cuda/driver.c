@@ -5,7 +5,6 @@
 #include <glob.h>
 
 #include "common/backend/device_id.h"
-#include "common/util.h"
 
 #define LIBRARY "libcuda.so.1"
 #define SYMBOL(name) ASSAY_SYMBOL(assay_cuda, name),
@@ -19,29 +18,23 @@ static const char *missing_to_list, *missing_to_run; /* a symbol that the driver
 
 void *assay_cuda_library; /* never closed: the driver starts threads of its own */
 
-static int open_library(assay_err *err)
+static int fail_to_open(const char *why, assay_err *err)
 {
-    if (assay_cuda_library)
-        return 0;
-    assay_cuda_library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!assay_cuda_library) {
-        const char *why = dlerror();
-
-        if (strstr(why, LIBRARY ": cannot open shared object file: No such file") == why)
-            return assay_fail_as(err, ASSAY_ERR_ABSENT,
-                                 "no NVIDIA driver is installed (" LIBRARY " was not found); "
-                                 "install it, or start this container with access to the GPUs");
-        return assay_fail(err, "the NVIDIA driver's library does not load (%s); reinstall it", why);
-    }
-    missing_to_list = assay_symbols_find(assay_cuda_library, to_list);
-    missing_to_run = assay_symbols_find(assay_cuda_library, to_run);
-    return 0;
+    if (assay_starts_with(why, LIBRARY ": cannot open shared object file: No such file"))
+        return assay_fail_as(err, ASSAY_ERR_ABSENT,
+                             "no NVIDIA driver is installed (" LIBRARY " was not found); "
+                             "install it, or start this container with access to the GPUs");
+    return assay_fail(err, "the NVIDIA driver's library does not load (%s); reinstall it", why);
 }
 
 int assay_cuda_load(assay_err *err)
 {
-    if (open_library(err))
-        return -1;
+    if (!assay_cuda_library) {
+        if (!(assay_cuda_library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL)))
+            return fail_to_open(dlerror(), err);
+        missing_to_list = assay_symbols_find(assay_cuda_library, to_list);
+        missing_to_run = assay_symbols_find(assay_cuda_library, to_run);
+    }
     if (missing_to_list)
         return assay_fail(err, LIBRARY " lacks the function %s; reinstall the NVIDIA driver",
                           missing_to_list);

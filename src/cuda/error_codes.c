@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#include "common/util.h"
-
 #define CHECK_CARD "run nvidia-smi, and look for Xid or NVRM in dmesg"
 #define KERNEL_FAULT                                                                               \
     "look for Xid in dmesg and try another card: if this one alone fails it is faulty, and if "    \

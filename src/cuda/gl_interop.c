@@ -1,8 +1,6 @@
 /* OpenGL's buffers as CUDA's. The functions are looked up here, since not every driver has them. */
 #include "cuda/private.h"
 
-#include "common/util.h"
-
 static struct {
     /* As in cudaGL.h, which would need OpenGL's headers. */
     CUresult (*enrol)(CUgraphicsResource *resource, unsigned buffer, unsigned flags);
@@ -51,12 +49,11 @@ static int borrow(assay_dev *dev, uint32_t gl_buffer, assay_buf **buf, assay_err
         graphics.dismiss(gl_resource);
         return assay_cuda_fail(err, status, "mapping OpenGL's buffer");
     }
-    *buf = assay_new(1, sizeof **buf);
-    **buf = (assay_buf){ .dev = dev,
-                         .space = ASSAY_DEVICE,
-                         .bytes = bytes,
-                         .handle = address,
-                         .gl_resource = gl_resource };
+    *buf = ASSAY_CLONE((assay_buf){ .dev = dev,
+                                    .space = ASSAY_DEVICE,
+                                    .bytes = bytes,
+                                    .handle = address,
+                                    .gl_resource = gl_resource });
     return 0;
 }
 

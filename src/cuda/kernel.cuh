@@ -11,9 +11,7 @@
  */
 #define ASSAY_KERNEL(name, group, per_unit, tile) ASSAY_SHAPED(name, (group), group, per_unit, tile)
 
-/*
- * Opens a kernel with a group per tile, and just the registers that let `min_blocks` share an SM.
- */
+/* Opens a kernel with a group per tile, and few enough registers for `min_blocks` on an SM. */
 #define ASSAY_KERNEL_MIN_BLOCKS(name, group, min_blocks, tile)                                     \
     ASSAY_SHAPED(name, (group, min_blocks), group, 0, tile)
 

@@ -3,7 +3,6 @@
 
 #include "build-info.h"
 #include "common/backend/device_id.h"
-#include "common/util.h"
 
 uint32_t assay_cuda_attribute(CUdevice device, CUdevice_attribute what)
 {
@@ -49,15 +48,6 @@ static void describe_pci(CUdevice device, assay_info *info)
     free(path);
 }
 
-static void describe_driver(assay_info *info)
-{
-    int version = assay_cuda_version();
-
-    assay_print_to(info->runtime, sizeof info->runtime, "CUDA %d.%d", VERSION_PARTS(version));
-    assay_print_to(info->toolkit, sizeof info->toolkit, "%s", ASSAY_NVCC_VERSION);
-    assay_nvidia_module_version("", info->driver, sizeof info->driver);
-}
-
 static void describe_hardware(CUdevice device, assay_info *info)
 {
     bool integrated = assay_cuda_attribute(device, CU_DEVICE_ATTRIBUTE_INTEGRATED);
@@ -80,6 +70,7 @@ static void describe_hardware(CUdevice device, assay_info *info)
 
 static int describe(int ordinal, assay_info *info, assay_err *err)
 {
+    int version = assay_cuda_version();
     size_t memory_bytes = 0;
     CUdevice device;
     CUresult status = assay_cuda.cuDeviceGet(&device, ordinal);
@@ -95,9 +86,11 @@ static int describe(int ordinal, assay_info *info, assay_err *err)
     info->kind = ASSAY_GPU;
     info->memory_bytes = info->max_buffer_bytes = memory_bytes;
     assay_print_to(info->vendor, sizeof info->vendor, "NVIDIA");
+    assay_print_to(info->runtime, sizeof info->runtime, "CUDA %d.%d", VERSION_PARTS(version));
+    assay_print_to(info->toolkit, sizeof info->toolkit, "%s", ASSAY_NVCC_VERSION);
+    assay_nvidia_module_version("", info->driver, sizeof info->driver);
     describe_uuid(device, info);
     describe_pci(device, info);
-    describe_driver(info);
     describe_hardware(device, info);
     return 0;
 }

@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "common/util.h"
-
 enum {
     TEXEL_BYTES = 16
 };
@@ -45,9 +43,8 @@ int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_bu
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "allocating %.1f MiB of %s memory",
                                (double)bytes / ASSAY_MI, kind);
-    *buf = assay_new(1, sizeof **buf);
-    **buf =
-        (assay_buf){ .dev = dev, .space = space, .bytes = bytes, .handle = address, .host = host };
+    *buf = ASSAY_CLONE(
+        (assay_buf){ .dev = dev, .space = space, .bytes = bytes, .handle = address, .host = host });
     return 0;
 }
 
@@ -96,8 +93,8 @@ int assay_cuda_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t h
     status = assay_cuda.cuTexObjectCreate(&texture, &source, &sampling, NULL);
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "making an image of %u x %u texels", width, height);
-    *image = assay_new(1, sizeof **image);
-    **image = (assay_buf){ .dev = dev, .space = ASSAY_DEVICE, .is_image = true, .handle = texture };
+    *image = ASSAY_CLONE(
+        (assay_buf){ .dev = dev, .space = ASSAY_DEVICE, .is_image = true, .handle = texture });
     return 0;
 }
 

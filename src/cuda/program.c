@@ -2,8 +2,6 @@
 #include "cuda/private.h"
 
 #include "build-info.h"
-#include "common/backend/embedded.h"
-#include "common/util.h"
 
 void assay_cuda_release_programs(assay_dev *dev)
 {
@@ -103,25 +101,6 @@ static CUresult load_function(assay_kernel *kernel, const char *name)
     return status == CUDA_SUCCESS ? read_shape(kernel, *module, name) : status;
 }
 
-static assay_kernel *load_kernel(assay_dev *dev, const char *name, assay_err *err)
-{
-    assay_kernel *kernel = assay_new(1, sizeof *kernel);
-    CUresult status;
-
-    assay_cuda_use(dev);
-    kernel->dev = dev;
-    status = load_function(kernel, name);
-    if (status != CUDA_SUCCESS) {
-        explain_load(dev, status, name, err);
-        free(kernel);
-        return NULL;
-    }
-    kernel->name = assay_format("%s", name);
-    kernel->next = dev->kernels;
-    dev->kernels = kernel;
-    return kernel;
-}
-
 int assay_cuda_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, assay_shape *shape,
                       assay_err *err)
 {
@@ -129,10 +108,19 @@ int assay_cuda_kernel(assay_dev *dev, const char *name, assay_kernel **kernel, a
 
     while (found && strcmp(found->name, name) != 0)
         found = found->next;
-    if (!found)
-        found = load_kernel(dev, name, err);
-    if (!found)
-        return -1;
+    if (!found) {
+        assay_kernel made = { .dev = dev, .next = dev->kernels };
+        CUresult status;
+
+        assay_cuda_use(dev);
+        status = load_function(&made, name);
+        if (status != CUDA_SUCCESS) {
+            explain_load(dev, status, name, err);
+            return -1;
+        }
+        made.name = assay_format("%s", name);
+        found = dev->kernels = ASSAY_CLONE(made);
+    }
     *kernel = found;
     *shape = found->shape;
     return 0;

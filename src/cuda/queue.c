@@ -1,8 +1,6 @@
 /* Launches, events and waits on CUDA's streams. All of this is on the timed path. */
 #include "cuda/private.h"
 
-#include <inttypes.h>
-
 int assay_cuda_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
                       assay_err *err)
 {

@@ -1,5 +1,4 @@
 libassay_la_SOURCES += src/device/affinity.c
-libassay_la_SOURCES += src/device/affinity.h
 libassay_la_SOURCES += src/device/inventory.c
 libassay_la_SOURCES += src/device/inventory.h
 libassay_la_SOURCES += src/device/null_backend.c

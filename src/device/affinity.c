@@ -1,4 +1,4 @@
-#include "device/affinity.h"
+#include "device/inventory.h"
 
 #include "common/intern.h"
 #include "common/util.h"

@@ -4,7 +4,6 @@
 #include "common/subprocess.h"
 #include "common/text.h"
 #include "common/util.h"
-#include "device/affinity.h"
 #include "results/field.h"
 
 /* Slices of one card share its PCI address, so UUIDs decide where both have one. */

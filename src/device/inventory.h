@@ -1,6 +1,8 @@
 /* Lists the machine's devices as every back end sees them, and describes and opens them. */
 #pragma once
 
+#include <sched.h>
+
 #include "common/abi/backend.h"
 #include "health/peaks.h"
 
@@ -63,9 +65,24 @@ assay_peaks assay_read_peaks(const assay_info *info, const char *pci_directory);
 int assay_device_open(const char *backend_name, const assay_info *wanted,
                       const struct assay_backend **backend, assay_dev **dev, assay_err *err);
 
-/* Plain host memory in the place of a back end, for cases that need no device. */
-
-/* The null back end has no kernels, images or timer, and its device is NULL. */
+/* The null back end is plain host memory, without kernels, images or timer. Its device is NULL. */
 extern const struct assay_backend assay_null_backend;
 
 assay_info assay_host_info(void);
+
+/* Finds the host's cores for a device's work. A "CPU" here is a core, or one of its threads. */
+
+/* The kernel describes each PCI device in this directory. */
+#define ASSAY_PCI_DIRECTORY "/sys/bus/pci/devices"
+
+#define ASSAY_CPU_DIRECTORY "/sys/devices/system/cpu"
+
+/* Returns the CPUs on a card's side of the host; none if that is unknown, or `pci` is empty. */
+cpu_set_t assay_cores_near(const char *pci_directory, const char *pci);
+
+/*
+ * Returns part `part` of `parts` of the CPUs: whole cores, and neighbours together. With more parts
+ * than cores, each gets one core.
+ */
+cpu_set_t assay_cores_share(const char *cpu_directory, const cpu_set_t *cpus, unsigned part,
+                            unsigned parts);

@@ -1,7 +1,6 @@
 #include "device/inventory.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/text.h"

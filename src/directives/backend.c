@@ -1,5 +1,4 @@
 /* The device layer of both directive back ends. Their devices are NVIDIA's GPUs, then the host. */
-#include <inttypes.h>
 
 #include "build-info.h"
 #include "common/backend/sync_backend.h"
@@ -99,8 +98,7 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
                           ASSAY_RUNTIME_MODEL "'s device %u gives no memory on the card that CUDA "
                                               "numbers so; choose one with CUDA_VISIBLE_DEVICES",
                           ordinal);
-    *dev = assay_new(1, sizeof **dev);
-    (*dev)->info = info;
+    *dev = ASSAY_CLONE((assay_dev){ .info = info });
     return 0;
 }
 
@@ -124,8 +122,7 @@ static int alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **
                           "cannot allocate %" PRIu64 " bytes of %s memory; choose a smaller "
                           "--size, or stop other programs that use it",
                           bytes, in_host_memory(space) ? "host" : "device");
-    *buf = assay_new(1, sizeof **buf);
-    **buf = (assay_buf){ .address = address, .bytes = bytes, .space = space };
+    *buf = ASSAY_CLONE((assay_buf){ .address = address, .bytes = bytes, .space = space });
     return 0;
 }
 

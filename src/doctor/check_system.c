@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "common/backend/device_id.h"
-#include "common/util.h"
 
 #define INSTALL "install NVIDIA's driver (Debian: nvidia-driver, Ubuntu: 'ubuntu-drivers install')"
 #define GIVE_GPUS "start it with the GPUs (Docker: --gpus all, Apptainer: --nv)"

@@ -1,8 +1,5 @@
 #include "doctor/doctor.h"
 
-#include <math.h>
-
-#include "common/util.h"
 #include "run/supervisor.h"
 
 #define LENGTH "100003" /* fills no group evenly */

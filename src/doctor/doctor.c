@@ -2,7 +2,6 @@
 
 #include "common/module.h"
 #include "common/signals.h"
-#include "common/util.h"
 #include "device/inventory.h"
 #include "monitor/poller_client.h"
 

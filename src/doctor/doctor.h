@@ -5,6 +5,7 @@
 #include "common/abi/graphics.h"
 #include "common/ipc.h"
 #include "common/subprocess.h"
+#include "common/util.h"
 #include "device/select.h"
 #include "results/field.h"
 
@@ -40,9 +41,7 @@ typedef struct {
 /* Runs every check, and fills in the findings. After a stop signal they mean nothing. */
 void assay_doctor_run(assay_doctor *doctor);
 
-/* What follows from the steps of `assay doctor`: its notices, its summary and its exit status. */
-
-/* These records have no `run` yet. Their memory belongs to the doctor's arena. */
+/* What follows from the steps. The records have no `run` yet, and are in the doctor's arena. */
 typedef struct {
     ASSAY_LIST(assay_notice) notices; /* one for each fault */
     assay_summary summary;
@@ -68,9 +67,7 @@ typedef struct {
 /* Checks the host. It opens no device and reads nothing that waits for a card, so never hangs. */
 void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink);
 
-/* The end of each chain: a small `vecadd`, run and checked as `assay run` does it. */
-
-/* Returns a log for each device, with its one step. A stop signal may leave some without. */
+/* Runs a small `vecadd` as `assay run` does. Each log gets one step, but for a stop signal. */
 assay_diag_log *assay_vecadd_check(assay_arena *arena, const assay_listed_device *const *devices,
                                    size_t count, double timeout_s);
 
@@ -88,8 +85,7 @@ enum {
 assay_pixel *assay_gl_check(const assay_diag_sink *sink, const struct assay_canvas *canvas,
                             const char *backend, const assay_info *card);
 
-/* Runs the doctor's checks in workers, all at once. A crash or a hang becomes a broken step. */
-
+/* A probe is one check in a worker. A crash or a hang becomes a broken step. */
 typedef struct {
     const char *module;
     assay_message_type request; /* its body is the `info` of the log's device, if there is one */
@@ -100,11 +96,9 @@ typedef struct {
     assay_process process;
 } assay_probe;
 
-/* Runs the probes, each in a worker of its own, and leaves no worker behind. */
+/* Runs the probes all at once, each in a worker of its own, and leaves no worker behind. */
 void assay_probes_run(assay_probe *probes, size_t count, double timeout_s);
 
-/* The side of `assay doctor` that runs in a worker, where modules are loaded. */
-
-/* Answers one of the doctor's requests, as an assay_service. `module` is a back end, or "mpi". */
+/* Answers a request in a worker, as an assay_service. `module` is a back end, or "mpi". */
 void assay_doctor_serve(const assay_channel *channel, const char *module,
                         const assay_message *request);

@@ -2,7 +2,6 @@
 
 #include "common/signals.h"
 #include "common/text.h"
-#include "common/util.h"
 
 #define SILENCE_S 5.0 /* after which the user is told what takes so long */
 

@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "common/module.h"
-#include "common/util.h"
 #include "run/worker.h"
 
 static void send_step(void *context, const assay_diag_step *step)
@@ -71,19 +70,6 @@ static int check_backend(const assay_diag_sink *sink, const char *name)
     return backend->diagnose ? backend->diagnose(sink) : 0;
 }
 
-/* To free(); NULL if nothing was drawn. */
-static assay_pixel *check_gl(const assay_diag_sink *sink, const char *backend,
-                             const assay_info *card)
-{
-    const struct assay_canvas *canvas;
-    assay_err err;
-
-    if ((canvas = assay_module_load(ASSAY_MODULE_CANVAS, "egl", &err)))
-        return assay_gl_check(sink, canvas, backend, card);
-    note_not_loaded(sink, "egl", &err);
-    return NULL;
-}
-
 void assay_doctor_serve(const assay_channel *channel, const char *module,
                         const assay_message *request)
 {
@@ -91,7 +77,13 @@ void assay_doctor_serve(const assay_channel *channel, const char *module,
     assay_pixel *picture = NULL;
 
     if (request->type == ASSAY_MSG_PAINT) {
-        picture = check_gl(&sink, module, request->body);
+        assay_err err;
+        const struct assay_canvas *canvas = assay_module_load(ASSAY_MODULE_CANVAS, "egl", &err);
+
+        if (canvas)
+            picture = assay_gl_check(&sink, canvas, module, request->body);
+        else
+            note_not_loaded(&sink, "egl", &err);
     } else if (strcmp(module, "mpi") == 0) {
         check_mpi(&sink);
     } else if (!check_backend(&sink, module)) {

@@ -1,7 +1,6 @@
 #include "doctor/doctor.h"
 
 #include "common/module.h"
-#include "common/util.h"
 #include "output/text/doctor.h"
 #include "results/describe.h"
 

@@ -5,8 +5,44 @@
 #pragma once
 
 #include "bench/launcher.h"
-#include "common/containers.h"
-#include "measure/npy_dump.h"
+
+/* A dump writes arrays as NumPy files. It has its own error, since a failure costs no result. */
+typedef struct {
+    const char *directory; /* NULL for no dump */
+    const char *path;
+    FILE *file;
+    bool active;            /* this rank has elements to give */
+    const assay_team *team; /* those that have */
+    assay_slice portion;
+    size_t size;       /* of an element */
+    uint64_t next;     /* the index of the next element, in the rank's array */
+    uint64_t position; /* of the file, in bytes from the first element */
+    bool failed;
+    assay_err err;
+} assay_dump;
+
+/* Makes the directory and those above it, and checks that files can be made there. */
+int assay_dump_make_directory(const char *directory, assay_err *err);
+
+/*
+ * One array at a time goes to DIRECTORY/BENCHMARK-CASE/NAME.npy. Its elements are written in order,
+ * padding and all, in pieces of any length. Rank 0 alone has the file, and the others send it their
+ * portions, so every rank must begin and end each array, whatever becomes of its device.
+ */
+void assay_dump_begin(assay_dump *dump, const assay_plan *plan, const assay_array *array);
+void assay_dump_write(assay_dump *dump, const void *elements, size_t count);
+void assay_dump_end(assay_dump *dump);
+
+/* Reduces values over the ranks of one result: a pair, or the whole team. All ranks take part. */
+
+/* Replaces each value by its ASSAY_MAX_F64 or ASSAY_SUM_F64 over the ranks. */
+void assay_ranks_reduce(const assay_plan *plan, double *values, size_t count, assay_reduction how);
+
+/* Returns the lowest of the ranks with the highest score, and puts its bytes in place of ours. */
+int assay_ranks_worst(const assay_plan *plan, unsigned score, void *bytes, size_t size);
+
+/* Whether this rank writes a result of the plan. */
+bool assay_rank_leads(const assay_plan *plan);
 
 /* Named spans of time in a measurement, for --trace and profilers. None is in a timed region. */
 
@@ -72,8 +108,7 @@ int assay_buffers_check(assay_buffers *buffers, assay_err *err);
 
 void assay_buffers_release(assay_buffers *buffers);
 
-/* Decides whether a result's answer is right, from the checks of all its ranks. */
-
+/* A validation says whether a result's answer is right, from the checks of all its ranks. */
 typedef struct {
     assay_check check; /* of the whole problem */
     bool wrong;

@@ -1,12 +1,8 @@
-#include "measure/make_result.h"
+#include "measure/measurement.h"
 
 #include "common/stats.h"
-#include "common/util.h"
-#include "device/affinity.h"
 #include "device/inventory.h"
-#include "measure/buffers.h"
 #include "measure/footprint.h"
-#include "measure/rank_reduce.h"
 
 /* clang-format off */
 ASSAY_FIELDS(assay_span, ASSAY_NO_RECORD,

@@ -1,8 +1,5 @@
 #include "measure/measurement.h"
 
-#include <math.h>
-
-#include "common/util.h"
 #include "measure/footprint.h"
 
 void assay_measurement_init(assay_measurement *measurement, const struct assay_backend *backend,

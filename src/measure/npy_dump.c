@@ -1,7 +1,6 @@
-#include "measure/npy_dump.h"
+#include "measure/buffers.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <unistd.h>
 
 #include "common/file.h"

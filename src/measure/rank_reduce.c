@@ -1,6 +1,4 @@
-#include "measure/rank_reduce.h"
-
-#include <math.h>
+#include "measure/buffers.h"
 
 /* The partner's bytes, to free(). */
 static void *swap(const assay_plan *plan, const void *mine, size_t size)

@@ -1,9 +1,6 @@
 #include "measure/sample.h"
 
-#include <math.h>
-
 #include "common/stats.h"
-#include "measure/rank_reduce.h"
 
 #define SAMPLE_S 0.005    /* makes the timer's own few microseconds 0.1% of a sample */
 #define TIMER_TRIAL_S 0.1 /* for the device's timer to agree with the host's once */

@@ -1,12 +1,9 @@
 /* Timing: the warm-up, and samples until the median is known. doc/measuring.md has the rules. */
 #pragma once
 
-#include "bench/launcher.h"
 #include "measure/buffers.h"
 
-/* Empties the device's cache of a job's data, where that would otherwise fit in it. */
-
-/* A flush starts zeroed. */
+/* A flush empties the device's cache of a job's data, if that would fit. It starts zeroed. */
 typedef struct {
     uint64_t bytes; /* 0 where the job needs no flush */
     assay_buf *buffer, *sums;

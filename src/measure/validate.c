@@ -1,11 +1,5 @@
 #include "measure/buffers.h"
 
-#include <inttypes.h>
-#include <math.h>
-
-#include "common/util.h"
-#include "measure/rank_reduce.h"
-
 #define REMEDY "if it happens again, suspect the device or its driver"
 
 /* What a rank found, from the least telling to the most. */

@@ -3,7 +3,6 @@ libassay_la_SOURCES += src/mpi/bootstrap.h
 libassay_la_SOURCES += src/mpi/control.c
 libassay_la_SOURCES += src/mpi/control.h
 libassay_la_SOURCES += src/mpi/ranks.c
-libassay_la_SOURCES += src/mpi/ranks.h
 libassay_la_SOURCES += src/mpi/single_rank.c
 libassay_la_SOURCES += src/mpi/team.c
 libassay_la_SOURCES += src/mpi/team.h

@@ -1,12 +1,10 @@
 #include "mpi/bootstrap.h"
 
 #include <limits.h>
-#include <math.h>
 #include <unistd.h>
 
 #include "common/module.h"
 #include "common/text.h"
-#include "common/util.h"
 
 #define SETUP_TIMEOUT_S 65 /* a driver has a minute to list its devices */
 
@@ -194,13 +192,6 @@ int assay_refuse_together(int argc, char *const *argv, const assay_err *err)
                             assay_control_first_error(&control, ASSAY_EXIT_USAGE, err));
 }
 
-static bool is_among(const char *name, const char *const *names)
-{
-    while (*names && strcmp(*names, name) != 0)
-        names++;
-    return *names != NULL;
-}
-
 /* Strings in threes, each with its 0: name, value and origin. A word has no name. */
 static char *pack(const assay_settings *settings, const char *const *own, uint64_t *bytes)
 {
@@ -208,10 +199,8 @@ static char *pack(const assay_settings *settings, const char *const *own, uint64
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
 
-    for (size_t i = 0; i < settings->count; i++) {
-        const assay_setting *setting = &settings->items[i];
-
-        if (!is_among(setting->name, own))
+    ASSAY_EACH (setting, *settings) {
+        if (assay_index_of(own, setting->name) < 0)
             fprintf(out, "%s%c%s%c%s%c", setting->name, 0, setting->value, 0, setting->origin, 0);
     }
     for (size_t i = 0; i < settings->word_count; i++)
@@ -240,10 +229,8 @@ void assay_follow_rank_0(assay_control *control, const assay_settings *given,
             assay_settings_add_word(settings, value);
         at = (size_t)(origin - text) + strlen(origin) + 1;
     }
-    for (size_t i = 0; i < given->count; i++) {
-        const assay_setting *item = &given->items[i];
-
-        if (is_among(item->name, own))
+    ASSAY_EACH (item, *given) {
+        if (assay_index_of(own, item->name) >= 0)
             assay_settings_add(settings, item->name, item->value, item->origin);
     }
     free(text);

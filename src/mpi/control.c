@@ -1,7 +1,5 @@
 #include "mpi/control.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <time.h>
 
 #include "common/signals.h"

@@ -9,8 +9,27 @@
  */
 #pragma once
 
-#include "mpi/ranks.h"
+#include "common/abi/comm.h"
 #include "results/record.h"
+
+typedef struct {
+    char host[68];
+    int node;  /* ranks with one host name are one node; nodes count up as they first appear */
+    int place; /* among the ranks of its node */
+} assay_rank_location;
+
+typedef struct {
+    const struct assay_comm *comm;
+    int rank, count;
+    int node_count;
+    int neighbours;                 /* the ranks on this one's node, itself included */
+    assay_rank_location *locations; /* by rank */
+} assay_ranks;
+
+/* Opens the communicator, as every rank must. `host` is this rank's. */
+int assay_ranks_join(assay_ranks *ranks, const struct assay_comm *comm, const char *host,
+                     bool threaded, assay_comm_lost *lost, assay_err *err);
+void assay_ranks_leave(assay_ranks *ranks);
 
 /* Gets a message on rank 0. The text is lent, may be changed, and has a 0 after `size` bytes. */
 typedef void assay_control_handler(void *context, int from, int kind, char *text, size_t size);

@@ -204,8 +204,6 @@ static void wait_for(assay_pending **pending)
     *pending = NULL;
 }
 
-extern const struct assay_comm assay_comm;
-
 const struct assay_comm assay_comm = {
     .abi = ASSAY_COMM_ABI,
     .open = open_comm,

@@ -1,7 +1,6 @@
-#include "mpi/ranks.h"
+#include "mpi/control.h"
 
 #include "common/containers.h"
-#include "common/util.h"
 
 struct node {
     int number, ranks;

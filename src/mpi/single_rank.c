@@ -1,4 +1,3 @@
-
 #include "common/abi/comm.h"
 #include "common/util.h"
 

@@ -1,7 +1,5 @@
 #include "mpi/team.h"
 
-#include "common/util.h"
-
 static const assay_member loner = { .sharers = 1 };
 
 const assay_team assay_team_alone = { &assay_comm_alone, &assay_comm_alone, .count = 1, .nodes = 1,

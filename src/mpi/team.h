@@ -2,6 +2,7 @@
 #pragma once
 
 #include "common/abi/comm.h"
+#include "common/util.h"
 
 typedef struct {
     char host[72];

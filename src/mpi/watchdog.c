@@ -1,6 +1,5 @@
 #include "mpi/watchdog.h"
 
-#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -9,7 +8,6 @@
 
 #include "common/signals.h"
 #include "common/text.h"
-#include "common/util.h"
 
 #define ROUND_S 0.05   /* between the watchdog's looks */
 #define HANDOVER_S 1.0 /* for the main thread to come out of MPI */

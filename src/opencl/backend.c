@@ -1,8 +1,6 @@
 /* The OpenCL back end: opening and closing a device, and the table that the module exports. */
 #include "opencl/private.h"
 
-#include "common/util.h"
-
 static void close_device(assay_dev *dev)
 {
     if (!dev)
@@ -72,8 +70,7 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
         return assay_fail_unsupported(err, "choose another device",
                                       "the device has OpenCL's embedded profile, without %s",
                                       lacking);
-    made = assay_new(1, sizeof *made);
-    made->device = device;
+    made = ASSAY_CLONE((assay_dev){ .device = device });
     assay_opencl_start_programs(made);
     status = create_queues(made);
     if (status != CL_SUCCESS) {

@@ -6,8 +6,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "common/util.h"
-
 #define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
 
 static const char *variable_or(const char *name, const char *preset)

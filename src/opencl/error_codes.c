@@ -3,8 +3,6 @@
 
 #include <stdio.h>
 
-#include "common/util.h"
-
 #define LESS_MEMORY "choose a smaller size, or stop other programs that use the memory"
 #define CHECK_DEVICE "look for the driver's messages in dmesg, and try another device"
 #define REPORT "update the OpenCL driver, and report this if it persists"

@@ -2,7 +2,6 @@
 #include "opencl/private.h"
 
 #include "common/backend/device_id.h"
-#include "common/util.h"
 
 /* Queries of extensions, under names of our own because not every cl_ext.h has them. */
 enum {

@@ -3,8 +3,6 @@
 
 #include <unistd.h>
 
-#include "common/util.h"
-
 enum {
     TEXEL_BYTES = 16,
     FILL_ALIGN = 128 /* the widest pattern that OpenCL allows */
@@ -14,12 +12,9 @@ enum {
 
 static assay_buf *new_buffer(assay_dev *dev, assay_space space, uint64_t bytes)
 {
-    assay_buf *buf = assay_new(1, sizeof *buf);
-
-    *buf = (assay_buf){ .dev = dev, .space = space, .bytes = bytes };
     if (space == ASSAY_DEVICE)
         dev->held_bytes += bytes;
-    return buf;
+    return ASSAY_CLONE((assay_buf){ .dev = dev, .space = space, .bytes = bytes });
 }
 
 /* OpenCL cannot ask for pinned memory, but drivers pin a mapped buffer of this kind. */

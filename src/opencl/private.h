@@ -7,6 +7,7 @@
 #include <CL/cl.h>
 
 #include "common/abi/backend.h"
+#include "common/util.h"
 
 /* A device as `list` finds it. */
 typedef struct {

@@ -1,11 +1,6 @@
 /* Builds the embedded OpenCL sources, and finds their kernels. */
 #include "opencl/private.h"
 
-#include <inttypes.h>
-
-#include "common/backend/embedded.h"
-#include "common/util.h"
-
 enum {
     GPU_GROUP = 256
 };

@@ -1,8 +1,6 @@
 /* Launches, events and waits on OpenCL's queues. All of this is on the timed path. */
 #include "opencl/private.h"
 
-#include <inttypes.h>
-
 /*
  * A kernel may be allowed smaller groups than its device. Only a refusal is put down to that,
  * since some drivers run larger groups than they admit to.

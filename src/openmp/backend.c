@@ -3,7 +3,6 @@
 
 #include "build-info.h"
 #include "common/backend/isa.h"
-#include "common/util.h"
 #include "openmp/kernel_support.h"
 
 #if ASSAY_HAVE_AVX2
@@ -71,8 +70,7 @@ static int list(assay_info **devices, size_t *count, assay_err *err)
 {
     if (describe(err))
         return -1;
-    *devices = assay_new(1, sizeof **devices);
-    **devices = host.info;
+    *devices = ASSAY_CLONE(host.info);
     *count = 1;
     return 0;
 }
@@ -83,8 +81,7 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
         return assay_fail(err, "OpenMP device %u is not there; the host is device 0", ordinal);
     if (describe(err))
         return -1;
-    *dev = assay_new(1, sizeof **dev);
-    **dev = host;
+    *dev = ASSAY_CLONE(host);
     return 0;
 }
 

@@ -13,7 +13,6 @@
 #include <emmintrin.h>
 #endif
 
-#include "common/util.h"
 #include "openmp/kernel_support.h"
 
 enum {

@@ -1,11 +1,8 @@
 /* Buffers. Every space is the host's memory. */
 #include "openmp/private.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-#include "common/util.h"
 
 #define HUGE_PAGE (2 * ASSAY_MI)
 
@@ -23,8 +20,7 @@ int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_
     madvise(address, whole_pages, MADV_DONTNEED);
     if (bytes >= HUGE_PAGE)
         madvise(address, whole_pages, MADV_HUGEPAGE);
-    *buf = assay_new(1, sizeof **buf);
-    **buf = (assay_buf){ address, bytes, space };
+    *buf = ASSAY_CLONE((assay_buf){ address, bytes, space });
     return 0;
 }
 

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include "common/backend/sync_backend.h"
+#include "common/util.h"
 
 /* topology.c. A "CPU" is what the kernel schedules: a core, or one of its hardware threads. */
 
@@ -22,25 +23,20 @@ uint64_t assay_openmp_cache_of(const cpu_set_t *cpus);
 uint32_t assay_openmp_quota(void);
 
 /* threads.c */
-
 #define ASSAY_OPENMP_MAX_THREADS CPU_SETSIZE
 
 /* Starts and places the threads, and describes them. Call it once. */
 int assay_openmp_start_team(assay_info *info, assay_err *err);
 
-/*
- * Returns the team's size. While regions keep to it, the runtime keeps its threads and their order.
- */
+/* Returns the team's size. While regions keep to it, the runtime keeps its threads in order. */
 unsigned assay_openmp_threads(void);
 
 /* launch.c */
-
 /* Calls the kernel for each group, in one parallel region of the whole team. */
 int assay_openmp_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
                         assay_err *err);
 
 /* memory.c: members of struct assay_backend */
-
 int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,
                        assay_err *err);
 void assay_openmp_release(assay_buf *buf);

@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <omp.h>
 
-#include "common/util.h"
-
 static unsigned team_size;
 
 unsigned assay_openmp_threads(void)

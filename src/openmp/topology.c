@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "build-info.h"
-#include "common/util.h"
 
 #if ASSAY_HAVE_HWLOC
 #include <hwloc.h>

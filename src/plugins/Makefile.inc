@@ -43,13 +43,10 @@ assay_nccl_la_CPPFLAGS = $(ASSAY_INCLUDES) $(NCCL_CFLAGS) $(CUDA_CFLAGS)
 assay_nccl_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_collectives$$'
 assay_nccl_la_LIBADD = libassay-base.la
 
-assay_nvml_la_SOURCES =
-assay_nvml_la_SOURCES += src/plugins/nvml_abi.h
-assay_nvml_la_SOURCES += src/plugins/nvml_monitor.c
-
 if HAVE_NVML
 pkglib_LTLIBRARIES += assay_nvml.la
 endif
+assay_nvml_la_SOURCES = src/plugins/nvml_abi.h src/plugins/nvml_monitor.c
 assay_nvml_la_CPPFLAGS = $(ASSAY_INCLUDES)
 assay_nvml_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_monitor$$'
 assay_nvml_la_LIBADD = libassay-base.la
@@ -62,11 +59,10 @@ assay_egl_la_CPPFLAGS = $(ASSAY_INCLUDES) $(EGL_CFLAGS)
 assay_egl_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_canvas$$'
 assay_egl_la_LIBADD = libassay-base.la $(EGL_LIBS)
 
-assay_png_la_SOURCES = src/plugins/png_encoder.c
-
 if HAVE_PNG
 pkglib_LTLIBRARIES += assay_png.la
 endif
+assay_png_la_SOURCES = src/plugins/png_encoder.c
 assay_png_la_CPPFLAGS = $(ASSAY_INCLUDES) $(PNG_CFLAGS)
 assay_png_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_encoder$$'
 assay_png_la_LIBADD = libassay-base.la $(PNG_LIBS)

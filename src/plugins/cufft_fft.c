@@ -65,9 +65,8 @@ static int prepare(const assay_lib_problem *lib_problem, void *queue, assay_rout
 
     if (check(cufft.cufftCreate(&plan), "starting", err))
         return -1;
-    *made = assay_new(1, sizeof **made);
-    **made =
-        (assay_routine){ plan, fp64, lib_problem->inverse ? CUFFT_INVERSE : CUFFT_FORWARD, NULL };
+    *made = ASSAY_CLONE(
+        (assay_routine){ plan, fp64, lib_problem->inverse ? CUFFT_INVERSE : CUFFT_FORWARD, NULL });
     if (check(cufft.cufftSetAutoAllocation(plan, 0), "planning", err) ||
         check(cufft.cufftMakePlanMany64(plan, 1, &points, NULL, 1, points, NULL, 1, points,
                                         fp64 ? CUFFT_Z2Z : CUFFT_C2C, (long long)lib_problem->batch,
@@ -75,8 +74,7 @@ static int prepare(const assay_lib_problem *lib_problem, void *queue, assay_rout
               "planning", err))
         return -1;
     lib_plan->candidates = 1;
-    lib_plan->workspace_bytes =
-        assay_max(bytes, 1); /* a plan must be given one, even to use none */
+    lib_plan->workspace_bytes = assay_max(bytes, 1); /* a plan needs one, even to use none */
     return check(cufft.cufftSetStream(plan, queue), "planning", err);
 }
 

@@ -253,6 +253,4 @@ static int draw(uint32_t buffer, uint32_t width, uint32_t height, assay_pixel *d
     return check("draw the buffer", err);
 }
 
-extern const struct assay_canvas assay_canvas;
-
 const struct assay_canvas assay_canvas = { ASSAY_GRAPHICS_ABI, open_canvas, make_buffer, draw };

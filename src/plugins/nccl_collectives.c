@@ -58,8 +58,7 @@ static int join(const assay_nccl_id *unique_id, int rank, int count, assay_nccl_
     memcpy(&id, unique_id, sizeof id);
     if (check(nccl.ncclCommInitRank(&comm, count, id, rank), "joining the ranks", err))
         return -1;
-    *nccl_comm = assay_new(1, sizeof **nccl_comm);
-    **nccl_comm = (assay_nccl_comm){ comm, count };
+    *nccl_comm = ASSAY_CLONE((assay_nccl_comm){ comm, count });
     return 0;
 }
 
@@ -100,8 +99,6 @@ static int all_to_all(assay_nccl_comm *nccl_comm, const void *from, void *to, ui
     ended = nccl.ncclGroupEnd();
     return check(result == ncclSuccess ? ended : result, "all-to-all", err);
 }
-
-extern const struct assay_collectives assay_collectives;
 
 const struct assay_collectives assay_collectives = {
     ASSAY_COLLECTIVES_ABI, load, invite, join, leave, all_reduce, all_gather, all_to_all,

@@ -4,8 +4,6 @@
  */
 #pragma once
 
-#include <stdint.h>
-
 struct nvmlDevice_st;
 struct nvmlEventSet_st;
 struct nvmlEventData_st;      /* an nvml_event */

@@ -1,5 +1,4 @@
-/* The monitor of NVIDIA's cards. Any call may be missing or fail, and then leaves its value
- * unknown. */
+/* The monitor of NVIDIA's cards. A call that is missing or fails leaves its value unknown. */
 #include "common/abi/monitor.h"
 
 #include <dlfcn.h>
@@ -127,7 +126,7 @@ static int open_card(const char *uuid, assay_card **opened, assay_card_facts *fa
         !ASK(&card, nvmlDeviceRegisterEvents, NV_EventTypeXidCriticalError, card.events))
         card.events = NULL;
     describe(&card, facts);
-    *opened = cards = memcpy(assay_new(1, sizeof card), &card, sizeof card);
+    *opened = cards = ASSAY_CLONE(card);
     return 0;
 }
 

@@ -21,6 +21,4 @@ static int encode(const assay_pixel *pixels, uint32_t width, uint32_t height, ch
                          image.message);
 }
 
-extern const struct assay_encoder assay_encoder;
-
 const struct assay_encoder assay_encoder = { ASSAY_GRAPHICS_ABI, encode };

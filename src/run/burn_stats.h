@@ -1,7 +1,7 @@
 /* The running totals of one device's burn. They stay the same size however long it lasts. */
 #pragma once
 
-#include "measure/make_result.h"
+#include "measure/measurement.h"
 #include "monitor/telemetry.h"
 
 enum {

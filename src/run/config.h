@@ -3,7 +3,7 @@
 
 #include "bench/catalog.h"
 #include "device/inventory.h"
-#include "measure/make_result.h"
+#include "measure/measurement.h"
 #include "mpi/control.h"
 
 typedef struct {

@@ -8,8 +8,8 @@
 #include "common/parallel.h"
 #include "common/util.h"
 #include "device/inventory.h"
+#include "measure/buffers.h"
 #include "measure/measurement.h"
-#include "measure/rank_reduce.h"
 #include "mpi/watchdog.h"
 
 typedef struct {

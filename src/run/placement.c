@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/util.h"
-#include "device/affinity.h"
+#include "device/inventory.h"
 
 /* What a rank tells the others. Its devices are hashes of their IDs, GPUs first; 0 is none. */
 typedef struct {

@@ -7,7 +7,7 @@
 #include "common/backend/isa.h"
 #include "common/signals.h"
 #include "common/text.h"
-#include "measure/npy_dump.h"
+#include "measure/buffers.h"
 #include "mpi/bootstrap.h"
 #include "run/cooperative.h"
 #include "run/input_files.h"

@@ -1,6 +1,6 @@
 #include "run/speed_verdict.h"
 
-#include "device/affinity.h"
+#include "device/inventory.h"
 #include "health/thresholds.h"
 #include "measure/footprint.h"
 #include "monitor/causes.h"

@@ -1,7 +1,7 @@
 /* Describes a run as the events of a Chrome trace, with a track for each device of each rank. */
 #pragma once
 
-#include "measure/make_result.h"
+#include "measure/measurement.h"
 #include "monitor/poller.h"
 
 typedef struct {

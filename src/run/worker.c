@@ -11,7 +11,6 @@
 #include "common/parallel.h"
 #include "common/subprocess.h"
 #include "common/util.h"
-#include "device/affinity.h"
 #include "device/inventory.h"
 #include "monitor/poller.h"
 #include "run/protocol.h"

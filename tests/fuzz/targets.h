@@ -186,12 +186,12 @@ static inline bool has_entry(const assay_sparse *sparse, uint64_t row, uint64_t 
 }
 
 /* Kernels trust all of this. */
-static inline void try_as_sparse(input in, assay_sparse_reader *read)
+static inline void try_as_sparse(input in, bool as_graph)
 {
     assay_sparse a;
     assay_err err;
 
-    if (read(in.path, ASSAY_MI, &a, &err)) {
+    if (assay_sparse_read(in.path, as_graph, ASSAY_MI, &a, &err)) {
         MUST(assay_starts_with(err.text, in.path) && strstr(err.text, "; ") && !a.starts);
         return;
     }
@@ -200,9 +200,8 @@ static inline void try_as_sparse(input in, assay_sparse_reader *read)
         MUST(a.starts[row] <= a.starts[row + 1]);
         for (uint64_t k = a.starts[row]; k < a.starts[row + 1]; k++) {
             MUST(a.columns[k] < a.cols && (k == a.starts[row] || a.columns[k - 1] < a.columns[k]));
-            MUST(read == assay_sparse_read_matrix
-                     ? isfinite(a.values[k])
-                     : a.columns[k] != row && has_entry(&a, a.columns[k], row));
+            MUST(!as_graph ? isfinite(a.values[k])
+                           : a.columns[k] != row && has_entry(&a, a.columns[k], row));
         }
     }
     assay_sparse_free(&a);
@@ -215,8 +214,8 @@ static inline void try_as_anything(const void *bytes, size_t size)
     try_as_results(in);
     try_as_terms(in);
     try_as_options(in);
-    try_as_sparse(in, assay_sparse_read_matrix);
-    try_as_sparse(in, assay_sparse_read_graph);
+    try_as_sparse(in, false);
+    try_as_sparse(in, true);
     drop_input(in);
 }
 

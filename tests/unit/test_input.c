@@ -12,12 +12,11 @@
 #define BANNER "%%MatrixMarket matrix "
 #define REAL BANNER "coordinate real general\n"
 
-static assay_sparse_reader *const matrix = assay_sparse_read_matrix;
-static assay_sparse_reader *const graph = assay_sparse_read_graph;
+static const bool matrix = false, graph = true; /* as `as_graph` */
 static assay_err err;
 
 /* Packs the text if `cut` is not negative, and then drops that many bytes from the file's end. */
-static int read_text(assay_sparse_reader *read, const char *text, int cut, assay_sparse *sparse)
+static int read_text(bool as_graph, const char *text, int cut, assay_sparse *sparse)
 {
     int fd = memfd_create("input", 0), status;
     char *path = assay_format("/proc/self/fd/%d", fd);
@@ -26,25 +25,25 @@ static int read_text(assay_sparse_reader *read, const char *text, int cut, assay
     gzputs(out, text);
     gzclose(out);
     assert_int_equal(ftruncate(fd, lseek(fd, 0, SEEK_END) - (cut < 0 ? 0 : cut)), 0);
-    status = read(path, 64 * ASSAY_MI, sparse, &err);
+    status = assay_sparse_read(path, as_graph, 64 * ASSAY_MI, sparse, &err);
     close(fd);
     free(path);
     return status;
 }
 
-static assay_sparse must_read(assay_sparse_reader *read, const char *text)
+static assay_sparse must_read(bool as_graph, const char *text)
 {
     assay_sparse sparse;
 
-    if (read_text(read, text, -1, &sparse))
+    if (read_text(as_graph, text, -1, &sparse))
         fail_msg("%s", err.text);
     return sparse;
 }
 
 /* `rows` has each row as "COLUMN=VALUE " or "COLUMN ", from 1, and then a bar. */
-static void gives(assay_sparse_reader *read, const char *text, const char *rows)
+static void gives(bool as_graph, const char *text, const char *rows)
 {
-    assay_sparse a = must_read(read, text);
+    assay_sparse a = must_read(as_graph, text);
     char got[256];
     FILE *out = fmemopen(got, sizeof got, "w");
 
@@ -59,11 +58,11 @@ static void gives(assay_sparse_reader *read, const char *text, const char *rows)
     assay_sparse_free(&a);
 }
 
-static void refuses(assay_sparse_reader *read, const char *text, const char *message)
+static void refuses(bool as_graph, const char *text, const char *message)
 {
     assay_sparse sparse;
 
-    assert_int_equal(read_text(read, text, -1, &sparse), -1);
+    assert_int_equal(read_text(as_graph, text, -1, &sparse), -1);
     if (!strstr(err.text, message) || !assay_starts_with(err.text, "/proc/self/fd/"))
         fail_msg("'%s' lacks '%s'", err.text, message);
 }
@@ -239,12 +238,12 @@ static void line_ends_across_buffers(void **state)
     free(text);
 }
 
-static uint64_t checksum_of(assay_sparse_reader *read, const char *text, int cut)
+static uint64_t checksum_of(bool as_graph, const char *text, int cut)
 {
     assay_sparse a;
     uint64_t checksum;
 
-    if (read_text(read, text, cut, &a))
+    if (read_text(as_graph, text, cut, &a))
         fail_msg("%s", err.text);
     checksum = a.checksum;
     assay_sparse_free(&a);
@@ -339,28 +338,28 @@ static char *sample_text(const char *folder, const char *name)
     return text;
 }
 
-static void try_sample(assay_sparse_reader *read, const char *folder, char *line)
+static void try_sample(bool as_graph, const char *folder, char *line)
 {
     bool is_complex = strstr(line, "\tcomplex\t");
-    char *text = sample_text(folder, strsep(&line, "\t")), *other = respell(text, read == matrix);
+    char *text = sample_text(folder, strsep(&line, "\t")), *other = respell(text, !as_graph);
     double answer[12] = { 0 };
 
     for (size_t i = 1; line && i < ASSAY_COUNT_OF(answer); i++)
         answer[i] = strtod(strsep(&line, "\t"), NULL);
     if (is_complex) {
-        refuses(read, text, "complex");
+        refuses(as_graph, text, "complex");
     } else {
-        assay_sparse sparse = must_read(read, text);
+        assay_sparse sparse = must_read(as_graph, text);
 
-        (read == matrix ? matrix_answers : graph_answers)(&sparse, answer);
-        assert_true(checksum_of(read, other, 0) == sparse.checksum);
+        (!as_graph ? matrix_answers : graph_answers)(&sparse, answer);
+        assert_true(checksum_of(as_graph, other, 0) == sparse.checksum);
         assay_sparse_free(&sparse);
     }
     free(text);
     free(other);
 }
 
-static void try_samples(assay_sparse_reader *read, const char *folder)
+static void try_samples(bool as_graph, const char *folder)
 {
     char *table = sample_text(folder, "answers.tsv"), *rest = table;
     int files = 0;
@@ -368,7 +367,7 @@ static void try_samples(assay_sparse_reader *read, const char *folder)
     if (!table)
         skip();
     for (strsep(&rest, "\n"); rest && *rest; files++)
-        try_sample(read, folder, strsep(&rest, "\n"));
+        try_sample(as_graph, folder, strsep(&rest, "\n"));
     assert_true(files > 0);
     free(table);
 }

@@ -5,7 +5,7 @@
 
 #include "device/inventory.h"
 #include "measure/footprint.h"
-#include "measure/make_result.h"
+#include "measure/measurement.h"
 #include <math.h>
 
 static void limits_are_the_data_sheets(void **state)

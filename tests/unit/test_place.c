@@ -1,6 +1,6 @@
 #include "results_fixture.h"
 
-#include "device/affinity.h"
+#include "device/inventory.h"
 #include "run/placement.h"
 
 static cpu_set_t set_of(unsigned bits)

@@ -1,6 +1,6 @@
 /* Ranks find their nodes and their places on them, however the launcher dealt them out. */
 #include "common/util.h"
-#include "mpi/ranks.h"
+#include "mpi/control.h"
 #include "unit.h"
 
 static const char *const hosts[] = { "b", "a", "b", "c", "a", "b" };

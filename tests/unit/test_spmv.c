@@ -37,8 +37,8 @@ static void any_range_of_the_layout(void **state)
     (void)state;
     plan.bench->prepare(&plan);
     assert_int_equal(plan.arrays[SPMV_VALUES].count, ASSAY_COUNT_OF(whole));
-    assay_spmv_values(&plan, 0, ASSAY_COUNT_OF(whole), whole);
-    assay_spmv_values(&plan, 333, 700, part + 1);
+    assay_spmv_interleave(&plan, SPMV_VALUES, 0, ASSAY_COUNT_OF(whole), whole);
+    assay_spmv_interleave(&plan, SPMV_VALUES, 333, 700, part + 1);
     assert_memory_equal(part + 1, whole + 333, 700 * sizeof *part);
     assert_true(part[0] == 0 && part[701] == 0);
     assay_plan_free(&plan);

@@ -2,8 +2,6 @@
 
 #include <sys/mman.h>
 
-#include "common/util.h"
-
 enum {
     SHORT_ROW = 48,
     DIGIT_BITS = 8,

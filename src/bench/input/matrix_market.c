@@ -1,6 +1,4 @@
 /* Matrix Market: a banner, a line of sizes, and then an entry on each line. */
-#include <math.h>
-#include <stdlib.h>
 #include <strings.h>
 
 #include "bench/input/readers.h"
@@ -59,10 +57,9 @@ static int choose(assay_tokenizer *in, const char *what, const char *const *word
 {
     assay_token word = assay_tokenizer_take(in);
 
-    for (*choice = 0; words[*choice]; ++*choice) {
-        if (strcasecmp(word.text, words[*choice]) == 0)
-            return 0;
-    }
+    *choice = assay_index_of(words, word.text);
+    if (*choice >= 0)
+        return 0;
     return assay_tokenizer_fail(in, err, "the banner's %s is \"%s\"; it must be %s", what,
                                 word.text, advice);
 }
@@ -77,9 +74,8 @@ static int read_banner(market *m, assay_err *err)
         choose(m->in, "field", fields, "real, integer or pattern", &m->field, err))
         return -1;
     if (m->field == COMPLEX)
-        return assay_tokenizer_fail(m->in, err,
-                                    "complex matrices are not supported; give a real, integer or "
-                                    "pattern one");
+        return assay_tokenizer_fail(
+            m->in, err, "complex matrices are not supported; give a real, integer or pattern one");
     if (m->field == PATTERN && m->format == ARRAY)
         return assay_tokenizer_fail(m->in, err, "an array cannot be a pattern; correct the banner");
     return choose(m->in, "symmetry", symmetries, "general, symmetric or skew-symmetric",
@@ -92,9 +88,8 @@ static int read_sizes(market *m, assay_err *err)
     uint64_t rows, cols;
 
     if (!assay_tokenizer_next_line(in) || !assay_tokenizer_find(in))
-        return assay_tokenizer_fail(in, err,
-                                    "the file ends before its sizes, so it is truncated; fetch it "
-                                    "again");
+        return assay_tokenizer_fail(
+            in, err, "the file ends before its sizes, so it is truncated; fetch it again");
     if (assay_tokenizer_count(in, "number of rows", 1, ASSAY_MAX_SIDE, &rows, err) ||
         assay_tokenizer_count(in, "number of columns", 1, ASSAY_MAX_SIDE, &cols, err) ||
         (m->format == COORDINATE &&
@@ -151,11 +146,11 @@ static int find_entry(market *m, uint64_t done, assay_err *err)
 {
     if (assay_tokenizer_find(m->in))
         return 0;
-    return assay_tokenizer_fail(m->in, err,
-                                "the file ends after %" PRIu64 " of its %" PRIu64
-                                " entries, so it is "
-                                "truncated; fetch it again, or correct its sizes",
-                                done, m->lines);
+    return assay_tokenizer_fail(
+        m->in, err,
+        "the file ends after %" PRIu64 " of its %" PRIu64
+        " entries, so it is truncated; fetch it again, or correct its sizes",
+        done, m->lines);
 }
 
 static int read_coordinates(market *m, assay_err *err)
@@ -276,11 +271,11 @@ int assay_market_read(assay_tokenizer *in, bool as_graph, uint64_t room_bytes, a
     assay_csr_sort_and_merge(sparse);
     for (uint64_t k = 0; sparse->values && k < sparse->entries; k++) {
         if (!isfinite(sparse->values[k]))
-            return assay_tokenizer_fail(in, err,
-                                        "duplicates in column %" PRIu32
-                                        " add up to more than a double "
-                                        "holds; scale the matrix down",
-                                        sparse->columns[k] + 1);
+            return assay_tokenizer_fail(
+                in, err,
+                "duplicates in column %" PRIu32
+                " add up to more than a double holds; scale the matrix down",
+                sparse->columns[k] + 1);
     }
     return 0;
 }

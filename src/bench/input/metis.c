@@ -2,7 +2,6 @@
 
 #include "bench/input/readers.h"
 #include "bench/random.h"
-#include "common/util.h"
 
 typedef struct {
     assay_tokenizer *in;
@@ -28,16 +27,15 @@ static int read_format(metis *m, assay_err *err)
         (has_word(m->in) && assay_tokenizer_count(m->in, "ncon", 0, ASSAY_MAX_SIDE, &weights, err)))
         return -1;
     if (fmt > 111 || fmt % 10 > 1 || fmt / 10 % 10 > 1)
-        return assay_tokenizer_fail(
-            m->in, err,
-            "the fmt is %" PRIu64 "; in a METIS header it has up to three "
-            "digits, each 0 or 1, and a Matrix Market file must start with its banner",
-            fmt);
+        return assay_tokenizer_fail(m->in, err,
+                                    "the fmt is %" PRIu64
+                                    "; in a METIS header it has up to three digits, each 0 or 1, "
+                                    "and a Matrix Market file must start with its banner",
+                                    fmt);
     if (weights > 1 && fmt / 10 % 10 == 0)
         return assay_tokenizer_fail(m->in, err,
                                     "ncon gives vertices %" PRIu64
-                                    " weights, and fmt gives them none; "
-                                    "correct the header",
+                                    " weights, and fmt gives them none; correct the header",
                                     weights);
     m->leading = fmt / 100 + fmt / 10 % 10 * assay_max(weights, 1);
     m->edge_weights = fmt % 10;
@@ -95,8 +93,8 @@ static int read_vertex(metis *m, uint64_t vertex, assay_err *err)
             return -1;
         if (m->listed == 2 * m->edges)
             return assay_tokenizer_fail(in, err,
-                                        "the lists hold more than the header's %" PRIu64 " edges; "
-                                        "correct that number, or its fmt",
+                                        "the lists hold more than the header's %" PRIu64
+                                        " edges; correct that number, or its fmt",
                                         m->edges);
         m->loops += neighbour - 1 == vertex;
         m->graph->columns[m->listed++] = (uint32_t)(neighbour - 1);
@@ -184,11 +182,11 @@ static int read_vertices(metis *m, assay_err *err)
 
         /* Without its newline, a last line that is blank leaves no trace. */
         if (!found && (vertex + 1 < graph->rows || m->leading || !has_all_edges(m)))
-            return assay_tokenizer_fail(m->in, err,
-                                        "the file ends after %" PRIu64 " of its %" PRIu64
-                                        " vertices, "
-                                        "so it is truncated; fetch it again, or correct its header",
-                                        vertex, graph->rows);
+            return assay_tokenizer_fail(
+                m->in, err,
+                "the file ends after %" PRIu64 " of its %" PRIu64
+                " vertices, so it is truncated; fetch it again, or correct its header",
+                vertex, graph->rows);
         m->lines[vertex] = m->in->line + !found;
         graph->starts[vertex + 1] = m->listed;
         if (found && read_vertex(m, vertex, err))
@@ -201,9 +199,8 @@ static int read_vertices(metis *m, assay_err *err)
         return 0;
     return assay_tokenizer_fail(m->in, err,
                                 "the lists end with %" PRIu64 " neighbours, and line %" PRIu64
-                                " gives %" PRIu64
-                                " edges, which take two each; fetch the file again "
-                                "if it is truncated, or correct that line",
+                                " gives %" PRIu64 " edges, which take two each; fetch the file "
+                                "again if it is truncated, or correct that line",
                                 m->listed, m->header_line, m->edges);
 }
 
@@ -244,8 +241,8 @@ static int check_both_ends(const metis *m, assay_err *err)
             m->in->line = m->lines[from];
             return assay_tokenizer_fail(m->in, err,
                                         "vertex %" PRIu32 " lists %" PRIu32
-                                        ", which does not list it "
-                                        "on line %" PRIu64 "; list each edge at both its ends",
+                                        ", which does not list it on line %" PRIu64
+                                        "; list each edge at both its ends",
                                         from + 1, to + 1, m->lines[to]);
         }
     }

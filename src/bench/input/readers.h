@@ -1,14 +1,9 @@
 /* The readers of Matrix Market and METIS files, and their helpers for compressed sparse rows. */
 #pragma once
 
-#include <inttypes.h>
-#include <stdint.h>
-
-#include "bench/input/sparse.h"
-#include "common/error.h"
+#include "bench/input/shared_input.h"
 
 /* A text file of any size, plain or gzip, as lines of words. Errors name the file and the line. */
-
 typedef struct {
     const char *name;
     uint64_t line; /* from 1 */
@@ -26,9 +21,7 @@ typedef struct {
 
 int assay_tokenizer_open(assay_tokenizer *in, const char *path, assay_err *err);
 
-/*
- * Closes the file. Fails if it could not be read or unpacked, which explains any other error too.
- */
+/* Closes the file. Fails if it could not be read or unpacked, which explains other errors too. */
 int assay_tokenizer_close(assay_tokenizer *in, assay_err *err);
 
 /* Returns whether the current line has another word. */
@@ -52,9 +45,7 @@ int assay_tokenizer_count(assay_tokenizer *in, const char *what, uint64_t min, u
                           uint64_t *count, assay_err *err);
 int assay_tokenizer_real(assay_tokenizer *in, const char *what, double *real, assay_err *err);
 
-/*
- * Fails if the current line has more words. `form` says what it should hold: "a row and a column".
- */
+/* Fails if the line has more words. `form` says what it should hold: "a row and a column". */
 int assay_tokenizer_end_line(assay_tokenizer *in, const char *form, assay_err *err);
 
 /* Fails if the `bytes` that a file's header announces are more than `room_bytes`. */

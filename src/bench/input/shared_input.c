@@ -8,7 +8,6 @@
 
 #include "common/intern.h"
 #include "common/text.h"
-#include "common/util.h"
 
 enum {
     MIN_FD = 10 /* above those that a worker is given anew */
@@ -59,7 +58,7 @@ int assay_image_make(assay_image *image, const assay_input_kind *kind, const cha
     size_t starts, values, columns;
     int status;
 
-    if (kind->read(path, room_bytes, &from, err))
+    if (assay_sparse_read(path, kind->as_graph, room_bytes, &from, err))
         return -1;
     starts = (from.rows + 1) * sizeof *from.starts;
     values = from.values ? from.entries * sizeof *from.values : 0;
@@ -103,8 +102,7 @@ int assay_input_open(const assay_input_kind *kind, const assay_settings *setting
     image.size = (uint64_t)file.st_size;
     if (image.bytes == MAP_FAILED)
         return no_room(image.size, err);
-    *input = assay_new(1, sizeof **input);
-    **input = (assay_input){ view_of(image.bytes), image };
+    *input = ASSAY_CLONE((assay_input){ view_of(image.bytes), image });
     return 0;
 }
 

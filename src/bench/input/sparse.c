@@ -1,9 +1,5 @@
-#include "bench/input/sparse.h"
 
 #include <ctype.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "bench/input/readers.h"
 #include "bench/random.h"
@@ -42,8 +38,8 @@ static void survey_rows(assay_sparse *sparse)
     }
 }
 
-static int read_file(const char *path, bool as_graph, uint64_t room_bytes, assay_sparse *sparse,
-                     assay_err *err)
+int assay_sparse_read(const char *path, bool as_graph, uint64_t room_bytes, assay_sparse *sparse,
+                      assay_err *err)
 {
     assay_tokenizer in;
     int status;
@@ -70,18 +66,6 @@ static int read_file(const char *path, bool as_graph, uint64_t room_bytes, assay
     sparse->checksum = checksum_of(sparse);
     survey_rows(sparse);
     return 0;
-}
-
-int assay_sparse_read_matrix(const char *path, uint64_t room_bytes, assay_sparse *sparse,
-                             assay_err *err)
-{
-    return read_file(path, false, room_bytes, sparse, err);
-}
-
-int assay_sparse_read_graph(const char *path, uint64_t room_bytes, assay_sparse *sparse,
-                            assay_err *err)
-{
-    return read_file(path, true, room_bytes, sparse, err);
 }
 
 void assay_sparse_free(assay_sparse *sparse)

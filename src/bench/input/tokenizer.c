@@ -1,12 +1,10 @@
 #include "bench/input/readers.h"
 
 #include <errno.h>
-#include <math.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "common/text.h"
-#include "common/util.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -272,8 +270,7 @@ int assay_tokenizer_check_room(const assay_tokenizer *in, double bytes, uint64_t
         return 0;
     return assay_tokenizer_fail(
         in, err,
-        "these sizes need %s%s of host memory, and there is %s; correct them, "
-        "or use a larger host",
+        "these sizes need %s%s of host memory, and there is %s; correct them, or use a larger host",
         bytes < 0x1p63 ? "" : "over ", assay_text_bytes((uint64_t)fmin(bytes, 0x1p63)).text,
         assay_text_bytes(room_bytes).text);
 }

@@ -1,4 +1,3 @@
-
 #include "bench/interconnect.h"
 #include "common/module.h"
 

@@ -1,4 +1,3 @@
-#include <math.h>
 
 #include "bench/catalog.h"
 #include "bench/interconnect.h"
@@ -11,23 +10,21 @@ static const assay_option options[] = {
     { 0 }
 };
 
-#define CASE(name, help, unit, number)                                                             \
-    {                                                                                              \
-        name, help, &(unit), .variant = (number), .own_timer = true, .host_timer = true            \
-    }
+#define TIMED .own_timer = true, .host_timer = true
 
 static const assay_case cases[] = {
-    CASE("bus", "host to device, from pinned memory", assay_gigabytes_per_s, LINK_BUS),
-    CASE("bus-loaded", "the same, while long messages cross the network", assay_gigabytes_per_s,
-         LINK_BUS + LINK_LOADED),
-    CASE("network", "a long message to another node and back", assay_gigabytes_per_s,
-         LINK_BANDWIDTH),
-    CASE("network-loaded", "the same, while copies cross the bus", assay_gigabytes_per_s,
-         LINK_BANDWIDTH + LINK_LOADED),
-    CASE("latency", "half the time for 8 bytes to go there and back", assay_microseconds,
-         LINK_LATENCY),
-    CASE("latency-loaded", "the same, while copies cross the bus", assay_microseconds,
-         LINK_LATENCY + LINK_LOADED),
+    { "bus", "host to device, from pinned memory", &assay_gigabytes_per_s, .variant = LINK_BUS,
+      TIMED },
+    { "bus-loaded", "the same, while long messages cross the network", &assay_gigabytes_per_s,
+      .variant = LINK_BUS + LINK_LOADED, TIMED },
+    { "network", "a long message to another node and back", &assay_gigabytes_per_s,
+      .variant = LINK_BANDWIDTH, TIMED },
+    { "network-loaded", "the same, while copies cross the bus", &assay_gigabytes_per_s,
+      .variant = LINK_BANDWIDTH + LINK_LOADED, TIMED },
+    { "latency", "half the time for 8 bytes to go there and back", &assay_microseconds,
+      .variant = LINK_LATENCY, TIMED },
+    { "latency-loaded", "the same, while copies cross the bus", &assay_microseconds,
+      .variant = LINK_LATENCY + LINK_LOADED, TIMED },
     { 0 }
 };
 

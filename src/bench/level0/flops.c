@@ -1,4 +1,3 @@
-#include <math.h>
 
 #include "bench/launcher.h"
 
@@ -171,12 +170,9 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
                              ? ASSAY_ARG_F64(params->constant.real)
                              : ASSAY_ARG_U32(params->constant.words[0]);
 
-    return assay_job_launch(job, &job->kernels[0], range.count,
-                            ASSAY_ARGS(ASSAY_BUF(job->arrays[0]), ASSAY_BUF(job->arrays[1]),
-                                       ASSAY_ARG_U64(range.count),
-                                       ASSAY_ARG_U32((uint32_t)params->iterations), constant,
-                                       ASSAY_ARG_U32(FLOPS_MULTIPLIER)),
-                            err);
+    return ASSAY_LAUNCH(job, 0, range.count, err, ASSAY_ARG_ARRAY(job, 0), ASSAY_ARG_ARRAY(job, 1),
+                        ASSAY_ARG_U64(range.count), ASSAY_ARG_U32((uint32_t)params->iterations),
+                        constant, ASSAY_ARG_U32(FLOPS_MULTIPLIER));
 }
 
 const assay_bench assay_flops_bench = {

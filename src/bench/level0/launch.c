@@ -9,13 +9,9 @@ enum {
     LAUNCH_COMPILE
 };
 
-struct launch {
-    uint64_t launches;
-};
-
 static const assay_option options[] = {
-    { "launches", 0, ASSAY_COUNT, offsetof(struct launch, launches), "1000", .min = 1,
-      .max = ASSAY_MI, .help = "kernels that throughput starts before it waits for them" },
+    { "launches", 0, ASSAY_COUNT, 0, "1000", .min = 1, .max = ASSAY_MI,
+      .help = "kernels that throughput starts before it waits for them" },
     { 0 }
 };
 
@@ -54,13 +50,13 @@ ASSAY_DEFINE_FILL(salt_words, uint32_t, salt_of(plan, plan->executions - 1) >> (
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
-    const struct launch *params = plan->params;
+    const uint64_t *launches = plan->params;
 
     (void)err;
     plan->items = 1;
     if (plan->bcase->variant == LAUNCH_THROUGHPUT) {
-        plan->items = params->launches;
-        assay_plan_show(plan, "launches", params->launches);
+        plan->items = *launches;
+        assay_plan_show(plan, "launches", *launches);
     }
     plan->work = plan->items;
     if (plan->bcase->variant == LAUNCH_COMPILE)
@@ -93,7 +89,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
                               err))
         return -1;
     for (uint64_t i = 0; i < range.count; i++) {
-        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_BUF(job->arrays[0])), err))
+        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_ARG_ARRAY(job, 0)), err))
             return -1;
     }
     return job->backend->wait(job->dev, 0, err);
@@ -111,7 +107,7 @@ const assay_bench assay_launch_bench = {
     .check_help = "Each kernel adds 1 to a counter, which must end at the number started. The "
                   "compiled kernel must give back the number that was in its source.",
     .untimed_help = "Loading the driver and, by way of the warm-up, the compiler.",
-    ASSAY_BENCH_MEMBERS(struct launch),
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -280,7 +280,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     uint32_t passes = 1;
 
     for (int i = 0; job->arrays[i]; i++)
-        *arg++ = ASSAY_BUF(job->arrays[i]);
+        *arg++ = ASSAY_ARG_ARRAY(job, i);
     *arg++ = ASSAY_ARG_U64(range.count);
     switch (job->plan->bcase->variant) {
     case MEMORY_STRIDED_READ:
@@ -295,7 +295,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
         passes = params->passes;
         *arg++ = ASSAY_ARG_U32(passes);
         if (job->plan->bcase->variant == MEMORY_TEXTURE) {
-            args[1] = ASSAY_BUF(job->scratch[0].buf);
+            args[1] = ASSAY_ARG_SCRATCH(job, 0);
             *arg = ASSAY_ARG_U32((uint32_t)__builtin_ctz(params->width));
         }
     }

@@ -1,12 +1,7 @@
-
 #include "bench/launcher.h"
 
-struct vecadd {
-    uint64_t length;
-};
-
 static const assay_option options[] = {
-    { ASSAY_SIZE_OPTION("length", offsetof(struct vecadd, length), ASSAY_MAX_LENGTH),
+    { ASSAY_SIZE_OPTION("length", 0, ASSAY_MAX_LENGTH),
       .help = "numbers in each of the three arrays, 4 bytes apiece; sizes 1 to 4 are 256Ki, 2Mi, "
               "16Mi and 64Mi, and auto is many times the device's cache" },
     { 0 }
@@ -29,17 +24,14 @@ ASSAY_DEFINE_FILL(c_values, float, term(0, i) + term(1, i))
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 64, 256 };
-    struct vecadd *params = plan->params;
+    uint64_t length = assay_plan_length(plan, mebibytes, ASSAY_F32);
 
     (void)err;
-    if (!params->length)
-        params->length = assay_plan_bytes(plan, mebibytes) / sizeof(float);
-    assay_plan_show(plan, "length", params->length);
-    assay_plan_array(plan, "c", ASSAY_OUTPUT, ASSAY_F32, params->length, c_values);
-    assay_plan_array(plan, "a", ASSAY_INPUT, ASSAY_F32, params->length, a_values);
-    assay_plan_array(plan, "b", ASSAY_INPUT, ASSAY_F32, params->length, b_values);
-    plan->items = params->length;
-    plan->work = plan->footprint = 3 * sizeof(float) * params->length;
+    assay_plan_array(plan, "c", ASSAY_OUTPUT, ASSAY_F32, length, c_values);
+    assay_plan_array(plan, "a", ASSAY_INPUT, ASSAY_F32, length, a_values);
+    assay_plan_array(plan, "b", ASSAY_INPUT, ASSAY_F32, length, b_values);
+    plan->items = length;
+    plan->work = plan->footprint = 3 * sizeof(float) * length;
     plan->flops_each = 1.0 / (3 * sizeof(float));
     plan->bytes_each = 1;
     return 0;
@@ -86,10 +78,8 @@ static double host_seconds(const assay_plan *plan)
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
-    return assay_job_launch(job, &job->kernels[0], range.count,
-                            ASSAY_ARGS(ASSAY_BUF(job->arrays[0]), ASSAY_BUF(job->arrays[1]),
-                                       ASSAY_BUF(job->arrays[2]), ASSAY_ARG_U64(range.count)),
-                            err);
+    return ASSAY_LAUNCH(job, 0, range.count, err, ASSAY_ARG_ARRAY(job, 0), ASSAY_ARG_ARRAY(job, 1),
+                        ASSAY_ARG_ARRAY(job, 2), ASSAY_ARG_U64(range.count));
 }
 
 const assay_bench assay_vecadd_bench = {
@@ -104,7 +94,7 @@ const assay_bench assay_vecadd_bench = {
     .work_help = "12 bytes for each element: two numbers read and one written.",
     .check_help = "Every sum must equal the host's, bit for bit, since both round alike.",
     .untimed_help = "The copies, which are timed apart.",
-    ASSAY_BENCH_MEMBERS(struct vecadd),
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .host_seconds = host_seconds,
     .launcher = { .load = assay_job_load_own, .enqueue = enqueue },
 };

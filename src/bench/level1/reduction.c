@@ -2,17 +2,13 @@
 
 #include "bench/launcher.h"
 
-struct reduction {
-    uint64_t length;
-};
-
 struct reference {
     atomic_llong own; /* the sum of this rank's part */
     long long whole;
 };
 
 static const assay_option options[] = {
-    { ASSAY_SIZE_OPTION("length", offsetof(struct reduction, length), 1024 * ASSAY_GI),
+    { ASSAY_SIZE_OPTION("length", 0, 1024 * ASSAY_GI),
       .help = "numbers to add up; sizes 1 to 4 are 1, 8, 32 and 64 MiB of them, as in SHOC, and "
               "auto is many times the device's cache" },
     { 0 }
@@ -38,14 +34,8 @@ static int32_t largest_term(const assay_plan *plan)
     return plan->items <= 64 * ASSAY_GI ? 15 : 3;
 }
 
-static void input_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    int32_t max = largest_term(plan);
-
-    for (size_t i = 0; i < count; i++)
-        assay_store_real((assay_type)plan->bcase->variant, out, i,
-                         assay_random_nonzero(0, plan->range.first + first + i, max));
-}
+ASSAY_DEFINE_REAL_FILL(input_values,
+                       assay_random_nonzero(0, plan->range.first + i, largest_term(plan)))
 
 static void add_terms(void *context, uint64_t first, uint64_t count)
 {
@@ -108,19 +98,16 @@ static assay_values answer(const assay_plan *plan, const void *output, assay_are
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 32, 64 };
-    struct reduction *params = plan->params;
     assay_type type = (assay_type)plan->bcase->variant;
+    uint64_t length = assay_plan_length(plan, mebibytes, type);
     assay_array *output = assay_plan_array(plan, "output", ASSAY_OUTPUT, type, 1, NULL);
     assay_range mine;
 
     (void)err;
-    if (!params->length)
-        params->length = assay_plan_bytes(plan, mebibytes) / assay_type_bytes(type);
-    assay_plan_show(plan, "length", params->length);
     output->judge = judge;
     output->judge_term = judge_term;
     output->summed = true;
-    mine = assay_plan_divide(plan, params->length * assay_plan_copies(plan), 1);
+    mine = assay_plan_divide(plan, length * assay_plan_copies(plan), 1);
     assay_array_place(assay_plan_array(plan, "input", ASSAY_INPUT, type, mine.count, input_values),
                       mine.first, plan->items);
     plan->work = plan->items * assay_type_bytes(type);
@@ -162,18 +149,15 @@ static int load(assay_job *job, assay_err *err)
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
-    assay_arg output = ASSAY_BUF(job->arrays[0]), partials = ASSAY_BUF(job->scratch[PARTIALS].buf);
+    assay_arg output = ASSAY_ARG_ARRAY(job, 0), partials = ASSAY_ARG_SCRATCH(job, PARTIALS);
     uint64_t groups = assay_kernel_groups(&job->kernels[SUM], range.count, 1);
 
-    if (assay_job_launch(job, &job->kernels[SUM], range.count,
-                         ASSAY_ARGS(output, partials, ASSAY_BUF(job->scratch[TICKETS].buf),
-                                    ASSAY_BUF(job->arrays[1]), ASSAY_ARG_U64(range.count)),
-                         err))
+    if (ASSAY_LAUNCH(job, SUM, range.count, err, output, partials, ASSAY_ARG_SCRATCH(job, TICKETS),
+                     ASSAY_ARG_ARRAY(job, 1), ASSAY_ARG_U64(range.count)))
         return -1;
     if (!job->kernels[FINISH].kernel || !range.count)
         return 0;
-    return assay_job_launch(job, &job->kernels[FINISH], 1,
-                            ASSAY_ARGS(output, partials, ASSAY_ARG_U32((uint32_t)groups)), err);
+    return ASSAY_LAUNCH(job, FINISH, 1, err, output, partials, ASSAY_ARG_U32((uint32_t)groups));
 }
 
 const assay_bench assay_reduction_bench = {
@@ -188,7 +172,7 @@ const assay_bench assay_reduction_bench = {
                   "0, so no order of adding them causes rounding, and one left out shows. (Arrays "
                   "longer than 4Gi use smaller numbers.)",
     .untimed_help = "Copying the array to the device and the sum back.",
-    ASSAY_BENCH_MEMBERS(struct reduction),
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .mpi_mode = ASSAY_CAN_DIVIDE,
     .prepare = prepare,
     .answer = answer,

@@ -2,12 +2,8 @@
 
 #define CREST (INT64_C(1) << 21)
 
-struct scan {
-    uint64_t length;
-};
-
 static const assay_option options[] = {
-    { ASSAY_SIZE_OPTION("length", offsetof(struct scan, length), 1024 * ASSAY_GI),
+    { ASSAY_SIZE_OPTION("length", 0, 1024 * ASSAY_GI),
       .help = "numbers in the array; sizes 1 to 4 are 1, 8, 32 and 64 MiB of them, as in SHOC, and "
               "auto is many times the device's cache" },
     { 0 }
@@ -47,12 +43,7 @@ static void input_values(const assay_plan *plan, uint64_t first, size_t count, v
     }
 }
 
-static void output_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    for (size_t i = 0; i < count; i++)
-        assay_store_real((assay_type)plan->bcase->variant, out, i,
-                         (double)sum_of_first(plan->range.first + first + i + 1));
-}
+ASSAY_DEFINE_REAL_FILL(output_values, (double)sum_of_first(plan->range.first + i + 1))
 
 ASSAY_DEFINE_FILL(part_values, double,
                   sum_of_first(plan->range.first + plan->range.count) -
@@ -61,16 +52,13 @@ ASSAY_DEFINE_FILL(part_values, double,
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 32, 64 };
-    struct scan *params = plan->params;
     assay_type type = (assay_type)plan->bcase->variant;
+    uint64_t length = assay_plan_length(plan, mebibytes, type);
     assay_array *part;
     assay_range mine;
 
     (void)err;
-    if (!params->length)
-        params->length = assay_plan_bytes(plan, mebibytes) / assay_type_bytes(type);
-    assay_plan_show(plan, "length", params->length);
-    mine = assay_plan_divide(plan, params->length * assay_plan_copies(plan), 1);
+    mine = assay_plan_divide(plan, length * assay_plan_copies(plan), 1);
     assay_array_place(
         assay_plan_array(plan, "output", ASSAY_OUTPUT, type, mine.count, output_values), mine.first,
         plan->items);
@@ -172,26 +160,22 @@ static int ask_ranks(assay_job *job, assay_range range, double *before, assay_er
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
-    assay_arg input = ASSAY_BUF(job->arrays[INPUT]), length = ASSAY_ARG_U64(range.count);
-    assay_arg partials = ASSAY_BUF(job->scratch[PARTIALS].buf);
+    assay_arg input = ASSAY_ARG_ARRAY(job, INPUT), length = ASSAY_ARG_U64(range.count);
+    assay_arg partials = ASSAY_ARG_SCRATCH(job, PARTIALS);
     /* Tells what this launch has put in the statuses from what earlier ones left there. */
     uint32_t epoch = (uint32_t)(job->plan->executions % INT32_MAX) + 1;
     bool shared = job->plan->team->count > 1;
     double before = 0;
 
     if ((shared || !is_single_pass(job)) &&
-        assay_job_launch(job, &job->kernels[SUMS], range.count, ASSAY_ARGS(partials, input, length),
-                         err))
+        ASSAY_LAUNCH(job, SUMS, range.count, err, partials, input, length))
         return -1;
     if (shared && ask_ranks(job, range, &before, err))
         return -1;
-    return assay_job_launch(
-        job, &job->kernels[SCAN], range.count,
-        ASSAY_ARGS(ASSAY_BUF(job->arrays[OUTPUT]), input, length,
-                   assay_real_arg((assay_type)job->plan->bcase->variant, before),
-                   is_single_pass(job) ? ASSAY_BUF(job->scratch[STATUSES].buf) : partials,
-                   ASSAY_ARG_U32(epoch)),
-        err);
+    return ASSAY_LAUNCH(job, SCAN, range.count, err, ASSAY_ARG_ARRAY(job, OUTPUT), input, length,
+                        assay_real_arg((assay_type)job->plan->bcase->variant, before),
+                        is_single_pass(job) ? ASSAY_ARG_SCRATCH(job, STATUSES) : partials,
+                        ASSAY_ARG_U32(epoch));
 }
 
 const assay_bench assay_scan_bench = {
@@ -208,7 +192,7 @@ const assay_bench assay_scan_bench = {
     .check_help = "Every sum, exactly. The numbers are odd, from -63 to 63, and their sums stay "
                   "where no order of adding them causes rounding.",
     .untimed_help = "Copying the array to the device and the sums back.",
-    ASSAY_BENCH_MEMBERS(struct scan),
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .mpi_mode = ASSAY_CAN_DIVIDE,
     .launcher = { .load = load, .enqueue = enqueue },
 };

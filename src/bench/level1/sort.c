@@ -1,4 +1,3 @@
-
 #include "bench/launcher.h"
 #include "kernels/level1/sort_layout.h"
 
@@ -10,10 +9,6 @@ enum {
     SHARES = 64
 };
 
-struct sort {
-    uint64_t length;
-};
-
 struct reference {
     uint64_t length;
     uint32_t next[SHARES][BUCKETS]; /* where a share's next key of a bucket goes */
@@ -21,7 +16,7 @@ struct reference {
 };
 
 static const assay_option options[] = {
-    { ASSAY_SIZE_OPTION("length", offsetof(struct sort, length), UINT32_MAX),
+    { ASSAY_SIZE_OPTION("length", 0, UINT32_MAX),
       .help = "keys to sort; sizes 1 to 4 are 1, 8, 48 and 96 MiB of them, as in SHOC, and auto is "
               "many times the device's cache" },
     { 0 }
@@ -132,16 +127,16 @@ ASSAY_DEFINE_FILL(sorted_values, uint32_t, sorted_index(plan, i))
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 48, 96 };
-    struct sort *params = plan->params;
+    uint64_t *length = plan->params;
     bool pairs = plan->bcase->variant == SORT_PAIRS;
     uint64_t bytes;
 
     (void)err;
-    if (!params->length)
-        params->length =
-            assay_min(assay_plan_bytes(plan, mebibytes) / (plan->size ? 4 : 8), ASSAY_GI);
-    assay_plan_show(plan, "length", params->length);
-    plan->items = plan->work = params->length;
+    if (!*length)
+        *length = assay_min(assay_plan_bytes(plan, mebibytes) / (plan->size ? 4 : 8), ASSAY_GI);
+    assay_plan_show(plan, "length", *length);
+
+    plan->items = plan->work = *length;
     assay_plan_array(plan, "sorted-keys", ASSAY_OUTPUT, ASSAY_U32, plan->items, sorted_keys);
     assay_plan_array(plan, "keys", ASSAY_INPUT, ASSAY_U32, plan->items, keys);
     if (pairs) {
@@ -232,13 +227,12 @@ static int pass(const assay_job *job, columns to, columns from, uint32_t shift, 
     cuts cut = cuts_of(job);
     assay_arg length = ASSAY_ARG_U32((uint32_t)job->plan->items), bits = ASSAY_ARG_U32(shift);
     assay_arg part = ASSAY_ARG_U32(cut.part), part_count = ASSAY_ARG_U32(cut.part_count);
-    assay_arg counts = ASSAY_BUF(job->scratch[COUNTS].buf);
-    assay_arg totals = ASSAY_BUF(job->scratch[TOTALS].buf);
+    assay_arg counts = ASSAY_ARG_SCRATCH(job, COUNTS);
+    assay_arg totals = ASSAY_ARG_SCRATCH(job, TOTALS);
 
     if (job->backend->launch(job->kernels[COUNT].kernel, 0, cut.part_count,
                              ASSAY_ARGS(counts, from.keys, length, bits, part), err) ||
-        assay_job_launch(job, &job->kernels[ADD], SORT_DIGITS,
-                         ASSAY_ARGS(totals, counts, part_count), err))
+        ASSAY_LAUNCH(job, ADD, SORT_DIGITS, err, totals, counts, part_count))
         return -1;
     return job->backend->launch(job->kernels[MOVE].kernel, 0, cut.span_count,
                                 ASSAY_ARGS(to.keys, to.values, from.keys, from.values, length, bits,
@@ -275,7 +269,7 @@ const assay_bench assay_sort_bench = {
         "key's place in the input, so this proves the order, that nothing was lost or "
         "doubled, and that equal keys kept their order.",
     .untimed_help = "Copying the arrays to the device and back.",
-    ASSAY_BENCH_MEMBERS(struct sort),
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -2,11 +2,11 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #include "common/abi/diagnostic.h"
-#include "common/error.h"
 
-#define ASSAY_BACKEND_ABI 10u /* raise on any change in this file */
+#define ASSAY_BACKEND_ABI 10u /* raise on any change to this interface */
 
 typedef enum {
     ASSAY_GPU, /* or any other accelerator */
@@ -212,3 +212,23 @@ typedef struct {
 } assay_program;
 
 extern const assay_program assay_programs[]; /* ends with { 0 } */
+
+static inline size_t assay_programs_count(void)
+{
+    size_t count = 0;
+
+    while (assay_programs[count].name)
+        count++;
+    return count;
+}
+
+/* Returns the file named by the kernel's name up to its first underscore, or NULL. */
+static inline const assay_program *assay_programs_find(const char *kernel)
+{
+    size_t length = strcspn(kernel, "_");
+
+    for (const assay_program *file = assay_programs; file->name; file++)
+        if (strlen(file->name) == length && strncmp(file->name, kernel, length) == 0)
+            return file;
+    return NULL;
+}

@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_COLLECTIVES_ABI 2u /* raise on any change in this file */
+#define ASSAY_COLLECTIVES_ABI 2u /* raise on any change to this interface */
 
 /* One rank makes a communicator's ID, and all join with it. */
 typedef struct {
@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct assay_nccl_comm assay_nccl_comm;
 
-/* A collective enqueues on a CUDA stream. `count` is of floats, and per rank's part except in a sum. */
+/* A collective enqueues on a CUDA stream. `count` is of floats, and per rank's part except in a
+ * sum. */
 typedef int assay_collective(assay_nccl_comm *comm, const void *from, void *to, uint64_t count,
                              void *stream, assay_err *err);
 

@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_COMM_ABI 2u /* raise on any change in this file */
+#define ASSAY_COMM_ABI 2u /* raise on any change to this interface */
 
 /* Messages between two ranks keep their order within a tag. */
 enum {

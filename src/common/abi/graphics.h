@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_GRAPHICS_ABI 2u /* raise on any change in this file */
+#define ASSAY_GRAPHICS_ABI 2u /* raise on any change to this interface */
 
 /* A picture is an array of pixels, row after row from the top. */
 typedef struct {

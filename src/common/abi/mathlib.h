@@ -8,7 +8,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_LIBRARY_ABI 3u /* raise on any change in this file */
+#define ASSAY_LIBRARY_ABI 3u /* raise on any change to this interface */
 
 #define ASSAY_LIBRARY_REFUSED 1 /* a failure of one candidate, where another may do */
 
@@ -65,5 +65,3 @@ struct assay_library {
                    const assay_operands *operands, assay_err *err);
     void (*release)(assay_routine *routine); /* once the queue is idle */
 };
-
-extern const struct assay_library assay_library;

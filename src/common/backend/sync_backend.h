@@ -4,7 +4,6 @@
  */
 #pragma once
 
-#include "common/abi/backend.h"
 #include "common/backend/c_kernel.h"
 
 struct assay_dev {
@@ -34,7 +33,8 @@ int assay_sync_pack(const assay_kernel *kernel, const assay_arg *args, assay_pac
 /* Describes the host's processor, with its name, model and memory, as a device without a bus. */
 void assay_sync_describe_host(assay_info *info);
 
-/* The functions below are members of struct assay_backend. `launch` calls the kernel once, as group 0. */
+/* The functions below are members of struct assay_backend. `launch` calls the kernel once, as group
+ * 0. */
 void assay_sync_close(assay_dev *dev);
 int assay_sync_image(assay_dev *dev, assay_buf *rows, uint32_t width, uint32_t height,
                      assay_buf **image, assay_err *err);

@@ -82,20 +82,15 @@ static int merge_files(assay_settings *settings, const assay_option *const *tabl
 {
     assay_settings merged = { 0 };
 
-    for (size_t i = 0; i < settings->count; i++) {
-        const assay_setting *setting = &settings->items[i];
-
+    ASSAY_EACH (setting, *settings) {
         if (strcmp(setting->name, "config") == 0 &&
             assay_settings_read(&merged, tables, setting->value, err) < 0) {
             assay_settings_free(&merged);
             return -1;
         }
     }
-    for (size_t i = 0; i < settings->count; i++) {
-        const assay_setting *setting = &settings->items[i];
-
+    ASSAY_EACH (setting, *settings)
         assay_settings_add(&merged, setting->name, setting->value, setting->origin);
-    }
     if (settings->word_count)
         merged.word_count = 0;
     for (size_t i = 0; i < settings->word_count; i++)

@@ -1,7 +1,8 @@
 /* Option files. doc/options.md has the syntax. */
+#include <ctype.h>
 #include <strings.h>
 
-#include "common/linefile.h"
+#include "common/file.h"
 #include "common/options/private.h"
 
 #define BLANKS " \t"
@@ -10,11 +11,6 @@ typedef struct {
     assay_settings *settings;
     const assay_option *const *tables;
 } reader;
-
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t';
-}
 
 static char *skip_blanks(char *text)
 {
@@ -26,9 +22,10 @@ static void trim(char *text)
 {
     char *end = text;
 
-    while (*end && !(*end == '#' && is_blank(end[-1]) && (!end[1] || is_blank(end[1]))))
+    while (*end && !(*end == '#' && isblank((unsigned char)end[-1]) &&
+                     (!end[1] || isblank((unsigned char)end[1]))))
         end++;
-    while (end > text && is_blank(end[-1]))
+    while (end > text && isblank((unsigned char)end[-1]))
         end--;
     *end = '\0';
 }
@@ -39,7 +36,7 @@ static int refuse_second_option(const reader *in, const char *value, assay_err *
     for (const char *at = strchr(value, '-'); at; at = strchr(at + 1, '-')) {
         char word[128];
 
-        if (at == value || !is_blank(at[-1]))
+        if (at == value || !isblank((unsigned char)at[-1]))
             continue;
         assay_print_to(word, sizeof word, "%.*s", (int)strcspn(at, BLANKS "="), at);
         if ((word[1] == '-' && assay_tables_find(in->tables, word + 2)) ||

@@ -1,7 +1,6 @@
 /* A table of options as --help and the man page show it. */
 
 #include "common/options/private.h"
-#include "common/text.h"
 
 enum {
     HELP_COLUMN = 26 /* fixed, so that tables printed one after another line up */
@@ -35,40 +34,33 @@ static const char *description_of(const assay_option *option)
     return assay_internf("%s (default: %s)", option->help, option->preset);
 }
 
-static void write_help(FILE *out, const char *names, const char *value, const char *description)
-{
-    /* Long names line up whether or not a letter goes before them. */
-    int width =
-        fprintf(out, "%*s%s%s%s", names[1] == '-' ? 6 : 2, "", names, *value ? " " : "", value);
-
-    if (width + 2 > HELP_COLUMN) {
-        fputc('\n', out);
-        width = 0;
-    }
-    fprintf(out, "%*s", HELP_COLUMN - width, "");
-    assay_text_wrap(out, HELP_COLUMN, HELP_COLUMN, description);
-}
-
-static void write_roff(FILE *out, const char *names, const char *value, const char *description)
-{
-    fputs(".TP\n\\fB", out);
-    assay_text_roff_part(out, names);
-    if (*value) {
-        fputs("\\fR \\fI", out);
-        assay_text_roff_part(out, value);
-    }
-    fputs("\\fR\n", out);
-    assay_text_roff(out, description);
-}
-
 void assay_options_help(FILE *out, const assay_option *table)
 {
-    for (const assay_option *option = table; option && option->name; option++)
-        write_help(out, names_of(option), value_name_of(option), description_of(option));
+    for (const assay_option *option = table; option && option->name; option++) {
+        const char *value = value_name_of(option);
+        /* Long names line up whether or not a letter goes before them. */
+        int width = fprintf(out, "%*s%s%s%s", option->letter ? 2 : 6, "", names_of(option),
+                            *value ? " " : "", value);
+
+        if (width + 2 > HELP_COLUMN) {
+            fputc('\n', out);
+            width = 0;
+        }
+        fprintf(out, "%*s", HELP_COLUMN - width, "");
+        assay_text_wrap(out, HELP_COLUMN, HELP_COLUMN, description_of(option));
+    }
 }
 
 void assay_options_roff(FILE *out, const assay_option *table)
 {
-    for (const assay_option *option = table; option && option->name; option++)
-        write_roff(out, names_of(option), value_name_of(option), description_of(option));
+    for (const assay_option *option = table; option && option->name; option++) {
+        fputs(".TP\n\\fB", out);
+        assay_text_roff_part(out, names_of(option));
+        if (*value_name_of(option)) {
+            fputs("\\fR \\fI", out);
+            assay_text_roff_part(out, value_name_of(option));
+        }
+        fputs("\\fR\n", out);
+        assay_text_roff(out, description_of(option));
+    }
 }

@@ -1,5 +1,5 @@
 /* Numbers and times as people write them. Counts are exact, so they never pass through a double. */
-#include <math.h>
+#include <ctype.h>
 #include <strings.h>
 
 #include "common/options/private.h"
@@ -29,11 +29,6 @@ static int refuse(const char *text, const char *fault, assay_err *err)
     return assay_fail(err, "\"%.80s\" %s", text, fault);
 }
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static const char *skip_blanks(const char *text)
 {
     return text + strspn(text, " \t");
@@ -44,7 +39,7 @@ static wide take_digits(const char **at, wide max)
 {
     wide number = 0;
 
-    for (; is_digit(**at); ++*at) {
+    for (; isdigit((unsigned char)**at); ++*at) {
         number = number * 10 + (unsigned)(**at - '0');
         if (number > max)
             number = max;
@@ -60,7 +55,7 @@ static int take_exponent(const char **at)
     if (**at != 'e' && **at != 'E')
         return 0;
     digits = sign + (*sign == '+' || *sign == '-');
-    if (!is_digit(*digits))
+    if (!isdigit((unsigned char)*digits))
         return 0;
     size = (int)take_digits(&digits, MAX_EXPONENT);
     *at = digits;
@@ -79,10 +74,10 @@ static int read_decimal(const char *text, decimal *number, assay_err *err)
         return refuse(text, *text ? "is not a number" : "is empty", err);
     if (strncasecmp(start, "0x", 2) == 0)
         return refuse(text, "is hexadecimal", err);
-    if (*end == ',' && is_digit(end[1]))
+    if (*end == ',' && isdigit((unsigned char)end[1]))
         return refuse(text, "has a comma (the decimal point is \".\", and digits are not grouped)",
                       err);
-    if (*end && strchr(" ._'", *end) && is_digit(end[1]))
+    if (*end && strchr(" ._'", *end) && isdigit((unsigned char)end[1]))
         return refuse(text, "has a separator between its digits", err);
     if (whole + fraction > MAX_DIGITS)
         return refuse(text, "has too many digits", err);
@@ -129,14 +124,14 @@ static int read_amount(const char *text, decimal *number, assay_err *err)
 static int read_power(const char *text, const decimal *base, wide *count, assay_err *err)
 {
     const char *at = skip_blanks(base->unit + 1);
-    bool well_formed = base->exponent == 0 && is_digit(*at);
+    bool well_formed = base->exponent == 0 && isdigit((unsigned char)*at);
     int exponent = (int)take_digits(&at, MAX_EXPONENT);
     wide offset = 0;
     char sign = *skip_blanks(at);
 
     if (sign == '+' || sign == '-') {
         at = skip_blanks(skip_blanks(at) + 1);
-        well_formed = well_formed && is_digit(*at);
+        well_formed = well_formed && isdigit((unsigned char)*at);
         offset = take_digits(&at, HUGE_COUNT);
     }
     if (!well_formed || *at)

@@ -1,7 +1,6 @@
 /* The list of settings, and finding options in tables. */
 
 #include "common/options/private.h"
-#include "common/text.h"
 
 void assay_settings_add(assay_settings *settings, const char *name, const char *value,
                         const char *origin)

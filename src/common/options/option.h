@@ -1,9 +1,6 @@
 /* Options. One table drives the command line, option files, --help and the man page. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
 #include <stdio.h>
 
 #include "common/containers.h"

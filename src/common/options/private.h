@@ -3,7 +3,7 @@
 
 #include "common/intern.h"
 #include "common/options/option.h"
-#include "common/util.h"
+#include "common/text.h"
 
 /* These fail for an unknown option, and one without its value. `dashes` precedes a long name. */
 int assay_tables_unknown(const assay_option *const *tables, const char *typed, const char *dashes,

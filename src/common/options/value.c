@@ -2,7 +2,6 @@
 #include <strings.h>
 
 #include "common/options/private.h"
-#include "common/text.h"
 
 static bool takes_auto(const assay_option *option)
 {
@@ -48,14 +47,6 @@ const char *assay_option_expects(const assay_option *option)
     return assay_internf("the %s after its name", option->value_name ? option->value_name : "text");
 }
 
-static int index_of(const char *const *words, const char *text)
-{
-    for (int i = 0; words[i]; i++)
-        if (strcasecmp(words[i], text) == 0)
-            return i;
-    return -1;
-}
-
 /* Where the help names bytes, 8GiB has one reading. */
 static int read_count(const assay_option *option, const char *text, void *field, assay_err *err)
 {
@@ -77,7 +68,7 @@ static int read_field(const assay_option *option, const char *text, void *field,
 
     switch (option->type) {
     case ASSAY_FLAG:
-        index = index_of(truths, text);
+        index = assay_index_of(truths, text);
         if (index < 0)
             return assay_fail(err, "\"%.80s\" is not a value for a flag", text);
         *(bool *)field = index % 2 == 1;
@@ -98,7 +89,7 @@ static int read_field(const assay_option *option, const char *text, void *field,
         *(double *)field = 0;
         break;
     case ASSAY_CHOICE:
-        index = index_of(option->choices, text);
+        index = assay_index_of(option->choices, text);
         if (index < 0)
             return assay_fail(err, "\"%.80s\" is not among the choices", text);
         *(int *)field = index;

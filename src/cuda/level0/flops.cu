@@ -2,8 +2,7 @@
 
 #include "cuda/kernel.cuh"
 
-/* 1024 multiply-adds a turn make the loop's own instructions 0.3% of all, and still fit the cache.
- */
+/* 1024 multiply-adds a turn make the loop's own instructions 0.3% of all, and fit the cache. */
 enum {
     GROUP = 256,
     CHAINS = 8,

@@ -164,8 +164,7 @@ ASSAY_KERNEL(memory_local_read, GROUP, 0, GROUP)
     out[item] = sum;
 }
 
-/* Stores that are overwritten unread would be dropped, and C++ has no volatile store of 16 bytes.
- */
+/* Stores that are overwritten unread would be dropped, and C++ has no volatile 16-byte store. */
 ASSAY_FUNCTION void store_volatile(uint4 *shared, uint4 v)
 {
     asm volatile("st.volatile.shared.v4.u32 [%0], {%1, %2, %3, %4};"

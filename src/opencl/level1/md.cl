@@ -4,8 +4,7 @@
 
 #define GROUP (ASSAY_GROUP < MD_TILE ? ASSAY_GROUP : MD_TILE)
 
-/* Threads that take a staged atom's packs in turn, since local memory allows few tiles at a time.
- */
+/* Threads that take a staged atom's packs in turn, since local memory holds few tiles at once. */
 #define PARTS (ASSAY_GROUP < 2 * MD_TILE ? 1 : 2)
 
 /* A tile's halo in local memory. It is read by a list's entry, which saves scaling a slot. */

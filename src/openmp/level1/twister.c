@@ -104,8 +104,7 @@ ASSAY_FUNCTION void mtgp32_fill(int kind, bool in_turns, uint32_t *out, twister_
     }
 }
 
-/* Each lane has one of cuRAND's streams. A stream past the last repeats that, and stores nothing.
- */
+/* Each lane has one of cuRAND's streams. One past the last repeats that, and stores nothing. */
 static void curand_start(vu32 x[MT19937_N], const uint32_t *records, uint64_t first,
                          uint64_t length)
 {

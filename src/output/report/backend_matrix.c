@@ -1,5 +1,4 @@
 /* Sets side by side the back ends that reached the same hardware, in a report and in the table. */
-#include <math.h>
 
 #include "common/util.h"
 #include "output/report/report.h"

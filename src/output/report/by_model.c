@@ -1,7 +1,5 @@
 #include "output/report/by_model.h"
 
-#include <math.h>
-
 #include "common/stats.h"
 #include "common/util.h"
 

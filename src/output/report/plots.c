@@ -1,5 +1,4 @@
 /* What a report shows of each model as pictures: sweeps, a roofline, and distributions. */
-#include <math.h>
 
 #include "common/util.h"
 #include "output/report/sections.h"

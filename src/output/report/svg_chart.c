@@ -1,6 +1,5 @@
 #include "output/report/svg_chart.h"
 
-#include <math.h>
 #include <time.h>
 
 #include "common/text.h"

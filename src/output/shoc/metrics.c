@@ -130,8 +130,7 @@ static double work_of(const assay_result *result, assay_shoc_work formula)
     double work = (double)assay_count_or_zero(result->detail->work);
 
     switch (formula) {
-    case ASSAY_SHOC_BFS_BYTES: /* two words for each vertex that is reached, and two for each edge
-                                */
+    case ASSAY_SHOC_BFS_BYTES: /* two words for each vertex reached, and two for each edge */
         return 8 * assay_values_number(&result->detail->answer, "reached") + 4 + 8 * work;
     case ASSAY_SHOC_MD_BYTES:
         return md_bytes(result->workload);

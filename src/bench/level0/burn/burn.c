@@ -1,7 +1,4 @@
-#include <inttypes.h>
-#include <math.h>
 
-#include "bench/launcher.h"
 #include "bench/level0/burn/burn.h"
 #include "bench/mathlib.h"
 #include "results/field.h"
@@ -268,14 +265,12 @@ static int sweep(const assay_job *job, error_log to, uint32_t mode, pattern old,
     const struct test_memory *test_memory = job->state;
 
     for (uint64_t first = 0; first < job->plan->items; first += test_memory->tiles_each) {
-        if (assay_job_launch(
-                job, &job->kernels[0], assay_min(test_memory->tiles_each, job->plan->items - first),
-                ASSAY_ARGS(ASSAY_BUF(to.log), ASSAY_BUF(to.done),
-                           ASSAY_BUF(test_memory->buffers[first / test_memory->tiles_each]),
-                           ASSAY_ARG_U64(first * BURN_TILE), ASSAY_ARG_U32(mode),
-                           ASSAY_ARG_U32(old.mask), ASSAY_ARG_U32(old.bits),
-                           ASSAY_ARG_U32(new.mask), ASSAY_ARG_U32(new.bits)),
-                err))
+        if (ASSAY_LAUNCH(job, 0, assay_min(test_memory->tiles_each, job->plan->items - first), err,
+                         ASSAY_BUF(to.log), ASSAY_BUF(to.done),
+                         ASSAY_BUF(test_memory->buffers[first / test_memory->tiles_each]),
+                         ASSAY_ARG_U64(first * BURN_TILE), ASSAY_ARG_U32(mode),
+                         ASSAY_ARG_U32(old.mask), ASSAY_ARG_U32(old.bits), ASSAY_ARG_U32(new.mask),
+                         ASSAY_ARG_U32(new.bits)))
             return -1;
     }
     return 0;
@@ -310,20 +305,14 @@ static int multiply(assay_job *job, error_log to, uint64_t items, uint32_t flip,
     assay_buf *const *arrays = job->arrays, *product = job->scratch[PRODUCT].buf;
 
     if (!assay_burn_uses_gemm(job->plan))
-        return assay_job_launch(
-            job, &job->kernels[0], items,
-            ASSAY_ARGS(ASSAY_BUF(to.log), ASSAY_BUF(to.done), ASSAY_BUF(arrays[BURN_MATRICES]),
-                       ASSAY_BUF(arrays[BURN_WEIGHTS]), ASSAY_BUF(arrays[BURN_STARTS]),
-                       ASSAY_ARG_U32(BURN_GOAL ^ flip)),
-            err);
+        return ASSAY_LAUNCH(job, 0, items, err, ASSAY_BUF(to.log), ASSAY_BUF(to.done),
+                            ASSAY_BUF(arrays[BURN_MATRICES]), ASSAY_BUF(arrays[BURN_WEIGHTS]),
+                            ASSAY_BUF(arrays[BURN_STARTS]), ASSAY_ARG_U32(BURN_GOAL ^ flip));
     if (assay_library_call(job, product, arrays[BURN_A], arrays[BURN_B], err))
         return -1;
-    return assay_job_launch(job, &job->kernels[0], items,
-                            ASSAY_ARGS(ASSAY_BUF(to.log), ASSAY_BUF(to.done), ASSAY_BUF(product),
-                                       ASSAY_BUF(arrays[BURN_CORNER]),
-                                       ASSAY_ARG_U32((uint32_t)job->plan->items),
-                                       ASSAY_ARG_U32(flip)),
-                            err);
+    return ASSAY_LAUNCH(job, 0, items, err, ASSAY_BUF(to.log), ASSAY_BUF(to.done),
+                        ASSAY_BUF(product), ASSAY_BUF(arrays[BURN_CORNER]),
+                        ASSAY_ARG_U32((uint32_t)job->plan->items), ASSAY_ARG_U32(flip));
 }
 
 static int claim_memory(assay_job *job, assay_err *err)

@@ -4,8 +4,6 @@
  */
 
 #include "bench/level0/burn/burn.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 enum {
     MIN_SIDE = 256,
@@ -56,15 +54,8 @@ static void fill(const assay_plan *plan, unsigned operand, uint64_t first, size_
     }
 }
 
-static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, 0, first, count, out);
-}
-
-static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, 1, first, count, out);
-}
+ASSAY_BIND_FILL(a_values, fill, 0)
+ASSAY_BIND_FILL(b_values, fill, 1)
 
 static void corner_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {

@@ -1,4 +1,3 @@
-#include <inttypes.h>
 
 #include "bench/launcher.h"
 #include "bench/level1/bfs/graphs.h"
@@ -257,24 +256,17 @@ static int set_up(assay_job *job, assay_err *err)
                                   "the source has no neighbors, so there is no search to time");
 }
 
-static assay_arg scratch(const assay_job *job, uint32_t slot)
-{
-    return ASSAY_BUF(job->scratch[slot].buf);
-}
-
 static int take_round(const assay_job *job, bfs_state *state, assay_err *err)
 {
     uint64_t vertices = job->plan->items, entries = job->plan->arrays[BFS_NEIGHBORS].count;
 
     for (uint32_t turn = 0; turn < ROUND; turn++) {
-        if (assay_job_launch(
-                job, &job->kernels[STEP], vertices + entries,
-                ASSAY_ARGS(ASSAY_BUF(job->arrays[BFS_LEVEL]), ASSAY_BUF(job->arrays[BFS_STARTS]),
-                           ASSAY_BUF(job->arrays[BFS_NEIGHBORS]), ASSAY_ARG_U32((uint32_t)vertices),
-                           scratch(job, BITMAPS), scratch(job, QUEUES + turn % 2),
-                           scratch(job, QUEUES + (turn + 1) % 2), scratch(job, STATES),
-                           ASSAY_ARG_U32(turn)),
-                err))
+        if (ASSAY_LAUNCH(job, STEP, vertices + entries, err, ASSAY_ARG_ARRAY(job, BFS_LEVEL),
+                         ASSAY_ARG_ARRAY(job, BFS_STARTS), ASSAY_ARG_ARRAY(job, BFS_NEIGHBORS),
+                         ASSAY_ARG_U32((uint32_t)vertices), ASSAY_ARG_SCRATCH(job, BITMAPS),
+                         ASSAY_ARG_SCRATCH(job, QUEUES + turn % 2),
+                         ASSAY_ARG_SCRATCH(job, QUEUES + (turn + 1) % 2),
+                         ASSAY_ARG_SCRATCH(job, STATES), ASSAY_ARG_U32(turn)))
             return -1;
     }
     if (job->backend->copy(job->dev, 0, (assay_place){ job->state, 0 },
@@ -292,13 +284,10 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     bfs_state state = { 0 };
     uint32_t level;
 
-    if (assay_job_launch(job, &job->kernels[START], range.count,
-                         ASSAY_ARGS(ASSAY_BUF(job->arrays[BFS_LEVEL]),
-                                    ASSAY_BUF(job->arrays[BFS_STARTS]),
-                                    ASSAY_ARG_U32((uint32_t)range.count), scratch(job, BITMAPS),
-                                    scratch(job, QUEUES), scratch(job, STATES),
-                                    ASSAY_ARG_U32(problem->search.source)),
-                         err))
+    if (ASSAY_LAUNCH(job, START, range.count, err, ASSAY_ARG_ARRAY(job, BFS_LEVEL),
+                     ASSAY_ARG_ARRAY(job, BFS_STARTS), ASSAY_ARG_U32((uint32_t)range.count),
+                     ASSAY_ARG_SCRATCH(job, BITMAPS), ASSAY_ARG_SCRATCH(job, QUEUES),
+                     ASSAY_ARG_SCRATCH(job, STATES), ASSAY_ARG_U32(problem->search.source)))
         return -1;
     /* A faulty device that stands still, or never ends, is left to the check. */
     do {
@@ -328,7 +317,7 @@ const assay_bench assay_bfs_bench = {
                     "copies. Clearing the levels, choosing each step's direction and finding out "
                     "that the search is over are timed.",
     ASSAY_BENCH_MEMBERS(struct bfs),
-    .input = { "graph", assay_sparse_read_graph },
+    .input = { "graph", .as_graph = true },
     .prepare = prepare,
     .answer = answer,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue },

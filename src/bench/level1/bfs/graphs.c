@@ -1,7 +1,5 @@
 #include "bench/level1/bfs/graphs.h"
 
-#include "common/util.h"
-
 void assay_graph_tree(const assay_graph *graph, uint64_t degree)
 {
     uint32_t entries = 0, child = 1;

@@ -1,8 +1,7 @@
 /* The graphs that bfs generates, and the host's own search. */
 #pragma once
 
-#include <stdint.h>
-
+#include "bench/bench.h"
 #include "kernels/level1/bfs_layout.h"
 
 enum {

@@ -5,9 +5,6 @@
  */
 
 #include "bench/level1/bfs/graphs.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 enum {
     /* Hundredths of the edges in each quadrant of the matrix; the last has the other 5. */
@@ -81,12 +78,15 @@ static void draw_edge(const generator *g, uint64_t edge, uint32_t ends[2])
     ends[1] = scramble(column, g->scale);
 }
 
-static void deal_slice(const generator *g, uint64_t slice)
+static void deal_slices(void *context, uint64_t first, uint64_t count)
 {
+    const generator *g = context;
     uint64_t edges = g->edges / SLICES, batch = assay_min(edges, BATCH);
-    uint32_t *cursors = g->cursors + slice * g->buckets, ends[2 * BATCH] = { 0 };
+    uint32_t ends[2 * BATCH] = { 0 };
 
-    for (uint64_t edge = slice * edges; edge < (slice + 1) * edges; edge += batch) {
+    for (uint64_t edge = first * edges; edge < (first + count) * edges; edge += batch) {
+        uint32_t *cursors = g->cursors + edge / edges * g->buckets;
+
         for (uint64_t i = 0; i < batch; i++)
             draw_edge(g, edge + i, ends + 2 * i);
         for (uint64_t i = 0; i < 2 * batch; i++) {
@@ -98,12 +98,6 @@ static void deal_slice(const generator *g, uint64_t slice)
             }
         }
     }
-}
-
-static void deal_slices(void *context, uint64_t first, uint64_t count)
-{
-    for (uint64_t slice = first; slice < first + count; slice++)
-        deal_slice(context, slice);
 }
 
 static void place_slices(const generator *g)

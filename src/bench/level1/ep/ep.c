@@ -1,20 +1,13 @@
-#include <math.h>
 
 #include "bench/launcher.h"
 #include "bench/level1/ep/nas_answers.h"
-#include "kernels/level1/ep_layout.h"
 
 #define TOLERANCE 1e-8 /* NASA's, relative */
-
-struct ep {
-    int choice; /* 0 for auto, else one more than the class */
-};
 
 static const char *const classes[] = { "auto", "S", "W", "A", "B", "C", "D", "E", "F", NULL };
 
 static const assay_option options[] = {
-    { "class", 0, ASSAY_CHOICE, offsetof(struct ep, choice), "auto", .choices = classes,
-      .value_name = "S|W|A|B|C|D|E|F",
+    { "class", 0, ASSAY_CHOICE, 0, "auto", .choices = classes, .value_name = "S|W|A|B|C|D|E|F",
       .help = "NASA's problem size: 2^24, 2^25, 2^28, 2^30, 2^32, 2^36, 2^40 or 2^44 pairs; sizes "
               "1 to 4 are S, W, A and B, and auto is C on a GPU and W or, from 8 cores, A on a "
               "CPU" },
@@ -30,7 +23,7 @@ static const assay_case cases[] = {
 
 static enum assay_ep_class class_of(const assay_plan *plan)
 {
-    int choice = ((const struct ep *)plan->params)->choice;
+    int choice = *(const int *)plan->params; /* 0 for auto, else one more than the class */
 
     if (choice)
         return (enum assay_ep_class)(choice - 1);
@@ -175,20 +168,16 @@ static int load(assay_job *job, assay_err *err)
 /* Each group leaves its totals. The second kernel adds them up, onto those of earlier launches. */
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
-    assay_arg partials = ASSAY_BUF(job->scratch[0].buf);
+    assay_arg partials = ASSAY_ARG_SCRATCH(job, 0);
 
     for (uint64_t done = 0; done < range.count; done += PAIRS_PER_LAUNCH) {
         uint64_t pairs = assay_min(range.count - done, PAIRS_PER_LAUNCH);
         uint64_t groups = assay_kernel_groups(&job->kernels[TALLY], pairs, 1);
 
-        if (assay_job_launch(job, &job->kernels[TALLY], pairs,
-                             ASSAY_ARGS(partials, ASSAY_BUF(job->arrays[1]),
-                                        ASSAY_ARG_U64(range.first + done), ASSAY_ARG_U64(pairs)),
-                             err) ||
-            assay_job_launch(job, &job->kernels[FINISH], EP_TOTALS,
-                             ASSAY_ARGS(ASSAY_BUF(job->arrays[0]), partials,
-                                        ASSAY_ARG_U32((uint32_t)groups), ASSAY_ARG_U32(done != 0)),
-                             err))
+        if (ASSAY_LAUNCH(job, TALLY, pairs, err, partials, ASSAY_ARG_ARRAY(job, 1),
+                         ASSAY_ARG_U64(range.first + done), ASSAY_ARG_U64(pairs)) ||
+            ASSAY_LAUNCH(job, FINISH, EP_TOTALS, err, ASSAY_ARG_ARRAY(job, 0), partials,
+                         ASSAY_ARG_U32((uint32_t)groups), ASSAY_ARG_U32(done != 0)))
             return -1;
     }
     return 0;
@@ -210,7 +199,7 @@ const assay_bench assay_ep_bench = {
                   "out the signed sums, which cancel too far.",
     .untimed_help = "Making the logarithm's table of 256 rows. Finding each thread's place in the "
                     "random sequence, and the final sums, are timed.",
-    ASSAY_BENCH_MEMBERS(struct ep),
+    ASSAY_BENCH_MEMBERS(int),
     .mpi_mode = ASSAY_CAN_DIVIDE,
     .answer = answer,
     .launcher = { .load = load, .enqueue = enqueue },

@@ -1,13 +1,8 @@
-#include <math.h>
 
-#include "bench/launcher.h"
 #include "bench/level1/fft/reference.h"
 #include "bench/mathlib.h"
 
-/*
- * A case's variant is a sum of these. Its arrays are the output and the input, with a transform in
- * each row.
- */
+/* A case's variant is a sum of these. Its output and its input have a transform in each row. */
 enum {
     FFT_FP64 = 1,
     FFT_INVERSE = 2

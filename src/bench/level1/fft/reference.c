@@ -4,8 +4,6 @@
  */
 #include "bench/level1/fft/reference.h"
 
-#include <math.h>
-
 #include "common/util.h"
 
 struct assay_dft {

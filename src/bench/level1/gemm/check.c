@@ -3,13 +3,9 @@
  * op(B), must have w.c = (w op(A)).b. The weights are whole numbers, small enough for a double to
  * hold that exactly where the inputs are whole.
  */
-#include <math.h>
 #include <stdatomic.h>
 
 #include "bench/level1/gemm/gemm.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 #define DEVIATIONS 8 /* times the error that rounding typically leaves, which is allowed */
 

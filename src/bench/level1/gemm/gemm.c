@@ -1,9 +1,6 @@
-#include <inttypes.h>
 
-#include "bench/launcher.h"
 #include "bench/level1/gemm/gemm.h"
 #include "bench/mathlib.h"
-#include "common/abi/mathlib.h"
 
 struct gemm {
     uint64_t dimension;
@@ -74,25 +71,10 @@ static void fill(const assay_plan *plan, bool exact, int operand, uint64_t first
     assay_gemm_fill(&problem, exact, operand, first, count, out);
 }
 
-static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, false, 0, first, count, out);
-}
-
-static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, false, 1, first, count, out);
-}
-
-static void exact_a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, true, 0, first, count, out);
-}
-
-static void exact_b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, true, 1, first, count, out);
-}
+ASSAY_BIND_FILL(a_values, fill, false, 0)
+ASSAY_BIND_FILL(b_values, fill, false, 1)
+ASSAY_BIND_FILL(exact_a_values, fill, true, 0)
+ASSAY_BIND_FILL(exact_b_values, fill, true, 1)
 
 static void judge(const assay_plan *plan, uint64_t first, size_t count, const void *got,
                   assay_check *check)

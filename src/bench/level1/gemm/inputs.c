@@ -1,8 +1,6 @@
 /* gemm's inputs. Each is a number that its type holds exactly, so no device rounds it. */
-#include <string.h>
 
 #include "bench/level1/gemm/gemm.h"
-#include "bench/random.h"
 
 #define LEAST 0x1p-6 /* the least normal number of fp8 */
 

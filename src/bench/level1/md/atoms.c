@@ -1,10 +1,5 @@
 #include "bench/level1/md/md.h"
 
-#include <math.h>
-
-#include "common/parallel.h"
-#include "common/util.h"
-
 #define SHOC_EDGE 20.0
 #define SHOC_SEED 8650341
 

@@ -1,9 +1,5 @@
 #include "bench/level1/md/md.h"
 
-#include <math.h>
-
-#include "common/util.h"
-
 #define ATOMS_PER_CELL 4.0
 
 /* Coordinates outside the box count as in its outermost cells. */

@@ -1,12 +1,5 @@
 #include "bench/level1/md/md.h"
 
-#include "common/util.h"
-
-assay_range assay_md_share_of(uint32_t atoms, int rank, int ranks)
-{
-    return assay_range_part(atoms, MD_TILE, rank, ranks);
-}
-
 uint64_t assay_md_share_bytes(uint32_t atoms, int ranks)
 {
     return (uint64_t)ranks * sizeof(assay_range) +
@@ -50,7 +43,7 @@ static void find_ghosts(assay_md_share *share, const assay_md_list *list, const 
 
         if (rank == team->rank)
             continue;
-        run = shortest_run(assay_md_share_of(share->atoms, rank, team->count), named);
+        run = shortest_run(assay_range_part(share->atoms, MD_TILE, rank, team->count), named);
         /* Only the last tile of all may be short, and nothing comes after it. */
         for (uint32_t i = 0; i < run.count; i += MD_TILE) {
             uint32_t tile = (uint32_t)(run.first + i) / MD_TILE, ghost = share->ghosts + i;
@@ -67,7 +60,7 @@ static void find_ghosts(assay_md_share *share, const assay_md_list *list, const 
 assay_md_share assay_md_share_make(const assay_md_list *list, const assay_team *team, void *tables)
 {
     assay_md_share share = { .atoms = list->dummy,
-                             .own = assay_md_share_of(list->dummy, team->rank, team->count),
+                             .own = assay_range_part(list->dummy, MD_TILE, team->rank, team->count),
                              .runs = tables };
 
     share.places = (uint32_t *)(share.runs + team->count);

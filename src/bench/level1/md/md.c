@@ -1,8 +1,6 @@
-#include <inttypes.h>
 
-#include "bench/halo_exchange.h"
-#include "bench/launcher.h"
 #include "bench/level1/md/md.h"
+#include "bench/halo_exchange.h"
 
 #define MAX_CUTOFF 1000.0
 
@@ -97,10 +95,7 @@ static void ghost_values(const assay_plan *plan, uint64_t first, size_t count, v
     coordinates(plan, 4, first_ghost_real(plan) + first, count, out);
 }
 
-static void position_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    coordinates(plan, 3, first, count, out);
-}
+ASSAY_BIND_FILL(position_values, coordinates, 3)
 
 static void renumber(const assay_md_system *system, const uint32_t *atoms, size_t count,
                      uint32_t *places)
@@ -351,14 +346,12 @@ static int find_forces(const assay_job *job, uint64_t atoms, assay_err *err)
     bool staged = system->list.staged;
 
     /* Without halos, their argument is empty and so ends the list. */
-    return assay_job_launch(
-        job, &job->kernels[staged ? STAGED : DIRECT], atoms,
-        ASSAY_ARGS(ASSAY_BUF(job->arrays[ASSAY_MD_FORCE]), ASSAY_BUF(job->arrays[ASSAY_MD_POINTS]),
-                   ASSAY_BUF(job->arrays[ASSAY_MD_PACKS]), ASSAY_ARG_U32((uint32_t)atoms),
-                   ASSAY_ARG_U32(assay_md_list_packs(&system->list)),
-                   assay_real_arg((assay_type)job->plan->bcase->variant, limit),
-                   ASSAY_BUF(staged ? job->arrays[ASSAY_MD_HALOS] : NULL)),
-        err);
+    return ASSAY_LAUNCH(job, staged ? STAGED : DIRECT, atoms, err,
+                        ASSAY_ARG_ARRAY(job, ASSAY_MD_FORCE), ASSAY_ARG_ARRAY(job, ASSAY_MD_POINTS),
+                        ASSAY_ARG_ARRAY(job, ASSAY_MD_PACKS), ASSAY_ARG_U32((uint32_t)atoms),
+                        ASSAY_ARG_U32(assay_md_list_packs(&system->list)),
+                        assay_real_arg((assay_type)job->plan->bcase->variant, limit),
+                        ASSAY_BUF(staged ? job->arrays[ASSAY_MD_HALOS] : NULL));
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)

@@ -1,12 +1,8 @@
 /* The host's side of md: its atoms, their lists, the ranks' shares and the reference forces. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
-
+#include "bench/bench.h"
 #include "kernels/level1/md_layout.h"
-#include "mpi/team.h"
 
 /* Finding an atom's neighbours through a grid of cells, in the same time for any size of box. */
 
@@ -114,7 +110,6 @@ void assay_md_list_load(const assay_md_list *list, uint64_t atom, uint32_t *row)
  * One rank's share of md's atoms. It owns a run of tiles, and keeps ghosts: copies of other ranks'
  * atoms that its lists name. Its device numbers the own atoms first, then the dummy, then ghosts.
  */
-
 typedef struct {
     uint32_t atoms; /* of the whole problem, in which that is the dummy's number */
     assay_range own;
@@ -123,8 +118,6 @@ typedef struct {
     uint32_t *places;      /* by tile: the device's number for its first atom, if it has one */
     uint32_t *ghost_tiles; /* in the device's order */
 } assay_md_share;
-
-assay_range assay_md_share_of(uint32_t atoms, int rank, int ranks);
 
 /* Returns the size of a share's tables. */
 uint64_t assay_md_share_bytes(uint32_t atoms, int ranks);
@@ -136,8 +129,7 @@ assay_md_share assay_md_share_make(const assay_md_list *list, const assay_team *
 uint32_t assay_md_share_place(const assay_md_share *share, uint32_t atom);
 uint32_t assay_md_share_atom(const assay_md_share *share, uint32_t place);
 
-/* The check of md: each atom's force in double precision, and how far a device may be from it. */
-
+/* The rule by which the check finds each atom's force in double precision, and its tolerance. */
 typedef struct {
     uint32_t neighbors;
     double cutoff;
@@ -154,8 +146,6 @@ double assay_md_tolerance(const assay_md_rule *rule);
 /* Finds the force on `atom` from the atoms in `row`, and counts those inside the cutoff. */
 uint32_t assay_md_force(const assay_md_rule *rule, const assay_md_point *points, uint32_t atom,
                         const uint32_t *row, assay_md_component force[3]);
-
-/* All that the host prepares for one result of md: the atoms, their lists and their forces. */
 
 /* The arrays of a plan. */
 enum {

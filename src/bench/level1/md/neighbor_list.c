@@ -1,7 +1,5 @@
 #include "bench/level1/md/md.h"
 
-#include "common/util.h"
-
 enum {
     BANKS = 8, /* a GPU's local memory and cache are commonly 128 bytes wide: this many slots */
     DUMMY_SLOT = MD_HALO - 1,

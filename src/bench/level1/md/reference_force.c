@@ -1,7 +1,6 @@
 #include "bench/level1/md/md.h"
 
 #include <float.h>
-#include <math.h>
 
 static double epsilon(const assay_md_rule *rule)
 {

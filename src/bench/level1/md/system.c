@@ -2,9 +2,6 @@
 
 #include <stdatomic.h>
 
-#include "common/parallel.h"
-#include "common/util.h"
-
 struct build {
     assay_md_system *system;
     assay_range own;
@@ -15,7 +12,7 @@ struct build {
 static assay_md_list empty_list(const assay_md_rule *rule, uint32_t atoms, const assay_team *team,
                                 bool staged)
 {
-    uint64_t own = assay_md_share_of(atoms, team->rank, team->count).count;
+    uint64_t own = assay_range_part(atoms, MD_TILE, team->rank, team->count).count;
 
     return (assay_md_list){ (uint32_t)own, rule->neighbors, atoms, .staged = staged };
 }
@@ -89,7 +86,7 @@ static assay_md_system *try_to_make(const assay_md_rule *rule, uint32_t atoms, b
                                     const assay_team *team, bool staged)
 {
     struct build build = { .system = allocate(rule, atoms, team, staged),
-                           .own = assay_md_share_of(atoms, team->rank, team->count) };
+                           .own = assay_range_part(atoms, MD_TILE, team->rank, team->count) };
     const assay_md_list *list = &build.system->list;
 
     build.system->list.spatial = spatial;

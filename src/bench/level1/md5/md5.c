@@ -1,4 +1,3 @@
-#include <inttypes.h>
 
 #include "bench/launcher.h"
 #include "bench/level1/md5/reference.h"
@@ -122,13 +121,11 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const assay_md5_space *space = job->plan->params;
 
-    return assay_job_launch(
-        job, &job->kernels[0], range.count,
-        ASSAY_ARGS(ASSAY_BUF(job->arrays[MD5_SUMS]), ASSAY_BUF(job->arrays[MD5_FOUND]),
-                   ASSAY_BUF(job->arrays[MD5_DIGEST]), ASSAY_ARG_U32((uint32_t)range.count),
-                   ASSAY_ARG_U32((uint32_t)space->key_bytes), ASSAY_ARG_U32((uint32_t)space->base),
-                   ASSAY_ARG_U32(1)),
-        err);
+    return ASSAY_LAUNCH(job, 0, range.count, err, ASSAY_ARG_ARRAY(job, MD5_SUMS),
+                        ASSAY_ARG_ARRAY(job, MD5_FOUND), ASSAY_ARG_ARRAY(job, MD5_DIGEST),
+                        ASSAY_ARG_U32((uint32_t)range.count),
+                        ASSAY_ARG_U32((uint32_t)space->key_bytes),
+                        ASSAY_ARG_U32((uint32_t)space->base), ASSAY_ARG_U32(1));
 }
 
 const assay_bench assay_md5_bench = {

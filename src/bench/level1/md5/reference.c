@@ -1,7 +1,5 @@
 #include "bench/level1/md5/reference.h"
 
-#include <math.h>
-
 #include "common/util.h"
 
 /* The host hashes every key too, so it does several vectors of messages at once. */

@@ -67,10 +67,10 @@ static inline const assay_rng *assay_rng_of(const assay_plan *plan)
     return plan->params;
 }
 
-/* Returns how many words each of a family's members contributes to an output of `length`. */
-static inline uint64_t assay_rng_run(uint64_t length, uint64_t members)
+/* Returns the words that each of `parts` contributes to an output of `length`, in whole grains. */
+static inline uint64_t assay_rng_share(uint64_t length, uint64_t parts, uint64_t grain)
 {
-    return assay_divide_up(length, members * ASSAY_RNG_GRAIN) * ASSAY_RNG_GRAIN;
+    return assay_divide_up(length, parts * grain) * grain;
 }
 
 /* Appends a 64-bit argument of the kernel. */
@@ -79,8 +79,7 @@ static inline void assay_rng_pass(assay_rng *rng, uint64_t number)
     rng->numbers[rng->number_count++] = number;
 }
 
-/* Replaces a counter of Philox4x32, lowest word first, by its four random words. It has 10 rounds.
- */
+/* Replaces a counter, lowest word first, by its four random words. Philox4x32 has 10 rounds. */
 void assay_philox_scramble(uint32_t counter[4], uint64_t key, int rounds);
 
 /* The state of MRG32k3a: three terms of each of the sequences x and y, oldest first. */
@@ -99,10 +98,8 @@ uint32_t assay_mrg_next(assay_mrg_state *state);
 assay_mrg_jump assay_mrg_jump_of(uint64_t count, unsigned shift);
 assay_mrg_state assay_mrg_after(assay_mrg_state state, const assay_mrg_jump *jump);
 
-/* The normal distribution's quantile in double precision, fast enough to check every sample. */
-
 /*
- * Computes the quantiles, within 1e-10, of (word + 1/2) / 2^32. Unless `largest` is 0, words run
- * from 1 to that instead, and these are the quantiles of word / (largest + 1).
+ * Computes normal quantiles of (word + 1/2) / 2^32, within 1e-10 and fast enough to check every
+ * sample. Unless `largest` is 0, words run from 1 to that, and stand for word / (largest + 1).
  */
 void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t largest, double *out);

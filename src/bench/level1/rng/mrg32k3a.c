@@ -1,7 +1,5 @@
 #include "bench/level1/rng/engine.h"
 
-#include <math.h>
-
 #include "kernels/level1/rng/mrg32k3a_layout.h"
 
 enum {

@@ -1,6 +1,5 @@
 #include "bench/level1/rng/engine.h"
 
-#include <math.h>
 #include <pthread.h>
 
 /* Probabilities from 2^-33 to 1/2 fall into cells by the leading bits of their representation. */

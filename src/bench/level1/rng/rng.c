@@ -1,4 +1,3 @@
-#include <math.h>
 
 #include "bench/launcher.h"
 #include "bench/level1/rng/engine.h"
@@ -168,7 +167,7 @@ static assay_range take_part(assay_plan *plan, assay_rng *rng)
     assay_range mine;
 
     if (plan->team->count > 1 && rng->engine->members && !rng->one_member)
-        rng->run = assay_rng_run(whole, rng->engine->members);
+        rng->run = assay_rng_share(whole, rng->engine->members, ASSAY_RNG_GRAIN);
     mine = assay_plan_divide(plan, whole, rng->run ? rng->run : ASSAY_RNG_GRAIN);
     rng->length = assay_max(mine.count, 1); /* engines know no empty part; it is never launched */
     if (!rng->run)
@@ -264,7 +263,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     if (!range.count)
         return 0;
     for (int i = 0; job->plan->arrays[i].name; i++)
-        *arg++ = ASSAY_BUF(job->arrays[i]);
+        *arg++ = ASSAY_ARG_ARRAY(job, i);
     *arg++ = ASSAY_ARG_U64(rng->length);
     for (unsigned i = 0; i < rng->number_count; i++)
         *arg++ = ASSAY_ARG_U64(rng->numbers[i]);

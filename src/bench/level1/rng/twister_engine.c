@@ -1,5 +1,4 @@
 /* The three twisters as engines: the output is cut into segments, and a group fills each. */
-#include <inttypes.h>
 
 #include "bench/level1/rng/twister.h"
 
@@ -36,11 +35,6 @@ static assay_twister_kind kind_of(const assay_rng *rng)
     return rng->engine == &assay_mt2203_engine ? ASSAY_MT2203 : ASSAY_MTGP32;
 }
 
-static uint64_t share(uint64_t total, uint64_t parts, uint64_t grain)
-{
-    return assay_divide_up(total, parts * grain) * grain;
-}
-
 static struct cut cut_of(const assay_plan *plan)
 {
     const assay_rng *rng = assay_rng_of(plan);
@@ -50,14 +44,14 @@ static struct cut cut_of(const assay_plan *plan)
 
     if (rng->curand) {
         members = assay_min(assay_divide_up(total, CURAND_MTGP32_TURN), CURAND_MTGP32_MEMBERS);
-        total = members * share(total, members, CURAND_MTGP32_TURN);
+        total = members * assay_rng_share(total, members, CURAND_MTGP32_TURN);
     } else if (rng->run) {
         members = assay_divide_up(total, rng->run);
     }
     wanted *=
         plan->device->kind == ASSAY_CPU ? CPU_SEGMENTS_PER_UNIT : gpu_segments_per_unit[cut.kind];
-    cut.run = rng->run ? rng->run : assay_rng_run(total, members);
-    cut.segment = share(cut.run, assay_max(wanted / members, 1), SEGMENT_GRAIN);
+    cut.run = rng->run ? rng->run : assay_rng_share(total, members, ASSAY_RNG_GRAIN);
+    cut.segment = assay_rng_share(cut.run, assay_max(wanted / members, 1), SEGMENT_GRAIN);
     cut.segments_per_run = assay_divide_up(cut.run, cut.segment);
     cut.segments =
         total / cut.run * cut.segments_per_run + assay_divide_up(total % cut.run, cut.segment);

@@ -80,9 +80,10 @@ static void list_slice(const assay_spmv_slots *slots, uint64_t slice, spmv_entry
     }
 }
 
-static void interleave(const assay_plan *plan, bool values, uint64_t first, size_t count, void *out)
+void assay_spmv_interleave(const assay_plan *plan, int part, uint64_t first, size_t count,
+                           void *out)
 {
-    bool wide = values && plan->bcase->variant == ASSAY_F64;
+    bool wide = part == SPMV_VALUES && plan->bcase->variant == ASSAY_F64;
 
     for (uint64_t slice = first / SLICE; slice * SLICE < first + count; slice++) {
         spmv_entry list[SLICE] = { 0 };
@@ -95,7 +96,7 @@ static void interleave(const assay_plan *plan, bool values, uint64_t first, size
 
             if (at >= count) /* or it has wrapped, being before the first */
                 continue;
-            if (values)
+            if (part == SPMV_VALUES)
                 assay_store_real((assay_type)plan->bcase->variant, out, at, list[i].value);
             else
                 ((uint32_t *)out)[at] = list[i].column;
@@ -103,24 +104,8 @@ static void interleave(const assay_plan *plan, bool values, uint64_t first, size
     }
 }
 
-void assay_spmv_columns(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    interleave(plan, false, first, count, out);
-}
-
-void assay_spmv_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    interleave(plan, true, first, count, out);
-}
-
-typedef enum {
-    ROWS,
-    COLUMNS,
-    VALUES
-} plain_part;
-
-static void list_plainly(const assay_plan *plan, plain_part part, uint64_t first, size_t count,
-                         void *out)
+void assay_spmv_list_plainly(const assay_plan *plan, int part, uint64_t first, size_t count,
+                             void *out)
 {
     const assay_spmv_slots *slots = plan->reference;
     const spmv_matrix *a = &slots->matrix;
@@ -137,24 +122,9 @@ static void list_plainly(const assay_plan *plan, plain_part part, uint64_t first
         while (starts[row + 1] <= first + i)
             row++;
         entry = spmv_entry_of(a, row, first + i - starts[row], starts[row + 1] - starts[row]);
-        if (part == VALUES)
+        if (part == SPMV_VALUES)
             assay_store_real((assay_type)plan->bcase->variant, out, i, entry.value);
         else
-            ((uint32_t *)out)[i] = part == ROWS ? (uint32_t)row : entry.column;
+            ((uint32_t *)out)[i] = part == SPMV_ROWS ? (uint32_t)row : entry.column;
     }
-}
-
-void assay_spmv_plain_rows(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    list_plainly(plan, ROWS, first, count, out);
-}
-
-void assay_spmv_plain_columns(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    list_plainly(plan, COLUMNS, first, count, out);
-}
-
-void assay_spmv_plain_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    list_plainly(plan, VALUES, first, count, out);
 }

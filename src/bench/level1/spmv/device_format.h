@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bench/bench.h"
-#include "bench/input/sparse.h"
 #include "bench/level1/spmv/sparsity_patterns.h"
 #include "kernels/level1/spmv_layout.h"
 
@@ -56,7 +55,8 @@ enum {
     SPMV_COLUMNS,
     SPMV_VALUES,
     SPMV_FIRST_ROWS, /* the row of each slice's first slot */
-    SPMV_JOINS       /* with room for one for each tile */
+    SPMV_JOINS,      /* with room for one for each tile */
+    SPMV_ROWS        /* only for dumps */
 };
 
 /* The `reference` of an spmv plan: one block, to free(). */
@@ -71,8 +71,10 @@ uint64_t assay_spmv_tiles(const spmv_matrix *matrix);
 uint64_t assay_spmv_slots_bytes(const spmv_matrix *matrix);
 assay_spmv_slots *assay_spmv_slots_make(const spmv_matrix *matrix);
 
-/* These fill the interleaved arrays on the device. */
-assay_fill_fn assay_spmv_columns, assay_spmv_values;
+/* Writes elements of SPMV_COLUMNS or SPMV_VALUES, interleaved as the device holds them. */
+void assay_spmv_interleave(const assay_plan *plan, int part, uint64_t first, size_t count,
+                           void *out);
 
-/* These write the entries in plain order, for dumps. */
-assay_fill_fn assay_spmv_plain_rows, assay_spmv_plain_columns, assay_spmv_plain_values;
+/* Writes the entries' SPMV_ROWS, SPMV_COLUMNS or SPMV_VALUES in plain order, for dumps. */
+void assay_spmv_list_plainly(const assay_plan *plan, int part, uint64_t first, size_t count,
+                             void *out);

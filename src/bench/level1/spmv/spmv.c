@@ -57,12 +57,13 @@ static spmv_matrix matrix_of(const assay_plan *plan)
                           .pattern = pattern };
 }
 
-static void x_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    for (size_t i = 0; i < count; i++)
-        assay_store_real((assay_type)plan->bcase->variant, out, i, spmv_x(first + i));
-}
+ASSAY_DEFINE_REAL_FILL(x_values, spmv_x(i))
 
+ASSAY_BIND_FILL(columns, assay_spmv_interleave, SPMV_COLUMNS)
+ASSAY_BIND_FILL(values, assay_spmv_interleave, SPMV_VALUES)
+ASSAY_BIND_FILL(plain_rows, assay_spmv_list_plainly, SPMV_ROWS)
+ASSAY_BIND_FILL(plain_columns, assay_spmv_list_plainly, SPMV_COLUMNS)
+ASSAY_BIND_FILL(plain_values, assay_spmv_list_plainly, SPMV_VALUES)
 ASSAY_DEFINE_FILL(first_rows, uint32_t, ((const assay_spmv_slots *)plan->reference)->first_rows[i])
 ASSAY_DEFINE_FILL(joins, uint32_t, ((const assay_spmv_slots *)plan->reference)->join_words[i])
 
@@ -173,16 +174,15 @@ static void add_arrays(assay_plan *plan, const spmv_matrix *a)
 
     assay_plan_array(plan, "y", ASSAY_OUTPUT, type, a->rows, NULL)->judge = judge;
     assay_plan_array(plan, "x", ASSAY_INPUT, type, a->cols, x_values);
-    assay_plan_array(plan, "columns", ASSAY_INPUT, ASSAY_U32, plan->items, assay_spmv_columns);
-    assay_plan_array(plan, "values", ASSAY_INPUT, type, plan->items, assay_spmv_values);
+    assay_plan_array(plan, "columns", ASSAY_INPUT, ASSAY_U32, plan->items, columns);
+    assay_plan_array(plan, "values", ASSAY_INPUT, type, plan->items, values);
     assay_plan_array(plan, "first-rows", ASSAY_INPUT, ASSAY_U32, tiles * SPMV_WARPS, first_rows);
     assay_plan_array(plan, "joins", ASSAY_INPUT, ASSAY_U32, tiles * SPMV_JOIN_WORDS, joins);
     for (int i = SPMV_COLUMNS; i <= SPMV_JOINS; i++)
         plan->arrays[i].no_dump = true;
-    assay_plan_array(plan, "row", ASSAY_DUMP_ONLY, ASSAY_U32, a->entries, assay_spmv_plain_rows);
-    assay_plan_array(plan, "column", ASSAY_DUMP_ONLY, ASSAY_U32, a->entries,
-                     assay_spmv_plain_columns);
-    assay_plan_array(plan, "value", ASSAY_DUMP_ONLY, type, a->entries, assay_spmv_plain_values);
+    assay_plan_array(plan, "row", ASSAY_DUMP_ONLY, ASSAY_U32, a->entries, plain_rows);
+    assay_plan_array(plan, "column", ASSAY_DUMP_ONLY, ASSAY_U32, a->entries, plain_columns);
+    assay_plan_array(plan, "value", ASSAY_DUMP_ONLY, type, a->entries, plain_values);
 }
 
 static int make_plan(assay_plan *plan, assay_err *err)
@@ -240,21 +240,16 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const assay_spmv_slots *slots = job->plan->reference;
     assay_buf *const *arrays = job->arrays;
-    assay_arg y = ASSAY_BUF(arrays[SPMV_Y]), carries = ASSAY_BUF(job->scratch[CARRIES].buf);
+    assay_arg y = ASSAY_BUF(arrays[SPMV_Y]), carries = ASSAY_ARG_SCRATCH(job, CARRIES);
     uint64_t threads = (uint64_t)slots->long_joins * job->kernels[JOINS].shape.tile + slots->joins -
                        slots->long_joins;
 
-    if (assay_job_launch(job, &job->kernels[TILES], range.count,
-                         ASSAY_ARGS(y, ASSAY_BUF(arrays[SPMV_X]), ASSAY_BUF(arrays[SPMV_COLUMNS]),
-                                    ASSAY_BUF(arrays[SPMV_VALUES]),
-                                    ASSAY_BUF(arrays[SPMV_FIRST_ROWS]), carries),
-                         err))
+    if (ASSAY_LAUNCH(job, TILES, range.count, err, y, ASSAY_BUF(arrays[SPMV_X]),
+                     ASSAY_BUF(arrays[SPMV_COLUMNS]), ASSAY_BUF(arrays[SPMV_VALUES]),
+                     ASSAY_BUF(arrays[SPMV_FIRST_ROWS]), carries))
         return -1;
-    return assay_job_launch(job, &job->kernels[JOINS], threads,
-                            ASSAY_ARGS(y, carries, ASSAY_BUF(arrays[SPMV_JOINS]),
-                                       ASSAY_ARG_U32(slots->joins),
-                                       ASSAY_ARG_U32(slots->long_joins)),
-                            err);
+    return ASSAY_LAUNCH(job, JOINS, threads, err, y, carries, ASSAY_BUF(arrays[SPMV_JOINS]),
+                        ASSAY_ARG_U32(slots->joins), ASSAY_ARG_U32(slots->long_joins));
 }
 
 const assay_bench assay_spmv_bench = {
@@ -274,7 +269,7 @@ const assay_bench assay_spmv_bench = {
                     "interleaving its entries, which is done once for any number of products; the "
                     "copies to and from the device.",
     ASSAY_BENCH_MEMBERS(struct spmv),
-    .input = { "matrix", assay_sparse_read_matrix },
+    .input = { "matrix", .as_graph = false },
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

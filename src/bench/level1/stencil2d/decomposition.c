@@ -1,8 +1,5 @@
 #include "bench/level1/stencil2d/stencil2d.h"
 
-#include "common/util.h"
-#include "mpi/team.h"
-
 static uint64_t max_parts(uint64_t interior, uint64_t halo, uint64_t ranks, bool weak)
 {
     if (interior < halo)

@@ -1,7 +1,5 @@
 #include "bench/level1/stencil2d/stencil2d.h"
 
-#include "common/util.h"
-
 enum {
     ROWS,
     COLUMNS

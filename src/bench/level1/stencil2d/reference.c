@@ -5,12 +5,7 @@
  */
 #include "bench/level1/stencil2d/stencil2d.h"
 
-#include <math.h>
 #include <stdalign.h>
-
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 
 enum {
     /* Primes, so that no kernel's tiles line up with these. */

@@ -1,8 +1,5 @@
 #include <float.h>
-#include <inttypes.h>
-#include <math.h>
 
-#include "bench/launcher.h"
 #include "bench/level1/stencil2d/stencil2d.h"
 
 #define FIELD(name) offsetof(struct assay_stencil2d, name)
@@ -64,19 +61,15 @@ static void prepare(assay_plan *plan)
         plan->partial = "the last step changes no cell, so a step too few would not show";
 }
 
-static void input_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+static void cells_of(const assay_plan *plan, int array, uint64_t first, size_t count, void *out)
 {
     assay_stencil2d_block block = block_of(plan);
 
-    assay_stencil2d_cells(plan->reference, ASSAY_STENCIL2D_INPUT, &block, first, count, out);
+    assay_stencil2d_cells(plan->reference, array, &block, first, count, out);
 }
 
-static void output_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    assay_stencil2d_block block = block_of(plan);
-
-    assay_stencil2d_cells(plan->reference, ASSAY_STENCIL2D_OUTPUT, &block, first, count, out);
-}
+ASSAY_BIND_FILL(input_values, cells_of, ASSAY_STENCIL2D_INPUT)
+ASSAY_BIND_FILL(output_values, cells_of, ASSAY_STENCIL2D_OUTPUT)
 
 /*
  * A power of two. On a GPU both types get the same grid, where the memory allows. A CPU gets the
@@ -190,7 +183,7 @@ static void add_grid(assay_plan *plan, const char *name, assay_role role, assay_
 
     grid->columns = pitch;
     if (plan->team->count == 1)
-        grid->window.count = cols.count;
+        grid->kept_columns = cols.count;
     else
         assay_array_place_block(
             grid, (rows.first - block.down.first) * pitch + cols.first - block.across.first, rows,

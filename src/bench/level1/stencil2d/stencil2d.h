@@ -1,10 +1,6 @@
 /* The stencil's parameters and the layout of its grid, for all files of this directory. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-#include "bench/check.h"
 #include "bench/halo_exchange.h"
 
 struct assay_stencil2d {
@@ -61,9 +57,7 @@ typedef struct {
  */
 uint64_t assay_stencil2d_arrange(struct assay_stencil2d *problem, uint64_t ranks, bool weak);
 
-/*
- * Returns a rank's block. Ranks are numbered row by row; any left over get one that is all zeros.
- */
+/* Returns a rank's block. Ranks are numbered row by row; any left over get a block of zeros. */
 assay_stencil2d_block assay_stencil2d_block_of(const struct assay_stencil2d *problem, int rank);
 
 /*
@@ -93,7 +87,6 @@ int assay_stencil2d_halo_set_up(assay_stencil2d_halo *halo, assay_job *job,
                                 const assay_stencil2d_block *block, assay_err *err);
 
 /* The stencil's input, and the exact result for every cell, at the cost of a small grid. */
-
 typedef struct assay_stencil2d_reference assay_stencil2d_reference;
 
 /* Returns the peak memory use of assay_stencil2d_solve. */
