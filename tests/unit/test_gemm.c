@@ -124,8 +124,7 @@ static assay_sampler sample_product(const char *dimension, uint64_t passes)
 
     bare.arrays[0].name = NULL;
     assert_int_equal(assay_sampler_run(&sampler, &err), 0);
-    free(sampler.seconds);
-    free(sampler.compute_seconds);
+    assay_arena_free(&sampler.buffers->arena);
     assay_plan_free(&plan);
     return sampler;
 }
