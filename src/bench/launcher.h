@@ -48,15 +48,23 @@ struct assay_job {
      */
     double communication_s;
     double timed_s; /* where the case has its own timer, `enqueue` adds to this */
-    void *state;    /* the launcher's own */
+    void *state;    /* the launcher's own, in the plan's arena */
 };
 
 #define ASSAY_BUF(x) ((assay_arg){ .buf = (x) })
+#define ASSAY_ARG_ARRAY(job, index) ASSAY_BUF((job)->arrays[index])
+#define ASSAY_ARG_SCRATCH(job, slot) ASSAY_BUF((job)->scratch[slot].buf)
 #define ASSAY_ARG_U32(x) ((assay_arg){ .size = sizeof(uint32_t), .value.u32 = (x) })
 #define ASSAY_ARG_U64(x) ((assay_arg){ .size = sizeof(uint64_t), .value.u64 = (x) })
 #define ASSAY_ARG_F32(x) ((assay_arg){ .size = sizeof(float), .value.f32 = (x) })
 #define ASSAY_ARG_F64(x) ((assay_arg){ .size = sizeof(double), .value.f64 = (x) })
 #define ASSAY_ARGS(...) ((const assay_arg[]){ __VA_ARGS__, { 0 } })
+
+/* Makes an argument of the `type` ASSAY_F32 or ASSAY_F64. */
+static inline assay_arg assay_real_arg(assay_type type, double value)
+{
+    return type == ASSAY_F32 ? ASSAY_ARG_F32((float)value) : ASSAY_ARG_F64(value);
+}
 
 int assay_job_find(assay_job *job, const char *name, assay_loaded_kernel *loaded, assay_err *err);
 
@@ -66,9 +74,6 @@ int assay_job_find_own(assay_job *job, const char *suffix, assay_loaded_kernel *
 
 /* Serves as the `load` of a case that is the one kernel BENCHMARK_CASE. */
 int assay_job_load_own(assay_job *job, assay_err *err);
-
-/* Serves as the `release` of a launcher whose state is one allocation. */
-void assay_job_free_state(assay_job *job);
 
 /* Allocates scratch number `slot`. */
 int assay_job_scratch(assay_job *job, int slot, uint64_t bytes, uint8_t byte, assay_err *err);
@@ -89,3 +94,7 @@ uint64_t assay_kernel_groups(const assay_loaded_kernel *loaded, uint64_t items, 
 /* Launches the kernel on queue 0, with the groups that it wants for `items` items, if any. */
 int assay_job_launch(const assay_job *job, const assay_loaded_kernel *loaded, uint64_t items,
                      const assay_arg *args, assay_err *err);
+
+/* Calls assay_job_launch for the job's kernel number `slot`, with the arguments that follow. */
+#define ASSAY_LAUNCH(job, slot, items, err, ...)                                                   \
+    assay_job_launch(job, &(job)->kernels[slot], items, ASSAY_ARGS(__VA_ARGS__), err)

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "cli/requirements_file.h"
-#include "common/linefile.h"
+#include "common/file.h"
 #include "common/util.h"
 
 #define DIGITS "0123456789"

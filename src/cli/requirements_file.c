@@ -7,7 +7,7 @@
 #include <strings.h>
 
 #include "bench/catalog.h"
-#include "common/linefile.h"
+#include "common/file.h"
 #include "common/text.h"
 #include "common/util.h"
 #include "health/waivers.h"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/screen/screen.h"
+#include "common/file.h"
 
 int assay_read_requirements(assay_requirements *requirements, const char *path, assay_err *err);
 int assay_read_hosts(assay_requirements *requirements, const char *path, assay_err *err);

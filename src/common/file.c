@@ -2,14 +2,11 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
+#include "common/intern.h"
 #include "common/util.h"
 
 int assay_file_write(int fd, const char *bytes, size_t size)
@@ -107,20 +104,6 @@ static int open_draft(const char *path, draft *d)
     return 0;
 }
 
-int assay_file_probe(const char *path, assay_err *err)
-{
-    draft d;
-    int error = open_draft(path, &d);
-
-    if (d.fd >= 0) {
-        close(d.fd);
-        unlink(d.path);
-    }
-    free(d.target);
-    free(d.path);
-    return error ? assay_file_fail(err, path, error) : 0;
-}
-
 /* Closes the draft. Returns 0 or an errno value. */
 static int fill_draft(int fd, void (*write)(FILE *out, void *context), void *context)
 {
@@ -138,22 +121,30 @@ static int fill_draft(int fd, void (*write)(FILE *out, void *context), void *con
     return error ? error : closing_error;
 }
 
+/* Without `write`, it only makes the draft and removes it. */
 int assay_file_rewrite(const char *path, void (*write)(FILE *out, void *context), void *context,
                        assay_err *err)
 {
     draft d;
     int error = open_draft(path, &d);
 
-    if (d.fd >= 0) {
+    if (d.fd >= 0 && write) {
         error = fill_draft(d.fd, write, context);
         if (!error && rename(d.path, d.target) != 0)
             error = errno;
-        if (error)
-            unlink(d.path);
+    } else if (d.fd >= 0) {
+        close(d.fd);
     }
+    if (d.fd >= 0 && (error || !write))
+        unlink(d.path);
     free(d.target);
     free(d.path);
     return error ? assay_file_fail(err, path, error) : 0;
+}
+
+int assay_file_probe(const char *path, assay_err *err)
+{
+    return assay_file_rewrite(path, NULL, NULL, err);
 }
 
 static void write_bytes(FILE *out, void *context)
@@ -179,14 +170,11 @@ static bool is_same_inode(const char *one, const char *other)
 bool assay_file_is_same(const char *one, const char *other)
 {
     const char *names[] = { basename(one), basename(other) };
-    char *folders[] = { assay_format("%.*s.", (int)(names[0] - one), one),
-                        assay_format("%.*s.", (int)(names[1] - other), other) };
-    bool same = is_same_inode(one, other) ||
-                (strcmp(names[0], names[1]) == 0 && is_same_inode(folders[0], folders[1]));
 
-    free(folders[0]);
-    free(folders[1]);
-    return same;
+    return is_same_inode(one, other) ||
+           (strcmp(names[0], names[1]) == 0 &&
+            is_same_inode(assay_internf("%.*s.", (int)(names[0] - one), one),
+                          assay_internf("%.*s.", (int)(names[1] - other), other)));
 }
 
 int assay_make_directories(char *path, mode_t mode)

@@ -1,11 +1,8 @@
 #include "common/intern.h"
 
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdlib.h>
 
 #include "common/containers.h"
-#include "common/util.h"
 
 const char *assay_intern(const char *text)
 {

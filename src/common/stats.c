@@ -1,9 +1,5 @@
 #include "common/stats.h"
 
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
 #include "common/util.h"
 
 double assay_median(double *values, size_t count)

@@ -2,11 +2,8 @@
 #include "cuda/private.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/backend/device_id.h"
-#include "common/util.h"
 
 #define LIBRARY "libcuda.so.1"
 #define SYMBOL(name) ASSAY_SYMBOL(assay_cuda, name),
@@ -18,40 +15,29 @@ static const assay_symbol to_run[] = { ASSAY_CUDA_TO_RUN(SYMBOL){ 0 } };
 
 static const char *missing_to_list, *missing_to_run; /* a symbol that the driver lacks */
 
-static void *library; /* never closed: the driver starts threads of its own */
+void *assay_cuda_library; /* never closed: the driver starts threads of its own */
 
-static int open_library(assay_err *err)
+static int fail_to_open(const char *why, assay_err *err)
 {
-    if (library)
-        return 0;
-    library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL);
-    if (!library) {
-        const char *why = dlerror();
-
-        if (strstr(why, LIBRARY ": cannot open shared object file: No such file") == why)
-            return assay_fail_as(err, ASSAY_ERR_ABSENT,
-                                 "no NVIDIA driver is installed (" LIBRARY " was not found); "
-                                 "install it, or start this container with access to the GPUs");
-        return assay_fail(err, "the NVIDIA driver's library does not load (%s); reinstall it", why);
-    }
-    missing_to_list = assay_symbols_find(library, to_list);
-    missing_to_run = assay_symbols_find(library, to_run);
-    return 0;
+    if (assay_starts_with(why, LIBRARY ": cannot open shared object file: No such file"))
+        return assay_fail_as(err, ASSAY_ERR_ABSENT,
+                             "no NVIDIA driver is installed (" LIBRARY " was not found); "
+                             "install it, or start this container with access to the GPUs");
+    return assay_fail(err, "the NVIDIA driver's library does not load (%s); reinstall it", why);
 }
 
 int assay_cuda_load(assay_err *err)
 {
-    if (open_library(err))
-        return -1;
+    if (!assay_cuda_library) {
+        if (!(assay_cuda_library = dlopen(LIBRARY, RTLD_NOW | RTLD_LOCAL)))
+            return fail_to_open(dlerror(), err);
+        missing_to_list = assay_symbols_find(assay_cuda_library, to_list);
+        missing_to_run = assay_symbols_find(assay_cuda_library, to_run);
+    }
     if (missing_to_list)
         return assay_fail(err, LIBRARY " lacks the function %s; reinstall the NVIDIA driver",
                           missing_to_list);
     return 0;
-}
-
-void *assay_cuda_library(void)
-{
-    return library;
 }
 
 static int fail_without_device(assay_err *err)
@@ -113,7 +99,7 @@ int assay_cuda_check_version(assay_err *err)
             err, ASSAY_ERR_DRIVER,
             "the NVIDIA driver is too old: it offers CUDA %d.%d, and assay was built "
             "with CUDA %d.%d; update the driver, or build with an older toolkit",
-            version / 1000, version % 1000 / 10, CUDA_VERSION / 1000, CUDA_VERSION % 1000 / 10);
+            VERSION_PARTS(version), VERSION_PARTS(CUDA_VERSION));
     if (missing_to_run)
         return assay_fail(err, LIBRARY " lacks the function %s; update the NVIDIA driver",
                           missing_to_run);

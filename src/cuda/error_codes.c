@@ -1,11 +1,8 @@
 /* The CUDA driver's status codes in words. */
 #include "cuda/private.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <sys/resource.h>
-
-#include "common/util.h"
 
 #define CHECK_CARD "run nvidia-smi, and look for Xid or NVRM in dmesg"
 #define KERNEL_FAULT                                                                               \

@@ -1,12 +1,9 @@
 /* The device layer of both directive back ends. Their devices are NVIDIA's GPUs, then the host. */
-#include <inttypes.h>
-#include <stdlib.h>
 
 #include "build-info.h"
 #include "common/backend/sync_backend.h"
 #include "common/util.h"
 #include "directives/private.h"
-#include "directives/runtime.h"
 
 /* The runtime is on one device at a time, and a worker opens no more. */
 static bool on_host;
@@ -101,15 +98,8 @@ static int open_device(uint32_t ordinal, assay_dev **dev, assay_err *err)
                           ASSAY_RUNTIME_MODEL "'s device %u gives no memory on the card that CUDA "
                                               "numbers so; choose one with CUDA_VISIBLE_DEVICES",
                           ordinal);
-    *dev = assay_new(1, sizeof **dev);
-    (*dev)->info = info;
+    *dev = ASSAY_CLONE((assay_dev){ .info = info });
     return 0;
-}
-
-static uint64_t free_bytes(assay_dev *dev)
-{
-    (void)dev;
-    return UINT64_MAX;
 }
 
 static bool in_host_memory(assay_space space)
@@ -132,8 +122,7 @@ static int alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **
                              "cannot allocate %" PRIu64 " bytes of %s memory; choose a smaller "
                              "--size, or stop other programs that use it",
                              bytes, in_host_memory(space) ? "host" : "device");
-    *buf = assay_new(1, sizeof **buf);
-    **buf = (assay_buf){ .address = address, .bytes = bytes, .space = space };
+    *buf = ASSAY_CLONE((assay_buf){ .address = address, .bytes = bytes, .space = space });
     return 0;
 }
 
@@ -189,16 +178,10 @@ static int fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_
 }
 
 const struct assay_backend assay_backend = {
-    ASSAY_SYNC_MEMBERS,
-    .name = ASSAY_RUNTIME_BACKEND,
-    .list = list,
-    .open = open_device,
-    .free_bytes = free_bytes,
-    .alloc = alloc,
-    .native = native,
-    .release = release,
-    .copy = copy,
-    .fill = fill,
-    .launch = assay_sync_launch,
+    ASSAY_SYNC_MEMBERS,   .name = ASSAY_RUNTIME_BACKEND,
+    .list = list,         .open = open_device,
+    .alloc = alloc,       .native = native,
+    .release = release,   .copy = copy,
+    .fill = fill,         .launch = assay_sync_launch,
     .diagnose = diagnose,
 };

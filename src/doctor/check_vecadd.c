@@ -1,8 +1,5 @@
-#include "doctor/check_vecadd.h"
+#include "doctor/doctor.h"
 
-#include <math.h>
-
-#include "common/util.h"
 #include "health/attribution.h"
 #include "run/supervisor.h"
 

@@ -1,10 +1,7 @@
-#include "doctor/probe.h"
-
-#include <stdlib.h>
+#include "doctor/doctor.h"
 
 #include "common/signals.h"
 #include "common/text.h"
-#include "common/util.h"
 
 #define SILENCE_S 5.0  /* after which the user is told what takes so long */
 #define MIN_HANG_S 0.5 /* a driver that is given less has not been shown to hang */

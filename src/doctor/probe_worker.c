@@ -1,12 +1,9 @@
-#include "doctor/probe_worker.h"
+#include "doctor/doctor.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "common/module.h"
 #include "common/surroundings.h"
-#include "common/util.h"
-#include "doctor/check_gl.h"
 #include "run/worker.h"
 
 static void send_step(void *context, const assay_diag_step *step)
@@ -31,18 +28,17 @@ static int note_not_loaded(const assay_diag_sink *sink, const char *module, assa
     return assay_diag_error(sink, "module", err);
 }
 
-/* To free(); NULL if there is none. */
-static char *find_program(const char *name)
+/* Returns NULL if there is none. */
+static const char *find_program(const char *name)
 {
     const char *list = getenv("PATH");
 
     while (list && *list) {
         size_t length = strcspn(list, ":");
-        char *path = assay_format("%.*s/%s", (int)length, list, name);
+        const char *path = assay_internf("%.*s/%s", (int)length, list, name);
 
         if (length && access(path, X_OK) == 0)
             return path;
-        free(path);
         list += length + (list[length] == ':');
     }
     return NULL;
@@ -53,7 +49,8 @@ static void check_mpi(const assay_diag_sink *sink)
 {
     static const char *const launchers[] = { "mpirun", "mpiexec", "srun" };
     const struct assay_comm *comm;
-    char version[128], *launcher = NULL;
+    const char *launcher = NULL;
+    char version[128];
     assay_err err;
 
     if (!(comm = assay_module_load(ASSAY_MODULE_COMM, "mpi", &err))) {
@@ -70,7 +67,6 @@ static void check_mpi(const assay_diag_sink *sink)
         assay_diag_note(sink, "launcher", ASSAY_STEP_ABSENT,
                         "PATH has no mpirun, mpiexec or srun; load this MPI's environment module, "
                         "or install its programs (Open MPI: openmpi-bin)");
-    free(launcher);
 }
 
 static int check_backend(const assay_diag_sink *sink, const char *name)
@@ -83,19 +79,6 @@ static int check_backend(const assay_diag_sink *sink, const char *name)
     return backend->diagnose ? backend->diagnose(sink) : 0;
 }
 
-/* To free(); NULL if nothing was drawn. */
-static assay_pixel *check_gl(const assay_diag_sink *sink, const char *backend,
-                             const assay_info *card)
-{
-    const struct assay_canvas *canvas;
-    assay_err err;
-
-    if ((canvas = assay_module_load(ASSAY_MODULE_CANVAS, "egl", &err)))
-        return assay_gl_check(sink, canvas, backend, card);
-    note_not_loaded(sink, "egl", &err);
-    return NULL;
-}
-
 void assay_doctor_serve(const assay_channel *channel, const char *module,
                         const assay_message *request)
 {
@@ -103,7 +86,13 @@ void assay_doctor_serve(const assay_channel *channel, const char *module,
     assay_pixel *picture = NULL;
 
     if (request->type == ASSAY_MSG_PAINT) {
-        picture = check_gl(&sink, module, request->body);
+        assay_err err;
+        const struct assay_canvas *canvas = assay_module_load(ASSAY_MODULE_CANVAS, "egl", &err);
+
+        if (canvas)
+            picture = assay_gl_check(&sink, canvas, module, request->body);
+        else
+            note_not_loaded(&sink, "egl", &err);
     } else if (strcmp(module, "mpi") == 0) {
         check_mpi(&sink);
     } else if (!check_backend(&sink, module)) {

@@ -3,7 +3,7 @@
 #include <ctype.h>
 #include <time.h>
 
-#include "common/linefile.h"
+#include "common/file.h"
 #include "common/text.h"
 #include "common/util.h"
 

@@ -5,13 +5,77 @@
 #pragma once
 
 #include "bench/launcher.h"
-#include "measure/npy_dump.h"
-#include "measure/spans.h"
+
+/* A dump writes arrays as NumPy files. It has its own error, since a failure costs no result. */
+typedef struct {
+    const char *directory; /* NULL for no dump */
+    const char *path;
+    FILE *file;
+    bool active;            /* this rank has elements to give */
+    const assay_team *team; /* those that have */
+    assay_slice portion;
+    size_t size;       /* of an element */
+    uint64_t next;     /* the index of the next element, in the rank's array */
+    uint64_t position; /* of the file, in bytes from the first element */
+    bool failed;
+    assay_err err;
+} assay_dump;
+
+/* Makes the directory and those above it, and checks that files can be made there. */
+int assay_dump_make_directory(const char *directory, assay_err *err);
+
+/*
+ * One array at a time goes to DIRECTORY/BENCHMARK-CASE/NAME.npy. Its elements are written in order,
+ * padding and all, in pieces of any length. Rank 0 alone has the file, and the others send it their
+ * portions, so every rank must begin and end each array, whatever becomes of its device.
+ */
+void assay_dump_begin(assay_dump *dump, const assay_plan *plan, const assay_array *array);
+void assay_dump_write(assay_dump *dump, const void *elements, size_t count);
+void assay_dump_end(assay_dump *dump);
+
+/* Reduces values over the ranks of one result: a pair, or the whole team. All ranks take part. */
+
+/* Replaces each value by its ASSAY_MAX_F64 or ASSAY_SUM_F64 over the ranks. */
+void assay_ranks_reduce(const assay_plan *plan, double *values, size_t count, assay_reduction how);
+
+/* Returns the lowest of the ranks with the highest score, and puts its bytes in place of ours. */
+int assay_ranks_worst(const assay_plan *plan, unsigned score, void *bytes, size_t size);
+
+/* Whether this rank writes a result of the plan. */
+bool assay_rank_leads(const assay_plan *plan);
+
+/* Named spans of time in a measurement, for --trace and profilers. None is in a timed region. */
+
+enum {
+    ASSAY_SPAN_DEPTH = 3
+};
+
+typedef struct {
+    const char *name;
+    double from_s, until_s; /* on assay_now_s's clock */
+} assay_span;
+typedef ASSAY_LIST(assay_span) assay_spans;
+
+/* A log of spans starts zeroed but for its first two members. */
+typedef struct {
+    const struct assay_backend *backend;
+    assay_arena *arena; /* for `ended`; NULL keeps none */
+    assay_spans ended;  /* in the order of their ends */
+    assay_span open[ASSAY_SPAN_DEPTH];
+    int depth;
+} assay_span_log;
+
+void assay_span_begin(assay_span_log *log, const char *name);
+
+/* Ends the latest span. It returns `status`, so that ASSAY_SPAN can enclose one call. */
+int assay_span_end(assay_span_log *log, int status);
+
+#define ASSAY_SPAN(log, name, call) (assay_span_begin(log, name), assay_span_end(log, call))
 
 /* The struct starts zeroed but for `job`, `dump.directory` and `spans`. */
 typedef struct {
     assay_job *job;
-    assay_arena arena; /* owns the answer, the finds and the result */
+    assay_arena arena; /* owns the samples, the answer, the finds and the result */
     assay_dump dump;
     assay_span_log spans;
     assay_buf *staging;
@@ -43,3 +107,13 @@ int assay_buffers_add_up(assay_buffers *buffers, assay_err *err);
 int assay_buffers_check(assay_buffers *buffers, assay_err *err);
 
 void assay_buffers_release(assay_buffers *buffers);
+
+/* A validation says whether a result's answer is right, from the checks of all its ranks. */
+typedef struct {
+    assay_check check; /* of the whole problem */
+    bool wrong;
+    assay_err why;
+} assay_validation;
+
+/* Combines the ranks' checks. All ranks call it, after assay_buffers_check. */
+assay_validation assay_validate(const assay_buffers *buffers);

@@ -1,9 +1,5 @@
 #include "mpi/control.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 #include "common/signals.h"

@@ -3,8 +3,6 @@
 
 #include <dlfcn.h>
 #include <mpi.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "common/util.h"
 
@@ -211,8 +209,6 @@ static void wait_for(assay_pending **pending)
     free(*pending);
     *pending = NULL;
 }
-
-extern const struct assay_comm assay_comm;
 
 const struct assay_comm assay_comm = {
     .abi = ASSAY_COMM_ABI,

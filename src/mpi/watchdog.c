@@ -1,18 +1,14 @@
 #include "mpi/watchdog.h"
 
-#include <math.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "common/signals.h"
 #include "common/surroundings.h"
 #include "common/text.h"
-#include "common/util.h"
 #include "health/judge.h"
 
 #define ROUND_S 0.05   /* between the watchdog's looks */

@@ -3,11 +3,8 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-#include "common/util.h"
 
 #define NVIDIA_LIBRARY "libnvidia-opencl.so.1"
 

@@ -1,10 +1,7 @@
 /* OpenCL's status codes in words. */
 #include "opencl/private.h"
 
-#include <stdarg.h>
 #include <stdio.h>
-
-#include "common/util.h"
 
 #define LESS_MEMORY "choose a smaller size, or stop other programs that use the memory"
 #define CHECK_DEVICE "look for the driver's messages in dmesg, and try another device"

@@ -3,10 +3,8 @@
 
 #include <errno.h>
 #include <omp.h>
-#include <stdlib.h>
 
 #include "common/allowance.h"
-#include "common/util.h"
 
 static unsigned team_size;
 

@@ -1,6 +1,5 @@
 /* Pictures as PNG. A module of its own, so that drawing needs no libpng. */
 #include <png.h>
-#include <stdlib.h>
 
 #include "common/abi/graphics.h"
 #include "common/util.h"
@@ -21,7 +20,5 @@ static int encode(const assay_pixel *pixels, uint32_t width, uint32_t height, ch
     return assay_fail_as(err, ASSAY_ERR_SELF, "libpng cannot encode the picture (%s); report this",
                          image.message);
 }
-
-extern const struct assay_encoder assay_encoder;
 
 const struct assay_encoder assay_encoder = { ASSAY_GRAPHICS_ABI, encode };

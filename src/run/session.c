@@ -11,7 +11,7 @@
 #include "common/text.h"
 #include "device/visibility.h"
 #include "health/waivers.h"
-#include "measure/npy_dump.h"
+#include "measure/buffers.h"
 #include "mpi/bootstrap.h"
 #include "run/blame.h"
 #include "run/cooperative.h"

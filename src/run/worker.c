@@ -13,7 +13,6 @@
 #include "common/subprocess.h"
 #include "common/surroundings.h"
 #include "common/util.h"
-#include "device/affinity.h"
 #include "device/inventory.h"
 #include "monitor/poller.h"
 #include "run/protocol.h"

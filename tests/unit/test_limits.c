@@ -7,7 +7,7 @@
 #include "common/allowance.h"
 #include "device/inventory.h"
 #include "measure/footprint.h"
-#include "measure/make_result.h"
+#include "measure/measurement.h"
 #include <math.h>
 
 static void limits_are_the_data_sheets(void **state)

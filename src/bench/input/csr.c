@@ -1,9 +1,6 @@
 #include "bench/input/readers.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
-
-#include "common/util.h"
 
 enum {
     SHORT_ROW = 48,

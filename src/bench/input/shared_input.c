@@ -2,13 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "common/intern.h"
 #include "common/text.h"
-#include "common/util.h"
 
 enum {
     MIN_FD = 10 /* above those that a worker is given anew */
@@ -59,7 +58,7 @@ int assay_image_make(assay_image *image, const assay_input_kind *kind, const cha
     size_t starts, values, columns;
     int status;
 
-    if (kind->read(path, room_bytes, &from, err))
+    if (assay_sparse_read(path, kind->as_graph, room_bytes, &from, err))
         return -1;
     starts = (from.rows + 1) * sizeof *from.starts;
     values = from.values ? from.entries * sizeof *from.values : 0;
@@ -75,28 +74,22 @@ int assay_image_make(assay_image *image, const assay_input_kind *kind, const cha
 }
 
 /* No option has a blank in its name, so no user can give this one. */
-static assay_label setting_name(const assay_input_kind *kind)
+static const char *setting_name(const assay_input_kind *kind)
 {
-    assay_label name;
-
-    assay_print_to(name.text, sizeof name.text, "%s image", kind->option);
-    return name;
+    return assay_internf("%s image", kind->option);
 }
 
 void assay_image_publish(assay_image *image, const assay_input_kind *kind, assay_settings *settings)
 {
-    char fd[16];
-
     munmap(image->bytes, image->size);
-    assay_print_to(fd, sizeof fd, "%d", image->fd);
-    assay_settings_add(settings, setting_name(kind).text, fd, kind->option);
+    assay_settings_add(settings, setting_name(kind), assay_internf("%d", image->fd), kind->option);
 }
 
 int assay_input_open(const assay_input_kind *kind, const assay_settings *settings,
                      assay_input **input, assay_err *err)
 {
     const assay_setting *setting =
-        kind->option && settings ? assay_settings_find(settings, setting_name(kind).text) : NULL;
+        kind->option && settings ? assay_settings_find(settings, setting_name(kind)) : NULL;
     assay_image image = { .bytes = MAP_FAILED };
     struct stat file = { 0 };
 
@@ -109,8 +102,7 @@ int assay_input_open(const assay_input_kind *kind, const assay_settings *setting
     image.size = (uint64_t)file.st_size;
     if (image.bytes == MAP_FAILED)
         return no_room(image.size, err);
-    *input = assay_new(1, sizeof **input);
-    **input = (assay_input){ view_of(image.bytes), image };
+    *input = ASSAY_CLONE((assay_input){ view_of(image.bytes), image });
     return 0;
 }
 

@@ -1,15 +1,10 @@
-#include "bench/input/tokenizer.h"
+#include "bench/input/readers.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "common/text.h"
-#include "common/util.h"
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -275,13 +270,7 @@ int assay_tokenizer_check_room(const assay_tokenizer *in, double bytes, uint64_t
         return 0;
     return assay_tokenizer_fail(
         in, err,
-        "these sizes need %s%s of host memory, and there is %s; correct them, "
-        "or use a larger host",
+        "these sizes need %s%s of host memory, and there is %s; correct them, or use a larger host",
         bytes < 0x1p63 ? "" : "over ", assay_text_bytes((uint64_t)fmin(bytes, 0x1p63)).text,
         assay_text_bytes(room_bytes).text);
-}
-
-void assay_tokenizer_locate(const assay_tokenizer *in, assay_err *err)
-{
-    assay_err_prefix(err, "%s:%" PRIu64, in->name, in->line);
 }

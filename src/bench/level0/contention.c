@@ -1,44 +1,30 @@
-#include <math.h>
 
 #include "bench/catalog.h"
-#include "bench/launcher.h"
-#include "bench/level0/interconnect.h"
-#include "bench/rank_pairs.h"
-#include "bench/transfer_data.h"
-#include "common/util.h"
-
-struct contention {
-    uint64_t length;
-    int pairs;
-};
-
-#define FIELD(name) offsetof(struct contention, name)
+#include "bench/interconnect.h"
 
 static const assay_option options[] = {
-    { "length", 0, ASSAY_COUNT, FIELD(length), "auto", .min = 1, .max = ASSAY_MAX_LENGTH,
+    { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
       .help = "bytes in each copy and each long message; sizes 1 to 4 are 1Mi, 4Mi, 16Mi and 64Mi, "
               "and auto is 64Mi" },
-    ASSAY_PAIRS_OPTION(FIELD(pairs)),
+    { ASSAY_PAIRS_OPTION },
     { 0 }
 };
 
-#define CASE(name, help, unit, number)                                                             \
-    {                                                                                              \
-        name, help, &(unit), .variant = (number), .own_timer = true, .host_timer = true            \
-    }
+#define TIMED .own_timer = true, .host_timer = true
 
 static const assay_case cases[] = {
-    CASE("bus", "host to device, from pinned memory", assay_gigabytes_per_s, LINK_BUS),
-    CASE("bus-loaded", "the same, while long messages cross the network", assay_gigabytes_per_s,
-         LINK_BUS + LINK_LOADED),
-    CASE("network", "a long message to another node and back", assay_gigabytes_per_s,
-         LINK_BANDWIDTH),
-    CASE("network-loaded", "the same, while copies cross the bus", assay_gigabytes_per_s,
-         LINK_BANDWIDTH + LINK_LOADED),
-    CASE("latency", "half the time for 8 bytes to go there and back", assay_microseconds,
-         LINK_LATENCY),
-    CASE("latency-loaded", "the same, while copies cross the bus", assay_microseconds,
-         LINK_LATENCY + LINK_LOADED),
+    { "bus", "host to device, from pinned memory", &assay_gigabytes_per_s, .variant = LINK_BUS,
+      TIMED },
+    { "bus-loaded", "the same, while long messages cross the network", &assay_gigabytes_per_s,
+      .variant = LINK_BUS + LINK_LOADED, TIMED },
+    { "network", "a long message to another node and back", &assay_gigabytes_per_s,
+      .variant = LINK_BANDWIDTH, TIMED },
+    { "network-loaded", "the same, while copies cross the bus", &assay_gigabytes_per_s,
+      .variant = LINK_BANDWIDTH + LINK_LOADED, TIMED },
+    { "latency", "half the time for 8 bytes to go there and back", &assay_microseconds,
+      .variant = LINK_LATENCY, TIMED },
+    { "latency-loaded", "the same, while copies cross the bus", &assay_microseconds,
+      .variant = LINK_LATENCY + LINK_LOADED, TIMED },
     { 0 }
 };
 
@@ -46,7 +32,7 @@ static const assay_case cases[] = {
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 64, 1, 4, 16, 64 };
-    const struct contention *params = plan->params;
+    const assay_link_params *params = plan->params;
     int timed = plan->bcase->variant % LINK_LOADED;
     bool loaded = plan->bcase->variant >= LINK_LOADED;
     uint64_t length = params->length ? params->length : mebibytes[plan->size] * ASSAY_MI;
@@ -85,7 +71,7 @@ enum {
 /* The state is the load: a count of copies or of round trips. */
 static int load(assay_job *job, assay_err *err)
 {
-    uint64_t *count = job->state = assay_new(1, sizeof *count);
+    uint64_t *count = job->state = assay_arena_new(&job->plan->arena, 1, sizeof *count);
 
     *count = job->plan->bcase->variant >= LINK_LOADED;
     if (assay_network_bench.launcher.load(job, err))
@@ -161,10 +147,7 @@ const assay_bench assay_contention_bench = {
         "long, and does not count.",
     .check_help = "Every byte of the copies and of the messages must arrive as it was sent.",
     .untimed_help = "Allocating and pinning the memory, and waiting for the load to end.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct contention),
+    ASSAY_BENCH_MEMBERS(assay_link_params),
     .mpi_mode = ASSAY_COMMUNICATES,
-    .plan = make_plan,
-    .launcher = { .load = load, .enqueue = enqueue, .release = assay_job_free_state },
+    .launcher = { .load = load, .enqueue = enqueue },
 };

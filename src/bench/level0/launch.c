@@ -1,10 +1,7 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 enum {
     LAUNCH_LATENCY,
@@ -12,17 +9,8 @@ enum {
     LAUNCH_COMPILE
 };
 
-struct launch {
-    uint64_t launches;
-};
-
 static const assay_option options[] = {
-    { .name = "launches",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct launch, launches),
-      .preset = "1000",
-      .min = 1,
-      .max = ASSAY_MI,
+    { "launches", 0, ASSAY_COUNT, 0, "1000", .min = 1, .max = ASSAY_MI,
       .help = "kernels that throughput starts before it waits for them" },
     { 0 }
 };
@@ -57,29 +45,18 @@ static uint64_t salt_of(const assay_plan *plan, uint64_t execution)
     return assay_random(0, *(const uint64_t *)plan->reference + execution);
 }
 
-static void count_value(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)first, (void)count;
-    *(uint32_t *)out = (uint32_t)(plan->executions * plan->items);
-}
-
-static void salt_words(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    uint64_t salt = salt_of(plan, plan->executions - 1);
-
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = (uint32_t)(salt >> (32 * (first + i)));
-}
+ASSAY_DEFINE_FILL(count_value, uint32_t, plan->executions * plan->items)
+ASSAY_DEFINE_FILL(salt_words, uint32_t, salt_of(plan, plan->executions - 1) >> (32 * i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
-    const struct launch *params = plan->params;
+    const uint64_t *launches = plan->params;
 
     (void)err;
     plan->items = 1;
     if (plan->bcase->variant == LAUNCH_THROUGHPUT) {
-        plan->items = params->launches;
-        assay_plan_show(plan, "launches", params->launches);
+        plan->items = *launches;
+        assay_plan_show(plan, "launches", *launches);
     }
     plan->work = plan->items;
     if (plan->bcase->variant == LAUNCH_COMPILE)
@@ -112,7 +89,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
                               err))
         return -1;
     for (uint64_t i = 0; i < range.count; i++) {
-        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_BUF(job->arrays[0])), err))
+        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_ARG_ARRAY(job, 0)), err))
             return -1;
     }
     return job->backend->wait(job->dev, 0, err);
@@ -130,10 +107,7 @@ const assay_bench assay_launch_bench = {
     .check_help = "Each kernel adds 1 to a counter, which must end at the number started. The "
                   "compiled kernel must give back the number that was in its source.",
     .untimed_help = "Loading the driver and, by way of the warm-up, the compiler.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct launch),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

@@ -1,10 +1,4 @@
-#include <stdlib.h>
-
-#include "bench/catalog.h"
 #include "bench/launcher.h"
-#include "bench/random.h"
-#include "common/parallel.h"
-#include "common/util.h"
 #include "kernels/level1/sort_layout.h"
 
 /* The host's own sort deals the keys into buckets by their high bits, from shares of the input. */
@@ -15,10 +9,6 @@ enum {
     SHARES = 64
 };
 
-struct sort {
-    uint64_t length;
-};
-
 struct reference {
     uint64_t length;
     uint32_t next[SHARES][BUCKETS]; /* where a share's next key of a bucket goes */
@@ -26,12 +16,7 @@ struct reference {
 };
 
 static const assay_option options[] = {
-    { .name = "length",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct sort, length),
-      .preset = "auto",
-      .min = 1,
-      .max = UINT32_MAX,
+    { ASSAY_SIZE_OPTION("length", 0, UINT32_MAX),
       .help = "keys to sort; sizes 1 to 4 are 1, 8, 48 and 96 MiB of them, as in SHOC, and auto is "
               "many times the device's cache" },
     { 0 }
@@ -129,48 +114,29 @@ static void prepare(assay_plan *plan)
     assay_parallel_for(BUCKETS, 1, sort_buckets, reference);
 }
 
-static void keys(const assay_plan *plan, uint64_t first, size_t count, void *out)
+static uint32_t sorted_index(const assay_plan *plan, uint64_t place)
 {
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = key_at(first + i);
+    return ((const struct reference *)plan->reference)->order[place];
 }
 
-static void values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    (void)plan;
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = (uint32_t)(first + i);
-}
-
-static void sorted_keys(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    for (size_t i = 0; i < count; i++)
-        ((uint32_t *)out)[i] = key_at(reference->order[first + i]);
-}
-
-static void sorted_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    memcpy(out, reference->order + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(keys, uint32_t, key_at(i))
+ASSAY_DEFINE_FILL(values, uint32_t, i)
+ASSAY_DEFINE_FILL(sorted_keys, uint32_t, key_at(sorted_index(plan, i)))
+ASSAY_DEFINE_FILL(sorted_values, uint32_t, sorted_index(plan, i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
     static const unsigned mebibytes[] = { 1, 8, 48, 96 };
-    struct sort *params = plan->params;
+    uint64_t *length = plan->params;
     bool pairs = plan->bcase->variant == SORT_PAIRS;
     uint64_t bytes;
 
     (void)err;
-    if (!params->length)
-        params->length =
-            assay_min(assay_plan_bytes(plan, mebibytes) / (plan->size ? 4 : 8), ASSAY_GI);
-    assay_plan_show(plan, "length", params->length);
-    plan->items = plan->work = params->length;
+    if (!*length)
+        *length = assay_min(assay_plan_bytes(plan, mebibytes) / (plan->size ? 4 : 8), ASSAY_GI);
+    assay_plan_show(plan, "length", *length);
+
+    plan->items = plan->work = *length;
     assay_plan_array(plan, "sorted-keys", ASSAY_OUTPUT, ASSAY_U32, plan->items, sorted_keys);
     assay_plan_array(plan, "keys", ASSAY_INPUT, ASSAY_U32, plan->items, keys);
     if (pairs) {
@@ -261,13 +227,12 @@ static int pass(const assay_job *job, columns to, columns from, uint32_t shift, 
     cuts cut = cuts_of(job);
     assay_arg length = ASSAY_ARG_U32((uint32_t)job->plan->items), bits = ASSAY_ARG_U32(shift);
     assay_arg part = ASSAY_ARG_U32(cut.part), part_count = ASSAY_ARG_U32(cut.part_count);
-    assay_arg counts = ASSAY_BUF(job->scratch[COUNTS].buf);
-    assay_arg totals = ASSAY_BUF(job->scratch[TOTALS].buf);
+    assay_arg counts = ASSAY_ARG_SCRATCH(job, COUNTS);
+    assay_arg totals = ASSAY_ARG_SCRATCH(job, TOTALS);
 
     if (job->backend->launch(job->kernels[COUNT].kernel, 0, cut.part_count,
                              ASSAY_ARGS(counts, from.keys, length, bits, part), err) ||
-        assay_job_launch(job, &job->kernels[ADD], SORT_DIGITS,
-                         ASSAY_ARGS(totals, counts, part_count), err))
+        ASSAY_LAUNCH(job, ADD, SORT_DIGITS, err, totals, counts, part_count))
         return -1;
     return job->backend->launch(job->kernels[MOVE].kernel, 0, cut.span_count,
                                 ASSAY_ARGS(to.keys, to.values, from.keys, from.values, length, bits,
@@ -304,10 +269,7 @@ const assay_bench assay_sort_bench = {
         "key's place in the input, so this proves the order, that nothing was lost or "
         "doubled, and that equal keys kept their order.",
     .untimed_help = "Copying the arrays to the device and back.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct sort),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(uint64_t),
     .prepare = prepare,
     .launcher = { .load = load, .enqueue = enqueue },
 };

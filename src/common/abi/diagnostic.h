@@ -1,9 +1,6 @@
 /* A step of `assay doctor`: one link of the chain from a card to a finished kernel. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-
 #include "common/error.h"
 
 typedef enum {

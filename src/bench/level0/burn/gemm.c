@@ -2,11 +2,8 @@
  * Burn's arithmetic as a library's product of Aᵀ and B. Each matrix repeats its first columns, so
  * the host knows all of the product from one corner of it.
  */
-#include <string.h>
 
 #include "bench/level0/burn/burn.h"
-#include "bench/random.h"
-#include "common/util.h"
 
 enum {
     MIN_SIDE = 256,
@@ -57,15 +54,8 @@ static void fill(const assay_plan *plan, unsigned operand, uint64_t first, size_
     }
 }
 
-static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, 0, first, count, out);
-}
-
-static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, 1, first, count, out);
-}
+ASSAY_BIND_FILL(a_values, fill, 0)
+ASSAY_BIND_FILL(b_values, fill, 1)
 
 static void corner_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {

@@ -1,9 +1,6 @@
-#include <inttypes.h>
 
-#include "bench/catalog.h"
 #include "bench/launcher.h"
 #include "bench/level1/bfs/graphs.h"
-#include "common/util.h"
 
 #define MAX_EDGES (2 * ASSAY_GI - ASSAY_MI) /* 32 bits number the entries, with some to spare */
 
@@ -19,39 +16,18 @@ enum {
 };
 
 static const assay_option options[] = {
-    { .name = "scale",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, scale),
-      .preset = "auto",
-      .min = 1,
-      .max = ASSAY_KRONECKER_MAX_SCALE,
+    { ASSAY_SIZE_OPTION("scale", offsetof(struct bfs, scale), ASSAY_KRONECKER_MAX_SCALE),
       .help = "kronecker has 2^scale vertices; sizes 1 to 4 are 13, 16, 19 and 22, and auto is 24 "
               "on a GPU, less if its memory is short, and 19 on a CPU" },
-    { .name = "vertices",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, vertices),
-      .preset = "auto",
-      .min = 2,
-      .max = ASSAY_GI,
+    { "vertices", 0, ASSAY_COUNT, offsetof(struct bfs, vertices), "auto", .min = 2, .max = ASSAY_GI,
       .help = "vertices of the tree; sizes 1 to 4 are 10^3, 10^4, 10^5 and 10^6, as in SHOC, and "
               "auto is as many as kronecker has" },
-    { .name = "degree",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, degree),
-      .preset = "2",
-      .min = 1,
-      .max = ASSAY_GI,
+    { "degree", 0, ASSAY_COUNT, offsetof(struct bfs, degree), "2", .min = 1, .max = ASSAY_GI,
       .help = "children of each vertex of the tree" },
-    { .name = "graph",
-      .type = ASSAY_TEXT,
-      .offset = offsetof(struct bfs, graph),
-      .value_name = "FILE",
+    { "graph", 0, ASSAY_TEXT, .offset = offsetof(struct bfs, graph), .value_name = "FILE",
       .help = "a METIS or square Matrix Market file, plain or gzip, to search in place of the "
               "generated graphs" },
-    { .name = "source",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct bfs, source),
-      .preset = "0",
+    { "source", 0, ASSAY_COUNT, offsetof(struct bfs, source), "0",
       .help = "the vertex where the search starts, counted from 0: a file's first is 0" },
     { 0 }
 };
@@ -68,26 +44,14 @@ static const assay_case cases[] = {
     { 0 }
 };
 
-static void level_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
+static const assay_bfs_problem *problem_of(const assay_plan *plan)
 {
-    const assay_bfs_problem *problem = plan->reference;
-
-    memcpy(out, problem->search.levels + first, count * sizeof(int32_t));
+    return plan->reference;
 }
 
-static void start_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const assay_bfs_problem *problem = plan->reference;
-
-    memcpy(out, problem->graph.starts + first, count * sizeof(uint32_t));
-}
-
-static void neighbor_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const assay_bfs_problem *problem = plan->reference;
-
-    memcpy(out, problem->graph.neighbors + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(level_values, int32_t, problem_of(plan)->search.levels[i])
+ASSAY_DEFINE_FILL(start_values, uint32_t, problem_of(plan)->graph.starts[i])
+ASSAY_DEFINE_FILL(neighbor_values, uint32_t, problem_of(plan)->graph.neighbors[i])
 
 /* The levels, the starts and, unless a file has them, the lists. */
 static uint64_t problem_bytes(const assay_plan *plan)
@@ -292,24 +256,17 @@ static int set_up(assay_job *job, assay_err *err)
                                   "the source has no neighbors, so there is no search to time");
 }
 
-static assay_arg scratch(const assay_job *job, uint32_t slot)
-{
-    return ASSAY_BUF(job->scratch[slot].buf);
-}
-
 static int take_round(const assay_job *job, bfs_state *state, assay_err *err)
 {
     uint64_t vertices = job->plan->items, entries = job->plan->arrays[BFS_NEIGHBORS].count;
 
     for (uint32_t turn = 0; turn < ROUND; turn++) {
-        if (assay_job_launch(
-                job, &job->kernels[STEP], vertices + entries,
-                ASSAY_ARGS(ASSAY_BUF(job->arrays[BFS_LEVEL]), ASSAY_BUF(job->arrays[BFS_STARTS]),
-                           ASSAY_BUF(job->arrays[BFS_NEIGHBORS]), ASSAY_ARG_U32((uint32_t)vertices),
-                           scratch(job, BITMAPS), scratch(job, QUEUES + turn % 2),
-                           scratch(job, QUEUES + (turn + 1) % 2), scratch(job, STATES),
-                           ASSAY_ARG_U32(turn)),
-                err))
+        if (ASSAY_LAUNCH(job, STEP, vertices + entries, err, ASSAY_ARG_ARRAY(job, BFS_LEVEL),
+                         ASSAY_ARG_ARRAY(job, BFS_STARTS), ASSAY_ARG_ARRAY(job, BFS_NEIGHBORS),
+                         ASSAY_ARG_U32((uint32_t)vertices), ASSAY_ARG_SCRATCH(job, BITMAPS),
+                         ASSAY_ARG_SCRATCH(job, QUEUES + turn % 2),
+                         ASSAY_ARG_SCRATCH(job, QUEUES + (turn + 1) % 2),
+                         ASSAY_ARG_SCRATCH(job, STATES), ASSAY_ARG_U32(turn)))
             return -1;
     }
     if (job->backend->copy(job->dev, 0, (assay_place){ job->state, 0 },
@@ -327,13 +284,10 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     bfs_state state = { 0 };
     uint32_t level;
 
-    if (assay_job_launch(job, &job->kernels[START], range.count,
-                         ASSAY_ARGS(ASSAY_BUF(job->arrays[BFS_LEVEL]),
-                                    ASSAY_BUF(job->arrays[BFS_STARTS]),
-                                    ASSAY_ARG_U32((uint32_t)range.count), scratch(job, BITMAPS),
-                                    scratch(job, QUEUES), scratch(job, STATES),
-                                    ASSAY_ARG_U32(problem->search.source)),
-                         err))
+    if (ASSAY_LAUNCH(job, START, range.count, err, ASSAY_ARG_ARRAY(job, BFS_LEVEL),
+                     ASSAY_ARG_ARRAY(job, BFS_STARTS), ASSAY_ARG_U32((uint32_t)range.count),
+                     ASSAY_ARG_SCRATCH(job, BITMAPS), ASSAY_ARG_SCRATCH(job, QUEUES),
+                     ASSAY_ARG_SCRATCH(job, STATES), ASSAY_ARG_U32(problem->search.source)))
         return -1;
     /* A faulty device that stands still, or never ends, is left to the check. */
     do {
@@ -362,11 +316,8 @@ const assay_bench assay_bfs_bench = {
     .untimed_help = "Making or reading the graph, laying it out as a list for each vertex, and the "
                     "copies. Clearing the levels, choosing each step's direction and finding out "
                     "that the search is over are timed.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct bfs),
-    .input = { "graph", assay_sparse_read_graph },
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct bfs),
+    .input = { "graph", .as_graph = true },
     .prepare = prepare,
     .answer = answer,
     .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue },

@@ -1,11 +1,6 @@
-#include <inttypes.h>
 
-#include "bench/catalog.h"
-#include "bench/launcher.h"
 #include "bench/level1/gemm/gemm.h"
 #include "bench/mathlib.h"
-#include "common/abi/mathlib.h"
-#include "common/util.h"
 
 struct gemm {
     uint64_t dimension;
@@ -13,17 +8,10 @@ struct gemm {
 };
 
 static const assay_option options[] = {
-    { .name = "dimension",
-      .type = ASSAY_COUNT,
-      .offset = offsetof(struct gemm, dimension),
-      .preset = "auto",
-      .min = 1,
-      .max = 32 * ASSAY_KI,
+    { ASSAY_SIZE_OPTION("dimension", offsetof(struct gemm, dimension), 32 * ASSAY_KI),
       .help = "rows and columns of each matrix; sizes 1 to 4 are 256, 1024, 2048 and 4096, and "
               "auto is 8192 on a large GPU" },
-    { .name = "transpose",
-      .type = ASSAY_FLAG,
-      .offset = offsetof(struct gemm, transpose),
+    { "transpose", 0, ASSAY_FLAG, .offset = offsetof(struct gemm, transpose),
       .help =
           "multiply A by the transpose of B; fp8 and int8 have only one layout, and ignore it" },
     { 0 }
@@ -83,25 +71,10 @@ static void fill(const assay_plan *plan, bool exact, int operand, uint64_t first
     assay_gemm_fill(&problem, exact, operand, first, count, out);
 }
 
-static void a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, false, 0, first, count, out);
-}
-
-static void b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, false, 1, first, count, out);
-}
-
-static void exact_a_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, true, 0, first, count, out);
-}
-
-static void exact_b_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    fill(plan, true, 1, first, count, out);
-}
+ASSAY_BIND_FILL(a_values, fill, false, 0)
+ASSAY_BIND_FILL(b_values, fill, false, 1)
+ASSAY_BIND_FILL(exact_a_values, fill, true, 0)
+ASSAY_BIND_FILL(exact_b_values, fill, true, 1)
 
 static void judge(const assay_plan *plan, uint64_t first, size_t count, const void *got,
                   assay_check *check)
@@ -248,10 +221,7 @@ const assay_bench assay_gemm_bench = {
                   "must be exactly right.",
     .untimed_help = "Copying the matrices, choosing and compiling the kernel, and the second "
                     "product.",
-    .cases = cases,
-    .options = options,
-    .params_size = sizeof(struct gemm),
-    .plan = make_plan,
+    ASSAY_BENCH_MEMBERS(struct gemm),
     .prepare = prepare,
     .launcher = { .load = load,
                   .set_up = assay_library_tune,

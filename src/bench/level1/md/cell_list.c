@@ -1,10 +1,4 @@
-#include "bench/level1/md/cell_list.h"
-
-#include <math.h>
-#include <stdlib.h>
-#include <string.h>
-
-#include "common/util.h"
+#include "bench/level1/md/md.h"
 
 #define ATOMS_PER_CELL 4.0
 

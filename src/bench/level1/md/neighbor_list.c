@@ -1,9 +1,4 @@
-#include "bench/level1/md/neighbor_list.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-#include "common/util.h"
+#include "bench/level1/md/md.h"
 
 enum {
     BANKS = 8, /* a GPU's local memory and cache are commonly 128 bytes wide: this many slots */

@@ -1,10 +1,6 @@
 /* The three twisters as engines: the output is cut into segments, and a group fills each. */
-#include <inttypes.h>
-#include <string.h>
 
-#include "bench/level1/rng/twister_curand.h"
-#include "common/parallel.h"
-#include "common/util.h"
+#include "bench/level1/rng/twister.h"
 
 enum {
     SEGMENT_GRAIN = 1024, /* words; the kernels make a whole number of rounds of it */
@@ -39,11 +35,6 @@ static assay_twister_kind kind_of(const assay_rng *rng)
     return rng->engine == &assay_mt2203_engine ? ASSAY_MT2203 : ASSAY_MTGP32;
 }
 
-static uint64_t share(uint64_t total, uint64_t parts, uint64_t grain)
-{
-    return assay_divide_up(total, parts * grain) * grain;
-}
-
 static struct cut cut_of(const assay_plan *plan)
 {
     const assay_rng *rng = assay_rng_of(plan);
@@ -53,14 +44,14 @@ static struct cut cut_of(const assay_plan *plan)
 
     if (rng->curand) {
         members = assay_min(assay_divide_up(total, CURAND_MTGP32_TURN), CURAND_MTGP32_MEMBERS);
-        total = members * share(total, members, CURAND_MTGP32_TURN);
+        total = members * assay_rng_share(total, members, CURAND_MTGP32_TURN);
     } else if (rng->run) {
         members = assay_divide_up(total, rng->run);
     }
     wanted *=
         plan->device->kind == ASSAY_CPU ? CPU_SEGMENTS_PER_UNIT : gpu_segments_per_unit[cut.kind];
-    cut.run = rng->run ? rng->run : assay_rng_run(total, members);
-    cut.segment = share(cut.run, assay_max(wanted / members, 1), SEGMENT_GRAIN);
+    cut.run = rng->run ? rng->run : assay_rng_share(total, members, ASSAY_RNG_GRAIN);
+    cut.segment = assay_rng_share(cut.run, assay_max(wanted / members, 1), SEGMENT_GRAIN);
     cut.segments_per_run = assay_divide_up(cut.run, cut.segment);
     cut.segments =
         total / cut.run * cut.segments_per_run + assay_divide_up(total % cut.run, cut.segment);
@@ -145,12 +136,7 @@ static void prepare(assay_plan *plan)
     assay_parallel_for(cut.segments, 1, prepare_segments, plan);
 }
 
-static void states(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    const struct reference *reference = plan->reference;
-
-    memcpy(out, reference->records + first, count * sizeof(uint32_t));
-}
+ASSAY_DEFINE_FILL(states, uint32_t, ((const struct reference *)plan->reference)->records[i])
 
 static void words(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {

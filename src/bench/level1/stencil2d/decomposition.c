@@ -1,7 +1,4 @@
-#include "bench/level1/stencil2d/decomposition.h"
-
-#include "common/util.h"
-#include "mpi/team.h"
+#include "bench/level1/stencil2d/stencil2d.h"
 
 static uint64_t max_parts(uint64_t interior, uint64_t halo, uint64_t ranks, bool weak)
 {
