@@ -29,7 +29,6 @@ void assay_findings_add_notice(assay_findings *findings, assay_notice_kind kind,
     va_start(args, format);
     *notice = (assay_notice){ notice->base, kind, host, intern_sentence(format, args), fault };
     va_end(args);
-    findings->faults += fault;
 }
 
 void assay_findings_add_method(assay_findings *findings, const char *format, ...)

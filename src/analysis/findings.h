@@ -9,7 +9,6 @@ typedef struct {
     assay_summary summary;
     ASSAY_LIST(assay_record *) records; /* that follow the summary; they have no `run` yet */
     assay_judgement judgement;          /* which alone gives the verdict and the exit status */
-    size_t faults;                      /* whoever sets a record's `fault` counts it here */
 } assay_findings;
 
 static inline assay_findings assay_findings_new(void)
@@ -27,7 +26,7 @@ static inline void assay_findings_free(assay_findings *findings)
 #define ASSAY_ADD_FINDING(findings, type) ((type *)assay_findings_add(findings, &type##_fields))
 void *assay_findings_add(assay_findings *findings, const assay_fields *fields);
 
-/* Appends a notice, and counts it if it is a fault. `host` may be empty. */
+/* Appends a notice. `host` may be empty. */
 void assay_findings_add_notice(assay_findings *findings, assay_notice_kind kind, const char *host,
                                bool fault, const char *format, ...) ASSAY_PRINTF(5, 6);
 

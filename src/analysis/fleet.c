@@ -1,15 +1,11 @@
-/* Puts the runs in order of time, and gives each result and fault to the devices it concerns. */
+/* Puts the runs in order of time, and gives each result to the devices it concerns. */
 #include "analysis/fleet.h"
 
 #include <math.h>
 
 #include "common/util.h"
 
-/* What one device has in one run, beyond the results that it wrote. */
-typedef struct {
-    ASSAY_LIST(assay_device_result) borrowed;
-    assay_texts faults;
-} extras;
+typedef ASSAY_LIST(assay_device_result) device_results;
 
 /* The state while one run is added to the fleet. */
 typedef struct {
@@ -17,12 +13,12 @@ typedef struct {
     assay_fleet_run *run;
     assay_arena scratch;
     assay_failures failures;
-    ASSAY_MAP(extras) extras; /* by device ID */
+    ASSAY_MAP(device_results) borrowed; /* by device ID: its results that others wrote */
 } run_builder;
 
-static extras *extras_of(run_builder *b, const assay_device_run *entry)
+static device_results *borrowed_by(run_builder *b, const assay_device_run *entry)
 {
-    return ASSAY_MAP_ENSURE(&b->scratch, b->extras, entry->device->id);
+    return ASSAY_MAP_ENSURE(&b->scratch, b->borrowed, entry->device->id);
 }
 
 static bool lacks_rate(const assay_result *result)
@@ -74,7 +70,7 @@ static void lend_result(run_builder *b, const assay_device_run *writer, const as
         is_failure(result) &&
         (assay_is_stand_in(other_id(result)) ||
          !assay_attribution_includes(assay_attribute(&b->failures, result), other_id(result)));
-    ASSAY_APPEND(&b->scratch, extras_of(b, other)->borrowed, copy);
+    ASSAY_APPEND(&b->scratch, *borrowed_by(b, other), copy);
 }
 
 /* A failure stays with its writer if its culprit is a GPU that the run did not measure. */
@@ -93,7 +89,7 @@ static void survey_results(run_builder *b)
         ASSAY_EACH_VALUE (result, entry->results) {
             if (is_failure(result))
                 assay_failures_add(&b->scratch, &b->failures, result);
-            if (assay_result_is_multi_rank(result))
+            if (result->peer_rank >= 0 || assay_result_is_cooperative(result))
                 *ASSAY_MAP_ENSURE(&b->fleet->arena, b->run->multi_rank_workloads,
                                   result->workload->key) = result->workload;
         }
@@ -104,46 +100,17 @@ static void survey_results(run_builder *b)
     }
 }
 
-/* A GPU's faults are among the run's problems too. Those go to the GPU, and the rest to the run. */
-static void sort_problems(run_builder *b)
-{
-    const assay_db_run *run = b->run->records;
-    ASSAY_MAP(extras *) by_hardware = { 0 };
-
-    ASSAY_EACH_VALUE (entry, run->devices) {
-        extras *own = extras_of(b, entry);
-        extras **chosen = ASSAY_MAP_ENSURE(&b->scratch, by_hardware, entry->hardware);
-
-        ASSAY_EACH_VALUE (health, entry->healths) {
-            ASSAY_EACH_VALUE (fault, health->faults)
-                ASSAY_APPEND(&b->scratch, own->faults, fault);
-        }
-        if (own->faults.count || !*chosen)
-            *chosen = own;
-    }
-    for (size_t i = 0; run->end && i < run->end->problems.count; i++) {
-        assay_run_problem problem = { run, run->end->problems.items[i], assay_db_problem(run, i) };
-        extras **gpu =
-            *problem.detail.hardware ? ASSAY_MAP_FIND(by_hardware, problem.detail.hardware) : NULL;
-
-        if (gpu)
-            ASSAY_APPEND(&b->scratch, (*gpu)->faults, problem.detail.text);
-        else
-            ASSAY_APPEND(&b->fleet->arena, b->run->problems, problem);
-    }
-}
-
 static void add_device_run(run_builder *b, const assay_device_run *entry)
 {
     assay_arena *arena = &b->fleet->arena;
     assay_fleet_device *device =
         ASSAY_MAP_ENSURE(arena, b->fleet->devices, entry->hardware, entry->device->backend);
-    const extras *more = extras_of(b, entry);
+    const device_results *borrowed = borrowed_by(b, entry);
     uint32_t run = (uint32_t)device->runs.count;
 
     /* Most devices of a large fleet have one run, and their lists need no room to grow. */
     if (!run && entry->results.count) {
-        device->results.capacity = entry->results.count + more->borrowed.count;
+        device->results.capacity = entry->results.count + borrowed->count;
         device->results.items =
             assay_arena_resize(arena, NULL, device->results.capacity * sizeof(assay_device_result));
     }
@@ -156,12 +123,10 @@ static void add_device_run(run_builder *b, const assay_device_run *entry)
         *ASSAY_PUSH(arena, device->results) =
             (assay_device_result){ checked(arena, result), run,
                                    .blameless = is_writer_blameless(b, result) };
-    ASSAY_EACH (result, more->borrowed) {
+    ASSAY_EACH (result, *borrowed) {
         result->run = run;
         ASSAY_APPEND(arena, device->results, *result);
     }
-    ASSAY_EACH_VALUE (text, more->faults)
-        *ASSAY_PUSH(arena, device->faults) = (assay_health_fault){ text, run };
 }
 
 static void add_run(assay_fleet *fleet, assay_fleet_run *run)
@@ -169,17 +134,8 @@ static void add_run(assay_fleet *fleet, assay_fleet_run *run)
     run_builder b = { .fleet = fleet, .run = run };
 
     survey_results(&b);
-    sort_problems(&b);
-    ASSAY_EACH_VALUE (entry, run->records->devices) {
+    ASSAY_EACH_VALUE (entry, run->records->devices)
         add_device_run(&b, entry);
-        assay_tally_add(&fleet->arena, &run->hosts, entry->device->host);
-    }
-    if (!run->hosts.count)
-        assay_tally_add(&fleet->arena, &run->hosts, run->records->head->host);
-    ASSAY_EACH (problem, run->problems) {
-        if (*problem->detail.host)
-            assay_tally_add(&fleet->arena, &run->hosts, problem->detail.host);
-    }
     assay_arena_free(&b.scratch);
 }
 
@@ -211,13 +167,9 @@ int assay_fleet_read(assay_fleet *fleet, char *const *paths, size_t count, assay
             err, "%s holds findings, and no run; give the result files that they came from",
             paths[0]);
     ASSAY_SORT(fleet->runs, by_time);
-    for (size_t i = 0; i < fleet->runs.count; i++) {
-        fleet->runs.items[i]->order = i + 1;
-        add_run(fleet, fleet->runs.items[i]);
-    }
+    ASSAY_EACH_VALUE (run, fleet->runs)
+        add_run(fleet, run);
     assay_fleet_mark_superseded(fleet);
-    assay_fleet_find_presence(fleet);
-    assay_fleet_find_open_problems(fleet);
     return 0;
 }
 

@@ -1,4 +1,4 @@
-/* Marks the results, and drops the faults, that a later run of their device has measured again. */
+/* Marks the results that a later run of their device has measured again. */
 #include "analysis/fleet.h"
 
 /* The latest run of one device that has a case. */
@@ -11,7 +11,6 @@ typedef struct {
 typedef struct {
     const assay_device_run *latest;
     bool latest_is_empty;
-    bool repeated; /* one of them was measured again */
 } run_series;
 
 /* The state while each device's runs are walked, from its latest back. */
@@ -44,44 +43,35 @@ static void mark_run(walk *w, run_series *series, const assay_device_run *run, s
     assay_device_result *results = w->device->results.items;
     bool by_latest = series->latest_is_empty;
 
-    if (series->latest)
-        series->repeated |= first == end;
-    else
-        *series = (run_series){ run, first == end, false };
+    if (!series->latest)
+        *series = (run_series){ run, first == end };
     for (size_t i = first; i < end; i++) {
         const assay_device_run *holder = claim(w, run, results[i].record->workload);
 
         results[i].superseded = holder != run;
-        series->repeated |= holder != run;
         by_latest |= holder != run && holder == series->latest;
     }
     /* A device has a part in the results of several ranks, though it need not have one of them. */
-    ASSAY_EACH_VALUE (workload, assay_fleet_run_of(w->fleet, run)->multi_rank_workloads)
+    ASSAY_EACH_VALUE (workload, w->fleet->runs_by_index[run->run->index].multi_rank_workloads)
         claim(w, run, *workload);
     /* An earlier run must not vouch for the results that an interrupted one did not reach. */
     for (size_t i = first; i < end && by_latest && !series->latest->run->end; i++)
         results[i].superseded |= !assay_status_is_failure(results[i].record->status);
 }
 
-static void mark_device(walk *w, assay_arena *arena, assay_fleet_device *device)
+static void mark_device(walk *w, const assay_fleet_device *device)
 {
-    __typeof__(device->faults) faults = device->faults;
-    size_t result = device->results.count, fault = faults.count;
+    size_t result = device->results.count;
     run_series kinds[2] = { 0 };
 
     w->device = device;
-    device->faults = (__typeof__(faults)){ 0 };
     for (size_t run = device->runs.count; run-- > 0;) {
         run_series *series = &kinds[assay_db_run_is_burn(device->runs.items[run]->run)];
-        size_t results_end = result, faults_end = fault;
+        size_t results_end = result;
 
         while (result && device->results.items[result - 1].run == run)
             result--;
-        while (fault && faults.items[fault - 1].run == run)
-            fault--;
         mark_run(w, series, device->runs.items[run], result, results_end);
-        for (size_t i = fault; i < faults_end && !series->repeated; i++)
-            ASSAY_APPEND(arena, device->faults, faults.items[i]);
     }
 }
 
@@ -91,6 +81,6 @@ void assay_fleet_mark_superseded(assay_fleet *fleet)
 
     w.by_workload = assay_arena_new(&w.scratch, assay_workload_count(), sizeof(case_holder *));
     ASSAY_EACH_VALUE (device, fleet->devices)
-        mark_device(&w, &fleet->arena, device);
+        mark_device(&w, device);
     assay_arena_free(&w.scratch);
 }
