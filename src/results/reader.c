@@ -145,6 +145,7 @@ static int take(reader *r, assay_arena *arena, const assay_line_record *found, a
     doubt = assay_json_doubt(found->json, record);
     if (doubt)
         note(r, "%s", doubt);
+    r->is_damaged |= doubt && !result; /* a result that has lost its kind */
     if (result)
         record = check_median(r, arena, found->json, result);
     r->log->digest = found->digest;

@@ -158,7 +158,7 @@ static void a_record_is_the_same_however_it_is_spelled(void **state)
                         "x:a x:a ");
 }
 
-static void reads_folders_and_passes_over_what_is_no_result(void **state)
+static void reads_directories_and_passes_over_what_is_no_result(void **state)
 {
     (void)state;
     assert_int_equal(mkdir("d", 0700) | mkdir("d/rack", 0700) | symlink("..", "d/up"), 0);
@@ -175,7 +175,13 @@ static void reads_folders_and_passes_over_what_is_no_result(void **state)
     assert_string_equal(read_files((char *[]){ "d/a", "d/slurm.out" }, 2), "refused");
 
     write_file("d/newer", "{\"record\":\"run\",\"format\":2}");
-    assert_string_equal(read_files((char *[]){ "d" }, 1), "refused");
+    assert_string_equal(read_files((char *[]){ "d/a", "d/newer" }, 2), "refused");
+    assert_string_equal(read_files((char *[]){ "d" }, 1), "run:a run:b ");
+    assert_has(text_of("said"), "d/newer:1: this run is in format 2");
+
+    write_file("torn.gz", "\x1f\x8b\x08");
+    assert_string_equal(read_files((char *[]){ "torn.gz", "d/a" }, 2), "run:a ");
+    assert_has(text_of("said"), "torn.gz is packed with gzip, and damaged");
 }
 
 static void reads_the_records_of_a_report(void **state)
@@ -291,7 +297,7 @@ int main(void)
         SCRATCH_TEST(what_views_would_pass_over_is_noted),
         SCRATCH_TEST(notes_are_bounded),
         SCRATCH_TEST(a_record_is_the_same_however_it_is_spelled),
-        SCRATCH_TEST(reads_folders_and_passes_over_what_is_no_result),
+        SCRATCH_TEST(reads_directories_and_passes_over_what_is_no_result),
         SCRATCH_TEST(reads_the_records_of_a_report),
         SCRATCH_TEST(keeps_what_follows_a_report_that_is_cut_at_any_byte),
         SCRATCH_TEST(recomputes_rates),

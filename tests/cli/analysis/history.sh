@@ -130,6 +130,9 @@ test_a_run_whose_only_wrong_line_is_damaged_does_not_pass() {
     made_up a 01 n 11111111-1 'case("fp64"; fails) | if .record == "end" then .exit = 1 else . end' |
         sed '/"wrong"/s/}$//' >$saved/a.jsonl
     as_in_show 3 altered-record evidence-lost
+    sed '/"wrong"/{s/$/}/;s/"result"/"Result"/;}' $saved/a.jsonl >edited
+    mv edited $saved/a.jsonl
+    as_in_show 3 altered-record evidence-lost
 }
 
 test_a_file_that_cannot_be_read_to_its_end_makes_the_verdict_incomplete() {
