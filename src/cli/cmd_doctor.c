@@ -11,6 +11,7 @@
 #include "doctor/summary.h"
 #include "output/csv.h"
 #include "output/text/doctor.h"
+#include "output/text/verdict.h"
 #include "results/codec/codec.h"
 #include "results/store.h"
 
@@ -125,6 +126,10 @@ static int print_findings(struct doctor *doctor, assay_run *head, int format)
         print_record(doctor, &alert->base, run, format);
     print_record(doctor, &found.summary.base, run, format);
     print_record(doctor, &end.base, run, format);
+    if (format != ASSAY_FORMAT_JSONL && format != ASSAY_FORMAT_CSV) {
+        assay_write_alerts(stdout, &doctor->checks.judgement, false);
+        assay_write_headline(stdout, &doctor->checks.judgement);
+    }
     return assay_finish_output(end.exit_status);
 }
 

@@ -95,9 +95,6 @@ assay_doctor_summary assay_doctor_summarize(assay_doctor *doctor)
                                                      : ASSAY_SUMMARY_PASS;
     out.summary.text = assay_internf("%s%s. %s%s%s", *broken ? "Broken: " : "Nothing is broken",
                                      broken, unmet, *unmet ? " " : "", passes);
-    if (doctor->judgement.alerts.count)
-        out.summary.text =
-            assay_internf("%s. %s", assay_verdict_headline(&doctor->judgement), out.summary.text);
     out.summary.counts = count_states(doctor);
     return out;
 }

@@ -1,4 +1,4 @@
-/* What follows from the steps of `assay doctor`: its notices, its summary and its exit status. */
+/* What follows from the steps of `assay doctor`: its notices, its last alerts and its summary. */
 #pragma once
 
 #include "doctor/doctor.h"

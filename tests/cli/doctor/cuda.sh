@@ -42,7 +42,7 @@ test_a_card_that_computes_wrongly_is_named() {
     exits 1 FAKE_CUDA_FAULT=wrong-last FAKE_CUDA_CARD=1 doctor -b cuda
     says out 'fine cuda:0 vecadd' 'BROKEN cuda:1 vecadd' 'Broken: cuda:1 vecadd.'
     mv out table
-    exits 0 show results
+    exits 1 show results
     sed '1,/^$/d' out | diff table - || fail 'show prints another table'
     exits 1 FAKE_CUDA_FAULT=wrong-last FAKE_CUDA_CARD=1 doctor -b cuda -q
     grep -v '^fine' table | diff - out || fail '-q does not leave out just the steps that are fine'
@@ -121,7 +121,7 @@ test_a_missing_monitor_is_no_fault() {
     examines 0 doctor
     step absent 'nvml monitor' --with-nvml
     examines 3 CUDA_VISIBLE_DEVICES= doctor
-    holds '.[-2].text == "Incomplete. Nothing is broken. No device is usable."'
+    holds '.[-2].text == "Nothing is broken. No device is usable."'
 }
 
 test_a_module_of_the_wrong_kind_is_our_own_failure() {

@@ -29,10 +29,11 @@ test_a_stopped_run_keeps_its_results_and_can_be_appended_to() {
     says out vecadd/fp32 interrupted
 
     # A later run is whole, even behind a line that was cut short.
+    torn=$(($(wc -l <results) + 1))
     printf '{"record":"result","run":"12' >>results
     exits 0 run reduction --length 1001 -n 1 -o results
     exits 0 show results --format jsonl
-    says err results:10
+    says err "results:$torn"
     mv out results
     statuses passed passed passed passed passed
     holds 'last.exit == 0'
