@@ -271,6 +271,10 @@ static void check_monitor(const struct checks *checks)
         for (size_t k = 0; card->found && k < found.count; k++)
             assay_diag_note(&sink, "health", ASSAY_STEP_BROKEN, "%s: %s", card->device->info.uuid,
                             found.items[k].text);
+        if (card->found && card->first.counts[ASSAY_UNCORRECTED_ECC] > 0)
+            assay_diag_note(&sink, "health", ASSAY_STEP_BROKEN,
+                            "%s: its memory has had an uncorrected ECC error; reset the card",
+                            card->device->info.uuid);
     }
     assay_monitor_client_stop(&monitor);
     keep_steps(checks->doctor, &log);

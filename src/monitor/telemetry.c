@@ -7,9 +7,8 @@
 
 #define COUNTED_WINDOW_S 4.0 /* from here on, the energy counter's steps matter 2.5% or less */
 #define LAG_S 1.0
-#define MIN_SLOWDOWNS                                                                              \
-    2              /* readings: NVML may report one hardware slowdown as it changes the clock */
-#define STEP_S 0.1 /* even the instant power is a mean over this long, and renewed as often */
+#define MIN_SLOWDOWNS 2 /* NVML may report one hardware slowdown as it changes the clock */
+#define STEP_S 0.1      /* even the instant power is a mean over this long, and renewed as often */
 
 typedef struct {
     double sum;

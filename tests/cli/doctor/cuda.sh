@@ -111,6 +111,8 @@ test_the_monitor_has_steps_of_its_own() {
     export FAKE_CUDA_DEVICES=1
     examines 1 FAKE_NVML=remap_failed=1 doctor -b cuda
     step broken 'nvml health' 'could not be remapped'
+    examines 1 FAKE_NVML=uncorrected=5 doctor -b cuda
+    step broken 'nvml health' 'uncorrected ECC'
     examines 3 FAKE_NVML=start=18 doctor -b cuda
     step broken 'nvml monitor'
 }

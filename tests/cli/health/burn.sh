@@ -249,6 +249,7 @@ test_a_wrong_bit_is_put_on_its_rank() {
 
 test_the_rounds_of_others_outlast_a_host_that_dies() {
     with_mpi
+    # shellcheck disable=SC2016
     FAKE_CUDA_DEVICES=2 mpirun -np 2 env "$mpi_shim" SHIM_NODE_RANKS=1 \
         sh -c 'echo $$ >"pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" && exec "$@"' rank \
         "$assay" burn --time 1h --timeout 4s --memory 64Ki -o results >out 2>err &

@@ -60,7 +60,7 @@ END
     exits 1 show -q slow.jsonl
     says out 'another process uses the card'
     exits 1 show --format markdown slow.jsonl
-    says out '12 of 13 results are slow' 'another process uses the card'
+    says out slow-shared 'another process uses the card'
     jq -c 'if .record == "run" then .ranks = 13 else . end' slow.jsonl >ranks.jsonl
     exits 1 show ranks.jsonl
     says out 'and 4 more such slow' '(12 r'
