@@ -63,7 +63,7 @@ END
     says out slow-shared 'another process uses the card'
     jq -c 'if .record == "run" then .ranks = 13 else . end' slow.jsonl >ranks.jsonl
     exits 1 show ranks.jsonl
-    says out 'and 4 more such slow' '(12 r'
+    says out 'and 4 more such slow' '13 passed, 12 of them slow'
     exits 1 show -v ranks.jsonl
     says out 'by heat (91 C)'
 }
