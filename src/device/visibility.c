@@ -29,7 +29,9 @@ static size_t count_nvidia_gpus(const assay_inventory *inventory)
 
 static bool is_narrowed(const char *variable)
 {
-    return getenv(variable) && !assay_equal(getenv(variable), "all");
+    const char *value = getenv(variable);
+
+    return value && !assay_equal(value, "all");
 }
 
 bool assay_gpus_may_be_hidden(const assay_inventory *inventory)
