@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -109,7 +110,6 @@ const void *assay_module_load(assay_module_kind kind, const char *name, assay_er
         return NULL;
     if (!is_whole(path)) {
         assay_err_set(err, ASSAY_ERR_SELF, "%s is empty or damaged; reinstall assay", path);
-        free(path);
         return NULL;
     }
     library = dlopen(path, RTLD_NOW | (kinds[kind].global ? RTLD_GLOBAL : RTLD_LOCAL));
