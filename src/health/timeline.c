@@ -264,7 +264,8 @@ bool assay_run_covers(const assay_hardware_run *later, const assay_hardware_run 
                assay_burned_bytes(later) >= 0.9 * assay_burned_bytes(earlier);
     if (assay_db_run_is_burn(later->on->run))
         return later->load_s >= earlier->load_s &&
-               2 * assay_burned_bytes(later) >= (double)later->entries.items[0]->device->memory_bytes;
+               2 * assay_burned_bytes(later) >=
+                   (double)later->entries.items[0]->device->memory_bytes;
     if (later->load_s > earlier->load_s && later->passed >= earlier->passed + earlier->failed &&
         (!earlier->failed || later->load_s > 1))
         return true;

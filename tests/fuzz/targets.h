@@ -128,7 +128,7 @@ static inline void judge_results(input in)
     findings = assay_findings_new();
     if (assay_history(&fleet.db, &(assay_history_query){ .threshold = 0.02 }, &findings, &err) == 0)
         show_findings(&findings, ASSAY_ANALYSIS_HISTORY);
-    assay_arena_free(&findings.arena);
+    assay_findings_free(&findings);
     assay_fleet_free(&fleet);
 }
 

@@ -16,7 +16,7 @@ ASSAY, RECORDS, TEST = sys.argv[1:4]
 PATTERN = sys.argv[4] if len(sys.argv) > 4 else ''
 STATUS = {'fail': 1, 'error': 4, 'incomplete': 3, 'warn': 0}
 WORD = {'fail': 'Failed', 'error': 'Error', 'incomplete': 'Incomplete', 'warn': 'Passed, with'}
-FORMATS = ('table', 'markdown', 'html', 'csv', 'shoc', 'junit', 'prometheus', 'hosts')
+FORMATS = ('table', 'markdown', 'html', 'csv', 'shoc', 'junit', 'prometheus', 'hosts', 'drain')
 failures = []
 
 
@@ -55,6 +55,10 @@ def check_format(form, answer, alerts, severity, where):
     failed = {host for _, level, host in alerts if level == 'fail'}
     if form == 'hosts':
         expect(set(answer.stdout.split()) == failed, f'{where} lists {answer.stdout.split()}')
+    elif form == 'drain':
+        expect(set(re.findall(r'node\d+', answer.stdout)) == failed and
+               all(code in answer.stdout for code, level, _ in alerts if level == 'fail'),
+               f'{where} has {answer.stdout}')
     elif form == 'prometheus':
         labels = [dict(re.findall(r'(\w+)="([^"]*)"', line))
                   for line in answer.stdout.splitlines() if line.startswith('assay_alert{')]
@@ -95,8 +99,6 @@ def check_case(case, seed):
         expect(answer.returncode == STATUS[case.severity], f'{where} exits {answer.returncode}')
         for form in FORMATS:
             answer = ask(command, ['earlier', 'latest'], form, case.options)
-            if form == 'shoc' and command != 'show' and answer.returncode == 2:
-                continue
             expect(answer.returncode == STATUS[case.severity],
                    f'{where} as {form} exits {answer.returncode}')
             check_format(form, answer, alerts, case.severity, f'{where} as {form}')

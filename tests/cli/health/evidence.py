@@ -102,6 +102,11 @@ def hang(node):
     fail(node.result(), 'timeout', 'no answer in 60 s', blame='device')
 
 
+@case('transient-error', 'warn')
+def crash_that_did_not_recur(node):
+    node.problem('transient-error', 'vecadd/fp32 crashed once', 0)
+
+
 @case('job-failed', 'incomplete', names_host=False)
 def job_with_no_culprit(node):
     node.run.one('run').update(ranks=2, nodes=2)
@@ -135,7 +140,8 @@ def xid_48(node):
 
 @case('uncorrected-ecc', 'warn')
 def xid_48_and_then_a_clean_run(node):
-    node.fleet.earlier[node.host][0].one('health', node.device).update(faults=['Xid 48'], xids=[48])
+    xid_48(node)
+    node.fleet.latest[node.host].append(node.fleet.run(node.host, days_ago=1))
 
 
 @case('xid-fatal', 'fail')

@@ -75,7 +75,6 @@ class Fleet:
         self.cards = cards
         self.earlier = {host: [self.run(host, days_ago=3)] for host in self.hosts}
         self.latest = {host: [self.run(host, days_ago=2)] for host in self.hosts}
-        self.tails = {}  # text that follows the records of a host's latest file
 
     def device(self, host, card):
         return f'{host}/cuda:GPU-5f1c02ab-0000-0000-{int(host[4:]):04x}-{card:012x}'
@@ -109,11 +108,9 @@ class Fleet:
         for directory, hosts in (('earlier', self.earlier), ('latest', self.latest)):
             os.makedirs(directory, exist_ok=True)
             for host, runs in hosts.items():
-                write(f'{directory}/{host}.jsonl', runs,
-                      self.tails.get(host, '') if directory == 'latest' else '')
+                write(f'{directory}/{host}.jsonl', runs)
 
 
-def write(path, runs, tail=''):
+def write(path, runs):
     with open(path, 'w') as file:
         file.writelines(json.dumps(record) + '\n' for run in runs for record in run)
-        file.write(tail)
