@@ -102,6 +102,14 @@ tests_fake_cache_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
 tests/fake/cache_shim.so: | tests/fake/cache_shim.la
 	$(AM_V_GEN)ln -sf .libs/$(@F) $@
 
+check_LTLIBRARIES += tests/fake/clock_shim.la
+check_DATA += tests/fake/clock_shim.so
+tests_fake_clock_shim_la_SOURCES = tests/fake/clock_shim.c
+tests_fake_clock_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
+tests/fake/clock_shim.so: | tests/fake/clock_shim.la
+	$(AM_V_GEN)ln -sf .libs/$(@F) $@
+CLEANFILES += tests/fake/clock_shim.so
+
 if HAVE_MPI
 check_LTLIBRARIES += tests/fake/mpi_shim.la
 check_DATA += tests/fake/mpi_shim.so

@@ -9,7 +9,7 @@ export OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader OMPI_MCA_odls_base_sigkill_timeo
 export OMPI_MCA_orte_tmpdir_base="$work" HWLOC_COMPONENTS=-opencl,-gl
 export ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0" # Open MPI unloads the code that leaked
 export FAKE_CUDA_DEVICES=2 FAKE_CUDA_KERNEL=reduction_fp32 SHIM_NODE_RANKS=1
-set -- "LD_PRELOAD=$top_builddir/tests/fake/mpi_shim.so" \
+set -- "LD_PRELOAD=$top_builddir/tests/fake/mpi_shim.so $clock_shim" \
     assay run --cooperative reduction/fp32 --length 100003 -n 1 --warm-up 1us --no-monitor -o job.jsonl
 
 golden culprit

@@ -41,8 +41,13 @@ cp -R format1/history state/assay
 # The index has these times for its files, so that it counts as up to date.
 TZ=UTC0 touch -t 202612310500 state/assay/runs/*
 pin_formats 'table jsonl' history
-canonical new <out | sed 1d >now
-canonical new <format1/history.jsonl | sed 1d >before
+# Prints the counts, the devices and their series, without what the judge adds to them.
+findings() {
+    canonical new | jq -c 'select(.record | test("^(run|alert|end)$") | not) |
+        if .record == "summary" then del(.method, .verdict) else del(.alerts) end'
+}
+findings <out >now
+findings <format1/history.jsonl >before
 same before now 'the old index gives other findings than it gave assay 1.0'
 
 cp format1/history/index.sqlite state/assay

@@ -16,6 +16,12 @@ export PATH="$top_builddir:$PATH" XDG_STATE_HOME="$work/state"
 failures=0
 skips=0
 
+# Some alerts depend on the present, or are dated by it, so the program's calendar stands still.
+clock_shim=$top_builddir/tests/fake/clock_shim.so
+assay() {
+    LD_PRELOAD=$clock_shim command assay "$@"
+}
+
 skip() {
     echo "1..0 # SKIP $*"
     exit 77
@@ -68,14 +74,17 @@ canonical() {
             elif type == "object" or type == "array" then map_values(plain) else . end;
         def mask(value; $shape; $name):
             if value | type == "string" and test($shape) then value = $name else . end;
-        def mask_time(value): mask(value; "^[0-9-]{10}T[0-9:]{8}Z$"; "TIME");
         plain | if $age != "new" then . else
             mask(.run; "^[0-9a-f]{16}$"; "ID") |
-            if .record == "end" then mask_time(.ended)
-            elif .record == "run" then mask_time(.started) |
+            if .record == "run" then
                 mask(.build.version; "."; "VERSION") | mask(.build.compiler; "."; "COMPILER")
             else . end
         end'
+}
+
+# Prints the records that were read, without those that the judge adds.
+without_alerts() {
+    sed '/^{"record":"alert",/d'
 }
 
 # Prints the records that an HTML report holds.
@@ -92,7 +101,7 @@ page_body() {
 # Masks the one line in which the report of an analysis tells of the run of that analysis.
 mask_own_run() {
     sed -E -e '/assay (compare|screen|history) .*built with/{' \
-        -e 's/[0-9-]{10}T[0-9:]{8}Z( | \(|<small>)[0-9a-f]{16}/TIME\1ID/' \
+        -e 's/(Z |Z \(|Z<small>)[0-9a-f]{16}/\1ID/' \
         -e 's/assay [^ ]+, built with [^<|]*([<|]|$)/assay VERSION, built with COMPILER\1/' -e '}'
 }
 

@@ -24,7 +24,7 @@ for selection in '' '-d 0' '-d gpu' '--device=all' '-b cuda' '-c options'; do
     measure later.jsonl vecadd $selection
     printf '\n==== after a run with "%s"' "$selection" >>"$actual"
     capture screen later.jsonl --format jsonl
-    jq -r 'select(.kind == "absent").text' out | sed "s/^$host /HOST /" >>"$actual"
+    jq -r 'select(.kind == "absent").text' out | sed "s|^$host/|HOST/|" >>"$actual"
 done
 
 # An unsupported result stays in the table only if the command names its benchmark.

@@ -18,7 +18,7 @@ pin_formats '-q markdown prometheus hosts' show h100-ten-runs.jsonl
 sed 54q h100-ten-runs.jsonl >two-runs.jsonl
 pin_formats 'table csv shoc junit html' show two-runs.jsonl
 canonical <h100-ten-runs.jsonl >stored
-assay show h100-ten-runs.jsonl --format jsonl | canonical >shown
+assay show h100-ten-runs.jsonl --format jsonl | without_alerts | canonical >shown
 same stored shown 'show changes the records of h100-ten-runs.jsonl'
 
 golden show-fleet

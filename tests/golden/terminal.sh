@@ -8,8 +8,10 @@ export TERM=xterm
 
 golden terminal
 for file in run slow failures burn-faults job links doctor compare screen history; do
-    printf '\n==== assay show format1/%s.jsonl\n' $file >>"$actual"
-    script -q -e -c "assay show format1/$file.jsonl" /dev/null >out </dev/null || fail "$file.jsonl does not open"
+    status=0
+    script -q -e -c "env LD_PRELOAD='$clock_shim' assay show format1/$file.jsonl" /dev/null >out </dev/null ||
+        status=$?
+    printf '\n==== assay show format1/%s.jsonl\n---- exit status %s\n' $file $status >>"$actual"
     tr -d '\r' <out | sed "s/$(printf '\033')/\\\\e/g" >>"$actual"
 done
 finish
