@@ -62,10 +62,11 @@ test_a_full_disk_is_our_own_failure_unless_the_device_failed_too() {
 }
 
 test_a_run_goes_to_the_state_directory_when_its_file_can_grow_no_more() {
-    # Blank lines leave room under the limit of 64 blocks for the first records alone.
-    head -c $((64 * 512 - 2500)) /dev/zero | tr '\0' '\n' >full.jsonl
+    # Blank lines leave room under the limit for the first records alone. Shells differ in its unit.
     (
         ulimit -f 64
+        ! tr '\0' '\n' </dev/zero >full.jsonl 2>err || fail 'there is no limit'
+        truncate -s -2500 full.jsonl
         exits 4 FAKE_CUDA_LOG=/dev/null run vecadd reduction --length 1 -n 1 -o full.jsonl
     )
     says full.jsonl '"record":"result"'
