@@ -55,15 +55,18 @@ check() {
         measure_and_log "$@" memory/triad flops/fp32 --parallel --deadline 1m
 }
 
-failed=false cards='' count=0
+failed=false cards='' absent='' count=0
 for name in $(echo "$CUDA_VISIBLE_DEVICES" | tr , ' '); do
     case $name in
     MIG-*) check "$name" 1 ;; # CUDA shows a process one slice
     *)
         case $name in [0-9]*) name=$(cuda_name "$name") ;; esac
-        cards=$cards${cards:+${name:+,}}$name count=$((count + 1))
+        # CUDA reads no further than a card that is not there, so those come last.
+        if [ -n "$name" ]; then cards=$cards,$name; else absent=$absent,GPU-absent; fi
+        count=$((count + 1))
         ;;
     esac
 done
-[ $count = 0 ] || check "$cards" $count
+cards=$cards$absent
+[ $count = 0 ] || check "${cards#,}" $count
 [ $failed = false ]

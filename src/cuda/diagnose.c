@@ -5,6 +5,7 @@
 #include <libgen.h>
 
 #include "build-info.h"
+#include "common/backend/device_id.h"
 
 static bool is_on_library_path(const char *directory)
 {
@@ -133,22 +134,9 @@ static void check_code(const assay_diag_sink *sink, const assay_info *card)
                         major, minor, newest, capability);
 }
 
-/* Cards are named up to the first entry such as -1, which is the way to end the list. */
-static size_t count_named(const char *list)
-{
-    size_t count = 0;
-
-    while (*list && *list != '-' && strcmp(list, "NoDevFiles") != 0) {
-        count++;
-        list += strcspn(list, ",");
-        list += *list == ',';
-    }
-    return count;
-}
-
 static int note_hidden(const assay_diag_sink *sink, const char *list)
 {
-    if (count_named(list))
+    if (assay_count_named_cards())
         return assay_diag_note(sink, "visibility", ASSAY_STEP_BROKEN,
                                "CUDA_VISIBLE_DEVICES=\"%s\" leaves the driver no card; unset it, "
                                "or name each card once, as 'nvidia-smi -L' lists them",
@@ -167,11 +155,11 @@ static void check_visibility(const assay_diag_sink *sink, const assay_info *card
     char settings[1024] = "";
 
     /* The driver shows a process fewer MIG slices than it may name. */
-    if (list && count < count_named(list) && !assay_starts_with(cards->uuid, "MIG")) {
+    if (count < assay_count_named_cards() && !assay_starts_with(cards->uuid, "MIG")) {
         assay_diag_note(sink, "visibility", ASSAY_STEP_BROKEN,
                         "CUDA_VISIBLE_DEVICES=\"%s\" names %zu cards, but the driver knows only "
                         "the first %zu; name only cards that 'nvidia-smi -L' lists",
-                        list, count_named(list), count);
+                        list, assay_count_named_cards(), count);
         return;
     }
     for (size_t i = 0; i < ASSAY_COUNT_OF(variables); i++) {

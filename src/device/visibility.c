@@ -48,6 +48,25 @@ bool assay_gpus_may_be_hidden(const assay_inventory *inventory)
            cards.given < cards.count;
 }
 
+bool assay_named_cards_absent(const assay_inventory *inventory)
+{
+    size_t reached = count_nvidia_gpus(inventory);
+
+    return reached && reached < assay_count_named_cards();
+}
+
+bool assay_job_lacks_cards(const assay_inventory *inventory, size_t wanted)
+{
+    assay_nvidia_cards cards = assay_find_nvidia_cards("");
+    size_t reached = count_nvidia_gpus(inventory);
+
+    if (cards.count && cards.count < wanted)
+        return false;
+    if (is_narrowed("CUDA_VISIBLE_DEVICES"))
+        return reached >= assay_count_named_cards();
+    return cards.given < cards.count && reached >= cards.given;
+}
+
 bool assay_mig_slices_hidden(const assay_inventory *inventory)
 {
     const char *list = getenv("CUDA_VISIBLE_DEVICES");

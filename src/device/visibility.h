@@ -9,6 +9,15 @@ bool assay_cuda_cards_withheld(void);
 /* Whether a variable, a container or a cgroup may be keeping some of the host's GPUs from us. */
 bool assay_gpus_may_be_hidden(const assay_inventory *inventory);
 
+/* Whether some of the cards that CUDA_VISIBLE_DEVICES names are there, and others are not. */
+bool assay_named_cards_absent(const assay_inventory *inventory);
+
+/*
+ * Whether it is only the job that has fewer than `wanted` cards: it was given part of the host, all
+ * of that part is there, and the PCI bus does not show that the host has too few.
+ */
+bool assay_job_lacks_cards(const assay_inventory *inventory, size_t wanted);
+
 /* Whether CUDA_VISIBLE_DEVICES names more MIG slices than the driver shows to one process. */
 bool assay_mig_slices_hidden(const assay_inventory *inventory);
 

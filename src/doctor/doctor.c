@@ -54,8 +54,8 @@ static assay_rule_id rule_for_step(const assay_diag_log *log, const assay_diag_s
         return ASSAY_RULE_ASSAY_ERROR;
     if (assay_equal(step->name, "monitor"))
         return ASSAY_RULE_UNMONITORED;
-    if (assay_equal(step->name, "visibility"))
-        return ASSAY_RULE_DEVICE_MISSING;
+    if (assay_equal(step->name, "visibility")) /* the list may well have a mistake */
+        return ASSAY_RULE_NOT_JUDGED;
     return assay_rule_for_error(&(assay_err){ .kind = step->kind });
 }
 

@@ -5,6 +5,7 @@
 #include <time.h>
 
 #include "common/util.h"
+#include "health/attribution.h"
 #include "health/judge.h"
 
 /* A result may take this long, so a run that has been silent for less may still be going. */
@@ -132,13 +133,56 @@ static const char *last_time(const assay_db_run *run)
     return last;
 }
 
-/* On the run's own host its process tells. Elsewhere, only how long it has been silent does. */
-static bool may_be_running(const assay_db_run *run)
+/* What is known of the kernel under which a run was written. */
+typedef enum {
+    BOOT_UNKNOWN,
+    BOOT_ENDED,  /* the host has been started again */
+    BOOT_LASTED, /* it outlasted the run's process */
+} boot_fate;
+
+/* A boot ID ends with a PID namespace, which differs between the containers of one kernel. */
+static boot_fate compare_boots(const char *own, const char *later)
 {
-    if (run->head->pid <= 0)
+    if (!*own || !*later)
+        return BOOT_UNKNOWN;
+    return strncmp(own, later, strcspn(own, "/") + 1) == 0 ? BOOT_LASTED : BOOT_ENDED;
+}
+
+/* The present boot tells, and so does that of any later run that the same host wrote. */
+static boot_fate fate_of_boot(const assay_timeline *timeline, const assay_db_run *run)
+{
+    const assay_run *head = run->head;
+    const assay_host_run *part = ASSAY_MAP_FIND(timeline->host_runs, run->id, head->host);
+    boot_fate fate = compare_boots(head->boot_id, assay_boot_id());
+
+    if (fate == BOOT_ENDED && !assay_is_same_host(head->host, assay_host_name()))
+        fate = BOOT_UNKNOWN;
+    for (size_t i = part ? part->host->runs.count : 0; i && part->host->runs.items[--i] != part;) {
+        const assay_run *later = part->host->runs.items[i]->run->head;
+
+        if (assay_is_same_host(later->host, head->host))
+            fate = assay_max(fate, compare_boots(head->boot_id, later->boot_id));
+    }
+    return fate;
+}
+
+/* A process that a launcher has killed and left behind is a zombie until init collects it. */
+static bool is_alive(pid_t pid)
+{
+    char state[32];
+
+    if (assay_read_field(assay_internf("/proc/%d/status", pid), "State", state, sizeof state))
+        return *state != 'Z';
+    return kill(pid, 0) == 0 || errno == EPERM;
+}
+
+/* On the run's own host its process tells. Elsewhere, only how long it has been silent does. */
+static bool may_be_running(const assay_db_run *run, boot_fate boot)
+{
+    if (run->head->pid <= 0 || boot == BOOT_ENDED)
         return false;
     if (*run->head->boot_id && assay_equal(run->head->boot_id, assay_boot_id()))
-        return kill(run->head->pid, 0) == 0 || errno == EPERM;
+        return is_alive(run->head->pid);
     return fabs((double)time(NULL) - assay_time_seconds(last_time(run))) < MAX_SILENCE_S;
 }
 
@@ -152,61 +196,83 @@ static bool was_signalled(const assay_db_run *run)
     return run->end && run->end->exit_status > 128;
 }
 
-/* Returns how far a host got: its results and rounds, for each device. */
-static double progress_of(const assay_host_run *part)
+/*
+ * Returns how far a host got: the most results and rounds of any of its devices. A burn leaves out
+ * a device that has failed, so a host that has only such shows nothing, and gives SIZE_MAX.
+ */
+static size_t progress_of(const assay_host_run *part)
 {
-    double records = 0;
+    size_t progress = 0;
+    bool resting = assay_db_run_is_burn(part->run) && part->run->head->nodes > 1;
 
-    ASSAY_EACH_VALUE (entry, part->devices)
-        records += (double)(entry->measured + entry->healths.count);
-    return part->devices.count ? records / (double)part->devices.count : 0;
+    ASSAY_EACH_VALUE (entry, part->devices) {
+        progress = assay_max(progress, entry->measured);
+        resting &= entry->passed < entry->measured || assay_is_stand_in(entry->device->id);
+    }
+    return resting ? SIZE_MAX : progress;
 }
 
-/* Ranks go in step, so the few hosts that are behind all others are those that died. */
-static size_t raise_dead_hosts(assay_judgement *j, const assay_db_run *run)
+/*
+ * Ranks go in step, so a healthy host is at most one result behind another, and the few that are
+ * further behind have died. `lived` is a host that is known not to have, or empty.
+ */
+static bool raise_dead_hosts(assay_judgement *j, const assay_db_run *run, const char *lived)
 {
     assay_arena arena = { 0 };
     ASSAY_MAP(const assay_host_run *) parts = { 0 };
-    double least = HUGE_VAL;
-    size_t behind = 0;
+    ASSAY_LIST(const assay_host_run *) dead = { 0 };
+    size_t furthest = 0;
+    bool known;
 
     ASSAY_EACH_VALUE (entry, run->devices)
         *ASSAY_MAP_ENSURE(&arena, parts, entry->device->host) =
             ASSAY_MAP_FIND(j->timeline.host_runs, run->id, entry->device->host);
-    ASSAY_EACH_VALUE (part, parts)
-        least = fmin(least, progress_of(*part));
-    ASSAY_EACH_VALUE (part, parts)
-        behind += progress_of(*part) == least;
-    if (2 * behind > parts.count && !(parts.count == 1 && run->head->nodes <= 1))
-        behind = 0;
     ASSAY_EACH_VALUE (part, parts) {
-        if (behind && progress_of(*part) == least &&
-            !is_cleared(&j->timeline, *part, ASSAY_RULE_HOST_DIED))
+        if (progress_of(*part) != SIZE_MAX)
+            furthest = assay_max(furthest, progress_of(*part));
+    }
+    ASSAY_EACH_VALUE (part, parts) {
+        bool alone = parts.count == 1 && run->head->nodes <= 1;
+
+        if (!(*lived && assay_is_same_host((*part)->host->name, lived)) &&
+            (alone || (furthest && progress_of(*part) < furthest - 1)))
+            ASSAY_APPEND(&arena, dead, *part);
+    }
+    known = dead.count && (parts.count == 1 || 2 * dead.count <= parts.count);
+    ASSAY_EACH_VALUE (part, dead) {
+        if (known && !is_cleared(&j->timeline, part, ASSAY_RULE_HOST_DIED))
             assay_raise(j,
-                        (assay_subject){ ASSAY_RULE_HOST_DIED, .run = run,
-                                         .host = (*part)->host->name, .time = last_time(run) },
+                        (assay_subject){ ASSAY_RULE_HOST_DIED, .run = run, .host = part->host->name,
+                                         .time = last_time(run) },
                         "its records stop half-way through %s %s, at %s",
                         assay_db_run_is_burn(run) ? "the burn" : "run", run->id, last_time(run));
     }
     assay_arena_free(&arena);
-    return behind;
+    return known;
+}
+
+/* Returns why a run that has no end and no signal is incomplete; NULL if a host's death is why. */
+static const char *explain_silence(assay_judgement *j, const assay_db_run *run)
+{
+    boot_fate boot = fate_of_boot(&j->timeline, run);
+
+    if (may_be_running(run, boot))
+        return "may still be going";
+    if (run->has_head && raise_dead_hosts(j, run, boot == BOOT_LASTED ? run->head->host : ""))
+        return NULL;
+    if (boot == BOOT_LASTED && run->head->nodes <= 1)
+        return "was killed while its host stayed up";
+    return "has no end, and does not show which host stopped it";
 }
 
 static void judge_ending(assay_judgement *j, const assay_db_run *run)
 {
-    const char *host = run->head->nodes > 1 ? "" : run->head->host, *why;
+    const char *host = run->head->nodes > 1 ? "" : run->head->host;
+    const char *why = was_signalled(run) ? "was interrupted"
+                      : run->end         ? NULL
+                                         : explain_silence(j, run);
 
-    if (was_signalled(run))
-        why = "was interrupted";
-    else if (run->end)
-        return;
-    else if (may_be_running(run))
-        why = "may still be going";
-    else if (run->has_head && raise_dead_hosts(j, run))
-        return;
-    else
-        why = "has no end, and does not show which host stopped it";
-    if (stands(&j->timeline, run, host, ASSAY_RULE_INTERRUPTED))
+    if (why && stands(&j->timeline, run, host, ASSAY_RULE_INTERRUPTED))
         assay_raise(j, (assay_subject){ ASSAY_RULE_INTERRUPTED, .run = run, .host = host },
                     "run %s %s, so results may be missing", run->id, why);
 }

@@ -80,8 +80,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "DCGM.",
         CLEAN_RUN },
     [ASSAY_RULE_UNMONITORED] = { "unmonitored", WARN, "fix-config",
-        "NVML is installed but failed, so sensors and error counters went unread. A burn, or a run "
-        "under --strict, is then incomplete.",
+        "NVML failed, or a burn of NVIDIA cards lacks it, so sensors and error counters went unread. "
+        "A burn, or a run under --strict, is then incomplete.",
         HOST_RUNS },
     [ASSAY_RULE_POWER_BRAKE] = { "power-brake", FAIL, "check-power",
         "The power brake throttled the GPU under load.",
@@ -146,7 +146,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "A GPU's driver is missing, broken or hung, outside any result.",
         HOST_RUNS },
     [ASSAY_RULE_HOST_DIED] = { "host-died", FAIL, "reboot",
-        "A host's records stop half-way through a run, with no signal recorded.",
+        "A host stopped answering the other ranks. Or its records stop half-way through a run, with "
+        "no signal recorded, and no unchanged boot ID shows that it stayed up.",
         HOST_RUNS },
     [ASSAY_RULE_INTERRUPTED] = { "interrupted", INCOMPLETE, "retest",
         "A signal stopped a run, or it is still going, or a job's records stop and do not show "
@@ -197,8 +198,9 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_NOT_JUDGED] = { "not-judged", INCOMPLETE, "retest",
         "Something that was asked for could not be judged: a result is missing that a requirement "
         "names, that most devices of the model have, or that A has; there is too little to "
-        "compare; or a run could not reach all of --expect-devices, for lack of ranks or under MIG.",
-        INPUT, "run, screen, compare, history" },
+        "compare; CUDA_VISIBLE_DEVICES names a card that is not there; or a run could not reach all "
+        "of --expect-devices, for lack of ranks, under MIG, or as some were hidden or not selected.",
+        INPUT, "run, burn, doctor, screen, compare, history" },
     [ASSAY_RULE_REGRESSION] = { "regression", FAIL, "retest",
         "A case is slower in B than in A, beyond the noise and by --threshold: over all paired "
         "devices of a model, or on one. On a device that others use it warns, and is incomplete "

@@ -58,12 +58,12 @@ static void report_faults(assay_annotator *annotator, assay_monitored_gpu *card)
         assay_recorder_gpu_fault(annotator->recorder, card->device->info.uuid, fault);
 }
 
-/* That NVML is not installed is for `assay doctor` to say, and for a slow result. */
+/* Only a burn needs NVML to be installed, since it is to show heat and errors under load. */
 static void report_monitor_trouble(assay_annotator *annotator)
 {
     assay_err *trouble = &annotator->monitor.trouble;
 
-    if (*trouble->text && trouble->kind != ASSAY_ERR_ABSENT) {
+    if (*trouble->text && (trouble->kind != ASSAY_ERR_ABSENT || annotator->config->repeat_s > 0)) {
         assay_err_prefix(trouble, "sensors and error counters go unread");
         assay_recorder_problem(annotator->recorder, ASSAY_RULE_UNMONITORED, trouble);
     }

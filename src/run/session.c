@@ -25,27 +25,35 @@
 static assay_rule_id rule_for_shortfall(const assay_session *session, assay_err *err)
 {
     const assay_inventory *inventory = &session->inventory;
-    bool has_gpu = false;
+    size_t gpus = 0;
 
     for (size_t i = 0; i < inventory->count; i++)
-        has_gpu |= inventory->devices[i].info.kind == ASSAY_GPU;
+        gpus += inventory->devices[i].info.kind == ASSAY_GPU && inventory->devices[i].physical == i;
     for (size_t i = 0; i < inventory->backend_count; i++) {
         const assay_backend_state *state = &inventory->backends[i];
         assay_rule_id rule = assay_rule_for_error(&state->trouble);
 
         if (assay_backend_fails(state) && rule != ASSAY_RULE_DRIVER_ERROR &&
-            (!has_gpu || session->selection.broken >> i & 1)) {
+            (!gpus || session->selection.broken >> i & 1)) {
             assay_err_prefix(err, "the %s back end fails", state->name);
             return rule;
         }
     }
-    if (!has_gpu && !assay_module_exists("cuda")) {
+    if (!gpus && !assay_module_exists("cuda")) {
         assay_err_prefix(err, "assay's module assay_cuda.so is missing, or was not built");
         return ASSAY_RULE_ASSAY_ERROR;
     }
     if (assay_mig_slices_hidden(inventory)) {
         assay_err_prefix(err,
                          "CUDA shows a process one MIG slice, so name each in a run of its own");
+        return ASSAY_RULE_NOT_JUDGED;
+    }
+    if (session->expected_devices && gpus >= session->expected_devices) {
+        assay_err_prefix(err, "the host has enough GPUs, but -d or -b leaves some out");
+        return ASSAY_RULE_NOT_JUDGED;
+    }
+    if (assay_job_lacks_cards(inventory, session->expected_devices)) {
+        assay_err_prefix(err, "CUDA_VISIBLE_DEVICES, a container or a cgroup hides GPUs");
         return ASSAY_RULE_NOT_JUDGED;
     }
     return ASSAY_RULE_DEVICE_MISSING;
@@ -58,6 +66,30 @@ static void report_shortfall(assay_session *session, assay_err *err, const char 
     if (rule == ASSAY_RULE_DEVICE_MISSING && remedy)
         assay_err_add_remedy(err, "%s", remedy);
     assay_recorder_problem(&session->recorder, rule, err);
+}
+
+/* Whether -d asks for particular devices, rather than for every GPU. */
+static bool picks_devices(const assay_session *session)
+{
+    return session->devices && strcasecmp(session->devices, "all") != 0 &&
+           strcasecmp(session->devices, "gpu") != 0;
+}
+
+/* A card that has gone and a mistake in the list look the same, so nobody is blamed. */
+static void report_absent_cards(assay_session *session)
+{
+    const assay_selection *selection = &session->selection;
+    assay_err err;
+
+    if (picks_devices(session) || !selection->count ||
+        selection->devices[0]->info.kind != ASSAY_GPU ||
+        !assay_named_cards_absent(&session->inventory))
+        return;
+    assay_err_set(
+        &err, ASSAY_ERR_FAILED,
+        "CUDA does not show all that CUDA_VISIBLE_DEVICES names (%s); see 'assay devices'",
+        getenv("CUDA_VISIBLE_DEVICES"));
+    assay_recorder_problem(&session->recorder, ASSAY_RULE_NOT_JUDGED, &err);
 }
 
 /* Reports what is wrong with the machine as a whole. */
@@ -76,6 +108,8 @@ static void report_faults(assay_session *session, bool others_have_devices)
             assay_recorder_problem(&session->recorder, assay_rule_for_error(&err), &err);
         }
     }
+    if (found >= session->expected_devices)
+        report_absent_cards(session);
     if (found >= session->expected_devices || session->ranks.locations[session->ranks.rank].place)
         return;
     assay_err_set(&err, ASSAY_ERR_FAILED, "found %zu of the %" PRIu64 " devices expected", found,
@@ -237,9 +271,7 @@ static bool leaves_gpus_out(const assay_session *session)
                 ASSAY_RULE_DRIVER_ERROR)
             return true;
     }
-    return (session->devices && strcasecmp(session->devices, "all") != 0 &&
-            strcasecmp(session->devices, "gpu") != 0) ||
-           assay_gpus_may_be_hidden(&session->inventory);
+    return picks_devices(session) || assay_gpus_may_be_hidden(&session->inventory);
 }
 
 /* A burn asks for its benchmark by the command's own name. */

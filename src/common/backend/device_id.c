@@ -110,3 +110,17 @@ assay_nvidia_cards assay_find_nvidia_cards(const char *root)
     globfree(&bus);
     return cards;
 }
+
+/* Cards are named up to the first entry such as -1, which is the way to end the list. */
+size_t assay_count_named_cards(void)
+{
+    const char *list = getenv("CUDA_VISIBLE_DEVICES");
+    size_t count = 0;
+
+    while (list && *list && *list != '-' && strcmp(list, "NoDevFiles") != 0) {
+        count++;
+        list += strcspn(list, ",");
+        list += *list == ',';
+    }
+    return count;
+}

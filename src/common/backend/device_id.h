@@ -27,3 +27,6 @@ typedef struct {
 } assay_nvidia_cards;
 
 assay_nvidia_cards assay_find_nvidia_cards(const char *root);
+
+/* Returns how many cards CUDA_VISIBLE_DEVICES names; 0 if it is not set. */
+size_t assay_count_named_cards(void);

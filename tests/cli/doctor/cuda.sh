@@ -101,9 +101,9 @@ test_hidden_cards_are_no_fault_unless_they_are_needed() {
     holds '.[-2].text | endswith("on the CPU, but on no GPU.")'
     examines 3 CUDA_VISIBLE_DEVICES=-1 doctor -b cuda,openmp
     holds 'all(.state != "broken") and (.[-2].text | contains("not working: cuda."))'
-    examines 1 CUDA_VISIBLE_DEVICES=7 doctor -b cuda
+    examines 3 CUDA_VISIBLE_DEVICES=7 doctor -b cuda
     step broken 'cuda visibility' 'leaves the driver no card'
-    examines 1 CUDA_VISIBLE_DEVICES=0,7 doctor -b cuda
+    examines 3 CUDA_VISIBLE_DEVICES=0,7 doctor -b cuda
     step broken 'cuda visibility' 'names 2 cards'
 }
 

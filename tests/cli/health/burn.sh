@@ -105,6 +105,10 @@ test_an_xid_fails_the_burn() {
 test_a_burn_without_its_monitor_is_incomplete() {
     runs 3 FAKE_NVML=start=9 "$@"
     raises unmonitored:incomplete
+    with_modules cuda
+    runs 3 "$@"
+    raises unmonitored:incomplete
+    runs 0 "$@" --no-monitor
 }
 
 test_throttling_is_given_its_cause() {
@@ -247,13 +251,50 @@ test_a_wrong_bit_is_put_on_its_rank() {
     says out 'the word at byte 0x0 is'
 }
 
-test_the_rounds_of_others_outlast_a_host_that_dies() {
+# burn_on_two_hosts VARIABLE=VALUE...: starts a long burn, and waits for its third round. The files
+# pid0 and pid1 have the ranks' IDs.
+burn_on_two_hosts() {
     with_mpi
     # shellcheck disable=SC2016
-    FAKE_CUDA_DEVICES=2 mpirun -np 2 env "$mpi_shim" SHIM_NODE_RANKS=1 \
+    FAKE_CUDA_DEVICES=2 mpirun -np 2 env "$mpi_shim" SHIM_NODE_RANKS=1 "$@" \
         sh -c 'echo $$ >"pid${OMPI_COMM_WORLD_RANK:-$PMI_RANK}" && exec "$@"' rank \
         "$assay" burn --time 1h --timeout 4s --memory 64Ki -o results >out 2>err &
-    eventually grep -q '"round":2' results
+    eventually grep -q '"round":3' results
+}
+
+test_a_killed_rank_leaves_the_rounds_and_blames_no_host() {
+    burn_on_two_hosts FAKE_NVML=reasons=0x88
+    kill -s KILL "$(cat pid1)"
+    ! wait $! || fail 'the burn passed'
+    eventually gone "$(cat pid0)"
+    for command in show screen; do
+        exits 1 $command results --format jsonl
+        holds 'records("alert") | any(.code == "interrupted") and
+            (map(select(.severity == "fail") | [.code, .host]) ==
+            [["power-brake", "node0"], ["power-brake", "node1"]])' out
+        lacks out 'still be going'
+    done
+}
+
+test_only_a_host_that_is_out_of_step_has_died() {
+    burn_on_two_hosts
+    kill -s KILL "$(cat pid0)"
+    ! wait $! || fail 'the burn passed'
+    eventually gone "$(cat pid0)"
+    # Rank 0 has four phases. STATUS:PHASES of rank 1:what its last phase was.
+    for row in 3:4:. 3:3:. 1:2:. '3:1:.status = "error" | .blame = "other-user"'; do
+        rest=${row#*:}
+        jq -c -s --argjson phases "${rest%%:*}" 'def rounds($rank):
+            map(select(.record == "round" and .rank == $rank));
+            map(select(.record != "round")) + rounds(0)[:4] +
+            (rounds(1)[:$phases] | last |= ('"${rest#*:}"')) | .[]' results >cut.jsonl
+        exits "${row%%:*}" show cut.jsonl
+        [ "${row%%:*}" != 1 ] || says out 'host-died on node1'
+    done
+}
+
+test_the_rounds_of_others_outlast_a_host_that_dies() {
+    burn_on_two_hosts
     kill -s STOP "$(cat pid1)"
     eventually grep -q '"record":"end"' results
     kill -s KILL "$(cat pid1)" 2>/dev/null || :

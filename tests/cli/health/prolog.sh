@@ -89,7 +89,10 @@ test_slurm_numbers_cards_by_device_file_unless_it_detects_them() {
     prolog 0 CUDA_VISIBLE_DEVICES=0,1
     says driver.log 'context card=1' 'context card=2'
     lacks driver.log card=0
-    prolog 1 CUDA_VISIBLE_DEVICES=1,3
+    prolog 1 CUDA_VISIBLE_DEVICES=3
+    rm driver.log
+    prolog 1 CUDA_VISIBLE_DEVICES=3,1
+    says driver.log 'context card=2'
     rm driver.log
     echo AutoDetect=nvml >gres.conf
     prolog 0 CUDA_VISIBLE_DEVICES=0,1

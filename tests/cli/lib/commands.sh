@@ -67,6 +67,11 @@ eventually() {
     done
 }
 
+# gone PID: that process has ended.
+gone() {
+    ! grep -q '^State:.[^Z]' "/proc/$1/status"
+}
+
 # hung_worker: waits until the fake CUDA driver hangs, and prints the ID of that process.
 hung_worker() {
     eventually grep -q '^hang.*pid=' driver.log

@@ -81,10 +81,30 @@ test_fewer_devices_than_expected_fail_the_run() {
     holds 'last | .exit == 1 and (.problems[0] | startswith("found 7 of the 8 devices"))'
     runs 0 FAKE_CUDA_DEVICES=8 run launch/latency -n 1 --expect-devices 8 --parallel
     runs 1 FAKE_CUDA_DEVICES=7 run launch/latency -n 1 --expect-devices 8 --parallel -b all
-    runs 1 CUDA_VISIBLE_DEVICES= run launch/latency -n 1 --expect-devices 1
-    says err 'found 0 of the 1'
-    runs 1 run launch/latency -n 1 --expect-devices 1 -b opencl -q
-    says err 'measures the CPU'
+    runs 1 CUDA_VISIBLE_DEVICES=0,9 run launch/latency -n 1 --expect-devices 2
+    raises device-missing:fail
+}
+
+test_devices_that_the_user_left_out_are_not_missing() {
+    set -- run launch/latency -n 1
+    runs 3 CUDA_VISIBLE_DEVICES= "$@" --expect-devices 1
+    says err 'found 0 of the 1' 'hides GPUs'
+    runs 3 "$@" --expect-devices 1 -b opencl -q
+    says err 'measures the CPU' 'leaves some out'
+    runs 3 FAKE_CUDA_DEVICES=2 "$@" --expect-devices 2 -d 0
+    raises not-judged:incomplete
+    exits 3 show results
+    runs 1 FAKE_CUDA_DEVICES=2 "$@" --expect-devices 3 -d 0
+}
+
+test_a_run_of_fewer_cards_than_were_named_is_incomplete() {
+    set -- run launch/latency -n 1
+    runs 3 CUDA_VISIBLE_DEVICES=0,9 "$@"
+    statuses passed
+    raises not-judged:incomplete
+    exits 3 show results
+    runs 0 CUDA_VISIBLE_DEVICES=0,9 "$@" -d 0
+    runs 0 CUDA_VISIBLE_DEVICES=0,-1,9 "$@"
 }
 
 test_a_failing_driver_is_no_reason_to_measure_the_cpu() {

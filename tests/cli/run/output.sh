@@ -77,7 +77,7 @@ test_a_run_goes_to_the_state_directory_when_its_file_can_grow_no_more() {
 }
 
 test_a_burn_goes_to_the_state_directory_when_its_file_is_deleted() {
-    "$assay" burn --time 4s --memory 1Mi -o burn.jsonl >out 2>err &
+    "$assay" burn --time 4s --memory 1Mi --no-monitor -o burn.jsonl >out 2>err &
     eventually grep -q '"record":"round"' burn.jsonl
     grep '"record":"round"' burn.jsonl | head -n 1 >first
     rm burn.jsonl

@@ -4,10 +4,6 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 with_fake_cuda
 
-gone() {
-    ! grep -q '^State:.[^Z]' "/proc/$1/status"
-}
-
 # stop_with SIGNAL STATUS
 stop_with() {
     rm -f driver.log
@@ -25,7 +21,7 @@ test_a_stopped_run_keeps_its_results_and_can_be_appended_to() {
     stop_with KILL 137
     statuses passed passed passed
     holds 'all(.record != "end")'
-    exits 1 show results # SIGKILL leaves no more on record than a host that dies
+    exits 3 show results
     says out vecadd/fp32 interrupted
 
     # A later run is whole, even behind a line that was cut short.
@@ -37,6 +33,45 @@ test_a_stopped_run_keeps_its_results_and_can_be_appended_to() {
     mv out results
     statuses passed passed passed passed passed
     holds 'last.exit == 0'
+}
+
+on_another_host() {
+    sed "s/\"$(uname -n)\([\"\/]\)/\"other\1/g"
+}
+
+# judged STATUS ALERT FILTER [FILE]: judges the killed run, after the filter has edited its head.
+judged() {
+    jq -c "if .record == \"run\" then $3 else . end" killed | on_another_host >edited
+    for command in show screen; do
+        exits "$1" $command edited ${4:+"$4"} --format jsonl
+        holds "records(\"alert\") | map(select(.code == \"host-died\" or .code == \"interrupted\") |
+            .code + \": \" + .text) | length == 1 and all(test(\"$2\"))" out
+    done
+}
+
+test_a_killed_run_is_blamed_only_on_a_host_that_may_have_died() {
+    stop_with KILL 137
+    sed 's/"20[0-9-]*T/"2020-01-01T/g' results >killed
+    judged 3 'interrupted: .* its host stayed up' .
+    judged 3 'interrupted: .* its host stayed up' '.boot_id |= sub("/.*"; "/1")' # in a container
+    judged 1 host-died '.boot_id = "first/1"'
+
+    # A later run on the CPU clears nothing of the card, but has the host's boot ID.
+    needs_module openmp
+    runs 0 run vecadd --length 1 -n 1 -d cpu
+    for boot in first second; do
+        jq -c "if .record == \"run\" then .boot_id = \"$boot/2\" else . end" results |
+            on_another_host >$boot
+    done
+    judged 3 'interrupted: .* its host stayed up' '.boot_id = "first/1"' first
+    judged 1 host-died '.boot_id = "first/1"' second
+}
+
+test_a_run_from_before_a_reboot_is_not_still_going() {
+    stop_with KILL 137
+    jq -c 'if .record == "run" then .boot_id = "first/1" else . end' results >rebooted
+    exits 1 show rebooted
+    says out host-died
 }
 
 test_a_worker_that_someone_kills_costs_one_result() {
