@@ -63,7 +63,37 @@ static const char *list_devices(assay_arena *arena, const assay_alert_group *gro
         list_names(brief.count == whole.count ? &brief : &whole, MAX_DEVICES_NAMED));
 }
 
-static assay_alert_line line_of(assay_arena *arena, const assay_alert_group *group)
+/* Of texts that differ, the first stands for the others, unless `all` are asked for. */
+static const char *describe_evidence(const assay_alert_group *group, bool all)
+{
+    const char *first = group->items[0]->text;
+    assay_string text = { 0 };
+    size_t others = 0;
+
+    assay_string_add(&text, "%s", first);
+    ASSAY_EACH_VALUE (alert, *group) {
+        if (assay_equal(alert->text, first))
+            continue;
+        others++;
+        if (all)
+            assay_string_add(&text, "; also, on %s: %s", without_host(alert->device), alert->text);
+    }
+    if (others && !all)
+        assay_string_add(&text, " (and %zu more with other evidence)", others);
+    return assay_string_finish(&text);
+}
+
+/* One GPU of a host may need a reset, and another a replacement. */
+static const char *list_actions(assay_arena *arena, const assay_alert_group *group)
+{
+    assay_tally actions = { 0 };
+
+    ASSAY_EACH_VALUE (alert, *group)
+        assay_tally_add(arena, &actions, alert->action);
+    return list_names(&actions, actions.count);
+}
+
+static assay_alert_line line_of(assay_arena *arena, const assay_alert_group *group, bool all)
 {
     const assay_alert *first = group->items[0];
     assay_alert_line line = { .severity = assay_alert_severity(first),
@@ -71,15 +101,10 @@ static assay_alert_line line_of(assay_arena *arena, const assay_alert_group *gro
                               .code = first->code,
                               .host = first->host,
                               .devices = list_devices(arena, group),
-                              .text = first->text,
+                              .text = describe_evidence(group, all),
                               .date = assay_internf("%.10s", first->time),
-                              .action = first->action };
-    bool alike = true;
+                              .action = list_actions(arena, group) };
 
-    ASSAY_EACH_VALUE (alert, *group)
-        alike &= assay_equal(alert->text, first->text);
-    if (!alike)
-        line.text = assay_internf("%s (the first of %zu)", first->text, group->count);
     if (line.waived)
         line.action = assay_internf("waived until %s%s%s", first->waiver.until,
                                     *first->waiver.reason ? ": " : "", first->waiver.reason);
@@ -117,7 +142,7 @@ assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement
     assay_alert_lines lines = { 0 };
 
     ASSAY_EACH_VALUE (group, groups) {
-        assay_alert_line line = line_of(arena, group);
+        assay_alert_line line = line_of(arena, group, all);
         cause *c = ASSAY_MAP_ENSURE(arena, causes, line.code, assay_alert_line_label(&line),
                                     line.waived ? line.action : "");
 

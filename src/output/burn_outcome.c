@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "common/util.h"
+#include "output/alerts.h"
 
 static assay_speed_verdict speed_of(const assay_hardware_run *run, const char *device)
 {
@@ -32,6 +33,10 @@ assay_burn_outcome assay_burn_outcome_of(const assay_judgement *judgement, const
     }
     if (burn->bytes >= 0 && entry->device->memory_bytes > 0)
         outcome.memory_share = (double)burn->bytes / (double)entry->device->memory_bytes;
-    outcome.clean = assay_burn_is_clean(burn) && outcome.speed != ASSAY_SPEED_SLOW;
+    ASSAY_EACH_VALUE (alert, judgement->alerts)
+        outcome.alerted |= assay_equal(alert->device, burn->device) &&
+                           assay_equal(alert->measured_in, run->id) && assay_alert_blocks(alert);
+    outcome.clean =
+        assay_burn_is_clean(burn) && !outcome.alerted && outcome.speed != ASSAY_SPEED_SLOW;
     return outcome;
 }

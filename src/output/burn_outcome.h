@@ -6,7 +6,8 @@
 typedef struct {
     assay_speed_verdict speed; /* by today's thresholds: slow if any round is */
     double memory_share;       /* of the device's memory that was tested; NaN if unknown */
-    bool clean;                /* nothing in the burn needs attention */
+    bool alerted; /* an alert from this run, other than a warning, stands on the device */
+    bool clean;   /* nothing in the burn needs attention */
 } assay_burn_outcome;
 
 /* Returns the outcome of one of the run's burns. The run must be among those that were judged. */

@@ -73,7 +73,8 @@ static void the_table_has_its_header_results_and_closing_line(void **state)
     assert_has(shown, "class C  560000 Mop/s");
     assert_has(shown, "opencl:1 launch/latency              -   9.600 us");
     assert_has(shown, "WRONG\n         the sum is 1017, not 1024");
-    assert_has(shown, "PROBLEM  found 2 devices");
+    assert_has(shown, "FAIL     driver-error on node01: found 2 devices");
+    assert_null(strstr(shown, "PROBLEM"));
     assert_has(shown, "\n4 passed, 1 wrong, 1 unsupported, 1 problem; exit status 1\n");
 }
 

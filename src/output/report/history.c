@@ -38,7 +38,7 @@ static void write_shifts(assay_document *doc, const assay_db_run *analysis)
 static void write_episodes(assay_document *doc, const assay_db_run *analysis)
 {
     assay_doc_section(doc, "Alerts over time",
-                      "These are of each run by itself. A later run may have cleared them.");
+                      "Here each run is judged alone, so a later run may have cleared an alert.");
     ASSAY_DOC_TABLE(doc, "First (UTC)", "Last", "Device", "Alert", ">Runs", "Evidence");
     ASSAY_EACH_RECORD (tracked, assay_tracked, analysis)
         ASSAY_EACH (episode, tracked->episodes)

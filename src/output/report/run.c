@@ -8,7 +8,7 @@
 
 typedef struct {
     assay_tally devices, hosts, failed_devices;
-    size_t passed, slow, failed, unsupported;
+    size_t passed, slow, failed, unsupported, failed_rounds;
 } totals;
 
 /* The runs of one device share a table while it is described alike and repeats no workload. */
@@ -47,6 +47,8 @@ static totals count_runs(assay_document *doc)
     ASSAY_EACH_VALUE (run, doc->runs) {
         ASSAY_EACH_VALUE (entry, run->devices)
             count_device_run(&doc->arena, &t, entry);
+        ASSAY_EACH_RECORD (round, assay_round, run)
+            t.failed_rounds += assay_status_is_failure(round->status);
     }
     return t;
 }
@@ -66,6 +68,9 @@ static void write_headline(assay_document *doc, const totals *t)
     if (t->failed)
         h.sentence = assay_internf("%zu of %s failed, on %zu of %s.", t->failed, results,
                                    t->failed_devices.count, devices);
+    else if (t->failed_rounds) /* a burn that is cut short has no results */
+        h.sentence =
+            assay_internf("%s of a burn failed.", assay_doc_count(t->failed_rounds, "round"));
     else if (!t->passed)
         h.sentence = "No result passed, and none failed.";
     else if (doc->judgement->alerts.count)

@@ -38,8 +38,11 @@ void assay_write_burn(FILE *out, const assay_burn *burn, assay_burn_outcome outc
     uint64_t shown = assay_min(burn->finds.count, MAX_FINDS);
     uint64_t wrong = assay_count_or_zero(burn->wrong);
 
-    assay_labelled_line(out, "BURN", "%s: %s", burn->device,
-                        assay_enum_word(assay_status_words, burn->status));
+    assay_labelled_line(out, "BURN", "%s: %s%s", burn->device,
+                        assay_enum_word(assay_status_words, burn->status),
+                        burn->status == ASSAY_STATUS_PASSED && outcome.alerted
+                            ? " the check of its output, but see the alerts"
+                            : "");
     assay_labelled_line(out, "", "%s", assay_describe_burn(burn));
     assay_labelled_line(
         out, "", "speed: %s; share of the memory tested: %s",

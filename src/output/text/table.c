@@ -73,10 +73,11 @@ static const struct {
     { 0, "of unknown status", "UNKNOWN", ASSAY_RED },
 };
 
-/* All but the first two members are of the present run. */
+/* All but the first three members are of the present run. */
 typedef struct {
-    size_t doctor_runs; /* whose steps have been listed */
-    size_t reports;     /* of analyses, each of which opens with the headline */
+    size_t doctor_runs;        /* whose steps have been listed */
+    size_t reports;            /* of analyses, each of which opens with the headline */
+    assay_alert_groups alerts; /* by run, and by device or else host; empty under -v */
     assay_arena arena;
     assay_cells cells;
     assay_rank_table *ranks; /* with several ranks, it writes the devices and the results */
@@ -99,9 +100,10 @@ static void begin_run(assay_printer *printer)
     table_state *table = printer->state;
     const assay_run *head = printer->run->head;
 
-    *table =
-        (table_state){ table->doctor_runs, table->reports, .cells = assay_cells_start(printer->out),
-                       .reason = "",       .cause = "",    .note = "" };
+    *table = (table_state){ table->doctor_runs, table->reports,
+                            table->alerts,      .cells = assay_cells_start(printer->out),
+                            .reason = "",       .cause = "",
+                            .note = "" };
     if (lists_steps(printer)) {
         table->doctor_runs++;
         fputs(printer->runs > 1 ? "\n" : "", printer->out);
@@ -304,25 +306,71 @@ static void add_record(assay_printer *printer, const assay_record *record,
         write_round(printer, assay_as_round(record));
 }
 
-static void write_burns_and_problems(const assay_printer *printer)
+static void write_burns(const assay_printer *printer)
 {
-    const assay_db_run *run = printer->run;
-
-    ASSAY_EACH_RECORD (burn, assay_burn, run) {
-        assay_burn_outcome outcome = assay_burn_outcome_of(printer->judgement, run, burn);
+    ASSAY_EACH_RECORD (burn, assay_burn, printer->run) {
+        assay_burn_outcome outcome = assay_burn_outcome_of(printer->judgement, printer->run, burn);
 
         if (!(is_brief(printer) && outcome.clean))
             assay_write_burn(printer->out, burn, outcome);
     }
-    ASSAY_EACH_VALUE (record, run->body) {
-        const assay_health *health = assay_as_health(record);
+}
 
-        if (health && *assay_describe_growth(health))
+/* Whether the alerts give all of the growth. One on uncorrected errors gives only their count. */
+static bool is_growth_in_alerts(const table_state *table, const char *run,
+                                const assay_health *health)
+{
+    const assay_alert_group *alerts = ASSAY_MAP_FIND(table->alerts, run, health->device);
+
+    ASSAY_EACH (field, assay_counters_fields) {
+        int64_t growth = assay_field_value(field, &health->growth).integer;
+        bool given = growth <= 0;
+
+        for (size_t i = 0; alerts && i < alerts->count; i++)
+            given |=
+                assay_values_number(&alerts->items[i]->evidence, field->key) == (double)growth &&
+                assay_rule_named(alerts->items[i]->code) != ASSAY_RULE_UNCORRECTED_ECC;
+        if (!given)
+            return false;
+    }
+    return true;
+}
+
+static bool is_problem_in_alerts(const table_state *table, const char *run, assay_problem problem)
+{
+    const assay_alert_group *alerts = ASSAY_MAP_FIND(table->alerts, run, problem.host);
+
+    for (size_t i = 0; alerts && i < alerts->count; i++) {
+        if (assay_equal(alerts->items[i]->text, problem.text))
+            return true;
+    }
+    return false;
+}
+
+/* Without -v, this leaves out what an alert repeats. */
+static void write_growth_and_problems(assay_printer *printer)
+{
+    table_state *table = printer->state;
+    const assay_db_run *run = printer->run;
+
+    if (!printer->verbose && !table->alerts.count) {
+        ASSAY_EACH_VALUE (alert, printer->judgement->alerts) {
+            assay_alert_group *alerts =
+                ASSAY_MAP_ENSURE(&printer->arena, table->alerts, alert->measured_in,
+                                 *alert->device ? alert->device : alert->host);
+
+            ASSAY_APPEND(&printer->arena, *alerts, alert);
+        }
+    }
+    ASSAY_EACH_RECORD (health, assay_health, run) {
+        if (!is_growth_in_alerts(table, run->id, health))
             assay_labelled_line(printer->out, "NOTICE", "%s, during the run: %s", health->device,
                                 assay_describe_growth(health));
     }
-    for (size_t i = 0; run->end && i < run->end->problems.count; i++)
-        assay_labelled_line(printer->out, "PROBLEM", "%s", run->end->problems.items[i]);
+    for (size_t i = 0; run->end && i < run->end->problems.count; i++) {
+        if (!is_problem_in_alerts(table, run->id, assay_db_problem(run, i)))
+            assay_labelled_line(printer->out, "PROBLEM", "%s", run->end->problems.items[i]);
+    }
 }
 
 /* Writes nothing for a count of 0. `separator` goes before it, and is a comma afterwards. */
@@ -380,7 +428,8 @@ static void end_run(assay_printer *printer)
         assay_cells_end_line(&table->cells);
         assay_unsupported_write(printer->out, &table->unsupported);
     }
-    write_burns_and_problems(printer);
+    write_burns(printer);
+    write_growth_and_problems(printer);
     write_closing_line(table, printer->run->end);
     assay_arena_free(&table->arena);
 }

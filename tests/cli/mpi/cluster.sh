@@ -60,7 +60,7 @@ test_a_missing_driver_or_card_is_put_on_its_rank() {
     runs 1 "$mpi_shim" RANK0_FAKE_CUDA_FAULT=init-fails RANK2_FAKE_CUDA_DEVICES=1 "$@" \
         --expect-devices 2
     by_rank passed,passed passed,passed
-    says out 'node0, rank 0: the cuda back end fails' 'node1, rank 2: found 1 of the 2 devices'
+    says out 'driver-error on node0: the cuda back end fails' 'device-missing on node1: found 1 of the 2 devices'
     holds 'last | (.problem_details | map([.host, .rank]) | unique) == [["node0", 0], ["node1", 2]] and
         .problems == (.problem_details | map("\(.host), rank \(.rank): \(.text)"))'
 }
@@ -70,7 +70,7 @@ test_a_node_that_has_lost_its_cards_does_not_pass_on_its_cpu() {
     ranks=3
     runs 1 "$mpi_shim" RANK2_FAKE_CUDA_DEVICES=0 "$@"
     by_rank passed,passed passed,passed
-    says out 'node1, rank 2: it finds no GPU, though other ranks do'
+    says out 'on node1: it finds no GPU, though other ranks do'
 }
 
 test_bad_usage_is_refused_once() {
