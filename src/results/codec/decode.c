@@ -1,6 +1,7 @@
 /* Fills a struct from JSON, by its table of fields. A value of the wrong type counts as unknown. */
 #include <errno.h>
 #include <math.h>
+#include <time.h>
 
 #include "common/util.h"
 #include "results/codec/json_tree.h"
@@ -47,6 +48,24 @@ static bool is_counts(const assay_json *json)
             return false;
     }
     return json->type == JSON_NODE_ARRAY;
+}
+
+/* Times are compared as texts, so one that another tool has spelled with an offset is respelled. */
+static const char *in_utc(const char *time)
+{
+    struct tm parts = { 0 };
+    char text[32];
+    const char *zone = strlen(time) == sizeof "2026-01-31T09:00:00Z" - 1
+                           ? NULL
+                           : strptime(time, "%Y-%m-%dT%H:%M:%S", &parts);
+    const char *end = zone ? strptime(zone + strspn(zone, ".0123456789"), "%z", &parts) : NULL;
+    time_t seconds = -parts.tm_gmtoff;
+
+    if (!end || *end)
+        return assay_intern(time);
+    seconds += timegm(&parts);
+    strftime(text, sizeof text, "%Y-%m-%dT%H:%M:%SZ", gmtime_r(&seconds, &parts));
+    return assay_intern(text);
 }
 
 /* A value of a kind that assay never writes is kept as its text. */
@@ -119,7 +138,7 @@ static void read_member(assay_arena *arena, const assay_field *field, const assa
 
     switch (field->type) {
     case ASSAY_FIELD_TEXT:
-        *(const char **)member = assay_intern(text);
+        *(const char **)member = field->is_time ? in_utc(text) : assay_intern(text);
         break;
     case ASSAY_FIELD_REAL:
         *(double *)member = json->type == JSON_NODE_NUMBER ? json->number : NAN;
