@@ -141,29 +141,48 @@ static inline assay_estimate measured_speed(double speed)
     return (assay_estimate){ speed, speed * 0.999, speed * 1.001 };
 }
 
-/* Returns whether the pool is slower; if `f` has no loss, whether that or any of its cards is. */
-static inline bool compare_case(paired_fleet f, uint64_t *draws)
+static inline assay_rate_pool *measure_case(assay_arena *arena, paired_fleet f, double loss,
+                                            uint64_t *draws)
 {
     double in_a = 1 + f.common * normal(draws), in_b = 1 + f.common * normal(draws);
-    assay_rate_pool pool = { 0 };
-    assay_arena arena = { 0 };
+    assay_rate_pool *pool = assay_arena_new(arena, 1, sizeof *pool);
     const char *host = "";
-    bool slower;
 
     for (size_t card = 0; card < f.cards; card++) {
         double a = in_a * (1 + f.own * normal(draws));
-        double b = in_b * (1 + f.own * normal(draws)) * (1 - f.loss);
+        double b = in_b * (1 + f.own * normal(draws)) * (1 - loss);
 
         host = card % 8 ? host : assay_internf("node%zu", card / 8);
         ASSAY_APPEND(
-            &arena, pool.rates,
+            arena, pool->rates,
             (assay_paired_rate){ measured_speed(a), measured_speed(b), f.assumed, .host = host });
     }
-    slower =
-        assay_test_pool(&pool, (assay_test_plan){ 0.02, f.cards * f.cases, f.cases }).verdict ==
-        ASSAY_CHANGE_SLOWER;
-    ASSAY_EACH (rate, pool.rates)
-        slower |= f.loss == 0 && rate->found.verdict == ASSAY_CHANGE_SLOWER;
+    return pool;
+}
+
+/*
+ * Returns whether the first case is slower; if `f` has no loss, whether any case or card is. Over
+ * 100 cards show their noise in each case by itself, so the others then have no bearing on a loss.
+ */
+static inline bool compare_fleet(paired_fleet f, uint64_t *draws)
+{
+    assay_test_plan plan = { 0.02, f.cards * f.cases, f.cases };
+    size_t measured = f.loss > 0 && f.cards > 100 ? 1 : f.cases;
+    assay_arena arena = { 0 };
+    ASSAY_LIST(assay_rate_pool *) pools = { 0 };
+    bool slower = false;
+
+    for (size_t i = 0; i < measured; i++) {
+        assay_rate_pool *pool = measure_case(&arena, f, i ? 0 : f.loss, draws);
+
+        ASSAY_APPEND(&arena, pools, pool);
+    }
+    assay_share_noise(pools.items, pools.count);
+    for (size_t i = 0; i < pools.count && (!i || f.loss == 0); i++) {
+        slower |= assay_test_pool(pools.items[i], plan).verdict == ASSAY_CHANGE_SLOWER;
+        ASSAY_EACH (rate, pools.items[i]->rates)
+            slower |= f.loss == 0 && rate->found.verdict == ASSAY_CHANGE_SLOWER;
+    }
     assay_arena_free(&arena);
     return slower;
 }
@@ -174,13 +193,8 @@ static inline double pooling_rate(paired_fleet f, size_t trials)
     uint64_t draws = 0;
     size_t hits = 0;
 
-    for (size_t trial = 0; trial < trials; trial++) {
-        bool slower = false;
-
-        for (size_t i = 0; i < (f.loss > 0 ? 1 : f.cases); i++)
-            slower |= compare_case(f, &draws);
-        hits += slower;
-    }
+    for (size_t trial = 0; trial < trials; trial++)
+        hits += compare_fleet(f, &draws);
     return (double)hits / (double)trials;
 }
 

@@ -89,6 +89,8 @@ static void a_common_loss_is_found_and_an_unchanged_fleet_is_quiet(void **state)
                     0.01);
     }
     assert_true(pooling_rate((paired_fleet){ 8, CASES, 0.003, 0.003, 0.003, 0 }, 1000) <= 0.01);
+    assert_true(pooling_rate((paired_fleet){ 8, CASES, 0.02, 0.003, 0.003, 0 }, 1000) <= 0.01);
+    assert_true(pooling_rate((paired_fleet){ 8, CASES, 0.02, 0.003, 0.003, 0.1 }, 200) >= 0.95);
 }
 
 static void steps_and_drifts_are_told_from_noise_and_apart(void **state)

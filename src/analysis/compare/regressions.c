@@ -255,6 +255,23 @@ static void test_pool(assay_comparison *c, pooled_rates *p, assay_test_plan plan
     }
 }
 
+/* A noisy host says nothing of what its GPUs time, so the two kinds of case are kept apart. */
+static void share_noise(assay_comparison *c)
+{
+    typedef ASSAY_LIST(assay_rate_pool *) pool_list;
+    ASSAY_MAP(pool_list) models = { 0 };
+
+    ASSAY_EACH_VALUE (p, c->pools) {
+        const assay_device *device = p->sources.items->entry->device;
+        pool_list *pools = ASSAY_MAP_ENSURE(&c->arena, models, device->name, device->backend,
+                                            p->pool.bound_by_host ? "host" : "");
+
+        ASSAY_APPEND(&c->arena, *pools, &p->pool);
+    }
+    ASSAY_EACH_VALUE (pools, models)
+        assay_share_noise(pools->items, pools->count);
+}
+
 void assay_compare_test_rates(assay_comparison *c)
 {
     assay_test_plan plan = { .threshold = c->threshold };
@@ -263,6 +280,8 @@ void assay_compare_test_rates(assay_comparison *c)
         plan.rates += p->sources.count;
         plan.pools += p->sources.count > 1;
     }
+    if (!(c->noise > 0))
+        share_noise(c);
     ASSAY_EACH_VALUE (p, c->pools)
         test_pool(c, p, plan);
 }

@@ -23,6 +23,10 @@
 #define MANY_DEVICES 64 /* the spread of fewer counts only where it is twice that assumed */
 #define MIN_HOSTS 16
 
+/* So many cases of a model show its noise, if in most the spread is so many times that assumed. */
+#define MIN_POOLS 5
+#define MIN_EXCESS 1.5
+
 /* From so many devices on, their median change is taken for shared noise, up to 3 deviations. */
 #define MIN_SHARING 4
 #define MAX_COMMON_STEP (3 * M_SQRT2 * ASSAY_NOISE_COMMON)
@@ -151,6 +155,7 @@ typedef struct {
     ASSAY_MAP(host_part) hosts;
     double step, within, sigma; /* each the median over the devices */
     double spread;              /* of the devices' steps; 0 unless it is more than assumed */
+    double scatter;             /* the same, however small it is */
 } pool_survey;
 
 static void survey_pool(pool_survey *s, const assay_rate_pool *pool)
@@ -171,10 +176,40 @@ static void survey_pool(pool_survey *s, const assay_rate_pool *pool)
     }
     s->within = assay_median(withins, count);
     s->sigma = assay_median(sigmas, count);
-    s->spread = count >= MIN_DEVICES ? robust_spread(&s->arena, steps, count) : 0;
-    if (s->spread <= (count >= MANY_DEVICES ? 1 : 2) * s->sigma)
-        s->spread = 0;
+    s->scatter = count >= MIN_DEVICES ? robust_spread(&s->arena, steps, count) : 0;
+    s->spread = s->scatter > (count >= MANY_DEVICES ? 1 : 2) * s->sigma ? s->scatter : 0;
     s->step = assay_median(steps, count);
+}
+
+static bool has_few_devices(const assay_rate_pool *pool)
+{
+    return pool->rates.count >= MIN_DEVICES && pool->rates.count < MANY_DEVICES;
+}
+
+void assay_share_noise(assay_rate_pool *const *pools, size_t count)
+{
+    assay_arena arena = { 0 };
+    assay_reals scatters = { 0 };
+    size_t noisy = 0;
+    double noise = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        pool_survey s = { 0 };
+
+        if (!has_few_devices(pools[i]))
+            continue;
+        survey_pool(&s, pools[i]);
+        ASSAY_APPEND(&arena, scatters, s.scatter);
+        noisy += s.scatter > MIN_EXCESS * s.sigma;
+        assay_arena_free(&s.arena);
+    }
+    if (scatters.count >= MIN_POOLS && 2 * noisy > scatters.count)
+        noise = assay_median(scatters.items, scatters.count) / M_SQRT2;
+    for (size_t i = 0; i < count; i++) {
+        ASSAY_EACH (rate, pools[i]->rates)
+            rate->noise = fmax(rate->noise, has_few_devices(pools[i]) ? noise : 0);
+    }
+    assay_arena_free(&arena);
 }
 
 /* Returns the deviation of the pool's median, as far as the noise of devices and hosts gives it. */

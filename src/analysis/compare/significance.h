@@ -53,6 +53,12 @@ typedef struct {
     assay_run_spread spread;             /* of the mean over the devices */
 } assay_rate_pool;
 
+/*
+ * Raises the noise of the pools' rates where their devices scatter more than assumed in most of the
+ * pools, which are of one model. A few devices say little of that in one case, and much in many.
+ */
+void assay_share_noise(assay_rate_pool *const *pools, size_t count);
+
 /* What all the tests of one comparison have in common. */
 typedef struct {
     double threshold;
