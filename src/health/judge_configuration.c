@@ -122,6 +122,11 @@ static void compare_group(assay_judgement *j, const gpus *group, const property 
 {
     size_t count, known;
     trait usual = find_usual(group, p, &count, &known);
+    const char *remark =
+        2 * count > known
+            ? ""
+            : assay_internf("; there is no majority, and that is the %s of the commonest",
+                            isnan(usual.amount) ? "newest" : "greatest");
 
     ASSAY_EACH_VALUE (g, *group) {
         trait own = p->of(g);
@@ -137,8 +142,8 @@ static void compare_group(assay_judgement *j, const gpus *group, const property 
         if (j->policy.uniform && p->if_less == p->otherwise &&
             p->if_less != ASSAY_RULE_CONFIG_DIFFERS)
             subject.severity = ASSAY_SEVERITY_FAIL;
-        assay_raise(j, subject, "%s is %s, against %s for %zu of %zu of its model", p->name,
-                    own.text, usual.text, count, known);
+        assay_raise(j, subject, "%s is %s, against %s for %zu of %zu of its model%s", p->name,
+                    own.text, usual.text, count, known, remark);
     }
 }
 
@@ -209,6 +214,7 @@ typedef struct {
     assay_tally slots; /* PCI addresses */
     size_t count;
     bool has_lost; /* which has its own alert */
+    bool has_other_models;
 } server;
 typedef ASSAY_MAP(server) servers;
 
@@ -241,10 +247,36 @@ static const assay_db_run *latest_unrestricted(const assay_host *host)
     return NULL;
 }
 
+/*
+ * Hosts that each lack another slot can outnumber those that are whole. So the fullest host is the
+ * usual one if most others lack a few of its slots, and no way of lacking them is commoner.
+ */
+static const server *find_whole(assay_arena *arena, const servers *like, size_t *count)
+{
+    const server *fullest = like->items[0];
+    assay_tally lacks = { 0 };
+    size_t whole = 0, within = 0, commonest = 0;
+
+    ASSAY_EACH_VALUE (s, *like)
+        fullest = s->count > fullest->count ? s : fullest;
+    ASSAY_EACH_VALUE (s, *like) {
+        const char *missing = missing_slots(s, fullest);
+        size_t seen = *missing ? assay_tally_add(arena, &lacks, missing) : 0;
+
+        whole += s->count == fullest->count;
+        within += *missing && 2 * s->count > fullest->count;
+        commonest = assay_max(commonest, seen);
+    }
+    if (commonest > whole || 2 * (whole + within) <= like->count)
+        return NULL;
+    *count = whole;
+    return fullest;
+}
+
 static void compare_servers(assay_judgement *j, assay_arena *arena, const servers *like)
 {
     assay_tally counts = { 0 }, lacks = { 0 };
-    const server *usual = NULL;
+    const server *usual = NULL, *whole;
     size_t most = 0;
 
     ASSAY_EACH_VALUE (s, *like) {
@@ -257,6 +289,8 @@ static void compare_servers(assay_judgement *j, assay_arena *arena, const server
     }
     if (!usual)
         return;
+    whole = find_whole(arena, like, &most);
+    usual = whole ? whole : usual;
     ASSAY_EACH_VALUE (s, *like)
         assay_tally_add(arena, &lacks, missing_slots(s, usual));
     ASSAY_EACH_VALUE (s, *like) {
@@ -274,9 +308,9 @@ static void compare_servers(assay_judgement *j, assay_arena *arena, const server
                                  .severity = 2 * s->count <= usual->count && most < MIN_OWN_KIND
                                                  ? ASSAY_SEVERITY_WARN
                                                  : 0 },
-                "the host has %zu GPU%s, and %zu of %zu hosts like it have %zu%s%s", s->count,
-                assay_plural(s->count), most, like->count, usual->count,
-                *missing ? "; it lacks " : "", missing);
+                "the host has %zu GPU%s%s, and %zu of %zu hosts like it have %zu%s%s", s->count,
+                assay_plural(s->count), s->has_other_models ? " of one model" : "", most,
+                like->count, usual->count, *missing ? "; it lacks " : "", missing);
     }
 }
 
@@ -285,6 +319,10 @@ static void add_to_server(assay_arena *arena, servers *like, const gpu *g, const
 {
     server *s = ASSAY_MAP_ENSURE(arena, *like, host->name);
 
+    ASSAY_EACH_VALUE (entry, host->runs.items[host->runs.count - 1]->devices)
+        s->has_other_models |= assay_is_gpu(entry->device) && !*entry->device->parent &&
+                               assay_equal(entry->device->backend, g->device->backend) &&
+                               !assay_equal(entry->device->name, g->device->name);
     s->host = host;
     s->run = run;
     s->has_lost |= g->hardware->presence == ASSAY_HARDWARE_LOST;

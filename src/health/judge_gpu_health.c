@@ -93,6 +93,30 @@ static bool has_memory_error(const reading *r)
     return r->has_memory_event || r->counts.of[ASSAY_UNCORRECTED_ECC] > 0;
 }
 
+/* Whether the run loaded the link that the counter is of. Either end may write a pair's result. */
+static bool loads_link(const assay_hardware_run *run, assay_counter counter)
+{
+    ASSAY_EACH_VALUE (entry, run->on->devices) {
+        bool is_own = assay_equal(entry->hardware, run->entries.items[0]->hardware);
+
+        ASSAY_EACH_VALUE (result, entry->results) {
+            if (result->status == ASSAY_STATUS_PASSED &&
+                (counter == ASSAY_PCIE_REPLAYS
+                     ? is_own && assay_equal(result->workload->benchmark, "bus")
+                     : *result->peer || assay_result_is_cooperative(result)))
+                return true;
+        }
+    }
+    return false;
+}
+
+/* A burn, however long, leaves the links idle, and so says nothing of their errors under load. */
+static bool retests_link(const reading *later, const reading *fault, assay_counter counter)
+{
+    return (counter != ASSAY_PCIE_REPLAYS && counter != ASSAY_NVLINK_ERRORS) ||
+           !loads_link(fault->run, counter) || loads_link(later->run, counter);
+}
+
 /* `counter` must not have grown either, unless it is ASSAY_COUNTERS. */
 static bool is_cleared(const checker *c, const reading *fault, const reading *after,
                        assay_counter counter)
@@ -101,7 +125,7 @@ static bool is_cleared(const checker *c, const reading *fault, const reading *af
         if ((r->is_whole || !fault->is_read) &&
             (counter < ASSAY_COUNTERS ? r->growth.of[counter] <= 0
                                       : !has_memory_error(r) && !r->has_fatal_xid) &&
-            assay_run_covers(r->run, fault->run))
+            assay_run_covers(r->run, fault->run) && retests_link(r, fault, counter))
             return true;
     }
     return false;

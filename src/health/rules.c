@@ -10,6 +10,7 @@
 #define SAME_WORK "the same work passes"
 #define CASE_RUNS "the case runs again, with any parameters"
 #define CLEAN_RUN "a later run of no less work is clean"
+#define CLEAN_LINK CLEAN_RUN ", and loads that link if this one did"
 #define CLEAN_LOAD "a later load of no less length is clean"
 #define HOST_RUNS "the host completes a run with no fewer GPUs"
 #define HAS_THEM "the device has what the others have"
@@ -74,11 +75,11 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_PCIE_REPLAYS] = { "pcie-replays", WARN, "reseat",
         "PCIe replays grew during a run. Over 8 a minute fail, as in NVIDIA's DCGM; a shorter run, "
         "and each phase of a burn, counts as a minute.",
-        CLEAN_RUN },
+        CLEAN_LINK },
     [ASSAY_RULE_NVLINK_ERRORS] = { "nvlink-errors", WARN, "reseat",
         "NVLink errors grew during a run. Over 100 a second fail, as CRC errors do in NVIDIA's "
         "DCGM.",
-        CLEAN_RUN },
+        CLEAN_LINK },
     [ASSAY_RULE_UNMONITORED] = { "unmonitored", WARN, "fix-config",
         "NVML failed, or a burn of NVIDIA cards lacks it, so sensors and error counters went unread. "
         "A burn, or a run under --strict, is then incomplete.",
@@ -176,8 +177,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         INPUT, "show" },
     [ASSAY_RULE_OUTLIER] = { "outlier", FAIL, "retest",
         "A device is slower than the others of its model, beyond their noise and by --threshold. "
-        "It warns on a device that others use, under an administrator's cap, and for a single "
-        "round of a burn that has three quarters of the usual speed.",
+        "It warns on a device that others use, under an administrator's cap, beside only one "
+        "other, and for a single round of a burn that has three quarters of the usual speed.",
         CASE_RUNS ", or a later burn is no less", "screen" },
     [ASSAY_RULE_SLOW_LINK] = { "slow-link", FAIL, "reseat",
         "A link, or a node's own collective, is slower than the others of its kind. It goes to the "
