@@ -1,6 +1,7 @@
 #include "analysis/findings.h"
 
 #include "common/util.h"
+#include <ctype.h>
 
 void *assay_findings_add(assay_findings *findings, const assay_fields *fields)
 {
@@ -50,4 +51,18 @@ void assay_findings_add_verdict(assay_findings *findings, const char *word)
 size_t assay_findings_with_verdict(const assay_findings *findings, const char *word)
 {
     return (size_t)assay_values_number(&findings->summary.counts, word);
+}
+
+bool assay_has_unreadable_file(const assay_db *db, const char *host)
+{
+    const char *label = assay_internf("%.*s", (int)strcspn(host, "."), host);
+
+    ASSAY_EACH_VALUE (why, db->log.unreadable) {
+        for (const char *at = why; *label && (at = strcasestr(at, label)); at++) {
+            if ((at == why || !isalnum((unsigned char)at[-1])) &&
+                !isalnum((unsigned char)at[strlen(label)]))
+                return true;
+        }
+    }
+    return false;
 }

@@ -38,3 +38,6 @@ void assay_findings_add_method(assay_findings *findings, const char *format, ...
  */
 void assay_findings_add_verdict(assay_findings *findings, const char *word);
 size_t assay_findings_with_verdict(const assay_findings *findings, const char *word);
+
+/* Whether a file that could not be read is named after the host, and so may hold its runs. */
+bool assay_has_unreadable_file(const assay_db *db, const char *host);

@@ -19,6 +19,7 @@ typedef struct {
     ASSAY_MAP(size_t) new_gpus; /* by host: that A lacks, and not yet taken for a replacement */
     ASSAY_MAP(size_t) absent;   /* by host that is not in B: how many devices A has there */
     assay_device_matches matches;
+    size_t replaced; /* GPUs of A whose hosts have others in their place */
 } matcher;
 
 /* A GPU that was replaced is left out. */
@@ -103,6 +104,7 @@ static void judge_absent_gpu(matcher *m, const assay_device_run *entry, const as
                                   name,
                                   *new_gpus ? "is replaced by another card in B"
                                             : "is not among the devices that B chose");
+        m->replaced += *new_gpus > 0;
         *new_gpus -= *new_gpus > 0;
         return;
     }
@@ -128,6 +130,12 @@ static void judge_absent_hosts(matcher *m)
 
         if (!related || !devices)
             continue;
+        if (assay_has_unreadable_file(&m->c->b.fleet->db, host->name)) {
+            raise_absent(
+                m, (assay_subject){ ASSAY_RULE_NOT_JUDGED, .host = host->name },
+                assay_internf("%s is not in B, where its file cannot be read", host->name));
+            continue;
+        }
         m->c->vanished += *devices;
         raise_absent(m,
                      (assay_subject){ ASSAY_RULE_HOST_MISSING, .host = host->name,
@@ -137,14 +145,30 @@ static void judge_absent_hosts(matcher *m)
     }
 }
 
+/* A repair leaves most pairs as they were. A new set of virtual machines does not. */
+static void judge_replacements(matcher *m)
+{
+    size_t gpus = 0;
+
+    ASSAY_EACH_VALUE (before, m->a)
+        gpus += assay_is_gpu(before->history->latest->device);
+    if (m->replaced > 1 && 2 * m->replaced > gpus)
+        raise_absent(m, (assay_subject){ .rule = ASSAY_RULE_NOT_JUDGED },
+                     assay_internf("B has other cards in place of %zu of the %zu that A has, so "
+                                   "most were not compared",
+                                   m->replaced, gpus));
+}
+
 /* A GPU that is lost between two runs of B has its alert from the judge. */
 static void judge_absences(matcher *m)
 {
     ASSAY_EACH_VALUE (item, m->b) {
         const assay_device_run *entry = item->history->latest;
+        const hardware *before = ASSAY_MAP_FIND(m->a, entry->hardware);
 
-        if (!ASSAY_MAP_FIND(m->a, entry->hardware) && assay_is_gpu(entry->device) &&
-            item->history->presence == ASSAY_HARDWARE_PRESENT)
+        if ((!before ||
+             !assay_is_same_host(before->history->latest->device->host, entry->device->host)) &&
+            assay_is_gpu(entry->device) && item->history->presence == ASSAY_HARDWARE_PRESENT)
             ++*ASSAY_MAP_ENSURE(m->arena, m->new_gpus, entry->device->host);
     }
     ASSAY_EACH_VALUE (before, m->a) {
@@ -159,6 +183,7 @@ static void judge_absences(matcher *m)
             judge_absent_gpu(m, entry, host);
     }
     judge_absent_hosts(m);
+    judge_replacements(m);
 }
 
 /* Takes A's device of the same back end or, if each side has just one back end, that one. */

@@ -263,12 +263,11 @@ static bool is_gone(const assay_screening *s, const assay_device_run *entry)
                         ASSAY_HARDWARE_PRESENT;
 }
 
-/* A link stays until both its ends have been measured again, as either may be the bad one. */
+/* A link or collective stays until all its ends are measured again, as any may be the bad one. */
 static void add_link(finder *f, const assay_device_run *writer, const assay_result *result)
 {
     assay_screening *s = f->screening;
     assay_link link = { result, .ends = { { result->device, writer, false } } };
-    const char *host = writer->device->host;
     bool is_current = false;
 
     if (*result->peer) {
@@ -281,9 +280,8 @@ static void add_link(finder *f, const assay_device_run *writer, const assay_resu
         }
     } else {
         link.within_host = hosts_of(f, writer->run)->count == 1 && writer->run->head->nodes <= 1;
-        is_current = !is_retested(f, &link, host);
         ASSAY_EACH_VALUE (other, *hosts_of(f, writer->run))
-            is_retested(f, &link, other->name);
+            is_current |= !is_retested(f, &link, other->name);
     }
     if (!is_current || is_gone(s, writer) || is_gone(s, link.ends[1].entry))
         return;

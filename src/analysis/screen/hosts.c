@@ -85,7 +85,10 @@ static void add_missing(assay_screening *s, const char *name, bool has_reported)
 
     for (size_t i = 0; host && i < host->runs.count; i++)
         would_have_found |= host->runs.items[i]->all_gpus;
-    if (would_have_found)
+    if (!has_reported && assay_has_unreadable_file(s->db, name))
+        assay_screen_add(s, (assay_subject){ ASSAY_RULE_NOT_JUDGED, .host = name },
+                         "%s has a file, which cannot be read", name);
+    else if (would_have_found)
         assay_screen_add(s, (assay_subject){ ASSAY_RULE_HOST_MISSING, .host = name }, "%s %s", name,
                          has_reported ? "has reported, but has no GPU now"
                                       : "never reported a device");

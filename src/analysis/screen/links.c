@@ -166,6 +166,33 @@ static bool blame_pair(assay_screening *s, assay_subject subject, const assay_sl
     return blamed;
 }
 
+/* As a link goes to its two ends, a collective goes to its hosts if at most two are in doubt. */
+static void blame_collective(assay_screening *s, assay_subject subject, const assay_slow_link *slow)
+{
+    assay_shortfall shortfall = slow->shortfall;
+    assay_tally hosts = { 0 }, suspects = { 0 };
+
+    ASSAY_EACH_VALUE (entry, subject.run->devices) {
+        const char *host = entry->device->host;
+
+        assay_tally_add(&s->scratch, &hosts, host);
+        if (slow->link->within_host || !slow->cleared || !assay_tally_count(slow->cleared, host))
+            assay_tally_add(&s->scratch, &suspects, host);
+    }
+    shortfall.hint = slow->link->within_host ? "that is of all the host's ranks together"
+                                             : "that is of all ranks together, on several hosts";
+    suspects = suspects.count ? suspects : hosts;
+    /* A file may lack some of a job's hosts. */
+    if (suspects.count > 2 || (int64_t)hosts.count < subject.run->head->nodes) {
+        assay_screen_add_shortfall(s, subject, shortfall);
+        return;
+    }
+    ASSAY_EACH_VALUE (host, suspects) {
+        subject.host = host->name;
+        assay_screen_add_shortfall(s, subject, shortfall);
+    }
+}
+
 size_t assay_screen_blame_links(assay_screening *s, const assay_slow_links *slow,
                                 assay_rule_id rule, const char *variant)
 {
@@ -182,17 +209,13 @@ size_t assay_screen_blame_links(assay_screening *s, const assay_slow_links *slow
         const assay_device_run *writer = link->ends[0].entry;
         assay_subject subject = { rule, .run = writer->run, .severity = item->severity,
                                   .variant = variant };
-        assay_shortfall shortfall = item->shortfall;
 
         if (is_pair(link)) {
             blamed +=
                 blame_pair(s, subject, item, ASSAY_MAP_FIND(by_case, link->result->workload->name));
             continue;
         }
-        subject.host = link->within_host ? writer->device->host : "";
-        shortfall.hint = link->within_host ? "that is of all the host's ranks together"
-                                           : "that is of all ranks together, on several hosts";
-        assay_screen_add_shortfall(s, subject, shortfall);
+        blame_collective(s, subject, item);
         blamed++;
     }
     assay_arena_free(&arena);

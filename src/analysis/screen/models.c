@@ -3,6 +3,7 @@
 
 #include "analysis/screen/cohorts.h"
 #include "analysis/screen/telemetry_diff.h"
+#include "common/stats.h"
 #include "common/util.h"
 #include "health/thresholds.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     bool optional;                     /* only some devices are meant to have it */
     bool has_sensors;                  /* they are found when an outlier needs them */
     assay_sensors usual_sensors;
+    assay_reals speeds; /* sorted once all are there */
 } attendance;
 
 /* The devices of one model and back end. */
@@ -38,9 +40,12 @@ static void add_group(model *m, const assay_result_group *group, bool starts_dev
     m->cohorts.records.items[index]->failed += failed;
     m->attendances.items[index].present += group->typical || failed;
     m->attendances.items[index].optional |= last->peer_rank >= 0 || is_burn(last->workload);
-    if (group->typical)
-        assay_cohorts_add(&m->cohorts, group->typical,
-                          assay_speed(last->workload, group->typical->median), starts_device);
+    if (group->typical) {
+        double speed = assay_speed(last->workload, group->typical->median);
+
+        assay_cohorts_add(&m->cohorts, group->typical, speed, starts_device);
+        ASSAY_APPEND(&m->cohorts.arena, m->attendances.items[index].speeds, speed);
+    }
 }
 
 static const assay_sensors *usual_sensors(model *m, size_t cohort)
@@ -62,7 +67,8 @@ static const assay_sensors *usual_sensors(model *m, size_t cohort)
 }
 
 /* `is_doubtful` says that chance may explain it. */
-static void add_outlier(model *m, const assay_result *result, size_t cohort, bool is_doubtful)
+static void add_outlier(model *m, const assay_result *result, size_t cohort, double usual_speed,
+                        bool is_doubtful)
 {
     assay_screening *s = m->cohorts.screening;
     assay_subject subject = assay_subject_of_result(s, ASSAY_RULE_OUTLIER, result);
@@ -75,25 +81,42 @@ static void add_outlier(model *m, const assay_result *result, size_t cohort, boo
     assay_screen_add_shortfall(
         s, subject,
         (assay_shortfall){
-            result, assay_speed(result->workload, m->cohorts.stats[cohort].median), "its peers'",
+            result, assay_speed(result->workload, usual_speed), "its peers'",
             .hint = assay_sensors_contrast(&result->sensors, usual_sensors(m, cohort)) });
 }
 
+/* Whether even the fast end of the result's interval is further below `speed` than noise goes. */
+static bool is_grossly_slow(const model *m, const assay_result *result, double speed)
+{
+    double best = fmax(assay_speed(result->workload, result->low),
+                       assay_speed(result->workload, result->high));
+
+    return assay_is_gpu(m->cohorts.example) && !assay_is_bound_by_host(result) &&
+           result->cache != ASSAY_CACHE_FITS &&
+           best < fmin(ASSAY_GROSS_SHARE, 1 - m->cohorts.screening->threshold) * speed;
+}
+
+/* Too few devices, or half of them slow, give no deviation. The faster half still gives a speed. */
 static void judge_group(model *m, assay_screened_device *device, const assay_result_group *group,
                         const assay_cohort_sample *sample)
 {
     const assay_cohort_stats *stats = &m->cohorts.stats[sample->cohort];
     const assay_result *slowest = group->items[0];
     double min_speed = assay_speed(slowest->workload, slowest->median);
+    const assay_reals *speeds = &m->attendances.items[sample->cohort].speeds;
+    double upper_median = speeds->items[speeds->count / 2];
+    bool has_peers = stats->count >= ASSAY_MIN_COHORT;
 
-    if (stats->count < ASSAY_MIN_COHORT)
-        return;
-    device->judged = true;
-    device->shortfall = fmax(device->shortfall, 1 - sample->speed / stats->median);
+    device->judged |= has_peers;
+    if (has_peers)
+        device->shortfall = fmax(device->shortfall, 1 - sample->speed / stats->median);
     if (sample->slow)
-        add_outlier(m, group->typical, sample->cohort, false);
-    else if (is_burn(slowest->workload) && min_speed < stats->cutoff)
-        add_outlier(m, slowest, sample->cohort, min_speed > ASSAY_GROSS_SHARE * stats->median);
+        add_outlier(m, group->typical, sample->cohort, stats->median, false);
+    else if (is_grossly_slow(m, group->typical, upper_median))
+        add_outlier(m, group->typical, sample->cohort, upper_median, speeds->count == 2);
+    else if (has_peers && is_burn(slowest->workload) && min_speed < stats->cutoff)
+        add_outlier(m, slowest, sample->cohort, stats->median,
+                    min_speed > ASSAY_GROSS_SHARE * stats->median);
 }
 
 static void add_missing(const model *m, const assay_screened_device *device, size_t cohort)
@@ -152,6 +175,10 @@ static void screen_model(model *m)
             add_group(m, &group, m->cohorts.samples.count == first_sample);
     }
     assay_cohorts_solve(&m->cohorts, "devices");
+    ASSAY_EACH (a, m->attendances) {
+        if (a->speeds.count)
+            assay_sort_reals(a->speeds.items, a->speeds.count);
+    }
     ASSAY_EACH_VALUE (device, m->devices) {
         for (assay_result_group group = { 0 }; assay_next_result_group(device, &group);) {
             if (group.typical)

@@ -118,8 +118,9 @@ void assay_screen_links(assay_screening *screening);
 typedef struct {
     const assay_link *link;
     assay_shortfall shortfall;
-    assay_severity severity; /* 0 for the rule's */
-    bool may_be_design;      /* it only warns if both its ends have several slow links */
+    assay_severity severity;    /* 0 for the rule's */
+    bool may_be_design;         /* it only warns if both its ends have several slow links */
+    const assay_tally *cleared; /* hosts that were fast enough with others; it may be NULL */
 } assay_slow_link;
 typedef ASSAY_LIST(assay_slow_link) assay_slow_links;
 
@@ -132,6 +133,13 @@ void assay_screen_mark_link(assay_screening *screening, const assay_link *link);
 
 /* requirements.c checks all requirements. It raises what is pending, as some forbid alerts. */
 void assay_screen_requirements(assay_screening *screening, const assay_requirements *requirements);
+
+/*
+ * Where the usual driver, VBIOS or power limit is against a requirement, the devices that meet it
+ * only warn for differing. Call it before the judge's alerts are taken.
+ */
+void assay_screen_excuse_required(assay_screening *screening,
+                                  const assay_requirements *requirements);
 
 /* Adds a line to the summary's account of the requirements. */
 assay_term *assay_screen_add_term(assay_screening *screening, const char *text, size_t asked,

@@ -184,6 +184,18 @@ static void check_devices(rate_check *c)
 
 typedef ASSAY_MAP(const assay_link *) link_map;
 
+/* Returns a text that tells the writer's links apart: the far end, or a collective's devices. */
+static const char *partners_of(const assay_link *link)
+{
+    assay_string text = { 0 };
+
+    if (*link->result->peer || link->within_host)
+        return link->result->peer;
+    ASSAY_EACH_VALUE (entry, link->ends[0].entry->run->devices)
+        assay_string_join(&text, " ", "%s", entry->device->id);
+    return assay_string_finish(&text);
+}
+
 /* A total over ranks is no one device's rate, and so is held against no requirement. */
 static link_map find_links(const rate_check *c, assay_arena *arena)
 {
@@ -195,7 +207,7 @@ static link_map find_links(const rate_check *c, assay_arena *arena)
 
         if (!is_about(c, result->workload) || result->workload->total)
             continue;
-        chosen = ASSAY_MAP_ENSURE(arena, links, result->device, result->peer);
+        chosen = ASSAY_MAP_ENSURE(arena, links, result->device, partners_of(link));
         if (counts_before(result, *chosen ? (*chosen)->result : NULL))
             *chosen = link;
     }
@@ -240,7 +252,7 @@ static bool check_links(rate_check *c)
     assay_arena arena = { 0 };
     link_map links = find_links(c, &arena);
     assay_slow_links slow = { 0 };
-    assay_tally covered = { 0 };
+    assay_tally covered = { 0 }, cleared = { 0 };
     const char *last_objection = NULL;
 
     ASSAY_EACH_VALUE (slot, links) {
@@ -257,10 +269,13 @@ static bool check_links(rate_check *c)
         }
         add_hosts(&arena, &covered, link);
         assay_screen_mark_link(c->screening, link);
-        if (shortfall.result)
-            ASSAY_APPEND(&arena, slow, (assay_slow_link){ link, .shortfall = shortfall });
-        else
-            c->met++;
+        if (shortfall.result) {
+            ASSAY_APPEND(&arena, slow, (assay_slow_link){ link, shortfall, .cleared = &cleared });
+            continue;
+        }
+        c->met++;
+        if (!link->within_host)
+            add_hosts(&arena, &cleared, link);
     }
     c->asked = c->met + assay_screen_blame_links(c->screening, &slow, ASSAY_RULE_REQUIREMENT_UNMET,
                                                  c->variant);

@@ -134,21 +134,35 @@ static bool is_recorded(const assay_property *property, const assay_screened_dev
     return *value.text || !isnan(value.number);
 }
 
+/* What the requirement uniform is about. */
+static const struct {
+    const char *name;
+    assay_rule_id rule;
+} uniform_properties[] = { { "driver", ASSAY_RULE_DRIVER_DIFFERS },
+                           { "vbios", ASSAY_RULE_VBIOS_DIFFERS },
+                           { "power-limit", ASSAY_RULE_POWER_LIMIT_DIFFERS } };
+
+/* Returns the property in which the alert's device differs; NULL unless it is one of those. */
+static const assay_property *uniform_property_of(const assay_alert *alert)
+{
+    for (size_t i = 0; i < ASSAY_COUNT_OF(uniform_properties); i++) {
+        if (assay_rule_named(alert->code) == uniform_properties[i].rule)
+            return assay_property_named(uniform_properties[i].name);
+    }
+    return NULL;
+}
+
 /* The judge has raised the differences. A device cannot be shown to be alike in what it omits. */
 static void check_uniform(assay_screening *s, const assay_counted_devices *devices)
 {
-    static const char *const names[] = { "driver", "vbios", "power-limit" };
     assay_tally unmet = { 0 };
 
     ASSAY_EACH_VALUE (alert, s->findings->judgement.alerts) {
-        assay_rule_id rule = assay_rule_named(alert->code);
-
-        if (rule == ASSAY_RULE_DRIVER_DIFFERS || rule == ASSAY_RULE_VBIOS_DIFFERS ||
-            rule == ASSAY_RULE_POWER_LIMIT_DIFFERS)
+        if (uniform_property_of(alert))
             assay_tally_add(&s->scratch, &unmet, alert->device);
     }
-    for (size_t i = 0; i < ASSAY_COUNT_OF(names); i++) {
-        const assay_property *property = assay_property_named(names[i]);
+    for (size_t i = 0; i < ASSAY_COUNT_OF(uniform_properties); i++) {
+        const assay_property *property = assay_property_named(uniform_properties[i].name);
         assay_tally recording = { 0 };
 
         ASSAY_EACH_VALUE (device, *devices) {
@@ -162,7 +176,7 @@ static void check_uniform(assay_screening *s, const assay_counted_devices *devic
                 !assay_tally_count(&recording, (*device)->record->name))
                 continue;
             add_unrecorded(s, (assay_subject){ .device = entry }, "uniform",
-                           assay_internf("its %s", names[i]));
+                           assay_internf("its %s", property->name));
             assay_tally_add(&s->scratch, &unmet, entry->device->id);
         }
     }
@@ -233,12 +247,104 @@ static void check_absence(assay_screening *s, const assay_counted_devices *devic
                           devices->count - assay_min(unmet.count, devices->count));
 }
 
+/*
+ * Names the hosts that have less than an equal share of the count. That takes a count which the
+ * hosts divide, and a shortfall too small to be a whole host that never reported. Returns whether
+ * it named any.
+ */
+static bool name_short_hosts(assay_screening *s, const assay_counted_devices *devices,
+                             uint64_t count)
+{
+    assay_tally hosts = { 0 };
+    uint64_t share;
+
+    ASSAY_EACH_VALUE (device, *devices)
+        assay_tally_add(&s->scratch, &hosts, (*device)->record->host);
+    if (!hosts.count || count % hosts.count)
+        return false;
+    share = count / hosts.count;
+    ASSAY_EACH_VALUE (host, hosts) {
+        if (host->count > share || host->count <= count - devices->count)
+            return false;
+    }
+    ASSAY_EACH_VALUE (counted, hosts) {
+        const assay_host *host = ASSAY_MAP_FIND(s->timeline->hosts, counted->name);
+
+        if (counted->count < share)
+            assay_screen_add(s,
+                             (assay_subject){ was_counted(host) ? ASSAY_RULE_DEVICE_MISSING
+                                                                : ASSAY_RULE_NOT_JUDGED,
+                                              .run = host->runs.items[host->runs.count - 1]->run,
+                                              .host = host->name },
+                             "found %zu of the %" PRIu64
+                             " devices expected; the host has shown %zu of its %" PRIu64,
+                             devices->count, count, counted->count, share);
+    }
+    return true;
+}
+
+/* A file that cannot be read may hold the devices that are missed. */
 static void check_count(assay_screening *s, const assay_counted_devices *devices, uint64_t count)
 {
-    if (devices->count < count)
-        assay_screen_add(s, (assay_subject){ .rule = ASSAY_RULE_DEVICE_MISSING },
+    if (devices->count < count && !name_short_hosts(s, devices, count))
+        assay_screen_add(s,
+                         (assay_subject){ .rule = s->db->log.unreadable.count
+                                                      ? ASSAY_RULE_NOT_JUDGED
+                                                      : ASSAY_RULE_DEVICE_MISSING },
                          "found %zu of the %" PRIu64 " devices expected", devices->count, count);
     assay_screen_add_term(s, assay_internf("devices >= %" PRIu64, count), count, devices->count);
+}
+
+/* Whether requirements name the property, and the device meets them all. */
+static bool is_as_required(const assay_requirements *requirements, const assay_property *property,
+                           const assay_hardware *hardware)
+{
+    bool is_named = false;
+
+    ASSAY_EACH (condition, requirements->conditions) {
+        assay_property_value value = property->read(property, hardware);
+
+        if (condition->property != property)
+            continue;
+        if (!assay_condition_applies(condition, value) || !assay_condition_holds(condition, value))
+            return false;
+        is_named = true;
+    }
+    return is_named;
+}
+
+/* Whether half of the devices of the model, or more, are not as required in the property. */
+static bool is_model_amiss(const assay_screening *s, const assay_requirements *requirements,
+                           const assay_property *property, const char *model)
+{
+    size_t all = 0, right = 0;
+
+    ASSAY_EACH_VALUE (device, s->devices) {
+        if (assay_is_present(device) && assay_equal(device->record->name, model)) {
+            all++;
+            right += is_as_required(requirements, property, device->hardware);
+        }
+    }
+    return 2 * right <= all;
+}
+
+void assay_screen_excuse_required(assay_screening *s, const assay_requirements *requirements)
+{
+    ASSAY_MAP(bool) amiss = { 0 };
+
+    ASSAY_EACH_VALUE (alert, s->findings->judgement.alerts) {
+        const assay_screened_device *device = assay_screened_device_of(s, alert->device);
+        const assay_property *property = uniform_property_of(alert);
+        const char *model = device ? device->record->name : "";
+
+        if (!device || !property || !is_as_required(requirements, property, device->hardware))
+            continue;
+        if (!ASSAY_MAP_FIND(amiss, property->name, model))
+            *ASSAY_MAP_ENSURE(&s->scratch, amiss, property->name, model) =
+                is_model_amiss(s, requirements, property, model);
+        if (*ASSAY_MAP_FIND(amiss, property->name, model))
+            alert->severity = ASSAY_SEVERITY_WARN;
+    }
 }
 
 void assay_screen_requirements(assay_screening *s, const assay_requirements *requirements)

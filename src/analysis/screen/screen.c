@@ -252,6 +252,7 @@ void assay_screen(const assay_db *db, const assay_requirements *requirements, do
     findings->judgement.policy.uniform = requirements->uniform;
     judge_measurements(&s);
     assay_screen_find_current(&s);
+    assay_screen_excuse_required(&s, requirements);
     assay_screen_take_alerts(&s);
     assay_screen_models(&s);
     assay_screen_links(&s);

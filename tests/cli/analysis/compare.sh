@@ -205,6 +205,20 @@ test_devices_are_paired_alone_or_by_uuid() {
     fits_schema results
 }
 
+test_a_card_from_another_host_replaces_one() {
+    { made_up r1 01 n1 aa && made_up r2 01 n2 bb && made_up r3 01 n3 cc; } >before
+    { made_up s1 02 n1 bb && made_up s2 02 n2 dd && made_up s3 02 n3 cc; } >after
+    runs 0 compare before after
+    says out 'is replaced by another card'
+}
+
+test_a_fleet_of_mostly_other_cards_is_not_unchanged() {
+    { made_up r1 01 n1 aa && made_up r2 01 n2 bb && made_up r3 01 n3 cc; } >before
+    { made_up s1 02 n1 dd && made_up s2 02 n2 ee && made_up s3 02 n3 cc; } >after
+    runs 3 compare before after
+    says out 'in place of 2 of the 3'
+}
+
 test_bad_usage_is_refused() {
     exits 2 compare a
     exits 2 compare - -

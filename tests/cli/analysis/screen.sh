@@ -197,6 +197,100 @@ test_a_host_with_a_card_less_is_named_with_the_address() {
     fails_with requirement-unmet node3
 }
 
+test_without_a_majority_the_older_version_is_named() {
+    cloned 2 4 'host(1; device(.firmware = "96.00.74.00.01"))' >nodes
+    requires 1 uniform
+    fails_with vbios-differs node1
+    says out 'there is no majority'
+}
+
+test_uniform_fails_no_host_for_having_what_is_required() {
+    cloned 3 2 'host(1; device(.driver = "570.86.15"))' >nodes
+    requires 1 uniform 'driver = 570'
+    fails_with requirement-unmet node2 node3
+    requires 1 uniform 'driver >= 570'
+    fails_with driver-differs node1
+}
+
+test_hosts_that_each_lack_another_card_are_named_though_they_are_most() {
+    cloned 5 4 'card(1; 0; empty) | card(2; 1; empty) | card(3; 2; empty)' | runs 1 screen -
+    fails_with device-missing node1 node2 node3
+    cloned 5 4 'card(1; 3; empty) | card(2; 3; empty) | card(3; 3; empty)' | runs 0 screen -
+}
+
+test_a_count_of_devices_names_the_hosts_that_are_short_of_their_share() {
+    cloned 2 4 'card(1; 0; empty) | card(2; 1; empty)' >nodes
+    requires 1 'devices >= 8'
+    fails_with device-missing node1 node2
+    cloned 2 4 >nodes
+    requires 1 'devices >= 12' # a third host may be absent
+    holds 'records("alert") | length == 1 and all(.host | not)'
+}
+
+test_a_host_whose_file_cannot_be_read_is_not_blamed() {
+    cp -R fleet damaged
+    rm damaged/8.jsonl damaged/7.jsonl
+    gzip <fleet/8.jsonl | head -c 20 >damaged/node08.jsonl.gz
+    echo 'node0[1-6,8]' | runs 3 screen damaged --expect-hosts - --expect-devices 7
+    echo 'node0[1-8]' | runs 1 screen damaged --expect-hosts -
+    fails_with host-missing node07
+    runs 1 compare fleet damaged
+    fails_with host-missing node07
+}
+
+test_a_card_at_half_speed_is_named_among_few_or_many_like_it() {
+    half='case("triad"; times(0.5))'
+    cloned 1 4 "del(.floor) | card(1; 2; $half)" | runs 1 screen -
+    suspects 1-2
+    cloned 4 2 "del(.floor) | host(1; $half) | host(3; $half)" | runs 1 screen -
+    fails_with outlier node1 node3
+    cloned 2 1 "del(.floor) | host(1; $half)" | runs 3 screen -
+    holds 'any(.code == "outlier" and .severity == "warn" and .host == "node1")'
+    cloned 1 4 'card(1; 2; case("h2d"; times(0.7)))' | runs 3 screen -
+}
+
+test_a_time_with_an_offset_is_that_time() {
+    made_up a 02 node01 1 'case("triad"; times(0.5))' >slow
+    sed 's/"2026-01-02T[^"]*"/"2026-01-03T02:00:00.5+05:30"/g' slow >earlier
+    made_up b 02 node01 1 | sed 's/"2026-01-02T[^"]*"/"2026-01-02T21:00:00Z"/g' >later
+    runs 0 screen healthy earlier later
+    sed 's/"2026-01-02T[^"]*"/"2026-01-02T14:00:00-08:00"/g' slow >latest
+    runs 1 screen healthy latest later
+    holds 'records("alert") | all(.time == "2026-01-02T22:00:00Z")'
+}
+
+# job NAME RATE HOST...: prints an all-reduce over the first card of each of those hosts.
+job() {
+    name=$1 rate=$2
+    shift 2
+    for host; do cat "fleet/$host.jsonl"; done | jq -c -s --arg run "$name" --argjson rate "$rate" '
+        map(select(.record == "device")) as $cards | ($cards | length) as $n
+        | (.[0] | .nodes = $n | .ranks = $n), $cards[],
+        {record: "result", device: $cards[0].device, benchmark: "collective", case: "allreduce",
+            params: {ranks: $n}, status: "passed", unit: "GB/s", median: $rate}, last | .run = $run'
+}
+
+test_a_slow_collective_over_hosts_names_those_that_no_other_has_cleared() {
+    job all 20 1 2 3 4 >nodes
+    requires 1 'collective/allreduce >= 40 GB/s'
+    holds 'records("alert") | length == 1 and all(.host | not)'
+    job some 45 1 2 3 | sed 's/2026-01-02/2026-01-03/g' >>nodes
+    requires 1 'collective/allreduce >= 40 GB/s'
+    fails_with requirement-unmet node04
+    { job one 45 1 2 && job other 20 3 4; } >nodes
+    requires 1 'collective/allreduce >= 40 GB/s'
+    fails_with requirement-unmet node03 node04
+}
+
+test_a_burn_clears_no_errors_of_a_link_that_it_leaves_idle() {
+    cloned 5 2 'links | if .run == "run2" and .counts then .growth.pcie_replays = 90000
+        elif .run == "run3" and .counts then .growth.nvlink_errors = 450000 else . end' >nodes
+    runs 1 screen nodes
+    holds 'records("alert") | map(.code + " " + .host) | unique == ["nvlink-errors node3", "pcie-replays node2"]'
+    cloned 5 2 'select(.run | startswith("run")) | links | .run += "-again" | on("2026-12-30")' >>nodes
+    runs 0 screen nodes
+}
+
 test_a_host_that_returns_under_its_full_name_is_one_host() {
     cloned 3 2 >nodes
     cloned 1 1 '.run += "-again" | on("2026-12-30")' | sed 's/node1/node1.lab.example/g' >>nodes
