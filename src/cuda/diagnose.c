@@ -25,19 +25,20 @@ static int note_stub(const assay_diag_sink *sink, const char *path)
 {
     char *copy = assay_format("%s", path);
     const char *directory = dirname(copy);
+    assay_err err;
 
     if (is_on_library_path(directory))
-        assay_diag_note(sink, "library", ASSAY_STEP_BROKEN,
-                        "%s is the toolkit's stub, which is only for linking; take %s out of "
-                        "LD_LIBRARY_PATH",
-                        path, directory);
+        assay_err_set(&err, ASSAY_ERR_SELF,
+                      "%s is the toolkit's stub, which is only for linking; take %s out of "
+                      "LD_LIBRARY_PATH",
+                      path, directory);
     else
-        assay_diag_note(sink, "library", ASSAY_STEP_BROKEN,
-                        "%s is the toolkit's stub, which is only for linking; remove that file, "
-                        "take any stubs folder out of /etc/ld.so.conf.d, and run 'sudo ldconfig'",
-                        path);
+        assay_err_set(&err, ASSAY_ERR_SELF,
+                      "%s is the toolkit's stub, which is only for linking; remove that file, "
+                      "take any stubs folder out of /etc/ld.so.conf.d, and run 'sudo ldconfig'",
+                      path);
     free(copy);
-    return -1;
+    return assay_diag_error(sink, "library", &err);
 }
 
 static int check_library(const assay_diag_sink *sink)

@@ -14,7 +14,7 @@ static const struct meaning {
     assay_err_kind kind;
     const char *cause, *remedy;
 } meanings[] = {
-    { CUDA_ERROR_STUB_LIBRARY, ASSAY_ERR_DRIVER, "libcuda.so.1 is the toolkit's stub, not a driver",
+    { CUDA_ERROR_STUB_LIBRARY, ASSAY_ERR_SELF, "libcuda.so.1 is the toolkit's stub, not a driver",
       "take the toolkit's stubs folder out of LD_LIBRARY_PATH" },
     { CUDA_ERROR_SYSTEM_DRIVER_MISMATCH, ASSAY_ERR_DRIVER,
       "the driver's library and its kernel module are of different versions",

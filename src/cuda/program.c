@@ -53,6 +53,12 @@ static void explain_load(const assay_dev *dev, CUresult status, const char *name
     case CUDA_ERROR_JIT_COMPILATION_DISABLED:
         explain_no_code(dev, ", and the driver could not compile its PTX", err);
         break;
+    case CUDA_ERROR_INVALID_VALUE:
+        assay_err_set(err, ASSAY_ERR_SELF,
+                      "loading kernel %s: it asks for more than this card has "
+                      "(CUDA_ERROR_INVALID_VALUE); please report it",
+                      name);
+        break;
     default:
         assay_cuda_explain(err, status, "loading kernel %s", name);
     }

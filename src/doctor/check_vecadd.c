@@ -1,11 +1,13 @@
 #include "doctor/doctor.h"
 
 #include "health/attribution.h"
+#include "run/blame.h"
 #include "run/supervisor.h"
 
 #define LENGTH "100003" /* fills no group evenly */
 
 struct sums {
+    assay_monitor_client *monitor;
     assay_diag_log *logs; /* one for each device */
     assay_err problem;    /* why results are missing, if any are */
 };
@@ -21,10 +23,17 @@ static void take_result(void *context, const assay_listed_device *device, const 
     const struct sums *sums = context;
     assay_diag_log *log = sums->logs;
     assay_diag_sink sink;
-    const char *name = device->info.name, *reason = msg->result.reason;
+    const char *name = device->info.name, *reason;
+    assay_monitored_gpu *card = assay_monitor_client_find(sums->monitor, device);
     assay_status status = msg->result.status;
 
     (void)plan;
+    if (card) {
+        assay_monitor_client_poll(sums->monitor, card, assay_now_s());
+        assay_note_present_users(card, 1);
+    }
+    assay_settle_blame(&msg->result, device, card);
+    reason = msg->result.reason;
     while (log->device != device)
         log++;
     sink = assay_diag_log_sink(log);
@@ -66,7 +75,7 @@ static void supervise(assay_run_config *config, struct sums *sums)
     assay_ranks_leave(&alone);
 }
 
-assay_diag_log *assay_vecadd_check(assay_judgement *judgement,
+assay_diag_log *assay_vecadd_check(assay_judgement *judgement, assay_monitor_client *monitor,
                                    const assay_listed_device *const *devices, size_t count,
                                    double timeout_s)
 {
@@ -81,8 +90,8 @@ assay_diag_log *assay_vecadd_check(assay_judgement *judgement,
                                 .deadline_s = HUGE_VAL,
                                 .parallel = true,
                                 .shared_by = 1 };
-    struct sums sums = { .logs =
-                             assay_arena_new(&judgement->arena, count, sizeof(assay_diag_log)) };
+    struct sums sums = { monitor, .logs = assay_arena_new(&judgement->arena, count,
+                                                          sizeof(assay_diag_log)) };
 
     for (size_t i = 0; i < count; i++)
         sums.logs[i] = (assay_diag_log){ judgement, devices[i]->backend, .device = devices[i] };

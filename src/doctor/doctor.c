@@ -4,13 +4,14 @@
 #include "common/signals.h"
 #include "device/inventory.h"
 #include "device/visibility.h"
-#include "monitor/poller_client.h"
 #include "output/text/doctor.h"
+#include "run/blame.h"
 
 struct checks {
     assay_doctor *doctor;
     ASSAY_LIST(assay_probe) probes; /* for the chosen back ends, the best first, then for MPI */
     assay_inventory inventory;
+    assay_monitor_client monitor;
     ASSAY_LIST(const assay_listed_device *) tried, cards; /* by vecadd; CUDA's that passed it */
 };
 
@@ -222,8 +223,9 @@ static void count_pass(struct checks *checks, const assay_listed_device *device,
 static void check_vecadd(struct checks *checks)
 {
     assay_arena *arena = &checks->doctor->judgement.arena;
-    const assay_diag_log *logs = assay_vecadd_check(&checks->doctor->judgement, checks->tried.items,
-                                                    checks->tried.count, checks->doctor->timeout_s);
+    const assay_diag_log *logs =
+        assay_vecadd_check(&checks->doctor->judgement, &checks->monitor, checks->tried.items,
+                           checks->tried.count, checks->doctor->timeout_s);
     bool *counted = assay_arena_new(arena, checks->inventory.count, sizeof *counted);
 
     for (size_t i = 0; i < checks->tried.count && !assay_stop_signal(); i++) {
@@ -238,23 +240,25 @@ static void check_vecadd(struct checks *checks)
     }
 }
 
-static void check_monitor(const struct checks *checks)
+static void check_monitor(struct checks *checks)
 {
     assay_diag_log log = { &checks->doctor->judgement, .part = "nvml" };
     assay_diag_sink sink = assay_diag_log_sink(&log);
-    assay_monitor_client monitor = { 0 };
+    assay_monitor_client *monitor = &checks->monitor;
 
-    assay_monitor_client_start(&monitor, checks->tried.items, checks->tried.count,
-                               assay_now_s() + checks->doctor->timeout_s);
-    if (*monitor.trouble.text)
-        assay_diag_error(&sink, "monitor", &monitor.trouble);
-    else if (monitor.count)
+    for (size_t i = 0; i < monitor->count; i++) {
+        if (monitor->cards[i].found)
+            assay_monitor_client_finish(monitor, &monitor->cards[i]);
+    }
+    if (*monitor->trouble.text)
+        assay_diag_error(&sink, "monitor", &monitor->trouble);
+    else if (monitor->count)
         assay_diag_note(&sink, "monitor", ASSAY_STEP_FINE,
-                        "it finds %zu card%s, so runs can tell why a row is slow", monitor.count,
-                        monitor.count == 1 ? "" : "s");
-    for (size_t i = 0; i < monitor.count; i++) {
-        assay_monitored_gpu *card = &monitor.cards[i];
-        assay_gpu_faults found = assay_monitor_client_new_faults(&monitor, card);
+                        "it finds %zu card%s, so runs can tell why a row is slow", monitor->count,
+                        monitor->count == 1 ? "" : "s");
+    for (size_t i = 0; i < monitor->count; i++) {
+        assay_monitored_gpu *card = &monitor->cards[i];
+        assay_gpu_faults found = assay_monitor_client_new_faults(monitor, card);
 
         for (size_t k = 0; card->found && k < found.count; k++)
             assay_diag_note(&sink, "health", ASSAY_STEP_BROKEN, "%s: %s", card->device->info.uuid,
@@ -264,7 +268,6 @@ static void check_monitor(const struct checks *checks)
                             "%s: its memory has had an uncorrected ECC error; reset the card",
                             card->device->info.uuid);
     }
-    assay_monitor_client_stop(&monitor);
     keep_steps(checks->doctor, &log);
 }
 
@@ -315,10 +318,14 @@ void assay_doctor_run(assay_doctor *doctor)
     ask_modules(&checks);
     check_host(&checks);
     choose_devices(&checks);
+    assay_monitor_client_start(&checks.monitor, checks.tried.items, checks.tried.count,
+                               assay_now_s() + doctor->timeout_s);
+    assay_note_earlier_users(&checks.monitor, 0);
     check_vecadd(&checks);
     gather_steps(&checks);
     if (!assay_stop_signal())
         check_monitor(&checks);
+    assay_monitor_client_stop(&checks.monitor);
     if (doctor->gl && !assay_stop_signal())
         check_pictures(&checks);
     assay_inventory_free(&checks.inventory);

@@ -8,6 +8,7 @@
 #include "common/util.h"
 #include "device/select.h"
 #include "health/judge.h"
+#include "monitor/poller_client.h"
 
 /* A list of `step` records, which have no `run` yet. */
 typedef ASSAY_LIST(assay_step) assay_steps;
@@ -71,7 +72,7 @@ typedef struct {
 void assay_host_diagnose(const assay_host_facts *facts, const assay_diag_sink *sink);
 
 /* Runs a small `vecadd` as `assay run` does. Each log gets one step, but for a stop signal. */
-assay_diag_log *assay_vecadd_check(assay_judgement *judgement,
+assay_diag_log *assay_vecadd_check(assay_judgement *judgement, assay_monitor_client *monitor,
                                    const assay_listed_device *const *devices, size_t count,
                                    double timeout_s);
 

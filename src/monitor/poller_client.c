@@ -8,8 +8,7 @@
 #include "results/field.h"
 
 #define START_S 20.0 /* without persistence mode, NVML takes over a second for each card */
-#define POLL_TIMEOUT_S 1.0
-#define LAST_POLL_TIMEOUT_S 5.0
+#define POLL_TIMEOUT_S 5.0
 
 static assay_monitored_gpu *card_of(const assay_monitor_client *monitor,
                                     const assay_listed_device *device)
@@ -30,7 +29,7 @@ assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *monit
 }
 
 /* `got` is what assay_process_recv gave. */
-static void give_up(assay_monitor_client *monitor, int got)
+static void note_trouble(assay_monitor_client *monitor, int got)
 {
     if (got < 0) {
         assay_process_explain(&monitor->process, &monitor->trouble);
@@ -39,6 +38,11 @@ static void give_up(assay_monitor_client *monitor, int got)
         assay_err_set(&monitor->trouble, ASSAY_ERR_FAILED,
                       "NVML does not answer; see whether nvidia-smi does");
     }
+}
+
+static void give_up(assay_monitor_client *monitor, int got)
+{
+    note_trouble(monitor, got);
     assay_process_kill(&monitor->process);
 }
 
@@ -121,6 +125,8 @@ static bool await_reply(assay_monitor_client *monitor, double timeout_s, bool la
         free(reply.body);
     } else if (got < 0 || last) {
         give_up(monitor, got);
+    } else {
+        note_trouble(monitor, got); /* a late reply comes after its result is on record */
     }
     return got > 0;
 }
@@ -131,10 +137,10 @@ static bool ask(assay_monitor_client *monitor, const assay_monitored_gpu *card, 
     assay_poll_request request = { (size_t)(card - monitor->cards), last, since_s };
 
     if (!monitor->process.pid ||
-        (monitor->owed && !await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : 0, last)))
+        (monitor->owed && !await_reply(monitor, last ? POLL_TIMEOUT_S : 0, last)))
         return false;
     assay_channel_send(&monitor->process.channel, ASSAY_MSG_POLL, &request, sizeof request);
-    return await_reply(monitor, last ? LAST_POLL_TIMEOUT_S : POLL_TIMEOUT_S, last);
+    return await_reply(monitor, POLL_TIMEOUT_S, last);
 }
 
 void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card,

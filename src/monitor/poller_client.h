@@ -48,7 +48,7 @@ assay_monitored_gpu *assay_monitor_client_find(const assay_monitor_client *monit
 void assay_monitor_client_poll(assay_monitor_client *monitor, assay_monitored_gpu *card,
                                double since_s);
 
-/* Does so for the last time in a run, which is more thorough and waits longer. */
+/* Does so for the last time in a run, which is more thorough and waits for a late reply. */
 void assay_monitor_client_finish(assay_monitor_client *monitor, assay_monitored_gpu *card);
 
 /* Returns those of a GPU's faults that are new since the last call. */

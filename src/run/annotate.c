@@ -11,8 +11,6 @@
 #include "run/speed_verdict.h"
 #include "run/trace_events.h"
 
-#define CONTEXT_BYTES 0x1p30 /* the most that a process holds of a card before it allocates any */
-
 enum {
     TRACKS = 1000 /* of a rank */
 };
@@ -81,19 +79,6 @@ static assay_device describe(const assay_annotator *annotator, const assay_liste
     return record;
 }
 
-/*
- * No worker of any rank has started yet, but MPI may have opened the card in the ranks themselves.
- * A display holds memory, and competes only while it is busy.
- */
-static bool is_used_by_others(const assay_annotator *annotator, const assay_monitored_gpu *card)
-{
-    unsigned contexts = assay_is_launched(ranks_of(annotator)) ? annotator->config->shared_by : 0;
-
-    return card->use.busy >= ASSAY_IDLE_BUSY ||
-           (!card->first.graphics_procs &&
-            card->use.bytes >= ASSAY_IDLE_BYTES + contexts * CONTEXT_BYTES);
-}
-
 static void record_device(const assay_annotator *annotator, const assay_listed_device *device)
 {
     assay_device record = describe(annotator, device);
@@ -113,9 +98,9 @@ void assay_annotator_begin(assay_annotator *annotator)
     if (!annotator->unmonitored)
         assay_monitor_client_start(&annotator->monitor, config->devices, config->device_count,
                                    config->deadline_s);
-    for (size_t i = 0; i < annotator->monitor.count; i++)
-        annotator->monitor.cards[i].was_in_use =
-            is_used_by_others(annotator, &annotator->monitor.cards[i]);
+    /* No worker of any rank has started yet, but MPI may have opened the card in the ranks. */
+    assay_note_earlier_users(&annotator->monitor,
+                             assay_is_launched(ranks_of(annotator)) ? config->shared_by : 0);
     for (size_t i = 0; i < config->device_count; i++)
         record_device(annotator, config->devices[i]);
     report_monitor_trouble(annotator);
@@ -176,9 +161,7 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
 
         assay_monitor_client_poll(&annotator->monitor, card,
                                   isnan(load.from_s) ? assay_now_s() : load.from_s);
-        card->has_other_procs |= assay_telemetry_of(card, (assay_load_times){ .until_s = HUGE_VAL },
-                                                    sharing.sharers + guests)
-                                     .other_procs > 0;
+        assay_note_present_users(card, sharing.sharers + guests);
         telemetry = assay_telemetry_of(card, load, sharing.sharers + guests);
         if (msg->result.status != ASSAY_STATUS_UNSUPPORTED)
             msg->result.sensors = assay_telemetry_sensors(&telemetry);

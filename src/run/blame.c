@@ -1,9 +1,31 @@
 #include "run/blame.h"
 
+#include <math.h>
 #include <unistd.h>
 
 #include "common/backend/device_id.h"
 #include "common/util.h"
+#include "monitor/telemetry.h"
+
+#define CONTEXT_BYTES 0x1p30 /* the most that a process holds of a card before it allocates any */
+
+/* A display holds memory, and competes only while it is busy. */
+void assay_note_earlier_users(assay_monitor_client *monitor, unsigned contexts)
+{
+    for (size_t i = 0; i < monitor->count; i++) {
+        assay_monitored_gpu *card = &monitor->cards[i];
+
+        card->was_in_use = card->use.busy >= ASSAY_IDLE_BUSY ||
+                           (!card->first.graphics_procs &&
+                            card->use.bytes >= ASSAY_IDLE_BYTES + contexts * CONTEXT_BYTES);
+    }
+}
+
+void assay_note_present_users(assay_monitored_gpu *card, unsigned own)
+{
+    card->has_other_procs |=
+        assay_telemetry_of(card, (assay_load_times){ .until_s = HUGE_VAL }, own).other_procs > 0;
+}
 
 /* In a container NVML may give the host's ID, which is another process's here. */
 static const char *describe_user(unsigned pid)

@@ -311,9 +311,7 @@ static bool *find_occupied(assay_session *session)
         if (!card)
             continue;
         assay_monitor_client_poll(monitor, card, assay_now_s());
-        card->has_other_procs |=
-            assay_telemetry_of(card, (assay_load_times){ .until_s = HUGE_VAL }, config->shared_by)
-                .other_procs > 0;
+        assay_note_present_users(card, config->shared_by);
         occupied[i] = assay_gpu_has_other_users(card);
     }
     return occupied;

@@ -13,6 +13,7 @@
  *   NAME=N, NAME+=N        a counter starts at N, or grows by N after it is first read
  *   every=N                only each Nth reading has the `reasons`
  *   delay_ms=N             each reading takes that long
+ *   stall_ms=N             the second question about remapped rows takes that long
  *   used_mib=N, busy=N     memory in use, and percent of utilisation
  *   busy_reads=N           that utilisation is gone after N questions
  *   pid=N                  the ID of the first of the `processes`
@@ -36,7 +37,7 @@ enum {
 };
 
 struct nvmlDevice_st {
-    unsigned readings, busy_reads;
+    unsigned readings, busy_reads, remap_reads;
     bool counted[COUNTERS];
 };
 
@@ -280,6 +281,8 @@ unsigned nvmlDeviceGetTotalEccErrors(nvml_device card, unsigned type, unsigned s
 unsigned nvmlDeviceGetRemappedRows(nvml_device card, unsigned *corrected, unsigned *uncorrected,
                                    unsigned *pending, unsigned *failed)
 {
+    if (++card->remap_reads == 2)
+        usleep(1000 * ask(card, "stall_ms=", 0));
     *corrected = *uncorrected = 1;
     *failed = ask(card, "remap_failed=", 0);
     return ask(card, "old=", 0) ? NV_ERROR_NOT_SUPPORTED : give(card, pending, "remap_pending=", 0);

@@ -56,7 +56,8 @@ test_the_steps_can_be_csv() {
 
 test_a_broken_chain_is_a_fault_though_the_cpu_works() {
     export FAKE_CUDA_DEVICES=1
-    examines 1 FAKE_CUDA_FAULT=stub doctor
+    examines 1 FAKE_CUDA_FAULT=init-fails doctor
+    examines 4 FAKE_CUDA_FAULT=stub doctor
     step broken 'cuda library' stub "take $top_builddir/tests/fake/cuda out of LD_LIBRARY_PATH"
     step fine 'openmp vecadd'
 }
@@ -115,6 +116,19 @@ test_the_monitor_has_steps_of_its_own() {
     step broken 'nvml health' 'uncorrected ECC'
     examines 3 FAKE_NVML=start=18 doctor -b cuda
     step broken 'nvml monitor'
+    examines 3 FAKE_NVML=sensors=999 doctor -b cuda
+    step broken 'nvml monitor' 'cannot read the card'
+    examines 1 FAKE_NVML=xid=79 doctor -b cuda
+    step broken 'nvml health' 'Xid 79'
+}
+
+test_an_error_on_a_card_that_others_use_is_not_the_cards() {
+    export FAKE_CUDA_DEVICES=1 FAKE_CUDA_FAULT=fast-timer
+    examines 1 doctor -b cuda
+    for use in processes=2 used_mib=3000; do
+        examines 3 FAKE_NVML=$use doctor -b cuda
+        step broken 'cuda vecadd' 'in use by'
+    done
 }
 
 test_a_missing_monitor_is_no_fault() {

@@ -173,15 +173,14 @@ test_time_spent_stopped_is_not_burn_time() {
     "$assay" burn --time 3s --memory 64Ki -o results >out 2>err &
     eventually grep -q '"record":"round"' results
     kill -s STOP $!
-    before=$(grep -c '"record":"round"' results)
     sleep 4
     kill -s CONT $!
     job_exits 0
-    # Without the pause the whole burn would be over, and only its last round be finished.
-    holds "records(\"round\") | length > $before + 2"
+    # The rounds go on until the time is full without the pause.
     # shellcheck disable=SC2016
     holds '((last.ended | fromdate) - (first.started | fromdate)) as $wall |
-        records("burn")[0].elapsed_seconds | . >= 3 and . < $wall - 2.5'
+        (records("round") | last.elapsed_seconds | . > 2.9 and . < $wall - 2.5) and
+        (records("burn")[0].elapsed_seconds | . >= 3 and . < $wall - 2.5)'
 }
 
 test_bad_usage_is_refused() {

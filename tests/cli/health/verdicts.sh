@@ -11,14 +11,15 @@ export FAKE_CUDA_MEMORY_KHZ=200000
 set -- run vecadd --length 1 -n 1
 
 test_each_slow_card_gets_its_cause() {
-    # CUDA's order is not NVML's.
+    # CUDA's order is not NVML's. The long warm-up gives each card a reading under load, even where
+    # the monitor must wait for a core.
     runs 1 FAKE_CUDA_DEVICES=13 CUDA_VISIBLE_DEVICES=12,11,10,9,8,7,6,5,4,3,2,1,0 \
         FAKE_NVML1='clock=1110 reasons=0x20 temperature=91' FAKE_NVML2='clock=345 reasons=0x88' \
         FAKE_NVML3='clock=1200 reasons=4 limit_mw=300000' FAKE_NVML4='clock=1005 reasons=2 old=1' \
         FAKE_NVML5='clock=1500 reasons=0x10' FAKE_NVML6='clock=345 reasons=4 power_mw=90000' \
         FAKE_NVML7='memory=1593 generation=3 width=8' FAKE_NVML8='processes=2' \
         FAKE_NVML9='sensors=3' FAKE_NVML10='drawing=2' FAKE_NVML11='unknown=1' FAKE_NVML12='mig=1' \
-        run vecadd --length 4Mi -n 3 --parallel
+        run vecadd --length 4Mi -n 3 --parallel --warm-up 2s
     jq -r 'select(.record == "result") | "\(.device[-2:]) \(.verdict): \(.cause)"' results |
         sort >causes
     diff - causes <<'END' || fail 'the causes differ'
@@ -238,6 +239,15 @@ test_a_monitor_that_stops_answering_leaves_a_partial_record() {
         holds 'records("health") | length == 1 and all(.partial)'
         raises unmonitored:warn
     done
+}
+
+test_a_slow_monitor_is_waited_for_and_a_late_one_is_reported() {
+    runs 0 FAKE_NVML=stall_ms=1500 "$@" --strict
+    holds 'results[0].sensors.temperature_c == 55'
+    # The reply comes too late for the result, and in time for the end of the run.
+    runs 3 FAKE_NVML=stall_ms=6500 "$@" --strict
+    raises unmonitored:incomplete
+    holds 'records("health")[0] | has("partial") | not'
 }
 
 run_cases "$@"

@@ -108,8 +108,8 @@ test_a_run_of_fewer_cards_than_were_named_is_incomplete() {
 }
 
 test_a_failing_driver_is_no_reason_to_measure_the_cpu() {
-    for fault in init-fails stub hang-init; do
-        runs 1 FAKE_CUDA_FAULT=$fault run launch/latency --timeout 1
+    for fault in 1:init-fails 4:stub 1:hang-init; do
+        runs "${fault%:*}" FAKE_CUDA_FAULT="${fault#*:}" run launch/latency --timeout 1
         holds 'no_records("result") and (last.problems[0] | startswith("the cuda back end fails"))'
     done
     runs 1 FAKE_CUDA_FAULT=init-fails run launch/latency -n 1 -b all
@@ -149,7 +149,8 @@ test_devices_lists_the_cards_with_their_peaks() {
 }
 
 test_devices_tells_a_broken_driver_from_an_absent_one() {
-    exits 1 FAKE_CUDA_FAULT=stub devices
+    exits 1 FAKE_CUDA_FAULT=init-fails devices
+    exits 4 FAKE_CUDA_FAULT=stub devices
     says out 'cuda BROKEN' stub opencl:0
     rm vendors/*
     exits 3 CUDA_VISIBLE_DEVICES= devices

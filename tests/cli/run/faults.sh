@@ -71,7 +71,7 @@ test_a_drivers_error_costs_one_result() {
         run reduction/fp32 vecadd reduction/fp64 --length 100003 -n 2
     statuses passed error passed
     reason CUDA_ARCHS
-    runs 1 FAKE_CUDA_FAULT=no-room run reduction -s 1 -n 1
+    runs 4 FAKE_CUDA_FAULT=no-room run reduction -s 1 -n 1
     statuses passed error
     reason 'loading kernel reduction_fp64'
 }
