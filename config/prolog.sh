@@ -56,7 +56,8 @@ check() {
 }
 
 failed=false cards='' absent='' count=0
-for name in $(echo "$CUDA_VISIBLE_DEVICES" | tr , ' '); do
+# CUDA shows no card at all if one is named twice.
+for name in $(echo "$CUDA_VISIBLE_DEVICES" | tr , '\n' | awk '!seen[$0]++'); do
     case $name in
     MIG-*) check "$name" 1 ;; # CUDA shows a process one slice
     *)

@@ -34,6 +34,12 @@ test_only_the_jobs_own_cards_are_measured() {
     [ ! -e syslog ] || fail 'a healthy node is in the log'
 }
 
+test_a_card_that_is_named_twice_is_measured_once() {
+    prolog 0 CUDA_VISIBLE_DEVICES=0,2,0
+    cat logs/* >results
+    holds 'results | map(select(.benchmark == "vecadd" and .status == "passed")) | length == 2'
+}
+
 test_a_faulty_or_missing_card_drains_the_node() {
     prolog 1 CUDA_VISIBLE_DEVICES=0,2 FAKE_CUDA_FAULT=wrong-first FAKE_CUDA_CARD=2
     says syslog 'job 77' 'values wrong'
