@@ -154,6 +154,7 @@ static void adopt_old_finding(assay_judgement *j, const assay_db_run *run,
     const assay_notice *notice = assay_as_notice(record);
     const assay_change *change = assay_as_change(record);
     const assay_screened *screened = assay_as_screened(record);
+    const assay_tracked *tracked = assay_as_tracked(record);
     assay_subject subject = { ASSAY_RULE_OLD_FINDING, .run = run };
     const char *text = NULL;
 
@@ -167,6 +168,9 @@ static void adopt_old_finding(assay_judgement *j, const assay_db_run *run,
     } else if (screened && screened->fault) {
         subject.host = screened->device.host;
         text = assay_internf("%s: %s", screened->device.id, screened->cause);
+    } else if (tracked && tracked->verdict == ASSAY_TREND_FAILING) {
+        subject.host = tracked->device.host;
+        text = assay_internf("%s is failing", tracked->device.id);
     }
     subject.variant = text;
     if (text)

@@ -258,6 +258,9 @@ static const char *explain_silence(assay_judgement *j, const assay_db_run *run)
 
     if (may_be_running(run, boot))
         return "may still be going";
+    /* Release 1.0 recorded no process and no signal. Only in a fleet does a host stand out. */
+    if (run->head->pid <= 0 && j->timeline.hosts.count == 1)
+        return "has no end, and does not show whether a signal stopped it";
     if (run->has_head && raise_dead_hosts(j, run, boot == BOOT_LASTED ? run->head->host : ""))
         return NULL;
     if (boot == BOOT_LASTED && run->head->nodes <= 1)

@@ -92,24 +92,24 @@ extern const assay_fields assay_record_fields, assay_workload_fields, assay_resu
     assay_shift_fields, assay_episode_fields, assay_health_point_fields, assay_counters_fields;
 
 /* The words for the enums' values. Each list starts with "" for 0, and ends with NULL. */
-extern const char *const assay_record_words[],
-    *const assay_analysis_words[],
-        *const assay_device_kind_words[],
-            *const assay_ecc_words[],
-                *const assay_better_words[],
-                    *const assay_status_words[],
-                        *const assay_speed_words[],
-                            *const assay_timer_words[],
-                                *const assay_cache_words[],
-                                    *const assay_severity_words[],
-                                        *const assay_summary_words[],
-                                            *const assay_notice_words[],
-                                                *const assay_state_words[],
-                                                    *const assay_change_words[],
-                                                        *const assay_issue_words[],
-                                                            *const assay_screened_words[],
-                                                                *const assay_trend_words[],
-                                                                    *const assay_shift_words[];
+extern const char *const assay_record_words[];
+extern const char *const assay_analysis_words[];
+extern const char *const assay_device_kind_words[];
+extern const char *const assay_ecc_words[];
+extern const char *const assay_better_words[];
+extern const char *const assay_status_words[];
+extern const char *const assay_speed_words[];
+extern const char *const assay_timer_words[];
+extern const char *const assay_cache_words[];
+extern const char *const assay_severity_words[];
+extern const char *const assay_summary_words[];
+extern const char *const assay_notice_words[];
+extern const char *const assay_state_words[];
+extern const char *const assay_change_words[];
+extern const char *const assay_issue_words[];
+extern const char *const assay_screened_words[];
+extern const char *const assay_trend_words[];
+extern const char *const assay_shift_words[];
 
 /* Returns the word for an enum's value, also for one that assay_enum_value has made up. */
 const char *assay_enum_word(const char *const *words, unsigned value);
