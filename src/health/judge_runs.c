@@ -296,6 +296,38 @@ static bool has_evidence(const assay_db_run *run)
     return run->end->problems.count > 0;
 }
 
+/* In a job of several hosts, another's rank may have written this one's results. */
+static bool has_measured_nothing(const assay_host *host)
+{
+    ASSAY_EACH_VALUE (part, host->runs) {
+        if (part->run->head->nodes > 1)
+            return false;
+        ASSAY_EACH_VALUE (entry, part->devices) {
+            if (entry->passed)
+                return false;
+        }
+    }
+    return true;
+}
+
+/* What the other hosts passed says nothing of one that passed nothing, and has no alert for it. */
+static void judge_idle_hosts(assay_judgement *j)
+{
+    assay_tally alerted = { 0 };
+
+    ASSAY_EACH_VALUE (alert, j->alerts) {
+        if (assay_alert_severity(alert) != ASSAY_SEVERITY_WARN)
+            assay_tally_add(&j->arena, &alerted, alert->host);
+    }
+    ASSAY_EACH_VALUE (host, j->timeline.hosts) {
+        if (*host->name && !assay_tally_count(&alerted, host->name) && has_measured_nothing(host))
+            assay_raise(j,
+                        (assay_subject){ ASSAY_RULE_NOTHING_MEASURED, .host = host->name,
+                                         .run = host->runs.items[host->runs.count - 1]->run },
+                        "nothing passed on this host");
+    }
+}
+
 void assay_judge_runs(assay_judgement *j)
 {
     const assay_db_run *latest = NULL;
@@ -324,6 +356,8 @@ void assay_judge_runs(assay_judgement *j)
         ASSAY_EACH (run, hardware->runs)
             outcomes += run->passed + run->failed;
     }
+    if (outcomes)
+        judge_idle_hosts(j);
     if (latest && !outcomes &&
         (assay_judgement_severity(j) == ASSAY_SEVERITY_WARN || !assay_judgement_severity(j)))
         assay_raise(j,

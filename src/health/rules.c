@@ -155,7 +155,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "which host died.",
         HOST_RUNS },
     [ASSAY_RULE_NOTHING_MEASURED] = { "nothing-measured", INCOMPLETE, "fix-config",
-        "No result passed or failed: there is no device, or every case is unsupported.",
+        "No result passed or failed, at all or on one host: there is no device, or every case is "
+        "unsupported.",
         INPUT },
     [ASSAY_RULE_UNREADABLE_FILE] = { "unreadable-file", INCOMPLETE, "retest",
         "A result file could not be read, or holds no whole record.",

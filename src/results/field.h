@@ -34,10 +34,11 @@ typedef struct {
     bool required;   /* it is written even when it is false or empty */
     int csv;         /* its column in the CSV of results, from 1 */
     bool sql;        /* it has a column in the index */
+    bool is_time;    /* a text that the decoder converts to UTC */
 
     /* Only the schema uses the rest, and the `words` of a text, which are all that it may be. */
     bool may_be_absent; /* this release always writes it, but the format does not demand it */
-    bool is_time, positive, never_empty;
+    bool positive, never_empty;
     int max;
     enum {
         ASSAY_ANY_VALUES,

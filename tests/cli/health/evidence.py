@@ -303,6 +303,13 @@ def all_unsupported(node):
             fail(result, 'unsupported', 'not in this build')
 
 
+@case('nothing-measured', 'incomplete', also=['not-judged'])
+def all_unsupported_on_one_host(node):
+    for run in (node.run, node.fleet.earlier[node.host][0]):
+        for result in run.all('result'):
+            fail(result, 'unsupported', 'not in this build')
+
+
 @case('unreadable-file', 'incomplete', names_host=False)
 def file_cut_short(node):
     os.makedirs('latest')

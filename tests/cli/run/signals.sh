@@ -55,6 +55,7 @@ test_a_killed_run_is_blamed_only_on_a_host_that_may_have_died() {
     judged 3 'interrupted: .* its host stayed up' .
     judged 3 'interrupted: .* its host stayed up' '.boot_id |= sub("/.*"; "/1")' # in a container
     judged 1 host-died '.boot_id = "first/1"'
+    judged 3 'interrupted: .* whether a signal' 'del(.pid, .boot_id)' # as release 1.0 wrote it
 
     # A later run on the CPU clears nothing of the card, but has the host's boot ID.
     needs_module openmp
