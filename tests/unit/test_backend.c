@@ -220,9 +220,9 @@ static void add_vectors(assay_kernel *kernel, uint64_t groups, uint64_t length)
     for (uint64_t i = 0; i < length; i++)
         assert_true(values[2 * length + i] == (float)(2 * i + length));
 
-    REFUSED(ops->launch(kernel, 0, 0, args, &err), ASSAY_ERR_FAILED, "0 groups");
+    REFUSED(ops->launch(kernel, 0, 0, args, &err), ASSAY_ERR_SELF, "0 groups");
     if (is_cuda())
-        REFUSED(ops->launch(kernel, 0, UINT64_C(1) << 31, args, &err), ASSAY_ERR_FAILED,
+        REFUSED(ops->launch(kernel, 0, UINT64_C(1) << 31, args, &err), ASSAY_ERR_SELF,
                 "2147483648 groups");
     else
         REFUSED(ops->launch(kernel, 0, groups, args + 4, &err), ASSAY_ERR_SELF, "takes 4");
@@ -311,8 +311,8 @@ static void says_how_much_memory_was_refused(void **state)
     assay_buf *buf;
 
     (void)state;
-    REFUSED(ops->alloc(dev, ASSAY_DEVICE, ASSAY_GI * ASSAY_MI, &buf, &err), ASSAY_ERR_FAILED,
-            "1073741824.0 MiB of device memory");
+    REFUSED(ops->alloc(dev, ASSAY_DEVICE, ASSAY_GI * ASSAY_MI, &buf, &err),
+            is_cuda() ? ASSAY_ERR_BUSY : ASSAY_ERR_SELF, "1073741824.0 MiB of device memory");
     buffer(ASSAY_DEVICE, ASSAY_MI);
     assert_int_equal(ops->free_bytes(dev), is_cuda() ? before - ASSAY_MI : UINT64_MAX);
 }

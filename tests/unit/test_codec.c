@@ -25,7 +25,7 @@ static void spell_value(assay_string *json, const assay_field *field, int *seria
     } else if (field->type == ASSAY_FIELD_TEXT) {
         assay_string_add(json, "\"\xc3\xa9\\\"\\n%d\"", ++*serial);
     } else if (field->type == ASSAY_FIELD_REAL) {
-        assay_string_add(json, "%d.5", ++*serial);
+        assay_string_add(json, "%d.5", 99 - ++*serial); /* a median is then over its floor */
     } else if (field->type == ASSAY_FIELD_INTEGER) {
         assay_string_add(json, "%d", ++*serial + 1);
     } else if (field->type == ASSAY_FIELD_BOOL) {
