@@ -298,8 +298,13 @@ static void end_run(assay_printer *printer)
         fputc('\n', printer->out);
     if (!end)
         fputs("Failed: the run was interrupted\n", printer->out);
-    for (size_t i = 0; end && i < end->problems.count; i++)
-        assay_unwrapped_line(printer->out, 0, "Failed: %s", end->problems.items[i]);
+    for (size_t i = 0; end && i < end->problems.count; i++) {
+        assay_rule_id rule = assay_rule_named(end->problem_details.items[i].code);
+        bool warns = rule < ASSAY_RULE_COUNT && assay_rules[rule].severity == ASSAY_SEVERITY_WARN;
+
+        assay_unwrapped_line(printer->out, 0, "%s: %s", warns ? "Warning" : "Failed",
+                             end->problems.items[i]);
+    }
     if (!sources->count)
         fputs("No results.\n", printer->out);
     for (size_t i = 0; i < sources->count; i++) {

@@ -61,6 +61,19 @@ test_a_wrong_or_missing_answer_has_no_value() {
     drives 3 -cuda -d 5
 }
 
+test_reused_results_have_the_verdict_of_their_run() {
+    export FAKE_CUDA_FAULT=crash FAKE_CUDA_ONCE="$work/crashed"
+    drives 0 -cuda -benchmark Reduction -- -n 1
+    unset FAKE_CUDA_FAULT
+    says out 'Warning: ' 'failed once'
+    drives 0 -cuda -read-only
+    sed -i 's/"status":"passed"/"status":"error","blame":"other-user"/' Logs/*Reduction*.jsonl
+    drives 3 -cuda -read-only
+    # Another program that passes does not make up for it.
+    drives 0 -cuda -benchmark BusSpeedDownload -- -n 1
+    drives 3 -cuda -read-only
+}
+
 test_bad_flags_are_refused() {
     for flags in '' '-cuda -opencl' '-cuda -s 5' '-cuda -d x' '-cuda -benchmark Nothing' \
         '-cuda -hostfile none'; do
