@@ -13,7 +13,7 @@
 
 /* Drivers and their compilers crash or fail, without saying why, under limits below `min`. */
 static const struct limit {
-    int resource;
+    unsigned resource;
     char flag; /* of ulimit */
     bool in_bytes;
     uint64_t min;

@@ -161,7 +161,7 @@ static boot_fate fate_of_boot(const assay_timeline *timeline, const assay_db_run
         const assay_run *later = part->host->runs.items[i]->run->head;
 
         if (assay_is_same_host(later->host, head->host))
-            fate = assay_max(fate, compare_boots(head->boot_id, later->boot_id));
+            fate = (boot_fate)assay_max(fate, compare_boots(head->boot_id, later->boot_id));
     }
     return fate;
 }
@@ -300,7 +300,7 @@ static bool has_evidence(const assay_db_run *run)
 static bool has_measured_nothing(const assay_host *host)
 {
     ASSAY_EACH_VALUE (part, host->runs) {
-        if (part->run->head->nodes > 1)
+        if (part->run->head->nodes > 1 || part->devices.count < part->run->devices.count)
             return false;
         ASSAY_EACH_VALUE (entry, part->devices) {
             if (entry->passed)

@@ -195,7 +195,7 @@ int assay_mpi_finish(assay_ranks *ranks, assay_control *control, int status)
 int assay_refuse_together(int argc, char *const *argv, const assay_err *err)
 {
     bool alone = false;
-    assay_ranks ranks = { 0 };
+    assay_ranks ranks = { .comm = &assay_comm_alone };
     assay_control control = { 0 };
     int status;
 

@@ -6,6 +6,7 @@ libassay_la_SOURCES += src/output/csv.c
 libassay_la_SOURCES += src/output/csv.h
 libassay_la_SOURCES += src/output/failed_hosts.c
 libassay_la_SOURCES += src/output/format.c
+libassay_la_SOURCES += src/output/format.h
 libassay_la_SOURCES += src/output/jsonl.c
 libassay_la_SOURCES += src/output/junit.c
 libassay_la_SOURCES += src/output/listing.c

@@ -167,8 +167,10 @@ assay_alert_lines assay_alert_lines_of(assay_arena *arena, const assay_judgement
         else if (*line.host)
             assay_tally_add(arena, &c->hosts_left_out, line.host);
     }
-    ASSAY_EACH_VALUE (loss, losses)
-        lines.items[loss->line].host = list_names(&loss->hosts, MAX_HOSTS_NAMED);
+    ASSAY_EACH_VALUE (loss, losses) {
+        if (loss->line < lines.count)
+            lines.items[loss->line].host = list_names(&loss->hosts, MAX_HOSTS_NAMED);
+    }
     ASSAY_EACH_VALUE (c, causes) {
         if (c->count > c->max)
             ASSAY_APPEND(arena, lines, line_for_rest(c));

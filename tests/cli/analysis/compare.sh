@@ -85,8 +85,12 @@ test_a_lost_result_is_incomplete() {
 }
 
 test_a_host_that_died_half_way_fails() {
-    changes 1 'same only_a only_a' 'select(.case != "fp64" and .case != "latency" and .record != "end")'
+    cut_short='select(.case != "fp64" and .case != "latency" and .record != "end")'
+    changes 1 'same only_a only_a' "$cut_short"' | if .record == "run" then .pid = 1 else . end'
     alerts_are 'host-died fail n1' 'not-judged incomplete n1'
+    # Release 1.0 recorded no process, and left the same records after a signal.
+    changes 3 'same only_a only_a' "$cut_short"
+    alerts_are 'interrupted incomplete n1' 'not-judged incomplete n1'
 }
 
 test_a_file_of_either_side_that_cannot_be_read_is_incomplete() {

@@ -15,7 +15,7 @@ backends=$(jq -r --arg id "$id" 'select(.device // "" | endswith($id)) | .backen
 all_pass() {
     holds 'results | all(.status == "passed" or .case == "compile" or .case == "fp16" or
         (.status == "unsupported" and
-            (.reason | test("CLBlast|not in this build|compute capability"))) or
+            (.reason | test("CLBlast|not in this build|compute capability"; "i"))) or
         (.status == "unsupported" and (.benchmark | test("peer|network|contention|collective"))) or
         (.device | test("/(openacc|openmp-target):")))'
 }

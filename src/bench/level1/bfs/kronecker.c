@@ -84,7 +84,7 @@ static void deal_slices(void *context, uint64_t first, uint64_t count)
     uint64_t edges = g->edges / SLICES, batch = assay_min(edges, BATCH);
     uint32_t ends[2 * BATCH] = { 0 };
 
-    for (uint64_t edge = first * edges; edge < (first + count) * edges; edge += batch) {
+    for (uint64_t edge = first * edges; edges && edge < (first + count) * edges; edge += batch) {
         uint32_t *cursors = g->cursors + edge / edges * g->buckets;
 
         for (uint64_t i = 0; i < batch; i++)
