@@ -204,21 +204,26 @@ static void *read_object(assay_arena *arena, const assay_fields *fields, const a
     return blank;
 }
 
+/* No edit of a file may give a wrong answer a rate, or hide a rate under its threshold. */
+static void make_consistent(assay_result *result)
+{
+    if (result->status != ASSAY_STATUS_PASSED)
+        result->median = result->low = result->high = result->peak = result->threshold =
+            result->joules_per_work = NAN;
+    if (result->median < result->threshold)
+        result->verdict = ASSAY_SPEED_SLOW;
+}
+
 assay_record *assay_record_from_json(assay_arena *arena, const assay_json *json, unsigned parts)
 {
     assay_record_kind kind =
         assay_enum_value(assay_record_words, assay_json_string(json, "record"));
     assay_record *record = new_object(arena, assay_fields_of(kind), json);
-    assay_result *result = kind == ASSAY_RECORD_RESULT ? (assay_result *)record : NULL;
 
     if (kind == ASSAY_RECORD_DEVICE)
         assay_device_complete((assay_device *)record);
-    /* No edit of a file may give a wrong answer a rate. */
-    if (result && result->status != ASSAY_STATUS_PASSED)
-        result->median = result->low = result->high = result->peak = result->threshold =
-            result->joules_per_work = NAN;
-    if (result && result->median < result->threshold)
-        result->verdict = ASSAY_SPEED_SLOW;
+    if (kind == ASSAY_RECORD_RESULT)
+        make_consistent((assay_result *)record);
     assay_upgrade_format1(arena, json, record);
     if (parts & ASSAY_WITH_JSON || assay_record_is_foreign(record))
         record->json = assay_json_text(arena, json);
