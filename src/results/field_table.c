@@ -4,6 +4,8 @@
  */
 #include "results/field.h"
 
+/* NOLINTBEGIN(bugprone-sizeof-expression): some members are pointers, whose size is meant */
+
 /* clang-format off */
 #define FIELD ASSAY_FIELD
 #define LIST ASSAY_FIELD_LIST
@@ -525,3 +527,4 @@ RECORD(assay_series, ASSAY_RECORD_SERIES,
     LIST(assay_series, shifts, "shifts", .object = &assay_shift_fields, .required = true),
     LIST(assay_series, points, "points", .object = &assay_point_fields, .required = true));
 /* clang-format on */
+/* NOLINTEND(bugprone-sizeof-expression) */
