@@ -193,7 +193,7 @@ static int record_abort(void *context, assay_status status, const assay_err *why
     } else if (why) {
         callbacks->problem(callbacks->context, why);
     }
-    if (silent && why->has_culprit && why->kind == ASSAY_ERR_FAILED)
+    if (silent && why && why->has_culprit && why->kind == ASSAY_ERR_FAILED)
         report_silent_hosts(round, why, silent);
     return callbacks->abandon(callbacks->context);
 }

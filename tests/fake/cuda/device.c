@@ -267,12 +267,12 @@ CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags)
     FAKE_NEED_CONTEXT();
     if (flags || !can_reach(fake_context, peer))
         return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
-    if (fake_context->peers >> peer->card & 1)
+    if (fake_context->peers >> (unsigned)peer->card % 64 & 1)
         return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
     if (fake_fault("full-peer", fake_context->card, NULL) ||
         fake_fault("full-peer", peer->card, NULL))
         return CUDA_ERROR_TOO_MANY_PEERS;
-    fake_context->peers |= UINT64_C(1) << peer->card;
+    fake_context->peers |= UINT64_C(1) << (unsigned)peer->card % 64;
     fake_log("peer", fake_context->card, 0);
     return CUDA_SUCCESS;
 }
