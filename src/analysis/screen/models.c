@@ -14,7 +14,8 @@ typedef struct {
     bool optional;                     /* only some devices are meant to have it */
     bool has_sensors;                  /* they are found when an outlier needs them */
     assay_sensors usual_sensors;
-    assay_reals speeds; /* sorted once all are there */
+    double max_speed;
+    double upper_median; /* of the speeds; 0 until a slow device needs it */
 } attendance;
 
 /* The devices of one model and back end. */
@@ -44,7 +45,7 @@ static void add_group(model *m, const assay_result_group *group, bool starts_dev
         double speed = assay_speed(last->workload, group->typical->median);
 
         assay_cohorts_add(&m->cohorts, group->typical, speed, starts_device);
-        ASSAY_APPEND(&m->cohorts.arena, m->attendances.items[index].speeds, speed);
+        m->attendances.items[index].max_speed = fmax(m->attendances.items[index].max_speed, speed);
     }
 }
 
@@ -64,6 +65,26 @@ static const assay_sensors *usual_sensors(model *m, size_t cohort)
     a->has_sensors = true;
     assay_arena_free(&arena);
     return &a->usual_sensors;
+}
+
+static double upper_median(model *m, size_t cohort)
+{
+    attendance *a = &m->attendances.items[cohort];
+    assay_reals speeds = { 0 };
+    assay_arena arena = { 0 };
+
+    if (a->upper_median > 0)
+        return a->upper_median;
+    ASSAY_EACH (sample, m->cohorts.samples) {
+        if (sample->cohort == cohort)
+            ASSAY_APPEND(&arena, speeds, sample->speed);
+    }
+    if (speeds.count) {
+        assay_sort_reals(speeds.items, speeds.count);
+        a->upper_median = speeds.items[speeds.count / 2];
+    }
+    assay_arena_free(&arena);
+    return a->upper_median;
 }
 
 /* `is_doubtful` says that chance may explain it. */
@@ -103,8 +124,6 @@ static void judge_group(model *m, assay_screened_device *device, const assay_res
     const assay_cohort_stats *stats = &m->cohorts.stats[sample->cohort];
     const assay_result *slowest = group->items[0];
     double min_speed = assay_speed(slowest->workload, slowest->median);
-    const assay_reals *speeds = &m->attendances.items[sample->cohort].speeds;
-    double upper_median = speeds->items[speeds->count / 2];
     bool has_peers = stats->count >= ASSAY_MIN_COHORT;
 
     device->judged |= has_peers;
@@ -112,8 +131,10 @@ static void judge_group(model *m, assay_screened_device *device, const assay_res
         device->shortfall = fmax(device->shortfall, 1 - sample->speed / stats->median);
     if (sample->slow)
         add_outlier(m, group->typical, sample->cohort, stats->median, false);
-    else if (is_grossly_slow(m, group->typical, upper_median))
-        add_outlier(m, group->typical, sample->cohort, upper_median, speeds->count == 2);
+    else if (is_grossly_slow(m, group->typical, m->attendances.items[sample->cohort].max_speed) &&
+             is_grossly_slow(m, group->typical, upper_median(m, sample->cohort)))
+        add_outlier(m, group->typical, sample->cohort, upper_median(m, sample->cohort),
+                    stats->count == 2);
     else if (has_peers && is_burn(slowest->workload) && min_speed < stats->cutoff)
         add_outlier(m, slowest, sample->cohort, stats->median,
                     min_speed > ASSAY_GROSS_SHARE * stats->median);
@@ -175,10 +196,6 @@ static void screen_model(model *m)
             add_group(m, &group, m->cohorts.samples.count == first_sample);
     }
     assay_cohorts_solve(&m->cohorts, "devices");
-    ASSAY_EACH (a, m->attendances) {
-        if (a->speeds.count)
-            assay_sort_reals(a->speeds.items, a->speeds.count);
-    }
     ASSAY_EACH_VALUE (device, m->devices) {
         for (assay_result_group group = { 0 }; assay_next_result_group(device, &group);) {
             if (group.typical)
