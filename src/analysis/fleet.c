@@ -21,15 +21,9 @@ static device_results *borrowed_by(run_builder *b, const assay_device_run *entry
     return ASSAY_MAP_ENSURE(&b->scratch, b->borrowed, entry->device->id);
 }
 
-static bool lacks_rate(const assay_result *result)
-{
-    return result->status == ASSAY_STATUS_PASSED &&
-           !(result->median > 1e-100 && result->median < 1e100);
-}
-
 static bool is_failure(const assay_result *result)
 {
-    return assay_status_is_failure(result->status) || lacks_rate(result);
+    return assay_status_is_failure(result->status) || assay_result_lacks_rate(result);
 }
 
 /* A record that passed without a usable rate is replaced by an error. */
@@ -37,7 +31,7 @@ static const assay_result *checked(assay_arena *arena, const assay_result *resul
 {
     assay_result *error;
 
-    if (!lacks_rate(result))
+    if (!assay_result_lacks_rate(result))
         return result;
     error = assay_arena_copy(arena, result, sizeof *result);
     error->status = ASSAY_STATUS_ERROR;

@@ -69,48 +69,6 @@ bool assay_attribution_includes(assay_attribution attribution, const char *devic
            (attribution.devices[1] && assay_equal(attribution.devices[1], device));
 }
 
-/* A link whose ends are both at fault, and in one host, counts for that host once. */
-static size_t count_attributed(const assay_failures *failures, const assay_device_failures *entry)
-{
-    const char *device = entry->device;
-    size_t count = 0;
-
-    ASSAY_EACH_VALUE (partner, entry->partners) {
-        assay_attribution attribution = attribute_link(failures, device, partner->name);
-        bool twice = attribution.devices[1] && strcmp(device, partner->name) > 0 &&
-                     strncmp(device, partner->name, strcspn(device, "/") + 1) == 0;
-
-        if (assay_attribution_includes(attribution, device) && !twice)
-            count += partner->count;
-    }
-    return count;
-}
-
-static int by_name(const void *a, const void *b)
-{
-    return strverscmp((*(assay_tally_entry *const *)a)->name,
-                      (*(assay_tally_entry *const *)b)->name);
-}
-
-assay_tally assay_failures_by_host(assay_arena *arena, const assay_failures *failures)
-{
-    assay_tally hosts = { 0 };
-
-    ASSAY_EACH_VALUE (entry, *failures) {
-        const char *host = assay_internf("%.*s", (int)strcspn(entry->device, "/"), entry->device);
-        size_t count = count_attributed(failures, entry);
-
-        if (count && *host) {
-            assay_tally_entry *total = ASSAY_MAP_ENSURE(arena, hosts, host);
-
-            *total = (assay_tally_entry){ host, total->count + count };
-        }
-    }
-    /* The records of several ranks arrive in no fixed order. */
-    ASSAY_SORT(hosts, by_name);
-    return hosts;
-}
-
 bool assay_is_stand_in(const char *device)
 {
     return strstr(device, "/host:") != NULL;

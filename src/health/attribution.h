@@ -31,9 +31,6 @@ assay_attribution assay_attribute(const assay_failures *failures, const assay_re
 
 bool assay_attribution_includes(assay_attribution attribution, const char *device);
 
-/* Returns how many of the failures are each host's fault, in the order of the hosts' names. */
-assay_tally assay_failures_by_host(assay_arena *arena, const assay_failures *failures);
-
 /*
  * Whether a device ID names the host's memory, which stands in for a rank without a device. That
  * lack is a problem of the run, which a later run clears. Nothing would clear the stand-in's

@@ -169,8 +169,7 @@ static void judge_result(void *context, const assay_hardware_run *run,
                     "is recomputed",
                     result->workload->name);
     }
-    if (result->status == ASSAY_STATUS_PASSED &&
-        !(result->median > 1e-100 && result->median < 1e100)) {
+    if (assay_result_lacks_rate(result)) {
         subject.rule = ASSAY_RULE_EVIDENCE_LOST;
         assay_raise(c->judgement, subject, "%s: its record says that it passed, but has no rate",
                     result->workload->name);

@@ -268,9 +268,15 @@ static const char *explain_silence(assay_judgement *j, const assay_db_run *run)
     return "has no end, and does not show which host stopped it";
 }
 
+/* Returns "" for a job of several hosts. */
+static const char *only_host(const assay_db_run *run)
+{
+    return run->head->nodes > 1 ? "" : run->head->host;
+}
+
 static void judge_ending(assay_judgement *j, const assay_db_run *run)
 {
-    const char *host = run->head->nodes > 1 ? "" : run->head->host;
+    const char *host = only_host(run);
     const char *why = was_signalled(run) ? "was interrupted"
                       : run->end         ? NULL
                                          : explain_silence(j, run);
@@ -339,10 +345,9 @@ void assay_judge_runs(assay_judgement *j)
             judge_problem(j, run, assay_db_problem(run, i));
         judge_ending(j, run);
         if (run->end && run->end->exit_status == ASSAY_EXIT_FAULT && !has_evidence(run))
-            assay_raise(j,
-                        (assay_subject){ ASSAY_RULE_EVIDENCE_LOST, .run = run,
-                                         .host = run->head->nodes > 1 ? "" : run->head->host },
-                        "run %s ended with exit status 1, and no record says why", run->id);
+            assay_raise(
+                j, (assay_subject){ ASSAY_RULE_EVIDENCE_LOST, .run = run, .host = only_host(run) },
+                "run %s ended with exit status 1, and no record says why", run->id);
     }
     ASSAY_EACH_VALUE (part, j->timeline.host_runs) {
         if (part->clock_ahead)
@@ -362,6 +367,6 @@ void assay_judge_runs(assay_judgement *j)
         (assay_judgement_severity(j) == ASSAY_SEVERITY_WARN || !assay_judgement_severity(j)))
         assay_raise(j,
                     (assay_subject){ ASSAY_RULE_NOTHING_MEASURED, .run = latest,
-                                     .host = latest->head->nodes > 1 ? "" : latest->head->host },
+                                     .host = only_host(latest) },
                     "nothing was measured");
 }

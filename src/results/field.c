@@ -113,30 +113,6 @@ assay_value assay_field_value(const assay_field *field, const void *object)
     return integer < 0 ? none : assay_integer_value(field->key, integer);
 }
 
-void assay_field_set(const assay_field *field, void *object, const assay_value *value)
-{
-    void *member = (char *)object + field->offset;
-    const char *text = value->kind == ASSAY_VALUE_TEXT ? value->text : "";
-    int64_t integer = value->kind == ASSAY_VALUE_INTEGER ? value->integer : -1;
-
-    if (field->is_list)
-        return;
-    if (field->type == ASSAY_FIELD_TEXT)
-        *(const char **)member = assay_intern(text);
-    else if (field->type == ASSAY_FIELD_ENUM)
-        *(unsigned *)member = assay_enum_value(field->words, text);
-    else if (field->type == ASSAY_FIELD_REAL)
-        *(double *)member = value->kind == ASSAY_VALUE_REAL ? value->real : NAN;
-    else if (field->type == ASSAY_FIELD_BOOL)
-        *(bool *)member = integer > 0;
-    else if (field->type == ASSAY_FIELD_INTEGER && field->size == sizeof(int16_t))
-        *(int16_t *)member = (int16_t)integer;
-    else if (field->type == ASSAY_FIELD_INTEGER && field->size == sizeof(int32_t))
-        *(int32_t *)member = (int32_t)integer;
-    else if (field->type == ASSAY_FIELD_INTEGER)
-        *(int64_t *)member = integer;
-}
-
 const void *assay_field_object(const assay_field *field, const void *object)
 {
     const void *member = (const char *)object + field->offset;

@@ -137,9 +137,6 @@ bool assay_field_is_unknown(const assay_field *field, const void *object);
 /* Returns a field that is a text, a number, a truth value (as 0 or 1) or an enum (as its word). */
 assay_value assay_field_value(const assay_field *field, const void *object);
 
-/* Sets such a field. A value of the wrong kind, or none, makes it unknown. A text is interned. */
-void assay_field_set(const assay_field *field, void *object, const assay_value *value);
-
 /* Returns the struct that a field holds or points to, if its type has a table. */
 const void *assay_field_object(const assay_field *field, const void *object);
 

@@ -420,6 +420,13 @@ static inline bool assay_status_is_failure(assay_status status)
     return status != ASSAY_STATUS_PASSED && status != ASSAY_STATUS_UNSUPPORTED;
 }
 
+/* Whether the record says that it passed, and yet has no rate that can be used. */
+static inline bool assay_result_lacks_rate(const assay_result *result)
+{
+    return result->status == ASSAY_STATUS_PASSED &&
+           !(result->median > 1e-100 && result->median < 1e100);
+}
+
 static inline bool assay_result_is_slow(const assay_result *result)
 {
     return result->status == ASSAY_STATUS_PASSED && result->verdict == ASSAY_SPEED_SLOW;

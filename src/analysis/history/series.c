@@ -10,8 +10,7 @@
 
 static bool has_rate(const assay_result *result)
 {
-    return result->status == ASSAY_STATUS_PASSED && result->median > 1e-100 &&
-           result->median < 1e100;
+    return result->status == ASSAY_STATUS_PASSED && !assay_result_lacks_rate(result);
 }
 
 static const assay_observation *last_of(const assay_observations *observations)

@@ -41,13 +41,6 @@ static bool is_burn(const assay_result *result)
     return assay_equal(result->workload->benchmark, "burn");
 }
 
-/* The judge reports a result that passed without a rate. */
-static bool lacks_rate(const assay_result *result)
-{
-    return result->status == ASSAY_STATUS_PASSED &&
-           !(result->median > 1e-100 && result->median < 1e100);
-}
-
 static double speed_of(const assay_result *result)
 {
     return assay_speed(result->workload, result->median);
@@ -128,11 +121,11 @@ static void add_burn(finder *f, assay_screened_device *device, const assay_hardw
     ASSAY_LIST(const assay_result *) all = { 0 };
 
     ASSAY_EACH_VALUE (round, run->burn_rounds) {
-        if (assay_equal(round->device, entry->device->id) && !lacks_rate(round))
+        if (assay_equal(round->device, entry->device->id) && !assay_result_lacks_rate(round))
             ASSAY_APPEND(&arena, all, round);
     }
     ASSAY_EACH_VALUE (result, entry->results) {
-        if (is_burn(result) && !lacks_rate(result) && !repeats_round(entry, result))
+        if (is_burn(result) && !assay_result_lacks_rate(result) && !repeats_round(entry, result))
             ASSAY_APPEND(&arena, all, result);
         device->result_count += is_burn(result);
     }
@@ -164,7 +157,7 @@ static void add_results(finder *f, assay_screened_device *device, const assay_ha
     ASSAY_EACH_VALUE (result, entry->results) {
         case_holder *holder;
 
-        if (is_link(result) || is_burn(result) || lacks_rate(result))
+        if (is_link(result) || is_burn(result) || assay_result_lacks_rate(result))
             continue;
         holder = ASSAY_MAP_ENSURE(&f->arena, f->cases, result->workload->name);
         if (holder->device != device)
@@ -299,7 +292,7 @@ static void find_links(finder *f, const assay_db_run *run)
     ASSAY_EACH_VALUE (entry, run->devices) {
         ASSAY_EACH_VALUE (result, entry->results) {
             if (is_link(result) && result->status != ASSAY_STATUS_UNSUPPORTED &&
-                !lacks_rate(result))
+                !assay_result_lacks_rate(result))
                 add_link(f, entry, result);
         }
     }
