@@ -230,6 +230,8 @@ typedef struct {
      * in effect, on queue 0. The job's outputs and numbered scratch are other buffers each time.
      */
     int (*enqueue)(assay_job *job, assay_range range, assay_err *err);
+    /* Optional: waits for the executions in the back end's place, where that could hang. */
+    int (*wait)(assay_job *job, assay_err *err);
     /* Optional: enqueues, once and straight after the samples, what fills the untimed outputs. */
     int (*confirm)(assay_job *job, assay_err *err);
     /* Optional: closes a library. It is called however far the others came, before arrays go. */

@@ -24,9 +24,16 @@ typedef struct {
     uint64_t length;
     bool sweep;
     int pairs; /* ASSAY_PAIRS_ONE or ASSAY_PAIRS_ALL */
+    double stall_s;
 } assay_link_params;
 
 #define LINK_FIELD(name) offsetof(assay_link_params, name)
+
+/* The contents of an option table's entry for --stall, of the benchmarks that use NCCL. */
+#define ASSAY_STALL_OPTION                                                                         \
+    "stall", 0, ASSAY_TIME, LINK_FIELD(stall_s), "10s",                                            \
+        .help = "give NCCL's work up as broken when it is overdue by this long; starting NCCL "    \
+                "may take a few times as long"
 
 /* Returns the part of a collective's bytes that must leave each rank, to the nearest byte. */
 static inline uint64_t assay_bus_bytes(uint64_t bytes, uint64_t ranks)

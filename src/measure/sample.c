@@ -57,6 +57,11 @@ static int enqueue(assay_sampler *sampler, uint64_t executions, assay_err *err)
     return 0;
 }
 
+static int await_launcher(const assay_sampler *sampler, assay_err *err)
+{
+    return sampler->launcher->wait ? sampler->launcher->wait(sampler->buffers->job, err) : 0;
+}
+
 static int time_on_host(assay_sampler *sampler, double *seconds, assay_err *err)
 {
     const assay_job *job = sampler->buffers->job;
@@ -66,7 +71,8 @@ static int time_on_host(assay_sampler *sampler, double *seconds, assay_err *err)
         return -1;
     team_of(sampler)->comm->barrier(NULL);
     start_s = assay_now_s();
-    if (enqueue(sampler, sampler->repeats, err) || job->backend->wait(job->dev, 0, err))
+    if (enqueue(sampler, sampler->repeats, err) || await_launcher(sampler, err) ||
+        job->backend->wait(job->dev, 0, err))
         return -1;
     *seconds = assay_now_s() - start_s;
     return 0;
@@ -78,7 +84,7 @@ static int time_on_device(assay_sampler *sampler, double *seconds, assay_err *er
 
     if (job->backend->mark(job->dev, 0, ASSAY_EVENT_START, err) ||
         enqueue(sampler, sampler->repeats, err) ||
-        job->backend->mark(job->dev, 0, ASSAY_EVENT_STOP, err))
+        job->backend->mark(job->dev, 0, ASSAY_EVENT_STOP, err) || await_launcher(sampler, err))
         return -1;
     return job->backend->elapsed(job->dev, ASSAY_EVENT_START, ASSAY_EVENT_STOP, seconds, err);
 }

@@ -23,7 +23,8 @@ END
 
 # A library's headers, and the files that may include them, both as regular expressions.
 cat >libraries <<'END'
-^(cuda|mma[.]h|cooperative_groups|cub/|thrust/|nvtx|nvToolsExt|curand|cusparse)  ^cuda/
+^(cuda_|cuda[A-Z/]|mma[.]h|cooperative_groups|cub/|thrust/|nvtx|nvToolsExt|curand|cusparse)  ^cuda/
+^cuda[.]h       ^(cuda/|plugins/nccl_)
 ^cublas         ^plugins/cublas_
 ^cufft          ^plugins/cufft_
 ^nccl           ^plugins/nccl_

@@ -132,10 +132,6 @@ CLEANFILES += tests/fake/clock_shim.so
 if HAVE_MPI
 check_LTLIBRARIES += tests/fake/mpi_shim.la
 check_DATA += tests/fake/mpi_shim.so
-if HAVE_NCCL
-check_LTLIBRARIES += tests/fake/cuda/libnccl.la
-check_DATA += tests/fake/cuda/libnccl.so.2
-endif
 endif
 tests_fake_mpi_shim_la_SOURCES = tests/fake/mpi_shim.c
 tests_fake_mpi_shim_la_CPPFLAGS = $(MPI_CFLAGS)
@@ -143,10 +139,14 @@ tests_fake_mpi_shim_la_LDFLAGS = $(FAKE_FLAGS) -module -avoid-version
 tests/fake/mpi_shim.so: | tests/fake/mpi_shim.la
 	$(AM_V_GEN)ln -sf .libs/$(@F) $@
 
+if HAVE_NCCL
+check_LTLIBRARIES += tests/fake/cuda/libnccl.la
+check_DATA += tests/fake/cuda/libnccl.so.2
+endif
 tests_fake_cuda_libnccl_la_SOURCES = tests/fake/nccl.c
-tests_fake_cuda_libnccl_la_CPPFLAGS = $(MPI_CFLAGS) $(NCCL_CFLAGS) $(CUDA_CFLAGS)
+tests_fake_cuda_libnccl_la_CPPFLAGS = $(AM_CPPFLAGS) $(NCCL_CFLAGS) $(CUDA_CFLAGS)
 tests_fake_cuda_libnccl_la_LDFLAGS = $(FAKE_FLAGS) -version-info 2
-tests_fake_cuda_libnccl_la_LIBADD = $(MPI_LIBS)
+tests_fake_cuda_libnccl_la_LIBADD = tests/fake/cuda/libcuda.la
 tests/fake/cuda/libnccl.so.2: | tests/fake/cuda/libnccl.la
 	$(AM_V_GEN)ln -sf .libs/$(@F) $@
 

@@ -7,6 +7,7 @@ static const assay_option options[] = {
               "4 are 1Mi, 8Mi, 64Mi and 256Mi, and auto is 1Gi where the devices have room" },
     { "sweep", 0, ASSAY_FLAG, .offset = LINK_FIELD(sweep),
       .help = "give a row for each size from 1 KiB, doubling up to the length" },
+    { ASSAY_STALL_OPTION },
     { 0 }
 };
 
@@ -91,7 +92,7 @@ static int load(assay_job *job, assay_err *err)
         return assay_fail_unsupported(err, "start one rank for each",
                                       "NCCL refuses ranks that share a card");
     if ((state->module = assay_module_load(ASSAY_MODULE_COLLECTIVES, "nccl", err)) &&
-        state->module->load(err) == 0)
+        state->module->load(false, err) == 0)
         return 0;
     if (err->kind == ASSAY_ERR_ABSENT)
         err->kind = ASSAY_ERR_UNSUPPORTED;
@@ -102,26 +103,36 @@ static int set_up(assay_job *job, assay_err *err)
 {
     const assay_team *team = job->plan->team;
     assay_nccl_id unique_id = { 0 };
+    const assay_link_params *params = job->plan->params;
+    void *stream = job->backend->cuda_stream(job->dev, 0);
     nccl *state = job->state;
 
-    job->backend->cuda_stream(job->dev, 0);
+    assay_print_to(job->plan->library, sizeof job->plan->library, "%s", state->module->version());
     if (assay_team_agree(team, team->rank == 0 && state->module->invite(&unique_id, err), err))
         return -1;
     team->comm->broadcast(&unique_id, sizeof unique_id, 0, NULL);
-    return state->module->join(&unique_id, team->rank, team->count, &state->nccl_comm, err);
+    return state->module->join(&unique_id, team->rank, team->count, stream, params->stall_s,
+                               &state->nccl_comm, err);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const nccl *state = job->state;
     int variant = job->plan->bcase->variant;
-    assay_collective *operation = variant == LINK_ALL_REDUCE   ? state->module->all_reduce
-                                  : variant == LINK_ALL_GATHER ? state->module->all_gather
-                                                               : state->module->all_to_all;
+    assay_nccl_operation operation = variant == LINK_ALL_REDUCE   ? ASSAY_NCCL_ALL_REDUCE
+                                     : variant == LINK_ALL_GATHER ? ASSAY_NCCL_ALL_GATHER
+                                                                  : ASSAY_NCCL_ALL_TO_ALL;
+    assay_nccl_buffers buffers = { job->backend->native(job->arrays[1]).address,
+                                   job->backend->native(job->arrays[0]).address };
 
-    return operation(state->nccl_comm, job->backend->native(job->arrays[1]).address,
-                     job->backend->native(job->arrays[0]).address, range.count,
-                     job->backend->cuda_stream(job->dev, 0), err);
+    return state->module->enqueue(state->nccl_comm, operation, &buffers, range.count, err);
+}
+
+static int await(assay_job *job, assay_err *err)
+{
+    const nccl *state = job->state;
+
+    return state->module->wait(state->nccl_comm, err);
 }
 
 static void release(assay_job *job)
@@ -145,5 +156,9 @@ const assay_bench assay_collective_bench = {
     .untimed_help = "Starting NCCL, and its first contact between two ranks.",
     ASSAY_BENCH_MEMBERS(assay_link_params),
     .mpi_mode = ASSAY_COMMUNICATES,
-    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
+    .launcher = { .load = load,
+                  .set_up = set_up,
+                  .enqueue = enqueue,
+                  .wait = await,
+                  .release = release },
 };

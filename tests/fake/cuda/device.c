@@ -13,7 +13,7 @@ enum {
     MAX_CARDS = 64
 };
 
-CUcontext fake_context;
+_Thread_local CUcontext fake_context;
 
 static struct CUctx_st contexts[MAX_CARDS]; /* one for each visible card, in their order */
 static int visible_count;
@@ -270,6 +270,13 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice device)
 CUresult cuCtxSetCurrent(CUcontext context)
 {
     fake_context = context;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuCtxGetDevice(CUdevice *device)
+{
+    FAKE_NEED_CONTEXT();
+    *device = (CUdevice)(fake_context - contexts);
     return CUDA_SUCCESS;
 }
 

@@ -84,7 +84,7 @@ enum {
     FAKE_MAX_SHARED_BYTES = 227 << 10 /* of a block */
 };
 
-extern CUcontext fake_context; /* the current one */
+extern _Thread_local CUcontext fake_context; /* the thread's current one */
 
 /* Opens each call that needs a working context. */
 #define FAKE_NEED_CONTEXT()                                                                        \

@@ -7,7 +7,9 @@
 
 struct CUstream_st {
     CUcontext context;
-    int number; /* in the order of creation */
+    int number;                     /* in the order of creation */
+    const cuuint32_t *_Atomic word; /* the stream is busy while this is under `awaited` */
+    _Atomic cuuint32_t awaited;
 };
 
 struct CUevent_st {
@@ -23,7 +25,7 @@ CUresult cuStreamCreate(CUstream *stream, unsigned flags)
     *stream = malloc(sizeof **stream);
     if (!*stream)
         return CUDA_ERROR_OUT_OF_MEMORY;
-    **stream = (struct CUstream_st){ fake_context, created++ };
+    **stream = (struct CUstream_st){ .context = fake_context, .number = created++ };
     return CUDA_SUCCESS;
 }
 
@@ -49,16 +51,44 @@ CUresult cuStreamDestroy(CUstream stream)
     return CUDA_SUCCESS;
 }
 
-/* There is never anything to wait for, so other calls use this to check their stream. */
-CUresult cuStreamSynchronize(CUstream stream)
+CUresult cuStreamGetCtx(CUstream stream, CUcontext *context)
+{
+    *context = stream->context;
+    return CUDA_SUCCESS;
+}
+
+/* This is how the fake NCCL keeps a stream busy. A later call replaces the wait. */
+CUresult cuStreamWaitValue32(CUstream stream, CUdeviceptr address, cuuint32_t value, unsigned flags)
+{
+    stream->awaited = value;
+    stream->word = fake_pointer(address);
+    return flags == CU_STREAM_WAIT_VALUE_GEQ ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuStreamQuery(CUstream stream)
+{
+    if (stream->word && *stream->word < stream->awaited)
+        return CUDA_ERROR_NOT_READY;
+    return stream->context->sticky;
+}
+
+static CUresult check_stream(CUstream stream)
 {
     FAKE_NEED_CONTEXT();
     return stream && stream->context == fake_context ? CUDA_SUCCESS : CUDA_ERROR_INVALID_HANDLE;
 }
 
+/* Commands run at once, so those that use memory call this to check their stream, and to wait. */
+CUresult cuStreamSynchronize(CUstream stream)
+{
+    while (stream && cuStreamQuery(stream) == CUDA_ERROR_NOT_READY)
+        nanosleep(&(struct timespec){ 0, 1000000 }, NULL);
+    return check_stream(stream);
+}
+
 CUresult cuStreamWaitEvent(CUstream stream, CUevent event, unsigned flags)
 {
-    return event && !flags ? cuStreamSynchronize(stream) : CUDA_ERROR_INVALID_VALUE;
+    return event && !flags ? check_stream(stream) : CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuEventCreate(CUevent *event, unsigned flags)
@@ -81,7 +111,7 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 
     clock_gettime(CLOCK_MONOTONIC, &now);
     event->time_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-    return cuStreamSynchronize(stream);
+    return check_stream(stream);
 }
 
 CUresult cuEventSynchronize(CUevent event)
