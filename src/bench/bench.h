@@ -40,6 +40,7 @@ typedef struct {
     bool own_timer;   /* only a part of an execution counts, and the launcher times that */
     bool optional;    /* a burn goes on without it, on a device that lacks it */
     bool of_input;    /* it runs on the user's file, and then in place of the other cases */
+    bool all_cards;   /* without MPI, it runs on all the selected cards at once, in one worker */
     /*
      * `no_device` opens no device, and is only for ranks that always communicate. The job's back
      * end is then plain host memory, without kernels, and the plan's device gives only its size.
@@ -142,7 +143,7 @@ typedef struct {
 } assay_array;
 
 enum {
-    ASSAY_MAX_ARRAYS = 9
+    ASSAY_MAX_ARRAYS = 10
 };
 
 typedef enum {
@@ -173,6 +174,7 @@ struct assay_plan {
     assay_scaling scaling;
     int size;           /* 1 to 4, or 0 for auto */
     unsigned step;      /* which result of a sweep this is */
+    unsigned cards;     /* that one worker runs the case on at once; 1 unless it is `all_cards` */
     void *params;       /* the parameters as given; `plan` settles those that are auto */
     assay_input *input; /* the user's file, or NULL if none is named; see assay_plan_show_input */
 
@@ -210,7 +212,14 @@ struct assay_plan {
     void *reference;     /* from the benchmark's `prepare`; freed with the plan */
     uint64_t executions; /* enqueued so far */
     char library[64];    /* the name and version of the launcher's library, if any */
+
+    /* A launcher may set these for the result. */
+    assay_peer_access peer_access;
+    double alone_s; /* what the timed work takes without the load that runs beside it */
 };
+
+/* Acts on the jobs of all cards of a case, which are in the order of their ranks. */
+typedef int assay_cards_fn(assay_job *const *jobs, size_t count, assay_err *err);
 
 /*
  * A launcher puts a benchmark's work on a device; bench/launcher.h has its helpers.
@@ -236,6 +245,13 @@ typedef struct {
     int (*confirm)(assay_job *job, assay_err *err);
     /* Optional: closes a library. It is called however far the others came, before arrays go. */
     void (*release)(assay_job *job);
+
+    /*
+     * These two are for an `all_cards` case that has one result, whose team is the worker's
+     * cards. `connect_cards` follows each job's `set_up`, and `enqueue_cards` takes the place of
+     * `enqueue`.
+     */
+    assay_cards_fn *connect_cards, *enqueue_cards;
 } assay_launcher;
 
 struct assay_bench {
@@ -288,12 +304,17 @@ typedef struct {
     const assay_team *team;
     const assay_info *sizer;
     assay_scaling scaling;
+
+    unsigned cards; /* zero unless one worker runs the case on several cards at once */
 } assay_request;
 
 /* Makes a plan, which must be freed even after a failure. It points to the devices and the team. */
 int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_info *device,
                     assay_err *err);
 void assay_plan_free(assay_plan *plan);
+
+/* Whether the plan has an array on a second device. */
+bool assay_plan_needs_peer(const assay_plan *plan);
 
 static inline uint64_t assay_array_bytes(const assay_array *array)
 {

@@ -83,14 +83,16 @@ static int unknown_name(const char *name, assay_err *err)
     return assay_fail(err, "no benchmark or case is named '%s'; 'assay list' shows them all", name);
 }
 
-static void add_once(assay_choices *chosen, const assay_bench *bench, const assay_case *bcase)
+static void add_once(assay_choices *chosen, assay_choice choice)
 {
     for (size_t i = 0; i < chosen->count; i++) {
-        if (chosen->items[i].bcase == bcase)
+        if (chosen->items[i].bcase == choice.bcase) {
+            chosen->items[i].by_default &= choice.by_default;
             return;
+        }
     }
     chosen->items = assay_resize(chosen->items, chosen->count + 1, sizeof *chosen->items);
-    chosen->items[chosen->count++] = (assay_choice){ bench, bcase };
+    chosen->items[chosen->count++] = choice;
 }
 
 static int choose(const char *name, assay_choices *chosen, assay_err *err)
@@ -102,7 +104,7 @@ static int choose(const char *name, assay_choices *chosen, assay_err *err)
         for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++) {
             if (alias ? assay_shoc_has_case(alias, (*bench)->name, bcase->name)
                       : selects(name, *bench, bcase)) {
-                add_once(chosen, *bench, bcase);
+                add_once(chosen, (assay_choice){ *bench, bcase, !strcasecmp(name, "standard") });
                 found = true;
             }
         }
@@ -157,9 +159,9 @@ void assay_catalog_suit_inputs(assay_choices *chosen, const assay_settings *sett
         const assay_case *own = case_of_input(choice->bench);
 
         if (own && assay_settings_find(settings, choice->bench->input.option))
-            add_once(&kept, choice->bench, own);
+            add_once(&kept, (assay_choice){ choice->bench, own, choice->by_default });
         else if (choice->bcase != own || !has_sibling(chosen, choice))
-            add_once(&kept, choice->bench, choice->bcase);
+            add_once(&kept, *choice);
     }
     free(chosen->items);
     *chosen = kept;

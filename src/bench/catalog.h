@@ -21,6 +21,7 @@ extern const char *const assay_catalog_sets[]; /* of cases, such as level0; ends
 typedef struct {
     const assay_bench *bench;
     const assay_case *bcase;
+    bool by_default; /* only the set `standard` selects it */
 } assay_choice;
 
 typedef struct {

@@ -31,6 +31,7 @@ int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_
         .scaling = request->scaling,
         .size = request->size,
         .step = request->step,
+        .cards = request->cards ? request->cards : 1,
         .params = assay_new(1, bench->params_size),
         .steps = 1,
         .range.count = UINT64_MAX,
@@ -55,6 +56,15 @@ void assay_plan_free(assay_plan *plan)
     free(plan->reference);
     assay_input_close(plan->input);
     *plan = (assay_plan){ 0 };
+}
+
+bool assay_plan_needs_peer(const assay_plan *plan)
+{
+    const assay_array *array = plan->arrays;
+
+    while (array->name && !array->on_peer)
+        array++;
+    return array->name != NULL;
 }
 
 void assay_plan_show(assay_plan *plan, const char *name, uint64_t value)

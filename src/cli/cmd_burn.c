@@ -70,7 +70,7 @@ static void choose_cases(struct burn *burn)
         (assay_choices){ assay_new(schedule->count, sizeof(assay_choice)), schedule->count };
     for (size_t i = 0; i < schedule->count; i++) {
         session->config.cases.items[i] =
-            (assay_choice){ &assay_burn_bench, schedule->phases[i].bcase };
+            (assay_choice){ .bench = &assay_burn_bench, .bcase = schedule->phases[i].bcase };
     }
     for (unsigned i = 0; i < ASSAY_BURN_LOADS; i++) {
         if (schedule->loads >> i & 1)

@@ -189,7 +189,8 @@ static int choose(char *name, assay_choices *cases, assay_err *err)
     *cases = (assay_choices){ assay_new(1, sizeof *cases->items), 0 };
     for (const assay_case *load = assay_burn_bench.cases; *slash && load->name; load++) {
         if (strcasecmp(slash + 1, load->name) == 0) {
-            cases->items[cases->count++] = (assay_choice){ &assay_burn_bench, load };
+            cases->items[cases->count++] =
+                (assay_choice){ .bench = &assay_burn_bench, .bcase = load };
             return 0;
         }
     }

@@ -10,6 +10,11 @@
  * After GO the worker sends a HEARTBEAT now and then while samples come in, and CHECKING once the
  * device has done its part.
  *
+ * The worker that has all of a node's cards open has these, which run/node_worker.h describes:
+ *
+ *     ADD_CARD (assay_info)       READY, or FAILED
+ *     GROUP, and then PREPARE     a RESULT for each card or one for all, and then READY
+ *
  * The worker that polls the sensors has these:
  *
  *     MONITOR (UUIDs)             CARDS (an assay_gpu_found for each), or FAILED
@@ -30,6 +35,8 @@ typedef enum {
     ASSAY_MSG_OPEN,
     ASSAY_MSG_PREPARE,
     ASSAY_MSG_GO,
+    ASSAY_MSG_ADD_CARD,
+    ASSAY_MSG_GROUP,
     ASSAY_MSG_MONITOR,
     ASSAY_MSG_POLL,
     ASSAY_MSG_DIAGNOSE,

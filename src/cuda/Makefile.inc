@@ -3,6 +3,7 @@ cuda_kernels += src/cuda/level0/burn.cu
 cuda_kernels += src/cuda/doctor/paint.cu
 cuda_kernels += src/cuda/level0/flops.cu
 cuda_kernels += src/cuda/level0/launch.cu
+cuda_kernels += src/cuda/level0/peer.cu
 cuda_kernels += src/cuda/level0/memory.cu
 cuda_kernels += src/cuda/level0/units.cu
 cuda_kernels += src/cuda/level0/vecadd.cu

@@ -1,7 +1,7 @@
 /* Copies and waits that involve two cards. */
 #include "cuda/private.h"
 
-static int join(assay_dev *dev, assay_dev *peer, bool *direct, assay_err *err)
+static int join(assay_dev *dev, assay_dev *peer, assay_join_outcome *outcome, assay_err *err)
 {
     int able = 0;
     CUresult status = assay_cuda.cuDeviceCanAccessPeer(&able, dev->device, peer->device);
@@ -10,12 +10,12 @@ static int join(assay_dev *dev, assay_dev *peer, bool *direct, assay_err *err)
         assay_cuda_use(dev);
         status = assay_cuda.cuCtxEnablePeerAccess(peer->context, 0);
     }
+    *outcome = able ? ASSAY_JOINED : ASSAY_JOIN_REFUSED;
     /* Without NVSwitch a card has eight peers at most, those of other processes included. */
     if (status == CUDA_ERROR_TOO_MANY_PEERS)
-        able = 0;
+        *outcome = ASSAY_JOIN_EXHAUSTED;
     else if (status != CUDA_SUCCESS && status != CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED)
         return assay_cuda_fail(err, status, "opening one card's memory to another");
-    *direct = able;
     return 0;
 }
 

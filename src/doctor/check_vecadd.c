@@ -79,7 +79,7 @@ assay_diag_log *assay_vecadd_check(assay_judgement *judgement, assay_monitor_cli
                                    const assay_listed_device *const *devices, size_t count,
                                    double timeout_s)
 {
-    assay_choice vecadd = { &assay_vecadd_bench, assay_vecadd_bench.cases };
+    assay_choice vecadd = { .bench = &assay_vecadd_bench, .bcase = assay_vecadd_bench.cases };
     assay_settings settings = { 0 };
     assay_run_config config = { .devices = devices,
                                 .device_count = count,

@@ -48,6 +48,7 @@ static assay_result_msg *new_result(assay_arena *arena, const assay_plan *plan,
         msg->result.peer_rank = plan->partner;
     }
     detail->library = assay_intern(plan->library);
+    msg->result.peer_access = plan->peer_access;
     return msg;
 }
 
@@ -226,6 +227,8 @@ static int add_rate(assay_result *result, const assay_sampler *sampler, struct f
     if (peak > 0 && rates.median > peak * figures.slack)
         return refuse_rate(plan, rates.median, peak, err);
     result->median = rates.median;
+    if (plan->alone_s > 0)
+        result->alone = rate(plan, plan->alone_s);
     if (rates.bounded) {
         result->low = rates.low;
         result->high = rates.high;

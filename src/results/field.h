@@ -101,6 +101,7 @@ extern const char *const assay_better_words[];
 extern const char *const assay_status_words[];
 extern const char *const assay_speed_words[];
 extern const char *const assay_timer_words[];
+extern const char *const assay_route_words[];
 extern const char *const assay_cache_words[];
 extern const char *const assay_severity_words[];
 extern const char *const assay_summary_words[];

@@ -27,6 +27,8 @@ WORDS(assay_better_words, "higher", "lower");
 WORDS(assay_status_words, "passed", "wrong", "error", "timeout", "unsupported", "interrupted");
 WORDS(assay_speed_words, "ok", "slow", "unknown");
 WORDS(assay_timer_words, "device", "host");
+WORDS(assay_route_words, "nvswitch", "nvlink", "pcie-switch", "pcie-host", "pcie-numa");
+static WORDS(peer_access_words, "direct", "none", "exhausted");
 WORDS(assay_cache_words, "fits", "flushed", "partly");
 static WORDS(blame_words, "device", "driver", "other-user", "assay", "deadline");
 static WORDS(cause_words, "power-brake", "heat", "hardware", "shared", "setting", "link",
@@ -222,6 +224,9 @@ RECORD(assay_result, ASSAY_RECORD_RESULT,
     FIELD(assay_result, note, "note", .csv = 26),
     ENUM(assay_result, cache, assay_cache_words, "cache", .csv = 22),
     ENUM(assay_result, timer, assay_timer_words, "timer"),
+    ENUM(assay_result, route, assay_route_words, "route"),
+    ENUM(assay_result, peer_access, peer_access_words, "peer_access"),
+    FIELD(assay_result, alone, "alone"),
     ENUM(assay_result, verdict, assay_speed_words, "verdict", .csv = 31),
     FIELD(assay_result, threshold, "floor", .csv = 32),
     FIELD(assay_result, threshold_measured, "floor_measured"),

@@ -211,6 +211,22 @@ typedef enum {
     ASSAY_TIMER_HOST
 } assay_timer;
 
+/* What lies between the cards of a result, from the fastest route to the slowest. */
+typedef enum {
+    ASSAY_ROUTE_NVSWITCH = 1,
+    ASSAY_ROUTE_NVLINK,      /* links from card to card: a mesh, or a bridge */
+    ASSAY_ROUTE_PCIE_SWITCH, /* PCIe, below one root port */
+    ASSAY_ROUTE_PCIE_HOST,   /* PCIe, through the processor */
+    ASSAY_ROUTE_PCIE_NUMA    /* the same, from one NUMA node or socket to another */
+} assay_route;
+
+/* Whether two cards reach each other's memory. Unless they do, copies pass through the host's. */
+typedef enum {
+    ASSAY_PEER_ACCESS_DIRECT = 1,
+    ASSAY_PEER_ACCESS_NONE,
+    ASSAY_PEER_ACCESS_EXHAUSTED /* one of them has as many peers as a card may have */
+} assay_peer_access;
+
 /* How a result's data stood to the last-level cache. */
 typedef enum {
     ASSAY_CACHE_IRRELEVANT,
@@ -259,6 +275,9 @@ typedef struct {
     assay_speed_verdict verdict;
     const char *reason, *cause, *note;
     double median, low, high, peak, expected, threshold, joules_per_work;
+    double alone; /* the rate without the load that ran beside the work */
+    assay_route route;
+    assay_peer_access peer_access;
     assay_blame blame;
     assay_cause_kind cause_kind;
     assay_timer timer;

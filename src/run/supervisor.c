@@ -352,7 +352,7 @@ static const assay_listed_device *peer_of(const assay_listed_device *device,
 {
     size_t count = device->info.peers + 1;
 
-    if (request->bench->mpi_mode != ASSAY_WITH_PEER || count == 1)
+    if (request->bench->mpi_mode != ASSAY_WITH_PEER || request->bcase->all_cards || count == 1)
         return NULL;
     return device - device->index + (device->index + 1 + request->step) % count;
 }

@@ -153,7 +153,7 @@ static void copies_between_cards(void **state)
 {
     assay_buf *here = buffer(ASSAY_DEVICE, 8), *there;
     assay_dev *peer;
-    bool direct = false;
+    assay_join_outcome outcome = ASSAY_JOIN_REFUSED;
 
     (void)state;
     assert_int_equal(info.peers, is_cuda());
@@ -161,9 +161,9 @@ static void copies_between_cards(void **state)
         return;
     OK(ops->open(0, &peer, &err));
     OK(ops->alloc(peer, ASSAY_DEVICE, 8, &there, &err));
-    OK(ops->peering->join(dev, peer, &direct, &err));
-    OK(ops->peering->join(dev, peer, &direct, &err)); /* as each row does again */
-    assert_true(direct);
+    OK(ops->peering->join(dev, peer, &outcome, &err));
+    OK(ops->peering->join(dev, peer, &outcome, &err)); /* as each row does again */
+    assert_int_equal(outcome, ASSAY_JOINED);
     OK(ops->fill(dev, 0, at(here, 0), 'y', 8, &err));
     OK(ops->peering->copy(dev, 0, there, here, 8, &err));
     assert_memory_equal(ops->native(there).address, "yyyyyyyy", 8);

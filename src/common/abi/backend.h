@@ -112,10 +112,17 @@ enum {
     ASSAY_MAX_ARGS = 16
 };
 
+/* Whether a device reaches another's memory directly. If it does not, copies cross the host. */
+typedef enum {
+    ASSAY_JOINED,
+    ASSAY_JOIN_REFUSED,
+    ASSAY_JOIN_EXHAUSTED /* it could, but has as many peers as it may have */
+} assay_join_outcome;
+
 /* The peer-to-peer operations work on two open devices of one back end. */
 struct assay_peering {
-    /* `join` gives `dev` direct access to `peer` if it can. Else copies go through the host. */
-    int (*join)(assay_dev *dev, assay_dev *peer, bool *direct, assay_err *err);
+    /* `join` gives `dev` direct access to `peer` if it can. */
+    int (*join)(assay_dev *dev, assay_dev *peer, assay_join_outcome *outcome, assay_err *err);
     /* `copy` and `after` only enqueue, on a queue of `dev`. A buffer may be on either device. */
     int (*copy)(assay_dev *dev, int queue, assay_buf *to, assay_buf *from, uint64_t bytes,
                 assay_err *err);

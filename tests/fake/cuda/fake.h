@@ -101,6 +101,9 @@ uint64_t fake_memory_bytes(void);
 /* Returns whether this fault is planted here. `card` may be FAKE_NO_CARD, and `kernel` NULL. */
 bool fake_fault(const char *name, int card, const char *kernel);
 
+/* Returns whether a kernel of the current context may read the block that starts there. */
+bool fake_can_read(CUdeviceptr block);
+
 void fake_log(const char *what, int card, uint64_t bytes); /* leaves out 0 bytes */
 void fake_trace(const char *what, CUstream stream, uint64_t size);
 _Noreturn void fake_hang(int card);

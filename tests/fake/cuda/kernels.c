@@ -301,6 +301,25 @@ static output paint_squares(const launch *call)
     return (output){ (unsigned char *)pixels, sizeof *pixels, count };
 }
 
+/* A kernel may read another card's memory only once its context has been given access to that. */
+static output peer_latency(const launch *call)
+{
+    uint32_t *trail = pointer_arg(call, 0), at = 0, sum = 0;
+    const uint32_t *chain = pointer_arg(call, 1);
+
+    if (!fake_can_read(*(const CUdeviceptr *)call->args[1])) {
+        fake_context->sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
+        return (output){ 0 };
+    }
+    for (uint32_t hop = 0; hop < word_arg(call, 3); hop++) {
+        at = chain[at & word_arg(call, 2)];
+        sum += at;
+    }
+    trail[0] = at;
+    trail[1] = sum;
+    return (output){ (unsigned char *)trail, sizeof *trail, 2 };
+}
+
 static struct CUfunc_st kernels[] = {
     { .name = "burn_arithmetic", .run = burn_arithmetic, .shape = { 32, 0, 1, 0, 0, 0 } },
     { .name = "burn_fp32", .run = burn_fp32, .shape = { 128, 0, 1, 0, 0, 0 } },
@@ -314,6 +333,7 @@ static struct CUfunc_st kernels[] = {
     { .name = "digest_words", .run = digest_words, .shape = { 256, 1, BLOCK, 0, 0, 0 } },
     { .name = "stencil2d_fp64", .run = stencil2d_fp64, .shape = { 128, 0, 32, 4, 1, 0 } },
     { .name = "vecadd_fp32", .run = vecadd_fp32, .shape = { 256, 0, 1024, 0, 0, 0 } },
+    { .name = "peer_latency", .run = peer_latency, .shape = { 1, 0, 1, 0, 0, 0 } },
     { .name = "launch_count", .run = launch_count, .shape = { 1, 0, 1, 0, 0, 0 } },
     { .name = "reduction_fp32", .run = reduction_fp32, .shape = { 256, 4, BLOCK, 0, 0, 0 } },
     { .name = "reduction_fp64", .run = reduction_fp64, .shape = { 256, 4, BLOCK, 0, 0, 65536 } },

@@ -22,6 +22,13 @@ static struct header *header_of(CUdeviceptr address)
     return fake_pointer(address - ALIGN);
 }
 
+bool fake_can_read(CUdeviceptr block)
+{
+    CUcontext owner = header_of(block)->owner;
+
+    return owner == fake_context || fake_context->peers >> (unsigned)owner->card & 1;
+}
+
 static uint64_t free_bytes(void)
 {
     long all_mib = (long)(fake_memory_bytes() >> 20);

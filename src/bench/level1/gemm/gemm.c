@@ -2,11 +2,6 @@
 #include "bench/level1/gemm/gemm.h"
 #include "bench/mathlib.h"
 
-struct gemm {
-    uint64_t dimension;
-    bool transpose;
-};
-
 static const assay_option options[] = {
     { ASSAY_SIZE_OPTION("dimension", offsetof(struct gemm, dimension), 32 * ASSAY_KI),
       .help = "rows and columns of each matrix; sizes 1 to 4 are 256, 1024, 2048 and 4096, and "

@@ -4,6 +4,12 @@
 #include "bench/bench.h"
 #include "common/abi/mathlib.h"
 
+/* The parameters. Those of `overlap` start with them, since it shares the plan and the check. */
+struct gemm {
+    uint64_t dimension;
+    bool transpose;
+};
+
 /* The plan's arrays. */
 enum {
     GEMM_EXACT_C,
