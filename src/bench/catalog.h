@@ -24,6 +24,12 @@ typedef struct {
     bool by_default; /* only the set `standard` selects it */
 } assay_choice;
 
+/* Whether a choice is dropped in silence unless one worker has several cards to run it on. */
+static inline bool assay_choice_needs_cards(const assay_choice *choice)
+{
+    return choice->by_default && choice->bcase->all_cards;
+}
+
 typedef struct {
     assay_choice *items; /* to free(), also after a failure */
     size_t count;

@@ -132,7 +132,7 @@ static bool needs_device_here(const assay_session *given, const assay_settings *
     assay_catalog_choose(settings->words, settings->word_count, &cases, &err);
     for (size_t i = 0; i < cases.count && !needs; i++)
         needs = cases.items[i].bench->mpi_mode == ASSAY_COMMUNICATES &&
-                !cases.items[i].bcase->no_device;
+                !cases.items[i].bcase->no_device && !assay_choice_needs_cards(&cases.items[i]);
     free(cases.items);
     return needs;
 }

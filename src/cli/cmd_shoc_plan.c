@@ -25,7 +25,7 @@ static void print_cases(const assay_shoc_program *program)
     for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
         for (const assay_case *bcase = (*bench)->cases; bcase->name; bcase++) {
             if (program ? assay_shoc_has_case(program, (*bench)->name, bcase->name)
-                        : bcase->headline && !is_shocs(*bench, bcase))
+                        : bcase->headline && !bcase->all_cards && !is_shocs(*bench, bcase))
                 printf("%s/%s ", (*bench)->name, bcase->name);
         }
     }

@@ -13,7 +13,7 @@
  * The worker that has all of a node's cards open has these, which run/node_worker.h describes:
  *
  *     ADD_CARD (assay_info)       READY, or FAILED
- *     GROUP, and then PREPARE     a RESULT for each card or one for all, and then READY
+ *     GROUP, and then PREPARE     a RESULT for each card or one for all
  *
  * The worker that polls the sensors has these:
  *

@@ -215,8 +215,7 @@ int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err)
     return 0;
 }
 
-/* Whether the next sample should be the last. */
-static bool nearly_done(const assay_sampler *sampler, double elapsed_s)
+bool assay_sampler_is_nearly_done(const assay_sampler *sampler, double elapsed_s)
 {
     const assay_plan *plan = sampler->buffers->job->plan;
     size_t count = sampler->count + 1;
@@ -254,20 +253,28 @@ static int keep_pace(assay_sampler *sampler, double start_s, assay_err *err)
     return 0;
 }
 
+void assay_sampler_make_room(assay_sampler *sampler)
+{
+    size_t room = assay_max(sampler->passes, MAX_SAMPLES);
+
+    sampler->seconds = assay_arena_new(&sampler->buffers->arena, room, sizeof(double));
+    sampler->compute_seconds = assay_arena_new(&sampler->buffers->arena, room, sizeof(double));
+}
+
 int assay_sampler_run(assay_sampler *sampler, assay_err *err)
 {
     const assay_job *job = sampler->buffers->job;
     double start_s = assay_now_s(), times_s[TIMES] = { 0 };
-    size_t room = assay_max(sampler->passes, MAX_SAMPLES);
     /* Work that outlasts the whole allowance gets one sample. */
     bool last = !sampler->passes && sampler->host_s >= MAX_S;
 
-    sampler->seconds = assay_arena_new(&sampler->buffers->arena, room, sizeof(double));
-    sampler->compute_seconds = assay_arena_new(&sampler->buffers->arena, room, sizeof(double));
+    assay_sampler_make_room(sampler);
     do {
         if (keep_pace(sampler, start_s, err))
             return -1;
-        last = last || !on_any_rank(sampler, !nearly_done(sampler, assay_now_s() - start_s));
+        last =
+            last ||
+            !on_any_rank(sampler, !assay_sampler_is_nearly_done(sampler, assay_now_s() - start_s));
         if (take(sampler, times_s, err))
             return -1;
         sampler->compute_seconds[sampler->count] = times_s[COMPUTING] / (double)sampler->repeats;

@@ -43,6 +43,12 @@ bool assay_sampler_times_on_host(const assay_plan *plan);
 /* Runs the job until the device is up to speed, and settles `repeats`. */
 int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err);
 
+/* Allocates the lists of times, for as many samples as can be taken. */
+void assay_sampler_make_room(assay_sampler *sampler);
+
+/* Whether the next sample should be the last. */
+bool assay_sampler_is_nearly_done(const assay_sampler *sampler, double elapsed_s);
+
 /* Takes the samples. The job is left with the outputs of the last execution. */
 int assay_sampler_run(assay_sampler *sampler, assay_err *err);
 

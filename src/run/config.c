@@ -3,6 +3,10 @@
 #include "common/util.h"
 #include "measure/footprint.h"
 
+/* A GPU that is silent for so long has hung: in a sample, and where the host has work too. */
+#define HUNG_SAMPLE_S 3.0
+#define HUNG_HOST_WORK_S 30.0
+
 assay_request assay_run_config_request(const assay_run_config *config, size_t choice, unsigned step)
 {
     const assay_choice *chosen = &config->cases.items[choice];
@@ -19,6 +23,7 @@ bool assay_run_config_is_cooperative(const assay_run_config *config, size_t choi
     assay_request request = assay_run_config_request(config, choice, 0);
 
     return config->control->ranks->count > 1 &&
+           !assay_choice_needs_cards(&config->cases.items[choice]) &&
            (request.scaling || request.bench->mpi_mode == ASSAY_COMMUNICATES);
 }
 
@@ -93,4 +98,15 @@ int assay_run_config_check_idle(const assay_run_config *config, const assay_list
                                  "--idle-only puts no load on it; run again when it is idle");
     }
     return 0;
+}
+
+bool assay_silence_is_hang(double silent_s, double timeout_s, assay_silence during)
+{
+    double half_timeout_s = fmax(timeout_s / 2, 0.9);
+
+    if (during == ASSAY_SILENT_SAMPLING)
+        return silent_s >= fmin(HUNG_SAMPLE_S, half_timeout_s);
+    if (during == ASSAY_SILENT_OPENING)
+        return silent_s >= fmin(HUNG_HOST_WORK_S, fmax(half_timeout_s, HUNG_SAMPLE_S));
+    return silent_s >= HUNG_HOST_WORK_S;
 }

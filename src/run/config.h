@@ -81,3 +81,13 @@ char *assay_run_config_dump_directory(const assay_run_config *config,
  */
 int assay_run_config_check_case(const assay_run_config *config, assay_request request,
                                 const assay_listed_device *device, size_t *results, assay_err *err);
+
+/* What a GPU's worker was doing when it fell silent. */
+typedef enum {
+    ASSAY_SILENT_OPENING,
+    ASSAY_SILENT_SAMPLING,
+    ASSAY_SILENT_ON_HOST /* making inputs, or checking outputs */
+} assay_silence;
+
+/* Whether a worker whose time is up has hung, rather than being at work. */
+bool assay_silence_is_hang(double silent_s, double timeout_s, assay_silence during);

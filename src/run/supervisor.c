@@ -8,12 +8,10 @@
 #include "common/text.h"
 #include "common/util.h"
 #include "run/awake_clock.h"
+#include "run/node.h"
 #include "run/protocol.h"
 #include "run/turns.h"
 
-/* A GPU that is silent for so long has hung: in a sample, and where the host has work too. */
-#define HUNG_SAMPLE_S 3.0
-#define HUNG_HOST_WORK_S 30.0
 #define CONFIRMING_WARM_UP_S 0.3 /* at least, so that the clocks and the sensors have settled */
 
 /* A device and its worker. Slots that run at once go through each result together. */
@@ -61,12 +59,13 @@ int assay_supervise_check(const assay_run_config *config, size_t *results, assay
     for (size_t d = 0; d < config->device_count; d++) {
         for (size_t choice = 0; choice < config->cases.count; choice++) {
             if (!assay_run_config_is_cooperative(config, choice) &&
+                !assay_node_takes(config, choice, config->devices[d]) &&
                 assay_run_config_check_case(config, assay_run_config_request(config, choice, 0),
                                             config->devices[d], results, err))
                 return -1;
         }
     }
-    return 0;
+    return assay_node_check(config, results, err);
 }
 
 static bool stopping(const struct batch *batch)
@@ -178,15 +177,13 @@ static void fail(struct batch *batch, struct slot *slot, assay_status status, co
 /* Time that runs out on work which is going on, or has hardly begun, is no fault of the device. */
 static bool has_hung(const struct batch *batch, const struct slot *slot)
 {
-    double half_timeout_s = fmax(batch->config->timeout_s / 2, 0.9);
+    bool opens = slot->state == OPENING || (slot->state == PREPARING && slot->peer);
 
-    if (slot->state == IDLE || slot->device->info.kind == ASSAY_CPU)
-        return false;
-    if (slot->state == RUNNING)
-        return slot->silent_s >= fmin(HUNG_SAMPLE_S, half_timeout_s);
-    if (slot->state == OPENING || (slot->state == PREPARING && slot->peer)) /* which opens that */
-        return slot->silent_s >= fmin(HUNG_HOST_WORK_S, fmax(half_timeout_s, HUNG_SAMPLE_S));
-    return slot->silent_s >= HUNG_HOST_WORK_S;
+    return slot->state != IDLE && slot->device->info.kind != ASSAY_CPU &&
+           assay_silence_is_hang(slot->silent_s, batch->config->timeout_s,
+                                 slot->state == RUNNING ? ASSAY_SILENT_SAMPLING
+                                 : opens                ? ASSAY_SILENT_OPENING
+                                                        : ASSAY_SILENT_ON_HOST);
 }
 
 static void time_out(struct batch *batch, struct slot *slot)
@@ -405,7 +402,8 @@ static bool run_step(struct batch *batch, size_t choice, unsigned step)
         assay_plan_make(&slot->plan, &slot->prepare.request, &slot->device->info, &err);
         if (step + 1 == slot->plan.steps) /* a sweep's results would overwrite each other's dumps */
             slot->prepare.opts.dump_directory = slot->dump_directory;
-        if (step < slot->plan.steps && takes_part(batch, slot))
+        if (step < slot->plan.steps && takes_part(batch, slot) &&
+            !assay_node_takes(batch->config, choice, slot->device))
             begin(batch, slot);
         more = more || step + 1 < slot->plan.steps;
     }
@@ -504,6 +502,8 @@ void assay_supervise(const assay_run_config *config, const assay_run_callbacks *
 
     while (fill_batch(&batch, taken))
         run_batch(&batch);
+    if (!stopping(&batch))
+        assay_node_run(config, callbacks);
     free(taken);
     free(batch.turns);
     free(batch.slots);

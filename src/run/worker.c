@@ -16,6 +16,7 @@
 #include "common/util.h"
 #include "device/inventory.h"
 #include "monitor/poller.h"
+#include "run/node_worker.h"
 #include "run/protocol.h"
 
 #define HEARTBEAT_S 0.1
@@ -218,6 +219,8 @@ int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service 
             assay_worker_list(&worker.channel, backend_name);
         else if (message.type == ASSAY_MSG_OPEN)
             serve_open(&worker, &message);
+        else if (message.type == ASSAY_MSG_ADD_CARD)
+            assay_node_worker_serve(&worker.channel, backend_name, &message);
         else if (message.type == ASSAY_MSG_MONITOR)
             assay_poller_serve(&worker.channel, backend_name, &message);
         else if (message.type == ASSAY_MSG_DIAGNOSE || message.type == ASSAY_MSG_PAINT)

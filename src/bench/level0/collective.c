@@ -11,13 +11,16 @@ static const assay_option options[] = {
     { 0 }
 };
 
-static const assay_case cases[] = { { "allreduce", "the sums of all ranks' floats, given to all",
-                                      &assay_gigabytes_per_s, .variant = LINK_ALL_REDUCE },
-                                    { "allgather", "each rank's part, given to all",
-                                      &assay_gigabytes_per_s, .variant = LINK_ALL_GATHER },
-                                    { "alltoall", "a different part from each rank to each",
-                                      &assay_gigabytes_per_s, .variant = LINK_ALL_TO_ALL },
-                                    { 0 } };
+#define COLLECTIVE_CASE .unit = &assay_gigabytes_per_s, .all_cards = true
+
+static const assay_case cases[] = {
+    { "allreduce", "the sums of all ranks' floats, given to all", COLLECTIVE_CASE,
+      .variant = LINK_ALL_REDUCE, .headline = true },
+    { "allgather", "each rank's part, given to all", COLLECTIVE_CASE, .variant = LINK_ALL_GATHER },
+    { "alltoall", "a different part from each rank to each", COLLECTIVE_CASE,
+      .variant = LINK_ALL_TO_ALL },
+    { 0 }
+};
 
 static uint64_t part_bytes(const assay_plan *plan)
 {
@@ -79,6 +82,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 typedef struct {
     const struct assay_collectives *module;
     assay_nccl_comm *nccl_comm;
+    assay_nccl_buffers *buffers; /* room for those of each card of this process */
 } nccl;
 
 static int load(assay_job *job, assay_err *err)
@@ -86,6 +90,7 @@ static int load(assay_job *job, assay_err *err)
     const assay_team *team = job->plan->team;
     nccl *state = job->state = assay_arena_new(&job->plan->arena, 1, sizeof *state);
 
+    state->buffers = assay_arena_new(&job->plan->arena, job->plan->cards, sizeof *state->buffers);
     if (!job->backend->cuda_stream)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "NCCL needs the cuda back end");
     if (team->members[team->rank].sharers > 1)
@@ -108,6 +113,8 @@ static int set_up(assay_job *job, assay_err *err)
     nccl *state = job->state;
 
     assay_print_to(job->plan->library, sizeof job->plan->library, "%s", state->module->version());
+    if (job->plan->cards > 1)
+        return 0;
     if (assay_team_agree(team, team->rank == 0 && state->module->invite(&unique_id, err), err))
         return -1;
     team->comm->broadcast(&unique_id, sizeof unique_id, 0, NULL);
@@ -115,24 +122,52 @@ static int set_up(assay_job *job, assay_err *err)
                                &state->nccl_comm, err);
 }
 
-static int enqueue(assay_job *job, assay_range range, assay_err *err)
+/* The first card's job keeps the communicator of all. */
+static int connect_cards(assay_job *const *jobs, size_t count, assay_err *err)
 {
-    const nccl *state = job->state;
-    int variant = job->plan->bcase->variant;
+    const assay_link_params *params = jobs[0]->plan->params;
+    void **streams = assay_arena_new(&jobs[0]->plan->arena, count, sizeof *streams);
+    nccl *state = jobs[0]->state;
+
+    for (size_t i = 0; i < count; i++)
+        streams[i] = jobs[i]->backend->cuda_stream(jobs[i]->dev, 0);
+    return state->module->join_all(streams, (int)count, params->stall_s, &state->nccl_comm, err);
+}
+
+static int enqueue_cards(assay_job *const *jobs, size_t count, assay_err *err)
+{
+    const assay_plan *plan = jobs[0]->plan;
+    const nccl *state = jobs[0]->state;
+    int variant = plan->bcase->variant;
     assay_nccl_operation operation = variant == LINK_ALL_REDUCE   ? ASSAY_NCCL_ALL_REDUCE
                                      : variant == LINK_ALL_GATHER ? ASSAY_NCCL_ALL_GATHER
                                                                   : ASSAY_NCCL_ALL_TO_ALL;
-    assay_nccl_buffers buffers = { job->backend->native(job->arrays[1]).address,
-                                   job->backend->native(job->arrays[0]).address };
 
-    return state->module->enqueue(state->nccl_comm, operation, &buffers, range.count, err);
+    for (size_t i = 0; i < count; i++)
+        state->buffers[i] =
+            (assay_nccl_buffers){ jobs[i]->backend->native(jobs[i]->arrays[1]).address,
+                                  jobs[i]->backend->native(jobs[i]->arrays[0]).address };
+    return state->module->enqueue(state->nccl_comm, operation, state->buffers, plan->items, err);
+}
+
+static int enqueue(assay_job *job, assay_range range, assay_err *err)
+{
+    (void)range;
+    return enqueue_cards(&job, 1, err);
 }
 
 static int await(assay_job *job, assay_err *err)
 {
     const nccl *state = job->state;
 
-    return state->module->wait(state->nccl_comm, err);
+    if (state->module->wait(state->nccl_comm, err) == 0)
+        return 0;
+    /* An error that NCCL reports on one card may come from any other; a fault of the card cannot.
+     */
+    if (job->plan->cards > 1 && err->kind == ASSAY_ERR_DEVICE &&
+        state->module->failed_card(state->nccl_comm) >= 0)
+        assay_team_blame(job->plan->team, state->module->failed_card(state->nccl_comm), err);
+    return -1;
 }
 
 static void release(assay_job *job)
@@ -146,9 +181,10 @@ static void release(assay_job *job)
 const assay_bench assay_collective_bench = {
     .name = "collective",
     .level = 0,
-    .summary = "NCCL's operations over all ranks' GPUs",
+    .summary = "NCCL's operations over a node's or a job's GPUs",
     .about = "Measures the paths that training takes between NVIDIA cards, within nodes and "
-             "across them. It needs the cuda back end, NCCL, and a card for each rank.",
+             "across them. It needs the cuda back end and NCCL. Without MPI its ranks are the "
+             "selected cards; under MPI each rank needs a card of its own.",
     .work_help = "Bus bandwidth, as nccl-tests counts it: for n ranks, the length times (n-1)/n, "
                  "and twice that in allreduce.",
     .check_help = "Every byte must arrive as it was sent, and every sum must be exact, on every "
@@ -160,5 +196,7 @@ const assay_bench assay_collective_bench = {
                   .set_up = set_up,
                   .enqueue = enqueue,
                   .wait = await,
-                  .release = release },
+                  .release = release,
+                  .connect_cards = connect_cards,
+                  .enqueue_cards = enqueue_cards },
 };

@@ -29,7 +29,7 @@ static const assay_case cases[] = {
     { "latency", "one thread's load from another card's memory", &assay_microseconds,
       .variant = LATENCY },
     { "ring", "from each card to the next, all at once", &assay_gigabytes_per_s, .variant = RING,
-      .all_cards = true },
+      .headline = true, .all_cards = true },
     { "from-host", "from pinned memory to all cards at once", &assay_gigabytes_per_s,
       .variant = FROM_HOST, .all_cards = true },
     { "to-host", "from all cards at once, into pinned memory", &assay_gigabytes_per_s,
