@@ -54,6 +54,7 @@ libassay_la_SOURCES += src/bench/level1/gemm/gemm.c
 libassay_la_SOURCES += src/bench/level1/gemm/gemm.h
 libassay_la_SOURCES += src/bench/level1/gemm/inputs.c
 libassay_la_SOURCES += src/bench/level1/gemm/overlap.c
+libassay_la_SOURCES += src/bench/level1/gemm/shapes.c
 libassay_la_SOURCES += src/bench/level1/md/atoms.c
 libassay_la_SOURCES += src/bench/level1/md/cell_list.c
 libassay_la_SOURCES += src/bench/level1/md/decomposition.c

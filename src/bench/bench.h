@@ -190,6 +190,8 @@ struct assay_plan {
     bool untuned;         /* a healthy device may miss the threshold with these parameters */
     double hold_s;        /* if set, samples are taken for this long, however well they agree */
     double min_span_s;    /* for a rate that swings: samples, and a library's tuning, span this */
+    bool steady;          /* the rate does not drift, so a few samples that agree are enough */
+    bool has_burst;       /* the result also gets the rate of a rested device */
     uint64_t extra_bytes; /* device memory that the launcher may need beyond the arrays */
     uint64_t host_bytes;  /* host memory that `prepare` may need, where that is much */
     assay_peak_kind peak; /* the case's, unless set */

@@ -33,6 +33,7 @@ assay_cuda_la_SOURCES =
 assay_cuda_la_SOURCES += src/cuda/backend.c
 assay_cuda_la_SOURCES += src/cuda/diagnose.c
 assay_cuda_la_SOURCES += src/cuda/driver.c
+assay_cuda_la_SOURCES += src/cuda/graph.c
 assay_cuda_la_SOURCES += src/cuda/private.h
 assay_cuda_la_SOURCES += src/cuda/list_devices.c
 assay_cuda_la_SOURCES += src/cuda/memory.c

@@ -127,5 +127,6 @@ const struct assay_backend assay_backend = {
     .cuda_stream = assay_cuda_stream,
     .phase = mark_phase,
     .sharing = &assay_cuda_sharing,
+    .graphs = &assay_cuda_graphs,
     .diagnose = assay_cuda_diagnose,
 };

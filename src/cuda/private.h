@@ -57,6 +57,12 @@
     X(cuModuleGetFunction)                                                                         \
     X(cuModuleGetGlobal)                                                                           \
     X(cuFuncSetAttribute)                                                                          \
+    X(cuStreamBeginCapture)                                                                        \
+    X(cuStreamEndCapture)                                                                          \
+    X(cuGraphInstantiate)                                                                          \
+    X(cuGraphDestroy)                                                                              \
+    X(cuGraphLaunch)                                                                               \
+    X(cuGraphExecDestroy)                                                                          \
     X(cuLaunchKernel)
 
 /* A member is NULL until assay_cuda_load, and afterwards if the driver lacks it. */
@@ -122,6 +128,9 @@ void assay_cuda_close(assay_dev *dev);
 
 /* diagnose.c */
 int assay_cuda_diagnose(const assay_diag_sink *sink);
+
+/* graph.c */
+extern const struct assay_graphs assay_cuda_graphs;
 
 /* list_devices.c */
 int assay_cuda_list(assay_info **devices, size_t *count, assay_err *err);

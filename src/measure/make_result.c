@@ -191,10 +191,12 @@ static void add_samples(assay_result_detail *detail, const assay_sampler *sample
         detail->bytes = plan->bytes_each * work;
     }
     /* Copies mean something only beside a kernel that passes over its arrays once. */
-    if (plan->footprint && !plan->wants_cache) {
+    if (plan->footprint && !plan->wants_cache && !plan->bcase->unit->latency) {
         detail->transfer_seconds = transfer_s;
         detail->median_with_transfers = work / (median_s + transfer_s) / plan->bcase->unit->size;
     }
+    if (sampler->burst_s > 0)
+        detail->burst = rate(plan, sampler->burst_s);
     if (plan->bench->host_seconds)
         detail->host_seconds = plan->bench->host_seconds(plan);
 }

@@ -62,7 +62,9 @@ static int check(assay_measurement *measurement, assay_err *err)
     if (launcher->confirm && assay_team_agree(measurement->job.plan->team,
                                               launcher->confirm(&measurement->job, err), err))
         return -1;
-    return assay_buffers_check(&measurement->buffers, err);
+    if (assay_buffers_check(&measurement->buffers, err))
+        return -1;
+    return assay_sampler_burst(&measurement->sampler, err);
 }
 
 assay_result_msg *assay_measurement_validate(assay_measurement *measurement)

@@ -1,5 +1,7 @@
 #include "measure/sample.h"
 
+#include <unistd.h>
+
 #include "common/stats.h"
 
 #define SAMPLE_S 0.005    /* makes the timer's own few microseconds 0.1% of a sample */
@@ -10,8 +12,10 @@
 #define MAX_S 10.0       /* for work so slow that PATIENCE_S gives no interval */
 #define SHORT_SHARE 0.8  /* of SAMPLE_S: a longer sample is not worth another set of outputs */
 #define PAUSE_SHARE 0.02 /* of the time, at the power cap; it raises the clock by some 0.2% */
+#define REST_S 0.1       /* after which a card that was at its power cap has its full clock again */
 
 enum {
+    BURST_SAMPLES = 3,
     MAX_FILLERS = 8,
     MIN_SAMPLES = 10,
     INTERVAL_SAMPLES = 6,
@@ -231,7 +235,7 @@ bool assay_sampler_is_nearly_done(const assay_sampler *sampler, double elapsed_s
         return false;
     if (elapsed_s >= PATIENCE_S)
         return count >= INTERVAL_SAMPLES;
-    if (count < MIN_SAMPLES || elapsed_s < MIN_S)
+    if (count < MIN_SAMPLES || (elapsed_s < MIN_S && !plan->steady))
         return false;
     if (plan->pairwise && plan->partner < 0)
         return true;
@@ -283,6 +287,28 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
     sampler->from_s = start_s;
     sampler->until_s = assay_now_s();
     return job->backend->wait(job->dev, 0, err);
+}
+
+int assay_sampler_burst(assay_sampler *sampler, assay_err *err)
+{
+    const assay_plan *plan = sampler->buffers->job->plan;
+    double times_s[TIMES];
+
+    if (!plan->has_burst)
+        return 0;
+    sampler->burst_s = HUGE_VAL;
+    for (size_t i = 0; i < sampler->count; i++)
+        sampler->burst_s = fmin(sampler->burst_s, sampler->seconds[i]);
+    if (!(plan->min_span_s > 0) || sampler->host_s > REST_S)
+        return 0; /* the work stays below the cap, or one sample is enough to reach it */
+    usleep((useconds_t)(1e6 * fmax(sampler->until_s + REST_S - assay_now_s(), 0)));
+    for (int i = 0; i < BURST_SAMPLES; i++) {
+        sampler->pause_s = 0; /* fillers would undo the rest */
+        if (take(sampler, times_s, err))
+            return -1;
+        sampler->burst_s = fmin(sampler->burst_s, times_s[WHOLE] / (double)sampler->repeats);
+    }
+    return 0;
 }
 
 int assay_sampler_check_timer(const assay_sampler *sampler, assay_err *err)

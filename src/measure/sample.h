@@ -30,6 +30,7 @@ typedef struct {
     double *seconds;         /* for one execution, in each sample */
     double *compute_seconds; /* of those, the most that a rank spent not communicating */
     size_t count;
+    double burst_s;         /* for one execution, in the fastest sample; 0 without a burst */
     double best_agreement;  /* the highest ratio so far of the device's clock to the host's */
     double host_s;          /* what the latest sample took, by the host's clock */
     double busy_s;          /* when the warm-up began, on assay_now_s's clock */
@@ -51,6 +52,9 @@ bool assay_sampler_is_nearly_done(const assay_sampler *sampler, double elapsed_s
 
 /* Takes the samples. The job is left with the outputs of the last execution. */
 int assay_sampler_run(assay_sampler *sampler, assay_err *err);
+
+/* Sets `burst_s`, if the plan has a burst. Call it last: the device rests during the check. */
+int assay_sampler_burst(assay_sampler *sampler, assay_err *err);
 
 /* Fails if the device's timer gave times that cannot be true. */
 int assay_sampler_check_timer(const assay_sampler *sampler, assay_err *err);

@@ -8,7 +8,7 @@
 
 struct assay_routine {
     bool fp64;
-    size_t n;
+    size_t m, n, k, lda, ldb;
     CLBlastTranspose op_a, op_b;
 };
 
@@ -35,7 +35,7 @@ static int prepare(const assay_lib_problem *lib_problem, void *opencl_queue, ass
                    assay_lib_plan *lib_plan, assay_err *err)
 {
     cl_command_queue queue = opencl_queue;
-    size_t n = lib_problem->length, bytes = 0;
+    size_t m = lib_problem->m, n = lib_problem->n, k = lib_problem->k, bytes = 0;
     assay_routine *routine;
 
     /* The library cannot be asked. */
@@ -49,13 +49,18 @@ static int prepare(const assay_lib_problem *lib_problem, void *opencl_queue, ass
 
     routine = *made = assay_new(1, sizeof *routine);
     *routine =
-        (assay_routine){ lib_problem->precision == ASSAY_IN_FP64, n,
+        (assay_routine){ lib_problem->precision == ASSAY_IN_FP64,
+                         m,
+                         n,
+                         k,
+                         lib_problem->transposed[0] ? k : m,
+                         lib_problem->transposed[1] ? n : k,
                          lib_problem->transposed[0] ? CLBlastTransposeYes : CLBlastTransposeNo,
                          lib_problem->transposed[1] ? CLBlastTransposeYes : CLBlastTransposeNo };
     /* Left to itself, it would allocate its padded copies in every call. */
     if (check((routine->fp64 ? CLBlastDGemmTempBufferSize : CLBlastSGemmTempBufferSize)(
-                  CLBlastLayoutColMajor, routine->op_a, routine->op_b, n, n, n, 0, n, 0, n, 0, n,
-                  &queue, &bytes),
+                  CLBlastLayoutColMajor, routine->op_a, routine->op_b, m, n, k, 0, routine->lda, 0,
+                  routine->ldb, 0, m, &queue, &bytes),
               "planning", err))
         return -1;
     lib_plan->candidates = 1;
@@ -68,17 +73,17 @@ static int enqueue(assay_routine *routine, unsigned candidate, void *opencl_queu
 {
     cl_command_queue queue = opencl_queue;
     cl_mem a = operands->inputs[0], b = operands->inputs[1], c = operands->output;
-    size_t n = routine->n;
+    size_t m = routine->m, n = routine->n, k = routine->k, lda = routine->lda, ldb = routine->ldb;
     CLBlastStatusCode status;
 
     (void)candidate;
     if (routine->fp64)
-        status = CLBlastDgemmWithTempBuffer(CLBlastLayoutColMajor, routine->op_a, routine->op_b, n,
-                                            n, n, 1, a, 0, n, b, 0, n, 0, c, 0, n, &queue, NULL,
+        status = CLBlastDgemmWithTempBuffer(CLBlastLayoutColMajor, routine->op_a, routine->op_b, m,
+                                            n, k, 1, a, 0, lda, b, 0, ldb, 0, c, 0, m, &queue, NULL,
                                             operands->workspace);
     else
-        status = CLBlastSgemmWithTempBuffer(CLBlastLayoutColMajor, routine->op_a, routine->op_b, n,
-                                            n, n, 1, a, 0, n, b, 0, n, 0, c, 0, n, &queue, NULL,
+        status = CLBlastSgemmWithTempBuffer(CLBlastLayoutColMajor, routine->op_a, routine->op_b, m,
+                                            n, k, 1, a, 0, lda, b, 0, ldb, 0, c, 0, m, &queue, NULL,
                                             operands->workspace);
     return check(status, "multiplying", err);
 }

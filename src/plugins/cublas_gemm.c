@@ -46,7 +46,7 @@ struct assay_routine {
     const struct types *types;
     cublasLtHandle_t handle;
     cublasLtMatmulDesc_t product;
-    cublasLtMatrixLayout_t input, output;
+    cublasLtMatrixLayout_t a, b, c;
     cublasLtMatmulPreference_t preference;
     cublasLtMatmulHeuristicResult_t candidates[MAX_CANDIDATES];
 };
@@ -62,13 +62,23 @@ static int check(cublasStatus_t status, const char *doing, assay_err *err)
                          doing, lt.cublasLtGetStatusString(status));
 }
 
+static int lay_out(cublasLtMatrixLayout_t *layout, cudaDataType_t type, uint64_t rows,
+                   uint64_t columns, bool transposed, assay_err *err)
+{
+    uint64_t stored_rows = transposed ? columns : rows;
+
+    return check(lt.cublasLtMatrixLayoutCreate(layout, type, stored_rows,
+                                               transposed ? rows : columns, (int64_t)stored_rows),
+                 "describing a matrix", err);
+}
+
 static int describe(assay_routine *routine, const assay_lib_problem *lib_problem, assay_err *err)
 {
     const struct types *types = routine->types;
     const int32_t op_a = lib_problem->transposed[0] ? CUBLAS_OP_T : CUBLAS_OP_N;
     const int32_t op_b = lib_problem->transposed[1] ? CUBLAS_OP_T : CUBLAS_OP_N;
     const char *doing = "describing the product";
-    uint64_t n = lib_problem->length;
+    uint64_t m = lib_problem->m, n = lib_problem->n, k = lib_problem->k;
 
     if (check(lt.cublasLtMatmulDescCreate(&routine->product, types->compute, types->scale), doing,
               err) ||
@@ -78,11 +88,10 @@ static int describe(assay_routine *routine, const assay_lib_problem *lib_problem
         check(lt.cublasLtMatmulDescSetAttribute(routine->product, CUBLASLT_MATMUL_DESC_TRANSB,
                                                 &op_b, sizeof op_b),
               doing, err) ||
-        check(lt.cublasLtMatrixLayoutCreate(&routine->input, types->input, n, n, (int64_t)n), doing,
-              err))
+        lay_out(&routine->a, types->input, m, k, lib_problem->transposed[0], err) ||
+        lay_out(&routine->b, types->input, k, n, lib_problem->transposed[1], err))
         return -1;
-    return check(lt.cublasLtMatrixLayoutCreate(&routine->output, types->output, n, n, (int64_t)n),
-                 doing, err);
+    return lay_out(&routine->c, types->output, m, n, false, err);
 }
 
 static int prefer(assay_routine *routine, assay_err *err)
@@ -110,8 +119,8 @@ static int find_candidates(assay_routine *routine, assay_lib_plan *lib_plan, ass
 {
     int count = 0;
     cublasStatus_t status = lt.cublasLtMatmulAlgoGetHeuristic(
-        routine->handle, routine->product, routine->input, routine->input, routine->output,
-        routine->output, routine->preference, MAX_CANDIDATES, routine->candidates, &count);
+        routine->handle, routine->product, routine->a, routine->b, routine->c, routine->c,
+        routine->preference, MAX_CANDIDATES, routine->candidates, &count);
 
     if (status == CUBLAS_STATUS_NOT_SUPPORTED || status == CUBLAS_STATUS_ARCH_MISMATCH)
         count = 0;
@@ -171,8 +180,8 @@ static int enqueue(assay_routine *routine, unsigned candidate, void *queue,
     else if (routine->types->scale == CUDA_R_32I)
         alpha.i32 = 1;
     status = lt.cublasLtMatmul(routine->handle, routine->product, &alpha, operands->inputs[0],
-                               routine->input, operands->inputs[1], routine->input, &beta,
-                               operands->output, routine->output, operands->output, routine->output,
+                               routine->a, operands->inputs[1], routine->b, &beta, operands->output,
+                               routine->c, operands->output, routine->c,
                                &routine->candidates[candidate].algo, operands->workspace,
                                WORKSPACE_BYTES, queue);
     if (!check(status, "multiplying", err))
@@ -184,10 +193,12 @@ static void release(assay_routine *routine)
 {
     if (routine->preference)
         lt.cublasLtMatmulPreferenceDestroy(routine->preference);
-    if (routine->output)
-        lt.cublasLtMatrixLayoutDestroy(routine->output);
-    if (routine->input)
-        lt.cublasLtMatrixLayoutDestroy(routine->input);
+    if (routine->c)
+        lt.cublasLtMatrixLayoutDestroy(routine->c);
+    if (routine->b)
+        lt.cublasLtMatrixLayoutDestroy(routine->b);
+    if (routine->a)
+        lt.cublasLtMatrixLayoutDestroy(routine->a);
     if (routine->product)
         lt.cublasLtMatmulDescDestroy(routine->product);
     if (routine->handle)

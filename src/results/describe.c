@@ -85,8 +85,9 @@ const char *assay_describe_size(const assay_values *params)
     for (size_t i = 0; !size && i < ASSAY_COUNT_OF(preferred); i++)
         size = assay_values_find(params, preferred[i]);
     size = size ? size : params->items;
-    return size->kind == ASSAY_VALUE_TEXT ? assay_internf("%s %s", size->name, size->text)
-                                          : assay_describe_param(size);
+    if (size->kind == ASSAY_VALUE_TEXT && !assay_equal(size->name, "shape"))
+        return assay_internf("%s %s", size->name, size->text);
+    return assay_describe_param(size);
 }
 
 static int by_text(const void *a, const void *b)

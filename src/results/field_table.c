@@ -201,6 +201,7 @@ PART(assay_result_detail,
     FIELD(assay_result_detail, repeats, "repeats"),
     FIELD(assay_result_detail, transfer_seconds, "transfer_seconds"),
     FIELD(assay_result_detail, median_with_transfers, "median_with_transfers"),
+    FIELD(assay_result_detail, burst, "burst", .positive = true),
     FIELD(assay_result_detail, check, "check", .object = &assay_check_summary_fields),
     FIELD(assay_result_detail, answer, "answer"));
 

@@ -260,6 +260,7 @@ typedef struct {
     assay_reals seconds;
     int64_t repeats;
     double transfer_seconds, median_with_transfers;
+    double burst;
     assay_check_summary check;
     assay_values answer;
 } assay_result_detail;

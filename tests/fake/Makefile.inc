@@ -9,6 +9,7 @@ endif
 tests_fake_cuda_libcuda_la_SOURCES =
 tests_fake_cuda_libcuda_la_SOURCES += tests/fake/cuda/device.c
 tests_fake_cuda_libcuda_la_SOURCES += tests/fake/cuda/fake.h
+tests_fake_cuda_libcuda_la_SOURCES += tests/fake/cuda/graph.c
 tests_fake_cuda_libcuda_la_SOURCES += tests/fake/cuda/graphics.c
 tests_fake_cuda_libcuda_la_SOURCES += tests/fake/cuda/kernels.c
 tests_fake_cuda_libcuda_la_SOURCES += tests/fake/cuda/memory.c

@@ -38,7 +38,8 @@ enum {
 
 enum {
     TYPE,
-    ORDER
+    ROWS,
+    COLUMNS
 };
 
 static bool planted(const char *fault)
@@ -103,11 +104,12 @@ cublasStatus_t cublasLtMatmulDescDestroy(cublasLtMatmulDesc_t matmulDesc)
 cublasStatus_t cublasLtMatrixLayoutCreate(cublasLtMatrixLayout_t *matLayout, cudaDataType type,
                                           uint64_t rows, uint64_t cols, int64_t ld)
 {
-    if (rows != cols || ld != (int64_t)rows)
+    if (!rows || !cols || ld != (int64_t)rows)
         return CUBLAS_STATUS_INVALID_VALUE;
     *matLayout = calloc(1, sizeof **matLayout);
     (*matLayout)->data[TYPE] = type;
-    (*matLayout)->data[ORDER] = rows;
+    (*matLayout)->data[ROWS] = rows;
+    (*matLayout)->data[COLUMNS] = cols;
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -160,10 +162,21 @@ static bool is_supported(const uint64_t *product, const uint64_t *input, const u
         if (rules[i].compute == product[COMPUTE] && rules[i].scale == product[SCALE] &&
             rules[i].input == input[TYPE] && rules[i].output == output[TYPE])
             return !rules[i].tn_multiple ||
-                   (input[ORDER] % rules[i].tn_multiple == 0 && product[OP_A] == CUBLAS_OP_T &&
+                   (input[ROWS] % rules[i].tn_multiple == 0 &&
+                    output[ROWS] % rules[i].tn_multiple == 0 && product[OP_A] == CUBLAS_OP_T &&
                     product[OP_B] == CUBLAS_OP_N);
     }
     return false;
+}
+
+static bool conform(const uint64_t *product, const uint64_t *a, const uint64_t *b,
+                    const uint64_t *c)
+{
+    bool a_transposed = product[OP_A] == CUBLAS_OP_T, b_transposed = product[OP_B] == CUBLAS_OP_T;
+
+    return a[TYPE] == b[TYPE] && a[a_transposed ? COLUMNS : ROWS] == c[ROWS] &&
+           b[b_transposed ? ROWS : COLUMNS] == c[COLUMNS] &&
+           a[a_transposed ? ROWS : COLUMNS] == b[b_transposed ? COLUMNS : ROWS];
 }
 
 cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
@@ -175,7 +188,8 @@ cublasStatus_t cublasLtMatmulAlgoGetHeuristic(
     const char *text = getenv("FAKE_CUBLAS_CANDIDATES");
     int count = text ? (int)strtol(text, NULL, 10) : 1;
 
-    if (!lightHandle || Adesc != Bdesc || Cdesc != Ddesc || preference->data[0] < WORKSPACE_BYTES)
+    if (!lightHandle || !conform(operationDesc->data, Adesc->data, Bdesc->data, Ddesc->data) ||
+        Cdesc != Ddesc || preference->data[0] < WORKSPACE_BYTES)
         return CUBLAS_STATUS_INVALID_VALUE;
     if (!count || !is_supported(operationDesc->data, Adesc->data, Ddesc->data))
         return CUBLAS_STATUS_NOT_SUPPORTED;
@@ -242,12 +256,12 @@ static size_t store(uint64_t type, void *to, size_t i, double value)
 /* The matrix as doubles, in which the terms of each sum lie together. */
 static double *unpack(const uint64_t *layout, const void *from, bool together)
 {
-    size_t n = layout[ORDER];
-    double *matrix = calloc(n * n, sizeof *matrix);
+    size_t rows = layout[ROWS], columns = layout[COLUMNS];
+    double *matrix = calloc(rows * columns, sizeof *matrix);
     bool coarse = planted("coarse") || getenv("NVIDIA_TF32_OVERRIDE");
 
-    for (size_t i = 0; i < n * n; i++) {
-        double value = load(layout[TYPE], from, together ? i : i % n * n + i / n);
+    for (size_t i = 0; i < rows * columns; i++) {
+        double value = load(layout[TYPE], from, together ? i : i % columns * rows + i / columns);
 
         matrix[i] = coarse ? ldexp(trunc(ldexp(value, 2 - ilogb(value))), ilogb(value) - 2) : value;
     }
@@ -287,7 +301,8 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
                               void *workspace, size_t workspaceSizeInBytes, cudaStream_t stream)
 {
     const uint64_t *product = computeDesc->data;
-    size_t n = Ddesc->data[ORDER], size = 0;
+    size_t m = Ddesc->data[ROWS], n = Ddesc->data[COLUMNS], size = 0;
+    size_t k = Adesc->data[product[OP_A] == CUBLAS_OP_T ? ROWS : COLUMNS];
     bool swap = planted("swap"), drop = planted("drop-term");
     static unsigned products;
     double *a, *b;
@@ -311,10 +326,10 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t lightHandle, cublasLtMatmulDesc_t
         return CUBLAS_STATUS_SUCCESS;
     a = unpack(Adesc->data, A, product[OP_A] == CUBLAS_OP_T);
     b = unpack(Bdesc->data, B, product[OP_B] == CUBLAS_OP_N);
-    for (size_t at = 0; n && at < n * n; at++) {
+    for (size_t at = 0; m && at < m * n; at++) {
         bool swapped = swap && (at == VICTIM || at == VICTIM + 1);
-        size_t terms = n - (drop && at == VICTIM);
-        double sum = dot(a + at % n * n, b + at / n * n, terms);
+        size_t terms = k - (drop && at == VICTIM);
+        double sum = dot(a + at % m * k, b + at / m * k, terms);
 
         size = store(Ddesc->data[TYPE], D, swapped ? 2 * VICTIM + 1 - at : at, sum);
     }

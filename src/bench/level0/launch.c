@@ -7,12 +7,13 @@
 enum {
     LAUNCH_LATENCY,
     LAUNCH_THROUGHPUT,
-    LAUNCH_COMPILE
+    LAUNCH_COMPILE,
+    LAUNCH_GRAPH
 };
 
 static const assay_option options[] = {
     { "launches", 0, ASSAY_COUNT, 0, "1000", .min = 1, .max = ASSAY_MI,
-      .help = "kernels that throughput starts before it waits for them" },
+      .help = "kernels that throughput starts before it waits for them, and that graph holds" },
     { 0 }
 };
 
@@ -27,6 +28,8 @@ static const assay_case cases[] = {
       .variant = LAUNCH_THROUGHPUT, .host_timer = true },
     { "compile", "compiles a small kernel from source and runs it once (OpenCL only)",
       &milliseconds, .variant = LAUNCH_COMPILE, .host_timer = true },
+    { "graph", "starts many as one graph, which was recorded before (CUDA only)",
+      &kilolaunches_per_s, .variant = LAUNCH_GRAPH, .host_timer = true },
     { 0 }
 };
 
@@ -55,7 +58,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
     (void)err;
     plan->items = 1;
-    if (plan->bcase->variant == LAUNCH_THROUGHPUT) {
+    if (plan->bcase->variant == LAUNCH_THROUGHPUT || plan->bcase->variant == LAUNCH_GRAPH) {
         plan->items = *launches;
         assay_plan_show(plan, "launches", *launches);
     }
@@ -71,6 +74,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
 static int load(assay_job *job, assay_err *err)
 {
+    if (job->plan->bcase->variant == LAUNCH_GRAPH && !job->backend->graphs)
+        return assay_fail_unsupported(err, "use -b cuda", "this back end has no graphs");
     if (job->plan->bcase->variant != LAUNCH_COMPILE)
         return assay_job_find(job, "launch_count", &job->kernels[0], err);
     if (!job->backend->compile)
@@ -79,21 +84,55 @@ static int load(assay_job *job, assay_err *err)
     return 0;
 }
 
+static int launch_all(assay_job *job, assay_kernel *kernel, assay_err *err)
+{
+    for (uint64_t i = 0; i < job->plan->items; i++) {
+        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_ARG_ARRAY(job, 0)), err))
+            return -1;
+    }
+    return 0;
+}
+
+/* The job's state is the graph. */
+static int set_up(assay_job *job, assay_err *err)
+{
+    const struct assay_graphs *graphs = job->backend->graphs;
+    assay_launch_graph *graph = NULL;
+    assay_err later;
+    int status;
+
+    if (job->plan->bcase->variant != LAUNCH_GRAPH)
+        return 0;
+    if (graphs->capture(job->dev, 0, err))
+        return -1;
+    status = launch_all(job, job->kernels[0].kernel, err);
+    /* The capture must end even after a failure. */
+    if (graphs->instantiate(job->dev, 0, &graph, status ? &later : err))
+        return -1;
+    job->state = graph;
+    return status;
+}
+
+static void release(assay_job *job)
+{
+    if (job->state)
+        job->backend->graphs->release(job->state);
+}
+
 /* The wait is part of what is measured. Some compilers finish only at a kernel's first launch. */
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     const assay_plan *plan = job->plan;
     assay_kernel *kernel = job->kernels[0].kernel;
 
+    (void)range;
+    if (plan->bcase->variant == LAUNCH_GRAPH) /* the sample ends with a wait for all its graphs */
+        return job->backend->graphs->launch(job->state, 0, err);
     if (plan->bcase->variant == LAUNCH_COMPILE &&
         job->backend->compile(job->dev, "compile_salt", salt_of(plan, plan->executions), &kernel,
                               err))
         return -1;
-    for (uint64_t i = 0; i < range.count; i++) {
-        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_ARG_ARRAY(job, 0)), err))
-            return -1;
-    }
-    return job->backend->wait(job->dev, 0, err);
+    return launch_all(job, kernel, err) ? -1 : job->backend->wait(job->dev, 0, err);
 }
 
 const assay_bench assay_launch_bench = {
@@ -107,8 +146,9 @@ const assay_bench assay_launch_bench = {
     .work_help = "Kernels started, or compiled.",
     .check_help = "Each kernel adds to a counter, which must show the number started. The "
                   "compiled kernel must give back the number that was in its source.",
-    .untimed_help = "Loading the driver and, by way of the warm-up, the compiler.",
+    .untimed_help =
+        "Loading the driver, making the graph and, by way of the warm-up, the compiler.",
     ASSAY_BENCH_MEMBERS(uint64_t),
     .prepare = prepare,
-    .launcher = { .load = load, .enqueue = enqueue },
+    .launcher = { .load = load, .set_up = set_up, .enqueue = enqueue, .release = release },
 };

@@ -48,6 +48,7 @@ typedef struct {
     uint32_t peers;          /* the back end's other devices, given `peering` */
     uint32_t threads;        /* host threads that run a kernel */
     char cores[512];         /* the cores of `threads`, as taskset spells them: 0-7,16-23 */
+    uint64_t numa_nodes;     /* a bit for each NUMA node with an allowed core, given `numa` */
     char isa[16];            /* the instruction set of the kernels: avx2 */
     char warning[256];       /* why results may mislead: the cause, then the remedy */
 } assay_info;
@@ -55,6 +56,7 @@ typedef struct {
 typedef struct assay_dev assay_dev;
 typedef struct assay_buf assay_buf;
 typedef struct assay_kernel assay_kernel;
+typedef struct assay_launch_graph assay_launch_graph;
 
 typedef enum {
     ASSAY_DEVICE,
@@ -137,6 +139,29 @@ struct assay_sharing {
     int (*give_back)(assay_buf *buf, assay_err *err);
 };
 
+/* A graph is a recorded sequence of launches, which one call enqueues. */
+struct assay_graphs {
+    /* After `capture`, launches on the queue are recorded and not run, until `instantiate`. */
+    int (*capture)(assay_dev *dev, int queue, assay_err *err);
+    int (*instantiate)(assay_dev *dev, int queue, assay_launch_graph **graph, assay_err *err);
+    int (*launch)(assay_launch_graph *graph, int queue, assay_err *err);
+    void (*release)(assay_launch_graph *graph);
+};
+
+/* The pages behind a buffer in the host's memory. */
+typedef struct {
+    uint64_t bytes; /* of a page; 0 if the sizes are mixed or unknown */
+    bool remote;    /* a notable part is on another NUMA node than the one in use */
+} assay_pages;
+
+/* The NUMA operations are for a back end whose device is the host. */
+struct assay_numa {
+    /* From `enter` to `leave`, one core of the node runs all kernels, and new buffers lie there. */
+    int (*enter)(assay_dev *dev, uint32_t node, assay_err *err);
+    void (*leave)(assay_dev *dev);
+    assay_pages (*pages)(assay_buf *buf); /* once the buffer has been written */
+};
+
 /* One thread calls all of a back end's functions. An int result is 0, or -1 with the error set. */
 struct assay_backend {
     uint32_t abi; /* first, so that any loader can read it */
@@ -202,6 +227,8 @@ struct assay_backend {
     /* `phase` tells a profiler that a phase begins or, given NULL, that the latest ends. */
     void (*phase)(const char *name);
     const struct assay_sharing *sharing;
+    const struct assay_graphs *graphs;
+    const struct assay_numa *numa;
     /*
      * `diagnose` reports a step for each prerequisite of `list`, and returns -1 if a missing one
      * ends the chain. A step named "library" that is fine has the driver's file as its text.

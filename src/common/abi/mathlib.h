@@ -25,13 +25,13 @@ typedef enum {
 
 typedef struct {
     assay_precision precision;
-    uint64_t length;
 
-    /* gemm: output = op(input 0) op(input 1), all `length` square and stored by columns. */
+    /* gemm: output = op(input 0) op(input 1), which are m by k and k by n, stored by columns. */
+    uint64_t m, n, k;
     bool transposed[2];
 
     /* fft: `batch` complex transforms of input 0, each of `length` points. None is scaled. */
-    uint64_t batch;
+    uint64_t length, batch;
     bool inverse;
 } assay_lib_problem;
 

@@ -246,6 +246,10 @@ static void write_result(assay_printer *printer, const assay_result *result,
     write_remark(out, result->note, &table->note);
     assay_write_partners(out, result);
     assay_write_host_time(out, result);
+    if (result->detail->burst > 0)
+        assay_labelled_line(out, "", "burst %s %s",
+                            assay_describe_figure(result->detail->burst).text,
+                            result->workload->unit);
     if (printer->verbose)
         assay_write_result_details(out, result);
 }

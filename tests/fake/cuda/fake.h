@@ -22,7 +22,8 @@
  *                              peer card=N pid=P            (N has gained direct access to a card)
  *                              timed card=N pid=P           (an event, under slow-timer)
  *   FAKE_CUDA_TRACE        with a card's number after it, a file that gets what is enqueued:
- *                              KERNEL STREAM GROUPS, or to-host or to-card STREAM BYTES
+ *                              KERNEL STREAM GROUPS, or to-host or to-card STREAM BYTES, or graph
+ *                              STREAM KERNELS
  *   FAKE_CUDA_FAULT        one fault, from those below
  *   FAKE_CUDA_CARD         limits it to the card of this number, whatever is visible
  *   FAKE_CUDA_ONCE         limits it to the first time, which makes a file of this name
@@ -103,6 +104,10 @@ bool fake_fault(const char *name, int card, const char *kernel);
 
 /* Returns whether a kernel of the current context may read the block that starts there. */
 bool fake_can_read(CUdeviceptr block);
+
+/* Records a launch, and returns true, if its stream is capturing a graph. */
+bool fake_capture(CUstream stream, CUfunction kernel, unsigned groups, unsigned threads,
+                  void **args);
 
 void fake_log(const char *what, int card, uint64_t bytes); /* leaves out 0 bytes */
 void fake_trace(const char *what, CUstream stream, uint64_t size);

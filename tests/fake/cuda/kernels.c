@@ -456,6 +456,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
                              : FAKE_MAX_SHARED_BYTES) ||
         shared_bytes > kernel->allowed_bytes || extra)
         return CUDA_ERROR_INVALID_VALUE;
+    if (fake_capture(stream, kernel, grid_x, group_x, args))
+        return CUDA_SUCCESS;
     kernel->launches++;
     fake_trace(kernel->name, stream, grid_x);
     stop_process(kernel);

@@ -216,10 +216,10 @@ static int load(assay_job *job, assay_err *err)
 {
     assay_plan *plan = job->plan;
     assay_precision precision = assay_burn_precision(plan);
-    const assay_lib_problem lib_problem = { precision, side_of(plan, precision),
-                                            .transposed[0] = true };
+    uint64_t side = side_of(plan, precision);
+    const assay_lib_problem lib_problem = { precision, side, side, side, .transposed[0] = true };
 
-    if (!job->backend->cuda_stream || !lib_problem.length)
+    if (!job->backend->cuda_stream || !side)
         return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED,
                              "that product needs cuBLASLt, a card with the type, and room");
     if (assay_library_load(job, "cublas", NULL, &lib_problem, err)) {
@@ -228,7 +228,7 @@ static int load(assay_job *job, assay_err *err)
             precision == ASSAY_IN_BF16 ? "bf16" : plan->bcase->name);
         return -1;
     }
-    plan_product(plan, lib_problem.length);
+    plan_product(plan, side);
     if (assay_job_scratch(job, PRODUCT, product_bytes(plan), ASSAY_POISON, err))
         return -1;
     return assay_job_find(job, "burn_product", &job->kernels[0], err);

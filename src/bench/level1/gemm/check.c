@@ -50,14 +50,14 @@ static void weigh_rows(void *context, uint64_t first, uint64_t count)
 {
     const struct projecting *work = context;
     const assay_gemm_reference *reference = work->reference;
-    uint64_t n = reference->problem.n;
-    double *row = assay_new(n, sizeof *row);
+    uint64_t terms = reference->problem.k;
+    double *row = assay_new(terms, sizeof *row);
 
     for (uint64_t part = first; part < first + count; part++) {
-        for (uint64_t i = part; i < n; i += PARTS) {
+        for (uint64_t i = part; i < reference->problem.m; i += PARTS) {
             assay_gemm_line(&reference->problem, work->exact, 0, i, row);
-            for (uint64_t k = 0; k < n; k++)
-                work->parts[part * n + k] += reference->weights[i] * row[k];
+            for (uint64_t k = 0; k < terms; k++)
+                work->parts[part * terms + k] += reference->weights[i] * row[k];
         }
     }
     free(row);
@@ -67,26 +67,26 @@ static void project_columns(void *context, uint64_t first, uint64_t count)
 {
     const struct projecting *work = context;
     const assay_gemm_reference *reference = work->reference;
-    uint64_t n = reference->problem.n;
-    double *column = assay_new(n, sizeof *column);
+    uint64_t terms = reference->problem.k;
+    double *column = assay_new(terms, sizeof *column);
 
     for (uint64_t j = first; j < first + count; j++) {
         assay_gemm_line(&reference->problem, work->exact, 1, j, column);
-        reference->projections[work->exact][j] = dot(work->parts, column, n);
+        reference->projections[work->exact][j] = dot(work->parts, column, terms);
     }
     free(column);
 }
 
 static void project(assay_gemm_reference *reference, bool exact)
 {
-    uint64_t n = reference->problem.n;
-    struct projecting work = { reference, exact, assay_new(PARTS * n, sizeof(double)) };
+    uint64_t n = reference->problem.n, terms = reference->problem.k;
+    struct projecting work = { reference, exact, assay_new(PARTS * terms, sizeof(double)) };
 
-    reference->projections[exact] = reference->numbers + (1u + exact) * n;
+    reference->projections[exact] = reference->numbers + reference->problem.m + exact * n;
     atomic_init(&reference->searched[exact], n);
     assay_parallel_for(PARTS, 1, weigh_rows, &work);
-    for (uint64_t i = n; i < PARTS * n; i++)
-        work.parts[i % n] += work.parts[i];
+    for (uint64_t i = terms; i < PARTS * terms; i++)
+        work.parts[i % terms] += work.parts[i];
     assay_parallel_for(n, GRAIN, project_columns, &work);
     free(work.parts);
 }
@@ -94,16 +94,16 @@ static void project(assay_gemm_reference *reference, bool exact)
 assay_gemm_reference *assay_gemm_prepare(const assay_gemm_problem *problem)
 {
     assay_gemm_reference *reference =
-        assay_new(1, sizeof *reference + 3 * problem->n * sizeof(double));
+        assay_new(1, sizeof *reference + (problem->m + 2 * problem->n) * sizeof(double));
 
     reference->problem = *problem;
     reference->weights = reference->numbers;
-    for (uint64_t i = 0; i < problem->n; i++) {
+    for (uint64_t i = 0; i < problem->m; i++) {
         int32_t offset = assay_random_nonzero(WEIGHT_STREAM, i, WEIGHT);
 
         reference->weights[i] = offset + (offset < 0 ? -WEIGHT : WEIGHT);
     }
-    reference->weight_norm = sqrt(dot(reference->weights, reference->weights, problem->n));
+    reference->weight_norm = sqrt(dot(reference->weights, reference->weights, problem->m));
     project(reference, false);
     project(reference, true);
     return reference;
@@ -117,7 +117,7 @@ static double tolerance_of(const assay_gemm_problem *problem)
 {
     const assay_gemm_format *format = problem->format;
     double n =
-        (double)assay_min(problem->n, format->longest_run ? format->longest_run : UINT64_MAX);
+        (double)assay_min(problem->k, format->longest_run ? format->longest_run : UINT64_MAX);
     double roundings = sqrt(n) + (format->truncates_every ? n / format->truncates_every : 0);
 
     return DEVIATIONS * (format->output_rounding + roundings * format->sum_rounding);
@@ -127,18 +127,18 @@ static double tolerance_of(const assay_gemm_problem *problem)
 static void find_worst(const assay_gemm_problem *problem, bool exact, uint64_t j, const void *got,
                        assay_check *found)
 {
-    uint64_t n = problem->n;
-    double *row = assay_new(2 * n, sizeof *row), *column = row + n, worst = -1;
+    uint64_t m = problem->m, terms = problem->k;
+    double *row = assay_new(2 * terms, sizeof *row), *column = row + terms, worst = -1;
 
     assay_gemm_line(problem, exact, 1, j, column);
-    for (uint64_t i = 0; i < n && !isnan(worst); i++) {
+    for (uint64_t i = 0; i < m && !isnan(worst); i++) {
         double value = assay_type_element(problem->format->output, got, i), expected;
 
         assay_gemm_line(problem, exact, 0, i, row);
-        expected = dot(row, column, n);
+        expected = dot(row, column, terms);
         if (!(fabs(value - expected) <= worst)) {
             worst = fabs(value - expected);
-            found->first_wrong = j * n + i;
+            found->first_wrong = j * m + i;
             found->got = value;
             found->expected = expected;
         }
@@ -164,20 +164,20 @@ static void verify_column(assay_gemm_reference *reference, bool exact, uint64_t 
     const assay_gemm_problem *problem = &reference->problem;
     bool whole = exact || !problem->format->exponent_bits, fractional = false;
     /* An input's mean square is a third. Whole numbers are checked in units of one. */
-    double typical = whole ? 1 : sqrt((double)problem->n) / 3;
-    double *values = assay_new(problem->n, sizeof *values);
+    double typical = whole ? 1 : sqrt((double)problem->k) / 3;
+    double *values = assay_new(problem->m, sizeof *values);
     assay_check column = { 0 };
 
-    for (uint64_t i = 0; i < problem->n; i++) {
+    for (uint64_t i = 0; i < problem->m; i++) {
         values[i] = assay_type_element(problem->format->output, got, i);
         /* A wrong last bit would be lost in the sum. */
         fractional = fractional || (whole && values[i] != trunc(values[i]));
     }
-    assay_check_value(&column, j * problem->n, dot(reference->weights, values, problem->n),
+    assay_check_value(&column, j * problem->m, dot(reference->weights, values, problem->m),
                       reference->projections[exact][j], typical * reference->weight_norm,
                       whole ? 0 : tolerance_of(problem));
     free(values);
-    column.checked = problem->n;
+    column.checked = problem->m;
     column.wrong |= fractional;
     if (column.wrong && is_lowest(&reference->searched[exact], j))
         find_worst(problem, exact, j, got, &column);
@@ -187,9 +187,9 @@ static void verify_column(assay_gemm_reference *reference, bool exact, uint64_t 
 void assay_gemm_verify(assay_gemm_reference *reference, bool exact, uint64_t first, size_t count,
                        const void *got, assay_check *check)
 {
-    uint64_t n = reference->problem.n;
+    uint64_t m = reference->problem.m;
     size_t size = assay_type_bytes(reference->problem.format->output);
 
-    for (uint64_t at = 0; at < count; at += n)
-        verify_column(reference, exact, (first + at) / n, (const char *)got + at * size, check);
+    for (uint64_t at = 0; at < count; at += m)
+        verify_column(reference, exact, (first + at) / m, (const char *)got + at * size, check);
 }

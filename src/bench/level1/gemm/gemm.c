@@ -2,10 +2,29 @@
 #include "bench/level1/gemm/gemm.h"
 #include "bench/mathlib.h"
 
+enum {
+    MIN_SWEPT_TERMS = 256
+};
+
+struct gemm {
+    uint64_t dimension;
+    const char *shape_text;
+    bool transpose, sweep;
+
+    assay_gemm_shape shape; /* derived */
+};
+
 static const assay_option options[] = {
     { ASSAY_SIZE_OPTION("dimension", offsetof(struct gemm, dimension), 32 * ASSAY_KI),
       .help = "rows and columns of each matrix; sizes 1 to 4 are 256, 1024, 2048 and 4096, and "
               "auto is 8192 on a large GPU" },
+    { "shape", 0, ASSAY_TEXT, offsetof(struct gemm, shape_text), .value_name = "MxNxK",
+      .help = "multiply M rows by N columns, with sums of K terms, in place of square matrices" },
+    { "sweep", 0, ASSAY_FLAG, .offset = offsetof(struct gemm, sweep),
+      .help =
+          "give a row for each of several shapes: cubes up to the dimension, and flat ones with "
+          "long sums, where the burst is highest; with --shape, for each K that doubles up to "
+          "the given one" },
     { "transpose", 0, ASSAY_FLAG, .offset = offsetof(struct gemm, transpose),
       .help =
           "multiply A by the transpose of B; fp8 and int8 have only one layout, and ignore it" },
@@ -59,7 +78,9 @@ assay_gemm_problem assay_gemm_problem_of(const assay_plan *plan)
     bool only_tn = format->multiple != 0;
 
     return (assay_gemm_problem){ format,
-                                 params->dimension,
+                                 params->shape.m,
+                                 params->shape.n,
+                                 params->shape.k,
                                  { only_tn, params->transpose && !only_tn } };
 }
 
@@ -131,47 +152,100 @@ static void add_arrays(assay_plan *plan, const assay_gemm_problem *problem)
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(arrays); i++) {
         bool output = arrays[i].judge != NULL;
+        int operand = i == GEMM_B || i == GEMM_EXACT_B;
+        uint64_t inputs = (operand ? problem->n : problem->m) * problem->k;
         assay_array *array =
             assay_plan_array(plan, arrays[i].name, output ? ASSAY_OUTPUT : ASSAY_INPUT,
                              output ? problem->format->output : problem->format->input,
-                             problem->n * problem->n, arrays[i].values);
+                             output ? problem->m * problem->n : inputs, arrays[i].values);
 
         array->judge = arrays[i].judge;
-        array->columns = problem->n;
+        array->columns = output ? problem->m : assay_gemm_stored_rows(problem, operand);
         array->whole_rows = output;
         array->untimed = arrays[i].untimed;
         plan->footprint += array->untimed ? 0 : assay_array_bytes(array);
     }
 }
 
-static int make_plan(assay_plan *plan, assay_err *err)
+static int settle_shape(assay_plan *plan, struct gemm *params, assay_err *err)
 {
     static const uint64_t dimensions[] = { 256, 1024, 2048, 4096 };
-    struct gemm *params = plan->params;
-    assay_gemm_problem problem;
-    unsigned multiple;
+    assay_gemm_shape *shape = &params->shape;
+    uint64_t n = params->dimension;
 
-    if (!params->dimension)
-        params->dimension = plan->size ? dimensions[plan->size - 1] : auto_dimension(plan->sizer);
+    if (n && params->shape_text)
+        return assay_fail(err, "--shape and --dimension both give the size; leave one out");
+    if (!n)
+        n = plan->size ? dimensions[plan->size - 1] : auto_dimension(plan->sizer);
+    if (!params->shape_text) {
+        *shape = params->sweep ? assay_gemm_sweep(plan, n) : (assay_gemm_shape){ n, n, n };
+        return 0;
+    }
+    if (assay_gemm_read_shape(params->shape_text, shape, err))
+        return -1;
+    if (params->sweep)
+        shape->k = assay_plan_sweep(plan, MIN_SWEPT_TERMS, shape->k, 1);
+    return 0;
+}
+
+static bool is_multiple(assay_gemm_shape shape, uint64_t of)
+{
+    return shape.m % of == 0 && shape.n % of == 0 && shape.k % of == 0;
+}
+
+/* Spells a shape, with its sides rounded up to multiples of `of`. */
+static const char *spell(assay_gemm_shape shape, uint64_t of)
+{
+    return assay_internf("%" PRIu64 "x%" PRIu64 "x%" PRIu64, assay_divide_up(shape.m, of) * of,
+                         assay_divide_up(shape.n, of) * of, assay_divide_up(shape.k, of) * of);
+}
+
+static int refuse_sides(const assay_plan *plan, unsigned multiple, assay_err *err)
+{
+    const struct gemm *params = plan->params;
+
+    assay_err_set(err, ASSAY_ERR_UNSUPPORTED, "%s needs %s of %u", plan->bcase->name,
+                  params->shape_text ? "sides that are multiples"
+                                     : "a dimension that is a multiple",
+                  multiple);
+    if (params->shape_text)
+        return assay_fail_with_remedy(err, "give --shape %s", spell(params->shape, multiple));
+    return assay_fail_with_remedy(err, "give --dimension %" PRIu64,
+                                  assay_divide_up(params->shape.n, multiple) * multiple);
+}
+
+static int make_plan(assay_plan *plan, assay_err *err)
+{
+    struct gemm *params = plan->params;
+    bool has_shape = params->shape_text || params->sweep;
+    uint64_t capped_side =
+        (has_shape ? 2 : 4) * ASSAY_KI; /* of a cube that reaches the power cap */
+    assay_gemm_problem problem;
+
+    if (settle_shape(plan, params, err))
+        return -1;
     problem = assay_gemm_problem_of(plan);
-    multiple = problem.format->multiple;
-    assay_plan_show(plan, "dimension", problem.n);
+    if (has_shape)
+        assay_plan_show_text(plan, "shape", spell(params->shape, 1));
+    else
+        assay_plan_show(plan, "dimension", problem.n);
     assay_plan_show_text(plan, "layout",
                          problem.transposed[0]   ? "TN"
                          : problem.transposed[1] ? "NT"
                                                  : "NN");
-    if (multiple && problem.n % multiple) {
-        assay_err_set(err, ASSAY_ERR_UNSUPPORTED, "%s needs a dimension that is a multiple of %u",
-                      plan->bcase->name, multiple);
-        return assay_fail_with_remedy(err, "give --dimension %" PRIu64,
-                                      assay_divide_up(problem.n, multiple) * multiple);
-    }
+    if (problem.format->multiple && !is_multiple(params->shape, problem.format->multiple))
+        return refuse_sides(plan, problem.format->multiple, err);
     add_arrays(plan, &problem);
+    /* A shape's products follow each other with no flush between, as an application's calls do. */
+    if (has_shape)
+        plan->footprint = 0;
     plan->items = 1;
-    plan->untuned = problem.n % full_dimension(plan->device) != 0;
+    plan->untuned = !is_multiple(params->shape, full_dimension(plan->device));
+    plan->work = 2 * problem.m * problem.n * problem.k;
     /* At the power cap the clock swings by a tenth, about once a second. */
-    plan->min_span_s = plan->sizer->kind == ASSAY_GPU && problem.n >= 4 * ASSAY_KI ? 2 : 0;
-    plan->work = 2 * problem.n * problem.n * problem.n;
+    if (plan->sizer->kind == ASSAY_GPU && plan->work >= 2 * capped_side * capped_side * capped_side)
+        plan->min_span_s = 2;
+    plan->has_burst = true;
     plan->extra_bytes = 32 * ASSAY_MI; /* a library's workspace */
     if (problem.format->exponent_bits)
         plan->partial = "on random reals, only a weighted sum of each column";
@@ -184,7 +258,9 @@ static int load(assay_job *job, assay_err *err)
 {
     const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
     const assay_lib_problem lib_problem = { .precision = (assay_precision)job->plan->bcase->variant,
-                                            .length = problem.n,
+                                            .m = problem.m,
+                                            .n = problem.n,
+                                            .k = problem.k,
                                             .transposed = { problem.transposed[0],
                                                             problem.transposed[1] } };
     unsigned min = problem.format->min_capability;
@@ -216,11 +292,13 @@ const assay_bench assay_gemm_bench = {
     .name = "gemm",
     .level = 1,
     .summary = "multiplies dense matrices, with a tuned library",
-    .about = "C = A B, for square matrices of random numbers that are stored by columns. It calls "
+    .about = "C = A B, for matrices of random numbers that are stored by columns. It calls "
              "what applications call: cuBLASLt on CUDA, which uses the tensor cores, and CLBlast "
              "on OpenCL, which has fp64 and fp32. Of the kernels that cuBLASLt suggests, the "
-             "fastest is measured. fp8 and int8 take A transposed, as their kernels demand.",
-    .work_help = "2 operations for each multiply-add: twice the cube of the dimension.",
+             "fastest is measured. fp8 and int8 take A transposed, as their kernels demand. "
+             "The median is the sustained rate, at the power cap. The burst, under the row, is "
+             "what a rested card gives for a few milliseconds.",
+    .work_help = "2 operations for each multiply-add: 2 M N K, or twice the cube of the dimension.",
     .check_help = "A randomly weighted sum of each column of C must be right within rounding. In "
                   "a narrow type one wrong element could hide in that. So the same kernel then "
                   "multiplies matrices of 1 and -1, where nothing is rounded, and every such sum "

@@ -1,14 +1,8 @@
-/* gemm's problem: C = op(A) op(B), square and stored by columns, on two sets of inputs. */
+/* gemm's problem: C = op(A) op(B), stored by columns, on two sets of inputs. */
 #pragma once
 
 #include "bench/bench.h"
 #include "common/abi/mathlib.h"
-
-/* The parameters. Those of `overlap` start with them, since it shares the plan and the check. */
-struct gemm {
-    uint64_t dimension;
-    bool transpose;
-};
 
 /* The plan's arrays. */
 enum {
@@ -25,19 +19,31 @@ typedef struct {
     int exponent_bits, fraction_bits;     /* of an input; no exponent for an integer */
     double output_rounding, sum_rounding; /* half of the last place of 1 */
     unsigned truncates_every;             /* terms, at worst; 0 where sums are rounded to nearest */
-    unsigned longest_run;    /* terms, before a sum moves to fp32; 0 if it is there throughout */
-    unsigned multiple;       /* if set, the library needs the layout TN, and n a multiple of it */
+    unsigned longest_run; /* terms, before a sum moves to fp32; 0 if it is there throughout */
+    unsigned
+        multiple; /* if set, the library needs the layout TN, and sides that are its multiples */
     unsigned min_capability; /* of an NVIDIA card that has the type */
 } assay_gemm_format;
 
 typedef struct {
     const assay_gemm_format *format;
-    uint64_t n;
+    uint64_t m, n, k; /* op(A) is m by k, and op(B) is k by n */
     bool transposed[2];
 } assay_gemm_problem;
 
 const assay_gemm_format *assay_gemm_format_of(assay_precision precision);
 assay_gemm_problem assay_gemm_problem_of(const assay_plan *plan);
+
+/* shapes.c reads --shape, and has the shapes of a sweep. */
+
+typedef struct {
+    uint64_t m, n, k;
+} assay_gemm_shape;
+
+int assay_gemm_read_shape(const char *text, assay_gemm_shape *shape, assay_err *err);
+
+/* Makes the plan a sweep of shapes that suit a cube of `dimension`, and returns this step's. */
+assay_gemm_shape assay_gemm_sweep(assay_plan *plan, uint64_t dimension);
 
 /* In inputs.c, `exact` chooses the inputs of 1 and -1, and `operand` is 0 for A and 1 for B. */
 
@@ -46,6 +52,9 @@ double assay_gemm_random(const assay_gemm_format *format, unsigned stream, uint6
 
 /* Writes input number `i`, which is a normal number that the type holds exactly. */
 void assay_gemm_store(const assay_gemm_format *format, double value, void *out, size_t i);
+
+/* Returns the rows of an operand as it is stored. */
+uint64_t assay_gemm_stored_rows(const assay_gemm_problem *problem, int operand);
 
 /* Writes elements of an operand as it is stored. */
 void assay_gemm_fill(const assay_gemm_problem *problem, bool exact, int operand, uint64_t first,

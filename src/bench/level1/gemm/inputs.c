@@ -28,7 +28,7 @@ static double element(const assay_gemm_problem *problem, bool exact, int operand
                       uint64_t k)
 {
     unsigned stream = 2u * exact + (unsigned)operand;
-    uint64_t index = line * problem->n + k;
+    uint64_t index = line * problem->k + k;
 
     if (exact)
         return assay_random(stream, index) & 1 ? -1 : 1;
@@ -64,18 +64,26 @@ void assay_gemm_store(const assay_gemm_format *format, double value, void *out, 
     }
 }
 
+uint64_t assay_gemm_stored_rows(const assay_gemm_problem *problem, int operand)
+{
+    if (problem->transposed[operand] == (operand == 0))
+        return problem->k;
+    return operand == 0 ? problem->m : problem->n;
+}
+
 void assay_gemm_fill(const assay_gemm_problem *problem, bool exact, int operand, uint64_t first,
                      size_t count, void *out)
 {
     bool line_is_column = problem->transposed[operand] == (operand == 0);
-    uint64_t row = first % problem->n, column = first / problem->n;
+    uint64_t rows = assay_gemm_stored_rows(problem, operand);
+    uint64_t row = first % rows, column = first / rows;
 
     for (size_t i = 0; i < count; i++) {
         assay_gemm_store(problem->format,
                          element(problem, exact, operand, line_is_column ? column : row,
                                  line_is_column ? row : column),
                          out, i);
-        if (++row == problem->n) {
+        if (++row == rows) {
             row = 0;
             column++;
         }
@@ -85,6 +93,6 @@ void assay_gemm_fill(const assay_gemm_problem *problem, bool exact, int operand,
 void assay_gemm_line(const assay_gemm_problem *problem, bool exact, int operand, uint64_t line,
                      double *out)
 {
-    for (uint64_t k = 0; k < problem->n; k++)
+    for (uint64_t k = 0; k < problem->k; k++)
         out[k] = element(problem, exact, operand, line, k);
 }

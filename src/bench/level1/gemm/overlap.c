@@ -107,6 +107,7 @@ static int make_plan(assay_plan *plan, assay_err *err)
     plan->untuned |= params.length < 64 * ASSAY_MI;
     plan->footprint = 0;
     plan->min_span_s = 0;
+    plan->has_burst = false;
     return 0;
 }
 
