@@ -99,7 +99,7 @@ static int read_request(assay_session *session, assay_settings *settings, assay_
         return -1;
     assay_burn_schedule_time(&burn->schedule, config->repeat_s, config->timeout_s / 4);
     config->min_rounds = burn->schedule.min_rounds;
-    config->parallel = true;
+    config->schedule = ASSAY_SCHEDULE_PARALLEL;
     choose_cases(burn);
     return 0;
 }

@@ -7,7 +7,7 @@
 
 struct run {
     assay_session session;
-    bool cooperative;
+    bool serial, parallel, cooperative;
     int scaling;
 };
 
@@ -27,9 +27,12 @@ static const assay_option options[] = {
     { "warm-up", 0, ASSAY_TIME, FIELD(session.config.warm_up_s), "100ms",
       .help = "run each row's work for this long before the samples, so that the device raises its "
               "clocks; seconds of it show the rate of a hot card" },
-    { "parallel", 0, ASSAY_FLAG, FIELD(session.config.parallel),
-      .help = "measure all devices at once, not in turn; they then share the host's memory "
-              "and power, and take turns only to copy over a link that they share" },
+    { "serial", 0, ASSAY_FLAG, FIELD(serial),
+      .help = "measure a node's devices one after another; by default its GPUs run at once, and "
+              "take turns where they share a link" },
+    { "parallel", 0, ASSAY_FLAG, FIELD(parallel),
+      .help = "measure all devices at once, with no turns; they then share the host's memory, "
+              "links and power, and the results are compared only with others of this option" },
     { "dump", 0, ASSAY_TEXT, FIELD(session.config.dump_directory), .value_name = "DIR",
       .help = "write each case's arrays as DIR/BENCHMARK-CASE/NAME.npy, for NumPy; with several "
               "devices, under a folder for each, such as DIR/cuda-0" },
@@ -108,13 +111,24 @@ static int settle_scaling(struct run *run, const assay_settings *settings, assay
                            "it out, or select ep, reduction, scan, rng, md or stencil2d");
 }
 
+static int settle_schedule(struct run *run, assay_err *err)
+{
+    if (run->serial && run->parallel)
+        return assay_fail(err, "--serial and --parallel contradict each other; leave one out");
+    if (run->serial || run->parallel)
+        run->session.config.schedule =
+            run->serial ? ASSAY_SCHEDULE_SERIAL : ASSAY_SCHEDULE_PARALLEL;
+    return 0;
+}
+
 static int read_request(assay_session *session, assay_settings *settings, assay_err *err)
 {
     assay_run_config *config = &session->config;
 
     if (assay_catalog_choose(settings->words, settings->word_count, &config->cases, err) ||
         check_parameters(&config->cases, settings, err) ||
-        settle_scaling((struct run *)session, settings, err))
+        settle_scaling((struct run *)session, settings, err) ||
+        settle_schedule((struct run *)session, err))
         return -1;
     assay_catalog_suit_inputs(&config->cases, settings);
     if (config->dump_directory && !*config->dump_directory)

@@ -5,10 +5,10 @@
  *     LIST                        DEVICES (assay_listing)
  *     OPEN (assay_info)           READY, or FAILED (assay_err)
  *     PREPARE (run/protocol.h)    READY, or RESULT (run/protocol.h) if the case cannot be run
- *     GO                          RESULT, after PROBLEM (assay_err) if its dump was not written
+ *     GO                          SAMPLED, or RESULT if the samples failed
+ *     GO, once more               RESULT, after PROBLEM (assay_err) if its dump was not written
  *
- * After GO the worker sends a HEARTBEAT now and then while samples come in, and CHECKING once the
- * device has done its part.
+ * While samples come in, the worker sends a HEARTBEAT now and then.
  *
  * The worker that has all of a node's cards open has these, which run/node_worker.h describes:
  *
@@ -49,7 +49,7 @@ typedef enum {
     ASSAY_MSG_FAILED,
     ASSAY_MSG_READY,
     ASSAY_MSG_HEARTBEAT,
-    ASSAY_MSG_CHECKING,
+    ASSAY_MSG_SAMPLED,
     ASSAY_MSG_RESULT,
     ASSAY_MSG_PROBLEM
 } assay_message_type;

@@ -88,7 +88,7 @@ assay_diag_log *assay_vecadd_check(assay_judgement *judgement, assay_monitor_cli
                                 .passes = 1,
                                 .timeout_s = timeout_s,
                                 .deadline_s = HUGE_VAL,
-                                .parallel = true,
+                                .schedule = ASSAY_SCHEDULE_PARALLEL,
                                 .shared_by = 1 };
     struct sums sums = { monitor, .logs = assay_arena_new(&judgement->arena, count,
                                                           sizeof(assay_diag_log)) };

@@ -37,6 +37,7 @@ static const assay_host_run **slot_of(assay_retests *r, const assay_result *resu
     if (retest == ASSAY_RETEST_CASE_RAN)
         return ASSAY_MAP_ENSURE(&r->arena, r->latest, "ran", result->workload->name, backend);
     unshared.shared_by = -1;
+    unshared.parallel = false;
     return ASSAY_MAP_ENSURE(&r->arena, r->latest,
                             retest == ASSAY_RETEST_WORK_FAST ? "fast" : "passed",
                             assay_workload_intern(&unshared)->key, backend, result->peer);

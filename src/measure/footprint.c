@@ -8,6 +8,8 @@
 #include "common/text.h"
 #include "common/util.h"
 
+#define WORKER_BYTES (512 * ASSAY_MI) /* a driver, its libraries and staging */
+
 typedef struct {
     uint64_t device, host, largest;
 } needs;
@@ -50,6 +52,11 @@ static needs needs_of(const assay_plan *plan)
     if (plan->device->shares_host_memory)
         need.host += need.device;
     return need;
+}
+
+uint64_t assay_footprint_host_bytes(const assay_plan *plan)
+{
+    return needs_of(plan).host;
 }
 
 /* UINT64_MAX where the file or the number is missing. */
@@ -143,6 +150,11 @@ static uint64_t left_on_host(uint64_t workers, uint64_t each_bytes)
 {
     return assay_min(read_bytes("/proc/meminfo", "MemAvailable", ASSAY_KI),
                      left_of(assay_cgroup_memory_bytes(""), workers * each_bytes));
+}
+
+bool assay_footprint_workers_fit(uint64_t workers, uint64_t bytes)
+{
+    return bytes + workers * WORKER_BYTES <= left_on_host(0, 0);
 }
 
 /* All sharers look at the same moment, and so see the same memory as free. */

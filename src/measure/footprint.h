@@ -30,3 +30,9 @@ typedef struct {
 uint64_t assay_footprint_spare(const assay_plan *plan, assay_sharers sharers,
                                uint64_t device_free_bytes, uint64_t device_bytes,
                                uint64_t host_bytes);
+
+/* Returns the host memory that a plan's arrays and reference take. */
+uint64_t assay_footprint_host_bytes(const assay_plan *plan);
+
+/* Whether the host and the job's cgroup have room for workers whose plans take `bytes` in all. */
+bool assay_footprint_workers_fit(uint64_t workers, uint64_t bytes);

@@ -96,6 +96,17 @@ static void add_to_device(assay_db *db, assay_db_run *run, const assay_record *r
     }
 }
 
+/* Release 1.0 recorded --parallel only in the run's command. */
+static void inherit_schedule(assay_result *result, const assay_run *head)
+{
+    assay_workload workload = *result->workload;
+
+    if (workload.parallel || head->schedule != ASSAY_SCHEDULE_PARALLEL || head->burn_seconds > 0)
+        return;
+    workload.parallel = true;
+    result->workload = assay_workload_intern(&workload);
+}
+
 const assay_record *assay_db_add_parts(assay_db *db, const assay_record *record, unsigned parts)
 {
     const assay_result *result = assay_as_result(record);
@@ -104,6 +115,8 @@ const assay_record *assay_db_add_parts(assay_db *db, const assay_record *record,
         parts | (result && assay_status_is_failure(result->status) ? ASSAY_WITH_DETAILS : 0));
     assay_db_run *run = enter_run(db, copy);
 
+    if (result)
+        inherit_schedule((assay_result *)copy, run->head);
     if (copy->kind == ASSAY_RECORD_RUN) {
         run->head = (const assay_run *)copy;
         run->has_head = true;

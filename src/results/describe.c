@@ -122,6 +122,8 @@ const char *assay_describe_workload(const assay_workload *workload)
         assay_string_join(&text, ", ", "all ranks together");
     if (workload->shared_by > 1)
         assay_string_join(&text, ", ", "shared by %d", workload->shared_by);
+    if (workload->parallel)
+        assay_string_join(&text, ", ", "under --parallel");
     return assay_string_finish(&text);
 }
 

@@ -21,6 +21,7 @@
 const char *const assay_record_words[] = { "", ASSAY_RECORD_KINDS(KIND_WORD) NULL };
 WORDS(assay_analysis_words, "compare", "screen", "history", "doctor");
 static WORDS(scope_words, "all", "some");
+static WORDS(schedule_words, "concurrent", "serial", "parallel");
 WORDS(assay_device_kind_words, "gpu", "cpu");
 WORDS(assay_ecc_words, "on", "off");
 WORDS(assay_better_words, "higher", "lower");
@@ -82,6 +83,7 @@ RECORD(assay_run, ASSAY_RECORD_RUN,
     FIELD(assay_run, mpi, "mpi"),
     FIELD(assay_run, burn_seconds, "burn_seconds"),
     FIELD(assay_run, selection, "selection", .object = &assay_run_selection_fields),
+    ENUM(assay_run, schedule, schedule_words, "schedule"),
     FIELD(assay_run, strict, "strict"),
     FIELD(assay_run, pid, "pid"),
     FIELD(assay_run, boot_id, "boot_id"),
@@ -165,6 +167,7 @@ PART(assay_workload,
     ENUM(assay_workload, better, assay_better_words, "better", .csv = 14, .sql = true),
     FIELD(assay_workload, total, "total", .csv = 30, .sql = true),
     FIELD(assay_workload, directions, "directions", .positive = true, .max = 2),
+    FIELD(assay_workload, parallel, "parallel"),
     FIELD(assay_workload, shared_by, "shared_by", .csv = 28, .sql = true));
 
 PART(assay_sensors,

@@ -80,6 +80,13 @@ typedef struct {
     const char *version, *compiler;
 } assay_build;
 
+/* How the devices of a host were run. */
+typedef enum {
+    ASSAY_SCHEDULE_CONCURRENT = 1, /* at once, but in turns where they would disturb each other */
+    ASSAY_SCHEDULE_SERIAL,
+    ASSAY_SCHEDULE_PARALLEL /* at once, whatever they share */
+} assay_schedule;
+
 /* The first record of a run, or of an analysis. */
 typedef struct {
     assay_record base;
@@ -91,6 +98,7 @@ typedef struct {
     int32_t ranks, nodes;
     double burn_seconds;
     assay_run_selection selection;
+    assay_schedule schedule;
     bool strict;
     int32_t pid;         /* of the process that writes the run */
     const char *boot_id; /* of the kernel, and the PID namespace, in which that runs */

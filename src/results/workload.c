@@ -25,6 +25,7 @@ static uint64_t digest_of(const assay_workload *w)
     }
     for (size_t i = 0; i < ASSAY_COUNT_OF(numbers); i++)
         digest = assay_hash_word(digest, (uint64_t)numbers[i]);
+    digest += w->parallel;
     return assay_hash_text(assay_hash_text(assay_hash_text(digest, w->benchmark), w->case_name),
                            w->unit);
 }

@@ -15,6 +15,7 @@ typedef struct assay_workload {
     const char *unit;
     assay_better better;
     bool total;         /* the rate is that of all ranks on one problem */
+    bool parallel;      /* --parallel had the devices share links, memory and power */
     int32_t directions; /* of a link, that the rate counts: 1 or 2 */
     int32_t shared_by;  /* the ranks on the device, if there are several */
 

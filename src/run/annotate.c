@@ -149,9 +149,9 @@ static assay_sharing_info sharing_of(const assay_annotator *annotator)
 {
     const assay_run_config *config = annotator->config;
 
-    return (assay_sharing_info){ config->shared_by,
-                                 (config->parallel && config->device_count > 1) ||
-                                     ranks_of(annotator)->neighbours > 1 };
+    return (assay_sharing_info){ config->shared_by, (config->schedule == ASSAY_SCHEDULE_PARALLEL &&
+                                                     config->device_count > 1) ||
+                                                        ranks_of(annotator)->neighbours > 1 };
 }
 
 assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_listed_device *device,

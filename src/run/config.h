@@ -24,7 +24,8 @@ typedef struct {
     double repeat_s;
     uint64_t min_rounds;  /* that are run even so */
     const bool *occupied; /* for each device, whether --idle-only spares it; may be NULL */
-    bool parallel, traced;
+    assay_schedule schedule;
+    bool traced;
     bool host_staging;     /* MPI is given no device memory, whatever it claims */
     assay_scaling scaling; /* of the cases that can be divided */
     assay_control

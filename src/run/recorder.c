@@ -50,6 +50,7 @@ static const assay_run *run_record(assay_recorder *recorder, const assay_recorde
     run->job = assay_intern(batch_job());
     run->mpi = assay_intern(version);
     run->selection = args->selection;
+    run->schedule = args->schedule;
     run->strict = recorder->judgement.policy.strict;
     run->pid = getpid();
     run->boot_id = assay_boot_id();
@@ -179,6 +180,7 @@ void assay_recorder_begin(assay_recorder *recorder, const assay_recorder_args *a
     recorder->output = args->output;
     recorder->trace = args->trace;
     recorder->shared_by = args->shared_by;
+    recorder->is_parallel = args->schedule == ASSAY_SCHEDULE_PARALLEL && !(args->burn_s > 0);
     recorder->progress = assay_progress_start(args->results, args->quiet || !args->output);
     if (recorder->output) {
         const assay_run *run = run_record(recorder, args);
@@ -223,6 +225,7 @@ void assay_recorder_send(assay_recorder *recorder, const assay_listed_device *de
 
         STAMP(result);
         workload.shared_by = shared_by;
+        workload.parallel = recorder->is_parallel;
         result->workload = assay_workload_intern(&workload);
     } else if (record->kind == ASSAY_RECORD_HEALTH) {
         STAMP((assay_health *)record);

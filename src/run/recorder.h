@@ -20,6 +20,7 @@ typedef struct {
     assay_control *control;
     const char *run_id;
     unsigned shared_by;
+    bool is_parallel; /* the results are those of --parallel */
     assay_progress progress;
 
     /* Only rank 0 uses the members from here on. */
@@ -48,6 +49,7 @@ typedef struct {
     assay_output *output; /* only rank 0 has this and the trace; the recorder closes them */
     assay_trace *trace;
     const char *tag;
+    assay_schedule schedule;
     unsigned shared_by;
     size_t results; /* that the progress bar is to expect */
     bool quiet;     /* there is to be no progress bar */

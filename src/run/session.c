@@ -355,6 +355,7 @@ static int measure(assay_session *session, const assay_session_ops *command,
         return status;
 
     args.shared_by = session->config.shared_by;
+    args.schedule = session->config.schedule;
     args.selection = describe_selection(session, !narrowed, &arena);
     assay_recorder_begin(&session->recorder, &args);
     assay_arena_free(&arena);
@@ -440,6 +441,7 @@ int assay_session_main(const assay_session_ops *command, const assay_invocation 
     int status;
 
     session->allowed_s = HUGE_VAL;
+    session->config.schedule = ASSAY_SCHEDULE_CONCURRENT;
     session->start_s = assay_now_s();
     status = assay_options_apply(command->options, &invocation->settings, given, &err)
                  ? assay_refuse_together(invocation->argc, invocation->argv, &err)

@@ -12,6 +12,8 @@
 #include "run/protocol.h"
 #include "run/turns.h"
 
+#define STALLED_S 0.5 /* of silence, after which a device's samples hold up no other's check */
+#define ORDER_S 5.0   /* for which a result waits, to be recorded after those of earlier devices */
 #define CONFIRMING_WARM_UP_S 0.3 /* at least, so that the clocks and the sensors have settled */
 
 /* A device and its worker. Slots that run at once go through each result together. */
@@ -26,6 +28,7 @@ struct slot {
         PREPARING,
         READY,
         RUNNING,
+        SAMPLED, /* it waits with its check, which loads the host, until the others have sampled */
         CHECKING
     } state;
     assay_prepare_msg prepare;
@@ -47,11 +50,11 @@ struct batch {
     struct slot *slots;
     size_t count;
     uint64_t round;
-    assay_turn *turns;   /* of each slot, in the cases that take turns */
-    unsigned turn_count; /* the same on all ranks */
-    bool taking_turns;   /* in this result */
-    bool started;        /* the slots have passed the gate of this result */
-    bool halted;         /* no further result is run, but the other ranks are still met */
+    assay_turn *turns[ASSAY_TURN_KINDS];    /* of each slot */
+    unsigned turn_counts[ASSAY_TURN_KINDS]; /* the same on all ranks */
+    assay_turn_kind turn_kind;              /* of this result */
+    bool started;                           /* the slots have passed the gate of this result */
+    bool halted; /* no further result is run, but the other ranks are still met */
 };
 
 int assay_supervise_check(const assay_run_config *config, size_t *results, assay_err *err)
@@ -117,7 +120,23 @@ static void send_prepare(struct slot *slot)
 static void send_go(struct slot *slot)
 {
     assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
-    slot->state = RUNNING;
+    slot->state = slot->state == SAMPLED ? CHECKING : RUNNING;
+}
+
+/* A slow result is measured again while the other devices rest, so that they are not its cause. */
+static bool confirms_alone(const struct batch *batch, const struct slot *slot)
+{
+    return slot->confirming && batch->count > 1 &&
+           batch->config->schedule == ASSAY_SCHEDULE_CONCURRENT;
+}
+
+static const char *note_on_sharing(const struct batch *batch, const struct slot *slot)
+{
+    assay_turn turn = batch->turns[batch->turn_kind][slot - batch->slots];
+
+    if (confirms_alone(batch, slot) && turn.sharers < batch->count)
+        return "it was slow beside the other devices, and was measured again alone";
+    return batch->turn_kind == ASSAY_TURNS_LINK ? assay_turn_note(turn) : "";
 }
 
 /* A second measurement must fit well into what is left of the timeout, and before the deadline. */
@@ -149,8 +168,8 @@ static void finish(struct batch *batch, struct slot *slot, assay_result_msg *msg
     slot->state = IDLE;
     if (slot->peer)
         msg->result.peer = assay_device_name(slot->peer);
-    if (batch->taking_turns && status == ASSAY_STATUS_PASSED && !*msg->result.note)
-        msg->result.note = assay_turn_note(batch->turns[slot - batch->slots]);
+    if (status == ASSAY_STATUS_PASSED && !*msg->result.note)
+        msg->result.note = note_on_sharing(batch, slot);
     /* A batch system signals the worker too, and that is no fault of the device. */
     if (!stopping(batch))
         report(batch, slot, msg);
@@ -262,15 +281,15 @@ static void handle(struct batch *batch, struct slot *slot, const assay_message *
     case ASSAY_MSG_READY:
         if (slot->state == OPENING)
             send_prepare(slot);
-        else if (batch->started)
+        else if (batch->started && !confirms_alone(batch, slot))
             send_go(slot);
         else
             slot->state = READY;
         break;
     case ASSAY_MSG_HEARTBEAT:
         break;
-    case ASSAY_MSG_CHECKING:
-        slot->state = CHECKING;
+    case ASSAY_MSG_SAMPLED:
+        slot->state = SAMPLED;
         break;
     case ASSAY_MSG_PROBLEM:
         batch->callbacks->problem(batch->callbacks->context, message->body);
@@ -287,7 +306,7 @@ static void handle(struct batch *batch, struct slot *slot, const assay_message *
 
 static bool busy(const struct slot *slot)
 {
-    return slot->state != IDLE && slot->state != READY;
+    return slot->state != IDLE && slot->state != READY && slot->state != SAMPLED;
 }
 
 static void attend(struct batch *batch, struct slot *slot)
@@ -309,6 +328,33 @@ static void attend(struct batch *batch, struct slot *slot)
     }
 }
 
+/* A burn's load must not pause, so its devices do not wait for each other. */
+static void start_checks(struct batch *batch)
+{
+    struct slot *end = batch->slots + batch->count;
+
+    for (struct slot *slot = batch->slots; slot < end && batch->config->repeat_s <= 0; slot++) {
+        if (slot->state == RUNNING && slot->silent_s < STALLED_S)
+            return;
+    }
+    for (struct slot *slot = batch->slots; slot < end; slot++) {
+        if (slot->state == SAMPLED)
+            send_go(slot);
+    }
+}
+
+/* Whether a slot's result is left unread for now, so that results come in the devices' order. */
+static bool waits_for_earlier(const struct batch *batch, const struct slot *slot)
+{
+    if (slot->state != CHECKING || slot->silent_s >= ORDER_S || batch->config->repeat_s > 0)
+        return false;
+    for (const struct slot *earlier = batch->slots; earlier < slot; earlier++) {
+        if (earlier->state == CHECKING)
+            return true;
+    }
+    return false;
+}
+
 /* Returns when every slot is ready, or has its result. */
 static void await_slots(struct batch *batch)
 {
@@ -318,8 +364,9 @@ static void await_slots(struct batch *batch)
         double now_s = assay_now_s(), until_s = batch->config->deadline_s, waited_s;
         size_t count = 0;
 
+        start_checks(batch);
         for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
-            if (!busy(slot))
+            if (!busy(slot) || waits_for_earlier(batch, slot))
                 continue;
             if (!count)
                 batch->callbacks->progress(batch->callbacks->context, &slot->plan);
@@ -335,7 +382,8 @@ static void await_slots(struct batch *batch)
             if (busy(slot)) {
                 slot->left_s -= waited_s;
                 slot->silent_s += waited_s;
-                attend(batch, slot);
+                if (!waits_for_earlier(batch, slot))
+                    attend(batch, slot);
             }
         }
         assay_control_poll(batch->config->control);
@@ -368,15 +416,21 @@ static bool takes_part(const struct batch *batch, const struct slot *slot)
  */
 static void run_turns(struct batch *batch)
 {
-    for (unsigned turn = 0; turn < (batch->taking_turns ? batch->turn_count : 1); turn++) {
+    for (unsigned turn = 0; turn < batch->turn_counts[batch->turn_kind]; turn++) {
         assay_control_barrier(batch->config->control); /* the gate */
         batch->started = true;
         for (size_t i = 0; i < batch->count && !stopping(batch); i++) {
-            if (batch->slots[i].state == READY &&
-                (!batch->taking_turns || batch->turns[i].place == turn))
+            if (batch->slots[i].state == READY && batch->turns[batch->turn_kind][i].place == turn)
                 send_go(&batch->slots[i]);
         }
         await_slots(batch);
+    }
+    /* Those that are ready now have a slow result to confirm. */
+    for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
+        while (slot->state == READY && !stopping(batch)) {
+            send_go(slot);
+            await_slots(batch);
+        }
     }
 }
 
@@ -388,7 +442,7 @@ static bool run_step(struct batch *batch, size_t choice, unsigned step)
     assay_err err;
 
     batch->started = false;
-    batch->taking_turns = assay_case_takes_turns(batch->config, choice);
+    batch->turn_kind = assay_case_turn_kind(batch->config, choice);
     for (struct slot *slot = batch->slots; slot < end; slot++) {
         slot->left_s = batch->config->timeout_s;
         slot->prepare = (assay_prepare_msg){
@@ -456,16 +510,6 @@ static void run_batch(struct batch *batch)
     }
 }
 
-/* Two ways to one device never run at once: each would measure the other. */
-static bool may_join(const struct batch *batch, const assay_listed_device *device)
-{
-    for (size_t i = 0; i < batch->count; i++) {
-        if (!batch->config->parallel || batch->slots[i].device->physical == device->physical)
-            return false;
-    }
-    return true;
-}
-
 /* Takes the next devices that may run at once. Returns whether any rank has one left. */
 static bool fill_batch(struct batch *batch, bool *taken)
 {
@@ -477,7 +521,7 @@ static bool fill_batch(struct batch *batch, bool *taken)
     for (size_t i = 0; i < config->device_count && !stopping(batch); i++) {
         const assay_listed_device *device = config->devices[i];
 
-        if (taken[i] || !may_join(batch, device))
+        if (taken[i] || !assay_may_join(config, devices, batch->count, device))
             continue;
         taken[i] = true;
         devices[batch->count] = device;
@@ -488,23 +532,27 @@ static bool fill_batch(struct batch *batch, bool *taken)
     }
     max = batch->count;
     assay_control_reduce(config->control, &max, 1, ASSAY_MAX_U64);
-    if (max)
-        batch->turn_count = assay_assign_turns(config, devices, batch->count, max, batch->turns);
+    for (assay_turn_kind kind = 0; max && kind < ASSAY_TURN_KINDS; kind++)
+        batch->turn_counts[kind] =
+            assay_assign_turns(config, kind, devices, batch->count, max, batch->turns[kind]);
     free(devices);
     return max > 0;
 }
 
 void assay_supervise(const assay_run_config *config, const assay_run_callbacks *callbacks)
 {
-    struct batch batch = { config, callbacks, assay_new(config->device_count, sizeof(struct slot)),
-                           .turns = assay_new(config->device_count, sizeof(assay_turn)) };
+    struct batch batch = { config, callbacks,
+                           .slots = assay_new(config->device_count, sizeof(struct slot)) };
+    assay_turn *turns = assay_new(ASSAY_TURN_KINDS * config->device_count, sizeof *turns);
     bool *taken = assay_new(config->device_count, sizeof *taken);
 
+    for (assay_turn_kind kind = 0; kind < ASSAY_TURN_KINDS; kind++)
+        batch.turns[kind] = turns + kind * config->device_count;
     while (fill_batch(&batch, taken))
         run_batch(&batch);
     if (!stopping(&batch))
         assay_node_run(config, callbacks);
     free(taken);
-    free(batch.turns);
+    free(turns);
     free(batch.slots);
 }

@@ -104,11 +104,12 @@ static void serve_open(struct worker *worker, const assay_message *message)
     }
 }
 
-static bool wait_for_go(struct worker *worker)
+/* Tells the supervisor how far the result is, and waits to be let go on. */
+static bool wait_for_go(struct worker *worker, assay_message_type reached)
 {
     assay_message go;
 
-    assay_channel_send(&worker->channel, ASSAY_MSG_READY, NULL, 0);
+    assay_channel_send(&worker->channel, reached, NULL, 0);
     if (assay_channel_receive(&worker->channel, true, &go) < 0)
         return false;
     free(go.body);
@@ -165,7 +166,8 @@ static assay_result_msg *measure(struct worker *worker, assay_measurement *measu
     if (assay_measurement_time(measurement, &err))
         return error_result(worker, measurement->job.plan, &err);
     speeds = read_loaded_links(measurement);
-    assay_channel_send(&worker->channel, ASSAY_MSG_CHECKING, NULL, 0);
+    if (!wait_for_go(worker, ASSAY_MSG_SAMPLED))
+        return NULL;
     msg = assay_measurement_validate(measurement);
     msg->result.pcie_speeds = speeds;
     return msg;
@@ -187,7 +189,7 @@ static void serve_case(struct worker *worker, const assay_message *message)
     if (status || open_peer(worker, &prepare, &measurement.job, &err) ||
         assay_measurement_prepare(&measurement, &err))
         result = error_result(worker, &plan, &err);
-    else if (wait_for_go(worker))
+    else if (wait_for_go(worker, ASSAY_MSG_READY))
         result = measure(worker, &measurement);
 
     /* The result goes first: a device that has failed may well hang when its memory is freed. */

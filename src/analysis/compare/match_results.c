@@ -87,6 +87,9 @@ static const char *describe_mismatch(const assay_device_result *a, const assay_d
     const char *in_a = assay_describe_workload(a->record->workload);
     const char *in_b = assay_describe_workload(b->record->workload);
 
+    if (a->record->workload->parallel != b->record->workload->parallel)
+        return assay_internf("only %s ran under --parallel",
+                             a->record->workload->parallel ? "A" : "B");
     if (!assay_equal(in_a, in_b))
         return assay_internf("the parameters differ: %s in A, and %s in B", in_a, in_b);
     return assay_equal(assay_device_result_peer(a), assay_device_result_peer(b))

@@ -145,9 +145,12 @@ static void upgrade_run(assay_arena *arena, assay_run *run)
     if (run->burn_seconds >= 0)
         run->selection.memory =
             find_option(&run->command, '\n', "--memory") ? ASSAY_SCOPE_SOME : ASSAY_SCOPE_ALL;
-    ASSAY_EACH_VALUE (word, run->command)
+    ASSAY_EACH_VALUE (word, run->command) {
         ASSAY_APPEND(arena, run->selection.benchmarks,
                      assay_internf("%.*s", (int)strcspn(word, "/"), word));
+        if (assay_equal(word, "--parallel"))
+            run->schedule = ASSAY_SCHEDULE_PARALLEL;
+    }
 }
 
 /* A problem is "HOST, rank N: UUID: text", of which the rank's part and the UUID are optional. */

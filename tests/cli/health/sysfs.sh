@@ -52,7 +52,7 @@ took_turns() {
 
 test_each_card_is_judged_by_its_own_path_live_and_from_a_file() {
     three_cards
-    runs 1 run bus/h2d --length 16Mi -n 1 --parallel
+    runs 1 run bus/h2d --length 16Mi -n 1
     took_turns
     holds 'results | sort_by(.device) | map([.limit, .verdict]) == [[0.25, "ok"], [0.25, "ok"], [0.5, "slow"]]'
     holds 'records("device")[1] | .link == "PCIe 1.0 x2" and (.pcie_path | map([.device, .port])) ==
@@ -66,6 +66,16 @@ test_each_card_is_judged_by_its_own_path_live_and_from_a_file() {
     exits 1 show bare.jsonl --format jsonl
     mv out results
     raises "$alerts"
+}
+
+test_cards_of_one_numa_node_take_turns_unless_they_are_to_share() {
+    three_cards
+    put $devices/0000:3d:00.0 current_link_width=2
+    for bus in 3b 3c 3d; do put $devices/0000:$bus:00.0 numa_node=0; done
+    runs 0 run bus/h2d --length 16Mi -n 1
+    holds 'results | map(.note | startswith("3 devices")) == [true, true, true]'
+    runs 0 run bus/h2d --length 16Mi -n 1 --parallel
+    holds 'results | map([.note, .parallel]) | unique == [[null, true]]'
 }
 
 test_the_ranks_of_a_host_take_turns() {

@@ -131,11 +131,36 @@ test_a_failing_driver_fails_only_a_run_that_needs_it() {
     statuses error passed
 }
 
-test_a_card_that_hangs_in_parallel_holds_up_no_other() {
+test_a_card_that_hangs_holds_up_no_other() {
     runs 1 FAKE_CUDA_FAULT=hang FAKE_CUDA_CARD=1 FAKE_CUDA_KERNEL=vecadd \
-        run vecadd reduction/fp32 --length 1001 -n 1 --parallel --timeout 5
+        run vecadd reduction/fp32 --length 1001 -n 1 --timeout 5
     statuses passed passed timeout passed passed passed
     holds 'results[2].device | contains("fa4e0001")'
+}
+
+# order: the cards in the order in which they timed something, each streak once.
+order() {
+    sed -n 's/^timed card=\([0-9]\) .*/\1/p' driver.log | uniq | tr -d '\n'
+    rm driver.log
+}
+
+test_cards_run_at_once_unless_serial_and_only_parallel_is_not_compared() {
+    export FAKE_CUDA_DEVICES=2 FAKE_CUDA_FAULT=slow-timer
+    runs 0 run vecadd --length 1Mi -n 1 --serial
+    [ "$(order)" = 01 ] || fail 'the cards did not run one after the other'
+    holds 'records("run")[0].schedule == "serial"'
+    mv results serial.jsonl
+    runs 0 run vecadd --length 1Mi -n 1
+    order | grep -q ... || fail 'the cards did not run at once'
+    holds 'records("run")[0].schedule == "concurrent"'
+    exits 0 compare serial.jsonl results
+    runs 0 run vecadd --length 1Mi -n 1 --parallel
+    exits 3 compare serial.jsonl results
+    says out 'only B ran under --parallel'
+    # Release 1.0 has the option only in the command.
+    jq -c 'del(.schedule, .parallel, .selection)' results >released.jsonl
+    exits 0 compare released.jsonl results
+    exits 2 run --serial --parallel
 }
 
 test_devices_lists_the_cards_with_their_peaks() {

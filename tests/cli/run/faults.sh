@@ -101,7 +101,7 @@ test_a_copy_that_does_not_happen_is_wrong() {
 test_a_card_without_memory_costs_only_its_own_results() {
     runs 3 FAKE_CUDA_DEVICES=2 FAKE_CUDA_CARD=0 FAKE_CUDA_FAULT=oom \
         run vecadd reduction/fp32 --length 2Mi -n 2
-    statuses error error passed passed
+    statuses error passed error passed
     reason memory
     holds 'results[0].blame == "other-user"'
 }
