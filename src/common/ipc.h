@@ -20,6 +20,11 @@
  *     MONITOR (UUIDs)             CARDS (an assay_gpu_found for each), or FAILED
  *     POLL (assay_poll_request)   READINGS (assay_poll_reply)
  *
+ * The workers that read a node's state have these:
+ *
+ *     SURVEY (monitor/survey.c)   READY (how many cards), then SURVEYED for each; or FAILED
+ *     READ_HOST                   SURVEYED (a `node` record's JSON), once for each part
+ *
  * The workers of `assay doctor` have these. Any number of STEP (assay_diag_step) come before the
  * reply, which is READY if there is nothing to return:
  *
@@ -39,6 +44,9 @@ typedef enum {
     ASSAY_MSG_GROUP,
     ASSAY_MSG_MONITOR,
     ASSAY_MSG_POLL,
+    ASSAY_MSG_SURVEY,
+    ASSAY_MSG_READ_HOST,
+    ASSAY_MSG_SURVEYED,
     ASSAY_MSG_DIAGNOSE,
     ASSAY_MSG_PAINT,
     ASSAY_MSG_STEP,

@@ -58,6 +58,7 @@ static bool is_cleared(const assay_timeline *timeline, const assay_host_run *par
         const assay_host_run *later = part->host->runs.items[i];
 
         if (!later->run->end || !assay_run_follows(later, part) ||
+            (later->run->is_check && !part->run->is_check) ||
             (!of_gpus && assay_db_run_is_burn(part->run) &&
              !(assay_db_run_is_burn(later->run) &&
                assay_burn_repeats_loads(later->run->head, part->run->head))))
@@ -317,7 +318,7 @@ static bool has_measured_nothing(const assay_host *host)
         if (part->run->head->nodes > 1 || part->devices.count < part->run->devices.count)
             return false;
         ASSAY_EACH_VALUE (entry, part->devices) {
-            if (entry->passed)
+            if (entry->passed || part->run->is_check)
                 return false;
         }
     }
@@ -367,7 +368,7 @@ void assay_judge_runs(assay_judgement *j)
     }
     ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
         ASSAY_EACH (run, hardware->runs)
-            outcomes += run->passed + run->failed;
+            outcomes += run->passed + run->failed + run->on->run->is_check;
     }
     if (outcomes)
         judge_idle_hosts(j);
@@ -376,5 +377,5 @@ void assay_judge_runs(assay_judgement *j)
         assay_raise(j,
                     (assay_subject){ ASSAY_RULE_NOTHING_MEASURED, .run = latest,
                                      .host = only_host(latest) },
-                    "nothing was measured");
+                    latest->is_check ? "no GPU was found" : "nothing was measured");
 }

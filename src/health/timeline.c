@@ -195,6 +195,11 @@ void assay_timeline_build(assay_arena *arena, assay_timeline *timeline, const as
         ASSAY_EACH_VALUE (entry, run->devices)
             add_device(arena, timeline, enter_host(arena, timeline, order, entry->device->host),
                        entry);
+        ASSAY_EACH_VALUE (node, run->nodes) {
+            assay_host_run *part = enter_host(arena, timeline, order, node->host);
+
+            ASSAY_APPEND(arena, part->nodes, node);
+        }
         if (!run->devices.count)
             enter_host(arena, timeline, order, run->head->host);
         for (size_t i = 0; run->end && i < run->end->problems.count; i++) {

@@ -15,8 +15,9 @@ typedef struct {
     size_t order;     /* of the run among all, by time, from 1 */
     bool clock_ahead; /* its time is too late to be true */
     ASSAY_LIST(const assay_device_run *) devices;
-    assay_tally gpus; /* their `hardware` */
-    bool all_gpus;    /* the run is whole, and would have measured every GPU that the host has */
+    ASSAY_LIST(const assay_node *) nodes; /* the readings of its state, oldest first */
+    assay_tally gpus;                     /* their `hardware` */
+    bool all_gpus; /* the run is whole, and would have measured every GPU that the host has */
 } assay_host_run;
 
 struct assay_host {

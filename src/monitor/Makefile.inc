@@ -1,10 +1,16 @@
+libassay_la_SOURCES += src/monitor/card_records.c
+libassay_la_SOURCES += src/monitor/card_records.h
 libassay_la_SOURCES += src/monitor/causes.c
 libassay_la_SOURCES += src/monitor/causes.h
 libassay_la_SOURCES += src/monitor/monitor_kind.c
 libassay_la_SOURCES += src/monitor/monitor_kind.h
+libassay_la_SOURCES += src/monitor/node.c
+libassay_la_SOURCES += src/monitor/node.h
 libassay_la_SOURCES += src/monitor/poller.c
 libassay_la_SOURCES += src/monitor/poller.h
 libassay_la_SOURCES += src/monitor/poller_client.c
 libassay_la_SOURCES += src/monitor/poller_client.h
+libassay_la_SOURCES += src/monitor/survey.c
+libassay_la_SOURCES += src/monitor/survey.h
 libassay_la_SOURCES += src/monitor/telemetry.c
 libassay_la_SOURCES += src/monitor/telemetry.h

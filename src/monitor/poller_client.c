@@ -225,23 +225,6 @@ assay_health assay_monitored_gpu_health(const assay_monitored_gpu *card)
     return health;
 }
 
-void assay_monitored_gpu_describe(const assay_monitored_gpu *card, assay_device *device)
-{
-    const assay_card_facts *facts = &card->facts;
-
-    if (*facts->serial)
-        device->serial = assay_intern(facts->serial);
-    device->parent = assay_intern(facts->parent);
-    if (*facts->firmware)
-        device->firmware = assay_intern(facts->firmware);
-    if (*facts->driver)
-        device->driver = assay_intern(facts->driver);
-    if (facts->power_limit_w > 0)
-        device->power_limit_w = facts->power_limit_w;
-    if (facts->default_power_limit_w > 0)
-        device->default_power_limit_w = facts->default_power_limit_w;
-}
-
 void assay_monitor_client_stop(assay_monitor_client *monitor)
 {
     for (assay_monitor_kind kind = 0; kind < ASSAY_MONITOR_KINDS; kind++)

@@ -66,7 +66,4 @@ assay_gpu_faults assay_monitor_client_new_faults(assay_monitor_client *monitor,
 /* Returns a GPU's `health` record, which does not yet name its run or its device. */
 assay_health assay_monitored_gpu_health(const assay_monitored_gpu *card);
 
-/* Adds to a device's record what only the monitor knows. */
-void assay_monitored_gpu_describe(const assay_monitored_gpu *card, assay_device *device);
-
 void assay_monitor_client_stop(assay_monitor_client *monitor);

@@ -48,6 +48,7 @@ if HAVE_NVML
 pkglib_LTLIBRARIES += assay_nvml.la
 endif
 assay_nvml_la_SOURCES = src/plugins/nvml_abi.h src/plugins/nvml_monitor.c
+assay_nvml_la_SOURCES += src/plugins/nvml_private.h src/plugins/nvml_state.c
 assay_nvml_la_CPPFLAGS = $(ASSAY_INCLUDES)
 assay_nvml_la_LDFLAGS = $(MODULE_FLAGS) -export-symbols-regex '^assay_monitor$$'
 assay_nvml_la_LIBADD = libassay-base.la

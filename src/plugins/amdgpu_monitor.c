@@ -8,6 +8,7 @@
 #include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
+#include <stdatomic.h>
 #include <stdio.h>
 
 #include "common/util.h"
@@ -47,12 +48,12 @@ struct assay_card {
     assay_card *next;
 };
 
-static assay_card *cards;
+static _Atomic(assay_card *) cards;
 
-/* Returns a path that lasts until the next call. */
+/* Returns a path that lasts until this thread's next call. */
 static const char *path_of(const char *directory, const char *name)
 {
-    static char path[PATH_MAX];
+    static _Thread_local char path[PATH_MAX];
 
     assay_print_to(path, sizeof path, "%s/%s", directory, name);
     return path;
@@ -169,8 +170,7 @@ static void describe(assay_card *card, assay_card_facts *facts)
 static int open_card(const char *id, assay_card **opened, assay_card_facts *facts, assay_err *err)
 {
     const char *partition = strstr(id, "-p");
-    assay_card card = { .partition = partition ? (int)strtol(partition + 2, NULL, 10) : -1,
-                        .next = cards };
+    assay_card card = { .partition = partition ? (int)strtol(partition + 2, NULL, 10) : -1 };
     DIR *hwmons, *ras;
 
     assay_print_to(card.device, sizeof card.device, PCI_DIRECTORY "/%.*s", (int)strcspn(id, "-"),
@@ -188,7 +188,8 @@ static int open_card(const char *id, assay_card **opened, assay_card_facts *fact
                              card.device);
     card.kfd_id = find_kfd_id(id, card.partition);
     describe(&card, facts);
-    *opened = cards = ASSAY_CLONE(card);
+    *opened = ASSAY_CLONE(card);
+    (*opened)->next = atomic_exchange(&cards, *opened);
     return 0;
 }
 
@@ -426,4 +427,4 @@ static assay_card_use read_use(assay_card *card)
 }
 
 const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start,   open_card,
-                                             read_card,         examine, read_use };
+                                             read_card,         examine, .use = read_use };

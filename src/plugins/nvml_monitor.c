@@ -1,80 +1,35 @@
 /* The monitor of NVIDIA's cards. A call that is missing or fails leaves its value unknown. */
-#include "common/abi/monitor.h"
-
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 #include "common/backend/dlsym.h"
-#include "common/util.h"
-#include "plugins/nvml_abi.h"
+#include "plugins/nvml_private.h"
 
 #define LIBRARY "libnvidia-ml.so.1"
 
 enum {
     MAX_PROCESSES = 256,
-    MIN_LINKS = 18,   /* asked about on any card: it may lack some of the lower numbers */
     MAX_EVENTS = 1024 /* taken at a time, should a card report without end */
 };
 
 /* No card comes near these. A failed sensor gives more, most often with every bit set. */
-#define MAX_TEMPERATURE_C 200
 #define MAX_CLOCK_MHZ 30000
 #define MAX_POWER_MW 1e7
 #define MAX_GENERATION 16
 #define MAX_WIDTH 32
-#define MAX_LINKS 256
 
 #define AT_POWER_LIMIT 0.85 /* a draw of this share of a power limit explains that it throttles */
 
-struct assay_card {
-    nvml_device own;   /* a MIG slice, or the same as the next */
-    nvml_device board; /* which has the sensors */
-    nvml_events events;
-    unsigned xids[ASSAY_MAX_XIDS];
-    bool lost, needs_reset, has_sensed;
-    unsigned sensor_error;
-    double power_limit_w; /* as last read */
-    assay_card *next;
-};
+static _Atomic(assay_card *) cards;
 
-static assay_card *cards;
-
-static struct {
-#define MEMBER(name, ...) unsigned (*name)(__VA_ARGS__); /* NOLINT(bugprone-macro-parentheses) */
-    NVML_FUNCTIONS(MEMBER)
-    const char *(*nvmlErrorString)(unsigned);
-} nvml;
+struct nvml_functions nvml;
 
 #define SYMBOL(name, ...) ASSAY_SYMBOL(nvml, name),
 
-static const assay_symbol symbols[] = { SYMBOL(nvmlErrorString, 0) NVML_FUNCTIONS(SYMBOL){ 0 } };
+static const assay_symbol symbols[] = { SYMBOL(nvmlErrorString, 0) NVML_FUNCTIONS(SYMBOL)
+                                            NVML_UNTAGGED_FUNCTIONS(SYMBOL){ 0 } };
 
-#define CALL(name, ...) (nvml.name ? nvml.name(__VA_ARGS__) : NV_ERROR_FUNCTION_NOT_FOUND)
-
-/* Whether a question about the card's board was answered. */
-#define ASK(card, name, ...) answered(card, CALL(name, (card)->board, __VA_ARGS__))
-
-static bool answered(assay_card *card, unsigned status)
-{
-    card->lost |= status == NV_ERROR_GPU_IS_LOST;
-    card->needs_reset |= status == NV_ERROR_RESET_REQUIRED;
-    return status == NV_SUCCESS;
-}
-
-static double plausible(double value, double max)
-{
-    return value > 0 && value <= max ? value : 0;
-}
-
-/* Asks for one number, which NVML writes to the caller's `value`. Gives 0 if that is unknown. */
-#define READ(card, max, name, ...) (ASK(card, name, __VA_ARGS__) ? plausible(value, max) : 0)
-
-/* Returns -1 for a counter that has every bit set. */
-static int64_t known_count(unsigned long long count)
-{
-    return count == UINT32_MAX || count > INT64_MAX ? -1 : (int64_t)count;
-}
-
-static int fail(assay_err *err, const char *doing, unsigned status)
+int assay_nvml_fail(assay_err *err, const char *doing, unsigned status)
 {
     return assay_fail(err, "NVML cannot %s (%s, %u); see whether nvidia-smi works", doing,
                       nvml.nvmlErrorString ? nvml.nvmlErrorString(status) : "error", status);
@@ -93,14 +48,13 @@ static int start(assay_err *err)
                              dlerror());
     assay_symbols_find(library, symbols);
     status = nvml.nvmlInit_v2 ? nvml.nvmlInit_v2() : NV_ERROR_FUNCTION_NOT_FOUND;
-    return status == NV_SUCCESS ? 0 : fail(err, "start", status);
+    if (status == NV_SUCCESS)
+        return 0;
+    assay_nvml_fail(err, "start", status);
+    if (status == NV_ERROR_DRIVER_NOT_LOADED || status == NV_ERROR_LIB_RM_VERSION_MISMATCH)
+        err->kind = ASSAY_ERR_DRIVER;
+    return -1;
 }
-
-#define ASK_TEXT(card, name, to)                                                                   \
-    do {                                                                                           \
-        if (!ASK(card, name, to, sizeof(to)))                                                      \
-            *(to) = '\0';                                                                          \
-    } while (0)
 
 static double read_power_limit_w(assay_card *card)
 {
@@ -129,6 +83,9 @@ static void describe(assay_card *card, assay_card_facts *facts)
     facts->generation =
         (unsigned)READ(card, MAX_GENERATION, nvmlDeviceGetMaxPcieLinkGeneration, &value);
     facts->width = (unsigned)READ(card, MAX_WIDTH, nvmlDeviceGetMaxPcieLinkWidth, &value);
+    ASK_TEXT(card, nvmlDeviceGetBoardPartNumber, facts->part_number);
+    facts->module_id = (unsigned)READ(card, INT16_MAX, nvmlDeviceGetModuleId, &value);
+    facts->nvlinks = assay_nvml_read_nvlinks(card);
 }
 
 /* A back end may give a slice's UUID as it does a card's; NVML knows it only with MIG- in front. */
@@ -144,19 +101,20 @@ static unsigned find_slice(const char *uuid, assay_card *card)
 
 static int open_card(const char *uuid, assay_card **opened, assay_card_facts *facts, assay_err *err)
 {
-    assay_card card = { .next = cards };
+    assay_card card = { 0 };
     unsigned status = assay_starts_with(uuid, "MIG-")
                           ? NV_ERROR_NOT_FOUND
                           : CALL(nvmlDeviceGetHandleByUUID, uuid, &card.own);
 
     card.board = card.own;
     if (status && find_slice(uuid, &card))
-        return fail(err, "find the card", status);
+        return assay_nvml_fail(err, "find the card", status);
     if (CALL(nvmlEventSetCreate, &card.events) ||
         !ASK(&card, nvmlDeviceRegisterEvents, NV_EventTypeXidCriticalError, card.events))
         card.events = NULL;
     describe(&card, facts);
-    *opened = cards = ASSAY_CLONE(card);
+    *opened = ASSAY_CLONE(card);
+    (*opened)->next = atomic_exchange(&cards, *opened);
     return 0;
 }
 
@@ -168,10 +126,9 @@ static int64_t sum_fields(assay_card *card, nvml_field *fields, int count)
     if (!ASK(card, nvmlDeviceGetFieldValues, count, (struct nvmlFieldValue_st *)fields))
         return -1;
     for (const nvml_field *field = fields; field < fields + count; field++) {
-        int64_t value = known_count(field->type == NV_VALUE_TYPE_UNSIGNED_INT ? field->value.narrow
-                                                                              : field->value.wide);
+        int64_t value = field_value(field);
 
-        if (field->status == NV_SUCCESS && value >= 0)
+        if (value >= 0)
             sum = (sum < 0 ? 0 : sum) + (value & INT64_MAX >> 8);
     }
     return sum;
@@ -378,5 +335,8 @@ static assay_card_use read_use(assay_card *card)
     return use;
 }
 
-const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start,   open_card,
-                                             read_card,         examine, read_use };
+const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start,
+                                             open_card,         read_card,
+                                             examine,           read_use,
+                                             assay_nvml_count,  assay_nvml_identify,
+                                             assay_nvml_inspect };

@@ -107,6 +107,19 @@ static void inherit_schedule(assay_result *result, const assay_run *head)
     result->workload = assay_workload_intern(&workload);
 }
 
+/* A check learns only from its reading whether it saw every GPU. It asks no back end. */
+static void add_node(assay_db *db, assay_db_run *run, const assay_node *node)
+{
+    assay_run_selection *selection = &((assay_run *)run->head)->selection;
+
+    ASSAY_APPEND(&db->arena, run->nodes, node);
+    if (!node->check)
+        return;
+    run->is_check = true;
+    selection->devices = node->all_gpus ? ASSAY_SCOPE_ALL : ASSAY_SCOPE_SOME;
+    selection->backends = ASSAY_SCOPE_SOME;
+}
+
 const assay_record *assay_db_add_parts(assay_db *db, const assay_record *record, unsigned parts)
 {
     const assay_result *result = assay_as_result(record);
@@ -131,6 +144,8 @@ const assay_record *assay_db_add_parts(assay_db *db, const assay_record *record,
     } else {
         ASSAY_APPEND(&db->arena, run->body, copy);
     }
+    if (assay_as_node(copy))
+        add_node(db, run, assay_as_node(copy));
     if (assay_record_device(copy))
         add_to_device(db, run, copy, record);
     return copy;

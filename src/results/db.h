@@ -30,9 +30,11 @@ struct assay_db_run {
     const assay_end *end; /* NULL if the run was interrupted */
     const char *started;  /* the head's or, failing that, the time of the first result */
     assay_records device_records;
-    assay_records body;                  /* all others, in their order, of unknown kinds too */
-    ASSAY_MAP(assay_device_run) devices; /* by their ID, in the order of their first record */
-    size_t index;                        /* among the database's */
+    assay_records body;                   /* all others, in their order, of unknown kinds too */
+    ASSAY_MAP(assay_device_run) devices;  /* by their ID, in the order of their first record */
+    ASSAY_LIST(const assay_node *) nodes; /* the readings of its hosts' state, in their order */
+    bool is_check;                        /* it only read that state, and put no load on anything */
+    size_t index;                         /* among the database's */
     size_t file, sequence; /* where it was read: which file, and which of all runs that were */
     bool is_strict;        /* it ran under --strict */
 };

@@ -90,7 +90,8 @@ ASSAY_RECORD_KINDS(ASSAY_DECLARE_FIELDS)
 extern const assay_fields assay_record_fields, assay_workload_fields, assay_result_detail_fields,
     assay_sensors_fields, assay_find_fields, assay_slowdown_fields, assay_problem_fields,
     assay_term_fields, assay_issue_fields, assay_config_change_fields, assay_point_fields,
-    assay_shift_fields, assay_episode_fields, assay_health_point_fields, assay_counters_fields;
+    assay_shift_fields, assay_episode_fields, assay_health_point_fields, assay_counters_fields,
+    assay_gpu_state_fields, assay_port_fields, assay_log_event_fields;
 
 /* The words for the enums' values. Each list starts with "" for 0, and ends with NULL. */
 extern const char *const assay_record_words[];
@@ -103,6 +104,7 @@ extern const char *const assay_speed_words[];
 extern const char *const assay_timer_words[];
 extern const char *const assay_route_words[];
 extern const char *const assay_cache_words[];
+extern const char *const assay_source_words[];
 extern const char *const assay_severity_words[];
 extern const char *const assay_summary_words[];
 extern const char *const assay_notice_words[];

@@ -156,7 +156,11 @@ RECORD(assay_device, ASSAY_RECORD_DEVICE,
     FIELD(assay_device, serial, "serial"),
     FIELD(assay_device, parent, "parent"),
     FIELD(assay_device, power_limit_w, "power_limit_w"),
-    FIELD(assay_device, default_power_limit_w, "default_power_limit_w"));
+    FIELD(assay_device, default_power_limit_w, "default_power_limit_w"),
+    FIELD(assay_device, part_number, "part_number"),
+    FIELD(assay_device, module_id, "module_id"),
+    FIELD(assay_device, nvlinks, "nvlinks"),
+    FIELD(assay_device, nvlink_gb_per_s, "nvlink_gb_per_s"));
 
 PART(assay_workload,
     FIELD(assay_workload, benchmark, "benchmark", .csv = 8, .sql = true),
@@ -265,6 +269,104 @@ RECORD(assay_health, ASSAY_RECORD_HEALTH,
     INLINE(assay_health, events, assay_gpu_events_fields),
     FIELD(assay_health, partial, "partial"),
     FIELD(assay_health, xids_unwatched, "xids_unwatched"));
+
+static WORDS(presence_words, "present", "lost", "unusable", "hidden", "unread");
+static WORDS(virtualization_words, "none", "pass-through", "vgpu", "vgpu-host");
+static WORDS(fabric_words, "not-started", "in-progress", "completed", "failed");
+static WORDS(recovery_words, "none", "reset", "reboot", "drain-p2p", "drain-and-reset", "other");
+static WORDS(layer_words, "infiniband", "ethernet");
+static WORDS(port_words, "active", "init", "down", "disabled");
+static WORDS(event_words, "xid", "sxid", "machine-check", "host-memory");
+WORDS(assay_source_words, "nvml", "amdgpu", "kernel-log", "earlier-log", "pci", "aer", "acs",
+      "infiniband", "edac", "sram", "gpudirect");
+static const char *const flag_words[] = { "repair-pending", "sram-threshold", "inforom-corrupt",
+                                          "fabric-degraded", "fabric-recovering",
+                                          "fabric-unhealthy", "fabric-misconfigured", NULL };
+
+PART(assay_gpu_links,
+    FIELD(assay_gpu_links, count, "count"),
+    FIELD(assay_gpu_links, up, "up"),
+    FIELD(assay_gpu_links, to_switch, "to_switch"),
+    FIELD(assay_gpu_links, gb_per_s, "gb_per_s"));
+
+PART(assay_gpu_state,
+    FIELD(assay_gpu_state, index, "index"),
+    FIELD(assay_gpu_state, pci, "pci"),
+    FIELD(assay_gpu_state, uuid, "uuid"),
+    FIELD(assay_gpu_state, name, "name"),
+    ENUM(assay_gpu_state, presence, presence_words, "presence", .required = true),
+    FIELD(assay_gpu_state, reason, "reason"),
+    FIELD(assay_gpu_state, mig, "mig"),
+    ENUM(assay_gpu_state, virtualization, virtualization_words, "virtualization"),
+    FIELD(assay_gpu_state, nvlinks, "nvlinks", .object = &assay_gpu_links_fields),
+    FIELD(assay_gpu_state, c2c, "c2c", .object = &assay_gpu_links_fields),
+    ENUM(assay_gpu_state, fabric, fabric_words, "fabric"),
+    ENUM(assay_gpu_state, recovery, recovery_words, "recovery"),
+    BITS(assay_gpu_state, flags, flag_words, "flags"),
+    FIELD(assay_gpu_state, lifetime_corrected_ecc, "lifetime_corrected_ecc"),
+    FIELD(assay_gpu_state, lifetime_uncorrected_ecc, "lifetime_uncorrected_ecc"),
+    LIST(assay_gpu_state, pcie_speeds, "pcie_speeds", .object = &assay_pcie_speed_fields),
+    FIELD(assay_gpu_state, sensors, "sensors", .object = &assay_sensors_fields),
+    FIELD(assay_gpu_state, memory_temperature_c, "memory_temperature_c"),
+    FIELD(assay_gpu_state, busy_percent, "busy_percent"),
+    FIELD(assay_gpu_state, used_bytes, "used_bytes"));
+
+PART(assay_port,
+    FIELD(assay_port, adapter, "adapter", .required = true),
+    FIELD(assay_port, port, "port", .required = true),
+    FIELD(assay_port, pci, "pci"),
+    FIELD(assay_port, board, "board"),
+    ENUM(assay_port, layer, layer_words, "layer"),
+    ENUM(assay_port, state, port_words, "state"),
+    FIELD(assay_port, gbit_per_s, "gbit_per_s"),
+    FIELD(assay_port, errors, "errors"),
+    FIELD(assay_port, link_downs, "link_downs"),
+    FIELD(assay_port, pcie, "pcie", .object = &assay_pcie_speed_fields),
+    FIELD(assay_port, pcie_max, "pcie_max", .object = &assay_pcie_speed_fields));
+
+PART(assay_aer_counts,
+    FIELD(assay_aer_counts, pci, "pci", .required = true),
+    FIELD(assay_aer_counts, serves, "serves"),
+    FIELD(assay_aer_counts, corrected, "corrected"),
+    FIELD(assay_aer_counts, nonfatal, "nonfatal"),
+    FIELD(assay_aer_counts, fatal, "fatal"));
+
+PART(assay_log_event,
+    ENUM(assay_log_event, kind, event_words, "kind", .required = true),
+    FIELD(assay_log_event, pci, "pci"),
+    FIELD(assay_log_event, code, "code"),
+    FIELD(assay_log_event, nonfatal, "nonfatal"),
+    FIELD(assay_log_event, count, "count"),
+    FIELD(assay_log_event, sequence, "sequence"),
+    FIELD(assay_log_event, time, "time", .is_time = true),
+    FIELD(assay_log_event, text, "text"));
+
+PART(assay_gpudirect,
+    FIELD(assay_gpudirect, peermem, "peermem"),
+    FIELD(assay_gpudirect, dma_buf, "dma_buf"),
+    FIELD(assay_gpudirect, iommu_translates, "iommu_translates"),
+    LIST(assay_gpudirect, acs_redirects, "acs_redirects"));
+
+PART(assay_unread,
+    ENUM(assay_unread, source, assay_source_words, "source", .required = true),
+    FIELD(assay_unread, reason, "reason"),
+    FIELD(assay_unread, driver_fault, "driver_fault"));
+
+RECORD(assay_node, ASSAY_RECORD_NODE,
+    FIELD(assay_node, time, "time", .is_time = true),
+    FIELD(assay_node, host, "host", .required = true),
+    FIELD(assay_node, boot, "boot"),
+    FIELD(assay_node, uptime_seconds, "uptime_seconds"),
+    FIELD(assay_node, check, "check"),
+    FIELD(assay_node, all_gpus, "all_gpus"),
+    LIST(assay_node, gpus, "gpus", .object = &assay_gpu_state_fields),
+    LIST(assay_node, ports, "ports", .object = &assay_port_fields),
+    LIST(assay_node, aer, "aer", .object = &assay_aer_counts_fields),
+    LIST(assay_node, events, "events", .object = &assay_log_event_fields),
+    FIELD(assay_node, memory_corrected, "memory_corrected"),
+    FIELD(assay_node, memory_uncorrected, "memory_uncorrected"),
+    FIELD(assay_node, gpudirect, "gpudirect", .object = &assay_gpudirect_fields),
+    LIST(assay_node, unread, "unread", .object = &assay_unread_fields));
 
 PART(assay_find,
     FIELD(assay_find, index, "index", .required = true),

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "results/record.h"
+#include "results/node_record.h"
 
 /* The device that a finding is about. */
 typedef struct {

@@ -77,6 +77,8 @@ static void visit_names(spellings *s, assay_db *db, void (*visit)(spellings *s, 
         visit(s, &((assay_run *)run->head)->host);
         for (size_t i = 0; run->end && i < run->end->problem_details.count; i++)
             visit(s, &run->end->problem_details.items[i].host);
+        ASSAY_EACH_VALUE (node, run->nodes)
+            visit(s, &((assay_node *)node)->host);
         ASSAY_EACH_VALUE (entry, run->devices) {
             const char *before = entry->device->host;
 

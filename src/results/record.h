@@ -1,6 +1,7 @@
 /*
  * The records that a run writes, as structs. doc/records.md explains each member, and
- * field_table.c gives its key. finding_records.h has the records of the analyses.
+ * field_table.c gives its key. node_record.h has a host's state, and finding_records.h the
+ * analyses' records.
  *
  * A value that is unknown is "" for a text, NaN for a real, -1 for an integer and 0 for an enum;
  * ASSAY_NEW starts a struct so. A record from a file may lack any value, and an enum in it may
@@ -23,6 +24,7 @@
     KIND(ASSAY_RECORD_DEVICE, device) \
     KIND(ASSAY_RECORD_RESULT, result) \
     KIND(ASSAY_RECORD_HEALTH, health) \
+    KIND(ASSAY_RECORD_NODE, node) \
     KIND(ASSAY_RECORD_ROUND, round) \
     KIND(ASSAY_RECORD_BURN, burn) \
     KIND(ASSAY_RECORD_ALERT, alert) \
@@ -177,6 +179,10 @@ typedef struct {
     assay_device_peaks peaks;
     const char *serial, *parent;
     double power_limit_w, default_power_limit_w;
+    const char *part_number;
+    int32_t module_id;
+    int32_t nvlinks;        /* that were up when the run began */
+    double nvlink_gb_per_s; /* of each, each way, as the driver gives it: 26.562 on an H100 */
 } assay_device;
 
 typedef enum {

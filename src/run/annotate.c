@@ -7,10 +7,14 @@
 #include "common/util.h"
 #include "health/pcie_link.h"
 #include "health/thresholds.h"
+#include "monitor/card_records.h"
 #include "mpi/bootstrap.h"
 #include "run/blame.h"
+#include "run/node_state.h"
 #include "run/speed_verdict.h"
 #include "run/trace_events.h"
+
+#define STATE_TIMEOUT_S 5.0 /* the monitor has woken the driver by then */
 
 enum {
     TRACKS = 1000 /* of a rank */
@@ -55,7 +59,7 @@ static assay_device describe(const assay_annotator *annotator, const assay_liste
     assay_device record = assay_device_record(device);
 
     if (card)
-        assay_monitored_gpu_describe(card, &record);
+        assay_card_facts_describe(&card->facts, &record);
     return record;
 }
 
@@ -98,6 +102,21 @@ static void record_device(const assay_annotator *annotator, const assay_listed_d
         name_track(annotator, device);
 }
 
+/* NVML is not asked again where it has failed the monitor, or the run has none of its cards. */
+static void record_node_state(assay_annotator *annotator)
+{
+    const assay_ranks *ranks = ranks_of(annotator);
+    bool has_nvml = annotator->monitor.workers[ASSAY_MONITOR_NVML].process.pid != 0;
+    assay_arena arena = { 0 };
+
+    if (annotator->unmonitored || ranks->locations[ranks->rank].place || assay_stop_signal())
+        return;
+    assay_record_node_state(annotator->recorder, &arena,
+                            has_nvml ? ASSAY_STATE_WITH_GPUS : ASSAY_STATE_OF_HOST,
+                            STATE_TIMEOUT_S);
+    assay_arena_free(&arena);
+}
+
 void assay_annotator_begin(assay_annotator *annotator)
 {
     const assay_run_config *config = annotator->config;
@@ -110,6 +129,7 @@ void assay_annotator_begin(assay_annotator *annotator)
                              assay_is_launched(ranks_of(annotator)) ? config->shared_by : 0);
     for (size_t i = 0; i < config->device_count; i++)
         record_device(annotator, config->devices[i]);
+    record_node_state(annotator);
     report_monitor_trouble(annotator);
     /* The ranks have just met, so their traces agree whatever their hosts' clocks say. */
     annotator->origin_s = assay_now_s();
@@ -141,6 +161,7 @@ void assay_annotator_end(assay_annotator *annotator)
         health = assay_monitored_gpu_health(card);
         assay_recorder_send(annotator->recorder, card->device, &health.base);
     }
+    record_node_state(annotator);
     report_monitor_trouble(annotator);
     assay_monitor_client_stop(monitor);
 }

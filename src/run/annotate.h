@@ -15,7 +15,7 @@ typedef struct {
     double origin_s; /* of the trace */
 } assay_annotator;
 
-/* Starts the monitor, and records the devices. All ranks call it. */
+/* Starts the monitor, and records the devices and the node's state. All ranks call it. */
 void assay_annotator_begin(assay_annotator *annotator);
 
 /* Once the work is over, reports a GPU's faults and returns that GPU; NULL if it is not monitored.
@@ -23,7 +23,7 @@ void assay_annotator_begin(assay_annotator *annotator);
 const assay_monitored_gpu *assay_annotator_last_poll(assay_annotator *annotator,
                                                      const assay_listed_device *device);
 
-/* Records the GPUs' health, and stops the monitor. All ranks call it. */
+/* Records the GPUs' health and the node's state, and stops the monitor. All ranks call it. */
 void assay_annotator_end(assay_annotator *annotator);
 
 /* Completes a result, reports what is wrong with its GPU, and returns the GPU's telemetry. */

@@ -240,6 +240,12 @@ void assay_recorder_send(assay_recorder *recorder, const assay_listed_device *de
     send_encoded(recorder, RECORD, assay_fields_of(record->kind), record);
 }
 
+void assay_recorder_put(assay_recorder *recorder, assay_record *record)
+{
+    record->run = recorder->run_id;
+    send_encoded(recorder, RECORD, assay_fields_of(record->kind), record);
+}
+
 void assay_recorder_events(assay_recorder *recorder, const assay_string *json)
 {
     assay_control_send(recorder->control, EVENTS, json->text, json->length);

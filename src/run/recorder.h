@@ -66,6 +66,9 @@ void assay_recorder_begin(assay_recorder *recorder, const assay_recorder_args *a
 void assay_recorder_send(assay_recorder *recorder, const assay_listed_device *device,
                          assay_record *record);
 
+/* Sends a record that lacks only its run. */
+void assay_recorder_put(assay_recorder *recorder, assay_record *record);
+
 /* Sends events, with commas between, to the trace. */
 void assay_recorder_events(assay_recorder *recorder, const assay_string *json);
 

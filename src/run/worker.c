@@ -15,7 +15,7 @@
 #include "common/surroundings.h"
 #include "common/util.h"
 #include "device/inventory.h"
-#include "monitor/poller.h"
+#include "monitor/survey.h"
 #include "run/node_worker.h"
 #include "run/protocol.h"
 
@@ -225,6 +225,8 @@ int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service 
             assay_node_worker_serve(&worker.channel, backend_name, &message);
         else if (message.type == ASSAY_MSG_MONITOR)
             assay_poller_serve(&worker.channel, backend_name, &message);
+        else if (message.type == ASSAY_MSG_SURVEY)
+            assay_survey_serve(&worker.channel, backend_name, &message);
         else if (message.type == ASSAY_MSG_DIAGNOSE || message.type == ASSAY_MSG_PAINT)
             doctor(&worker.channel, backend_name, &message);
         else

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/build/common.sh"
 
 directory=${NVML_INCLUDE:-${CUDA_HOME:-/usr/local/cuda}/include}
-grep -q NVML_FI_DEV_NVLINK_COUNT_RCV_ERRORS "$directory/nvml.h" 2>/dev/null || {
+grep -q nvmlDeviceGetRepairStatus "$directory/nvml.h" 2>/dev/null || {
     [ -z "${NVML_INCLUDE-}" ] || fail "NVML_INCLUDE is $directory, which has no recent nvml.h"
     skip 'there is no recent nvml.h; name its directory in NVML_INCLUDE'
 }
@@ -35,6 +35,17 @@ SAME(nvml_field, status, nvmlFieldValue_t, nvmlReturn)
 SAME(nvml_field, value, nvmlFieldValue_t, value)
 SAME(nvml_memory, used, nvmlMemory_v2_t, used)
 SAME(nvml_utilization, gpu, nvmlUtilization_t, gpu)
+SAME(nvml_pci, domain, nvmlPciInfo_t, domain)
+SAME(nvml_pci, device, nvmlPciInfo_t, device)
+SAME(nvml_fabric, status, nvmlGpuFabricInfo_v2_t, status)
+SAME(nvml_fabric, state, nvmlGpuFabricInfo_v2_t, state)
+SAME(nvml_fabric, health, nvmlGpuFabricInfo_v2_t, healthMask)
+SAME(nvml_old_fabric, status, nvmlGpuFabricInfo_t, status)
+SAME(nvml_old_fabric, state, nvmlGpuFabricInfo_t, state)
+SAME(nvml_repair, tpc_pending, nvmlRepairStatus_v1_t, bTpcRepairPending)
+SAME(nvml_sram, threshold_exceeded, nvmlEccSramErrorStatus_v1_t, bThresholdExceeded)
+#define EXISTS(name, ...) extern __typeof__(name) name;
+NVML_UNTAGGED_FUNCTIONS(EXISTS)
 _Static_assert(sizeof(nvmlProcessInfo_t) <= NVML_PROCESS_BYTES, "a process");
 END
     # shellcheck disable=SC2086 # CC may have several words

@@ -19,6 +19,15 @@
  *   used_mib=N, busy=N     memory in use, and percent of utilisation
  *   busy_reads=N           that utilisation is gone after N questions
  *   pid=N                  the ID of the first of the `processes`
+ *   cards=N                how many there are; FAKE_CUDA_DEVICES, or 1, unless this is given
+ *   handle=S               asking for the card by its index fails with that status
+ *   links=N, down=N        it has N NVLinks, of which the last `down` are inactive
+ *   bridged=1              it is a PCIe card, whose links lead to no switch
+ *   c2c=N, c2c_down=N      the same for C2C links
+ *   fabric=N, fabric_status=S, fabric_health=N, recovery=N   in NVML's own numbers
+ *   repair=1, sram=1, inforom=1   a repair is pending, the threshold passed, the InfoROM corrupt
+ *   user=1                 the caller is no administrator
+ *   call_us=N              every question about a card takes that long
  *   fade=N                 the clock falls by N MHz with each reading, down to half
  */
 #include <signal.h>
@@ -32,6 +41,7 @@
 #include "plugins/nvml_abi.h"
 
 NVML_FUNCTIONS(NVML_PROTOTYPE)
+NVML_UNTAGGED_FUNCTIONS(NVML_PROTOTYPE)
 NVML_ERROR_PROTOTYPE
 
 enum {
@@ -72,6 +82,8 @@ static unsigned ask(nvml_device card, const char *name, unsigned healthy)
 
 static unsigned status_of(nvml_device card)
 {
+    if (ask(card, "call_us=", 0))
+        usleep(ask(card, "call_us=", 0));
     return card >= cards + CARDS || ask(card, "vgpu=", 0) ? NV_ERROR_NOT_SUPPORTED
                                                           : ask(card, "sensors=", NV_SUCCESS);
 }
@@ -115,6 +127,10 @@ unsigned nvmlDeviceGetHandleByUUID(const char *uuid, nvml_device *card)
 {
     bool slice = strncmp(uuid, "MIG-fa4e00", 10) == 0;
 
+    if (strncmp(uuid, "GPU-board", 9) == 0) {
+        *card = &cards[strtoul(uuid + 9, NULL, 10) % CARDS];
+        return NV_SUCCESS;
+    }
     if (!slice && strncmp(uuid, "GPU-fa4e00", 10) != 0)
         return NV_ERROR_NOT_FOUND;
     *card = &cards[strtoul(uuid + 10, NULL, 16) % CARDS + (slice ? CARDS : 0)];
@@ -137,7 +153,136 @@ static unsigned give_text(nvml_device card, char *text, unsigned size, const cha
 
 unsigned nvmlDeviceGetUUID(nvml_device card, char *text, unsigned size)
 {
-    return give_text(card, text, size, "GPU-board");
+    if (ask(card, "mig=", 0))
+        return give_text(card, text, size, "GPU-board");
+    snprintf(text, size, "GPU-fa4e00%02x-1122-3344-5566-778899aabb%02x", (unsigned)(card - cards),
+             (unsigned)(card - cards));
+    return NV_SUCCESS;
+}
+
+unsigned nvmlDeviceGetCount_v2(unsigned *to)
+{
+    const char *of_cuda = getenv("FAKE_CUDA_DEVICES");
+
+    *to = ask(NULL, "cards=", of_cuda ? (unsigned)strtoul(of_cuda, NULL, 10) : 1);
+    return NV_SUCCESS;
+}
+
+unsigned nvmlDeviceGetHandleByIndex_v2(unsigned index, nvml_device *card)
+{
+    unsigned all;
+
+    nvmlDeviceGetCount_v2(&all);
+    if (index >= all)
+        return NV_ERROR_INVALID_ARGUMENT;
+    *card = &cards[index % CARDS];
+    return ask(*card, "handle=", NV_SUCCESS);
+}
+
+unsigned nvmlDeviceGetName(nvml_device card, char *text, unsigned size)
+{
+    const char *name = getenv("FAKE_CUDA_NAME");
+
+    if (!name)
+        name = ask(card, "bridged=", 0) ? "NVIDIA H100 PCIe" : "NVIDIA H100 80GB HBM3";
+    snprintf(text, size, "%s", name);
+    return NV_SUCCESS;
+}
+
+unsigned nvmlDeviceGetPciInfo_v3(nvml_device card, struct nvmlPciInfo_st *to)
+{
+    nvml_pci *pci = (nvml_pci *)to;
+
+    *pci = (nvml_pci){ .bus = (0x3b + (unsigned)(card - cards)) % 256, .device_id = 0x233010de };
+    snprintf(pci->id, sizeof pci->id, "00000000:%02X:00.0", pci->bus);
+    return NV_SUCCESS;
+}
+
+unsigned nvmlDeviceGetBoardPartNumber(nvml_device card, char *text, unsigned size)
+{
+    snprintf(text, size, "692-2G520-0200-000");
+    return status_of(card);
+}
+
+unsigned nvmlDeviceGetModuleId(nvml_device card, unsigned *to)
+{
+    return give(card, to, "module_id=", 1 + (unsigned)(card - cards) % 8);
+}
+
+unsigned nvmlDeviceGetEccMode(nvml_device card, unsigned *current, unsigned *pending)
+{
+    *pending = ask(card, "ecc=", 1);
+    return give(card, current, "ecc=", 1);
+}
+
+unsigned nvmlDeviceGetMigMode(nvml_device card, unsigned *current, unsigned *pending)
+{
+    *pending = ask(card, "mig=", 0);
+    return give(card, current, "mig=", 0);
+}
+
+unsigned nvmlDeviceGetVirtualizationMode(nvml_device card, unsigned *to)
+{
+    *to = ask(card, "vgpu=", 0) ? 2 : 0;
+    return ask(card, "sensors=", NV_SUCCESS);
+}
+
+static unsigned links_up(nvml_device card)
+{
+    return ask(card, "links=", 18) - ask(card, "down=", 0);
+}
+
+unsigned nvmlDeviceGetNvLinkState(nvml_device card, unsigned link, unsigned *to)
+{
+    *to = link < links_up(card);
+    return link < ask(card, "links=", 18) ? status_of(card) : NV_ERROR_NOT_SUPPORTED;
+}
+
+unsigned nvmlDeviceValidateInforom(nvml_device card)
+{
+    return ask(card, "inforom=", 0) ? NV_ERROR_CORRUPTED_INFOROM : status_of(card);
+}
+
+unsigned nvmlDeviceGetGpuFabricInfo(nvml_device card, nvml_old_fabric *to)
+{
+    unsigned healthy = ask(card, "bridged=", 0) ? 0 : NV_GPU_FABRIC_STATE_COMPLETED;
+
+    *to = (nvml_old_fabric){ .status = ask(card, "fabric_status=", NV_SUCCESS),
+                             .state = (unsigned char)ask(card, "fabric=", healthy) };
+    return status_of(card);
+}
+
+/* Returns the status of a call that newer drivers have, and whose structure has a version. */
+static unsigned versioned_status(nvml_device card, unsigned given, unsigned known)
+{
+    if (ask(card, "old=", 0))
+        return NV_ERROR_FUNCTION_NOT_FOUND;
+    return given == known ? status_of(card) : NV_ERROR_ARGUMENT_VERSION_MISMATCH;
+}
+
+unsigned nvmlDeviceGetGpuFabricInfoV(nvml_device card, nvml_fabric *to)
+{
+    nvml_old_fabric old;
+
+    nvmlDeviceGetGpuFabricInfo(card, &old);
+    to->status = old.status;
+    to->state = old.state;
+    to->health = ask(card, "fabric_health=", 0);
+    return versioned_status(card, to->version, NV_GpuFabricInfo_v2);
+}
+
+unsigned nvmlDeviceGetRepairStatus(nvml_device card, nvml_repair *to)
+{
+    to->channel_pending = 0;
+    to->tpc_pending = ask(card, "repair=", 0);
+    return versioned_status(card, to->version, NV_RepairStatus_v1);
+}
+
+unsigned nvmlDeviceGetSramEccErrorStatus(nvml_device card, nvml_sram *to)
+{
+    to->threshold_exceeded = ask(card, "sram=", 0);
+    return ask(card, "user=", 0) ? NV_ERROR_NO_PERMISSION
+                                 : versioned_status(card, to->version, NV_EccSramErrorStatus_v1);
 }
 
 unsigned nvmlDeviceGetSerial(nvml_device card, char *text, unsigned size)
@@ -263,6 +408,40 @@ static void give_module_field(nvml_device card, nvml_field *field, const char *n
     field->status = field->value.narrow ? NV_SUCCESS : NV_ERROR_NOT_SUPPORTED;
 }
 
+/* Returns whether the card has this field, if it is one of those on links and recovery. */
+static bool give_state_field(nvml_device card, nvml_field *field)
+{
+    bool is_new = !ask(card, "old=", 0);
+    unsigned *to = &field->value.narrow, c2c = ask(card, "c2c=", 0);
+
+    switch (field->id) {
+    case NV_FI_DEV_NVLINK_GET_STATE:
+        *to = field->scope < links_up(card);
+        return is_new && field->scope < ask(card, "links=", 18);
+    case NV_FI_DEV_NVLINK_GET_SPEED:
+    case NV_FI_DEV_NVLINK_SPEED_MBPS_COMMON:
+        *to = ask(card, "link_mbps=", 26562);
+        return (is_new || field->id != NV_FI_DEV_NVLINK_GET_SPEED) && field->scope < links_up(card);
+    case NV_FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT:
+        *to = ask(card, "bridged=", 0) ? 0 : links_up(card);
+        return true;
+    case NV_FI_DEV_C2C_LINK_COUNT:
+        *to = c2c;
+        return c2c > 0;
+    case NV_FI_DEV_C2C_LINK_GET_STATUS:
+        *to = field->scope < c2c - ask(card, "c2c_down=", 0);
+        return field->scope < c2c;
+    case NV_FI_DEV_C2C_LINK_GET_MAX_BW:
+        *to = 44712;
+        return field->scope < c2c - ask(card, "c2c_down=", 0);
+    case NV_FI_DEV_GET_GPU_RECOVERY_ACTION:
+        *to = ask(card, "recovery=", 0);
+        return is_new;
+    default:
+        return false;
+    }
+}
+
 unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlFieldValue_st *values)
 {
     for (nvml_field *field = (nvml_field *)values; length--; field++) {
@@ -283,7 +462,7 @@ unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlField
         else if (field->id == NV_FI_DEV_NVLINK_ERROR_DL_CRC &&
                  field->scope == ask(card, "links=", 18) - 1)
             field->value.narrow = count(card, 0, "nvlink");
-        else
+        else if (!give_state_field(card, field))
             field->status = NV_ERROR_NOT_SUPPORTED;
     }
     return status_of(card);
@@ -292,6 +471,10 @@ unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlField
 unsigned nvmlDeviceGetTotalEccErrors(nvml_device card, unsigned type, unsigned span,
                                      unsigned long long *to)
 {
+    if (span == NV_AGGREGATE_ECC) {
+        *to = type == NV_MEMORY_ERROR_TYPE_CORRECTED ? 40 : ask(card, "uncorrected=", 0);
+        return status_of(card);
+    }
     *to = type == NV_MEMORY_ERROR_TYPE_CORRECTED ? count(card, 1, "corrected")
                                                  : count(card, 2, "uncorrected");
     return span == NV_VOLATILE_ECC ? status_of(card) : NV_ERROR_NOT_SUPPORTED;
@@ -315,7 +498,7 @@ unsigned nvmlDeviceGetPcieReplayCounter(nvml_device card, unsigned *to)
 
 unsigned nvmlEventSetCreate(nvml_events *set)
 {
-    static int made;
+    static _Atomic int made;
 
     *set = &sets[made++];
     return NV_SUCCESS;

@@ -12,6 +12,13 @@
 
 /* In these structures unknown text is empty, and an unknown number is 0 unless said otherwise. */
 
+/* A card's NVLinks, or its C2C links to the CPU. */
+typedef struct {
+    bool known;
+    unsigned count, up, to_switch;
+    double gb_per_s; /* of the slowest that is up, each way */
+} assay_card_links;
+
 /* The facts that stay the same while a card runs. */
 typedef struct {
     char serial[32], firmware[32], driver[80];
@@ -19,6 +26,9 @@ typedef struct {
     double power_limit_w, default_power_limit_w;
     double memory_clock_mhz;    /* the highest */
     unsigned generation, width; /* the best link that the card and its slot have in common */
+    char part_number[80];
+    unsigned module_id; /* its place on the baseboard */
+    assay_card_links nvlinks;
 } assay_card_facts;
 
 /* The reasons for which the driver throttles the SMs' clock, a bit each. */
@@ -76,8 +86,65 @@ typedef struct {
     unsigned pid; /* of a process that computes on it; in a container, perhaps as the host counts */
 } assay_card_use;
 
+/* A card in the driver's own list. */
+typedef struct {
+    char uuid[96], pci[32], name[96];
+    bool is_lost, is_forbidden; /* why the driver could not say more */
+} assay_card_identity;
+
+typedef enum {
+    ASSAY_BARE_METAL = 1,
+    ASSAY_PASSED_THROUGH,
+    ASSAY_VGPU_GUEST,
+    ASSAY_VGPU_HOST
+} assay_virtualization;
+
+/* How far a card has come in joining the fabric of NVSwitches. */
+typedef enum {
+    ASSAY_FABRIC_NOT_STARTED = 1,
+    ASSAY_FABRIC_IN_PROGRESS,
+    ASSAY_FABRIC_COMPLETED,
+    ASSAY_FABRIC_FAILED
+} assay_fabric_state;
+
+/* What the driver asks for before it will use a card fully again. */
+typedef enum {
+    ASSAY_RECOVERY_NONE = 1,
+    ASSAY_RECOVERY_RESET,
+    ASSAY_RECOVERY_REBOOT,
+    ASSAY_RECOVERY_DRAIN_P2P,
+    ASSAY_RECOVERY_DRAIN_AND_RESET,
+    ASSAY_RECOVERY_OTHER
+} assay_recovery_action;
+
+enum {
+    ASSAY_FLAG_REPAIR_PENDING = 1, /* of a memory channel or a TPC */
+    ASSAY_FLAG_SRAM_THRESHOLD = 2,
+    ASSAY_FLAG_INFOROM_CORRUPT = 4,
+    ASSAY_FLAG_FABRIC_DEGRADED = 8,
+    ASSAY_FLAG_FABRIC_RECOVERING = 16,
+    ASSAY_FLAG_FABRIC_UNHEALTHY = 32,
+    ASSAY_FLAG_FABRIC_MISCONFIGURED = 64
+};
+
+/* The state of a card that is read only at the start and the end of a run, and by a check. */
+typedef struct {
+    char ecc[4]; /* "on" or "off" */
+    bool mig, is_lost;
+    bool sram_forbidden; /* only an administrator may ask about the SRAM's errors */
+    assay_virtualization virtualization;
+    assay_card_links c2c;
+    assay_fabric_state fabric;
+    assay_recovery_action recovery;
+    unsigned flags;
+    bool has_lifetime_ecc;
+    int64_t lifetime_corrected_ecc, lifetime_uncorrected_ecc;
+    double memory_temperature_c;
+} assay_card_details;
+
 typedef struct assay_card assay_card;
 
+/* After `start`, several threads may call a monitor at once, each about another card. */
 struct assay_monitor {
     uint32_t abi; /* first, so that any loader can read it */
 
@@ -91,4 +158,9 @@ struct assay_monitor {
     /* Counting NVLink's errors takes long, so it is done only `with_links`. */
     void (*examine)(assay_card *card, bool with_links, assay_card_state *state);
     assay_card_use (*use)(assay_card *card);
+
+    /* The rest is NULL for a monitor whose cards are found on the PCI bus. */
+    int (*count)(unsigned *cards, assay_err *err);
+    int (*identify)(unsigned index, assay_card_identity *identity, assay_err *err);
+    void (*inspect)(assay_card *card, assay_card_details *details);
 };
