@@ -111,8 +111,7 @@ static void add_device_run(run_builder *b, const assay_device_run *entry)
     }
     ASSAY_APPEND(arena, device->runs, entry);
     device->latest = entry;
-    if (!run || !assay_db_run_is_burn(entry->run) ||
-        assay_db_run_is_burn(device->latest_ordinary->run))
+    if (!run || assay_db_run_rank(entry->run) >= assay_db_run_rank(device->latest_ordinary->run))
         device->latest_ordinary = entry;
     ASSAY_EACH_VALUE (result, entry->results)
         *ASSAY_PUSH(arena, device->results) =

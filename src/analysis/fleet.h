@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     ASSAY_LIST(const assay_device_run *) runs; /* oldest first */
     const assay_device_run *latest;
-    const assay_device_run *latest_ordinary; /* that is no burn, unless all are */
+    const assay_device_run *latest_ordinary; /* of those of the highest assay_db_run_rank */
     ASSAY_LIST(assay_device_result) results; /* in the order of `runs` */
 } assay_fleet_device;
 

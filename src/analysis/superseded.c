@@ -7,7 +7,7 @@ typedef struct {
     const assay_device_run *run;
 } case_holder;
 
-/* What the runs of one kind, burns or ordinary ones, have shown so far. */
+/* What the runs of one kind, checks, burns or ordinary ones, have shown so far. */
 typedef struct {
     const assay_device_run *latest;
     bool latest_is_empty;
@@ -62,11 +62,11 @@ static void mark_run(walk *w, run_series *series, const assay_device_run *run, s
 static void mark_device(walk *w, const assay_fleet_device *device)
 {
     size_t result = device->results.count;
-    run_series kinds[2] = { 0 };
+    run_series kinds[3] = { 0 };
 
     w->device = device;
     for (size_t run = device->runs.count; run-- > 0;) {
-        run_series *series = &kinds[assay_db_run_is_burn(device->runs.items[run]->run)];
+        run_series *series = &kinds[assay_db_run_rank(device->runs.items[run]->run)];
         size_t results_end = result;
 
         while (result && device->results.items[result - 1].run == run)

@@ -31,7 +31,7 @@ int assay_findings_write(const assay_invocation *invocation, assay_analysis_kind
 {
     const assay_shared *shared = &invocation->shared;
     assay_destination destination = { shared->output, shared->format, false, shared->quiet,
-                                      shared->verbose };
+                                      .verbose = shared->verbose };
     assay_run *head = assay_run_new(&findings->arena, invocation->argc, invocation->argv);
     assay_end end = ASSAY_BLANK(assay_end);
     int status = assay_exit_status(&findings->judgement, false);

@@ -5,6 +5,7 @@
 #include <strings.h>
 #include <unistd.h>
 
+#include "analysis/node_log/node_log.h"
 #include "bench/catalog.h"
 #include "cli/analysis_output.h"
 #include "common/util.h"
@@ -52,6 +53,15 @@ static bool is_path(const char *word)
            strstr(word, ".html");
 }
 
+/* A node that has only ever been checked has a log, and no saved run. */
+static int read_saved(assay_db *db, assay_err *err)
+{
+    if (assay_db_read_saved(db, err) && err->kind != ASSAY_ERR_ABSENT)
+        return -1;
+    assay_node_logs_read(db);
+    return db->runs.count ? 0 : -1;
+}
+
 /* Adds the devices that the arguments and -d name to the query, and reads the runs. */
 static int read_runs(assay_arena *arena, assay_db *db, const assay_settings *settings,
                      const char *device_list, assay_history_query *query, assay_err *err)
@@ -69,8 +79,7 @@ static int read_runs(assay_arena *arena, assay_db *db, const assay_settings *set
         if (*word)
             ASSAY_APPEND(arena, query->devices, word);
     }
-    if (paths.count ? assay_db_read(db, paths.items, paths.count, err)
-                    : assay_db_read_saved(db, err))
+    if (paths.count ? assay_db_read(db, paths.items, paths.count, err) : read_saved(db, err))
         return -1;
     assay_rejudge_speed(db);
     return 0;

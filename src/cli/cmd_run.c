@@ -11,22 +11,14 @@ struct run {
     int scaling;
 };
 
-static const char *const sizes[] = { "auto", "1", "2", "3", "4", NULL };
+const char *const assay_size_words[] = { "auto", "1", "2", "3", "4", NULL };
 static const char *const scalings[] = { "strong", "weak", NULL };
 
 #define FIELD(name) .offset = offsetof(struct run, name)
 
 static const assay_option options[] = {
     ASSAY_DEVICE_OPTIONS,
-    { "size", 's', ASSAY_CHOICE, FIELD(session.config.size), "auto", .choices = sizes,
-      .help = "problem size, from 1 (smallest) to 4; auto fills the device and far exceeds its "
-              "cache" },
-    { "passes", 'n', ASSAY_COUNT, FIELD(session.config.passes), "auto", .min = 1, .max = 100000,
-      .help = "timed samples for each row; auto takes them until the median is known to 0.5%, or "
-              "time is up" },
-    { "warm-up", 0, ASSAY_TIME, FIELD(session.config.warm_up_s), "100ms",
-      .help = "run each row's work for this long before the samples, so that the device raises its "
-              "clocks; seconds of it show the rate of a hot card" },
+    ASSAY_SIZE_OPTIONS,
     { "serial", 0, ASSAY_FLAG, FIELD(serial),
       .help = "measure a node's devices one after another; by default its GPUs run at once, and "
               "take turns where they share a link" },
@@ -159,12 +151,12 @@ static void perform(assay_session *session)
     assay_cooperative_run(&session->config, &callbacks);
 }
 
+const assay_session_ops assay_run_ops = { options, sizeof(struct run), needs_device_here,
+                                          read_request, .perform = perform };
+
 static int run_command(const assay_invocation *invocation)
 {
-    static const assay_session_ops command = { options, sizeof(struct run), needs_device_here,
-                                               read_request, .perform = perform };
-
-    return assay_session_main(&command, invocation);
+    return assay_session_main(&assay_run_ops, invocation, NULL);
 }
 
 const assay_command assay_run_command = {

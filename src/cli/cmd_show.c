@@ -9,7 +9,7 @@ static int show(const assay_invocation *invocation)
     const assay_shared *shared = &invocation->shared;
     const assay_settings *settings = &invocation->settings;
     assay_destination destination = { shared->output, shared->format, false, shared->quiet,
-                                      shared->verbose };
+                                      .verbose = shared->verbose };
     assay_db db = { .parts = assay_destination_parts(&destination) };
     assay_judgement judgement = { .policy.strict = shared->strict };
     assay_output *output;

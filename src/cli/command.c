@@ -1,6 +1,8 @@
 #include "cli/command.h"
 
+#include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,11 +12,13 @@
 #include "health/models.h"
 #include "mpi/bootstrap.h"
 
-const assay_command *const assay_commands[] = { &assay_run_command,     &assay_list_command,
-                                                &assay_devices_command, &assay_doctor_command,
-                                                &assay_show_command,    &assay_burn_command,
-                                                &assay_compare_command, &assay_screen_command,
-                                                &assay_history_command, NULL };
+#define BLANKS " \t\r\n"
+
+const assay_command *const assay_commands[] = {
+    &assay_run_command,     &assay_list_command,  &assay_devices_command, &assay_doctor_command,
+    &assay_show_command,    &assay_burn_command,  &assay_compare_command, &assay_screen_command,
+    &assay_history_command, &assay_check_command, &assay_accept_command,  NULL
+};
 
 /* The first three of assay_format_names; the others are views of records alone. */
 static const char *const list_formats[] = { "table", "jsonl", "csv", NULL };
@@ -40,6 +44,12 @@ const assay_option assay_common_options[] = {
       .value_name = "FILE",
       .help = "add or correct models by the rows of this file; by default that of the variable "
               "ASSAY_MODELS" },
+    { .name = "host",
+      .type = ASSAY_TEXT,
+      .offset = offsetof(assay_shared, host),
+      .value_name = "NAME",
+      .help = "the name of this node, where the system's is a container's; by default that of the "
+              "variable ASSAY_HOST" },
     { 0 }
 };
 
@@ -125,6 +135,32 @@ const assay_option **assay_command_tables(const assay_command *command)
     return tables;
 }
 
+/* The name goes into the environment, where the workers find it too. */
+static int name_host(const char *option, assay_err *err)
+{
+    const char *origin = option ? "--host" : "ASSAY_HOST";
+    const char *name = option ? option : getenv("ASSAY_HOST");
+    size_t length;
+
+    if (!name || (!option && !*name))
+        return 0;
+    name += strspn(name, BLANKS);
+    for (length = strlen(name); length && strchr(BLANKS, name[length - 1]);)
+        length--;
+    name = assay_internf("%.*s", (int)length, name);
+    if (!length || length > HOST_NAME_MAX)
+        return assay_fail(err, "%s has %zu characters; give the node's name, of 1 to %d", origin,
+                          length, HOST_NAME_MAX);
+    for (const char *at = name; *at; at++) {
+        if (*at == '/' || *at == ':' || iscntrl((unsigned char)*at))
+            return assay_fail(err,
+                              "%s: '%s' cannot be part of a device's ID; give a name without /, : "
+                              "or control characters",
+                              origin, name);
+    }
+    return setenv("ASSAY_HOST", name, 1) ? assay_fail(err, "%s: %s", origin, strerror(errno)) : 0;
+}
+
 static int parse(const assay_command *command, assay_invocation *invocation, assay_err *err)
 {
     const assay_option **tables = assay_command_tables(command);
@@ -136,7 +172,8 @@ static int parse(const assay_command *command, assay_invocation *invocation, ass
         assay_options_apply(assay_common_options, &invocation->settings, &invocation->shared,
                             err) ||
         assay_options_apply(assay_output_options(command), &invocation->settings,
-                            &invocation->shared, err))
+                            &invocation->shared, err) ||
+        name_host(invocation->shared.host, err))
         return -1;
     if (invocation->shared.output && !*invocation->shared.output)
         return assay_fail(err, "--output is empty; name a file");

@@ -19,7 +19,7 @@ typedef struct {
 
 extern const assay_command assay_run_command, assay_list_command, assay_devices_command,
     assay_show_command, assay_compare_command, assay_screen_command, assay_history_command,
-    assay_burn_command, assay_doctor_command;
+    assay_burn_command, assay_doctor_command, assay_check_command, assay_accept_command;
 extern const assay_command *const assay_commands[]; /* ends with NULL */
 
 const assay_command *assay_command_named(const char *name); /* or NULL */

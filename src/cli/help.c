@@ -34,6 +34,7 @@ static const struct entry environment[] = {
     { "OMP_NUM_THREADS", "The threads of the openmp back end (one for each allowed core)." },
     { "OMP_PROC_BIND, OMP_PLACES", "If either is set, OpenMP places those threads, not assay." },
     { "ASSAY_MAX_ISA", "The widest instruction set that it may use: plain, avx2 or avx512." },
+    { "ASSAY_HOST", "The name of this node, for a command that is not given --host." },
     { "ASSAY_MODELS", "A file of models, for a command that is not given --models." },
     { "NO_COLOR", "If not empty, tables have no colour." },
 };

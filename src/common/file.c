@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -186,6 +187,23 @@ int assay_make_directories(char *path, mode_t mode)
         if (stat(path, &info) != 0 && mkdir(path, mode) != 0 && errno != EEXIST)
             return errno;
         *slash = '/';
+    }
+    return 0;
+}
+
+int assay_file_lock(int fd, short type, double wait_s)
+{
+    struct flock whole = { .l_type = type, .l_whence = SEEK_SET };
+    double until_s = assay_now_s() + wait_s;
+
+    while (fcntl(fd, F_SETLK, &whole) != 0) {
+        if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL)
+            return 0;
+        if (errno != EINTR && errno != EACCES && errno != EAGAIN)
+            return errno;
+        if (assay_now_s() > until_s)
+            return ETIMEDOUT;
+        poll(NULL, 0, 2);
     }
     return 0;
 }

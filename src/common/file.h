@@ -12,6 +12,12 @@
 int assay_file_write(int fd, const char *bytes, size_t size);
 int assay_file_close(int fd);
 
+/*
+ * Sets fcntl's lock of that type on the whole file. Returns 0, also where there are no locks, or an
+ * errno value, which is ETIMEDOUT if another process keeps the lock.
+ */
+int assay_file_lock(int fd, short type, double wait_s);
+
 /* Makes an error of an errno value, with the remedy that suits it. */
 void assay_file_explain(assay_err *err, const char *path, int error);
 #define assay_file_fail(err, path, error) (assay_file_explain(err, path, error), -1)

@@ -103,7 +103,10 @@ void assay_sort_reals(double *values, size_t count)
 const char *assay_host_name(void)
 {
     static struct utsname names;
+    const char *given = getenv("ASSAY_HOST");
 
+    if (given && *given)
+        return given;
     uname(&names);
     return names.nodename;
 }

@@ -70,7 +70,7 @@ int assay_index_of(const char *const *words, const char *text);
 /* Sorts values into rising order. */
 void assay_sort_reals(double *values, size_t count);
 
-/* Returns the name that the kernel has for this host. */
+/* Returns this host's name: that in ASSAY_HOST, which --host sets, or else the kernel's. */
 const char *assay_host_name(void);
 
 /* Returns the time on a monotonic clock, which all processes of a host share. */

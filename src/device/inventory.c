@@ -112,7 +112,8 @@ static void ask_for_list(assay_backend_state *state, assay_process *process)
         assay_channel_send(&process->channel, ASSAY_MSG_LIST, NULL, 0);
 }
 
-void assay_inventory_take(assay_inventory *inventory, double timeout_s)
+/* `only` is NULL for all back ends. */
+static void take(assay_inventory *inventory, const char *only, double timeout_s)
 {
     double until_s = assay_now_s() + timeout_s;
     assay_process *processes;
@@ -125,14 +126,16 @@ void assay_inventory_take(assay_inventory *inventory, double timeout_s)
     processes = assay_new(count, sizeof *processes);
     for (size_t i = 0; i < count; i++) {
         inventory->backends[i].name = assay_backend_names[i];
-        ask_for_list(&inventory->backends[i], &processes[i]);
+        if (!only || assay_equal(only, assay_backend_names[i]))
+            ask_for_list(&inventory->backends[i], &processes[i]);
     }
     for (size_t i = 0; i < count; i++) {
         assay_backend_state *state = &inventory->backends[i];
 
         if (processes[i].pid)
             hear_from(inventory, state, &processes[i], until_s, timeout_s);
-        if (!state->count && state->trouble.kind == ASSAY_ERR_FAILED && !assay_stop_signal())
+        if (!state->count && *state->trouble.text && state->trouble.kind == ASSAY_ERR_FAILED &&
+            !assay_stop_signal())
             ask_for_list(state, &processes[i]); /* once more, as nobody's fault is known */
         if (processes[i].pid)
             hear_from(inventory, state, &processes[i], until_s, timeout_s);
@@ -147,6 +150,16 @@ void assay_inventory_take(assay_inventory *inventory, double timeout_s)
             assay_explain_unreached_accelerators(inventory, &state->trouble);
     }
     free(processes);
+}
+
+void assay_inventory_take(assay_inventory *inventory, double timeout_s)
+{
+    take(inventory, NULL, timeout_s);
+}
+
+void assay_inventory_take_one(assay_inventory *inventory, const char *backend, double timeout_s)
+{
+    take(inventory, backend, timeout_s);
 }
 
 void assay_inventory_free(assay_inventory *inventory)

@@ -46,6 +46,9 @@ typedef struct {
 /* Asks all back ends for their devices at once, each in a worker that has `timeout_s` to answer. */
 void assay_inventory_take(assay_inventory *inventory, double timeout_s);
 
+/* Asks only the back end of that name, which is quicker. The others then show no device. */
+void assay_inventory_take_one(assay_inventory *inventory, const char *backend, double timeout_s);
+
 /* Adds one back end's devices, after those of every better one. */
 void assay_inventory_add(assay_inventory *inventory, const char *backend, const assay_info *infos,
                          size_t count);

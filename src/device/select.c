@@ -12,8 +12,7 @@
 
 #define SEPARATORS ", \t"
 
-/* Copies the next item of a list and moves past it. */
-static bool next_item(const char **list, char *item, size_t size)
+bool assay_list_next(const char **list, char *item, size_t size)
 {
     size_t length;
 
@@ -54,7 +53,7 @@ int assay_backends_parse(const char *list, assay_backend_choice *choice, assay_e
     *choice = (assay_backend_choice){ 0 };
     if (!list)
         return 0;
-    while (next_item(&list, item, sizeof item)) {
+    while (assay_list_next(&list, item, sizeof item)) {
         if (parse_backend(item, choice, err))
             return -1;
     }
@@ -74,7 +73,7 @@ int assay_devices_check(const char *list, assay_err *err)
 
     if (list && !list[strspn(list, SEPARATORS)])
         return assay_fail(err, "--device is empty; 'assay devices' lists what it takes");
-    while (list && next_item(&list, item, sizeof item)) {
+    while (list && assay_list_next(&list, item, sizeof item)) {
         if (*item == '-' || (isdigit((unsigned char)*item) && !is_index(item) && strlen(item) < 8 &&
                              !strchr(item, ':')))
             return assay_fail(err,
@@ -107,6 +106,11 @@ static bool is_uuid(const char *item, const char *uuid)
 
     return digits && ((length >= 12 && strncasecmp(item, uuid, length) == 0) ||
                       (length >= 8 && strncasecmp(item, digits + 1, length) == 0));
+}
+
+bool assay_item_names_card(const char *item, const char *uuid, const char *pci)
+{
+    return is_uuid(item, uuid) || is_pci_address(item, pci);
 }
 
 /* As a record or a table names it: [HOST/]BACKEND:ID, or BACKEND:INDEX. */
@@ -208,7 +212,7 @@ static bool add_item(const struct selector *s, const char *item)
             add(s, device);
         else if (numbered || strcasecmp(item, "all") == 0 ||
                  strcasecmp(item, info->kind == ASSAY_CPU ? "cpu" : "gpu") == 0 ||
-                 is_uuid(item, info->uuid) || is_pci_address(item, info->pci))
+                 assay_item_names_card(item, info->uuid, info->pci))
             add_hardware(s, device->physical);
         else
             continue;
@@ -349,7 +353,7 @@ static int choose(const struct selector *s, const char *devices, assay_err *err)
         return assay_fail(err, "there is no %s",
                           s->inventory->count ? "working GPU to measure (-d cpu measures the CPU)"
                                               : "device to measure");
-    while (devices && next_item(&devices, item, sizeof item)) {
+    while (devices && assay_list_next(&devices, item, sizeof item)) {
         if (!add_item(s, item))
             return assay_fail(err, "there is no device '%s'", item);
     }

@@ -31,6 +31,12 @@ static inline bool assay_selection_counts(const assay_selection *selection,
     return device->info.kind == ASSAY_GPU || !selection->gpu_machine;
 }
 
+/* Copies the next item of a list such as -d's, and moves past it. Returns false after the last. */
+bool assay_list_next(const char **list, char *item, size_t size);
+
+/* Whether an item of -d is this UUID or this PCI address, in any way that those may be written. */
+bool assay_item_names_card(const char *item, const char *uuid, const char *pci);
+
 /* Selects the devices. Fails if a back end or device that was named is absent, or none is left. */
 int assay_select(const assay_inventory *inventory, assay_backend_choice backends,
                  const char *devices, assay_selection *selection, assay_err *err);

@@ -10,6 +10,7 @@ libassay_la_SOURCES += src/health/judge_pcie.c
 libassay_la_SOURCES += src/health/judge_results.c
 libassay_la_SOURCES += src/health/judge_runs.c
 libassay_la_SOURCES += src/health/judge_speed.c
+libassay_la_SOURCES += src/health/judge_stages.c
 libassay_la_SOURCES += src/health/model_rows.c
 libassay_la_SOURCES += src/health/model_rows.h
 libassay_la_SOURCES += src/health/models.c

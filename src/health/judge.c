@@ -56,6 +56,20 @@ static bool has_left(const assay_hardware *hardware, const char *host)
     return true;
 }
 
+/* A back end counts only the cards that it is shown, so the node's own number is the better. */
+static int32_t number_of(const assay_judgement *j, const assay_device_run *entry)
+{
+    const assay_device *device = entry->device;
+    const assay_host_run *part =
+        ASSAY_MAP_FIND(j->timeline.host_runs, entry->run->id, device->host);
+    const assay_gpu_state *gpu =
+        part && part->nodes.count ? assay_node_gpu(part->nodes.items[0], device) : NULL;
+
+    if (gpu && gpu->index >= 0)
+        return gpu->index;
+    return assay_is_gpu(device) ? device->index : -1;
+}
+
 /* An alert follows its GPU to the host that has it now. */
 static void place_on_device(const assay_judgement *j, assay_alert *alert,
                             const assay_device_run *entry)
@@ -67,6 +81,7 @@ static void place_on_device(const assay_judgement *j, assay_alert *alert,
         now = hardware->latest->device;
     alert->device = now->id;
     alert->host = now->host;
+    alert->gpu = number_of(j, now == entry->device ? entry : hardware->latest);
     if (now != entry->device)
         alert->text = assay_internf("%s (it was then in %s)", alert->text, entry->device->host);
     if (hardware && hardware->presence == ASSAY_HARDWARE_REPLACED) {
@@ -81,6 +96,7 @@ assay_alert *assay_raise(assay_judgement *j, assay_subject subject, const char *
     const assay_db_run *run = subject.device ? subject.device->run : subject.run;
     assay_alert alert = ASSAY_BLANK(assay_alert);
     assay_string text = { 0 };
+    assay_alert *merged;
     va_list args;
 
     va_start(args, format);
@@ -97,11 +113,17 @@ assay_alert *assay_raise(assay_judgement *j, assay_subject subject, const char *
     alert.host = assay_intern(subject.host);
     alert.peer = assay_intern(subject.peer);
     alert.workload = subject.workload ? subject.workload : alert.workload;
+    alert.label = assay_intern(subject.label);
+    subject.variant = assay_intern(subject.variant);
     if (subject.device)
         place_on_device(j, &alert, subject.device);
     apply_waivers(j, &alert, subject.device ? subject.device->device : NULL);
-    return merge(j, alert, subject.device ? subject.device->hardware : "",
-                 subject.variant ? subject.variant : "");
+    merged = merge(j, alert, subject.device ? subject.device->hardware : "", subject.variant);
+    if (j->cites)
+        ASSAY_APPEND(&j->arena, j->citations,
+                     (assay_citation){ assay_arena_copy(&j->arena, &alert, sizeof alert),
+                                       subject.device, run, subject.variant });
+    return merged;
 }
 
 void assay_alert_add_evidence(assay_judgement *j, assay_alert *alert, const char *name,
@@ -128,11 +150,58 @@ static bool has_wrong_result(const assay_db_run *run)
     return false;
 }
 
+static bool is_last_stage(const assay_db_run *run)
+{
+    return *run->head->stage.accept && run->head->stage.number == run->head->stage.count;
+}
+
+/* Whether a later check, or a later acceptance test, has given its own verdict in place of this. */
+static bool is_judged_again(const assay_timeline *timeline, const assay_db_run *run,
+                            const assay_alert *stored)
+{
+    const assay_host_run *part = ASSAY_MAP_FIND(timeline->host_runs, run->id, run->head->host);
+
+    for (size_t i = part ? part->host->runs.count : 0; i && part->host->runs.items[--i] != part;) {
+        const assay_host_run *later = part->host->runs.items[i];
+        const assay_run *head = later->run->head;
+
+        if (later->run->end && assay_run_follows(later, part) &&
+            (is_last_stage(run) ? is_last_stage(later->run)
+                                : head->check && !*head->stage.accept) &&
+            (head->selection.devices == ASSAY_SCOPE_ALL ||
+             (*stored->device ? ASSAY_MAP_FIND(later->run->devices, stored->device) != NULL
+                              : run->head->selection.devices != ASSAY_SCOPE_ALL)))
+            return true;
+    }
+    return false;
+}
+
+/* Whether the rules have raised that alert again, or have the earlier run that it rests on. */
+static bool has_basis(const assay_judgement *j, const assay_alert *stored)
+{
+    if (stored->basis == ASSAY_BASIS_REQUIREMENT)
+        return j->policy.has_requirements;
+    ASSAY_EACH_VALUE (alert, j->alerts) {
+        if (assay_equal(alert->code, stored->code) && assay_equal(alert->text, stored->text) &&
+            assay_equal(alert->device, stored->device) && assay_equal(alert->host, stored->host))
+            return true;
+    }
+    ASSAY_EACH_VALUE (run, j->timeline.runs) {
+        if (assay_equal(run->id, stored->measured_in))
+            return true;
+    }
+    return false;
+}
+
 /* Today's rules replace a run's stored alerts, but for those whose evidence they cannot see. */
-static bool must_adopt(const assay_db_run *run, const assay_alert *stored)
+static bool must_adopt(const assay_judgement *j, const assay_db_run *run, const assay_alert *stored)
 {
     assay_rule_id rule = assay_rule_named(stored->code);
 
+    if (stored->basis && !run->head->analysis)
+        return !is_judged_again(&j->timeline, run, stored) && !has_basis(j, stored);
+    if (*run->head->stage.accept && rule != ASSAY_RULE_COUNT)
+        return false; /* the last stage repeats the alerts of the others */
     return run->head->analysis || rule == ASSAY_RULE_COUNT || rule == ASSAY_RULE_UNREADABLE_FILE ||
            (rule == ASSAY_RULE_WRONG_ANSWER && !has_wrong_result(run));
 }
@@ -183,7 +252,7 @@ static void adopt_stored(assay_judgement *j, const assay_db_run *run)
 
     ASSAY_EACH_VALUE (record, run->body) {
         stored += record->kind == ASSAY_RECORD_ALERT;
-        if (record->kind == ASSAY_RECORD_ALERT && must_adopt(run, assay_as_alert(record)))
+        if (record->kind == ASSAY_RECORD_ALERT && must_adopt(j, run, assay_as_alert(record)))
             adopt(j, run, assay_as_alert(record));
     }
     if (!run->head->analysis || stored)
@@ -218,6 +287,8 @@ void assay_judge(assay_judgement *j, const assay_db *const *dbs, size_t count)
             adopt_stored(j, run);
     }
     assay_judge_runs(j);
+    if (!j->policy.is_excerpt)
+        assay_judge_stages(j);
     assay_judgement_sort(j);
 }
 

@@ -20,7 +20,17 @@ typedef struct {
     bool strict;
     bool uniform; /* the requirement of one driver, VBIOS and power limit for each model */
     ASSAY_LIST(assay_waiver) waivers;
+    bool is_excerpt;       /* runs are left out on purpose, so a stage may be missing */
+    bool has_requirements; /* of its own, which replace those that a stored run was held to */
 } assay_policy;
+
+/* One piece of evidence for an alert, which merging would hide behind the others. */
+typedef struct {
+    const assay_alert *alert;
+    const assay_device_run *device; /* may be NULL */
+    const assay_db_run *run;        /* may be NULL */
+    const char *variant;
+} assay_citation;
 
 /* A judgement starts zeroed, but for its policy. Free it by freeing its arena. */
 typedef struct {
@@ -28,6 +38,8 @@ typedef struct {
     assay_arena arena;
     assay_timeline timeline;
     ASSAY_MAP(assay_alert) alerts; /* one for each code on each device; waived ones too */
+    bool cites;                    /* the caller sets it to have `citations` */
+    ASSAY_LIST(assay_citation) citations;
 } assay_judgement;
 
 /*
@@ -47,6 +59,7 @@ typedef struct {
     assay_severity severity; /* in place of the rule's */
     const char *action;      /* in place of the rule's */
     const char *variant;     /* alerts that differ in this are not merged */
+    const char *label;       /* in place of the rule's */
 } assay_subject;
 
 /*
@@ -107,3 +120,4 @@ void assay_judge_gpu_health(assay_judgement *judgement);
 void assay_judge_pcie(assay_judgement *judgement);
 void assay_judge_configuration(assay_judgement *judgement);
 void assay_judge_runs(assay_judgement *judgement);
+void assay_judge_stages(assay_judgement *judgement);

@@ -214,6 +214,7 @@ static void raise_xid(checker *c, const reading *r, assay_xid xid, const char *w
 
     if (xid.rule == ASSAY_RULE_UNCORRECTED_ECC || (cleared && xid.rule == ASSAY_RULE_XID_BENIGN))
         return;
+    subject.label = number >= 0 ? assay_internf("Xid %" PRId64, number) : "driver fault";
     subject.action = cleared ? "retest" : xid.action;
     subject.severity = cleared ? ASSAY_SEVERITY_WARN : 0;
     assay_alert_add_evidence(c->judgement,

@@ -154,10 +154,12 @@ static void raise_failure(checker *c, assay_subject subject, const assay_result 
     const char *where = subject.peer ? assay_internf(" with %s", subject.peer) : "";
     assay_alert *alert;
 
-    /* The format drain keeps only the start of the text. */
     if (find.seed >= 0 && find.unit >= 0 && assay_burn_load_of(find.case_name) == ASSAY_LOAD_UNITS)
         where = assay_internf(" on %s, in %s", assay_describe_unit(&find, result->device),
                               find.operation);
+    if (assay_rules[subject.rule].severity == ASSAY_SEVERITY_FAIL)
+        subject.label = assay_internf("%s in %s%s", assay_rule_label(subject.rule),
+                                      result->workload->name, subject.peer ? "" : where);
     if (subject.device && find.seed >= 0)
         remark = assay_internf("%s; the first was found %s; to repeat that work: %s", remark,
                                assay_describe_find(&find, result->device),

@@ -17,7 +17,7 @@ static size_t count_working_gpus(const assay_host_run *part)
     assay_tally working = { 0 };
 
     ASSAY_EACH_VALUE (entry, part->devices) {
-        if (assay_is_gpu(entry->device) && entry->passed)
+        if (assay_is_gpu(entry->device) && (entry->passed || part->run->is_check))
             assay_tally_add(&arena, &working, entry->hardware);
     }
     assay_arena_free(&arena);
@@ -56,9 +56,13 @@ static bool is_cleared(const assay_timeline *timeline, const assay_host_run *par
         return has_covered_all(timeline, part);
     for (size_t i = part->host->runs.count; part->host->runs.items[--i] != part;) {
         const assay_host_run *later = part->host->runs.items[i];
+        /* Any check counts the GPUs, but only its load shows that their driver works. */
+        bool is_read_again = (later->run->head->check == ASSAY_CHECK_QUICK
+                                  ? of_gpus
+                                  : later->run->is_check && rule == ASSAY_RULE_DEVICE_MISSING) &&
+                             !*later->run->head->stage.accept && assay_run_follows(later, part);
 
-        if (!later->run->end || !assay_run_follows(later, part) ||
-            (later->run->is_check && !part->run->is_check) ||
+        if (!later->run->end || !(is_read_again || assay_run_may_clear(later, part)) ||
             (!of_gpus && assay_db_run_is_burn(part->run) &&
              !(assay_db_run_is_burn(later->run) &&
                assay_burn_repeats_loads(later->run->head, part->run->head))))
@@ -104,7 +108,8 @@ static void judge_problem(assay_judgement *j, const assay_db_run *run, assay_pro
 {
     assay_subject subject = { assay_rule_named(problem.code), .run = run, .host = problem.host,
                               .time = run->end->ended, .variant = problem.text };
-    bool asked = j->policy.strict || run->is_strict || assay_db_run_is_burn(run);
+    bool asked =
+        j->policy.strict || run->is_strict || assay_db_run_is_burn(run) || run->head->check;
 
     /* The rules on GPUs and on speed have their own evidence of these. */
     if (subject.rule == ASSAY_RULE_SLOW || has_hardware(&j->timeline, run, problem.hardware))
@@ -311,6 +316,12 @@ static bool has_evidence(const assay_db_run *run)
     return run->end->problems.count > 0;
 }
 
+/* A passive check is asked for no result, unless it is only a stage of a test that is. */
+static bool is_whole_reading(const assay_db_run *run)
+{
+    return run->is_check && !*run->head->stage.accept;
+}
+
 /* In a job of several hosts, another's rank may have written this one's results. */
 static bool has_measured_nothing(const assay_host *host)
 {
@@ -318,7 +329,7 @@ static bool has_measured_nothing(const assay_host *host)
         if (part->run->head->nodes > 1 || part->devices.count < part->run->devices.count)
             return false;
         ASSAY_EACH_VALUE (entry, part->devices) {
-            if (entry->passed || part->run->is_check)
+            if (entry->passed || is_whole_reading(part->run))
                 return false;
         }
     }
@@ -368,8 +379,11 @@ void assay_judge_runs(assay_judgement *j)
     }
     ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
         ASSAY_EACH (run, hardware->runs)
-            outcomes += run->passed + run->failed + run->on->run->is_check;
+            outcomes += run->passed + run->failed + is_whole_reading(run->on->run);
     }
+    /* One stage need not measure anything, as long as another does. */
+    if (latest && j->policy.is_excerpt && (latest->is_check || *latest->head->stage.accept))
+        return;
     if (outcomes)
         judge_idle_hosts(j);
     if (latest && !outcomes &&

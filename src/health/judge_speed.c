@@ -147,6 +147,7 @@ static void raise_slow(checker *c, finding f)
     } else if (strict) {
         subject.severity = ASSAY_SEVERITY_FAIL;
     }
+    subject.label = assay_internf("slow in %s", result->workload->name);
     alert =
         assay_raise(c->judgement, subject, "%s is slow: %s %s, against %s %s%s%s",
                     result->workload->name, assay_describe_figure(result->median).text,

@@ -81,7 +81,7 @@ static bool is_burned_again(const assay_hardware *hardware, const assay_hardware
         const assay_run *head = later->on->run->head;
 
         if (retest == ASSAY_RETEST_CASE_RAN
-                ? assay_db_run_is_burn(later->on->run) && assay_run_follows(later->on, run->on) &&
+                ? assay_db_run_is_burn(later->on->run) && assay_run_may_clear(later->on, run->on) &&
                       assay_burn_holds(head, load) && !head->selection.replay
                 : assay_run_covers(later, run) &&
                       !(retest == ASSAY_RETEST_WORK_FAST && has_slow_round(later)))
@@ -99,6 +99,8 @@ static bool has_passed_from_far_end(const assay_retests *r, const assay_hardware
 
     for (size_t i = far ? far->runs.count : 0;
          i-- > 0 && assay_run_follows(far->runs.items[i].on, run->on);) {
+        if (!assay_run_may_clear(far->runs.items[i].on, run->on))
+            continue;
         ASSAY_EACH_VALUE (entry, far->runs.items[i].entries) {
             ASSAY_EACH_VALUE (other, entry->results) {
                 if (other->workload == result->workload && other->status == ASSAY_STATUS_PASSED &&
@@ -126,5 +128,5 @@ bool assay_is_retested(assay_retests *r, const assay_hardware_run *run, const as
         assay_hardware_visit(r->hardware, index_result, r);
     r->is_indexed = true;
     latest = *slot_of(r, result, retest);
-    return latest && assay_run_follows(latest, run->on);
+    return latest && assay_run_may_clear(latest, run->on);
 }

@@ -23,7 +23,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "A device computed a wrong value or, in screen, its burn's digest differs from that of most "
         "devices like it, and two at least. The alert follows its UUID or serial number to another "
         "host.",
-        "the device is replaced, or the alert is waived", ANY_COMMAND },
+        "the device is replaced, or the alert is waived", ANY_COMMAND, .label = "wrong answer" },
     [ASSAY_RULE_COMMON_WRONG_ANSWER] = { "common-wrong-answer", ERROR, "report",
         "Most devices of a model that did the work, and three at least, gave the same wrong bits. "
         "That is software, and no device is to blame.",
@@ -31,10 +31,10 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_WRONG_MESSAGE] = { "wrong-message", FAIL, "reseat",
         "Data went wrong between two devices. It goes to the end that fails with more partners, or "
         "else to both.",
-        "that link passes", ANY_COMMAND },
+        "that link passes", ANY_COMMAND, .label = "wrong data over a link" },
     [ASSAY_RULE_DEVICE_ERROR] = { "device-error", FAIL, "reset",
         "The device or its driver failed, crashed or hung during a result.",
-        SAME_WORK, ANY_COMMAND },
+        SAME_WORK, ANY_COMMAND, .label = "device error" },
     [ASSAY_RULE_TRANSIENT_ERROR] = { "transient-error", WARN, "retest",
         "An error that did not show whose fault it was, such as a crash, did not happen again in a "
         "new worker.",
@@ -57,21 +57,22 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "The count of uncorrected ECC errors since the last reset is above 0, or the driver "
         "reported Xid 48, 94, 95, 140, 171 or 172. A second occasion fails for good, with the "
         "action replace.",
-        CLEAN_RUN "; then it warns, with its date", ANY_COMMAND },
+        CLEAN_RUN "; then it warns, with its date", ANY_COMMAND,
+        .label = "uncorrected ECC error" },
     [ASSAY_RULE_XID_FATAL] = { "xid-fatal", FAIL, "reset",
         "An Xid for which NVIDIA's catalogue asks a reset or more, such as 74, 79 or 119, or one "
         "that the catalogue does not have.",
-        CLEAN_RUN "; then it warns, with its date", ANY_COMMAND },
+        CLEAN_RUN "; then it warns, with its date", ANY_COMMAND, .label = "fatal Xid" },
     [ASSAY_RULE_XID_BENIGN] = { "xid-benign", WARN, "retest",
         "An Xid that NVIDIA's catalogue says to ignore, or that an application can raise.",
         CLEAN_RUN, ANY_COMMAND },
     [ASSAY_RULE_REMAP_FAILED] = { "remap-failed", FAIL, "replace",
         "A faulty row of the GPU's memory could not be remapped, or a page retired.",
-        "the driver no longer reports it", ANY_COMMAND },
+        "the driver no longer reports it", ANY_COMMAND, .label = "row remapping failed" },
     [ASSAY_RULE_NEEDS_RESET] = { "needs-reset", FAIL, "reset",
         "A row of memory waits to be remapped or a page to be retired, or the driver has lost the "
         "GPU or will not use it.",
-        "the driver no longer reports it", ANY_COMMAND },
+        "the driver no longer reports it", ANY_COMMAND, .label = "needs a reset" },
     [ASSAY_RULE_CORRECTED_ECC] = { "corrected-ecc", WARN, "retest",
         "Corrected ECC errors, remapped rows or retired pages grew during a run. NVIDIA sets no "
         "threshold.",
@@ -79,12 +80,13 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_PCIE_REPLAYS] = { "pcie-replays", WARN, "reseat",
         "PCIe replays grew during a run. Over 8 a minute fail an NVIDIA card, as in DCGM; a shorter "
         "run, and each phase of a burn, counts as a minute.",
-        CLEAN_LINK, ANY_COMMAND },
+        CLEAN_LINK, ANY_COMMAND, .label = "PCIe replays" },
     [ASSAY_RULE_PCIE_DEGRADED] = { "pcie-degraded", FAIL, "reseat",
         "A PCIe link between a GPU and its root port stayed narrower or slower than both its ends "
         "support, after 0.2 s of copies at a rate that bears this out. A virtual machine's links "
         "never raise it.",
-        "a later copy finds the link at its best, or the GPU is in another slot", ANY_COMMAND },
+        "a later copy finds the link at its best, or the GPU is in another slot", ANY_COMMAND,
+        .label = "PCIe link degraded" },
     [ASSAY_RULE_PCIE_LIMITED] = { "pcie-limited", WARN, "fix-config",
         "A GPU supports a faster PCIe link than its slot or a switch's uplink does, or than it has "
         "under load in a virtual machine. Its copies are judged by the narrower link.",
@@ -92,30 +94,30 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_NVLINK_ERRORS] = { "nvlink-errors", WARN, "reseat",
         "NVLink errors, or AMD's xGMI errors, grew during a run. Over 100 a second fail an NVIDIA "
         "card, as CRC errors do in DCGM.",
-        CLEAN_LINK, ANY_COMMAND },
+        CLEAN_LINK, ANY_COMMAND, .label = "NVLink errors" },
     [ASSAY_RULE_UNMONITORED] = { "unmonitored", WARN, "fix-config",
         "NVML or amdgpu's sysfs failed, or a burn of their cards lacks them, so sensors and error "
         "counters went unread. A burn, or a run under --strict, is then incomplete.",
         HOST_RUNS, ANY_COMMAND },
     [ASSAY_RULE_POWER_BRAKE] = { "power-brake", FAIL, "check-power",
         "The power brake throttled the GPU under load.",
-        CLEAN_LOAD, ANY_COMMAND },
+        CLEAN_LOAD, ANY_COMMAND, .label = "power brake" },
     [ASSAY_RULE_HARDWARE_SLOWDOWN] = { "hardware-slowdown", FAIL, "check-power",
         "The GPU's hardware throttled it under load, and does not say whether for heat or power.",
-        CLEAN_LOAD, ANY_COMMAND },
+        CLEAN_LOAD, ANY_COMMAND, .label = "hardware slowdown" },
     [ASSAY_RULE_THERMAL_THROTTLE] = { "thermal-throttle", FAIL, "check-cooling",
         "Heat throttled the GPU in a quarter of the readings of a result or a round. A desktop or "
         "laptop card only warns. The default power cap is healthy, and raises nothing.",
-        CLEAN_LOAD, ANY_COMMAND },
+        CLEAN_LOAD, ANY_COMMAND, .label = "thermal throttling" },
     [ASSAY_RULE_SLOW] = { "slow", FAIL, "retest",
         "A result or a round that the device itself bounds is under a threshold that rests on "
         "measurements of that model, and a second measurement or a hardware cause confirms that.",
-        SAME_WORK, ANY_COMMAND },
+        SAME_WORK, ANY_COMMAND, .label = "slow" },
     [ASSAY_RULE_SLOW_UNCONFIRMED] = { "slow-unconfirmed", WARN, "retest",
         "Any other result under its threshold: bound by the host, on a model not yet measured, "
         "under an administrator's cap, unmonitored, or seen once. It fails under --strict, unless its clock "
         "went unread and the default power cap could explain it: that is incomplete.",
-        SAME_WORK, ANY_COMMAND },
+        SAME_WORK, ANY_COMMAND, .label = "slow" },
     [ASSAY_RULE_SLOW_SHARED] = { "slow-shared", WARN, "retest",
         "A result is under its threshold on a device that others use. It is incomplete under "
         "--strict.",
@@ -125,29 +127,29 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "a later burn tests half of it", ANY_COMMAND },
     [ASSAY_RULE_FEWER_SMS] = { "fewer-sms", FAIL, "replace",
         "A GPU has fewer SMs than most of its model.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "fewer SMs" },
     [ASSAY_RULE_LESS_MEMORY] = { "less-memory", FAIL, "replace",
         "A GPU has 3% less memory than most of its model that have the same ECC mode. Drivers "
         "reserve amounts that differ by less.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "less memory" },
     [ASSAY_RULE_ECC_OFF] = { "ecc-off", FAIL, "fix-config",
         "ECC is off on a GPU, and on for most of its model.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "ECC off" },
     [ASSAY_RULE_NARROW_LINK] = { "narrow-link", FAIL, "reseat",
         "A GPU's PCIe link is narrower, or of a lower generation, than that of most of its model "
         "in the same slot of like hosts. With no other such host it warns, as slots differ by "
         "design.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "narrow PCIe link" },
     [ASSAY_RULE_DRIVER_DIFFERS] = { "driver-differs", WARN, "fix-config",
         "A GPU's driver is not that of most of its model. It fails under the requirement uniform.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "driver differs" },
     [ASSAY_RULE_VBIOS_DIFFERS] = { "vbios-differs", WARN, "fix-config",
         "A GPU's VBIOS is not that of most of its model. It fails under the requirement uniform.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "VBIOS differs" },
     [ASSAY_RULE_POWER_LIMIT_DIFFERS] = { "power-limit-differs", WARN, "fix-config",
         "A GPU's power limit is not that of most of its model. It fails under the requirement "
         "uniform.",
-        HAS_THEM, ANY_COMMAND },
+        HAS_THEM, ANY_COMMAND, .label = "power limit differs" },
     [ASSAY_RULE_CONFIG_DIFFERS] = { "config-differs", WARN, "fix-config",
         "A GPU's highest clock or memory clock is not that of most of its model, or it has more "
         "than they: SMs, memory, ECC or PCIe lanes.",
@@ -155,18 +157,21 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_DEVICE_MISSING] = { "device-missing", FAIL, "reseat",
         "A host has lost a GPU that it had, has fewer than most hosts like it, or has fewer than "
         "--expect-devices.",
-        "the host has them", ANY_COMMAND },
+        "the host has them", ANY_COMMAND, .label = "missing GPU" },
     [ASSAY_RULE_DRIVER_ERROR] = { "driver-error", FAIL, "reboot",
         "A GPU's driver is missing, broken or hung, outside any result.",
-        HOST_RUNS, ANY_COMMAND },
+        HOST_RUNS, ANY_COMMAND, .label = "GPU driver fails" },
     [ASSAY_RULE_HOST_DIED] = { "host-died", FAIL, "reboot",
         "A host stopped answering the other ranks. Or its records stop half-way through a run, with "
         "no signal recorded, and no unchanged boot ID shows that it stayed up.",
-        HOST_RUNS, ANY_COMMAND },
+        HOST_RUNS, ANY_COMMAND, .label = "host died in a test" },
     [ASSAY_RULE_INTERRUPTED] = { "interrupted", INCOMPLETE, "retest",
         "A signal stopped a run, or it is still going, or a job's records stop and do not show "
         "which host died.",
         HOST_RUNS, ANY_COMMAND },
+    [ASSAY_RULE_STAGE_MISSING] = { "stage-missing", INCOMPLETE, "retest",
+        "An acceptance test lacks a stage, or the end of one: it was stopped, or it is still going.",
+        "the host completes one with no fewer GPUs, and no shorter burn", ANY_COMMAND },
     [ASSAY_RULE_NOTHING_MEASURED] = { "nothing-measured", INCOMPLETE, "fix-config",
         "No result passed or failed, at all or on one host: there is no device, or every case is "
         "unsupported.",
@@ -188,24 +193,25 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         INPUT, ANY_COMMAND },
     [ASSAY_RULE_OLD_FINDING] = { "old-finding", FAIL, "retest",
         "Stored findings of release 1.0, which has no alerts, have a fault.",
-        INPUT, "show" },
+        INPUT, "show", .label = "fault in stored findings" },
     [ASSAY_RULE_OUTLIER] = { "outlier", FAIL, "retest",
         "A device is slower than the others of its model, beyond their noise and by --threshold. "
         "It warns on a device that others use, under an administrator's cap, beside only one "
         "other, and for a single round of a burn that has three quarters of the usual speed.",
-        CASE_RUNS ", or a later burn is no less", "screen" },
+        CASE_RUNS ", or a later burn is no less", "screen", .label = "slower than its model" },
     [ASSAY_RULE_SLOW_LINK] = { "slow-link", FAIL, "reseat",
         "A link, or a node's own collective, is slower than the others of its kind. It goes to the "
         "common end of such links, or else to both ends. It warns where the design may explain it, "
         "as for up to 2.5 times the usual latency between hosts.",
-        "that end runs the case again, with no shorter messages", "screen" },
+        "that end runs the case again, with no shorter messages", "screen",
+        .label = "slow link" },
     [ASSAY_RULE_REQUIREMENT_UNMET] = { "requirement-unmet", FAIL, "retest",
         "A device, a link or a host does not meet a line of --require.",
-        "it meets that", "screen" },
+        "it meets that", "screen", .label = "requirement unmet" },
     [ASSAY_RULE_HOST_MISSING] = { "host-missing", FAIL, "retest",
         "A host of --expect-hosts, or one in A, has not reported, or has reported no GPU where the "
         "others have.",
-        "it reports", "screen, compare" },
+        "it reports", "screen, compare", .label = "host has not reported" },
     [ASSAY_RULE_STALE_RUN] = { "stale-run", INCOMPLETE, "retest",
         "A host's latest run is over 30 days older than that of most hosts. Without --expect-hosts "
         "it warns.",
@@ -221,7 +227,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "A case is slower in B than in A, beyond the noise and by --threshold: over all paired "
         "devices of a model, or on one. On a device that others use it warns, and is incomplete "
         "under --strict. A result of ranks on several hosts names none, and is incomplete.",
-        INPUT, "compare" },
+        INPUT, "compare", .label = "regression" },
     [ASSAY_RULE_SLOWDOWN] = { "slowdown", WARN, "retest",
         "A device has become slower over its runs, by a step or a drift, and by --threshold.",
         "it is as fast again", "history" },
@@ -235,6 +241,11 @@ assay_rule_id assay_rule_named(const char *code)
     while (id < ASSAY_RULE_COUNT && !assay_equal(assay_rules[id].code, code))
         id++;
     return id;
+}
+
+const char *assay_rule_label(assay_rule_id rule)
+{
+    return assay_rules[rule].label ? assay_rules[rule].label : assay_rules[rule].code;
 }
 
 assay_rule_id assay_rule_for_error(const assay_err *err)

@@ -44,6 +44,7 @@ typedef enum {
     ASSAY_RULE_DRIVER_ERROR,
     ASSAY_RULE_HOST_DIED,
     ASSAY_RULE_INTERRUPTED,
+    ASSAY_RULE_STAGE_MISSING,
     ASSAY_RULE_NOTHING_MEASURED,
     ASSAY_RULE_UNREADABLE_FILE,
     ASSAY_RULE_EVIDENCE_LOST,
@@ -68,12 +69,16 @@ typedef struct {
     const char *evidence;    /* what raises it, with the threshold and its source */
     const char *lasts;       /* completes "it lasts until" */
     const char *commands;    /* that alone can raise it, as it needs their input; else NULL */
+    const char *label;       /* of a rule that can fail: a few words for a drain reason */
 } assay_rule;
 
 extern const assay_rule assay_rules[ASSAY_RULE_COUNT];
 
 /* Returns ASSAY_RULE_COUNT for a code that is not in the table. */
 assay_rule_id assay_rule_named(const char *code);
+
+/* Returns the rule's label or, if it has none, its code. */
+const char *assay_rule_label(assay_rule_id rule);
 
 /* Returns the rule that an error outside any result is evidence for. */
 assay_rule_id assay_rule_for_error(const assay_err *err);

@@ -265,6 +265,15 @@ static bool has_no_less_memory(const assay_hardware_run *later, const assay_hard
            later->on->run->head->selection.memory != ASSAY_SCOPE_SOME;
 }
 
+bool assay_run_may_clear(const assay_host_run *later, const assay_host_run *earlier)
+{
+    const assay_run *head = earlier->run->head, *later_head = later->run->head;
+
+    return assay_run_follows(later, earlier) && (!later->run->is_check || earlier->run->is_check) &&
+           (!later_head->check || head->check) &&
+           !(*head->stage.accept && assay_equal(head->stage.accept, later_head->stage.accept));
+}
+
 /*
  * A burn ends with its round, and free memory varies, so a tenth less is no less. The same run
  * samples until its results settle, and may well take half as long.
@@ -273,7 +282,7 @@ bool assay_run_covers(const assay_hardware_run *later, const assay_hardware_run 
 {
     const assay_run *head = earlier->on->run->head, *later_head = later->on->run->head;
 
-    if (!assay_run_follows(later->on, earlier->on) || later->failed || !later->passed)
+    if (!assay_run_may_clear(later->on, earlier->on) || later->failed || !later->passed)
         return false;
     if (assay_db_run_is_burn(earlier->on->run))
         return (later->load_s >= 0.9 * earlier->load_s ||

@@ -66,7 +66,13 @@ static inline bool assay_run_follows(const assay_host_run *later, const assay_ho
     return later->order > earlier->order && (!later->clock_ahead || earlier->clock_ahead);
 }
 
-/* Whether `later` follows `earlier`, and passed no less work than that one tried. */
+/*
+ * Whether a run may clear what an earlier one found. The stages of an acceptance test have one
+ * verdict, so none clears another's alert, and a check clears only those of a check.
+ */
+bool assay_run_may_clear(const assay_host_run *later, const assay_host_run *earlier);
+
+/* Whether `later` may clear `earlier`, and passed no less work than that one tried. */
 bool assay_run_covers(const assay_hardware_run *later, const assay_hardware_run *earlier);
 
 /* Whether the device is a GPU, rather than a CPU or the stand-in of a rank that has no device. */

@@ -6,10 +6,19 @@
 
 #define PLAIN "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-"
 #define MAX_REASON 80 /* bytes */
+#define MAX_GPUS 64   /* that a reason can number */
+#define PREFIX "assay: "
+#define MORE "; %zu more"
+
+/* The alerts of one host that have one label. */
+typedef struct {
+    const char *label;
+    bool gpus[MAX_GPUS];
+} fault;
 
 typedef struct {
-    const assay_alert *first;
-    assay_tally codes;
+    const char *name;
+    ASSAY_MAP(fault) faults;
 } failed_host;
 
 /* These go into commands, so a name that could be taken for anything else is only mentioned. */
@@ -21,25 +30,69 @@ static bool is_safe(const char *host)
     return false;
 }
 
-/* The codes come first, so that it is the text that is cut. */
+static const char *label_of(const assay_alert *alert)
+{
+    assay_rule_id rule = assay_rule_named(alert->code);
+
+    if (*alert->label)
+        return alert->label;
+    return rule == ASSAY_RULE_COUNT ? alert->code : assay_rule_label(rule);
+}
+
+static void add_alert(assay_arena *arena, failed_host *host, const assay_alert *alert)
+{
+    fault *own = ASSAY_MAP_ENSURE(arena, host->faults, label_of(alert));
+
+    host->name = alert->host;
+    own->label = label_of(alert);
+    if (alert->gpu >= 0 && alert->gpu < MAX_GPUS)
+        own->gpus[alert->gpu] = true;
+}
+
+/* Returns "GPU3 Xid 79", or for several "GPU0-2,5 Xid 79", to free(). */
+static char *describe(const fault *own)
+{
+    assay_string text = { 0 };
+
+    for (int first = 0, last; first < MAX_GPUS; first = last + 1) {
+        for (last = first; own->gpus[first] && last + 1 < MAX_GPUS && own->gpus[last + 1];)
+            last++;
+        if (own->gpus[first])
+            assay_string_add(&text, "%s%d", text.length ? "," : "GPU", first);
+        if (last > first)
+            assay_string_add(&text, "-%d", last);
+    }
+    assay_string_join(&text, " ", "%s", own->label);
+    return assay_text_printable(assay_string_finish(&text));
+}
+
+/* Only the first fault is ever cut short. Those for which there is no room are counted. */
 static void write_reason(FILE *out, const failed_host *host)
 {
-    assay_string reason = { 0 };
-    size_t length = MAX_REASON - strlen("...");
-    char *shown;
+    size_t used = strlen(PREFIX), count = host->faults.count, written = 0;
 
-    ASSAY_EACH_VALUE (code, host->codes)
-        assay_string_join(&reason, ", ", "%s", code->name);
-    assay_string_join(&reason, ": ", "%s", host->first->text);
-    shown = assay_text_printable(assay_string_finish(&reason));
-    if (strlen(shown) <= MAX_REASON) {
-        fprintf(out, "\t%s", shown);
-    } else {
-        while (((unsigned char)shown[length] & 0xc0) == 0x80) /* inside a UTF-8 character */
-            length--;
-        fprintf(out, "\t%.*s...", (int)length, shown);
+    fputs("\t" PREFIX, out);
+    for (; written < count; written++) {
+        char *text = describe(host->faults.items[written]);
+        size_t left = count - written - 1, length = strlen(text);
+        size_t room = MAX_REASON - (left ? strlen(assay_internf(MORE, left)) : 0);
+        const char *separator = written ? "; " : "";
+        bool fits = used + strlen(separator) + length <= room;
+
+        if (!fits && !written) {
+            length = room - used - strlen("...");
+            while (((unsigned char)text[length] & 0xc0) == 0x80) /* inside a UTF-8 character */
+                length--;
+        }
+        if (fits || !written)
+            used +=
+                (size_t)fprintf(out, "%s%.*s%s", separator, (int)length, text, fits ? "" : "...");
+        free(text);
+        if (!fits && written)
+            break;
     }
-    free(shown);
+    if (written < count)
+        fprintf(out, MORE, count - written);
 }
 
 static void finish(assay_printer *printer)
@@ -47,18 +100,14 @@ static void finish(assay_printer *printer)
     ASSAY_MAP(failed_host) hosts = { 0 };
 
     ASSAY_EACH_VALUE (alert, printer->judgement->alerts) {
-        failed_host *host;
-
-        if (!assay_alert_blocks(alert) || alert->severity != ASSAY_SEVERITY_FAIL || !*alert->host)
-            continue;
-        host = ASSAY_MAP_ENSURE(&printer->arena, hosts, alert->host);
-        host->first = host->first ? host->first : alert;
-        assay_tally_add(&printer->arena, &host->codes, alert->code);
+        if (assay_alert_blocks(alert) && alert->severity == ASSAY_SEVERITY_FAIL && *alert->host)
+            add_alert(&printer->arena, ASSAY_MAP_ENSURE(&printer->arena, hosts, alert->host),
+                      alert);
     }
     ASSAY_EACH_VALUE (host, hosts) {
-        if (!is_safe(host->first->host))
+        if (!is_safe(host->name))
             continue;
-        fputs(host->first->host, printer->out);
+        fputs(host->name, printer->out);
         if (printer->formatter == &assay_drain_formatter)
             write_reason(printer->out, host);
         fputc('\n', printer->out);

@@ -38,6 +38,7 @@ struct assay_output {
     assay_store *saved; /* in the state directory */
     bool must_save;     /* `saved` is still to be opened */
     bool may_rescue;    /* `saved` is to take the place of `store`, should that fail */
+    bool keeps_lines;   /* of `live`, whatever their size */
     size_t kept_bytes;  /* of the lines of `live`, while it may */
     assay_db live;      /* the records so far */
     /* The records that are yet to be stored and shown, and their lines, after a newline. */
@@ -169,13 +170,14 @@ int assay_output_open(const assay_destination *to, assay_output **opened, assay_
 
     output->path = assay_intern(to->path);
     output->must_save = to->save;
+    output->keeps_lines = to->keeps_lines;
     if (has_file && (check_name(to, err) || open_file(output, to, err))) {
         free(output);
         return -1;
     }
     if (!has_file || !is_open_as(to->path, STDOUT_FILENO))
         output->standard = (stream){ screen, "standard output", false };
-    output->live.parts |= screen.formatter->parts;
+    output->live.parts |= screen.formatter->parts | (to->keeps_lines ? ASSAY_WITH_JSON : 0);
     *opened = output;
     return 0;
 }
@@ -252,8 +254,8 @@ static void lose_store(assay_output *output, const assay_err *why)
         return;
     }
     assay_log("the whole run goes to %s instead", assay_store_path(output->saved));
-    if (run)
-        assay_db_run_visit(run, rescue_record, output);
+    ASSAY_EACH_VALUE (each, output->live.runs)
+        assay_db_run_visit(each, rescue_record, output);
 }
 
 static void store_pending(assay_output *output)
@@ -289,7 +291,8 @@ static void show(assay_output *output, const assay_record *record)
     unsigned kept = output->may_rescue && output->kept_bytes <= MAX_KEPT ? ASSAY_WITH_JSON : 0;
 
     if (only_passes(output, record))
-        assay_db_add_parts(&output->live, record, kept);
+        assay_db_add_parts(&output->live, record,
+                           kept | (output->keeps_lines ? ASSAY_WITH_JSON : 0));
     else
         record = assay_db_add_parts(&output->live, record, output->live.parts | kept);
     if (is_working(&output->file))
@@ -359,23 +362,44 @@ static void print_runs(assay_output *output, stream *s)
     }
 }
 
-void assay_output_judge(assay_output *output, assay_judgement *judgement, const assay_end *end)
+void assay_output_judge(assay_output *output, assay_judgement *judgement, const assay_end *end,
+                        assay_judge_hook hook)
 {
     assay_db *db = &output->live;
+    const assay_end *written;
     assay_db_run *run;
 
     assay_output_flush(output);
     assay_db_unify_hosts(&db, 1, NULL);
-    run = db->runs.items[0];
-    run->end = end;
-    assay_judge(judgement, &(const assay_db *){ db }, 1);
-    run->end = NULL;
+    run = db->runs.items[db->runs.count - 1];
+    written = run->end;
+    run->end = end ? end : written;
+    if (hook.judge)
+        hook.judge(hook.context, judgement, db);
+    else
+        assay_judge(judgement, &(const assay_db *){ db }, 1);
+    run->end = written;
+}
+
+const assay_db *assay_output_runs(const assay_output *output)
+{
+    return &output->live;
+}
+
+bool assay_output_is_saved_elsewhere(const assay_output *output)
+{
+    return output->may_rescue;
+}
+
+void assay_output_set_judgement(assay_output *output, const assay_judgement *judgement)
+{
+    output->file.printer.judgement = output->standard.printer.judgement = judgement;
 }
 
 void assay_output_put_judgement(assay_output *output, const assay_judgement *judgement,
                                 const char *run)
 {
-    output->file.printer.judgement = output->standard.printer.judgement = judgement;
+    assay_output_set_judgement(output, judgement);
     ASSAY_EACH_VALUE (alert, judgement->alerts) {
         assay_alert own = *alert;
         assay_arena arena = { 0 };
@@ -425,7 +449,7 @@ static void add_missing_alerts(assay_db *db, const assay_judgement *judgement)
 void assay_output_put_db(assay_output *output, assay_db *db, const assay_judgement *judgement)
 {
     add_missing_alerts(db, judgement);
-    output->file.printer.judgement = output->standard.printer.judgement = judgement;
+    assay_output_set_judgement(output, judgement);
     output->file.printer.db = output->standard.printer.db = db;
     for (size_t i = 0; output->store && i < db->runs.count; i++)
         assay_db_run_visit(db->runs.items[i], store_record, output);

@@ -9,6 +9,7 @@ typedef struct {
     bool save;        /* keep the records in the state directory unless `path` is a result file */
     bool quiet;   /* a table shows only the results that failed or are slow, and the last line */
     bool verbose; /* a table shows each result's details */
+    bool keeps_lines; /* the records of a live run keep their `json` */
 } assay_destination;
 
 /* A write that fails is reported on standard error, once, and the other outputs go on. */
@@ -30,9 +31,24 @@ void assay_output_put(assay_output *output, const assay_record *record);
 const assay_record *assay_output_put_line(assay_output *output, const char *text, size_t length);
 void assay_output_flush(assay_output *output);
 
-/* Judges the live run so far. `end`, which may be NULL, has its problems, and is not yet written.
- */
-void assay_output_judge(assay_output *output, assay_judgement *judgement, const assay_end *end);
+/* A command's own way to judge its live runs, of which the present one is the last. */
+typedef struct {
+    void (*judge)(void *context, assay_judgement *judgement, assay_db *live); /* or NULL */
+    void *context;
+} assay_judge_hook;
+
+/* Judges the live runs. `end`, unless NULL, has the last one's problems, and is not yet written. */
+void assay_output_judge(assay_output *output, assay_judgement *judgement, const assay_end *end,
+                        assay_judge_hook hook);
+
+/* Returns the live runs. Only those that go to a result file, or keep their lines, are whole. */
+const assay_db *assay_output_runs(const assay_output *output);
+
+/* Whether the records are to be kept, and go to a result file in place of the state directory. */
+bool assay_output_is_saved_elsewhere(const assay_output *output);
+
+/* Gives the formats the judgement that they are to print, or takes it back for NULL. */
+void assay_output_set_judgement(assay_output *output, const assay_judgement *judgement);
 
 /* Writes the alerts as records of that run. The judgement must outlast the output. */
 void assay_output_put_judgement(assay_output *output, const assay_judgement *judgement,

@@ -94,3 +94,10 @@ static inline bool assay_db_run_is_burn(const assay_db_run *run)
 {
     return run->head->burn_seconds >= 0;
 }
+
+/* Says how well a run stands for its device: an ordinary one best, then a burn, and last a check.
+ */
+static inline int assay_db_run_rank(const assay_db_run *run)
+{
+    return run->head->check ? 0 : assay_db_run_is_burn(run) ? 1 : 2;
+}

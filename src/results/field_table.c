@@ -22,6 +22,8 @@ const char *const assay_record_words[] = { "", ASSAY_RECORD_KINDS(KIND_WORD) NUL
 WORDS(assay_analysis_words, "compare", "screen", "history", "doctor");
 static WORDS(scope_words, "all", "some");
 static WORDS(schedule_words, "concurrent", "serial", "parallel");
+static WORDS(check_words, "passive", "quick");
+static WORDS(basis_words, "saved", "requirement");
 WORDS(assay_device_kind_words, "gpu", "cpu");
 WORDS(assay_ecc_words, "on", "off");
 WORDS(assay_better_words, "higher", "lower");
@@ -63,6 +65,12 @@ PART(assay_run_selection,
     FIELD(assay_run_selection, replay, "replay"),
     LIST(assay_run_selection, benchmarks, "benchmarks"));
 
+PART(assay_stage,
+    FIELD(assay_stage, accept, "accept", .required = true),
+    FIELD(assay_stage, name, "name", .required = true),
+    FIELD(assay_stage, number, "number", .required = true),
+    FIELD(assay_stage, count, "count", .required = true));
+
 PART(assay_build,
     FIELD(assay_build, version, "version"),
     FIELD(assay_build, compiler, "compiler"));
@@ -84,6 +92,8 @@ RECORD(assay_run, ASSAY_RECORD_RUN,
     FIELD(assay_run, burn_seconds, "burn_seconds"),
     FIELD(assay_run, selection, "selection", .object = &assay_run_selection_fields),
     ENUM(assay_run, schedule, schedule_words, "schedule"),
+    ENUM(assay_run, check, check_words, "check"),
+    FIELD(assay_run, stage, "stage", .object = &assay_stage_fields),
     FIELD(assay_run, strict, "strict"),
     FIELD(assay_run, pid, "pid"),
     FIELD(assay_run, boot_id, "boot_id"),
@@ -464,7 +474,10 @@ RECORD(assay_alert, ASSAY_RECORD_ALERT,
     INLINE(assay_alert, workload, assay_workload_fields),
     FIELD(assay_alert, count, "count"),
     FIELD(assay_alert, measured_in, "measured_in"),
-    FIELD(assay_alert, waiver, "waiver", .object = &assay_alert_waiver_fields));
+    FIELD(assay_alert, waiver, "waiver", .object = &assay_alert_waiver_fields),
+    FIELD(assay_alert, gpu, "gpu"),
+    FIELD(assay_alert, label, "label"),
+    ENUM(assay_alert, basis, basis_words, "basis"));
 
 RECORD(assay_interrupt, ASSAY_RECORD_INTERRUPT,
     FIELD(assay_interrupt, time, "time", .is_time = true),

@@ -89,6 +89,18 @@ typedef enum {
     ASSAY_SCHEDULE_PARALLEL /* at once, whatever they share */
 } assay_schedule;
 
+typedef enum {
+    ASSAY_CHECK_PASSIVE = 1, /* it only read the node's state */
+    ASSAY_CHECK_QUICK        /* it is the load of --quick: a burn of one short round */
+} assay_check_kind;
+
+/* A run's place in an acceptance test, each of whose stages is a run. */
+typedef struct {
+    const char *accept; /* the test's ID; "" in any other run */
+    const char *name;
+    int32_t number, count; /* from 1 */
+} assay_stage;
+
 /* The first record of a run, or of an analysis. */
 typedef struct {
     assay_record base;
@@ -101,6 +113,8 @@ typedef struct {
     double burn_seconds;
     assay_run_selection selection;
     assay_schedule schedule;
+    assay_check_kind check;
+    assay_stage stage;
     bool strict;
     int32_t pid;         /* of the process that writes the run */
     const char *boot_id; /* of the kernel, and the PID namespace, in which that runs */
@@ -418,6 +432,12 @@ typedef struct {
     const char *until, *reason;
 } assay_alert_waiver;
 
+/* What an alert rests on that the records of its own file do not have. */
+typedef enum {
+    ASSAY_BASIS_SAVED = 1, /* the node's earlier runs */
+    ASSAY_BASIS_REQUIREMENT
+} assay_alert_basis;
+
 /* What the judge holds against a device, a host or a run. health/rules.h has the codes. */
 typedef struct {
     assay_record base;
@@ -431,6 +451,9 @@ typedef struct {
     int64_t count;           /* how many pieces of evidence it stands for */
     const char *measured_in; /* the run that has the evidence */
     assay_alert_waiver waiver;
+    int32_t gpu;       /* the device's number in its host */
+    const char *label; /* a few words for a drain reason; "" where the rule's own will do */
+    assay_alert_basis basis;
 } assay_alert;
 
 /* Says that a signal stopped the run, which therefore has no `end`. */

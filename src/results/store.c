@@ -3,7 +3,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -129,25 +128,10 @@ int assay_store_protect(const char *path, assay_err *err)
     return status;
 }
 
-/*
- * Returns 0 or an errno value, which is ETIMEDOUT if another process keeps the lock. Without locks,
- * O_APPEND and one write a line have to do.
- */
+/* Without locks, O_APPEND and one write a line have to do. */
 static int set_lock(int fd, short type)
 {
-    struct flock whole = { .l_type = type, .l_whence = SEEK_SET };
-    double until_s = assay_now_s() + MAX_LOCK_WAIT_S;
-
-    while (fcntl(fd, F_SETLK, &whole) != 0) {
-        if (errno == ENOLCK || errno == ENOSYS || errno == EOPNOTSUPP || errno == EINVAL)
-            return 0;
-        if (errno != EINTR && errno != EACCES && errno != EAGAIN)
-            return errno;
-        if (assay_now_s() > until_s)
-            return ETIMEDOUT;
-        poll(NULL, 0, 2);
-    }
-    return 0;
+    return assay_file_lock(fd, type, MAX_LOCK_WAIT_S);
 }
 
 int assay_store_open(const char *path, assay_store **store, assay_err *err)

@@ -86,6 +86,25 @@ int assay_burn_schedule_loads(assay_burn_schedule *schedule, const char *list, a
     return 0;
 }
 
+/* The holds leave most of 3 s for starting the driver, loading cuBLASLt and making the data. */
+double assay_burn_schedule_quick(assay_burn_schedule *schedule)
+{
+    static const struct {
+        const char *name;
+        double hold_s;
+    } phases[] = { { "units", 0.2 }, { "memory", 0.1 }, { "arithmetic", 0.2 } };
+    double total_s = 0;
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(phases); i++) {
+        schedule->phases[schedule->count++] =
+            (assay_phase){ assay_burn_case(phases[i].name), ASSAY_FIRST_ROUND,
+                           .hold_s = phases[i].hold_s, .replay = -1 };
+        schedule->loads |= 1u << assay_burn_load_of(phases[i].name);
+        total_s += phases[i].hold_s;
+    }
+    return total_s;
+}
+
 static void add_replay(assay_burn_schedule *schedule, assay_phase phase)
 {
     size_t of_case = 0;

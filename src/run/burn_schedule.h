@@ -41,6 +41,9 @@ int assay_burn_schedule_loads(assay_burn_schedule *schedule, const char *list, a
 /* Adds a phase for each of the first few pieces of work in which a result file has a find. */
 int assay_burn_schedule_replay(assay_burn_schedule *schedule, const char *path, assay_err *err);
 
+/* Makes the one round of a quick check, and returns for how long it holds its loads. */
+double assay_burn_schedule_quick(assay_burn_schedule *schedule);
+
 /* Divides a burn of `time_s` into rounds. No phase lasts over `max_phase_s`. */
 void assay_burn_schedule_time(assay_burn_schedule *schedule, double time_s, double max_phase_s);
 

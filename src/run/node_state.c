@@ -1,6 +1,18 @@
 #include "run/node_state.h"
 
-#include "monitor/node.h"
+void assay_record_node_reading(assay_recorder *recorder, const assay_node_reading *reading)
+{
+    assay_node *node = reading->node;
+
+    ASSAY_EACH (device, reading->devices)
+        assay_recorder_put(recorder, &device->base);
+    ASSAY_EACH (health, reading->healths)
+        assay_recorder_put(recorder, &health->base);
+    /* A run on a host that shows nothing is spared an empty record. */
+    if (node->check || node->gpus.count || node->ports.count || node->events.count ||
+        node->memory_corrected >= 0)
+        assay_recorder_put(recorder, &node->base);
+}
 
 const assay_node *assay_record_node_state(assay_recorder *recorder, assay_arena *arena,
                                           assay_state_scope scope, double timeout_s)
@@ -9,15 +21,7 @@ const assay_node *assay_record_node_state(assay_recorder *recorder, assay_arena 
                                    .asks_driver = scope != ASSAY_STATE_OF_HOST,
                                    .timeout_s = timeout_s };
     assay_node_reading reading = assay_node_read(arena, &request);
-    assay_node *node = reading.node;
 
-    ASSAY_EACH (device, reading.devices)
-        assay_recorder_put(recorder, &device->base);
-    ASSAY_EACH (health, reading.healths)
-        assay_recorder_put(recorder, &health->base);
-    /* A run on a host that shows nothing is spared an empty record. */
-    if (node->check || node->gpus.count || node->ports.count || node->events.count ||
-        node->memory_corrected >= 0)
-        assay_recorder_put(recorder, &node->base);
-    return node;
+    assay_record_node_reading(recorder, &reading);
+    return reading.node;
 }

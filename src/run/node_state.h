@@ -13,6 +13,7 @@
  */
 #pragma once
 
+#include "monitor/node.h"
 #include "run/recorder.h"
 
 /* Without persistence mode NVML takes over a second for each card. Longer than this is a hang. */
@@ -33,3 +34,6 @@ typedef enum {
  */
 const assay_node *assay_record_node_state(assay_recorder *recorder, assay_arena *arena,
                                           assay_state_scope scope, double timeout_s);
+
+/* Records a reading that the caller has taken, and may have narrowed. */
+void assay_record_node_reading(assay_recorder *recorder, const assay_node_reading *reading);

@@ -4,8 +4,16 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* One stage of a longer command, whose bar then stands for all of them. The times are estimates. */
+typedef struct {
+    const char *name; /* NULL outside such a command */
+    double earlier_s, own_s, later_s;
+} assay_progress_stage;
+
 typedef struct {
     bool enabled;
+    assay_progress_stage stage;
+    double share;         /* of the stage that is done; a burn sets it */
     size_t visible;       /* lines */
     size_t results, done; /* the caller counts `done` */
     double start_s, drawn_s;

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/node_log/node_log.h"
 #include "common/processor.h"
 #include "common/signals.h"
 #include "common/text.h"
@@ -51,6 +52,9 @@ static const assay_run *run_record(assay_recorder *recorder, const assay_recorde
     run->mpi = assay_intern(version);
     run->selection = args->selection;
     run->schedule = args->schedule;
+    run->check = args->check;
+    if (args->stage)
+        run->stage = *args->stage;
     run->strict = recorder->judgement.policy.strict;
     run->pid = getpid();
     run->boot_id = assay_boot_id();
@@ -181,6 +185,7 @@ void assay_recorder_begin(assay_recorder *recorder, const assay_recorder_args *a
     recorder->trace = args->trace;
     recorder->shared_by = args->shared_by;
     recorder->is_parallel = args->schedule == ASSAY_SCHEDULE_PARALLEL && !(args->burn_s > 0);
+    recorder->is_stage = args->stage != NULL;
     recorder->progress = assay_progress_start(args->results, args->quiet || !args->output);
     if (recorder->output) {
         const assay_run *run = run_record(recorder, args);
@@ -332,13 +337,21 @@ int assay_recorder_close(assay_recorder *recorder)
         put_interrupt(recorder);
     recorder->end.base.run = recorder->run_id;
     recorder->end.ended = assay_time_now();
-    assay_output_judge(output, &recorder->judgement, &recorder->end);
+    assay_output_judge(output, &recorder->judgement, &recorder->end, recorder->judge);
     assay_output_put_judgement(output, &recorder->judgement, recorder->run_id);
     recorder->end.exit_status =
         assay_exit_status(&recorder->judgement, assay_output_failed(output));
     if (!interrupted)
         assay_output_put(output, &recorder->end.base);
-    status = assay_exit_status(&recorder->judgement, assay_output_close(output) != 0);
+    /* The next check finds a saved run by itself, but not one that went to the file of -o. */
+    if (assay_output_is_saved_elsewhere(output))
+        assay_node_log_offer(assay_output_runs(output),
+                             assay_judgement_severity(&recorder->judgement) == ASSAY_SEVERITY_FAIL);
+    if (recorder->is_stage)
+        assay_output_set_judgement(output, NULL);
+    status = assay_exit_status(&recorder->judgement, recorder->is_stage
+                                                         ? assay_output_failed(output)
+                                                         : assay_output_close(output) != 0);
     assay_arena_free(&recorder->judgement.arena);
     assay_arena_free(&recorder->arena);
     return status;

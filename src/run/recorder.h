@@ -31,6 +31,8 @@ typedef struct {
     ASSAY_MAP(assay_remark) remarks;
     assay_end end;             /* gathers the problems */
     assay_judgement judgement; /* has its policy from the start */
+    assay_judge_hook judge;
+    bool is_stage; /* its caller closes the output, which later stages write to */
 } assay_recorder;
 
 /* Makes the recorder the handler of the control channel's messages. It must not move afterwards. */
@@ -46,7 +48,9 @@ typedef struct {
     int argc;
     char *const *argv;
     assay_run_selection selection;
-    assay_output *output; /* only rank 0 has this and the trace; the recorder closes them */
+    assay_check_kind check;
+    const assay_stage *stage; /* may be NULL */
+    assay_output *output;     /* only rank 0 has this and the trace; the recorder closes them */
     assay_trace *trace;
     const char *tag;
     assay_schedule schedule;

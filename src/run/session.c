@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "common/backend/device_id.h"
 #include "common/backend/isa.h"
 #include "common/module.h"
 #include "common/signals.h"
@@ -158,18 +159,35 @@ static void explain_choice(assay_session *session, bool others_have_devices, boo
     assay_recorder_log_remarks(recorder);
 }
 
-static void find_devices(assay_session *session)
+/* `only` is the one back end to ask, or NULL. Returns whether the devices asked for are there. */
+static bool select_from(assay_session *session, const char *only)
 {
+    /* A short --timeout is meant for a result; starting a driver of many cards takes seconds. */
+    double timeout_s = fmin(fmin(fmax(session->config.timeout_s, 5), 60), session->allowed_s);
     assay_selection *selection = &session->selection;
 
     free(selection->devices);
     assay_inventory_free(&session->inventory);
-    /* A short --timeout is meant for a result; starting a driver of many cards takes seconds. */
-    assay_inventory_take(&session->inventory,
-                         fmin(fmin(fmax(session->config.timeout_s, 5), 60), session->allowed_s));
+    if (only)
+        assay_inventory_take_one(&session->inventory, only, timeout_s);
+    else
+        assay_inventory_take(&session->inventory, timeout_s);
     if (assay_select(&session->inventory, session->backend_choice, session->devices, selection,
                      &session->absence))
         selection->count = selection->physical_count = 0;
+    return selection->count > 0;
+}
+
+/* Each further back end would start NVIDIA's driver again, for which a check has no time. */
+static void find_devices(assay_session *session)
+{
+    bool cuda_may_do = session->check && !session->backends &&
+                       !(session->devices && strcasestr(session->devices, "all")) &&
+                       !assay_find_other_accelerators("").given;
+
+    if (cuda_may_do && (select_from(session, "cuda") || session->selection.broken))
+        return;
+    select_from(session, NULL);
 }
 
 static void choose_devices(assay_session *session)
@@ -214,11 +232,14 @@ static int open_files(assay_session *session, const assay_shared *shared, assay_
 {
     char *path = shared->output ? assay_expand_path(shared->output) : NULL;
     char *trace = session->trace_path ? assay_expand_path(session->trace_path) : NULL;
-    assay_destination destination = { path, shared->format, !session->no_save, shared->quiet,
-                                      shared->verbose };
+    bool is_logged = session->stages && session->stages->is_logged;
+    assay_destination destination = {
+        path,          shared->format,  !session->no_save && !is_logged,
+        shared->quiet, shared->verbose, is_logged
+    };
     bool failed = assay_read_waivers(&session->recorder.judgement, shared->waivers, err) ||
                   (trace && assay_trace_probe(trace, path, err)) ||
-                  assay_output_open(&destination, &args->output, err);
+                  (!args->output && assay_output_open(&destination, &args->output, err));
 
     session->recorder.judgement.policy.strict = shared->strict;
     if (failed)
@@ -242,7 +263,9 @@ static int open_outputs(assay_session *session, const assay_shared *shared,
     if (!status && session->ranks.rank == 0 && open_files(session, shared, args, &err))
         status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
     status = assay_control_status(&session->control, status);
-    if (status && args->output)
+    if (session->stages)
+        session->stages->output = args->output;
+    else if (status && args->output)
         assay_output_close(args->output);
     if (status && args->trace)
         assay_trace_close(args->trace, &err);
@@ -319,19 +342,47 @@ static bool *find_occupied(assay_session *session)
     return occupied;
 }
 
+static void open_recorder(assay_session *session, assay_recorder_args *args)
+{
+    assay_recorder_open(&session->recorder, &session->control);
+    args->check = session->check;
+    if (session->stages) {
+        session->recorder.judge = session->stages->judge;
+        args->stage = &session->stages->stage;
+        args->output = session->stages->output;
+    }
+}
+
+/* A passive check starts no back end. */
+static int read_state(assay_session *session, const assay_session_ops *command,
+                      const assay_invocation *invocation)
+{
+    assay_recorder_args args = { invocation->argc, invocation->argv, .quiet = true,
+                                 .tag = session->tag };
+    int status;
+
+    open_recorder(session, &args);
+    if ((status = open_outputs(session, &invocation->shared, &args)))
+        return status;
+    assay_recorder_begin(&session->recorder, &args);
+    command->perform(session);
+    return assay_recorder_end(&session->recorder);
+}
+
 static int measure(assay_session *session, const assay_session_ops *command,
                    const assay_invocation *invocation)
 {
     assay_recorder_args args = { invocation->argc, invocation->argv,
                                  .quiet = invocation->shared.quiet, .tag = session->tag,
                                  .burn_s = session->config.repeat_s };
+    assay_stages *stages = session->stages;
     assay_arena arena = { 0 };
     uint64_t devices, broken, narrowed;
     assay_err err;
-    bool impossible, *occupied;
+    bool has_nothing, impossible, *occupied;
     int status;
 
-    assay_recorder_open(&session->recorder, &session->control);
+    open_recorder(session, &args);
     choose_devices(session);
     drop_cpu_among_gpus(session);
     devices = session->selection.count;
@@ -341,8 +392,11 @@ static int measure(assay_session *session, const assay_session_ops *command,
         !assay_control_reduce(&session->control, &broken, 1, ASSAY_MAX_U64) ||
         !assay_control_reduce(&session->control, &narrowed, 1, ASSAY_MAX_U64))
         return assay_control_broken_status();
-    explain_choice(session, devices > 0, invocation->shared.quiet);
-    if (!devices && !broken && !session->expected_devices) /* nor a fault to put on record */
+    has_nothing = !devices && !broken && !session->expected_devices; /* not even a fault */
+    if (!stages ||
+        (has_nothing ? !args.output : !stages->is_rehearsal && stages->stage.number <= 2))
+        explain_choice(session, devices > 0, invocation->shared.quiet);
+    if (has_nothing && !args.output)
         return assay_control_status(&session->control,
                                     assay_exit_status_of_rule(ASSAY_RULE_NOTHING_MEASURED));
     if (command->settle)
@@ -351,6 +405,7 @@ static int measure(assay_session *session, const assay_session_ops *command,
                  assay_supervise_check(&session->config, &args.results, &err);
     if ((status = assay_control_first_error(&session->control, impossible ? ASSAY_EXIT_USAGE : 0,
                                             &err)) ||
+        (stages && stages->is_rehearsal) ||
         (status = open_outputs(session, &invocation->shared, &args)))
         return status;
 
@@ -359,6 +414,12 @@ static int measure(assay_session *session, const assay_session_ops *command,
     args.selection = describe_selection(session, !narrowed, &arena);
     assay_recorder_begin(&session->recorder, &args);
     assay_arena_free(&arena);
+    if (stages) {
+        session->recorder.progress.stage = stages->progress;
+        stages->found_no_device |= !devices;
+    }
+    if (has_nothing)
+        assay_recorder_problem(&session->recorder, ASSAY_RULE_NOT_JUDGED, &session->absence);
     assay_annotator_begin(&session->annotator);
     report_faults(session, devices > 0);
     session->control.timeout_s = session->config.timeout_s;
@@ -395,7 +456,7 @@ static int read_request(assay_session *session, const assay_session_ops *command
 static int run_as_rank(assay_session *session, const assay_session_ops *command,
                        const assay_invocation *invocation)
 {
-    static const char *const own[] = { "backend", "device", NULL };
+    static const char *const own[] = { "backend", "device", "host", NULL };
     assay_err err;
     int status;
 
@@ -406,7 +467,8 @@ static int run_as_rank(assay_session *session, const assay_session_ops *command,
         status = assay_inputs_load(&session->control, &session->config.cases, &session->settings);
     if (!status) {
         assay_catch_signals();
-        status = measure(session, command, invocation);
+        status = session->check == ASSAY_CHECK_PASSIVE ? read_state(session, command, invocation)
+                                                       : measure(session, command, invocation);
     }
     free(session->config.cases.items);
     free(session->selection.devices);
@@ -420,9 +482,9 @@ static int join_and_run(assay_session *session, const assay_session *given,
                         const assay_session_ops *command, const assay_invocation *invocation)
 {
     assay_err err = { 0 };
-    int status = assay_mpi_start(&session->ranks, &session->control, given->no_mpi,
-                                 command->needs_device_here &&
-                                     command->needs_device_here(given, &invocation->settings));
+    int status = assay_mpi_start(
+        &session->ranks, &session->control, given->no_mpi || session->stages,
+        command->needs_device_here && command->needs_device_here(given, &invocation->settings));
 
     if (status)
         return status;
@@ -433,7 +495,8 @@ static int join_and_run(assay_session *session, const assay_session *given,
     return assay_mpi_finish(&session->ranks, &session->control, status);
 }
 
-int assay_session_main(const assay_session_ops *command, const assay_invocation *invocation)
+int assay_session_main(const assay_session_ops *command, const assay_invocation *invocation,
+                       assay_stages *stages)
 {
     assay_session *session = assay_new(1, command->state_size);
     assay_session *given = assay_new(1, command->state_size);
@@ -442,11 +505,40 @@ int assay_session_main(const assay_session_ops *command, const assay_invocation 
 
     session->allowed_s = HUGE_VAL;
     session->config.schedule = ASSAY_SCHEDULE_CONCURRENT;
-    session->start_s = assay_now_s();
-    status = assay_options_apply(command->options, &invocation->settings, given, &err)
-                 ? assay_refuse_together(invocation->argc, invocation->argv, &err)
-                 : join_and_run(session, given, command, invocation);
+    session->start_s = stages ? stages->start_s : assay_now_s();
+    session->stages = stages;
+    if (!assay_options_apply(command->options, &invocation->settings, given, &err))
+        status = join_and_run(session, given, command, invocation);
+    else if (stages)
+        status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
+    else
+        status = assay_refuse_together(invocation->argc, invocation->argv, &err);
     free(given);
     free(session);
     return status;
+}
+
+assay_stages assay_stages_start(assay_judge_hook judge)
+{
+    return (assay_stages){ .start_s = assay_now_s(),
+                           .judge = judge,
+                           .stage = ASSAY_BLANK(assay_run).stage };
+}
+
+bool assay_stages_judge(assay_stages *stages, assay_judgement *judgement, assay_judge_hook judge)
+{
+    if (!stages->output)
+        return false;
+    assay_output_judge(stages->output, judgement, NULL, judge);
+    assay_output_set_judgement(stages->output, judgement);
+    return true;
+}
+
+void assay_judge_last_stage(assay_judgement *judgement, const assay_db *live)
+{
+    const assay_db own = { .runs = { .items = live->runs.items + live->runs.count - 1,
+                                     .count = 1 } };
+
+    judgement->policy.is_excerpt = true;
+    assay_judge(judgement, &(const assay_db *){ &own }, 1);
 }

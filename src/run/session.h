@@ -1,4 +1,5 @@
-/* What `run` and `burn` share: joining the ranks, choosing devices, and opening the outputs. */
+/* What `run`, `burn` and `check` share: joining the ranks, choosing devices, opening the outputs.
+ */
 #pragma once
 
 #include "common/util.h"
@@ -19,6 +20,21 @@ typedef struct {
     void (*perform)(assay_session *session);
 } assay_session_ops;
 
+/* What the sessions share that are the stages of one command. They join no ranks. */
+typedef struct {
+    assay_output *output; /* the first stage opens it, and the command closes it */
+    double start_s;       /* from which the --deadline counts */
+    assay_judge_hook judge;
+    bool is_logged; /* the command keeps the records in the node's log, and not in a saved run */
+
+    /* The command sets these for each stage. */
+    assay_stage stage;
+    assay_progress_stage progress;
+    bool is_rehearsal; /* the stage refuses what it would refuse, and runs nothing */
+
+    bool found_no_device; /* some stage that was to load them did */
+} assay_stages;
+
 struct assay_session {
     const char *backends, *devices, *tag, *trace_path;
     uint64_t expected_devices;
@@ -26,6 +42,8 @@ struct assay_session {
     bool no_save, no_mpi, idle_only;
     assay_texts loads; /* of a burn, for its `run` record */
     bool replays;
+    assay_check_kind check; /* a passive one chooses no devices, and `perform` records them */
+    assay_stages *stages;   /* may be NULL */
     assay_run_config config;
     assay_annotator annotator;
 
@@ -41,5 +59,19 @@ struct assay_session {
     assay_recorder recorder;
 };
 
-/* Takes a run or a burn from its options to its end. Returns the exit status. */
-int assay_session_main(const assay_session_ops *command, const assay_invocation *invocation);
+/* Takes a session from its options to its end, and returns the exit status. `stages` may be NULL.
+ */
+int assay_session_main(const assay_session_ops *command, const assay_invocation *invocation,
+                       assay_stages *stages);
+
+/* Returns stages that start now, and that are of no acceptance test. */
+assay_stages assay_stages_start(assay_judge_hook judge);
+
+/*
+ * Judges all stages together and prints that verdict, unless there is no output. The judgement must
+ * outlast the output. Returns whether there is one, which the caller is then to close.
+ */
+bool assay_stages_judge(assay_stages *stages, assay_judgement *judgement, assay_judge_hook judge);
+
+/* Judges only the latest of the live runs, as a stage that is not the last ends. */
+void assay_judge_last_stage(assay_judgement *judgement, const assay_db *live);

@@ -28,7 +28,9 @@ script_tests += tests/cli/run/output.sh
 script_tests += tests/cli/run/signals.sh
 script_tests += tests/cli/run/trace.sh
 
+script_tests += tests/cli/health/accept.sh
 script_tests += tests/cli/health/burn.sh
+script_tests += tests/cli/health/check.sh
 script_tests += tests/cli/health/units.sh
 script_tests += tests/cli/health/prolog.sh
 script_tests += tests/cli/health/rules.sh

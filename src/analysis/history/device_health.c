@@ -7,7 +7,7 @@ static void judge_alone(assay_past_alerts *past, const assay_db_run *run)
 {
     assay_db_run *only = (assay_db_run *)run;
     const assay_db *db = &(assay_db){ .runs = { .items = &only, .count = 1 } };
-    assay_judgement judgement = { .policy.strict = past->strict };
+    assay_judgement judgement = { .policy = { past->strict, .is_excerpt = true } };
 
     assay_judge(&judgement, &db, 1);
     ASSAY_EACH_VALUE (alert, judgement.alerts) {

@@ -201,8 +201,7 @@ static void add_device(assay_screening *s, const assay_hardware *hardware,
     *ASSAY_MAP_ENSURE(&s->scratch, s->by_id, entry->device->id) = device;
     device->hardware = hardware;
     device->record = entry->device;
-    if (!device->latest || !assay_db_run_is_burn(entry->run) ||
-        assay_db_run_is_burn(device->latest->run))
+    if (!device->latest || assay_db_run_rank(entry->run) >= assay_db_run_rank(device->latest->run))
         device->latest = entry;
 }
 

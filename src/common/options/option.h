@@ -52,6 +52,7 @@ typedef struct {
     bool quiet, verbose, help;
     const char *waivers; /* the file of --waive */
     const char *models;  /* the file of --models */
+    const char *host;
     bool strict;
 } assay_shared;
 

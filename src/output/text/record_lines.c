@@ -36,16 +36,24 @@ static void flush(FILE *out, const char *label, const char *before, assay_string
 void assay_write_run_header(FILE *out, const assay_db_run *run)
 {
     const assay_run *head = run->head;
+    bool is_first = head->stage.number <= 1 && head->check != ASSAY_CHECK_QUICK; /* of a command */
     assay_string list = { 0 };
 
-    assay_string_item(&list, "", head->build.version);
-    assay_string_item(&list, "built with ", head->build.compiler);
-    flush(out, "assay", "", &list);
+    if (is_first) {
+        assay_string_item(&list, "", head->build.version);
+        assay_string_item(&list, "built with ", head->build.compiler);
+        flush(out, "assay", "", &list);
+    }
     assay_string_item(&list, "", run->id);
     assay_string_item(&list, "started ", head->started);
     assay_string_item(&list, "job ", head->job);
     assay_string_item(&list, "", run->has_head ? "" : "its run record is missing");
     flush(out, "run", "", &list);
+    if (*head->stage.accept)
+        assay_labelled_line(out, "stage", "%d of %d: %s", head->stage.number, head->stage.count,
+                            head->stage.name);
+    if (!is_first)
+        return;
     assay_labelled_line(out, "tag", "%s", head->tag);
     if (head->nodes >= 0) {
         add_count(&list, "ranks ", head->ranks);

@@ -142,7 +142,7 @@ static const char *enter_device(assay_printer *printer, const assay_device_run *
     if (number > 1)
         *label = assay_internf("%s#%zu", *label, number);
     assay_cells_fit(&table->cells, *label);
-    if (!printer->quiet) {
+    if (!printer->quiet && printer->run->head->stage.number <= 2) {
         fputc('\n', printer->out);
         assay_write_device_header(printer->out, *label, entry);
         table->streak = 0;
@@ -357,6 +357,8 @@ static void write_growth_and_problems(assay_printer *printer)
     table_state *table = printer->state;
     const assay_db_run *run = printer->run;
 
+    if (*run->head->stage.accept) /* each live stage has a judgement of its own */
+        memset(&table->alerts, 0, sizeof table->alerts);
     if (!printer->verbose && !table->alerts.count) {
         ASSAY_EACH_VALUE (alert, printer->judgement->alerts) {
             assay_alert_group *alerts =
@@ -388,8 +390,9 @@ static void write_count(const assay_cells *cells, const char **separator, const 
     *separator = ", ";
 }
 
-static void write_closing_line(table_state *table, const assay_end *end)
+static void write_closing_line(table_state *table, const assay_db_run *run)
 {
+    const assay_end *end = run->end;
     assay_cells *cells = &table->cells;
     size_t problems = end ? end->problems.count : 0;
     const char *separator = "";
@@ -403,7 +406,10 @@ static void write_closing_line(table_state *table, const assay_end *end)
         if (passed)
             write_count(cells, &separator, ASSAY_YELLOW, table->slow, "of them slow");
     }
-    if (!*separator)
+    if (!*separator && run->is_check)
+        fprintf(cells->out, "%zu device%s read", run->devices.count,
+                assay_plural(run->devices.count));
+    else if (!*separator)
         fputs("no results", cells->out);
     separator = ", ";
     write_count(cells, &separator, ASSAY_RED, problems, problems == 1 ? "problem" : "problems");
@@ -434,7 +440,7 @@ static void end_run(assay_printer *printer)
     }
     write_burns(printer);
     write_growth_and_problems(printer);
-    write_closing_line(table, printer->run->end);
+    write_closing_line(table, printer->run);
     assay_arena_free(&table->arena);
 }
 

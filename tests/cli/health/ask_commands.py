@@ -56,8 +56,11 @@ def check_format(form, answer, alerts, severity, where):
     if form == 'hosts':
         expect(set(answer.stdout.split()) == failed, f'{where} lists {answer.stdout.split()}')
     elif form == 'drain':
-        expect(set(re.findall(r'node\d+', answer.stdout)) == failed and
-               all(code in answer.stdout for code, level, _ in alerts if level == 'fail'),
+        reasons = dict(line.split('\t') for line in answer.stdout.splitlines())
+        # A rule that lacks a label would show its code.
+        expect(set(reasons) == failed and
+               all(re.fullmatch(r'assay: \S.{2,72}', text) for text in reasons.values()) and
+               not any(code in answer.stdout for code, _, _ in alerts if '-' in code),
                f'{where} has {answer.stdout}')
     elif form == 'prometheus':
         labels = [dict(re.findall(r'(\w+)="([^"]*)"', line))

@@ -328,6 +328,11 @@ def sigterm(node):
     node.run.append({'record': 'interrupt', 'run': end['run'], 'time': end['ended'], 'signal': 15})
 
 
+@case('stage-missing', 'incomplete')
+def acceptance_test_without_its_burn(node):
+    node.run.one('run')['stage'] = {'accept': 'a1', 'name': 'run', 'number': 2, 'count': 5}
+
+
 @case('nothing-measured', 'incomplete', also=['not-judged'], names_host=False)
 def all_unsupported(node):
     for runs in (*node.fleet.earlier.values(), *node.fleet.latest.values()):

@@ -66,7 +66,7 @@ test_a_fail_names_its_host_alone() {
     says junit '<failure type="wrong-answer"' '<failure type="wrong"'
     says prometheus 'assay_run_success{host="n1"} 1' 'assay_run_success{host="n2"} 0'
     [ "$(cat hosts)" = n2 ] || fail 'other hosts are listed'
-    [ "$(cut -f 1 drain) $(cut -f 2 drain | cut -d : -f 1)" = 'n2 wrong-answer' ] ||
+    [ "$(tr '\t' '|' <drain)" = 'n2|assay: wrong answer in memory/triad' ] ||
         fail 'the reason is wrong'
 }
 
