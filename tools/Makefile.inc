@@ -1,7 +1,7 @@
 include tools/mutants/Makefile.inc
 include tools/peers/Makefile.inc
 
-.PHONY: replay rates screen-speed schema
+.PHONY: replay rates run-speed screen-speed schema
 
 ## Rewrites the schema of the records, after a change to the table of fields.
 check_PROGRAMS += tools/schema
@@ -30,3 +30,8 @@ screen-speed: all tools/simulate
 	    tools/simulate fleet $$devices 100 30 >"$$file" && \
 	    env time -q -f "$$devices devices: %e s, %M KiB" ./assay screen "$$file" | sed -n 2p; \
 	done
+
+## The time, processor time and memory of a default run, and eight fake cards over one.
+EXTRA_DIST += tools/run_speed.py
+run-speed: all tests/fake/cuda/libcuda.so.1
+	python3 -B $(srcdir)/tools/run_speed.py ./assay tests/fake/cuda

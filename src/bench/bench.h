@@ -38,6 +38,7 @@ typedef struct {
     bool headline;    /* part of `standard` */
     bool host_timer;  /* the host takes part, so its clock does the timing; no footprint then */
     bool own_timer;   /* only a part of an execution counts, and the launcher times that */
+    bool host_waits;  /* within an execution, so a busy host would slow it */
     bool optional;    /* a burn goes on without it, on a device that lacks it */
     bool of_input;    /* it runs on the user's file, and then in place of the other cases */
     bool all_cards;   /* without MPI, it runs on all the selected cards at once, in one worker */
@@ -58,20 +59,27 @@ typedef void assay_fill_fn(const assay_plan *plan, uint64_t first, size_t count,
 
 /* Defines an assay_fill_fn from the value of one element: an expression in `plan` and index `i`. */
 #define ASSAY_DEFINE_FILL(name, type, value)                                                       \
-    static void name(const assay_plan *plan, uint64_t first, size_t count, void *out)              \
+    ASSAY_VECTORIZED static void name(const assay_plan *plan, uint64_t first, size_t count,        \
+                                      void *restrict out)                                          \
     {                                                                                              \
         (void)plan;                                                                                \
-        for (uint64_t i = first; i < first + count; i++)                                           \
-            ((type *)out)[i - first] = (type)(value);                                              \
+        ASSAY_FILL_LOOP(type, value)                                                               \
     }
 
 /* Acts as ASSAY_DEFINE_FILL, for a case whose variant is its type: ASSAY_F32 or ASSAY_F64. */
 #define ASSAY_DEFINE_REAL_FILL(name, value)                                                        \
-    static void name(const assay_plan *plan, uint64_t first, size_t count, void *out)              \
+    ASSAY_VECTORIZED static void name(const assay_plan *plan, uint64_t first, size_t count,        \
+                                      void *restrict out)                                          \
     {                                                                                              \
-        for (uint64_t i = first; i < first + count; i++)                                           \
-            assay_store_real((assay_type)plan->bcase->variant, out, i - first, value);             \
+        if (plan->bcase->variant == ASSAY_F32)                                                     \
+            ASSAY_FILL_LOOP(float, value)                                                          \
+        else                                                                                       \
+            ASSAY_FILL_LOOP(double, value)                                                         \
     }
+
+#define ASSAY_FILL_LOOP(type, value)                                                               \
+    for (uint64_t i = first; i < first + count; i++)                                               \
+        ((type *)out)[i - first] = (type)(value);
 
 /* Defines an assay_fill_fn that calls `fill` with further arguments between `plan` and `first`. */
 #define ASSAY_BIND_FILL(name, fill, ...)                                                           \
@@ -210,8 +218,9 @@ struct assay_plan {
     int partner;         /* whose partner is this rank; -1 for one that sits the round out */
     unsigned directions; /* of a link, that `work` counts: 1 or 2; 0 to leave it unrecorded */
 
-    assay_arena arena;   /* owns `shown`, and whatever else is to last as long as the plan */
-    void *reference;     /* from the benchmark's `prepare`; freed with the plan */
+    assay_arena arena; /* owns `shown`, and whatever else is to last as long as the plan */
+    void *reference;   /* from the benchmark's `prepare`; freed with the plan */
+    bool is_prepared;
     uint64_t executions; /* enqueued so far */
     char library[64];    /* the name and version of the launcher's library, if any */
 
@@ -314,6 +323,12 @@ typedef struct {
 int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_info *device,
                     assay_err *err);
 void assay_plan_free(assay_plan *plan);
+
+/*
+ * Calls the benchmark's `prepare`, unless that has been done. For one rank alone it may come before
+ * the launcher's `load`, on a thread of its own.
+ */
+void assay_plan_prepare(assay_plan *plan);
 
 /* Whether the plan has an array on a second device. */
 bool assay_plan_needs_peer(const assay_plan *plan);

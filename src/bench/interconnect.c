@@ -1,5 +1,9 @@
 #include "bench/interconnect.h"
 
+#include <endian.h>
+
+#define PAYLOAD_BLOCK 2048 /* bytes that are made at a time */
+
 const char *const assay_pairs_names[] = { "one", "all", NULL };
 
 unsigned assay_pairs_rounds(int count)
@@ -102,16 +106,24 @@ enum {
     WEIGHTS = 64 /* rank r has the weight r % WEIGHTS + 1 */
 };
 
+/* A word of the random stream gives eight bytes, its lowest first. */
+ASSAY_VECTORIZED static void payload_block(uint64_t word, size_t skipped, size_t count,
+                                           uint8_t *restrict out)
+{
+    uint64_t words[PAYLOAD_BLOCK / 8 + 1];
+
+    for (size_t i = 0; i < assay_divide_up(skipped + count, 8); i++)
+        words[i] = htole64(assay_random(0, word + i));
+    memcpy(out, (const char *)words + skipped, count);
+    for (size_t i = 0; i < count; i++)
+        out[i] = out[i] == ASSAY_POISON ? 0x5A : out[i];
+}
+
 void assay_payload(uint64_t sender, uint64_t first, size_t count, uint8_t *out)
 {
-    uint64_t start = sender * (ASSAY_MAX_LENGTH / 8);
-    uint64_t bits = assay_random(0, start + first / 8) >> (first % 8 * 8);
-
-    for (size_t i = 0; i < count; i++, bits >>= 8) {
-        if ((first + i) % 8 == 0)
-            bits = assay_random(0, start + (first + i) / 8);
-        out[i] = (uint8_t)bits == ASSAY_POISON ? 0x5A : (uint8_t)bits;
-    }
+    for (size_t done = 0; done < count; done += PAYLOAD_BLOCK)
+        payload_block(sender * (ASSAY_MAX_LENGTH / 8) + (first + done) / 8, first % 8,
+                      assay_min(PAYLOAD_BLOCK, count - done), out + done);
 }
 
 void assay_payload_out(const assay_plan *plan, uint64_t first, size_t count, void *out)

@@ -49,6 +49,13 @@ int assay_plan_make(assay_plan *plan, const assay_request *request, const assay_
     return status;
 }
 
+void assay_plan_prepare(assay_plan *plan)
+{
+    if (plan->bench->prepare && !plan->is_prepared)
+        plan->bench->prepare(plan);
+    plan->is_prepared = true;
+}
+
 void assay_plan_free(assay_plan *plan)
 {
     assay_arena_free(&plan->arena);

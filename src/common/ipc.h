@@ -8,7 +8,8 @@
  *     GO                          SAMPLED, or RESULT if the samples failed
  *     GO, once more               RESULT, after PROBLEM (assay_err) if its dump was not written
  *
- * While samples come in, the worker sends a HEARTBEAT now and then.
+ * While samples come in, the worker sends a HEARTBEAT now and then. The first GO may have the body
+ * of the next PREPARE, which the worker can then begin on.
  *
  * The worker that has all of a node's cards open has these, which run/node_worker.h describes:
  *

@@ -1,86 +1,154 @@
+/* The helper threads last as long as the process, since a loop may take under a millisecond. */
 #include "common/parallel.h"
 
 #include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 
+#include "common/allowance.h"
 #include "common/util.h"
 
-/* More threads than this cost more to start than they save on one piece of an array. */
 enum {
-    MAX_THREADS = 32
+    MAX_THREADS = 32, /* more cost more to wake than they save on one piece of an array */
+    RANGES_EACH = 4   /* so that a thread that wakes late, or loses its core, delays little */
 };
 
-struct share {
-    assay_loop_body *body;
-    void *context;
-    uint64_t first, count;
-    pthread_t thread;
-    bool started;
-};
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t loop_started = PTHREAD_COND_INITIALIZER,
+                      helper_left = PTHREAD_COND_INITIALIZER;
 
-static void *run_share(void *argument)
+/* `lock` guards all of this, and the loops in it. */
+static struct {
+    assay_loop *newest;
+    cpu_set_t cores;
+    unsigned threads; /* that those cores are worth; 0 until they are known */
+    pthread_t helpers[MAX_THREADS];
+    unsigned helper_count;
+} pool;
+
+static _Thread_local unsigned own_limit = MAX_THREADS;
+
+static void read_cores(void)
 {
-    const struct share *share = argument;
+    uint64_t allowed = assay_min(assay_cgroup_cpus(""), MAX_THREADS);
 
-    share->body(share->context, share->first, share->count);
-    return NULL;
+    sched_getaffinity(0, sizeof pool.cores, &pool.cores);
+    pool.threads = (unsigned)assay_max(assay_min((uint64_t)CPU_COUNT(&pool.cores), allowed), 1);
+    for (unsigned i = 0; i < pool.helper_count; i++)
+        pthread_setaffinity_np(pool.helpers[i], sizeof pool.cores, &pool.cores);
 }
-
-static cpu_set_t kept_cores;
 
 void assay_parallel_keep_cores(void)
 {
-    sched_getaffinity(0, sizeof kept_cores, &kept_cores);
+    pthread_mutex_lock(&lock);
+    read_cores();
+    pthread_mutex_unlock(&lock);
 }
 
-/* Empty if unknown. */
-static cpu_set_t allowed_cores(void)
+unsigned assay_parallel_threads(void)
 {
-    cpu_set_t allowed = kept_cores;
+    unsigned threads;
 
-    if (!CPU_COUNT(&allowed))
-        sched_getaffinity(0, sizeof allowed, &allowed);
-    return allowed;
+    pthread_mutex_lock(&lock);
+    if (!pool.threads)
+        read_cores();
+    threads = (unsigned)assay_min(pool.threads, own_limit);
+    pthread_mutex_unlock(&lock);
+    return threads;
 }
 
-static bool start_share(struct share *share, const cpu_set_t *cores)
+void assay_parallel_limit(unsigned threads)
+{
+    own_limit = threads;
+}
+
+/* The lock is held before and after. */
+static void run_range(assay_loop *loop)
+{
+    uint64_t range = loop->taken++, each = loop->count / loop->ranges;
+    uint64_t longer = loop->count % loop->ranges;
+
+    pthread_mutex_unlock(&lock);
+    loop->body(loop->context, range * each + assay_min(range, longer), each + (range < longer));
+    pthread_mutex_lock(&lock);
+}
+
+static void *help(void *unused)
+{
+    pthread_mutex_lock(&lock);
+    for (;;) {
+        assay_loop *loop = pool.newest;
+
+        while (loop && (loop->taken == loop->ranges || loop->helpers == loop->max_helpers))
+            loop = loop->older;
+        if (!loop) {
+            pthread_cond_wait(&loop_started, &lock);
+            continue;
+        }
+        loop->helpers++;
+        run_range(loop);
+        if (!--loop->helpers && loop->taken == loop->ranges)
+            pthread_cond_broadcast(&helper_left);
+    }
+    return unused;
+}
+
+/* Where no thread can be started, the caller does the work. Signals are left to the caller too. */
+static void add_helpers(unsigned wanted)
 {
     pthread_attr_t attributes;
-    bool started;
+    sigset_t blocked, before;
 
-    if (pthread_attr_init(&attributes))
-        return false;
-    pthread_attr_setaffinity_np(&attributes, sizeof *cores, cores);
-    started = pthread_create(&share->thread, &attributes, run_share, share) == 0;
+    if (pool.helper_count >= wanted || pthread_attr_init(&attributes))
+        return;
+    pthread_attr_setaffinity_np(&attributes, sizeof pool.cores, &pool.cores);
+    sigfillset(&blocked);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    while (pool.helper_count < wanted &&
+           pthread_create(&pool.helpers[pool.helper_count], &attributes, help, NULL) == 0)
+        pool.helper_count++;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
-    return started;
+}
+
+void assay_parallel_start(assay_loop *loop, uint64_t count, uint64_t grain, assay_loop_body *body,
+                          void *context)
+{
+    uint64_t threads = assay_min(assay_parallel_threads(), count / grain);
+
+    *loop = (assay_loop){ body, context, count, .ranges = 1 };
+    if (threads < 2)
+        return;
+    loop->ranges = assay_min(threads * RANGES_EACH, count / grain);
+    loop->max_helpers = (unsigned)threads - 1;
+    pthread_mutex_lock(&lock);
+    add_helpers(loop->max_helpers);
+    loop->older = pool.newest;
+    pool.newest = loop;
+    pthread_mutex_unlock(&lock);
+    pthread_cond_broadcast(&loop_started);
+}
+
+void assay_parallel_finish(assay_loop *loop)
+{
+    pthread_mutex_lock(&lock);
+    while (loop->taken < loop->ranges)
+        run_range(loop);
+    while (loop->helpers)
+        pthread_cond_wait(&helper_left, &lock);
+    for (assay_loop **link = &pool.newest; *link; link = &(*link)->older) {
+        if (*link == loop) {
+            *link = loop->older;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void assay_parallel_for(uint64_t count, uint64_t grain, assay_loop_body *body, void *context)
 {
-    cpu_set_t cores = allowed_cores();
-    uint64_t threads =
-        assay_min(assay_min((uint64_t)CPU_COUNT(&cores), MAX_THREADS), count / grain);
-    struct share shares[MAX_THREADS];
-    uint64_t first = 0;
+    assay_loop loop;
 
-    if (threads < 2) {
-        body(context, 0, count);
-        return;
-    }
-    for (uint64_t i = 0; i < threads; i++) {
-        uint64_t length = count / threads + (i < count % threads);
-
-        shares[i] =
-            (struct share){ .body = body, .context = context, .first = first, .count = length };
-        shares[i].started = i && start_share(&shares[i], &cores);
-        first += length;
-    }
-    /* This thread takes the first share, and any for which no thread could be started. */
-    for (uint64_t i = 0; i < threads; i++) {
-        if (shares[i].started)
-            pthread_join(shares[i].thread, NULL);
-        else
-            run_share(&shares[i]);
-    }
+    assay_parallel_start(&loop, count, grain, body, context);
+    assay_parallel_finish(&loop);
 }

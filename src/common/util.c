@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <strings.h>
+#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -14,9 +15,16 @@ static void *or_exit(void *memory)
     return memory;
 }
 
+/* Touching a large block costs several times less where it has huge pages. */
 void *assay_new(size_t count, size_t size)
 {
-    return or_exit(calloc(count ? count : 1, size ? size : 1));
+    const size_t huge_bytes = 2 * ASSAY_MI;
+    char *memory = or_exit(calloc(count ? count : 1, size ? size : 1));
+    size_t ahead = -(uintptr_t)memory % huge_bytes;
+
+    if (count * size >= 8 * huge_bytes)
+        madvise(memory + ahead, (count * size - ahead) / huge_bytes * huge_bytes, MADV_HUGEPAGE);
+    return memory;
 }
 
 void *assay_resize(void *old, size_t count, size_t size)

@@ -16,4 +16,6 @@ libassay_la_SOURCES += src/measure/output_sets.c
 libassay_la_SOURCES += src/measure/rank_reduce.c
 libassay_la_SOURCES += src/measure/sample.c
 libassay_la_SOURCES += src/measure/sample.h
+libassay_la_SOURCES += src/measure/staging.c
+libassay_la_SOURCES += src/measure/staging.h
 libassay_la_SOURCES += src/measure/validate.c

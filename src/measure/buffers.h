@@ -1,6 +1,6 @@
 /*
  * A job's arrays: allocating, filling, poisoning and checking them. All of it goes piece by piece
- * through one small buffer, so the host never holds a copy of the device's data.
+ * through small buffers, so the host never holds a copy of the device's data.
  */
 #pragma once
 
@@ -104,15 +104,23 @@ typedef struct {
     assay_check check;        /* the host's, which may have found nothing wrong */
 } assay_stray;
 
-/* The struct starts zeroed but for `job`, `dump.directory` and `spans`. */
+/* The pinned buffers of staging.h. Pinning is slow, so they outlast a job. They start zeroed. */
+typedef struct {
+    assay_buf *halves[2];
+    uint64_t bytes; /* of each */
+} assay_staging;
+
+void assay_staging_release(assay_staging *staging, const struct assay_backend *backend);
+
+/* The struct starts zeroed but for `job`, `dump.directory`, `spans` and `staging`. */
 typedef struct {
     assay_job *job;
     assay_arena arena; /* owns the samples, the answer, the finds and the result */
     assay_dump dump;
     assay_span_log spans;
-    assay_buf *staging;
-    uint64_t staging_bytes;
-    double transfer_s; /* spent so far copying inputs to the device and outputs from it */
+    assay_staging *staging;
+    uint64_t piece_bytes; /* that go through a staging buffer at a time */
+    double transfer_s;    /* spent so far copying inputs to the device and outputs from it */
     double totals[ASSAY_MAX_ARRAYS][ASSAY_MAX_SUMMED]; /* of summed arrays, with several ranks */
 
     uint64_t executions; /* that were checked */
@@ -143,7 +151,7 @@ int assay_buffers_poison(assay_buffers *buffers, bool all, assay_err *err);
 int assay_buffers_set(const assay_buffers *buffers, const assay_array *array, uint64_t offset,
                       uint8_t byte, uint64_t bytes, assay_err *err);
 
-/* Returns the first bytes of an array, or NULL. Those on a device must fit `staging_bytes`. */
+/* Returns the first bytes of an array, or NULL. Those on a device must fit `piece_bytes`. */
 const void *assay_buffers_fetch(assay_buffers *buffers, const assay_array *array, uint64_t bytes,
                                 assay_err *err);
 

@@ -18,7 +18,7 @@ struct host_sum {
     _Atomic uint32_t sum;
 };
 
-static void add_part(void *context, uint64_t first, uint64_t count)
+ASSAY_VECTORIZED static void add_part(void *context, uint64_t first, uint64_t count)
 {
     struct host_sum *total = context;
 
@@ -85,8 +85,7 @@ int assay_digest(assay_digester *digester, assay_buffers *buffers, const assay_a
 {
     uint64_t words = (assay_array_bytes(array) + ASSAY_GUARD_BYTES) / WORD;
 
-    if (array->space != ASSAY_DEVICE ||
-        words * WORD <= assay_min(HOST_BYTES, buffers->staging_bytes))
+    if (array->space != ASSAY_DEVICE || words * WORD <= assay_min(HOST_BYTES, buffers->piece_bytes))
         return digest_on_host(buffers, array, words, digest, err);
     return digest_on_device(digester, buffers->job, array, words, digest, err);
 }

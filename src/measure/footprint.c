@@ -35,7 +35,7 @@ uint64_t assay_flush_bytes(const assay_plan *plan)
 static needs needs_of(const assay_plan *plan)
 {
     needs need = { .device = plan->extra_bytes + assay_flush_bytes(plan),
-                   .host = plan->host_bytes };
+                   .host = plan->is_prepared ? 0 : plan->host_bytes };
 
     for (const assay_array *array = plan->arrays; array->name; array++) {
         uint64_t bytes = assay_array_bytes(array);

@@ -8,6 +8,7 @@ void assay_measurement_init(assay_measurement *measurement, const struct assay_b
     *measurement = (assay_measurement){
         .job = { .backend = backend, .dev = dev, .plan = plan },
         .buffers = { .job = &measurement->job,
+                     .staging = opts->staging ? opts->staging : &measurement->own_staging,
                      .dump.directory = opts->dump_directory,
                      .spans = { backend,
                                 .arena = opts->traced ? &measurement->buffers.arena : NULL } },
@@ -27,15 +28,15 @@ static int set_up(assay_measurement *measurement, assay_err *err)
     const assay_launcher *launcher = measurement->sampler.launcher;
     assay_job *job = &measurement->job;
     bool failed = assay_footprint_check_free(job->plan, job->backend->free_bytes(job->dev), err) ||
-                  launcher->load(job, err);
+                  ASSAY_SPAN(&measurement->buffers.spans, "load", launcher->load(job, err));
 
     if (assay_team_agree(job->plan->team, failed, err))
         return -1;
-    if (job->plan->bench->prepare)
-        job->plan->bench->prepare(job->plan);
+    ASSAY_SPAN(&measurement->buffers.spans, "reference", (assay_plan_prepare(job->plan), 0));
     if (assay_buffers_create(&measurement->buffers, err))
         return -1;
-    failed = (launcher->set_up && launcher->set_up(job, err)) ||
+    failed = (launcher->set_up &&
+              ASSAY_SPAN(&measurement->buffers.spans, "launcher", launcher->set_up(job, err))) ||
              assay_flush_create(&measurement->flush, job, err) ||
              job->backend->wait(job->dev, 0, err);
     return assay_team_agree(job->plan->team, failed, err);
@@ -97,6 +98,7 @@ void assay_measurement_release(assay_measurement *measurement)
     assay_executions_release(&measurement->sampler.checker, &measurement->job);
     assay_flush_release(&measurement->flush, &measurement->job);
     assay_buffers_release(&measurement->buffers);
+    assay_staging_release(&measurement->own_staging, measurement->job.backend);
     if (measurement->job.backend->phase)
         measurement->job.backend->phase(NULL);
 }

@@ -46,6 +46,7 @@ assay_result_msg *assay_make_result(const assay_sampler *sampler);
 typedef struct {
     assay_job job;
     assay_buffers buffers;
+    assay_staging own_staging;
     assay_flush flush;
     assay_sampler sampler;
 } assay_measurement;
@@ -56,6 +57,7 @@ typedef struct {
     const char *dump_directory; /* may be NULL */
     bool traced;                /* the result is to come with its spans */
     assay_sharers sharers;
+    assay_staging *staging; /* that the caller keeps for the device; NULL for none */
 } assay_measure_opts;
 
 void assay_measurement_init(assay_measurement *measurement, const struct assay_backend *backend,

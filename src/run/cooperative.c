@@ -255,7 +255,8 @@ static void run_result(struct round *round, const assay_request *request)
     } else {
         assay_measure_opts opts = { config->passes, config->warm_up_s,
                                     plan.step + 1 == plan.steps ? round->dump_directory : NULL,
-                                    config->traced, assay_run_config_sharers(config, 1) };
+                                    config->traced,
+                                    .sharers = assay_run_config_sharers(config, 1) };
         assay_result_msg *result;
 
         assay_measurement_init(&measurement, on_host ? &assay_null_backend : round->backend,

@@ -404,7 +404,7 @@ static assay_result_msg *attempt(node *n, node_work *work, node_card **unopened)
     work->left_s = n->config->timeout_s;
     assay_channel_send(&n->process.channel, ASSAY_MSG_GROUP, work->members,
                        work->count * sizeof *work->members);
-    assay_prepare_send(&n->process.channel, &work->prepare);
+    assay_prepare_send(&n->process.channel, ASSAY_MSG_PREPARE, &work->prepare);
     return await_results(n, work);
 }
 

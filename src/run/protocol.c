@@ -19,7 +19,8 @@ struct prepare_numbers {
     assay_info peer;
 };
 
-void assay_prepare_send(const assay_channel *channel, const assay_prepare_msg *prepare)
+void assay_prepare_send(const assay_channel *channel, assay_message_type type,
+                        const assay_prepare_msg *prepare)
 {
     const assay_request *request = &prepare->request;
     struct prepare_numbers numbers = { .bcase = (size_t)(request->bcase - request->bench->cases),
@@ -44,7 +45,7 @@ void assay_prepare_send(const assay_channel *channel, const assay_prepare_msg *p
         fprintf(out, "%s%c%s%c", request->settings->items[i].name, 0,
                 request->settings->items[i].value, 0);
     fclose(out);
-    assay_channel_send(channel, ASSAY_MSG_PREPARE, body, size);
+    assay_channel_send(channel, type, body, size);
     free(body);
 }
 

@@ -11,7 +11,9 @@ typedef struct {
     const assay_info *peer; /* a second device to open for this result, or NULL */
 } assay_prepare_msg;
 
-void assay_prepare_send(const assay_channel *channel, const assay_prepare_msg *prepare);
+/* Sends ASSAY_MSG_PREPARE, or ASSAY_MSG_GO with the request that will come next. */
+void assay_prepare_send(const assay_channel *channel, assay_message_type type,
+                        const assay_prepare_msg *prepare);
 
 /* Fills in `prepare`, which then points into the message and into `settings`, zeroed at first. */
 void assay_prepare_read(const assay_message *message, assay_prepare_msg *prepare,

@@ -32,6 +32,7 @@ struct slot {
         CHECKING
     } state;
     assay_prepare_msg prepare;
+    assay_prepare_msg next; /* to work on during the samples; it has no case if nothing is */
     assay_plan plan;
     double left_s;   /* of the result's timeout; waiting for other slots does not use it up */
     double silent_s; /* since the worker was last heard from, or asked anything */
@@ -113,13 +114,16 @@ static void report_transient(const struct batch *batch, const struct slot *slot)
 
 static void send_prepare(struct slot *slot)
 {
-    assay_prepare_send(&slot->process.channel, &slot->prepare);
+    assay_prepare_send(&slot->process.channel, ASSAY_MSG_PREPARE, &slot->prepare);
     slot->state = PREPARING;
 }
 
 static void send_go(struct slot *slot)
 {
-    assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
+    if (slot->next.request.bcase && slot->state != SAMPLED && !slot->confirming)
+        assay_prepare_send(&slot->process.channel, ASSAY_MSG_GO, &slot->next);
+    else
+        assay_channel_send(&slot->process.channel, ASSAY_MSG_GO, NULL, 0);
     slot->state = slot->state == SAMPLED ? CHECKING : RUNNING;
 }
 
@@ -434,28 +438,62 @@ static void run_turns(struct batch *batch)
     }
 }
 
+/* Fills in the request for one step of a case, and makes its plan. */
+static void plan_step(const struct batch *batch, const struct slot *slot, size_t choice,
+                      unsigned step, assay_prepare_msg *prepare, assay_plan *plan)
+{
+    const assay_run_config *config = batch->config;
+    const assay_listed_device *peer;
+    assay_err err;
+
+    *prepare =
+        (assay_prepare_msg){ assay_run_config_request(config, choice, step),
+                             .opts = { config->passes, config->warm_up_s, .traced = config->traced,
+                                       .sharers =
+                                           assay_run_config_sharers(config, batch->count) } };
+    peer = peer_of(slot->device, &prepare->request);
+    prepare->peer = peer ? &peer->info : NULL;
+    assay_plan_make(plan, &prepare->request, &slot->device->info, &err);
+    if (step + 1 == plan->steps) /* a sweep's results would overwrite each other's dumps */
+        prepare->opts.dump_directory = slot->dump_directory;
+}
+
+/* Whether work on the host's other cores leaves the samples of a result as they are. */
+static bool tolerates_busy_host(const assay_plan *plan)
+{
+    return plan->device->kind == ASSAY_GPU && !plan->device->shares_host_memory &&
+           !assay_sampler_times_on_host(plan) && !plan->bcase->host_waits &&
+           plan->bcase->peak != ASSAY_PEAK_BUS && plan->bench->mpi_mode != ASSAY_WITH_PEER;
+}
+
+/* A burn's next settings are not known yet. */
+static void look_ahead(const struct batch *batch, struct slot *slot, size_t choice)
+{
+    const assay_run_config *config = batch->config;
+    assay_plan plan;
+
+    slot->next.request.bcase = NULL;
+    if (config->repeat_s > 0 || slot->plan.step + 1 < slot->plan.steps ||
+        choice + 1 == config->cases.count || assay_run_config_is_cooperative(config, choice + 1) ||
+        !tolerates_busy_host(&slot->plan))
+        return;
+    plan_step(batch, slot, choice + 1, 0, &slot->next, &plan);
+    assay_plan_free(&plan);
+}
+
 /* Returns whether some slot, of any rank, has a further step in this case. */
 static bool run_step(struct batch *batch, size_t choice, unsigned step)
 {
     struct slot *end = batch->slots + batch->count;
     bool more = false;
-    assay_err err;
 
     batch->started = false;
     batch->turn_kind = assay_case_turn_kind(batch->config, choice);
     for (struct slot *slot = batch->slots; slot < end; slot++) {
         slot->left_s = batch->config->timeout_s;
-        slot->prepare = (assay_prepare_msg){
-            assay_run_config_request(batch->config, choice, step),
-            .opts = { batch->config->passes, batch->config->warm_up_s,
-                      .traced = batch->config->traced,
-                      .sharers = assay_run_config_sharers(batch->config, batch->count) }
-        };
+        plan_step(batch, slot, choice, step, &slot->prepare, &slot->plan);
         slot->peer = peer_of(slot->device, &slot->prepare.request);
-        slot->prepare.peer = slot->peer ? &slot->peer->info : NULL;
-        assay_plan_make(&slot->plan, &slot->prepare.request, &slot->device->info, &err);
-        if (step + 1 == slot->plan.steps) /* a sweep's results would overwrite each other's dumps */
-            slot->prepare.opts.dump_directory = slot->dump_directory;
+        look_ahead(batch, slot, choice);
         if (step < slot->plan.steps && takes_part(batch, slot) &&
             !assay_node_takes(batch->config, choice, slot->device))
             begin(batch, slot);

@@ -16,8 +16,8 @@
 #include "common/util.h"
 #include "device/inventory.h"
 #include "monitor/survey.h"
+#include "run/lookahead.h"
 #include "run/node_worker.h"
-#include "run/protocol.h"
 
 #define HEARTBEAT_S 0.1
 #define LINK_LOAD_S 0.2 /* of copies, by when a card has raised the speed of its idle link */
@@ -28,7 +28,9 @@ struct worker {
     const struct assay_backend *backend;
     assay_info info;
     assay_dev *dev;
-    double heartbeat_s; /* when the last was sent */
+    assay_staging staging;
+    assay_planned *ahead; /* the next result, if work on it has begun */
+    double heartbeat_s;   /* when the last was sent */
 };
 
 static bool has_opencl_driver(void)
@@ -112,6 +114,8 @@ static bool wait_for_go(struct worker *worker, assay_message_type reached)
     assay_channel_send(&worker->channel, reached, NULL, 0);
     if (assay_channel_receive(&worker->channel, true, &go) < 0)
         return false;
+    if (go.size && !worker->ahead)
+        worker->ahead = assay_lookahead_start(&go, &worker->info);
     free(go.body);
     return true;
 }
@@ -175,20 +179,17 @@ static assay_result_msg *measure(struct worker *worker, assay_measurement *measu
 
 static void serve_case(struct worker *worker, const assay_message *message)
 {
-    assay_settings settings = { 0 };
-    assay_prepare_msg prepare;
+    assay_planned *planned = assay_lookahead_take(&worker->ahead, message, &worker->info);
     assay_measurement measurement;
-    assay_plan plan;
-    assay_err err;
+    assay_err err = planned->err;
     assay_result_msg *result = NULL;
-    int status;
 
-    assay_prepare_read(message, &prepare, &settings);
-    status = assay_plan_make(&plan, &prepare.request, &worker->info, &err);
-    assay_measurement_init(&measurement, worker->backend, worker->dev, &plan, &prepare.opts);
-    if (status || open_peer(worker, &prepare, &measurement.job, &err) ||
+    planned->prepare.opts.staging = &worker->staging;
+    assay_measurement_init(&measurement, worker->backend, worker->dev, &planned->plan,
+                           &planned->prepare.opts);
+    if (planned->status || open_peer(worker, &planned->prepare, &measurement.job, &err) ||
         assay_measurement_prepare(&measurement, &err))
-        result = error_result(worker, &plan, &err);
+        result = error_result(worker, &planned->plan, &err);
     else if (wait_for_go(worker, ASSAY_MSG_READY))
         result = measure(worker, &measurement);
 
@@ -201,8 +202,7 @@ static void serve_case(struct worker *worker, const assay_message *message)
     assay_measurement_release(&measurement);
     if (measurement.job.peer)
         worker->backend->close(measurement.job.peer);
-    assay_plan_free(&plan);
-    assay_settings_free(&settings);
+    assay_planned_free(planned);
 }
 
 int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service *doctor)
@@ -233,6 +233,8 @@ int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service 
             serve_case(&worker, &message);
         free(message.body);
     }
+    assay_planned_free(worker.ahead);
+    assay_staging_release(&worker.staging, worker.backend);
     assay_burn_release_retained();
     if (worker.dev)
         worker.backend->close(worker.dev);

@@ -23,6 +23,7 @@ unit_tests += tests/unit/test_md
 unit_tests += tests/unit/test_md5
 unit_tests += tests/unit/test_bfs
 unit_tests += tests/unit/test_stats
+unit_tests += tests/unit/test_parallel
 unit_tests += tests/unit/test_spmv
 EXTRA_DIST += tests/unit/unit.h
 EXTRA_DIST += tests/unit/option_fixture.h

@@ -69,23 +69,35 @@ static uint32_t word(uint64_t index)
     return (uint32_t)assay_random(0, index);
 }
 
-/* Zeros pad a texture's last row. */
-ASSAY_DEFINE_FILL(words, uint32_t, i < params_of(plan)->length ? word(i) : 0)
+ASSAY_DEFINE_FILL(random_words, uint32_t, word(i))
 
-static void segment_sums(const assay_plan *plan, uint64_t first, size_t count, void *out)
+/* Zeros pad a texture's last row. */
+static void words(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
-    uint64_t length = params_of(plan)->length, stride = params_of(plan)->stride;
+    size_t random = assay_min(count, assay_max(params_of(plan)->length, first) - first);
+
+    random_words(plan, first, random, out);
+    memset((uint32_t *)out + random, 0, (count - random) * WORD);
+}
+
+ASSAY_VECTORIZED static void segment_sums(const assay_plan *plan, uint64_t first, size_t count,
+                                          void *out)
+{
+    uint64_t stride = params_of(plan)->stride;
+    uint64_t used = assay_divide_up(params_of(plan)->length, stride);
 
     for (size_t i = 0; i < count; i++) {
-        uint64_t start = (first + i) * MEMORY_SEGMENT * stride;
-        uint64_t end = assay_min(start + MEMORY_SEGMENT * stride, length);
+        uint64_t start = (first + i) * MEMORY_SEGMENT,
+                 end = assay_min(start + MEMORY_SEGMENT, used);
         uint32_t sum = 0;
 
-        for (uint64_t k = start; k < end; k += stride)
-            sum += word(k);
+        for (uint64_t k = start; k < end; k++)
+            sum += word(k * stride);
         ((uint32_t *)out)[i] = sum;
     }
 }
+
+ASSAY_DEFINE_FILL(full_pattern, uint32_t, MEMORY_PATTERN(i))
 
 /* The words between the strides must keep their poison. */
 static void pattern(const assay_plan *plan, uint64_t first, size_t count, void *out)
@@ -188,7 +200,8 @@ static uint64_t plan_arrays(assay_plan *plan, struct memory *params)
     switch (plan->bcase->variant) {
     case MEMORY_WRITE:
     case MEMORY_STRIDED_WRITE:
-        assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, length, pattern);
+        assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, length,
+                         params->stride == 1 ? full_pattern : pattern);
         return 1;
     case MEMORY_COPY:
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, length, words);

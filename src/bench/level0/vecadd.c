@@ -36,41 +36,37 @@ static int make_plan(assay_plan *plan, assay_err *err)
     return 0;
 }
 
-struct piece {
+struct part {
     float *a, *b, *c;
-    uint64_t first;
 };
 
-static void fill_piece(void *context, uint64_t first, uint64_t count)
+static void fill_part(void *context, uint64_t first, uint64_t count)
 {
-    const struct piece *piece = context;
+    const struct part *part = context;
 
-    a_values(NULL, piece->first + first, count, piece->a + first);
-    b_values(NULL, piece->first + first, count, piece->b + first);
+    a_values(NULL, first, count, part->a + first);
+    b_values(NULL, first, count, part->b + first);
     for (uint64_t i = first; i < first + count; i++)
-        piece->c[i] = 1; /* so that no page fault is timed */
+        part->c[i] = 1; /* so that no page fault is timed */
 }
 
-/* Piece by piece, so that the host never holds more than half of what the device does. */
+/* The first part of the arrays stands for the whole. It is at most half of what the device holds.
+ */
 static double host_seconds(const assay_plan *plan)
 {
-    uint64_t max = assay_min(assay_divide_up(plan->items, 2), 16 * ASSAY_MI);
-    float *memory = assay_new(3 * max, sizeof(float));
-    struct piece piece = { memory, memory + max, memory + 2 * max, 0 };
-    double seconds = 0;
+    uint64_t count = assay_min(assay_divide_up(plan->items, 2), 16 * ASSAY_MI);
+    float *memory = assay_new(3 * count, sizeof(float));
+    struct part part = { memory, memory + count, memory + 2 * count };
+    double seconds;
 
-    for (; piece.first < plan->items; piece.first += max) {
-        uint64_t count = assay_min(max, plan->items - piece.first);
-
-        assay_parallel_for(count, 64 * ASSAY_KI, fill_piece, &piece);
-        seconds -= assay_now_s();
-        for (uint64_t i = 0; i < count; i++)
-            piece.c[i] = piece.a[i] + piece.b[i];
-        __asm__ volatile("" : : "r"(piece.c) : "memory"); /* keeps the unread sums */
-        seconds += assay_now_s();
-    }
+    assay_parallel_for(count, 64 * ASSAY_KI, fill_part, &part);
+    seconds = -assay_now_s();
+    for (uint64_t i = 0; i < count; i++)
+        part.c[i] = part.a[i] + part.b[i];
+    __asm__ volatile("" : : "r"(part.c) : "memory"); /* keeps the unread sums */
+    seconds += assay_now_s();
     free(memory);
-    return seconds;
+    return seconds * (double)plan->items / (double)count;
 }
 
 /* The launcher. */

@@ -34,10 +34,19 @@ static int32_t largest_term(const assay_plan *plan)
     return plan->items <= 64 * ASSAY_GI ? 15 : 3;
 }
 
-ASSAY_DEFINE_REAL_FILL(input_values,
-                       assay_random_nonzero(0, plan->range.first + i, largest_term(plan)))
+ASSAY_VECTORIZED static void input_values(const assay_plan *plan, uint64_t first, size_t count,
+                                          void *restrict out)
+{
+    int32_t max = largest_term(plan);
 
-static void add_terms(void *context, uint64_t first, uint64_t count)
+    first += plan->range.first;
+    if (plan->bcase->variant == ASSAY_F32)
+        ASSAY_FILL_LOOP(float, assay_random_nonzero(0, i, max))
+    else
+        ASSAY_FILL_LOOP(double, assay_random_nonzero(0, i, max))
+}
+
+ASSAY_VECTORIZED static void add_terms(void *context, uint64_t first, uint64_t count)
 {
     const assay_plan *plan = context;
     struct reference *reference = plan->reference;

@@ -1,6 +1,9 @@
 #include "bench/launcher.h"
 
-#define CREST (INT64_C(1) << 21)
+enum {
+    CREST = 1 << 21,
+    BLOCK = 1024 /* terms that are made at a time */
+};
 
 static const assay_option options[] = {
     { ASSAY_SIZE_OPTION("length", 0, 1024 * ASSAY_GI),
@@ -21,29 +24,43 @@ static const assay_case cases[] = { { "fp32", "single precision (float)", &assay
  * rises or falls by 1 a term. So no term is 0, a tile's sum is far from 0, and no sum of
  * neighbouring terms comes near 2^24, from where a float would round.
  */
-static int64_t sum_of_first(uint64_t count)
+ASSAY_IN_LOOP int32_t sum_of_some(uint64_t count)
 {
-    int64_t phase = (int64_t)(count % (2 * CREST));
+    int32_t phase = (int32_t)((uint32_t)count % (2 * CREST));
 
-    if (!count)
-        return 0;
-    return (phase < CREST ? phase : 2 * CREST - phase) +
-           2 * (int64_t)(assay_random(0, count) >> 59);
+    return CREST - abs(phase - CREST) + 2 * (int32_t)(assay_random(0, count) >> 59);
+}
+
+static int32_t sum_of_first(uint64_t count)
+{
+    return count ? sum_of_some(count) : 0;
+}
+
+ASSAY_VECTORIZED static void input_block(assay_type type, uint64_t start, size_t count,
+                                         void *restrict out)
+{
+    const uint64_t first = 0;
+    int32_t sums[BLOCK + 1];
+
+    sums[0] = sum_of_first(start);
+    for (size_t i = 0; i < count; i++)
+        sums[i + 1] = sum_of_some(start + i + 1);
+    if (type == ASSAY_F32)
+        ASSAY_FILL_LOOP(float, sums[i + 1] - sums[i])
+    else
+        ASSAY_FILL_LOOP(double, sums[i + 1] - sums[i])
 }
 
 static void input_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
-    int64_t before = sum_of_first(plan->range.first + first);
+    assay_type type = (assay_type)plan->bcase->variant;
 
-    for (size_t i = 0; i < count; i++) {
-        int64_t sum = sum_of_first(plan->range.first + first + i + 1);
-
-        assay_store_real((assay_type)plan->bcase->variant, out, i, (double)(sum - before));
-        before = sum;
-    }
+    for (size_t done = 0; done < count; done += BLOCK)
+        input_block(type, plan->range.first + first + done, assay_min(BLOCK, count - done),
+                    (char *)out + done * assay_type_bytes(type));
 }
 
-ASSAY_DEFINE_REAL_FILL(output_values, (double)sum_of_first(plan->range.first + i + 1))
+ASSAY_DEFINE_REAL_FILL(output_values, sum_of_some(plan->range.first + i + 1))
 
 ASSAY_DEFINE_FILL(part_values, double,
                   sum_of_first(plan->range.first + plan->range.count) -

@@ -6,7 +6,8 @@ enum {
     BUCKET_BITS = 10,
     BUCKETS = 1 << BUCKET_BITS,
     REST_BITS = (32 - BUCKET_BITS) / 2,
-    SHARES = 64
+    SHARES = 64,
+    BLOCK = 1024 /* keys that are made at a time */
 };
 
 struct reference {
@@ -37,17 +38,27 @@ static uint32_t key_at(uint64_t index)
     return (uint32_t)(assay_random(0, index) >> 32);
 }
 
+ASSAY_DEFINE_FILL(keys, uint32_t, key_at(i))
+
 static void go_through_shares(struct reference *reference, uint64_t first, uint64_t count,
                               bool deal)
 {
+    uint32_t block[BLOCK];
+
     for (uint64_t share = first; share < first + count; share++) {
-        assay_range keys = assay_range_part(reference->length, 1, (int)share, SHARES);
+        assay_range range = assay_range_part(reference->length, 1, (int)share, SHARES);
+        uint32_t *next = reference->next[share];
 
-        for (uint64_t i = keys.first; i < keys.first + keys.count; i++) {
-            uint32_t place = reference->next[share][key_at(i) >> (32 - BUCKET_BITS)]++;
+        for (uint64_t done = 0; done < range.count; done += BLOCK) {
+            size_t length = assay_min(BLOCK, range.count - done);
 
-            if (deal)
-                reference->order[place] = (uint32_t)i;
+            keys(NULL, range.first + done, length, block);
+            for (size_t i = 0; i < length; i++) {
+                uint32_t place = next[block[i] >> (32 - BUCKET_BITS)]++;
+
+                if (deal)
+                    reference->order[place] = (uint32_t)(range.first + done + i);
+            }
         }
     }
 }
@@ -75,24 +86,29 @@ static void order_by_bits(uint64_t *to, const uint64_t *from, size_t count, int 
         to[starts[from[i] >> shift & mask]++] = from[i];
 }
 
-static void sort_buckets(void *context, uint64_t first, uint64_t count)
+ASSAY_VECTORIZED static void sort_buckets(void *context, uint64_t first, uint64_t count)
 {
     struct reference *reference = context;
     const uint32_t *ends = reference->next[SHARES - 1];
+    uint64_t *pairs = NULL;
+    size_t room = 0;
 
     for (uint64_t bucket = first; bucket < first + count; bucket++) {
         uint32_t start = bucket ? ends[bucket - 1] : 0, *order = reference->order + start;
         size_t length = ends[bucket] - start;
-        uint64_t *pairs = assay_new(2 * length, sizeof *pairs);
 
+        if (length >= room) {
+            room = length + length / 16 + 1;
+            pairs = assay_resize(pairs, 2 * room, sizeof *pairs);
+        }
         for (size_t i = 0; i < length; i++)
             pairs[i] = (uint64_t)key_at(order[i]) << 32 | order[i];
         order_by_bits(pairs + length, pairs, length, 32);
         order_by_bits(pairs, pairs + length, length, 32 + REST_BITS);
         for (size_t i = 0; i < length; i++)
             order[i] = (uint32_t)pairs[i];
-        free(pairs);
     }
+    free(pairs);
 }
 
 static void prepare(assay_plan *plan)
@@ -119,7 +135,6 @@ static uint32_t sorted_index(const assay_plan *plan, uint64_t place)
     return ((const struct reference *)plan->reference)->order[place];
 }
 
-ASSAY_DEFINE_FILL(keys, uint32_t, key_at(i))
 ASSAY_DEFINE_FILL(values, uint32_t, i)
 ASSAY_DEFINE_FILL(sorted_keys, uint32_t, key_at(sorted_index(plan, i)))
 ASSAY_DEFINE_FILL(sorted_values, uint32_t, sorted_index(plan, i))

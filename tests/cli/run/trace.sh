@@ -22,7 +22,7 @@ test_each_device_has_a_track_of_nested_phases() {
     traced 'of("M") | map(select(.name == "process_name") | .args.name[-2:]) == ["00", "01"]'
     traced 'of("X") | group_by(.pid) | length == 2 and
         all(map(.name) | unique == ["bus/h2d", "check", "copies", "copy to device", "copy to host",
-        "kernels", "samples", "set-up", "vecadd/fp32", "warm-up"])'
+        "kernels", "load", "reference", "samples", "set-up", "vecadd/fp32", "warm-up"])'
     traced 'of("C") | group_by(.pid) | map([.[].args | (.MHz, .W) | values] | unique) ==
         [[690, 1980], [690, 1110]]'
     # A viewer drops spans that overlap without nesting.

@@ -15,6 +15,7 @@
  *   FAKE_CUDA_MEMORY_BITS  its width (5120)
  *   FAKE_CUDA_EXCLUSIVE    puts them in exclusive-process mode, by locks on files of this name
  *   FAKE_CUDA_FREE_MIB     how much of that is free at the start (all)
+ *   FAKE_CUDA_SLEEP_US     for how long each kernel sleeps, which leaves the host's cores free (0)
  *   FAKE_CUDA_LOG          a file that gets a line for each of these:
  *                              context card=N pid=P
  *                              alloc card=N pid=P bytes=B

@@ -461,6 +461,8 @@ CUresult cuLaunchKernel(CUfunction kernel, unsigned grid_x, unsigned grid_y, uns
     kernel->launches++;
     fake_trace(kernel->name, stream, grid_x);
     stop_process(kernel);
+    if (fake_number("FAKE_CUDA_SLEEP_US", 0))
+        usleep((useconds_t)fake_number("FAKE_CUDA_SLEEP_US", 0));
     if (planted("illegal-address", kernel))
         fake_context->sticky = CUDA_ERROR_ILLEGAL_ADDRESS;
     else if (kernel->launches % (uint64_t)fake_number("FAKE_CUDA_EVERY", 1))

@@ -35,14 +35,14 @@ static const assay_option options[] = {
 static const assay_unit gigaedges_per_s = { "Gedge/s", 1e9, false,
                                             "10^9 traversed edges a second (GTEPS)" };
 
-static const assay_case cases[] = {
-    { "kronecker", "Graph500's graph: a few vertices have most of the edges", &gigaedges_per_s,
-      .variant = KRONECKER },
-    { "tree", "a complete tree, as in SHOC", &gigaedges_per_s, .variant = TREE, .headline = true },
-    { "file", "the graph that --graph names", &gigaedges_per_s, .variant = FROM_FILE,
-      .of_input = true },
-    { 0 }
-};
+static const assay_case cases[] = { { "kronecker",
+                                      "Graph500's graph: a few vertices have most of the edges",
+                                      &gigaedges_per_s, .variant = KRONECKER, .host_waits = true },
+                                    { "tree", "a complete tree, as in SHOC", &gigaedges_per_s,
+                                      .variant = TREE, .host_waits = true, .headline = true },
+                                    { "file", "the graph that --graph names", &gigaedges_per_s,
+                                      .variant = FROM_FILE, .host_waits = true, .of_input = true },
+                                    { 0 } };
 
 static const assay_bfs_problem *problem_of(const assay_plan *plan)
 {

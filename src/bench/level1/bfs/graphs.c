@@ -2,14 +2,18 @@
 
 void assay_graph_tree(const assay_graph *graph, uint64_t degree)
 {
-    uint32_t entries = 0, child = 1;
+    uint32_t entries = 0, child = 1, parent = 0;
+    uint64_t elders = 0; /* the children of `parent` so far */
 
     for (uint32_t v = 0; v < graph->vertices; v++) {
         graph->starts[v] = entries;
-        if (v)
-            graph->neighbors[entries++] = (uint32_t)((v - 1) / degree);
-        for (; child < graph->vertices && (child - 1) / degree == v; child++)
-            graph->neighbors[entries++] = child;
+        if (v) {
+            graph->neighbors[entries++] = parent;
+            elders = elders + 1 < degree ? elders + 1 : 0;
+            parent += !elders;
+        }
+        for (uint64_t i = 0; i < degree && child < graph->vertices; i++)
+            graph->neighbors[entries++] = child++;
     }
     graph->starts[graph->vertices] = entries;
 }

@@ -9,6 +9,7 @@ enum {
 };
 
 #define ROUNDINGS 64 /* allowed in each stage; some libraries use a GPU's rough sine */
+#define RUN 256      /* parts that are compared at a time */
 
 struct fft {
     uint64_t points, batch;
@@ -41,50 +42,55 @@ static assay_type type_of(const assay_plan *plan)
 }
 
 /* A real or an imaginary part, from -1 to 1. */
-static double input_part(assay_type type, uint64_t index)
+static double input_part(uint64_t index)
 {
-    double part = 2 * assay_random_real(0, index) - 1;
-
-    return type == ASSAY_F32 ? (double)(float)part : part;
+    return 2 * assay_random_real(0, index) - 1;
 }
 
-static void input_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
-{
-    assay_type type = type_of(plan);
-
-    for (size_t i = 0; i < count; i++)
-        assay_store_real(type, out, i, input_part(type, first + i));
-}
+ASSAY_DEFINE_FILL(float_inputs, float, input_part(i))
+ASSAY_DEFINE_FILL(widened_float_inputs, double, (float)input_part(i))
+ASSAY_DEFINE_FILL(double_inputs, double, input_part(i))
 
 static void prepare(assay_plan *plan)
 {
     plan->reference = assay_dft_make(((const struct fft *)plan->params)->points);
 }
 
-static double part_of(const assay_complex *numbers, size_t i)
+ASSAY_VECTORIZED static bool are_within(assay_type type, const void *got, const double *expected,
+                                        size_t count, double max_error)
 {
-    return i % 2 ? numbers[i / 2].im : numbers[i / 2].re;
+    size_t within = 0;
+
+    if (type == ASSAY_F32) {
+        for (size_t i = 0; i < count; i++)
+            within += fabs((double)((const float *)got)[i] - expected[i]) <= max_error;
+    } else {
+        for (size_t i = 0; i < count; i++)
+            within += fabs(((const double *)got)[i] - expected[i]) <= max_error;
+    }
+    return within == count;
 }
 
 /* Errors are measured against the root mean square of a part of the output. */
 static void compare(assay_type type, uint64_t first, size_t points, const void *got,
-                    const assay_complex *expected, assay_check *check)
+                    const double *expected, assay_check *check)
 {
-    double typical = sqrt((double)points / 3), worst = 0;
+    double typical = sqrt((double)points / 3);
     double tolerance =
         ROUNDINGS * log2(2 * (double)points) * (type == ASSAY_F32 ? 0x1p-24 : 0x1p-53);
 
-    /* Counting values one by one would cost more than the transform. */
-    for (size_t i = 0; i < 2 * points; i++) {
-        double value = assay_type_element(type, got, i), error = fabs(value - part_of(expected, i));
+    /* Counting values one by one would cost more than the transform, so only a new worst is. */
+    for (size_t i = 0; i < 2 * points; i += RUN) {
+        size_t count = assay_min(RUN, 2 * points - i);
 
-        if (error <= worst) {
-            check->checked++;
+        if (are_within(type, (const char *)got + i * assay_type_bytes(type), expected + i, count,
+                       fmin(check->error, tolerance) * typical)) {
+            check->checked += count;
             continue;
         }
-        assay_check_value(check, first + i, value, part_of(expected, i), typical, tolerance);
-        if (error / typical <= tolerance)
-            worst = error;
+        for (size_t k = i; k < i + count; k++)
+            assay_check_value(check, first + k, assay_type_element(type, got, k), expected[k],
+                              typical, tolerance);
     }
 }
 
@@ -92,18 +98,17 @@ static void judge(const assay_plan *plan, uint64_t first, size_t count, const vo
                   assay_check *check)
 {
     size_t points = ((const struct fft *)plan->params)->points;
-    assay_complex *numbers = assay_new(assay_dft_buffer_length(points), sizeof *numbers);
+    double *parts = assay_new(assay_dft_buffer_length(points), sizeof *parts);
     assay_type type = type_of(plan);
 
     for (uint64_t at = 0; at < count; at += 2 * points) {
-        for (size_t k = 0; k < points; k++)
-            numbers[k] = (assay_complex){ input_part(type, first + at + 2 * k),
-                                          input_part(type, first + at + 2 * k + 1) };
-        assay_dft_apply(plan->reference, plan->bcase->variant & FFT_INVERSE, numbers);
-        compare(type, first + at, points, (const char *)got + at * assay_type_bytes(type), numbers,
+        (type == ASSAY_F32 ? widened_float_inputs : double_inputs)(plan, first + at, 2 * points,
+                                                                   parts);
+        assay_dft_apply(plan->reference, plan->bcase->variant & FFT_INVERSE, parts);
+        compare(type, first + at, points, (const char *)got + at * assay_type_bytes(type), parts,
                 check);
     }
-    free(numbers);
+    free(parts);
 }
 
 static int make_plan(assay_plan *plan, assay_err *err)
@@ -124,8 +129,9 @@ static int make_plan(assay_plan *plan, assay_err *err)
     output->judge = judge;
     output->columns = parts;
     output->whole_rows = true;
-    assay_plan_array(plan, "input", ASSAY_INPUT, type, output->count, input_values)->columns =
-        parts;
+    assay_plan_array(plan, "input", ASSAY_INPUT, type, output->count,
+                     type == ASSAY_F32 ? float_inputs : double_inputs)
+        ->columns = parts;
 
     bytes = assay_array_bytes(output);
     plan->items = params->batch;

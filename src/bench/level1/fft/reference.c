@@ -4,28 +4,25 @@
  */
 #include "bench/level1/fft/reference.h"
 
+#include "common/parallel.h"
 #include "common/util.h"
+
+enum {
+    SHORT_STAGES = 3, /* whose runs are shorter than a vector */
+    GAP = 40 /* doubles between two arrays, which keeps them in different sets of a cache */
+};
+
+/* Complex numbers. Their parts lie apart, which suits vectors. */
+typedef struct {
+    double *re, *im;
+} numbers;
 
 struct assay_dft {
     size_t points, padded;
-    assay_complex *roots;          /* the first half of those of order `padded` */
-    assay_complex *chirp, *filter; /* only if the two lengths differ */
-    assay_complex numbers[];
+    numbers roots[SHORT_STAGES]; /* for each butterfly of a stage; stage 0 has every root */
+    numbers chirp, filter;       /* only if the two lengths differ */
+    double memory[];
 };
-
-/* C's own product would test for infinities, at several times the cost. */
-static assay_complex times(assay_complex a, assay_complex b)
-{
-    return (assay_complex){ a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re };
-}
-
-/* exp(-2 pi i k / order) */
-static assay_complex root(uint64_t k, uint64_t order)
-{
-    long double angle = -2 * acosl(-1) * (long double)(k % order) / (long double)order;
-
-    return (assay_complex){ (double)cosl(angle), (double)sinl(angle) };
-}
 
 static size_t padded_length(size_t points)
 {
@@ -36,96 +33,184 @@ static size_t padded_length(size_t points)
     return length == points ? length : 2 * length;
 }
 
+static size_t doubles_for(size_t count)
+{
+    return 2 * (count + GAP);
+}
+
+static numbers take_numbers(double **memory, size_t count)
+{
+    numbers taken = { *memory, *memory + count + GAP };
+
+    *memory += doubles_for(count);
+    return taken;
+}
+
 size_t assay_dft_buffer_length(size_t points)
 {
-    return 2 * padded_length(points);
+    return 2 * points + 2 * doubles_for(padded_length(points));
 }
 
-/* Stockham's form, which goes to and fro between the two halves of `numbers`. */
-static void transform_padded(const assay_dft *dft, assay_complex *numbers)
+/* Sets number i to exp(-2 pi i k / order). */
+static void set_root(numbers to, size_t i, uint64_t k, uint64_t order)
+{
+    long double angle = -2 * acosl(-1) * (long double)(k % order) / (long double)order;
+
+    to.re[i] = (double)cosl(angle);
+    to.im[i] = (double)sinl(angle);
+}
+
+ASSAY_IN_LOOP void butterfly(numbers to, numbers from, size_t half, size_t run, size_t start,
+                             size_t k, numbers roots, size_t root)
+{
+    size_t i = start + k, at = 2 * start + k;
+    double a_re = from.re[i], a_im = from.im[i], b_re = from.re[i + half], b_im = from.im[i + half];
+    double turn_re = roots.re[root], turn_im = roots.im[root];
+
+    to.re[at] = a_re + b_re;
+    to.im[at] = a_im + b_im;
+    to.re[at + run] = (a_re - b_re) * turn_re - (a_im - b_im) * turn_im;
+    to.im[at + run] = (a_re - b_re) * turn_im + (a_im - b_im) * turn_re;
+}
+
+/* `run` is a constant, so a vector can hold several runs. */
+ASSAY_IN_LOOP void short_stage(numbers to, numbers from, size_t half, size_t run, numbers roots)
+{
+    ASSAY_INDEPENDENT_TURNS
+    for (size_t number = 0; number < half / run; number++) {
+#pragma GCC unroll 4
+        for (size_t k = 0; k < run; k++)
+            butterfly(to, from, half, run, number * run, k, roots, number * run + k);
+    }
+}
+
+ASSAY_VECTORIZED static void stage(const assay_dft *dft, numbers to, numbers from, size_t run)
 {
     size_t half = dft->padded / 2;
-    assay_complex *from = numbers, *to = numbers + dft->padded;
+    numbers roots = dft->roots[0];
 
-    for (size_t run = 1; run <= half; run *= 2) {
-        assay_complex *next = from;
-
-        for (size_t start = 0; start < half; start += run) {
-            assay_complex turn = dft->roots[start];
-
-            for (size_t i = start; i < start + run; i++) {
-                assay_complex a = from[i], b = from[i + half];
-
-                to[start + i] = (assay_complex){ a.re + b.re, a.im + b.im };
-                to[start + i + run] = times((assay_complex){ a.re - b.re, a.im - b.im }, turn);
-            }
-        }
-        from = to;
-        to = next;
+    if (run == 1)
+        short_stage(to, from, half, 1, roots);
+    else if (run == 2)
+        short_stage(to, from, half, 2, dft->roots[1]);
+    else if (run == 4)
+        short_stage(to, from, half, 4, dft->roots[2]);
+    for (size_t start = 0; run > 4 && start < half; start += run) {
+        ASSAY_INDEPENDENT_TURNS
+        for (size_t k = 0; k < run; k++)
+            butterfly(to, from, half, run, start, k, roots, start);
     }
-    if (from != numbers)
-        memcpy(numbers, from, dft->padded * sizeof *numbers);
 }
 
-static void conjugate(assay_complex *numbers, size_t count)
+/* Stockham's form, which goes to and fro. It swaps the two so that `data` has the result. */
+static void transform_padded(const assay_dft *dft, numbers *data, numbers *spare)
 {
-    for (size_t i = 0; i < count; i++)
-        numbers[i].im = -numbers[i].im;
+    for (size_t run = 1; run < dft->padded; run *= 2) {
+        numbers from = *data;
+
+        stage(dft, *spare, from, run);
+        *data = *spare;
+        *spare = from;
+    }
 }
 
-static void multiply(assay_complex *numbers, const assay_complex *factors, size_t count)
+static void multiply(numbers data, numbers factors, size_t count)
 {
-    for (size_t i = 0; i < count; i++)
-        numbers[i] = times(numbers[i], factors[i]);
+    for (size_t i = 0; i < count; i++) {
+        double re = data.re[i], im = data.im[i];
+
+        data.re[i] = re * factors.re[i] - im * factors.im[i];
+        data.im[i] = re * factors.im[i] + im * factors.re[i];
+    }
 }
 
-static void make_chirp(assay_dft *dft)
+static void make_chirp(assay_dft *dft, double *memory)
 {
     double scale = 1 / (double)dft->padded;
+    numbers spare;
 
-    dft->chirp = dft->roots + dft->padded / 2;
-    dft->filter = dft->chirp + dft->points;
+    dft->chirp = take_numbers(&memory, dft->points);
+    dft->filter = take_numbers(&memory, dft->padded);
+    spare = take_numbers(&memory, dft->padded);
     for (size_t k = 0; k < dft->points; k++) {
-        dft->chirp[k] = root((uint64_t)k * k, 2 * dft->points);
-        dft->filter[k] = dft->filter[k ? dft->padded - k : 0] =
-            (assay_complex){ scale * dft->chirp[k].re, -scale * dft->chirp[k].im };
+        size_t mirror = k ? dft->padded - k : 0;
+
+        set_root(dft->chirp, k, (uint64_t)k * k, 2 * dft->points);
+        dft->filter.re[k] = dft->filter.re[mirror] = scale * dft->chirp.re[k];
+        dft->filter.im[k] = dft->filter.im[mirror] = -scale * dft->chirp.im[k];
     }
-    transform_padded(dft, dft->filter);
+    transform_padded(dft, &dft->filter, &spare);
 }
 
 assay_dft *assay_dft_make(size_t points)
 {
-    size_t padded = padded_length(points);
-    size_t count = padded / 2 + (padded == points ? 0 : points + assay_dft_buffer_length(points));
-    assay_dft *dft = assay_new(1, sizeof *dft + count * sizeof(assay_complex));
+    size_t padded = padded_length(points), half = padded / 2;
+    size_t count = SHORT_STAGES * doubles_for(half) +
+                   (padded == points ? 0 : doubles_for(points) + 2 * doubles_for(padded));
+    assay_dft *dft = assay_new(1, sizeof *dft + count * sizeof(double));
+    double *memory = dft->memory;
 
     dft->points = points;
     dft->padded = padded;
-    dft->roots = dft->numbers;
-    for (size_t k = 0; k < padded / 2; k++)
-        dft->roots[k] = root(k, padded);
+    for (int i = 0; i < SHORT_STAGES; i++)
+        dft->roots[i] = take_numbers(&memory, half);
+    for (size_t k = 0; k < half; k++) {
+        set_root(dft->roots[0], k, k, padded);
+        for (int i = 1; i < SHORT_STAGES; i++) {
+            dft->roots[i].re[k] = dft->roots[0].re[k >> i << i];
+            dft->roots[i].im[k] = dft->roots[0].im[k >> i << i];
+        }
+    }
     if (padded != points)
-        make_chirp(dft);
+        make_chirp(dft, memory);
     return dft;
 }
 
-static void convolve(const assay_dft *dft, assay_complex *numbers)
+/* Swapping the real and the imaginary parts, before and after, inverts a transform. */
+static numbers swapped(numbers data)
 {
-    multiply(numbers, dft->chirp, dft->points);
-    memset(numbers + dft->points, 0, (dft->padded - dft->points) * sizeof *numbers);
-    transform_padded(dft, numbers);
-    multiply(numbers, dft->filter, dft->padded);
-    conjugate(numbers, dft->padded);
-    transform_padded(dft, numbers);
-    conjugate(numbers, dft->points);
-    multiply(numbers, dft->chirp, dft->points);
+    return (numbers){ data.im, data.re };
 }
 
-void assay_dft_apply(const assay_dft *dft, bool inverse, assay_complex *numbers)
+static void convolve(const assay_dft *dft, numbers *data, numbers *spare)
 {
-    if (inverse)
-        conjugate(numbers, dft->points);
-    (dft->chirp ? convolve : transform_padded)(dft, numbers);
-    if (inverse)
-        conjugate(numbers, dft->points);
+    size_t padding_bytes = (dft->padded - dft->points) * sizeof(double);
+
+    multiply(*data, dft->chirp, dft->points);
+    memset(data->re + dft->points, 0, padding_bytes);
+    memset(data->im + dft->points, 0, padding_bytes);
+    transform_padded(dft, data, spare);
+    multiply(*data, dft->filter, dft->padded);
+    *data = swapped(*data);
+    transform_padded(dft, data, spare);
+    *data = swapped(*data);
+    multiply(*data, dft->chirp, dft->points);
+}
+
+ASSAY_VECTORIZED static void split(numbers to, const double *parts, size_t count)
+{
+    ASSAY_INDEPENDENT_TURNS
+    for (size_t i = 0; i < count; i++) {
+        to.re[i] = parts[2 * i];
+        to.im[i] = parts[2 * i + 1];
+    }
+}
+
+ASSAY_VECTORIZED static void interleave(double *parts, numbers from, size_t count)
+{
+    ASSAY_INDEPENDENT_TURNS
+    for (size_t i = 0; i < count; i++) {
+        parts[2 * i] = from.re[i];
+        parts[2 * i + 1] = from.im[i];
+    }
+}
+
+void assay_dft_apply(const assay_dft *dft, bool inverse, double *parts)
+{
+    double *memory = parts + 2 * dft->points;
+    numbers data = take_numbers(&memory, dft->padded), spare = take_numbers(&memory, dft->padded);
+
+    split(inverse ? swapped(data) : data, parts, dft->points);
+    (dft->chirp.re ? convolve : transform_padded)(dft, &data, &spare);
+    interleave(parts, inverse ? swapped(data) : data, dft->points);
 }

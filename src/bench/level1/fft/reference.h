@@ -4,16 +4,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-typedef struct {
-    double re, im;
-} assay_complex;
-
 typedef struct assay_dft assay_dft;
 
 assay_dft *assay_dft_make(size_t points); /* to free() */
 
-/* Returns how many numbers the array given to assay_dft_apply must hold. */
+/* Returns how many doubles the array given to assay_dft_apply must hold. */
 size_t assay_dft_buffer_length(size_t points);
 
-/* Transforms the first `points` of `numbers` in place. The inverse is not scaled. */
-void assay_dft_apply(const assay_dft *dft, bool inverse, assay_complex *numbers);
+/*
+ * Transforms in place the numbers at the start of `parts`, each a real and then an imaginary part.
+ * The inverse is not scaled.
+ */
+void assay_dft_apply(const assay_dft *dft, bool inverse, double *parts);

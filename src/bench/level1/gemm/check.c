@@ -14,7 +14,8 @@ enum {
     WEIGHT = 1 << 19, /* a weight is from one to two times this, of either sign */
     PARTS = 32,       /* of A's rows; a fixed number, so that the sums' order is fixed too */
     GRAIN = 64,
-    RUN = 64
+    LANES = 16, /* sums that go on side by side */
+    RUN = 16 * LANES
 };
 
 struct assay_gemm_reference {
@@ -32,21 +33,27 @@ struct projecting {
 };
 
 /* In runs: added in one line, the host's rounding would outweigh the device's in fp64. */
-static double dot(const double *a, const double *b, uint64_t count)
+ASSAY_VECTORIZED static double dot(const double *a, const double *b, uint64_t count)
 {
-    double sum = 0;
+    double sums[LANES] = { 0 }, sum = 0;
+    uint64_t whole = count / LANES * LANES;
 
-    for (uint64_t first = 0; first < count; first += RUN) {
-        double part = 0;
+    for (uint64_t first = 0; first < whole; first += RUN) {
+        double parts[LANES] = { 0 };
 
-        for (uint64_t i = first; i < assay_min(first + RUN, count); i++)
-            part += a[i] * b[i];
-        sum += part;
+        for (uint64_t i = first; i < assay_min(first + RUN, whole); i += LANES) {
+            for (size_t lane = 0; lane < LANES; lane++)
+                parts[lane] += a[i + lane] * b[i + lane];
+        }
+        for (size_t lane = 0; lane < LANES; lane++)
+            sums[lane] += parts[lane];
     }
+    for (size_t lane = 0; lane < LANES; lane++)
+        sum += sums[lane] + (whole + lane < count ? a[whole + lane] * b[whole + lane] : 0);
     return sum;
 }
 
-static void weigh_rows(void *context, uint64_t first, uint64_t count)
+ASSAY_VECTORIZED static void weigh_rows(void *context, uint64_t first, uint64_t count)
 {
     const struct projecting *work = context;
     const assay_gemm_reference *reference = work->reference;
@@ -55,9 +62,11 @@ static void weigh_rows(void *context, uint64_t first, uint64_t count)
 
     for (uint64_t part = first; part < first + count; part++) {
         for (uint64_t i = part; i < reference->problem.m; i += PARTS) {
+            double weight = reference->weights[i], *sums = work->parts + part * terms;
+
             assay_gemm_line(&reference->problem, work->exact, 0, i, row);
             for (uint64_t k = 0; k < terms; k++)
-                work->parts[part * terms + k] += reference->weights[i] * row[k];
+                sums[k] += weight * row[k];
         }
     }
     free(row);
@@ -158,27 +167,42 @@ static bool is_lowest(atomic_ullong *lowest, uint64_t column)
     return false;
 }
 
+/* Reads a column as doubles, and returns whether any has a fraction. */
+ASSAY_VECTORIZED static bool read_column(assay_type type, const void *got, uint64_t count,
+                                         double *restrict values)
+{
+    const double rounder = 0x1.8p52;
+    uint64_t whole = 0;
+
+    if (type == ASSAY_F32) {
+        for (uint64_t i = 0; i < count; i++)
+            values[i] = (double)((const float *)got)[i];
+    } else {
+        for (uint64_t i = 0; i < count; i++)
+            values[i] = assay_type_element(type, got, i);
+    }
+    for (uint64_t i = 0; i < count; i++)
+        whole += values[i] + rounder - rounder == values[i];
+    return whole < count;
+}
+
 static void verify_column(assay_gemm_reference *reference, bool exact, uint64_t j, const void *got,
                           assay_check *check)
 {
     const assay_gemm_problem *problem = &reference->problem;
-    bool whole = exact || !problem->format->exponent_bits, fractional = false;
+    bool whole = exact || !problem->format->exponent_bits;
     /* An input's mean square is a third. Whole numbers are checked in units of one. */
     double typical = whole ? 1 : sqrt((double)problem->k) / 3;
     double *values = assay_new(problem->m, sizeof *values);
+    bool fractional = read_column(problem->format->output, got, problem->m, values);
     assay_check column = { 0 };
 
-    for (uint64_t i = 0; i < problem->m; i++) {
-        values[i] = assay_type_element(problem->format->output, got, i);
-        /* A wrong last bit would be lost in the sum. */
-        fractional = fractional || (whole && values[i] != trunc(values[i]));
-    }
     assay_check_value(&column, j * problem->m, dot(reference->weights, values, problem->m),
                       reference->projections[exact][j], typical * reference->weight_norm,
                       whole ? 0 : tolerance_of(problem));
     free(values);
     column.checked = problem->m;
-    column.wrong |= fractional;
+    column.wrong |= whole && fractional; /* a wrong last bit would be lost in the sum */
     if (column.wrong && is_lowest(&reference->searched[exact], j))
         find_worst(problem, exact, j, got, &column);
     assay_check_merge(check, &column);

@@ -1,11 +1,12 @@
 #include "bench/level1/md/md.h"
 
 #define ATOMS_PER_CELL 4.0
+#define SLACK 1e-6 /* of a cell or a radius, so that no rounding leaves an atom out of a search */
 
 /* Coordinates outside the box count as in its outermost cells. */
 static size_t cell_along(const assay_md_cells *cells, double coordinate)
 {
-    double cell = coordinate * (cells->side / cells->atoms->edge);
+    double cell = coordinate * cells->per_length;
 
     return cell < 0 ? 0 : assay_min((uint64_t)(int64_t)cell, cells->side - 1);
 }
@@ -26,6 +27,8 @@ assay_md_cells assay_md_cells_make(const assay_md_atoms *atoms)
     assay_md_cells cells = {
         .atoms = atoms,
         .side = side,
+        .width = atoms->edge / side,
+        .per_length = side / atoms->edge,
         .starts = assay_new(total + 1, sizeof *cells.starts),
         .numbers = assay_new(atoms->count, sizeof *cells.numbers),
         .points = assay_new(atoms->count, sizeof *cells.points),
@@ -62,21 +65,39 @@ static void make_room(assay_md_search *search, size_t count)
     search->ranks = assay_resize(search->ranks, search->room, sizeof *search->ranks);
 }
 
+/* Returns how far a coordinate is from a layer of cells, at least. The outermost have no end. */
+static double gap_to(const assay_md_cells *cells, double coordinate, size_t layer)
+{
+    double below = layer ? ((double)layer - SLACK) * cells->width - coordinate : 0;
+    double above =
+        layer + 1 < cells->side ? coordinate - ((double)layer + 1 + SLACK) * cells->width : 0;
+    double gap = below > above ? below : above;
+
+    return gap > 0 ? gap : 0;
+}
+
 size_t assay_md_search_within(assay_md_search *search, const assay_md_cells *cells, uint32_t atom,
                               double radius)
 {
     assay_md_point centre = cells->atoms->points[atom];
     size_t low[3], high[3], found = 0;
 
-    for (int axis = 0; axis < 3; axis++) {
+    for (int axis = 1; axis < 3; axis++) {
         low[axis] = cell_along(cells, centre.at[axis] - radius);
         high[axis] = cell_along(cells, centre.at[axis] + radius);
     }
     for (size_t z = low[2]; z <= high[2]; z++) {
         for (size_t y = low[1]; y <= high[1]; y++) {
             const uint32_t *row = cells->starts + (z * cells->side + y) * cells->side;
-            size_t first = row[low[0]], end = row[high[0] + 1];
+            double across = gap_to(cells, centre.at[1], y), up = gap_to(cells, centre.at[2], z);
+            double left = radius * radius - across * across - up * up, reach;
+            size_t first, end;
 
+            if (left < 0)
+                continue;
+            reach = sqrt(left) + SLACK * radius;
+            first = row[cell_along(cells, centre.at[0] - reach)];
+            end = row[cell_along(cells, centre.at[0] + reach) + 1];
             make_room(search, found + end - first);
             /* Storing every candidate avoids a branch that cannot be predicted. */
             for (size_t i = first; i < end; i++) {

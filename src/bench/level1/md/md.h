@@ -19,7 +19,8 @@ typedef struct {
 
 typedef struct {
     const assay_md_atoms *atoms;
-    uint32_t side;    /* cells along an edge */
+    uint32_t side;            /* cells along an edge */
+    double width, per_length; /* of a cell, and its inverse */
     uint32_t *starts; /* of each cell in the two arrays below, x running fastest; then their end */
     uint32_t *numbers;
     assay_md_point *points;

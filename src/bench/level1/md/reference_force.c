@@ -17,38 +17,78 @@ double assay_md_tolerance(const assay_md_rule *rule)
     return (80 + rule->neighbors) * epsilon(rule);
 }
 
+enum {
+    LANES = 16 /* neighbours that are taken side by side */
+};
+
+typedef struct {
+    double values[3][LANES], scales[3][LANES], inside[LANES];
+} lane_sums;
+
+/* `apart` has each neighbour's three distances; `listed` is 1 for a neighbour, and 0 for padding.
+ */
+ASSAY_IN_LOOP void add_terms(const assay_md_rule *rule, double apart[3][LANES],
+                             const double listed[LANES], lane_sums *restrict sums)
+{
+    double limit = rule->cutoff * rule->cutoff, doubt = 6 * epsilon(rule) * limit;
+    double whole_term = 1 + 1 / assay_md_tolerance(rule);
+
+    for (int i = 0; i < LANES; i++) {
+        double square =
+            apart[0][i] * apart[0][i] + apart[1][i] * apart[1][i] + apart[2][i] * apart[2][i];
+        double inverse = listed[i] / square, sixth = inverse * inverse * inverse;
+        double attraction = 2 * sixth * inverse, repulsion = 1.5 * sixth * sixth * inverse;
+        double inside = (int32_t)(square < limit),
+               doubtful = (int32_t)(fabs(square - limit) <= doubt);
+        double strength = inside * (repulsion - attraction);
+        /* Rounding may put a pair on either side of the cutoff, so its whole term is allowed. */
+        double weight = (inside + doubtful * whole_term) * (repulsion + attraction);
+
+        sums->inside[i] += inside * listed[i];
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            sums->values[axis][i] += apart[axis][i] * strength;
+            sums->scales[axis][i] += fabs(apart[axis][i]) * weight;
+        }
+    }
+}
+
+ASSAY_VECTORIZED static void sum_lanes(const assay_md_rule *rule, const assay_md_point *points,
+                                       const assay_md_point *centre, const uint32_t *row,
+                                       lane_sums *restrict sums)
+{
+    double apart[ASSAY_MD_MAX_NEIGHBORS / LANES][3][LANES], listed[ASSAY_MD_MAX_NEIGHBORS];
+    size_t batches = assay_divide_up(rule->neighbors, LANES);
+
+    for (size_t i = 0; i < batches * LANES; i++) {
+        const assay_md_point *other = &points[row[i < rule->neighbors ? i : 0]];
+
+        listed[i] = i < rule->neighbors;
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++)
+            apart[i / LANES][axis][i % LANES] = centre->at[axis] - other->at[axis];
+    }
+    for (size_t batch = 0; batch < batches; batch++)
+        add_terms(rule, apart[batch], listed + batch * LANES, sums);
+}
+
 uint32_t assay_md_force(const assay_md_rule *rule, const assay_md_point *points,
                         const assay_md_point *centre, const uint32_t *row,
                         assay_md_component force[3])
 {
-    double limit = rule->cutoff * rule->cutoff, doubt = 6 * epsilon(rule) * limit;
-    assay_md_component sums[3] = { 0 };
-    uint32_t inside = 0;
+    lane_sums sums = { 0 };
+    double inside = 0;
 
-    for (uint32_t i = 0; i < rule->neighbors; i++) {
-        const assay_md_point *other = &points[row[i]];
-        double square = assay_md_square(centre, other), sixth = square * square * square;
-        double attraction = 2 / (sixth * square), repulsion = 1.5 / (sixth * sixth * square);
-        double strength = 0, weight = 0;
-
-        if (square < limit) {
-            strength = repulsion - attraction;
-            weight = repulsion + attraction;
-            inside++;
-        }
-        /* Rounding may put this pair on either side of the cutoff, so its whole term is allowed. */
-        if (fabs(square - limit) <= doubt)
-            weight += (repulsion + attraction) * (1 + 1 / assay_md_tolerance(rule));
+    sum_lanes(rule, points, centre, row, &sums);
+    memset(force, 0, 3 * sizeof *force);
+    for (int i = 0; i < LANES; i++) {
+        inside += sums.inside[i];
         for (int axis = 0; axis < 3; axis++) {
-            double distance = centre->at[axis] - other->at[axis];
-
-            sums[axis].value += distance * strength;
-            sums[axis].scale += fabs(distance) * weight;
+            force[axis].value += sums.values[axis][i];
+            force[axis].scale += sums.scales[axis][i];
         }
     }
-    for (int axis = 0; axis < 3; axis++)
-        force[axis] = sums[axis];
-    return inside;
+    return (uint32_t)inside;
 }
 
 /* Returns one of 2^16 evenly spaced numbers from 0 up to 1. */

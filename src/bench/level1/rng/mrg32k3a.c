@@ -5,7 +5,9 @@
 enum {
     X,
     Y,
-    CURAND_SPACING = 76 /* its streams are 2^this steps apart */
+    LANES = 16,               /* runs of steps that the check takes side by side */
+    LANE_STEPS = 5 * MRG_RUN, /* so that they cover a call of `words`, and a run before it */
+    CURAND_SPACING = 76       /* its streams are 2^this steps apart */
 };
 
 struct reference {
@@ -26,7 +28,7 @@ static uint32_t next_term(int which, const uint32_t last[3])
     return residue(Y, UINT64_C(527612) * last[2] + UINT64_C(1370589) * (MRG_M2 - last[0]));
 }
 
-static uint32_t combine(uint32_t x, uint32_t y)
+ASSAY_IN_LOOP uint32_t combine(uint32_t x, uint32_t y)
 {
     return x - y + (x > y ? 0 : MRG_M1);
 }
@@ -201,6 +203,33 @@ static void curand_words(const struct reference *reference, uint64_t first, size
     }
 }
 
+/* Returns the residue nearest to 0. Doubles hold these whole numbers exactly, and suit vectors. */
+ASSAY_IN_LOOP double reduce(double value, double modulus)
+{
+    const double rounder = 0x1.8p52;
+
+    return value - (value * (1 / modulus) + rounder - rounder) * modulus;
+}
+
+/* Steps each lane on from its first three terms of x and y. */
+ASSAY_VECTORIZED static void step_lanes(double (*restrict x)[LANES], double (*restrict y)[LANES],
+                                        uint32_t (*restrict words)[LANES])
+{
+    for (size_t i = 0; i < LANE_STEPS; i++) {
+        for (size_t lane = 0; lane < LANES; lane++) {
+            double new_x = reduce(1403580 * x[1][lane] - 810728 * x[0][lane], MRG_M1);
+            double new_y = reduce(527612 * y[2][lane] - 1370589 * y[0][lane], MRG_M2);
+            /* Both lie within 2^31 of 0. */
+            int32_t whole_x = (int32_t)new_x, whole_y = (int32_t)new_y;
+
+            x[0][lane] = x[1][lane], x[1][lane] = x[2][lane], x[2][lane] = new_x;
+            y[0][lane] = y[1][lane], y[1][lane] = y[2][lane], y[2][lane] = new_y;
+            words[i][lane] = combine((uint32_t)whole_x + (whole_x < 0 ? MRG_M1 : 0),
+                                     (uint32_t)whole_y + (whole_y < 0 ? MRG_M2 : 0));
+        }
+    }
+}
+
 /*
  * Plain steps, from a run that starts before `first`. So the first words of a tile are reached from
  * the tile before, and a wrong start in the kernel's table shows.
@@ -208,14 +237,25 @@ static void curand_words(const struct reference *reference, uint64_t first, size
 static void sequential_words(const struct reference *reference, uint64_t first, size_t count,
                              uint32_t *out)
 {
-    uint64_t from = first ? (first - 1) / MRG_RUN * MRG_RUN : 0;
-    assay_mrg_state state = assay_mrg_after(reference->starts[from / MRG_TILE],
-                                            &reference->jumps[from % MRG_TILE / MRG_RUN]);
+    uint64_t from = first ? (first - 1) / MRG_RUN * MRG_RUN : 0, skipped = first - from;
+    double terms[2][3][LANES] = { 0 };
+    uint32_t words[LANE_STEPS][LANES];
 
-    for (; from < first; from++)
-        step(&state);
-    for (size_t i = 0; i < count; i++)
-        out[i] = step(&state);
+    for (uint64_t lane = 0, at = from; at < first + count; lane++, at += LANE_STEPS) {
+        assay_mrg_state state = assay_mrg_after(reference->starts[at / MRG_TILE],
+                                                &reference->jumps[at % MRG_TILE / MRG_RUN]);
+
+        for (int i = 0; i < 6; i++)
+            terms[i / 3][i % 3][lane] = state.terms[i / 3][i % 3];
+    }
+    step_lanes(terms[X], terms[Y], words);
+    for (size_t lane = 0; count; lane++, skipped = 0) {
+        size_t length = assay_min(LANE_STEPS - skipped, count);
+
+        for (size_t i = 0; i < length; i++)
+            *out++ = words[skipped + i][lane];
+        count -= length;
+    }
 }
 
 static void words(const assay_plan *plan, uint64_t first, size_t count, void *out)

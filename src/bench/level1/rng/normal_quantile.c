@@ -41,7 +41,7 @@ static void fill_cells(void)
     }
 }
 
-static double lower_quantile(double p)
+ASSAY_IN_LOOP double lower_quantile(double p)
 {
     const struct cell *cell;
     const double *c;
@@ -54,16 +54,22 @@ static double lower_quantile(double p)
     return c[0] + p * (c[1] + p * (c[2] + p * (c[3] + p * c[4])));
 }
 
-void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t largest, double *out)
+ASSAY_VECTORIZED static void find_quantiles(const uint32_t *restrict words, size_t count,
+                                            double whole, double half_step, double *restrict out)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    double whole = largest ? largest + 1.0 : 0x1p32, half_step = largest ? 0 : 0.5;
     double scale = 1 / whole;
 
-    pthread_once(&once, fill_cells);
     for (size_t i = 0; i < count; i++) {
         double from_middle = words[i] + half_step - whole / 2; /* exact */
 
         out[i] = copysign(lower_quantile((whole / 2 - fabs(from_middle)) * scale), from_middle);
     }
+}
+
+void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t largest, double *out)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, fill_cells);
+    find_quantiles(words, count, largest ? largest + 1.0 : 0x1p32, largest ? 0 : 0.5, out);
 }

@@ -2,14 +2,16 @@
 
 enum {
     ROUNDS = 10,
-    CURAND_STREAMS = 65536
+    CURAND_STREAM_BITS = 16,
+    BLOCKS = 128 /* of four words, that are made at a time */
 };
 
-void assay_philox_scramble(uint32_t counter[4], uint64_t key, int rounds)
+ASSAY_IN_LOOP void scramble(uint32_t counter[4], uint64_t key, int rounds)
 {
     uint32_t c0 = counter[0], c1 = counter[1], c2 = counter[2], c3 = counter[3];
     uint32_t k0 = (uint32_t)key, k1 = (uint32_t)(key >> 32);
 
+#pragma GCC unroll 10
     for (int round = 0; round < rounds; round++) {
         uint64_t p = UINT64_C(0xD2511F53) * c0, q = UINT64_C(0xCD9E8D57) * c2;
 
@@ -23,21 +25,37 @@ void assay_philox_scramble(uint32_t counter[4], uint64_t key, int rounds)
     counter[0] = c0, counter[1] = c1, counter[2] = c2, counter[3] = c3;
 }
 
+void assay_philox_scramble(uint32_t counter[4], uint64_t key, int rounds)
+{
+    scramble(counter, key, rounds);
+}
+
+/* Blocks are dealt out to 2^`stream_bits` streams. */
+ASSAY_VECTORIZED static void make_blocks(uint64_t first, uint64_t key, unsigned stream_bits,
+                                         uint32_t *restrict out)
+{
+    for (size_t i = 0; i < BLOCKS; i++) {
+        uint64_t step = (first + i) >> stream_bits;
+        uint32_t four[4] = { (uint32_t)step, (uint32_t)(step >> 32),
+                             (uint32_t)(first + i) & ((1u << stream_bits) - 1) };
+
+        scramble(four, key, ROUNDS);
+        out[4 * i] = four[0], out[4 * i + 1] = four[1];
+        out[4 * i + 2] = four[2], out[4 * i + 3] = four[3];
+    }
+}
+
 static void words(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
     const assay_rng *rng = assay_rng_of(plan);
-    uint64_t at = rng->offset + first, end = at + count;
-    uint32_t *word = out;
+    uint32_t made[4 * BLOCKS];
 
-    while (at < end) {
-        uint64_t block = at / 4, step = rng->curand ? block / CURAND_STREAMS : block;
-        uint32_t four[4] = { (uint32_t)step, (uint32_t)(step >> 32),
-                             rng->curand ? (uint32_t)(block % CURAND_STREAMS) : 0 };
+    for (size_t done = 0, length; done < count; done += length) {
+        uint64_t at = rng->offset + first + done;
 
-        assay_philox_scramble(four, rng->seed, ROUNDS);
-        do
-            *word++ = four[at++ % 4];
-        while (at % 4 && at < end);
+        length = assay_min(ASSAY_COUNT_OF(made) - at % 4, count - done);
+        make_blocks(at / 4, rng->seed, rng->curand ? CURAND_STREAM_BITS : 0, made);
+        memcpy((uint32_t *)out + done, made + at % 4, length * sizeof *made);
     }
 }
 

@@ -6,7 +6,8 @@
 #define NORMAL_TOLERANCE 1e-6
 
 enum {
-    BLOCK = 2048 /* words asked of an engine at a time */
+    BLOCK = 2048, /* words asked of an engine at a time */
+    RUN = 128     /* normal floats that are compared at a time */
 };
 
 struct params {
@@ -66,7 +67,8 @@ static const assay_case cases[] = {
     { 0 }
 };
 
-static void exact_block(const assay_plan *plan, uint64_t first, size_t count, void *out)
+ASSAY_VECTORIZED static void exact_block(const assay_plan *plan, uint64_t first, size_t count,
+                                         void *out)
 {
     const assay_rng *rng = assay_rng_of(plan);
     const assay_rng_engine *engine = rng->engine;
@@ -93,29 +95,43 @@ static void exact_values(const assay_plan *plan, uint64_t first, size_t count, v
         exact_block(plan, first + done, assay_min(count - done, BLOCK), (uint32_t *)out + done);
 }
 
+/* The larger of 1 and the sample's magnitude, without a branch. */
+ASSAY_IN_LOOP double scale_of(double expected)
+{
+    return (fabs(expected) + 1 + fabs(fabs(expected) - 1)) / 2;
+}
+
+ASSAY_VECTORIZED static bool are_within(const float *got, const double *expected, size_t count,
+                                        double max_error)
+{
+    size_t within = 0;
+
+    for (size_t i = 0; i < count; i++)
+        within += fabs((double)got[i] - expected[i]) <= max_error * scale_of(expected[i]);
+    return within == count;
+}
+
 static void verify_block(const assay_plan *plan, uint64_t first, size_t count, const float *got,
                          assay_check *check)
 {
     const assay_rng_engine *engine = assay_rng_of(plan)->engine;
-    assay_check good = { .tolerance = NORMAL_TOLERANCE };
     uint32_t words[BLOCK];
     double expected[BLOCK];
 
     engine->words(plan, first, count, words);
     assay_normal_quantiles(words, count, engine->largest, expected);
-    for (size_t i = 0; i < count; i++) {
-        double size = fabs(expected[i]), scale = (size + 1 + fabs(size - 1)) / 2; /* no branch */
+    /* Only a run with a new largest error, or a NaN, is worth counting one by one. */
+    for (size_t i = 0; i < count; i += RUN) {
+        size_t length = assay_min(RUN, count - i);
 
-        /* Only a new largest error, or a NaN, is worth the call. */
-        if (fabs((double)got[i] - expected[i]) <= good.error * scale) {
-            good.checked++;
-        } else {
-            assay_check_value(check, first + i, (double)got[i], expected[i], scale,
-                              NORMAL_TOLERANCE);
-            good.error = fmin(check->error, NORMAL_TOLERANCE);
+        if (are_within(got + i, expected + i, length, fmin(check->error, NORMAL_TOLERANCE))) {
+            check->checked += length;
+            continue;
         }
+        for (size_t k = i; k < i + length; k++)
+            assay_check_value(check, first + k, (double)got[k], expected[k], scale_of(expected[k]),
+                              NORMAL_TOLERANCE);
     }
-    assay_check_merge(check, &good);
 }
 
 static void verify_normals(const assay_plan *plan, uint64_t first, size_t count, const void *got,

@@ -62,8 +62,27 @@ assay_spmv_slots *assay_spmv_slots_make(const spmv_matrix *matrix)
     return slots;
 }
 
-/* The list starts zeroed. */
-static void list_slice(const assay_spmv_slots *slots, uint64_t slice, spmv_entry *list)
+/* Lists a part of `count` entries of a row, from entry `k` on: the columns, or else the values. */
+ASSAY_IN_LOOP void list_entries(const spmv_matrix *a, uint64_t row, uint64_t k, size_t count,
+                                uint64_t length, uint32_t *columns, double *values)
+{
+    if (a->file || (columns && a->pattern != SPMV_BANDED)) {
+        for (size_t i = 0; i < count && columns; i++)
+            columns[i] = spmv_entry_of(a, row, k + i, length).column;
+        for (size_t i = 0; i < count && values; i++)
+            values[i] = spmv_entry_of(a, row, k + i, length).value;
+    } else if (columns) {
+        for (size_t i = 0; i < count; i++)
+            columns[i] = spmv_column(SPMV_BANDED, a->rows, row, k + i, length);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            values[i] = spmv_generated_value(row, k + i);
+    }
+}
+
+/* One of the two lists is NULL, and the other starts zeroed. */
+ASSAY_IN_LOOP void list_slice(const assay_spmv_slots *slots, uint64_t slice, uint32_t *columns,
+                              double *values)
 {
     const spmv_matrix *a = &slots->matrix;
     uint64_t first = slice * SLICE, end = first + SLICE;
@@ -72,35 +91,54 @@ static void list_slice(const assay_spmv_slots *slots, uint64_t slice, spmv_entry
          row++) {
         uint64_t start = slots->starts[row], next = slots->starts[row + 1];
         uint64_t length = a->file ? spmv_length_of(a, row) : next - start;
+        uint64_t from = assay_max(start, first), to = assay_min(start + length, end);
 
-        for (uint64_t slot = assay_max(start, first); slot < assay_min(start + length, end); slot++)
-            list[slot - first] = spmv_entry_of(a, row, slot - start, length);
-        if (next <= end)
-            list[next - 1 - first].column |= SPMV_ROW_END;
+        list_entries(a, row, from - start, to - from, length,
+                     columns ? columns + (from - first) : NULL,
+                     values ? values + (from - first) : NULL);
+        if (columns && next <= end)
+            columns[next - 1 - first] |= SPMV_ROW_END;
+    }
+}
+
+ASSAY_VECTORIZED static void make_slice(const assay_plan *plan, int part, uint64_t slice, char *out)
+{
+    union {
+        uint32_t columns[SLICE];
+        double values[SLICE];
+    } list = { .values = { 0 } };
+    float floats[SLICE];
+    const char *from = (const char *)&list;
+    size_t vectors = SPMV_RUN * assay_type_bytes(plan->arrays[part].type) / 16; /* of a thread */
+
+    if (part == SPMV_COLUMNS)
+        list_slice(plan->reference, slice, list.columns, NULL);
+    else
+        list_slice(plan->reference, slice, NULL, list.values);
+    if (plan->arrays[part].type == ASSAY_F32) {
+        for (size_t i = 0; i < SLICE; i++)
+            floats[i] = (float)list.values[i];
+        from = (const char *)floats;
+    }
+    for (size_t vector = 0; vector < vectors; vector++) {
+        for (size_t lane = 0; lane < SPMV_LANES; lane++)
+            memcpy(out + SPMV_PLACE(lane, vector * 16, 16), from + (lane * vectors + vector) * 16,
+                   16);
     }
 }
 
 void assay_spmv_interleave(const assay_plan *plan, int part, uint64_t first, size_t count,
                            void *out)
 {
-    bool wide = part == SPMV_VALUES && plan->bcase->variant == ASSAY_F64;
+    size_t size = assay_type_bytes(plan->arrays[part].type);
+    char made[SLICE * sizeof(double)];
 
-    for (uint64_t slice = first / SLICE; slice * SLICE < first + count; slice++) {
-        spmv_entry list[SLICE] = { 0 };
+    for (size_t done = 0, length; done < count; done += length) {
+        uint64_t at = first + done;
 
-        list_slice(plan->reference, slice, list);
-        for (unsigned i = 0; i < SLICE; i++) {
-            unsigned lane = i / SPMV_RUN, k = i % SPMV_RUN;
-            uint64_t at =
-                slice * SLICE + (wide ? SPMV_PLACE(lane, k, 2) : SPMV_PLACE(lane, k, 4)) - first;
-
-            if (at >= count) /* or it has wrapped, being before the first */
-                continue;
-            if (part == SPMV_VALUES)
-                assay_store_real((assay_type)plan->bcase->variant, out, at, list[i].value);
-            else
-                ((uint32_t *)out)[at] = list[i].column;
-        }
+        length = assay_min(SLICE - at % SLICE, count - done);
+        make_slice(plan, part, at / SLICE, made);
+        memcpy((char *)out + done * size, made + at % SLICE * size, length * size);
     }
 }
 

@@ -33,6 +33,11 @@ static inline uint64_t spmv_length_of(const spmv_matrix *a, uint64_t row)
                    : spmv_row_length(a->pattern, a->rows, row);
 }
 
+static inline int32_t spmv_generated_value(uint64_t row, uint64_t k)
+{
+    return assay_random_nonzero(1, spmv_draw(row, k), SPMV_MAX_VALUE);
+}
+
 static inline spmv_entry spmv_entry_of(const spmv_matrix *a, uint64_t row, uint64_t k,
                                        uint64_t length)
 {
@@ -40,10 +45,10 @@ static inline spmv_entry spmv_entry_of(const spmv_matrix *a, uint64_t row, uint6
         return (spmv_entry){ a->file->columns[a->file->starts[row] + k],
                              a->file->values[a->file->starts[row] + k] };
     return (spmv_entry){ spmv_column(a->pattern, a->rows, row, k, length),
-                         assay_random_nonzero(1, spmv_draw(row, k), SPMV_MAX_VALUE) };
+                         spmv_generated_value(row, k) };
 }
 
-static inline double spmv_x(uint64_t column)
+static inline int32_t spmv_x(uint64_t column)
 {
     return assay_random_nonzero(0, column, SPMV_MAX_X);
 }

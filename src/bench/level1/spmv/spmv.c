@@ -73,17 +73,29 @@ static void prepare(assay_plan *plan)
     plan->reference = assay_spmv_slots_make(&matrix);
 }
 
-static void verify_generated(const spmv_matrix *a, uint64_t row, double got, assay_check *check)
+ASSAY_IN_LOOP int64_t generated_sum(spmv_pattern pattern, uint64_t rows, uint64_t row,
+                                    uint64_t length)
 {
-    uint64_t length = spmv_length_of(a, row);
-    double sum = 0;
+    int64_t sum = 0;
 
     for (uint64_t k = 0; k < length; k++) {
-        spmv_entry entry = spmv_entry_of(a, row, k, length);
+        int32_t term =
+            spmv_generated_value(row, k) * spmv_x(spmv_column(pattern, rows, row, k, length));
 
-        sum += entry.value * spmv_x(entry.column);
+        sum += term;
     }
-    assay_check_value(check, row, got, sum, 1, 0);
+    return sum;
+}
+
+/* A constant pattern is what makes compilers use vectors. */
+ASSAY_VECTORIZED static void verify_generated(const spmv_matrix *a, uint64_t row, double got,
+                                              assay_check *check)
+{
+    uint64_t length = spmv_length_of(a, row);
+    int64_t sum = a->pattern == SPMV_BANDED ? generated_sum(SPMV_BANDED, a->rows, row, length)
+                                            : generated_sum(a->pattern, a->rows, row, length);
+
+    assay_check_value(check, row, got, (double)sum, 1, 0);
 }
 
 /*

@@ -1,0 +1,73 @@
+#include "run/lookahead.h"
+
+#include "measure/footprint.h"
+
+static assay_planned *plan_request(const assay_message *message, const assay_info *device)
+{
+    assay_planned *planned = assay_new(1, sizeof *planned);
+    assay_message own = *message;
+
+    planned->body = own.body = memcpy(assay_new(own.size, 1), own.body, own.size);
+    assay_prepare_read(&own, &planned->prepare, &planned->settings);
+    planned->status =
+        assay_plan_make(&planned->plan, &planned->prepare.request, device, &planned->err);
+    return planned;
+}
+
+static void *prepare_in_background(void *argument)
+{
+    assay_planned *planned = argument;
+
+    assay_parallel_limit(planned->threads);
+    assay_plan_prepare(&planned->plan);
+    return NULL;
+}
+
+static void await_background(assay_planned *planned)
+{
+    if (planned && planned->threads) {
+        pthread_join(planned->thread, NULL);
+        planned->threads = 0;
+    }
+}
+
+/* A quarter of each worker's share of the cores stays free, for the thread that takes samples. */
+assay_planned *assay_lookahead_start(const assay_message *message, const assay_info *device)
+{
+    assay_planned *planned = plan_request(message, device);
+    unsigned workers = (unsigned)assay_max(planned->prepare.opts.sharers.on_host, 1);
+
+    planned->threads = assay_parallel_threads() * 3 / 4 / workers;
+    if (planned->threads && !planned->status && planned->plan.bench->prepare &&
+        assay_footprint_workers_fit(workers, planned->plan.host_bytes * 2 * workers) &&
+        pthread_create(&planned->thread, NULL, prepare_in_background, planned) == 0)
+        return planned;
+    planned->threads = 0;
+    assay_planned_free(planned);
+    return NULL;
+}
+
+assay_planned *assay_lookahead_take(assay_planned **ahead, const assay_message *message,
+                                    const assay_info *device)
+{
+    assay_planned *planned = *ahead, *asked = plan_request(message, device);
+
+    await_background(planned);
+    if (!planned || planned->plan.bcase != asked->plan.bcase ||
+        planned->plan.step != asked->plan.step)
+        return asked;
+    *ahead = NULL;
+    assay_planned_free(asked);
+    return planned;
+}
+
+void assay_planned_free(assay_planned *planned)
+{
+    if (!planned)
+        return;
+    await_background(planned);
+    assay_plan_free(&planned->plan);
+    assay_settings_free(&planned->settings);
+    free(planned->body);
+    free(planned);
+}
