@@ -52,6 +52,9 @@ static bool is_cleared(const assay_timeline *timeline, const assay_host_run *par
     bool of_gpus = rule == ASSAY_RULE_DRIVER_ERROR || rule == ASSAY_RULE_DEVICE_MISSING;
     size_t needed = part->gpus.count + (rule == ASSAY_RULE_DEVICE_MISSING);
 
+    /* Each check says anew how many devices it expects, and the log knows of any that are lost. */
+    if (rule == ASSAY_RULE_DEVICE_MISSING && part->run->head->check)
+        needed = part->gpus.count;
     if (rule == ASSAY_RULE_HOST_DIED && part->devices.count)
         return has_covered_all(timeline, part);
     for (size_t i = part->host->runs.count; part->host->runs.items[--i] != part;) {

@@ -5,7 +5,7 @@
 with_fake_cuda
 with_fake_nvml
 with_modules cuda nvml
-export FAKE_CUDA_DEVICES=2 FAKE_CUDA_UNITS=4 FAKE_CUDA_MEMORY_MIB=2 ASSAY_HOST=n1
+export FAKE_CUDA_DEVICES=2 FAKE_CUDA_UNITS=4 FAKE_CUDA_MEMORY_MIB=8 ASSAY_HOST=n1
 log=$XDG_STATE_HOME/assay/checks/n1.jsonl
 saved=$XDG_STATE_HOME/assay/runs
 card0=fa4e0000-1122-3344-5566-778899aabb00
@@ -72,7 +72,7 @@ test_a_card_that_has_gone_is_missed_until_it_is_back() {
 
 test_a_node_without_a_gpu_is_not_drained() {
     runs 3 FAKE_NVML=cards=0 check
-    raises nothing-measured:incomplete
+    holds 'records("alert") | map(.code) == ["nothing-measured"]'
     exits 1 FAKE_NVML=cards=0 check --expect-devices 1
 }
 
