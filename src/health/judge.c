@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include "common/util.h"
+#include "health/judge_node_links.h"
 #include "results/describe.h"
 
 #define MAX_HOSTS_NAMED 4 /* in a headline */
@@ -280,6 +281,7 @@ void assay_judge(assay_judgement *j, const assay_db *const *dbs, size_t count)
     assay_judge_speed_and_throttling(j);
     assay_judge_gpu_health(j);
     assay_judge_pcie(j);
+    assay_judge_node_links(j);
     assay_judge_configuration(j);
     for (size_t i = 0; i < count; i++) {
         judge_files(j, &dbs[i]->log);

@@ -1,6 +1,6 @@
 /* The rules on results and rounds that passed: throttling, thresholds, and a burn's coverage. */
 #include "common/util.h"
-#include "health/judge.h"
+#include "health/judge_node_links.h"
 #include "health/retests.h"
 #include "health/thresholds.h"
 #include "results/describe.h"
@@ -21,6 +21,7 @@ typedef struct {
     ASSAY_LIST(finding) slow;             /* that no later run has cleared */
     assay_tally slow_on;                  /* how many of those each hardware has */
     ASSAY_MAP(assay_tally) slow_in;       /* by workload, the hardware */
+    ASSAY_MAP(assay_failures) slow_links; /* by run */
     const assay_hardware_run *last_asked; /* of is_throttle_cleared */
     bool last_cleared;
 } checker;
@@ -108,17 +109,23 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
         assay_is_retested(&c->retests, run, result, ASSAY_RETEST_WORK_FAST))
         return;
     ASSAY_APPEND(&c->arena, c->slow, f);
-    /* A burn's result is its last round again, and a slow host says nothing of the card. */
-    if ((result->base.kind == ASSAY_RECORD_ROUND || !entry->rounds.count) &&
-        !assay_is_bound_by_host(result))
+    /* A burn's result is its last round again. A slow host or peer says nothing of the card. */
+    if (result->route)
+        assay_failures_add(&c->arena, ASSAY_MAP_ENSURE(&c->arena, c->slow_links, entry->run->id),
+                           result);
+    else if ((result->base.kind == ASSAY_RECORD_ROUND || !entry->rounds.count) &&
+             !assay_is_bound_by_host(result))
         assay_tally_add(&c->arena, &c->slow_on, entry->hardware);
     assay_tally_add(&c->arena, ASSAY_MAP_ENSURE(&c->arena, c->slow_in, result->workload->key),
                     entry->hardware);
 }
 
-/* With no sensors, nothing shows that the card was not shared or capped each time. */
+/* With no sensors, nothing shows that the card, or its peer, was not shared or capped. */
 static bool is_confirmed(const checker *c, finding f)
 {
+    if (*f.result->peer &&
+        (f.entry->run->head->ranks > 1 || !ASSAY_MAP_FIND(f.entry->run->devices, f.result->peer)))
+        return false;
     if (f.result->cause_kind == ASSAY_CAUSE_NOT_FOUND && f.result->sensors.clock_mhz <= 0)
         return false;
     return f.result->confirmed || f.result->cause_kind == ASSAY_CAUSE_HARDWARE ||
@@ -126,14 +133,28 @@ static bool is_confirmed(const checker *c, finding f)
            ASSAY_MAP_FIND(c->slow_in, f.result->workload->key)->count >= MIN_ALIKE;
 }
 
+static void describe_slow(checker *c, assay_subject subject, const assay_result *result)
+{
+    bool has_floor = result->threshold > 0 || isnan(result->expected);
+    assay_alert *alert =
+        assay_raise(c->judgement, subject, "%s is slow: %s %s, against %s %s%s%s",
+                    result->workload->name, assay_describe_figure(result->median).text,
+                    result->workload->unit, has_floor ? "a threshold of" : "an expected",
+                    assay_describe_figure(has_floor ? result->threshold : result->expected).text,
+                    *result->cause ? "; " : "", result->cause);
+
+    assay_alert_add_evidence(c->judgement, alert, "median", result->median);
+    assay_alert_add_evidence(c->judgement, alert, "floor", result->threshold);
+}
+
 static void raise_slow(checker *c, finding f)
 {
     const assay_result *result = f.result;
-    bool has_floor = result->threshold > 0 || isnan(result->expected);
     bool strict = c->judgement->policy.strict || f.entry->run->is_strict;
     assay_subject subject = { ASSAY_RULE_SLOW_UNCONFIRMED, f.entry, .time = result->time,
                               .workload = result->workload };
-    assay_alert *alert;
+    assay_subject ends[2];
+    size_t count;
 
     if (assay_result_is_shared(result)) {
         subject.rule = ASSAY_RULE_SLOW_SHARED;
@@ -148,14 +169,14 @@ static void raise_slow(checker *c, finding f)
         subject.severity = ASSAY_SEVERITY_FAIL;
     }
     subject.label = assay_internf("slow in %s", result->workload->name);
-    alert =
-        assay_raise(c->judgement, subject, "%s is slow: %s %s, against %s %s%s%s",
-                    result->workload->name, assay_describe_figure(result->median).text,
-                    result->workload->unit, has_floor ? "a threshold of" : "an expected",
-                    assay_describe_figure(has_floor ? result->threshold : result->expected).text,
-                    *result->cause ? "; " : "", result->cause);
-    assay_alert_add_evidence(c->judgement, alert, "median", result->median);
-    assay_alert_add_evidence(c->judgement, alert, "floor", result->threshold);
+    if (!result->route) {
+        describe_slow(c, subject, result);
+        return;
+    }
+    count =
+        assay_link_subjects(subject, result, ASSAY_MAP_FIND(c->slow_links, f.entry->run->id), ends);
+    for (size_t i = 0; i < count; i++)
+        describe_slow(c, ends[i], result);
 }
 
 /* The latest burn that was to test all of the memory counts, unless a later one tested enough. */

@@ -165,7 +165,7 @@ static assay_model_figure *find_figure(assay_model *model, const char *key)
         return &model->expected[known - assay_speed_cases];
     if (!assay_starts_with(key, "floor."))
         return NULL;
-    if (known && known->peak)
+    if (known && (known->peak || known->share < ASSAY_SHARE_EXPECTED))
         return &model->case_shares[known - assay_speed_cases];
     return kind >= 0 ? &model->shares[kind] : NULL;
 }

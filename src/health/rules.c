@@ -95,6 +95,15 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "NVLink errors, or AMD's xGMI errors, grew during a run. Over 100 a second fail an NVIDIA "
         "card, as CRC errors do in DCGM.",
         CLEAN_LINK, ANY_COMMAND, .label = "NVLink errors" },
+    [ASSAY_RULE_NO_PEER_ACCESS] = { "no-peer-access", FAIL, "reset",
+        "Two GPUs that NVLink or NVSwitch joins cannot reach each other's memory. It goes to the "
+        "end that lacks more peers, or else to both. Desktop cards, MIG slices, vGPUs and cards "
+        "that only PCIe joins never raise it.",
+        "the two have peer access", ANY_COMMAND, .label = "no peer access" },
+    [ASSAY_RULE_COLLECTIVE_UNTESTED] = { "collective-untested", INCOMPLETE, "fix-config",
+        "A node has several GPUs, and collective was asked for but could not run, for lack of "
+        "NCCL. It warns where only a set such as all asked for it.",
+        CASE_RUNS, ANY_COMMAND, .label = "no collective ran" },
     [ASSAY_RULE_UNMONITORED] = { "unmonitored", WARN, "fix-config",
         "NVML or amdgpu's sysfs failed, or a burn of their cards lacks them, so sensors and error "
         "counters went unread. A burn, or a run under --strict, is then incomplete.",

@@ -5,9 +5,9 @@
 #define KI 1024.0
 #define MI (KI * KI)
 
-const char *const assay_share_words[] = { "cores",    "stream",  "pass",     "half",
-                                          "tensor",   "bus",     "pipeline", "mixed",
-                                          "expected", "latency", NULL };
+const char *const assay_share_words[] = { "cores", "stream",   "pass",     "half",    "tensor",
+                                          "bus",   "pipeline", "mixed",    "nvlink",  "collective",
+                                          "host",  "overlap",  "expected", "latency", NULL };
 
 /* clang-format off */
 #define LENGTH(least) .usual = { { "length", .min = (least) } }
@@ -20,6 +20,7 @@ const char *const assay_share_words[] = { "cores",    "stream",  "pass",     "ha
 #define GRID .usual = { { "rows", .min = 8 * KI }, { "cols", .min = 8 * KI }, \
                         { "steps", .min = 16 } }
 #define BATCH .usual = { { "points", .min = 512, 512 }, { "batch", .min = 128 * KI } }
+#define OVERLAPPED .usual = { { "dimension", .min = 8 * KI, 8 * KI }, { "length", .min = 64 * MI } }
 #define BANDED .usual = { { "rows", .min = 4 * MI }, { "pattern", .texts = "|banded|" } }
 
 #define CORES(kind) ASSAY_SHARE_CORES, ASSAY_PEAK_##kind, 1, CHAINS
@@ -34,6 +35,16 @@ const assay_speed_case assay_speed_cases[] = {
     { "pipeline/fp32",       ASSAY_SHARE_PIPELINE, ASSAY_PEAK_BUS, 1.5,
       .usual = { { "length", .min = 64 * MI }, { "block", .min = MI, 4 * MI } } },
     { "launch/latency",      .share = ASSAY_SHARE_LATENCY },
+    { "peer/copy",           ASSAY_SHARE_NVLINK, LENGTH(256 * MI) },
+    { "peer/duplex",         ASSAY_SHARE_NVLINK, LENGTH(256 * MI) },
+    { "peer/ring",           ASSAY_SHARE_NVLINK, LENGTH(256 * MI) },
+    { "peer/from-host",      ASSAY_SHARE_HOST, LENGTH(64 * MI) },
+    { "peer/to-host",        ASSAY_SHARE_HOST, LENGTH(64 * MI) },
+    { "collective/allreduce", ASSAY_SHARE_COLLECTIVE, LENGTH(KI * MI) },
+    { "collective/allgather", ASSAY_SHARE_COLLECTIVE, LENGTH(KI * MI) },
+    { "collective/alltoall", ASSAY_SHARE_COLLECTIVE, LENGTH(KI * MI) },
+    { "overlap/gemm",        ASSAY_SHARE_OVERLAP, OVERLAPPED },
+    { "overlap/copies",      ASSAY_SHARE_OVERLAP, ASSAY_PEAK_BUS, 1, OVERLAPPED },
     { "flops/fp32",          CORES(FP32) },
     { "flops/fp64",          CORES(FP64) },
     { "flops/fp16",          CORES(FP16) },

@@ -8,16 +8,20 @@
 
 /* A model gives one share for each of these. Below that share, a result is slow. */
 typedef enum {
-    ASSAY_SHARE_CORES,    /* of an arithmetic peak, for chains of multiply-adds */
-    ASSAY_SHARE_STREAM,   /* of the memory's peak */
-    ASSAY_SHARE_PASS,     /* of the same, for one pass with arithmetic on the way */
-    ASSAY_SHARE_HALF,     /* of the tensor cores' peak, in 16 bits */
-    ASSAY_SHARE_TENSOR,   /* of the same, in other types */
-    ASSAY_SHARE_BUS,      /* of the link's peak */
-    ASSAY_SHARE_PIPELINE, /* of the same, for copies both ways with kernels between them */
-    ASSAY_SHARE_MIXED,    /* of what arithmetic allows, for a case that streams memory too */
-    ASSAY_SHARE_EXPECTED, /* of an expected rate */
-    ASSAY_SHARE_LATENCY,  /* of the speed that an expected latency stands for */
+    ASSAY_SHARE_CORES,      /* of an arithmetic peak, for chains of multiply-adds */
+    ASSAY_SHARE_STREAM,     /* of the memory's peak */
+    ASSAY_SHARE_PASS,       /* of the same, for one pass with arithmetic on the way */
+    ASSAY_SHARE_HALF,       /* of the tensor cores' peak, in 16 bits */
+    ASSAY_SHARE_TENSOR,     /* of the same, in other types */
+    ASSAY_SHARE_BUS,        /* of the link's peak */
+    ASSAY_SHARE_PIPELINE,   /* of the same, for copies both ways with kernels between them */
+    ASSAY_SHARE_MIXED,      /* of what arithmetic allows, for a case that streams memory too */
+    ASSAY_SHARE_NVLINK,     /* of NVLink's peak, for copies between cards */
+    ASSAY_SHARE_COLLECTIVE, /* of the same, for NCCL's bus bandwidth */
+    ASSAY_SHARE_HOST,       /* of a card's part of its way to the host, while all cards copy */
+    ASSAY_SHARE_OVERLAP,    /* of the rate of the same work alone */
+    ASSAY_SHARE_EXPECTED,   /* of an expected rate */
+    ASSAY_SHARE_LATENCY,    /* of the speed that an expected latency stands for */
     ASSAY_SHARE_KINDS
 } assay_share_kind;
 
@@ -42,7 +46,7 @@ typedef struct {
 } assay_speed_case;
 
 enum {
-    ASSAY_SPEED_CASES = 41
+    ASSAY_SPEED_CASES = 51
 };
 
 extern const assay_speed_case assay_speed_cases[ASSAY_SPEED_CASES];

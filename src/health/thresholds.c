@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "common/util.h"
+#include "health/link_thresholds.h"
+#include "health/routes.h"
 
 /* An execution that would be over sooner at the peak spends too much of its time on starting. */
 #define MIN_EXECUTION_S 150e-6
@@ -54,7 +56,9 @@ static double allowance(const assay_speed_case *known, const assay_speed_evidenc
 {
     double share = evidence->capped_mhz / (double)evidence->device->clock_mhz;
 
-    return known->peak != ASSAY_PEAK_BUS && share > 0 && share < 1 ? share : 1;
+    return known->peak != ASSAY_PEAK_BUS && !assay_is_link_case(known) && share > 0 && share < 1
+               ? share
+               : 1;
 }
 
 /* Returns the rate that is expected of a device through its back end; NaN if none is. */
@@ -91,7 +95,8 @@ void assay_judge_speed(assay_result *result, const assay_speed_evidence *evidenc
         return;
     if (!evidence->has_no_expected_rate && assay_is_usual_workload(known, result->workload))
         result->expected = expected_rate(known, evidence->device);
-    full = fmin(threshold_by_peak(known, result, evidence),
+    full = fmin((assay_is_link_case(known) ? assay_link_threshold
+                                           : threshold_by_peak)(known, result, evidence),
                 model->shares[ASSAY_SHARE_EXPECTED].value * result->expected);
     if (isnan(full))
         return;
@@ -119,6 +124,8 @@ bool assay_threshold_is_measured(const assay_device *device, const assay_result 
     assay_model_figure share =
         known ? share_of_peak(model, known) : model->shares[ASSAY_SHARE_PASS];
 
+    if (known && assay_is_link_case(known))
+        return assay_link_share(model, known, result).measured;
     return known && share.value <= 0 ? model->expected[known - assay_speed_cases].measured
                                      : share.measured;
 }
@@ -218,7 +225,10 @@ bool assay_is_bound_by_host(const assay_result *result)
 {
     const assay_speed_case *known = assay_speed_case_named(result->workload->name);
 
-    return result->timer == ASSAY_TIMER_HOST || (known && known->peak == ASSAY_PEAK_BUS);
+    if (result->route)
+        return !assay_route_is_nvlink(result->route);
+    return result->timer == ASSAY_TIMER_HOST ||
+           (known && (known->peak == ASSAY_PEAK_BUS || known->share == ASSAY_SHARE_HOST));
 }
 
 bool assay_may_be_capped(const assay_device *device, const assay_result *result)

@@ -192,6 +192,7 @@ enum {
     X(nvmlDeviceGetMigMode, nvml_device, unsigned *, unsigned *)                                   \
     X(nvmlDeviceGetVirtualizationMode, nvml_device, unsigned *)                                    \
     X(nvmlDeviceGetNvLinkState, nvml_device, unsigned, unsigned *)                                 \
+    X(nvmlDeviceGetNvLinkRemotePciInfo_v2, nvml_device, unsigned, struct nvmlPciInfo_st *)         \
     X(nvmlDeviceValidateInforom, nvml_device)                                                      \
     X(nvmlEventSetCreate, nvml_events *)                                                           \
     X(nvmlDeviceRegisterEvents, nvml_device, unsigned long long, nvml_events)                      \

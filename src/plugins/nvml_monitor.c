@@ -86,6 +86,7 @@ static void describe(assay_card *card, assay_card_facts *facts)
     ASK_TEXT(card, nvmlDeviceGetBoardPartNumber, facts->part_number);
     facts->module_id = (unsigned)READ(card, INT16_MAX, nvmlDeviceGetModuleId, &value);
     facts->nvlinks = assay_nvml_read_nvlinks(card);
+    assay_nvml_read_nvlink_peers(card, facts);
 }
 
 /* A back end may give a slice's UUID as it does a card's; NVML knows it only with MIG- in front. */

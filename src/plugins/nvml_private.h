@@ -74,6 +74,7 @@ int assay_nvml_fail(assay_err *err, const char *doing, unsigned status);
 
 /* These are in nvml_state.c. */
 assay_card_links assay_nvml_read_nvlinks(assay_card *card);
+void assay_nvml_read_nvlink_peers(assay_card *card, assay_card_facts *facts);
 int assay_nvml_count(unsigned *cards, assay_err *err);
 int assay_nvml_identify(unsigned index, assay_card_identity *identity, assay_err *err);
 void assay_nvml_inspect(assay_card *card, assay_card_details *details);

@@ -81,6 +81,20 @@ assay_card_links assay_nvml_read_nvlinks(assay_card *card)
     return links;
 }
 
+void assay_nvml_read_nvlink_peers(assay_card *card, assay_card_facts *facts)
+{
+    if (!facts->nvlinks.up || facts->nvlinks.to_switch)
+        return;
+    for (unsigned i = 0, active; i < ASSAY_COUNT_OF(facts->nvlink_peers); i++) {
+        nvml_pci pci;
+
+        if (ASK(card, nvmlDeviceGetNvLinkState, i, &active) && active &&
+            ASK(card, nvmlDeviceGetNvLinkRemotePciInfo_v2, i, (struct nvmlPciInfo_st *)&pci))
+            assay_print_to(facts->nvlink_peers[i], sizeof facts->nvlink_peers[i],
+                           "%04x:%02x:%02x.0", pci.domain, pci.bus, pci.device);
+    }
+}
+
 int assay_nvml_count(unsigned *cards, assay_err *err)
 {
     unsigned status = CALL(nvmlDeviceGetCount_v2, cards);

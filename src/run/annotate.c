@@ -10,6 +10,7 @@
 #include "monitor/card_records.h"
 #include "mpi/bootstrap.h"
 #include "run/blame.h"
+#include "run/link_peak.h"
 #include "run/node_state.h"
 #include "run/speed_verdict.h"
 #include "run/trace_events.h"
@@ -184,8 +185,10 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
     assay_telemetry telemetry = { 0 };
 
     if (card) {
-        /* The workers of other cards may have this one open as their peer. */
-        unsigned guests = plan->bench->mpi_mode == ASSAY_WITH_PEER ? device->info.peers : 0;
+        /* The workers of other ranks may have this card open as their peer. */
+        bool has_guests =
+            plan->bench->mpi_mode == ASSAY_WITH_PEER && ranks_of(annotator)->count > 1;
+        unsigned guests = has_guests ? device->info.peers : 0;
         assay_load_times load = { msg->busy_s, msg->from_s, msg->until_s };
 
         assay_monitor_client_poll(&annotator->monitor, card,
@@ -202,12 +205,15 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
         assay_fit_link_peak(&msg->result, assay_model_of(&device->info),
                             assay_pcie_path_of(&device->info, ASSAY_PCI_DIRECTORY),
                             plan->peak_scale / plan->bcase->unit->size);
+    assay_add_route(&msg->result, plan, device, annotator->config, &annotator->monitor);
     if (msg->result.status == ASSAY_STATUS_PASSED)
         assay_add_speed_verdict(&msg->result, plan, &record, &telemetry, sharing);
     if (annotator->config->repeat_s > 0)
         assay_judge_burn_speed(&msg->result, &record);
-    if (assay_result_is_slow(&msg->result))
+    if (assay_result_is_slow(&msg->result)) {
         assay_add_cause(&msg->result, plan, &telemetry, sharing);
+        assay_add_link_cause(&msg->result, plan, &annotator->monitor);
+    }
     if (annotator->config->traced) {
         assay_trace_events events = start_events(annotator, device);
 

@@ -70,7 +70,8 @@ static void add_energy(assay_result *result, const assay_plan *plan, const assay
     double figure = result->median * unit->size;
 
     if (telemetry->power_w > 0 && !telemetry->other_procs && sharing.sharers == 1 &&
-        !assay_is_part_of_card(device) && plan->team->count == 1 && !*result->peer)
+        !assay_is_part_of_card(device) && plan->team->count == 1 && !*result->peer &&
+        !(result->alone > 0))
         result->joules_per_work = telemetry->power_w * (unit->latency ? figure : 1 / figure);
 }
 
@@ -80,7 +81,8 @@ void assay_add_speed_verdict(assay_result *result, const assay_plan *plan,
 {
     assay_speed_evidence evidence = {
         device,
-        .is_tuned = !plan->untuned && !plan->device->untuned && plan->team->count == 1,
+        .is_tuned =
+            !plan->untuned && !plan->device->untuned && (plan->team->count == 1 || plan->cards > 1),
         .work = (double)plan->work / plan->bcase->unit->size,
         .capped_mhz = assay_is_merely_capped(telemetry) ? telemetry->clock_mhz : 0,
     };

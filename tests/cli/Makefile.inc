@@ -24,6 +24,7 @@ script_tests += tests/cli/usage/help.sh
 script_tests += tests/cli/run/blame.sh
 script_tests += tests/cli/run/devices.sh
 script_tests += tests/cli/run/faults.sh
+script_tests += tests/cli/run/node_links.sh
 script_tests += tests/cli/run/output.sh
 script_tests += tests/cli/run/signals.sh
 script_tests += tests/cli/run/trace.sh

@@ -22,7 +22,8 @@
  *   cards=N                how many there are; FAKE_CUDA_DEVICES, or 1, unless this is given
  *   handle=S               asking for the card by its index fails with that status
  *   links=N, down=N        it has N NVLinks, of which the last `down` are inactive
- *   bridged=1              it is a PCIe card, whose links lead to no switch
+ *   bridged=1              its links lead to no switch: cards 0 and 1 are a pair, then 2 and 3
+ *   bridged=N              from 3 on, each N cards in a row are a mesh, and share out their links
  *   c2c=N, c2c_down=N      the same for C2C links
  *   fabric=N, fabric_status=S, fabric_health=N, recovery=N   in NVML's own numbers
  *   repair=1, sram=1, inforom=1   a repair is pending, the threshold passed, the InfoROM corrupt
@@ -236,6 +237,21 @@ unsigned nvmlDeviceGetNvLinkState(nvml_device card, unsigned link, unsigned *to)
 {
     *to = link < links_up(card);
     return link < ask(card, "links=", 18) ? status_of(card) : NV_ERROR_NOT_SUPPORTED;
+}
+
+/* A switch has no address that a card's driver knows, and shows as all ones. */
+unsigned nvmlDeviceGetNvLinkRemotePciInfo_v2(nvml_device card, unsigned link,
+                                             struct nvmlPciInfo_st *to)
+{
+    unsigned bridged = ask(card, "bridged=", 0), mesh = bridged > 2 ? bridged : 2;
+    unsigned own = (unsigned)(card - cards), first = own - own % mesh;
+
+    if (link >= links_up(card))
+        return NV_ERROR_NOT_SUPPORTED;
+    if (bridged)
+        return nvmlDeviceGetPciInfo_v3(cards + first + (own + 1 + link % (mesh - 1)) % mesh, to);
+    *(nvml_pci *)to = (nvml_pci){ .domain = ~0u, .bus = 0xff, .device = 0xff };
+    return NV_SUCCESS;
 }
 
 unsigned nvmlDeviceValidateInforom(nvml_device card)

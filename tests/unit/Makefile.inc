@@ -10,6 +10,7 @@ unit_tests += tests/unit/test_input
 unit_tests += tests/unit/test_limits
 unit_tests += tests/unit/test_models
 unit_tests += tests/unit/test_real_devices
+unit_tests += tests/unit/test_routes
 EXTRA_DIST += tests/unit/rated_result.h
 EXTRA_DIST += tests/data/devices.tsv
 unit_tests += tests/unit/test_rng

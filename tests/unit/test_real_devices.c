@@ -273,13 +273,16 @@ static void judge_defaults(const char *device_name, bool is_h200)
 static void every_default_case_has_a_verdict_on_an_h100_and_an_h200(void **state)
 {
     char standard[] = "standard", *words[] = { standard };
+    size_t of_one_card = 0;
     assay_choices chosen;
     assay_err err;
 
     (void)state;
     assert_int_equal(assay_catalog_choose(words, 1, &chosen, &err), 0);
-    assert_int_equal(chosen.count, ASSAY_COUNT_OF(defaults));
-    for (size_t i = 0; i < chosen.count; i++) {
+    ASSAY_EACH (choice, chosen)
+        of_one_card += !choice->bcase->all_cards;
+    assert_int_equal(of_one_card, ASSAY_COUNT_OF(defaults));
+    for (size_t i = 0; i < of_one_card; i++) {
         assay_plan plan = plan_for(defaults[i].name, &(assay_info){ 0 }, NULL, NULL);
 
         assert_true(plan.bcase->headline);

@@ -89,6 +89,9 @@ static assay_slow_link describe_slow(link_kind *kind, const assay_link *link)
         (!link->within_host && workload->better == ASSAY_BETTER_LOWER &&
          MAX_LATENCY_RATIO * speed_of(link) > median_of(usual)))
         slow.severity = ASSAY_SEVERITY_WARN;
+    /* A ring has too few links for a common end to show that design is not the cause. */
+    if (slow.may_be_design && !link->result->route && assay_values_find(&workload->params, "cards"))
+        slow.severity = ASSAY_SEVERITY_WARN;
     return slow;
 }
 
@@ -222,6 +225,15 @@ size_t assay_screen_blame_links(assay_screening *s, const assay_slow_links *slow
     return blamed;
 }
 
+/* A node's routes differ by design, and so do the numbers of NVLinks between the cards of a mesh.
+ */
+static const char *design_of(const assay_result *result)
+{
+    return assay_internf("%u %.0f", (unsigned)result->route,
+                         result->route == ASSAY_ROUTE_NVLINK ? assay_real_or_zero(result->peak)
+                                                             : 0);
+}
+
 /* A result of ranks on several hosts cannot say which of them is slow, and so has no cohort. */
 void assay_screen_links(assay_screening *s)
 {
@@ -235,7 +247,7 @@ void assay_screen_links(assay_screening *s)
         if (!is_pair(link) && !link->within_host)
             continue;
         kind = ASSAY_MAP_ENSURE(&s->scratch, kinds, writer->name, writer->backend,
-                                link->within_host ? "within" : "between");
+                                link->within_host ? "within" : "between", design_of(link->result));
         kind->cohorts.screening = s;
         kind->cohorts.example = writer;
         if (link->result->status == ASSAY_STATUS_PASSED) {

@@ -95,6 +95,8 @@ static void add_outlier(model *m, const assay_result *result, size_t cohort, dou
     assay_subject subject = assay_subject_of_result(s, ASSAY_RULE_OUTLIER, result);
     bool strict = s->findings->judgement.policy.strict || subject.device->run->is_strict;
 
+    /* Cards that copy all at once get unequal parts of the host, by their slots. */
+    is_doubtful |= assay_values_find(&result->workload->params, "cards") != NULL;
     if (assay_result_is_shared(result) || assay_model_of_record(subject.device->device)->is_virtual)
         subject.severity = strict ? ASSAY_SEVERITY_INCOMPLETE : ASSAY_SEVERITY_WARN;
     else if (!strict && (is_doubtful || assay_is_capped_by_setting(subject.device->device, result)))

@@ -104,6 +104,18 @@ static int load(assay_job *job, assay_err *err)
     return assay_fail_in(err, "NCCL");
 }
 
+/* The first card's job keeps the communicator of all. */
+static int connect_cards(assay_job *const *jobs, size_t count, assay_err *err)
+{
+    const assay_link_params *params = jobs[0]->plan->params;
+    void **streams = assay_arena_new(&jobs[0]->plan->arena, count, sizeof *streams);
+    nccl *state = jobs[0]->state;
+
+    for (size_t i = 0; i < count; i++)
+        streams[i] = jobs[i]->backend->cuda_stream(jobs[i]->dev, 0);
+    return state->module->join_all(streams, (int)count, params->stall_s, &state->nccl_comm, err);
+}
+
 static int set_up(assay_job *job, assay_err *err)
 {
     const assay_team *team = job->plan->team;
@@ -115,23 +127,13 @@ static int set_up(assay_job *job, assay_err *err)
     assay_print_to(job->plan->library, sizeof job->plan->library, "%s", state->module->version());
     if (job->plan->cards > 1)
         return 0;
+    if (team->count == 1)
+        return connect_cards(&job, 1, err);
     if (assay_team_agree(team, team->rank == 0 && state->module->invite(&unique_id, err), err))
         return -1;
     team->comm->broadcast(&unique_id, sizeof unique_id, 0, NULL);
     return state->module->join(&unique_id, team->rank, team->count, stream, params->stall_s,
                                &state->nccl_comm, err);
-}
-
-/* The first card's job keeps the communicator of all. */
-static int connect_cards(assay_job *const *jobs, size_t count, assay_err *err)
-{
-    const assay_link_params *params = jobs[0]->plan->params;
-    void **streams = assay_arena_new(&jobs[0]->plan->arena, count, sizeof *streams);
-    nccl *state = jobs[0]->state;
-
-    for (size_t i = 0; i < count; i++)
-        streams[i] = jobs[i]->backend->cuda_stream(jobs[i]->dev, 0);
-    return state->module->join_all(streams, (int)count, params->stall_s, &state->nccl_comm, err);
 }
 
 static int enqueue_cards(assay_job *const *jobs, size_t count, assay_err *err)

@@ -29,6 +29,7 @@ typedef struct {
     char part_number[80];
     unsigned module_id; /* its place on the baseboard */
     assay_card_links nvlinks;
+    char nvlink_peers[18][16]; /* the PCI address at the far end of each that leads to no switch */
 } assay_card_facts;
 
 /* The reasons for which the driver throttles the SMs' clock, a bit each. */

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "common/util.h"
+#include "health/routes.h"
 #include "output/text/columns.h"
 #include "results/describe.h"
 
@@ -111,6 +112,13 @@ void assay_write_partners(FILE *out, const assay_result *result)
 
     assay_string_item(&list, "to ", result->peer);
     add_count(&list, "rank ", result->peer_rank);
+    if (result->route && assay_result_is_cooperative(result))
+        assay_string_join(&list, ", ", "of %.0f GPUs together", ranks);
+    assay_string_item(&list, "over ", assay_route_describe(result->route));
+    if (result->alone > 0)
+        assay_string_join(&list, ", ", "%.0f%% of its %s %s alone",
+                          100 * result->median / result->alone,
+                          assay_describe_figure(result->alone).text, result->workload->unit);
     if (result->status == ASSAY_STATUS_PASSED && detail->compute_seconds >= 0 &&
         detail->communication_seconds >= 0) {
         assay_string_join(&list, ", ", "total of %.0f rank%s (%s)", ranks, ranks == 1 ? "" : "s",

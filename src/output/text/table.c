@@ -5,6 +5,7 @@
 #include "output/report/report.h"
 #include "output/text/burn_lines.h"
 #include "output/text/doctor.h"
+#include "output/text/peer_matrix.h"
 #include "output/text/record_lines.h"
 #include "output/text/table_ranks.h"
 #include "output/text/unsupported.h"
@@ -226,6 +227,8 @@ static void write_result(assay_printer *printer, const assay_result *result,
 
     if (printer->quiet && !assay_status_is_failure(result->status) && !assay_result_is_slow(result))
         return;
+    if (assay_peer_matrix_suffices(printer, result))
+        return;
     if (assay_unsupported_is_noted(printer, result)) {
         assay_unsupported_add(&table->arena, &table->unsupported, label, result);
         return;
@@ -434,6 +437,7 @@ static void end_run(assay_printer *printer)
     if (table->ranks) {
         assay_rank_table_end(table->ranks);
     } else if (!printer->quiet) {
+        assay_peer_matrices_write(printer);
         assay_report_backends_as_text(printer);
         assay_cells_end_line(&table->cells);
         assay_unsupported_write(printer->out, &table->unsupported);

@@ -380,6 +380,38 @@ def findings_of_release_1(node):
         dict(node.run.one('end'), run=head['run'], exit=1)])
 
 
+@case('no-peer-access', 'fail')
+def card_that_reaches_no_peer(node):
+    for link in node.add_links():
+        link.update(route='nvswitch', peer_access='none')
+
+
+def add_collectives(node):
+    """Gives each host an all-reduce over NVSwitches, and returns this host's."""
+    for host in node.fleet.hosts:
+        run = node.fleet.latest[host][0]
+        result = copy.deepcopy(run.result(node.fleet.device(host, 0), 'bus/h2d'))
+        del result['seconds']
+        result.update(benchmark='collective', case='allreduce', route='nvswitch', limit=478.1,
+                      params={'length': 1 << 30, 'ranks': 8}, timer='host')
+        scale(result, 460 / result['median'])
+        run.insert(-1, result)
+    return node.run[-2]
+
+
+@case('slow', 'fail', also=['slow-link'])
+def slow_collective(node):
+    result = add_collectives(node)
+    scale(result, 0.5)
+    result['confirmed'] = True
+
+
+@case('collective-untested', 'incomplete')
+def collective_without_nccl(node):
+    fail(add_collectives(node), 'unsupported', 'NCCL: libnccl.so.2 is not installed')
+    node.run.one('run')['selection'] = {'devices': 'all', 'benchmarks': ['collective']}
+
+
 @case('outlier', 'fail', commands=['screen'])
 def slower_than_its_peers(node):
     scale(node.result('md/fp32'), 0.7)

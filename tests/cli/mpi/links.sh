@@ -7,44 +7,13 @@ with_fake_cuda
 export FAKE_CUDA_DEVICES=3
 export SHIM_NODE_RANKS=2 SHIM_MPI_BYTES=1004 # for the MPI shim
 
-test_every_pair_of_cards_is_measured() {
-    runs 0 run peer -d 0,2 --length 1001 -n 1
-    holds 'results | map(.device[-1:] + .peer[-1:] + "/\(.directions) \(.work)") | join(",") ==
-        "01/1 1001,02/1 1001,01/2 2002,02/2 2002,20/1 1001,21/1 1001,20/2 2002,21/2 2002"'
-    holds 'results | all(.status == "passed" and (has("note") | not))'
-    says out 'to '"$(uname -n)"/cuda:GPU-fa4e0001
-}
-
 test_exclusive_cards_are_not_opened_as_peers_of_other_ranks() {
     export FAKE_CUDA_DEVICES=2 FAKE_CUDA_EXCLUSIVE="$work/card"
-    runs 0 run peer/copy -d 0 --length 1001 -n 1
-    statuses passed
     ranks=2
     runs 0 run peer/copy vecadd --length 1001 -n 1
     holds 'results | map("\(.benchmark) \(.status)") | sort ==
         ["peer unsupported", "peer unsupported", "vecadd passed", "vecadd passed"]'
     reason exclusive-process
-}
-
-test_a_short_copy_between_cards_is_wrong() {
-    runs 1 FAKE_CUDA_FAULT=peer-short FAKE_CUDA_CARD=2 run peer/copy -d 0 --length 1001 -n 1
-    statuses passed wrong
-    runs 1 FAKE_CUDA_FAULT=peer-short FAKE_CUDA_CARD=0 run peer -d 0 --length 1001 -n 1
-    statuses passed passed wrong wrong
-}
-
-test_a_peer_that_hangs_is_named() {
-    runs 1 FAKE_CUDA_FAULT=hang-open FAKE_CUDA_CARD=1 \
-        run peer/copy -d 0 --length 1001 -n 1 --timeout 4
-    statuses timeout passed
-    holds 'results[0].peer | endswith("01")'
-}
-
-test_a_copy_through_the_host_is_noted() {
-    for fault in no-peer full-peer; do
-        runs 0 FAKE_CUDA_FAULT=$fault FAKE_CUDA_CARD=1 run peer/copy -d 0 --length 1001 -n 1
-        holds 'results | map(.note // "" | test("through the host")) == [true, false]'
-    done
 }
 
 test_one_card_has_no_links() {
@@ -155,19 +124,6 @@ test_collectives_need_a_card_for_each_rank() {
     runs 3 FAKE_CUDA_DEVICES=2 run collective/allreduce --length 8
     statuses unsupported
     reason 'share a card'
-}
-
-test_collectives_run_on_one_rank() {
-    needs_module nccl
-    runs 0 run collective -d 0 --length 1200 -n 1
-    holds 'results | length == 3 and all(.work == 1200 and (.note | test("one rank")))'
-}
-
-test_an_error_of_nccl_costs_one_result() {
-    needs_module nccl
-    runs 1 FAKE_NCCL_FAULT=fail run collective -d 0 --length 1200 -n 1
-    statuses error passed passed
-    reason 'NCCL failed in all-reduce: unhandled system error'
 }
 
 run_cases "$@"

@@ -44,6 +44,12 @@ bool fake_fault(const char *name, int card, const char *kernel)
     return !once || mknod(once, S_IFREG | 0600, 0) == 0;
 }
 
+bool fake_link_fault(const char *name, CUcontext card, CUcontext other)
+{
+    return fake_number("FAKE_CUDA_PEER", other->card) == other->card &&
+           fake_fault(name, card->card, NULL);
+}
+
 void fake_log(const char *what, int card, uint64_t bytes)
 {
     const char *path = getenv("FAKE_CUDA_LOG");
@@ -256,15 +262,26 @@ CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device)
     if (!claim_card(contexts[device].card))
         return CUDA_ERROR_DEVICE_UNAVAILABLE;
     *context = &contexts[device];
+    contexts[device].holders++;
     if (fake_fault("hang-open", contexts[device].card, NULL))
         fake_hang(contexts[device].card);
     fake_log("context", contexts[device].card, 0);
     return contexts[device].sticky;
 }
 
+/* The last release destroys the context, and with it the peer access that it had and gave. */
 CUresult cuDevicePrimaryCtxRelease(CUdevice device)
 {
-    return check_device(device);
+    if (check_device(device))
+        return CUDA_ERROR_INVALID_DEVICE;
+    if (!contexts[device].holders)
+        return CUDA_ERROR_INVALID_CONTEXT;
+    if (--contexts[device].holders)
+        return CUDA_SUCCESS;
+    contexts[device].peers = 0;
+    for (int i = 0; i < visible_count; i++)
+        contexts[i].peers &= ~(UINT64_C(1) << (unsigned)contexts[device].card);
+    return CUDA_SUCCESS;
 }
 
 CUresult cuCtxSetCurrent(CUcontext context)
@@ -282,8 +299,8 @@ CUresult cuCtxGetDevice(CUdevice *device)
 
 static bool can_reach(CUcontext one, CUcontext other)
 {
-    return one != other && !fake_fault("no-peer", one->card, NULL) &&
-           !fake_fault("no-peer", other->card, NULL);
+    return one != other && !fake_link_fault("no-peer", one, other) &&
+           !fake_link_fault("no-peer", other, one);
 }
 
 CUresult cuDeviceCanAccessPeer(int *able, CUdevice device, CUdevice peer)
@@ -297,12 +314,14 @@ CUresult cuDeviceCanAccessPeer(int *able, CUdevice device, CUdevice peer)
 CUresult cuCtxEnablePeerAccess(CUcontext peer, unsigned flags)
 {
     FAKE_NEED_CONTEXT();
+    if (peer == fake_context || !peer->holders)
+        return CUDA_ERROR_INVALID_CONTEXT;
     if (flags || !can_reach(fake_context, peer))
         return flags ? CUDA_ERROR_INVALID_VALUE : CUDA_ERROR_PEER_ACCESS_UNSUPPORTED;
     if (fake_context->peers >> (unsigned)peer->card % 64 & 1)
         return CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED;
-    if (fake_fault("full-peer", fake_context->card, NULL) ||
-        fake_fault("full-peer", peer->card, NULL))
+    if (fake_link_fault("full-peer", fake_context, peer) ||
+        fake_link_fault("full-peer", peer, fake_context))
         return CUDA_ERROR_TOO_MANY_PEERS;
     fake_context->peers |= UINT64_C(1) << (unsigned)peer->card % 64;
     fake_log("peer", fake_context->card, 0);

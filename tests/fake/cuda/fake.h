@@ -27,6 +27,7 @@
  *                              STREAM KERNELS
  *   FAKE_CUDA_FAULT        one fault, from those below
  *   FAKE_CUDA_CARD         limits it to the card of this number, whatever is visible
+ *   FAKE_CUDA_PEER         limits a fault of a link to that between FAKE_CUDA_CARD and this card
  *   FAKE_CUDA_ONCE         limits it to the first time, which makes a file of this name
  *   FAKE_CUDA_KERNEL       limits a fault of a kernel to those whose names start with this
  *   FAKE_CUDA_EVERY        N limits a skip or a wrong output to every Nth launch of a kernel
@@ -54,12 +55,16 @@
  *   hang-open              making a context never returns
  *   prohibited             its compute mode allows no context
  *   skip-copy              copies between host and device do nothing
- *   no-peer                it and other cards cannot reach each other's memory directly
- *   full-peer              it has as many peers as it can have
  *   no-sharing             it does not accept OpenGL's buffers
- *   peer-short             copies to it from another card leave out the last byte
  *   fast-timer, zero-timer     elapsed times are 10^6 times too small, or 0
  *   slow-timer             an event takes 0.1 s to record, and every elapsed time is just that
+ * Faults of a card's links:
+ *   no-peer                it and other cards cannot reach each other's memory directly
+ *   full-peer              it has as many peers as it can have
+ *   peer-short             copies to it from another card leave out the last byte
+ *   peer-flip              copies from it to another card have a wrong bit
+ *   peer-slow              copies between it and another card take 5 ms longer
+ *   peer-hang              copies from it to another card never end
  * Faults of the driver:
  *   old-driver             it offers CUDA 11.4
  *   init-fails             its kernel module is of another version
@@ -76,6 +81,7 @@
 
 struct CUctx_st {
     int card;
+    int holders; /* that have retained it */
     uint64_t used_bytes;
     uint64_t peers;  /* a bit for each card that it has direct access to */
     CUresult sticky; /* an error that every later call gives */
@@ -102,6 +108,9 @@ uint64_t fake_memory_bytes(void);
 
 /* Returns whether this fault is planted here. `card` may be FAKE_NO_CARD, and `kernel` NULL. */
 bool fake_fault(const char *name, int card, const char *kernel);
+
+/* Returns whether this fault of a link is planted on `card`, for its link to `other`. */
+bool fake_link_fault(const char *name, CUcontext card, CUcontext other);
 
 /* Returns whether a kernel of the current context may read the block that starts there. */
 bool fake_can_read(CUdeviceptr block);

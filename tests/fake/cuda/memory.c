@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /*
  * As on a real card, a block is aligned, and a small overrun lands in slack rather than faulting.
@@ -116,7 +117,10 @@ CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void *from, size_t bytes, CUstr
     return copy(fake_pointer(to), from, bytes, stream);
 }
 
-/* Only from the start of one block to the start of another, on the card that is said to hold it. */
+/*
+ * Only from the start of one block to the start of another, on the card that is said to hold it.
+ * As in CUDA, the copy needs no peer access.
+ */
 CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr from,
                            CUcontext from_context, size_t bytes, CUstream stream)
 {
@@ -125,10 +129,17 @@ CUresult cuMemcpyPeerAsync(CUdeviceptr to, CUcontext to_context, CUdeviceptr fro
     if (status != CUDA_SUCCESS)
         return status;
     if (header_of(to)->owner != to_context || header_of(from)->owner != from_context ||
-        to_context == from_context)
+        bytes > header_of(to)->bytes || bytes > header_of(from)->bytes)
         return CUDA_ERROR_INVALID_VALUE;
+    if (fake_link_fault("peer-hang", from_context, to_context))
+        fake_hang(from_context->card);
+    if (fake_link_fault("peer-slow", from_context, to_context) ||
+        fake_link_fault("peer-slow", to_context, from_context))
+        nanosleep(&(struct timespec){ 0, 5000000 }, NULL);
     memcpy(fake_pointer(to), fake_pointer(from),
-           bytes - fake_fault("peer-short", to_context->card, NULL));
+           bytes - fake_link_fault("peer-short", to_context, from_context));
+    if (fake_link_fault("peer-flip", from_context, to_context))
+        ((unsigned char *)fake_pointer(to))[bytes / 2] ^= 4;
     return CUDA_SUCCESS;
 }
 

@@ -13,6 +13,7 @@ struct CUstream_st {
 };
 
 struct CUevent_st {
+    CUcontext context;
     int64_t time_ns; /* 0 until it is recorded */
 };
 
@@ -96,7 +97,10 @@ CUresult cuEventCreate(CUevent *event, unsigned flags)
     (void)flags;
     FAKE_NEED_CONTEXT();
     *event = calloc(1, sizeof **event);
-    return *event ? CUDA_SUCCESS : CUDA_ERROR_OUT_OF_MEMORY;
+    if (!*event)
+        return CUDA_ERROR_OUT_OF_MEMORY;
+    (*event)->context = fake_context;
+    return CUDA_SUCCESS;
 }
 
 CUresult cuEventDestroy(CUevent event)
@@ -109,6 +113,8 @@ CUresult cuEventRecord(CUevent event, CUstream stream)
 {
     struct timespec now;
 
+    if (stream && stream->context != event->context)
+        return CUDA_ERROR_INVALID_HANDLE;
     clock_gettime(CLOCK_MONOTONIC, &now);
     event->time_ns = (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
     return check_stream(stream);
@@ -127,7 +133,7 @@ CUresult cuEventSynchronize(CUevent event)
 CUresult cuEventElapsedTime(float *ms, CUevent from, CUevent to)
 {
     FAKE_NEED_CONTEXT();
-    if (!from->time_ns || !to->time_ns)
+    if (!from->time_ns || !to->time_ns || from->context != to->context)
         return CUDA_ERROR_INVALID_HANDLE;
     *ms = (float)(1e-6 * (double)(to->time_ns - from->time_ns));
     if (fake_fault("fast-timer", fake_context->card, NULL))
