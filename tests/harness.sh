@@ -17,6 +17,8 @@ work=$harness/work
 cache=$harness/cache
 mkdir "$work" "$cache"
 cd "$work"
+# No case may depend on this machine's kernel log, adapters or memory errors.
+export ASSAY_HOST_ROOT="$work/host"
 
 # Outcomes are kept in files, so that they count even from a pipeline or a command substitution.
 

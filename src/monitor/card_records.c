@@ -95,15 +95,15 @@ assay_gpu_state assay_card_gpu_state(const assay_surveyed_card *card, bool with_
     return gpu;
 }
 
-assay_health assay_card_health(assay_arena *arena, const assay_surveyed_card *card, bool is_amd)
+assay_health assay_card_health(assay_arena *arena, const assay_card_state *state, bool is_amd)
 {
     assay_health health = ASSAY_BLANK(assay_health);
     assay_gpu_faults faults;
 
     health.time = assay_time_now();
-    if (presence_of(card) == ASSAY_GPU_PRESENT) {
-        memcpy(health.counts.of, card->state.counts, sizeof health.counts.of);
-        health.events = assay_find_gpu_events(arena, &card->state, &card->state);
+    if (state) {
+        memcpy(health.counts.of, state->counts, sizeof health.counts.of);
+        health.events = assay_find_gpu_events(arena, state, state);
     } else {
         health.events.conditions = ASSAY_CONDITION_LOST;
     }

@@ -10,5 +10,5 @@ void assay_card_facts_describe(const assay_card_facts *facts, assay_device *devi
 /* Returns the card's entry in a `node` record. */
 assay_gpu_state assay_card_gpu_state(const assay_surveyed_card *card, bool with_sensors);
 
-/* Returns the `health` record of a card that was surveyed with its sensors. */
-assay_health assay_card_health(assay_arena *arena, const assay_surveyed_card *card, bool is_amd);
+/* Returns the `health` record of a card at one moment. `state` is NULL if it is lost. */
+assay_health assay_card_health(assay_arena *arena, const assay_card_state *state, bool is_amd);

@@ -39,7 +39,6 @@ static void read_sensors(const struct assay_monitor *monitor, assay_card *card,
         found->reading.throttled &= again.throttled;
     }
     found->use = monitor->use(card);
-    monitor->examine(card, true, &found->state);
 }
 
 static void *read_card(void *context)
@@ -58,6 +57,7 @@ static void *read_card(void *context)
             monitor->inspect(card, &found->details);
         if (reader->with_sensors)
             read_sensors(monitor, card, found);
+        monitor->examine(card, reader->with_sensors, &found->state);
     }
     found->answered = true;
     pthread_mutex_lock(&sending);

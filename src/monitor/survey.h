@@ -17,8 +17,9 @@ typedef struct {
     assay_card_identity identity;
     assay_card_facts facts;
     assay_card_details details;
-    assay_card_state state; /* this, `reading` and `use` are read only `with_sensors` */
-    assay_reading reading;  /* its throttle reasons are those that lasted */
+    assay_card_state state;
+    /* The rest is read only `with_sensors`. The throttle reasons are those that lasted. */
+    assay_reading reading;
     assay_card_use use;
 } assay_surveyed_card;
 

@@ -44,14 +44,19 @@ void assay_run_set_host(assay_run *run)
     run->os = assay_internf("%s %s %s", names.sysname, names.release, names.machine);
 }
 
-const char *assay_time_now(void)
+const char *assay_time_text(double seconds)
 {
-    time_t now = time(NULL);
+    time_t whole = (time_t)seconds;
     struct tm parts;
     char text[32];
 
-    strftime(text, sizeof text, TIME_FORMAT, gmtime_r(&now, &parts));
+    strftime(text, sizeof text, TIME_FORMAT, gmtime_r(&whole, &parts));
     return assay_intern(text);
+}
+
+const char *assay_time_now(void)
+{
+    return assay_time_text((double)time(NULL));
 }
 
 double assay_time_seconds(const char *time)

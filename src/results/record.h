@@ -481,6 +481,9 @@ void assay_run_set_host(assay_run *run);
 /* Returns the present time as records spell it: 2026-01-31T09:00:00Z. */
 const char *assay_time_now(void);
 
+/* Spells so a time that is given in seconds since 1970. */
+const char *assay_time_text(double seconds);
+
 /* Returns such a time in seconds since 1970; NaN if the text is none. */
 double assay_time_seconds(const char *time);
 

@@ -15,6 +15,7 @@
 #include "common/surroundings.h"
 #include "common/util.h"
 #include "device/inventory.h"
+#include "monitor/infiniband.h"
 #include "monitor/survey.h"
 #include "run/lookahead.h"
 #include "run/node_worker.h"
@@ -227,6 +228,8 @@ int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service 
             assay_poller_serve(&worker.channel, backend_name, &message);
         else if (message.type == ASSAY_MSG_SURVEY)
             assay_survey_serve(&worker.channel, backend_name, &message);
+        else if (message.type == ASSAY_MSG_READ_HOST)
+            assay_ports_serve(&worker.channel);
         else if (message.type == ASSAY_MSG_DIAGNOSE || message.type == ASSAY_MSG_PAINT)
             doctor(&worker.channel, backend_name, &message);
         else
