@@ -37,6 +37,7 @@ libassay_la_SOURCES += src/analysis/screen/digests.c
 libassay_la_SOURCES += src/analysis/screen/hosts.c
 libassay_la_SOURCES += src/analysis/screen/links.c
 libassay_la_SOURCES += src/analysis/screen/models.c
+libassay_la_SOURCES += src/analysis/screen/one_node.c
 libassay_la_SOURCES += src/analysis/screen/outliers.c
 libassay_la_SOURCES += src/analysis/screen/outliers.h
 libassay_la_SOURCES += src/analysis/screen/private.h

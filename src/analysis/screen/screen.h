@@ -26,3 +26,10 @@ typedef struct {
 /* Judges the database's runs by the policy that the findings have, and adds to the findings. */
 void assay_screen(const assay_db *db, const assay_requirements *requirements, double threshold,
                   assay_findings *findings);
+
+/*
+ * Adds to a judgement of one node the alerts for what the database's runs do not meet, or do not
+ * show. Call it after assay_judge, whose policy must have had the requirements' `uniform`.
+ */
+void assay_require_of_node(assay_judgement *judgement, const assay_db *db,
+                           const assay_requirements *requirements);
