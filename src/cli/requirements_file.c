@@ -273,9 +273,8 @@ static bool read_link(const char *text, assay_property_value *link)
 static bool read_value(const clause *parts, assay_value_form form, assay_property_value *value)
 {
     static const char *const units[] = {
-        [ASSAY_FORM_COUNT] = "  ",
-        [ASSAY_FORM_WATTS] = "  W watts ",
-        [ASSAY_FORM_CELSIUS] = "  C \302\260C degC ",
+        [ASSAY_FORM_COUNT] = "  ",         [ASSAY_FORM_QUANTITY] = "  ",
+        [ASSAY_FORM_WATTS] = "  W watts ", [ASSAY_FORM_CELSIUS] = "  C \302\260C degC ",
         [ASSAY_FORM_PERCENT] = " % ",
     };
     const char *text = parts->value;
@@ -300,7 +299,8 @@ static bool read_value(const clause *parts, assay_value_form form, assay_propert
     default:
         return is_among(parts->unit, units[form]) &&
                read_number(parts, 0, &value->number, &unused) == 0 &&
-               (form != ASSAY_FORM_COUNT || value->number == floor(value->number)) &&
+               ((form != ASSAY_FORM_COUNT && form != ASSAY_FORM_QUANTITY) ||
+                value->number == floor(value->number)) &&
                (form != ASSAY_FORM_PERCENT || value->number <= 100);
     }
 }
@@ -312,7 +312,7 @@ static bool points_right_way(const assay_property *property, unsigned relation)
         return relation & ASSAY_ABOVE;
     if (property->form == ASSAY_FORM_CELSIUS)
         return relation & ASSAY_BELOW;
-    return property->form != ASSAY_FORM_COUNT || !property->read || !(relation & ASSAY_ABOVE);
+    return property->form != ASSAY_FORM_COUNT || !(relation & ASSAY_ABOVE);
 }
 
 static int add_condition(assay_requirements *requirements, const assay_property *property,

@@ -117,6 +117,9 @@ assay_alert_groups assay_judgement_groups(assay_arena *arena, const assay_judgem
 void assay_judge_results(assay_judgement *judgement);
 void assay_judge_speed_and_throttling(assay_judgement *judgement);
 void assay_judge_gpu_health(assay_judgement *judgement);
+void assay_judge_gpu_state(assay_judgement *judgement);
+void assay_judge_host_state(assay_judgement *judgement);
+void assay_judge_ports(assay_judgement *judgement);
 void assay_judge_pcie(assay_judgement *judgement);
 void assay_judge_configuration(assay_judgement *judgement);
 void assay_judge_runs(assay_judgement *judgement);

@@ -4,11 +4,12 @@
 
 #include "common/util.h"
 #include "health/device_faults.h"
-#include "health/judge.h"
+#include "health/node_readings.h"
 #include "health/xid.h"
 
 #define MAX_PCIE_REPLAYS_A_MINUTE 8
 #define MAX_NVLINK_ERRORS_A_SECOND 100
+#define LOG_CLOCK_SLACK_S 60 /* the log's clock is not kept in step with the time of day */
 
 /* All that one run learned of one GPU, through any back end and rank. */
 typedef struct {
@@ -20,12 +21,18 @@ typedef struct {
     int64_t max_round_replays; /* in one phase of a burn */
     assay_gpu_events events;
     bool has_memory_event, has_fatal_xid;
+    /* The Xids from before the run that its first reading found in the log, and no earlier run. */
+    ASSAY_LIST(const assay_log_event *) logged;
+    const assay_log_event *logged_memory_event; /* the latest of those that tells of one */
+    const char *since; /* of a check: the time of the counts from which its `growth` is taken */
 } reading;
 
 typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
+    const assay_hardware *hardware;
     ASSAY_LIST(reading) readings; /* one for each of the GPU's runs */
+    assay_tally seen;             /* the IDs of the events in the log */
 } checker;
 
 static void add_events(checker *c, reading *r, const assay_gpu_events *events)
@@ -50,6 +57,70 @@ static void add_rounds(reading *r)
     }
     if (replays > r->growth.of[ASSAY_PCIE_REPLAYS])
         r->growth.of[ASSAY_PCIE_REPLAYS] = replays;
+}
+
+static bool has_xid(const reading *r, int64_t code)
+{
+    ASSAY_EACH_VALUE (number, r->events.xids) {
+        if (number == code)
+            return true;
+    }
+    return false;
+}
+
+/* Whether the monitor of an earlier run saw this very event happen. */
+static bool was_watched(const checker *c, const assay_log_event *event)
+{
+    double at_s = assay_time_seconds(event->time);
+
+    ASSAY_EACH (r, c->readings) {
+        if (has_xid(r, event->code) &&
+            at_s >= assay_time_seconds(r->run->on->run->started) - LOG_CLOCK_SLACK_S &&
+            at_s <= assay_time_seconds(r->time) + LOG_CLOCK_SLACK_S)
+            return true;
+    }
+    return false;
+}
+
+/* What only a run's second reading has in its log arose during that run. */
+static void add_logged_events(checker *c, reading *r, const assay_node *node)
+{
+    const assay_node *first = r->run->on->nodes.items[0];
+    bool is_during = node != first && !assay_node_unread(first, ASSAY_SOURCE_KERNEL_LOG);
+
+    ASSAY_EACH (event, node->events) {
+        assay_rule_id rule = assay_logged_xid(event).rule;
+        int64_t code = event->code;
+
+        if (event->kind != ASSAY_EVENT_XID || rule == ASSAY_RULE_XID_BENIGN ||
+            !assay_equal(event->pci, r->run->entries.items[0]->device->pci) ||
+            assay_tally_add(&c->arena, &c->seen, assay_event_id(node, event)) > 1)
+            continue;
+        if (is_during && !has_xid(r, code))
+            add_events(c, r, &(assay_gpu_events){ .xids = { &code, 1 } });
+        if (is_during || was_watched(c, event))
+            continue;
+        ASSAY_APPEND(&c->arena, r->logged, event);
+        if (rule == ASSAY_RULE_UNCORRECTED_ECC &&
+            (!r->logged_memory_event || event->sequence > r->logged_memory_event->sequence))
+            r->logged_memory_event = event;
+    }
+}
+
+/* A check sees no growth itself. Counts that a reset has cleared since then only hide some. */
+static void add_growth_since_last(const checker *c, reading *r)
+{
+    for (size_t i = c->readings.count; i-- > 0 && !r->since;) {
+        const reading *last = &c->readings.items[i];
+
+        if (!last->is_read || !assay_run_follows(r->run->on, last->run->on))
+            continue;
+        r->since = last->time;
+        for (size_t k = 0; k < ASSAY_COUNTERS; k++) {
+            if (k != ASSAY_UNCORRECTED_ECC && last->counts.of[k] >= 0)
+                r->growth.of[k] = r->counts.of[k] - last->counts.of[k];
+        }
+    }
 }
 
 static reading read_run(checker *c, const assay_hardware_run *run)
@@ -83,6 +154,10 @@ static reading read_run(checker *c, const assay_hardware_run *run)
             r.events.conditions |= ASSAY_CONDITION_OTHER;
     }
     add_rounds(&r);
+    ASSAY_EACH_VALUE (node, run->on->nodes)
+        add_logged_events(c, &r, node);
+    if (records->is_check)
+        add_growth_since_last(c, &r);
     r.has_memory_event |= r.growth.of[ASSAY_UNCORRECTED_ECC] > 0 ||
                           r.events.conditions & ASSAY_CONDITION_UNCORRECTED_ECC;
     r.has_fatal_xid |= (r.events.conditions & ASSAY_CONDITION_OTHER) != 0;
@@ -97,7 +172,7 @@ static bool is_amd(const reading *r)
 
 static bool has_memory_error(const reading *r)
 {
-    return r->has_memory_event || r->counts.of[ASSAY_UNCORRECTED_ECC] > 0;
+    return r->has_memory_event || r->logged_memory_event || r->counts.of[ASSAY_UNCORRECTED_ECC] > 0;
 }
 
 /* Whether the run loaded the link that the counter is of. Either end may write a pair's result. */
@@ -132,7 +207,9 @@ static bool is_cleared(const checker *c, const reading *fault, const reading *af
         if ((r->is_whole || !fault->is_read) &&
             (counter < ASSAY_COUNTERS ? r->growth.of[counter] <= 0
                                       : !has_memory_error(r) && !r->has_fatal_xid) &&
-            assay_run_covers(r->run, fault->run) && retests_link(r, fault, counter))
+            assay_run_covers(r->run, fault->run) &&
+            (!fault->run->on->run->is_check || assay_is_clean_load(r->run)) &&
+            retests_link(r, fault, counter))
             return true;
     }
     return false;
@@ -155,6 +232,9 @@ static bool is_new_occasion(const reading *r, const reading *previous, const rea
         return true;
     if (r->has_memory_event)
         return strcmp(r->run->on->run->started, last_error->time) >= 0;
+    if (r->logged_memory_event)
+        return assay_time_seconds(r->logged_memory_event->time) >
+               assay_time_seconds(last_error->time) + LOG_CLOCK_SLACK_S;
     if (previous != last_error)
         return true;
     return last_error->counts.of[ASSAY_UNCORRECTED_ECC] > 0 &&
@@ -167,11 +247,23 @@ static const char *describe_memory_error(const reading *r)
         if (assay_xid_of(number).rule == ASSAY_RULE_UNCORRECTED_ECC)
             return assay_internf("Xid %" PRId64 " (%s)", number, assay_xid_of(number).meaning);
     }
+    if (r->logged_memory_event && !r->has_memory_event)
+        return assay_internf("Xid %" PRId64 " (%s) in the kernel's log",
+                             r->logged_memory_event->code,
+                             assay_logged_xid(r->logged_memory_event).meaning);
     if (r->has_memory_event)
         return "an uncorrected ECC error during the run";
     return assay_internf("%" PRId64 " uncorrected ECC error%s since the last reset",
                          r->counts.of[ASSAY_UNCORRECTED_ECC],
                          r->counts.of[ASSAY_UNCORRECTED_ECC] > 1 ? "s" : "");
+}
+
+/* A run may be the retest of an error that is older than it, and that the driver no longer counts.
+ */
+static bool retests_itself(const reading *r)
+{
+    return !r->has_memory_event && !r->has_fatal_xid && r->counts.of[ASSAY_UNCORRECTED_ECC] <= 0 &&
+           r->is_whole && assay_is_clean_load(r->run);
 }
 
 static void judge_memory_errors(checker *c)
@@ -191,15 +283,20 @@ static void judge_memory_errors(checker *c)
     if (!occasion)
         return;
     subject = subject_of(ASSAY_RULE_UNCORRECTED_ECC, occasion);
+    if (occasion->logged_memory_event && !occasion->has_memory_event) {
+        subject.time = occasion->logged_memory_event->time;
+        subject.label = assay_internf("Xid %" PRId64, occasion->logged_memory_event->code);
+    }
     if (before) {
         subject.action = "replace";
         alert = assay_raise(c->judgement, subject, "%s on %.10s, after another on %.10s",
-                            describe_memory_error(occasion), occasion->time, before->time);
-    } else if (is_cleared(c, occasion, last_error, ASSAY_COUNTERS)) {
+                            describe_memory_error(occasion), subject.time, before->time);
+    } else if (is_cleared(c, occasion, last_error, ASSAY_COUNTERS) ||
+               (occasion == last_error && retests_itself(occasion))) {
         subject.severity = ASSAY_SEVERITY_WARN;
         subject.action = "retest";
         alert = assay_raise(c->judgement, subject, "%s on %.10s; a later run was clean",
-                            describe_memory_error(occasion), occasion->time);
+                            describe_memory_error(occasion), subject.time);
     } else {
         alert = assay_raise(c->judgement, subject, "%s", describe_memory_error(occasion));
     }
@@ -236,10 +333,71 @@ static void judge_xids(checker *c, const reading *r)
                   "the driver reported a fault; see the run's health record", -1);
 }
 
+static void raise_logged_xid(checker *c, const reading *r, const assay_log_event *event,
+                             bool cleared)
+{
+    assay_xid xid = assay_logged_xid(event);
+    assay_subject subject = subject_of(xid.rule, r);
+
+    subject.time = event->time;
+    subject.label = assay_internf("Xid %" PRId64, event->code);
+    subject.action = cleared ? "retest" : xid.action;
+    subject.severity = cleared ? ASSAY_SEVERITY_WARN : 0;
+    assay_alert_add_evidence(c->judgement,
+                             assay_raise(c->judgement, subject,
+                                         "Xid %" PRId64 " (%s) in the kernel's log, on %.10s%s",
+                                         event->code, xid.meaning, event->time,
+                                         cleared ? "; a later run was clean" : ""),
+                             "xid", (double)event->code);
+}
+
+/*
+ * The Xid that asks for a recovery action follows the one that says why, and would hide it. Only a
+ * check tells of those that programs raise, and only while they are in the log.
+ */
+static void judge_logged_xids(checker *c, const reading *r)
+{
+    const assay_host_run *on = r->run->on;
+    bool tells_of_all = on->run->is_check && r == c->readings.items + c->readings.count - 1;
+
+    ASSAY_EACH_VALUE (event, r->logged) {
+        if (assay_logged_xid(event).rule == ASSAY_RULE_XID_FATAL &&
+            (event->code != ASSAY_XID_RECOVERY_ACTION || r->logged.count == 1))
+            raise_logged_xid(c, r, event,
+                             assay_gpu_is_retested(c->hardware, on, on->nodes.items[0]));
+    }
+    for (size_t i = 0; tells_of_all && i < on->nodes.count; i++) {
+        ASSAY_EACH (event, on->nodes.items[i]->events) {
+            bool cleared = false;
+
+            if (event->kind != ASSAY_EVENT_XID ||
+                assay_logged_xid(event).rule != ASSAY_RULE_XID_BENIGN ||
+                !assay_equal(event->pci, r->run->entries.items[0]->device->pci))
+                continue;
+            ASSAY_EACH (run, c->hardware->runs)
+                cleared |=
+                    assay_is_clean_load(run) && strcmp(run->on->run->started, event->time) > 0;
+            if (!cleared)
+                raise_logged_xid(c, r, event, false);
+        }
+    }
+}
+
+/*
+ * A first check can only hold a count against the time since the host started. Links make errors as
+ * they are trained, so that only warns.
+ */
 static void judge_counters(checker *c, const reading *r)
 {
-    double seconds =
-        assay_time_seconds(r->time) - assay_time_seconds(r->run->on->run->started); /* or NaN */
+    const assay_host_run *on = r->run->on;
+    bool is_first_check = on->run->is_check && !r->since && on->nodes.count;
+    double seconds = is_first_check
+                         ? on->nodes.items[0]->uptime_seconds
+                         : assay_time_seconds(r->time) -
+                               assay_time_seconds(r->since ? r->since : on->run->started);
+    const char *when = is_first_check ? "since the host started"
+                       : r->since     ? assay_internf("since %s", r->since)
+                                      : "during the run";
     const struct {
         assay_counter counter;
         assay_rule_id rule;
@@ -259,18 +417,22 @@ static void judge_counters(checker *c, const reading *r)
     };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(counters); i++) {
-        double growth = (double)r->growth.of[counters[i].counter];
+        double growth = (double)(is_first_check ? r->counts : r->growth).of[counters[i].counter];
         assay_subject subject = subject_of(counters[i].rule, r);
 
-        if (growth <= 0 || is_cleared(c, r, r, counters[i].counter))
+        if (growth <= 0 || is_cleared(c, r, r, counters[i].counter) ||
+            (is_first_check && (growth <= counters[i].max || isnan(seconds))))
             continue;
         /* The thresholds are NVIDIA's, and say nothing of another vendor's links. */
-        subject.severity = growth > counters[i].max && !is_amd(r) ? ASSAY_SEVERITY_FAIL : 0;
+        subject.severity =
+            growth > counters[i].max && !is_amd(r) && !is_first_check ? ASSAY_SEVERITY_FAIL : 0;
+        /* A check's warning is news only until the counters are read again. */
+        if (on->run->is_check && !subject.severity && r < c->readings.items + c->readings.count - 1)
+            continue;
         subject.variant = counters[i].key;
         assay_alert_add_evidence(c->judgement,
-                                 assay_raise(c->judgement, subject,
-                                             "%s grew by %.0f during the run", counters[i].name,
-                                             growth),
+                                 assay_raise(c->judgement, subject, "%s grew by %.0f %s",
+                                             counters[i].name, growth, when),
                                  counters[i].key, growth);
     }
 }
@@ -306,13 +468,14 @@ static void judge_conditions(checker *c, const reading *r)
 void assay_judge_gpu_health(assay_judgement *j)
 {
     ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
-        checker c = { .judgement = j };
+        checker c = { .judgement = j, .hardware = hardware };
 
         ASSAY_EACH (run, hardware->runs)
             ASSAY_APPEND(&c.arena, c.readings, read_run(&c, run));
         judge_memory_errors(&c);
         ASSAY_EACH (r, c.readings) {
             judge_xids(&c, r);
+            judge_logged_xids(&c, r);
             judge_counters(&c, r);
             if (r->events.conditions)
                 judge_conditions(&c, r);

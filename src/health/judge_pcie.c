@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "common/util.h"
-#include "health/judge.h"
+#include "health/node_readings.h"
 #include "health/pcie_link.h"
 
 /* Copies that fill so much of the narrowest link are a load, for which any card speeds it up. */
@@ -149,9 +149,56 @@ static void judge_narrowest(assay_judgement *j, const assay_device_run *entry, d
                speed, card);
 }
 
+/*
+ * An idle card slows its own link down, and a desktop's or AMD's may narrow it too. A switch's
+ * uplink is held to its width alone, as some follow their cards' speed.
+ */
+static void judge_idle_links(assay_judgement *j, assay_gpu_reading r)
+{
+    const assay_device_run *entry = r.run->entries.items[0];
+    const assay_pcie_path *path = &entry->device->pcie;
+    const assay_model *model = assay_model_of_record(entry->device);
+
+    for (size_t i = 0; i < r.gpu->pcie_speeds.count; i++) {
+        const assay_pcie_hop *link = &path->links.items[i];
+        assay_pcie_speed now = r.gpu->pcie_speeds.items[i], max;
+
+        if (!assay_pcie_is_degraded(path, &r.gpu->pcie_speeds, i, 0))
+            continue;
+        max = assay_pcie_hop_speed(path, link);
+        if (now.width >= max.width || (!i && (!assay_keeps_width_when_idle(entry->device) ||
+                                              (model->may_run_at_x8 && now.width == 8))))
+            continue;
+        add_speeds(j,
+                   assay_raise(j,
+                               (assay_subject){ ASSAY_RULE_PCIE_DEGRADED, entry,
+                                                .time = r.node->time, .variant = link->device },
+                               "the link from %s to port %s has %d lanes, and both support %d",
+                               i ? assay_internf("switch %s", link->device) : "the card",
+                               link->port, now.width, max.width),
+                   now, max);
+    }
+}
+
+/* Returns the GPU in its latest check, unless a copy has shown its links under load since. */
+static assay_gpu_reading latest_check(const assay_hardware *hardware, const loaded_copy *copy)
+{
+    for (size_t i = hardware->runs.count; i-- > 0;) {
+        const assay_hardware_run *run = &hardware->runs.items[i];
+
+        if ((copy->result && copy->entry->run == run->on->run) ||
+            !assay_equal(run->entries.items[0]->device->pci, hardware->latest->device->pci))
+            break;
+        if (run->on->run->is_check)
+            return assay_gpu_reading_in(run);
+    }
+    return (assay_gpu_reading){ 0 };
+}
+
 void assay_judge_pcie(assay_judgement *j)
 {
     ASSAY_EACH_VALUE (hardware, j->timeline.hardware) {
+        assay_gpu_reading checked;
         loaded_copy copy;
 
         if (hardware->presence != ASSAY_HARDWARE_PRESENT)
@@ -161,6 +208,10 @@ void assay_judge_pcie(assay_judgement *j)
             judge_hidden_path(j, &copy);
         else if (copy.result)
             judge_loaded_links(j, &copy);
+        checked = latest_check(hardware, &copy);
+        if (checked.gpu && checked.gpu->pcie_speeds.count ==
+                               checked.run->entries.items[0]->device->pcie.links.count)
+            judge_idle_links(j, checked);
         if (!hardware->latest->device->pcie.is_virtual)
             judge_narrowest(j, hardware->latest, copy.bytes_per_s);
     }

@@ -4,6 +4,7 @@
 
 #include "common/util.h"
 #include "health/models.h"
+#include "health/node_readings.h"
 
 #define MAX_LANES 32
 /* Cards of PCIe 6.0 are sold in hosts of 5.0, so no more is expected of a host that is hidden. */
@@ -135,6 +136,14 @@ bool assay_pcie_is_x8_by_design(const assay_model *model, assay_pcie_speed speed
     return model->may_run_at_x8 && speed.width == 8 && speed.generation == max.generation;
 }
 
+bool assay_keeps_width_when_idle(const assay_device *device)
+{
+    const assay_model *model = assay_model_of_record(device);
+
+    return assay_is_nvidia(device) && !model->is_desktop &&
+           (!model->is_family || device->ecc == ASSAY_ECC_ON);
+}
+
 /* A virtual machine hides the host's port, but the card still tells what it has agreed with it. */
 void assay_fit_link_peak(assay_result *result, const assay_model *model,
                          const assay_pcie_path *path, double scale)
@@ -205,6 +214,9 @@ static assay_pcie_link seen_in(const assay_hardware_run *run)
     bool keeps_width = assay_is_nvidia(run->entries.items[0]->device);
     assay_pcie_link seen = { 0, 0 };
 
+    if (run->on->run->is_check && assay_keeps_width_when_idle(run->entries.items[0]->device) &&
+        assay_gpu_reading_in(run).gpu)
+        seen.width = assay_gpu_reading_in(run).gpu->sensors.link_width;
     ASSAY_EACH_VALUE (round, run->burn_rounds)
         seen.width = fmax(seen.width, keeps_width ? round->sensors.link_width : 0);
     ASSAY_EACH_VALUE (entry, run->entries) {

@@ -41,6 +41,10 @@ bool assay_copies_cross_pcie(const assay_info *device);
 bool assay_pcie_is_x8_by_design(const assay_model *model, assay_pcie_speed speed,
                                 assay_pcie_speed max);
 
+/* Whether the card is one of NVIDIA's for servers, which keep all their lanes when they are idle.
+ */
+bool assay_keeps_width_when_idle(const assay_device *device);
+
 /* Gives `peaks` the peak of the bus, and the card's own link. */
 void assay_add_link_peak(assay_peaks *peaks, const assay_info *device, const assay_pcie_path *path);
 

@@ -14,6 +14,7 @@
 #define CLEAN_LOAD "a later load of no less length is clean"
 #define HOST_RUNS "the host completes a run with no fewer GPUs"
 #define HAS_THEM "the device has what the others have"
+#define CLEAN_HOST "a later run loads all the host's GPUs for a second, and is clean"
 #define INPUT "the input changes"
 #define ANY_COMMAND NULL
 
@@ -61,7 +62,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         .label = "uncorrected ECC error" },
     [ASSAY_RULE_XID_FATAL] = { "xid-fatal", FAIL, "reset",
         "An Xid for which NVIDIA's catalogue asks a reset or more, such as 74, 79 or 119, or one "
-        "that the catalogue does not have.",
+        "that the catalogue does not have. The driver reports it during a run, or the kernel's log "
+        "has it since the GPU's last reset.",
         CLEAN_RUN "; then it warns, with its date", ANY_COMMAND, .label = "fatal Xid" },
     [ASSAY_RULE_XID_BENIGN] = { "xid-benign", WARN, "retest",
         "An Xid that NVIDIA's catalogue says to ignore, or that an application can raise.",
@@ -71,20 +73,22 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "the driver no longer reports it", ANY_COMMAND, .label = "row remapping failed" },
     [ASSAY_RULE_NEEDS_RESET] = { "needs-reset", FAIL, "reset",
         "A row of memory waits to be remapped or a page to be retired, or the driver has lost the "
-        "GPU or will not use it.",
+        "GPU, will not use it, has a repair pending, or asks for a recovery action.",
         "the driver no longer reports it", ANY_COMMAND, .label = "needs a reset" },
     [ASSAY_RULE_CORRECTED_ECC] = { "corrected-ecc", WARN, "retest",
-        "Corrected ECC errors, remapped rows or retired pages grew during a run. NVIDIA sets no "
-        "threshold.",
+        "Corrected ECC errors, remapped rows or retired pages grew during a run, or before a check. "
+        "NVIDIA sets no threshold.",
         CLEAN_RUN, ANY_COMMAND },
     [ASSAY_RULE_PCIE_REPLAYS] = { "pcie-replays", WARN, "reseat",
-        "PCIe replays grew during a run. Over 8 a minute fail an NVIDIA card, as in DCGM; a shorter "
+        "PCIe replays grew during a run, or before a check. "
+        "Over 8 a minute fail an NVIDIA card, as in DCGM; a shorter "
         "run, and each phase of a burn, counts as a minute.",
         CLEAN_LINK, ANY_COMMAND, .label = "PCIe replays" },
     [ASSAY_RULE_PCIE_DEGRADED] = { "pcie-degraded", FAIL, "reseat",
         "A PCIe link between a GPU and its root port stayed narrower or slower than both its ends "
-        "support, after 0.2 s of copies at a rate that bears this out. A virtual machine's links "
-        "never raise it.",
+        "support, after 0.2 s of copies at a rate that bears this out. A check raises it for the "
+        "lost lanes of a server's card, and any reading for an InfiniBand adapter's link, which only "
+        "warns if it still carries the port's rate. A virtual machine's links never raise it.",
         "a later copy finds the link at its best, or the GPU is in another slot", ANY_COMMAND,
         .label = "PCIe link degraded" },
     [ASSAY_RULE_PCIE_LIMITED] = { "pcie-limited", WARN, "fix-config",
@@ -92,7 +96,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "under load in a virtual machine. Its copies are judged by the narrower link.",
         "the path carries all that the GPU can", ANY_COMMAND },
     [ASSAY_RULE_NVLINK_ERRORS] = { "nvlink-errors", WARN, "reseat",
-        "NVLink errors, or AMD's xGMI errors, grew during a run. Over 100 a second fail an NVIDIA "
+        "NVLink errors, or AMD's xGMI errors, grew during a run, or before a check. "
+        "Over 100 a second fail an NVIDIA "
         "card, as CRC errors do in DCGM.",
         CLEAN_LINK, ANY_COMMAND, .label = "NVLink errors" },
     [ASSAY_RULE_NO_PEER_ACCESS] = { "no-peer-access", FAIL, "reset",
@@ -104,18 +109,80 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "A node has several GPUs, and collective was asked for but could not run, for lack of "
         "NCCL. It warns where only a set such as all asked for it.",
         CASE_RUNS, ANY_COMMAND, .label = "no collective ran" },
+    [ASSAY_RULE_NVLINK_DOWN] = { "nvlink-down", FAIL, "reseat",
+        "A GPU has fewer NVLinks or C2C links up, or one 5% slower, than it had, than another card "
+        "of its model in the node, or than most in the same slot of like hosts. A PCIe card that "
+        "never had a bridge only warns, and only against other hosts.",
+        "it has them", ANY_COMMAND, .label = "NVLink down" },
+    [ASSAY_RULE_FABRIC_FAULT] = { "fabric-fault", FAIL, "fix-config",
+        "A GPU has not joined its fabric of NVSwitches, or the driver calls its route degraded, "
+        "unhealthy or wrongly configured. A route that is being recovered only warns, as does a "
+        "virtual machine's card that has no links.",
+        "the driver no longer reports it", ANY_COMMAND, .label = "NVSwitch fabric" },
+    [ASSAY_RULE_SXID] = { "sxid", FAIL, "reset",
+        "The kernel's log has a fatal error of an NVSwitch since the driver was loaded. One that is "
+        "not fatal warns in a check.",
+        CLEAN_HOST "; then it warns, with its date", ANY_COMMAND, .label = "SXid" },
+    [ASSAY_RULE_SRAM_THRESHOLD] = { "sram-threshold", FAIL, "replace",
+        "The driver reports that the uncorrected errors of a GPU's SRAM have passed NVIDIA's "
+        "threshold.",
+        "the driver no longer reports it", ANY_COMMAND, .label = "SRAM error threshold" },
+    [ASSAY_RULE_INFOROM_CORRUPT] = { "inforom-corrupt", FAIL, "replace",
+        "The checksum of a GPU's InfoROM is wrong. That is where it keeps its errors and its "
+        "remapped rows.",
+        "the driver no longer reports it", ANY_COMMAND, .label = "InfoROM corrupt" },
+    [ASSAY_RULE_PCIE_ERRORS] = { "pcie-errors", WARN, "reseat",
+        "AER counted errors on the path to a GPU or an adapter. A fatal one fails. Corrected ones "
+        "count if they grow, or at a first reading if they pass 8 a minute since the host started.",
+        CLEAN_HOST ", or for a check's warning the next reading", ANY_COMMAND,
+        .label = "fatal PCIe error" },
+    [ASSAY_RULE_IB_PORT_DOWN] = { "ib-port-down", FAIL, "reseat",
+        "An InfiniBand port is not active, and was so earlier; or three quarters of the node's "
+        "adapters of its model are, and they are fewer than its GPUs; or the host has fewer active "
+        "ports than most like it. Any other port that lacks only a subnet manager warns.",
+        "the host has them", ANY_COMMAND, .label = "InfiniBand port down" },
+    [ASSAY_RULE_IB_PORT_SLOW] = { "ib-port-slow", FAIL, "reseat",
+        "An InfiniBand port has a lower rate than it had, than in most like hosts, or than three "
+        "quarters of the node's ports of its model. The last only warns where the node has more such "
+        "adapters than GPUs.",
+        "it has that rate", ANY_COMMAND, .label = "InfiniBand port slow" },
+    [ASSAY_RULE_IB_ERRORS] = { "ib-errors", WARN, "reseat",
+        "The link errors of an active InfiniBand port grew. More than one in 10^12 bits fails; a "
+        "first reading only warns of that rate since the host started.",
+        CLEAN_HOST ", or for a check's warning the next reading", ANY_COMMAND,
+        .label = "InfiniBand errors" },
+    [ASSAY_RULE_IB_FLAPS] = { "ib-flaps", WARN, "reseat",
+        "An InfiniBand port lost its link and found it again. That fails during a run, or twice in "
+        "6 hours between two readings. A first reading warns of two since the host started.",
+        CLEAN_HOST ", or for a check's warning the next reading", ANY_COMMAND,
+        .label = "InfiniBand link flaps" },
+    [ASSAY_RULE_GPUDIRECT] = { "gpudirect", WARN, "fix-config",
+        "A host with NVIDIA's cards and an active InfiniBand port has neither nvidia-peermem nor "
+        "dma-buf, or its IOMMU or a PCIe switch's ACS stands between them. It never fails: the rail "
+        "test shows whether that matters.",
+        "the set-up changes", ANY_COMMAND },
+    [ASSAY_RULE_HOST_MEMORY] = { "host-memory", FAIL, "reboot",
+        "EDAC or the kernel's log has an uncorrected error of the host's memory. One after another "
+        "start of the host fails for good, with the action replace. New corrected errors warn.",
+        "the host has been restarted and a run is clean; then it warns, with its date", ANY_COMMAND,
+        .label = "host memory error" },
+    [ASSAY_RULE_MACHINE_CHECK] = { "machine-check", WARN, "retest",
+        "The kernel's log has a machine check, or a hardware error that the firmware reported.",
+        "the log no longer has it", ANY_COMMAND },
     [ASSAY_RULE_UNMONITORED] = { "unmonitored", WARN, "fix-config",
         "NVML or amdgpu's sysfs failed, or a burn of their cards lacks them, so sensors and error "
-        "counters went unread. A burn, or a run under --strict, is then incomplete.",
+        "counters went unread. A check, a burn, or a run under --strict is then incomplete.",
         HOST_RUNS, ANY_COMMAND },
     [ASSAY_RULE_POWER_BRAKE] = { "power-brake", FAIL, "check-power",
-        "The power brake throttled the GPU under load.",
+        "The power brake throttled the GPU under load, or in a check.",
         CLEAN_LOAD, ANY_COMMAND, .label = "power brake" },
     [ASSAY_RULE_HARDWARE_SLOWDOWN] = { "hardware-slowdown", FAIL, "check-power",
-        "The GPU's hardware throttled it under load, and does not say whether for heat or power.",
+        "The GPU's hardware throttled it under load or in a check, and does not say whether for "
+        "heat or power.",
         CLEAN_LOAD, ANY_COMMAND, .label = "hardware slowdown" },
     [ASSAY_RULE_THERMAL_THROTTLE] = { "thermal-throttle", FAIL, "check-cooling",
-        "Heat throttled the GPU in a quarter of the readings of a result or a round. A desktop or "
+        "Heat throttled the GPU in a quarter of the readings of a result or a round, or in all of "
+        "a check's. A desktop or "
         "laptop card only warns. The default power cap is healthy, and raises nothing.",
         CLEAN_LOAD, ANY_COMMAND, .label = "thermal throttling" },
     [ASSAY_RULE_SLOW] = { "slow", FAIL, "retest",
@@ -165,7 +232,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         HAS_THEM, ANY_COMMAND },
     [ASSAY_RULE_DEVICE_MISSING] = { "device-missing", FAIL, "reseat",
         "A host has lost a GPU that it had, has fewer than most hosts like it, or has fewer than "
-        "--expect-devices.",
+        "--expect-devices. Or a card has fallen off the PCI bus, or is on it and not in the driver's "
+        "list.",
         "the host has them", ANY_COMMAND, .label = "missing GPU" },
     [ASSAY_RULE_DRIVER_ERROR] = { "driver-error", FAIL, "reboot",
         "A GPU's driver is missing, broken or hung, outside any result.",

@@ -59,12 +59,37 @@ static assay_host_run *enter_host(assay_arena *arena, assay_timeline *timeline, 
     return part;
 }
 
+/* A check asks no back end, so what only those report stays as the GPU's last run recorded it. */
+static const assay_device_run *complete_checked(assay_arena *arena, const assay_device_run *entry,
+                                                const assay_device *last)
+{
+    assay_device_run *copy = assay_arena_copy(arena, entry, sizeof *entry);
+    assay_device *device = assay_arena_copy(arena, entry->device, sizeof *device);
+
+    copy->device = device;
+    device->name = *device->name ? device->name : last->name;
+    device->model = last->model;
+    device->compute_capability = last->compute_capability;
+    device->runtime = last->runtime;
+    device->toolkit = last->toolkit;
+    device->units = last->units;
+    device->clock_mhz = last->clock_mhz;
+    device->cache_bytes = last->cache_bytes;
+    device->peaks = last->peaks;
+    device->memory_bytes = device->ecc == last->ecc ? last->memory_bytes : -1;
+    if (!*device->link && assay_equal(device->pci, last->pci))
+        device->link = last->link;
+    return copy;
+}
+
 static void add_device(assay_arena *arena, assay_timeline *timeline, assay_host_run *part,
                        const assay_device_run *entry)
 {
     assay_hardware *hardware = ASSAY_MAP_ENSURE(arena, timeline->hardware, entry->hardware);
     assay_hardware_run *run;
 
+    if (entry->run->is_check && hardware->latest && entry->device->units < 0)
+        entry = complete_checked(arena, entry, hardware->latest->device);
     ASSAY_APPEND(arena, part->devices, entry);
     if (assay_is_gpu(entry->device))
         assay_tally_add(arena, &part->gpus, entry->hardware);
@@ -92,7 +117,7 @@ static bool has_all_gpus(const assay_host_run *part)
 
     if (!part->run->end || head->selection.devices != ASSAY_SCOPE_ALL)
         return false;
-    if (!part->gpus.count)
+    if (!part->gpus.count && !part->run->is_check)
         return head->selection.backends == ASSAY_SCOPE_ALL &&
                part->run->end->exit_status != ASSAY_EXIT_SELF;
     ASSAY_EACH_VALUE (entry, part->devices)
@@ -122,15 +147,48 @@ static void check_clock(const assay_host *host)
     }
 }
 
+static void list_readings(assay_arena *arena, assay_host *host, bool clock_ahead)
+{
+    ASSAY_EACH_VALUE (part, host->runs) {
+        for (size_t i = 0; part->clock_ahead == clock_ahead && i < part->nodes.count; i++)
+            ASSAY_APPEND(arena, host->readings, (assay_host_reading){ part, part->nodes.items[i] });
+    }
+}
+
 /* The MIG slices of a GPU have its address, and a back end may know a GPU by that alone. */
 static const char *slot_of(const assay_device_run *entry)
 {
     return assay_starts_with(entry->hardware, "GPU-") ? entry->device->pci : "";
 }
 
+/* A check finds every card of NVIDIA's, and one of AMD's if it finds others. */
+static bool check_could_reach(const assay_host_run *check, const assay_device *device)
+{
+    bool has_like = false;
+
+    ASSAY_EACH_VALUE (theirs, check->devices)
+        has_like |= assay_equal(theirs->device->vendor, device->vendor);
+    return has_like || (assay_is_nvidia(device) && *device->uuid && *device->pci);
+}
+
+/* CUDA does not show a card under MIG that has no slice, nor OpenCL every card of AMD's. */
+static bool is_only_for_checks(const assay_hardware_run *last)
+{
+    const assay_device *device = last->entries.items[0]->device;
+    const assay_gpu_state *gpu = last->on->run->is_check && last->on->nodes.count
+                                     ? assay_node_gpu(last->on->nodes.items[0], device)
+                                     : NULL;
+
+    return gpu && (gpu->mig || (!assay_is_nvidia(device) && device->units < 0));
+}
+
 /* Whether the run used a back end that would have found the GPU, or found no GPU through any. */
 static bool could_reach(const assay_host_run *later, const assay_hardware_run *last)
 {
+    if (later->run->is_check)
+        return check_could_reach(later, last->entries.items[0]->device);
+    if (is_only_for_checks(last))
+        return false;
     ASSAY_EACH_VALUE (theirs, later->devices) {
         ASSAY_EACH_VALUE (own, last->entries) {
             if (assay_is_gpu(theirs->device) &&
@@ -209,8 +267,11 @@ void assay_timeline_build(assay_arena *arena, assay_timeline *timeline, const as
     }
     ASSAY_EACH_VALUE (part, timeline->host_runs)
         part->all_gpus = has_all_gpus(part);
-    ASSAY_EACH_VALUE (host, timeline->hosts)
+    ASSAY_EACH_VALUE (host, timeline->hosts) {
         check_clock(host);
+        list_readings(arena, host, true);
+        list_readings(arena, host, false);
+    }
     ASSAY_EACH_VALUE (hardware, timeline->hardware) {
         if (assay_is_gpu(hardware->latest->device))
             hardware->presence = presence_of(timeline, hardware);

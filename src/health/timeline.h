@@ -20,9 +20,16 @@ typedef struct {
     bool all_gpus; /* the run is whole, and would have measured every GPU that the host has */
 } assay_host_run;
 
+/* One reading of a host's state. */
+typedef struct {
+    const assay_host_run *on;
+    const assay_node *node;
+} assay_host_reading;
+
 struct assay_host {
     const char *name;
-    ASSAY_LIST(assay_host_run *) runs; /* oldest first */
+    ASSAY_LIST(assay_host_reading) readings; /* oldest first, after those whose clock was ahead */
+    ASSAY_LIST(assay_host_run *) runs;       /* oldest first */
 };
 
 /* One GPU's or CPU's part in one run, through all back ends. */

@@ -29,6 +29,7 @@ static const struct {
     { 140, 140, { MEMORY, "an ECC error that was not recovered", NULL } },
     { 144, 150, { FATAL, "an NVLink error", NULL } },
     { 151, 151, { FATAL, "an error in rotating keys", "reboot" } },
+    { 154, 154, { FATAL, "the driver asks for a recovery action", NULL } },
     { 162, 165, { BENIGN, "news of the power smoothing circuit", NULL } },
     { 171, 172, { MEMORY, "an uncorrectable ECC error", NULL } },
     { 999, 999, { FATAL, "one that NVML does not know", NULL } },
@@ -55,4 +56,18 @@ assay_xid assay_xid_of(int64_t number)
             other.rule = BENIGN;
     }
     return other;
+}
+
+assay_xid assay_logged_xid(const assay_log_event *event)
+{
+    assay_xid xid = assay_xid_of(event->code);
+
+    if (event->nonfatal)
+        xid = (assay_xid){ BENIGN, assay_internf("%s that was not fatal", xid.meaning), NULL };
+    return xid;
+}
+
+const char *assay_event_id(const assay_node *node, const assay_log_event *event)
+{
+    return assay_internf("%s %s %" PRId64, node->host, node->boot, event->sequence);
 }

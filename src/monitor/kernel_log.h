@@ -4,10 +4,7 @@
  */
 #pragma once
 
-#include "results/field.h"
-
-/* The driver says so when the action that it asks for changes. */
-#define ASSAY_XID_RECOVERY_ACTION 154
+#include "health/xid.h"
 
 /* What the log says of one PCI function besides its events. */
 typedef struct {

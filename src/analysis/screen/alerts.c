@@ -107,6 +107,7 @@ static assay_issue issue_of(const assay_alert *alert)
     case ASSAY_RULE_DRIVER_DIFFERS:
         issue.what = "driver";
         break;
+    case ASSAY_RULE_NVLINK_DOWN:
     case ASSAY_RULE_FEWER_SMS:
     case ASSAY_RULE_LESS_MEMORY:
     case ASSAY_RULE_ECC_OFF:

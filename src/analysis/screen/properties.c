@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "common/util.h"
+#include "health/node_readings.h"
 #include "health/pcie_link.h"
 
 typedef assay_property_value value;
@@ -55,6 +56,15 @@ static value read_link(const assay_property *property, const assay_hardware *har
     return (value){ "", link.generation, link.width };
 }
 
+static value read_nvlinks(const assay_property *property, const assay_hardware *hardware)
+{
+    const assay_gpu_state *gpu = assay_latest_gpu_reading(hardware).gpu;
+    int32_t up = gpu ? gpu->nvlinks.up : hardware->latest->device->nvlinks;
+
+    (void)property;
+    return number_of(up < 0 ? NAN : (double)up);
+}
+
 bool assay_run_is_repeated(const assay_hardware *hardware, const assay_hardware_run *run)
 {
     for (const assay_hardware_run *later = latest_run(hardware); later > run; later--) {
@@ -68,7 +78,8 @@ bool assay_run_is_repeated(const assay_hardware *hardware, const assay_hardware_
 /* A short run on a cold card must not hide how hot a long one made it. */
 static value read_temperature(const assay_property *property, const assay_hardware *hardware)
 {
-    double max_c = 0;
+    const assay_gpu_state *checked = assay_latest_gpu_reading(hardware).gpu;
+    double max_c = checked ? checked->sensors.temperature_c : 0;
 
     (void)property;
     ASSAY_EACH (run, hardware->runs) {
@@ -160,7 +171,9 @@ static value read_burn_coverage(const assay_property *property, const assay_hard
 #define TEXT(member) read_text, offsetof(assay_device, member)
 
 const assay_property assay_properties[] = {
-    { "devices-per-host", ASSAY_FORM_COUNT, "= 8", NULL, 0 },
+    { "devices-per-host", ASSAY_FORM_QUANTITY, "= 8", NULL, ASSAY_HOST_DEVICES },
+    { "ib-ports", ASSAY_FORM_QUANTITY, ">= 8", NULL, ASSAY_HOST_PORTS },
+    { "nvlinks", ASSAY_FORM_QUANTITY, "= 18", read_nvlinks, 0 },
     { "model", ASSAY_FORM_NAME, "= H100 80GB HBM3", TEXT(name) },
     { "driver", ASSAY_FORM_VERSION, ">= 570.86", TEXT(driver) },
     { "vbios", ASSAY_FORM_VERSION, "= 96.00.DA.00.0C", TEXT(firmware) },
@@ -249,8 +262,8 @@ bool assay_condition_holds(const assay_condition *condition, value own)
 const char *assay_describe_property(const assay_property *property, value own)
 {
     static const char *const units[] = {
-        [ASSAY_FORM_COUNT] = "",     [ASSAY_FORM_WATTS] = " W",  [ASSAY_FORM_CELSIUS] = " C",
-        [ASSAY_FORM_SECONDS] = " s", [ASSAY_FORM_PERCENT] = "%",
+        [ASSAY_FORM_COUNT] = "",     [ASSAY_FORM_QUANTITY] = "",  [ASSAY_FORM_WATTS] = " W",
+        [ASSAY_FORM_CELSIUS] = " C", [ASSAY_FORM_SECONDS] = " s", [ASSAY_FORM_PERCENT] = "%",
     };
     assay_string link = { 0 };
 

@@ -4,7 +4,8 @@
 #include "health/timeline.h"
 
 typedef enum {
-    ASSAY_FORM_COUNT,
+    ASSAY_FORM_COUNT,    /* of faults */
+    ASSAY_FORM_QUANTITY, /* a count of parts */
     ASSAY_FORM_WATTS,
     ASSAY_FORM_CELSIUS,
     ASSAY_FORM_SECONDS,
@@ -25,11 +26,17 @@ typedef struct assay_property {
     const char *name;
     assay_value_form form;
     const char *example; /* of what follows the name in a requirement */
-    /* Reads a device's value. It is NULL for devices-per-host, which is a host's. */
+    /* Reads a device's value. It is NULL for a count that is a host's. */
     assay_property_value (*read)(const struct assay_property *property,
                                  const assay_hardware *hardware);
     size_t detail; /* for `read`: a counter, or the offset of a text in assay_device */
 } assay_property;
+
+/* The `detail` of the properties that are a host's. */
+enum {
+    ASSAY_HOST_DEVICES,
+    ASSAY_HOST_PORTS
+};
 
 /* The table of properties ends with one whose name is NULL. */
 extern const assay_property assay_properties[];

@@ -6,6 +6,7 @@
 #include "analysis/screen/private.h"
 #include "common/module.h"
 #include "common/util.h"
+#include "health/node_readings.h"
 
 static size_t backend_order(const assay_screened_device *device)
 {
@@ -64,6 +65,11 @@ static bool check_value(assay_screening *s, const assay_condition *condition, as
 
     subject.rule = ASSAY_RULE_REQUIREMENT_UNMET;
     subject.variant = term;
+    if (assay_condition_applies(condition, value))
+        subject.label =
+            assay_internf("%s %s, needs %s", condition->property->name,
+                          assay_describe_property(condition->property, value),
+                          assay_describe_property(condition->property, condition->value));
     if (!assay_condition_applies(condition, value))
         add_unrecorded(s, subject, term, "that");
     else if (!assay_condition_holds(condition, value))
@@ -125,6 +131,23 @@ static void check_devices_per_host(assay_screening *s, const assay_counted_devic
         if (count.number < condition->value.number && !was_counted(host))
             count.number = NAN;
         met += check_value(s, condition, subject, count);
+    }
+    assay_screen_add_term(s, assay_describe_condition(condition), s->timeline->hosts.count, met);
+}
+
+static void check_ports(assay_screening *s, const assay_condition *condition)
+{
+    size_t met = 0;
+
+    ASSAY_EACH_VALUE (host, s->timeline->hosts) {
+        const assay_host_reading *reading = assay_latest_reading_of(host, ASSAY_SOURCE_INFINIBAND);
+        assay_subject subject = { .run = host->runs.items[host->runs.count - 1]->run,
+                                  .host = host->name };
+
+        met += check_value(
+            s, condition, reading ? assay_subject_of_reading(0, reading) : subject,
+            (assay_property_value){
+                "", reading ? (double)assay_node_active_ports(reading->node) : NAN, NAN });
     }
     assay_screen_add_term(s, assay_describe_condition(condition), s->timeline->hosts.count, met);
 }
@@ -218,6 +241,63 @@ static bool was_monitored(const assay_hardware *hardware)
     return false;
 }
 
+/* The source from which a reading has the evidence for each of these alerts. */
+static const struct {
+    assay_rule_id rule;
+    assay_state_source source;
+} sources[] = {
+    { ASSAY_RULE_XID_FATAL, ASSAY_SOURCE_KERNEL_LOG },
+    { ASSAY_RULE_XID_BENIGN, ASSAY_SOURCE_KERNEL_LOG },
+    { ASSAY_RULE_SXID, ASSAY_SOURCE_KERNEL_LOG },
+    { ASSAY_RULE_MACHINE_CHECK, ASSAY_SOURCE_KERNEL_LOG },
+    { ASSAY_RULE_NVLINK_DOWN, ASSAY_SOURCE_NVML },
+    { ASSAY_RULE_FABRIC_FAULT, ASSAY_SOURCE_NVML },
+    { ASSAY_RULE_INFOROM_CORRUPT, ASSAY_SOURCE_NVML },
+    { ASSAY_RULE_SRAM_THRESHOLD, ASSAY_SOURCE_SRAM },
+    { ASSAY_RULE_PCIE_ERRORS, ASSAY_SOURCE_AER },
+    { ASSAY_RULE_IB_PORT_DOWN, ASSAY_SOURCE_INFINIBAND },
+    { ASSAY_RULE_IB_PORT_SLOW, ASSAY_SOURCE_INFINIBAND },
+    { ASSAY_RULE_IB_ERRORS, ASSAY_SOURCE_INFINIBAND },
+    { ASSAY_RULE_IB_FLAPS, ASSAY_SOURCE_INFINIBAND },
+    { ASSAY_RULE_GPUDIRECT, ASSAY_SOURCE_INFINIBAND },
+    { ASSAY_RULE_GPUDIRECT, ASSAY_SOURCE_GPUDIRECT },
+    { ASSAY_RULE_GPUDIRECT, ASSAY_SOURCE_ACS },
+    { ASSAY_RULE_HOST_MEMORY, ASSAY_SOURCE_EDAC },
+};
+
+/* A run's monitor watches for Xids itself, so only a host that was merely checked needs its log. */
+static bool needs_source(const assay_host *host, assay_rule_id rule)
+{
+    ASSAY_EACH_VALUE (part, host->runs) {
+        if (!part->run->is_check && needs_monitor(rule))
+            return false;
+    }
+    return true;
+}
+
+static void check_sources(assay_screening *s, assay_rule_id rule, const char *term,
+                          assay_tally *unmet)
+{
+    ASSAY_EACH_VALUE (host, s->timeline->hosts) {
+        for (size_t i = 0; i < ASSAY_COUNT_OF(sources); i++) {
+            const char *reason = "";
+
+            if (sources[i].rule != rule || !needs_source(host, rule) ||
+                assay_latest_reading_of(host, sources[i].source))
+                continue;
+            if (host->readings.count)
+                reason = assay_node_unread(host->readings.items[host->readings.count - 1].node,
+                                           sources[i].source)
+                             ->reason;
+            assay_tally_add(&s->scratch, unmet, host->name);
+            add_unrecorded(s,
+                           (assay_subject){ .run = host->runs.items[host->runs.count - 1]->run,
+                                            .host = host->name },
+                           term, *reason ? assay_internf("that (%s)", reason) : "the node's state");
+        }
+    }
+}
+
 static void check_absence(assay_screening *s, const assay_counted_devices *devices,
                           assay_rule_id rule)
 {
@@ -245,6 +325,7 @@ static void check_absence(assay_screening *s, const assay_counted_devices *devic
             assay_tally_add(&s->scratch, &unmet, (*device)->latest->hardware) == 1)
             add_unrecorded(s, (assay_subject){ .device = (*device)->latest }, term, "its health");
     }
+    check_sources(s, rule, term, &unmet);
     assay_screen_add_term(s, term, devices->count,
                           devices->count - assay_min(unmet.count, devices->count));
 }
@@ -357,6 +438,8 @@ void assay_screen_requirements(assay_screening *s, const assay_requirements *req
     ASSAY_EACH (condition, requirements->conditions) {
         if (condition->property->read)
             check_property(s, &devices, condition);
+        else if (condition->property->detail == ASSAY_HOST_PORTS)
+            check_ports(s, condition);
         else
             check_devices_per_host(s, &devices, condition);
     }
