@@ -24,7 +24,7 @@
  * The workers that read a node's state have these:
  *
  *     SURVEY (monitor/survey.c)   READY (how many cards), then SURVEYED for each; or FAILED
- *     READ_HOST                   SURVEYED (a `node` record's JSON), once for each part
+ *     READ_HOST                   SURVEYED (a `node` record's JSON) for each adapter, then READY
  *
  * The workers of `assay doctor` have these. Any number of STEP (assay_diag_step) come before the
  * reply, which is READY if there is nothing to return:

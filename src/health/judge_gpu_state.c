@@ -168,7 +168,7 @@ static void judge_fabric(assay_judgement *j, assay_gpu_reading r)
                     "it has not joined the NVSwitch fabric; see whether nvidia-fabricmanager runs");
 }
 
-static void judge_flags(assay_judgement *j, assay_gpu_reading r)
+static void judge_flags(assay_judgement *j, assay_gpu_reading r, unsigned raised)
 {
     static const struct {
         unsigned flag;
@@ -196,8 +196,21 @@ static void judge_flags(assay_judgement *j, assay_gpu_reading r)
         assay_subject subject = subject_of(flags[i].rule, r, flags[i].label);
 
         subject.severity = flags[i].severity;
-        if (r.gpu->flags & flags[i].flag)
+        if (raised & flags[i].flag)
             assay_raise(j, subject, "%s", flags[i].text);
+    }
+}
+
+/* A run that was cut short has only the reading at its start, which leaves the InfoROM out. */
+static void judge_earlier_inforom(assay_judgement *j, const assay_hardware *hardware,
+                                  assay_gpu_reading r)
+{
+    for (const assay_hardware_run *run = r.run;
+         run > hardware->runs.items &&
+         (!r.gpu || assay_node_unread(r.node, ASSAY_SOURCE_INFOROM));) {
+        r = assay_gpu_reading_in(--run);
+        if (r.gpu)
+            judge_flags(j, r, r.gpu->flags & ASSAY_FLAG_INFOROM_CORRUPT);
     }
 }
 
@@ -292,7 +305,8 @@ void assay_judge_gpu_state(assay_judgement *j)
         }
         judge_fabric(j, now);
         judge_recovery(j, now);
-        judge_flags(j, now);
+        judge_flags(j, now, now.gpu->flags);
+        judge_earlier_inforom(j, hardware, now);
         ASSAY_EACH (run, hardware->runs) {
             assay_gpu_reading then = assay_gpu_reading_in(run);
 

@@ -170,11 +170,15 @@ static void judge_events(assay_judgement *j, const assay_host *host)
     assay_arena_free(&arena);
 }
 
-static assay_aer_counts aer_at(const assay_node *node, const char *pci)
+/* A reading leaves out counts of 0, and a check of some cards leaves out those of the others. */
+static assay_aer_counts aer_before(const assay_host_reading *now, const char *pci)
 {
-    ASSAY_EACH (counts, node->aer) {
-        if (assay_equal(counts->pci, pci))
-            return *counts;
+    for (const assay_host_reading *r = now;
+         r-- > now->on->host->readings.items && assay_equal(r->node->boot, now->node->boot);) {
+        ASSAY_EACH (counts, r->node->aer) {
+            if (assay_equal(counts->pci, pci))
+                return *counts;
+        }
     }
     return (assay_aer_counts){ .pci = pci };
 }
@@ -199,8 +203,7 @@ static void raise_aer(assay_judgement *j, assay_subject subject, const assay_aer
 static void judge_aer(assay_judgement *j, const assay_interval *interval,
                       const assay_aer_counts *counts)
 {
-    assay_aer_counts old =
-        interval->before ? aer_at(interval->before, counts->pci) : (assay_aer_counts){ 0 };
+    assay_aer_counts old = aer_before(interval->now, counts->pci);
     assay_subject subject = assay_subject_of_reading(ASSAY_RULE_PCIE_ERRORS, interval->now);
     int64_t corrected = counts->corrected - old.corrected;
     bool stands = assay_growth_stands(&j->timeline, interval, false);

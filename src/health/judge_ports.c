@@ -243,21 +243,20 @@ static void judge_counters(checker *c, const assay_interval *interval, const ass
     subject.severity = old && too_many ? ASSAY_SEVERITY_FAIL : 0;
     if ((old ? errors > 0 && old->errors >= 0 : too_many) &&
         assay_growth_stands(timeline, interval, subject.severity))
-        assay_alert_add_evidence(
-            c->judgement,
-            assay_raise(c->judgement, subject, "the errors of InfiniBand port %s grew by %.0f %s",
-                        name_of(port), errors, assay_interval_text(interval)),
-            "errors", errors);
+        assay_alert_add_evidence(c->judgement,
+                                 assay_raise(c->judgement, subject,
+                                             "the errors of InfiniBand port %s grew by %.0f %s",
+                                             name_of(port), errors, assay_interval_text(interval)),
+                                 "errors", errors);
     subject = subject_of(ASSAY_RULE_IB_FLAPS, interval->now, port, "flaps");
     subject.severity = flaps_fail ? ASSAY_SEVERITY_FAIL : 0;
     if ((old ? flaps > 0 && old->link_downs >= 0 : flaps >= MIN_FLAPS) &&
         assay_growth_stands(timeline, interval, flaps_fail))
-        assay_alert_add_evidence(c->judgement,
-                                 assay_raise(c->judgement, subject,
-                                             "InfiniBand port %s lost its link %.0f time%s %s",
-                                             name_of(port), flaps, flaps > 1 ? "s" : "",
-                                             assay_interval_text(interval)),
-                                 "link_downs", flaps);
+        assay_alert_add_evidence(
+            c->judgement,
+            assay_raise(c->judgement, subject, "InfiniBand port %s lost its link %.0f time%s %s",
+                        name_of(port), flaps, flaps > 1 ? "s" : "", assay_interval_text(interval)),
+            "link_downs", flaps);
 }
 
 /* Grace reaches its GPUs over C2C, and needs its IOMMU to do so. */

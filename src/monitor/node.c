@@ -94,7 +94,9 @@ assay_node_reading assay_node_read(assay_arena *arena, const assay_node_request 
     assay_process ports = { 0 };
 
     if (request->asks_driver && needs_nvml(&s.bus))
-        assay_survey_start(&s.nvidia, ASSAY_MONITOR_NVML, &(assay_texts){ 0 }, request->is_check);
+        assay_survey_start(&s.nvidia, ASSAY_MONITOR_NVML, &(assay_texts){ 0 },
+                           (request->is_check ? ASSAY_SURVEY_SENSORS : 0) |
+                               (request->skips_inforom ? 0 : ASSAY_SURVEY_INFOROM));
     assay_ports_start(&ports, arena, node);
     node->host = assay_intern(assay_host_name());
     node->check = request->is_check;

@@ -1,11 +1,16 @@
-/* Reads a node's state from its GPUs' drivers, sysfs and the kernel's log. It judges nothing. */
+/*
+ * Reads a node's state from its GPUs' drivers, sysfs and the kernel's log, and judges nothing. It
+ * runs no kernel and opens no context, and every driver is asked in a worker that is given up if it
+ * hangs.
+ */
 #pragma once
 
 #include "results/field.h"
 
 typedef struct {
-    bool is_check;    /* read the cards' sensors and counters too, and describe them as devices */
-    bool asks_driver; /* NVIDIA's */
+    bool is_check;      /* read the cards' sensors and counters too, and describe them as devices */
+    bool asks_driver;   /* NVIDIA's */
+    bool skips_inforom; /* which takes 70 ms for each card */
     double timeout_s;
 } assay_node_request;
 

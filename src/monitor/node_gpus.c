@@ -167,6 +167,9 @@ static void note_unread(const assay_node_sources *s, assay_node *node)
         node->unread.items[node->unread.count - 1].driver_fault =
             has_hung || (survey->trouble.kind == ASSAY_ERR_DRIVER && node->gpus.count);
     }
+    if (s->request->skips_inforom && survey->cards.count)
+        assay_node_add_unread(s->arena, node, ASSAY_SOURCE_INFOROM,
+                              "a run reads it only at its end");
     ASSAY_EACH (card, survey->cards) {
         const assay_gpu_state *gpu = &node->gpus.items[card->place];
 
@@ -285,7 +288,7 @@ static void survey_amd_gpus(const assay_node_sources *s, assay_node_reading *rea
     assay_inventory inventory;
     assay_survey survey;
 
-    assay_survey_start(&survey, ASSAY_MONITOR_AMDGPU, addresses, true);
+    assay_survey_start(&survey, ASSAY_MONITOR_AMDGPU, addresses, ASSAY_SURVEY_SENSORS);
     assay_inventory_take(&inventory, s->request->timeout_s);
     assay_survey_finish(&survey, s->arena, fmax(s->until_s, assay_now_s() + 1));
     if (*survey.trouble.text)

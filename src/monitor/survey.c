@@ -14,7 +14,7 @@ enum {
 #define HARMFUL_THROTTLES (ASSAY_THROTTLE_HEAT | ASSAY_THROTTLE_BRAKE | ASSAY_THROTTLE_HARDWARE)
 
 typedef struct {
-    bool with_sensors;
+    unsigned parts;
     assay_card_id ids[];
 } survey_request;
 
@@ -22,7 +22,8 @@ typedef struct {
     const assay_channel *channel;
     const struct assay_monitor *monitor;
     const char *id; /* NULL if the monitor lists its cards */
-    bool with_sensors, has_thread;
+    unsigned parts;
+    bool has_thread;
     pthread_t thread;
     assay_surveyed_card found;
 } card_reader;
@@ -55,9 +56,12 @@ static void *read_card(void *context)
                        &found->trouble)) {
         if (monitor->inspect)
             monitor->inspect(card, &found->details);
-        if (reader->with_sensors)
+        if (reader->parts & ASSAY_SURVEY_INFOROM && monitor->has_corrupt_inforom &&
+            monitor->has_corrupt_inforom(card))
+            found->details.flags |= ASSAY_FLAG_INFOROM_CORRUPT;
+        if (reader->parts & ASSAY_SURVEY_SENSORS)
             read_sensors(monitor, card, found);
-        monitor->examine(card, reader->with_sensors, &found->state);
+        monitor->examine(card, reader->parts & ASSAY_SURVEY_SENSORS, &found->state);
     }
     found->answered = true;
     pthread_mutex_lock(&sending);
@@ -86,7 +90,7 @@ void assay_survey_serve(assay_channel *channel, const char *module, const assay_
         card_reader *reader = &readers[i];
 
         *reader = (card_reader){ channel, monitor, named ? request->ids[i].text : NULL,
-                                 request->with_sensors, .found.place = i };
+                                 request->parts, .found.place = i };
         reader->has_thread = pthread_create(&reader->thread, NULL, read_card, reader) == 0;
         if (!reader->has_thread)
             read_card(reader);
@@ -99,7 +103,7 @@ void assay_survey_serve(assay_channel *channel, const char *module, const assay_
 }
 
 void assay_survey_start(assay_survey *survey, assay_monitor_kind kind, const assay_texts *ids,
-                        bool with_sensors)
+                        unsigned parts)
 {
     size_t size = sizeof(survey_request) + ids->count * sizeof(assay_card_id);
     survey_request *request;
@@ -108,7 +112,7 @@ void assay_survey_start(assay_survey *survey, assay_monitor_kind kind, const ass
     if (assay_process_start(&survey->process, assay_monitors[kind].module, &survey->trouble))
         return;
     request = assay_new(1, size);
-    request->with_sensors = with_sensors;
+    request->parts = parts;
     for (size_t i = 0; i < ids->count; i++)
         assay_print_to(request->ids[i].text, sizeof request->ids[i].text, "%s", ids->items[i]);
     assay_channel_send(&survey->process.channel, ASSAY_MSG_SURVEY, request, size);

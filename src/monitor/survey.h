@@ -9,6 +9,12 @@
 #include "monitor/monitor_kind.h"
 #include "monitor/poller.h"
 
+/* The parts of a survey that may be left out, as they take longer. */
+enum {
+    ASSAY_SURVEY_SENSORS = 1, /* with the errors of the links */
+    ASSAY_SURVEY_INFOROM = 2
+};
+
 /* All that a monitor reports of one card: the body of ASSAY_MSG_SURVEYED. */
 typedef struct {
     size_t place;
@@ -18,7 +24,8 @@ typedef struct {
     assay_card_facts facts;
     assay_card_details details;
     assay_card_state state;
-    /* The rest is read only `with_sensors`. The throttle reasons are those that lasted. */
+    /* The rest is read only with ASSAY_SURVEY_SENSORS. The throttle reasons are those that lasted.
+     */
     assay_reading reading;
     assay_card_use use;
 } assay_surveyed_card;
@@ -33,7 +40,7 @@ typedef struct {
 
 /* Starts the worker. With no `ids`, the monitor lists its own cards. */
 void assay_survey_start(assay_survey *survey, assay_monitor_kind kind, const assay_texts *ids,
-                        bool with_sensors);
+                        unsigned parts);
 
 /* Collects what the worker has read by `until_s`, and ends it. */
 void assay_survey_finish(assay_survey *survey, assay_arena *arena, double until_s);

@@ -336,8 +336,13 @@ static assay_card_use read_use(assay_card *card)
     return use;
 }
 
-const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI, start,
-                                             open_card,         read_card,
-                                             examine,           read_use,
-                                             assay_nvml_count,  assay_nvml_identify,
-                                             assay_nvml_inspect };
+const struct assay_monitor assay_monitor = { ASSAY_MONITOR_ABI,
+                                             start,
+                                             open_card,
+                                             read_card,
+                                             examine,
+                                             read_use,
+                                             assay_nvml_count,
+                                             assay_nvml_identify,
+                                             assay_nvml_inspect,
+                                             assay_nvml_has_corrupt_inforom };

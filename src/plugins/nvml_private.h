@@ -78,3 +78,4 @@ void assay_nvml_read_nvlink_peers(assay_card *card, assay_card_facts *facts);
 int assay_nvml_count(unsigned *cards, assay_err *err);
 int assay_nvml_identify(unsigned index, assay_card_identity *identity, assay_err *err);
 void assay_nvml_inspect(assay_card *card, assay_card_details *details);
+bool assay_nvml_has_corrupt_inforom(assay_card *card);

@@ -44,18 +44,23 @@ static assay_card_links read_links(assay_card *card, unsigned asked, unsigned st
     return links;
 }
 
-/* Drivers that lack the field for a link's state are asked link by link. */
+/*
+ * Drivers that lack the field for a link's state are asked link by link. A card whose links are all
+ * turned off answers as one that has none: that NVLink is not supported.
+ */
 static assay_card_links read_each_nvlink(assay_card *card, unsigned asked)
 {
     assay_card_links links = { 0 };
 
     for (unsigned i = 0, active; i < asked; i++) {
-        if (ASK(card, nvmlDeviceGetNvLinkState, i, &active)) {
+        unsigned status = CALL(nvmlDeviceGetNvLinkState, card->board, i, &active);
+
+        links.known |= status == NV_SUCCESS || status == NV_ERROR_NOT_SUPPORTED;
+        if (answered(card, status)) {
             links.count++;
             links.up += active != 0;
         }
     }
-    links.known = links.count > 0;
     return links;
 }
 
@@ -189,8 +194,6 @@ static void read_memory_faults(assay_card *card, assay_card_details *details)
     if (ASK(card, nvmlDeviceGetRepairStatus, &repair) &&
         (repair.channel_pending || repair.tpc_pending))
         details->flags |= ASSAY_FLAG_REPAIR_PENDING;
-    if (CALL(nvmlDeviceValidateInforom, card->board) == NV_ERROR_CORRUPTED_INFOROM)
-        details->flags |= ASSAY_FLAG_INFOROM_CORRUPT;
     details->has_lifetime_ecc =
         ASK(card, nvmlDeviceGetTotalEccErrors, NV_MEMORY_ERROR_TYPE_CORRECTED, NV_AGGREGATE_ECC,
             &corrected) &&
@@ -231,4 +234,9 @@ void assay_nvml_inspect(assay_card *card, assay_card_details *details)
     read_fabric(card, details);
     read_memory_faults(card, details);
     details->is_lost = card->lost;
+}
+
+bool assay_nvml_has_corrupt_inforom(assay_card *card)
+{
+    return CALL(nvmlDeviceValidateInforom, card->board) == NV_ERROR_CORRUPTED_INFOROM;
 }

@@ -288,7 +288,7 @@ static WORDS(layer_words, "infiniband", "ethernet");
 static WORDS(port_words, "active", "init", "down", "disabled");
 static WORDS(event_words, "xid", "sxid", "machine-check", "host-memory");
 WORDS(assay_source_words, "nvml", "amdgpu", "kernel-log", "earlier-log", "pci", "aer", "acs",
-      "infiniband", "edac", "sram", "gpudirect");
+      "infiniband", "edac", "sram", "gpudirect", "inforom");
 static const char *const flag_words[] = { "repair-pending", "sram-threshold", "inforom-corrupt",
                                           "fabric-degraded", "fabric-recovering",
                                           "fabric-unhealthy", "fabric-misconfigured", NULL };

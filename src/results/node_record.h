@@ -110,7 +110,8 @@ typedef enum {
     ASSAY_SOURCE_INFINIBAND,
     ASSAY_SOURCE_EDAC,
     ASSAY_SOURCE_SRAM,
-    ASSAY_SOURCE_GPUDIRECT
+    ASSAY_SOURCE_GPUDIRECT,
+    ASSAY_SOURCE_INFOROM
 } assay_state_source;
 
 typedef struct {

@@ -104,18 +104,17 @@ static void record_device(const assay_annotator *annotator, const assay_listed_d
 }
 
 /* NVML is not asked again where it has failed the monitor, or the run has none of its cards. */
-static void record_node_state(assay_annotator *annotator)
+static void record_node_state(assay_annotator *annotator, bool is_start)
 {
     const assay_ranks *ranks = ranks_of(annotator);
-    bool has_nvml = annotator->monitor.workers[ASSAY_MONITOR_NVML].process.pid != 0;
-    assay_arena arena = { 0 };
+    assay_node_request request = {
+        .asks_driver = annotator->monitor.workers[ASSAY_MONITOR_NVML].process.pid != 0,
+        .skips_inforom = is_start,
+        .timeout_s = STATE_TIMEOUT_S,
+    };
 
-    if (annotator->unmonitored || ranks->locations[ranks->rank].place || assay_stop_signal())
-        return;
-    assay_record_node_state(annotator->recorder, &arena,
-                            has_nvml ? ASSAY_STATE_WITH_GPUS : ASSAY_STATE_OF_HOST,
-                            STATE_TIMEOUT_S);
-    assay_arena_free(&arena);
+    if (!annotator->unmonitored && !ranks->locations[ranks->rank].place && !assay_stop_signal())
+        assay_record_node_state(annotator->recorder, &request);
 }
 
 void assay_annotator_begin(assay_annotator *annotator)
@@ -130,7 +129,7 @@ void assay_annotator_begin(assay_annotator *annotator)
                              assay_is_launched(ranks_of(annotator)) ? config->shared_by : 0);
     for (size_t i = 0; i < config->device_count; i++)
         record_device(annotator, config->devices[i]);
-    record_node_state(annotator);
+    record_node_state(annotator, true);
     report_monitor_trouble(annotator);
     /* The ranks have just met, so their traces agree whatever their hosts' clocks say. */
     annotator->origin_s = assay_now_s();
@@ -162,7 +161,7 @@ void assay_annotator_end(assay_annotator *annotator)
         health = assay_monitored_gpu_health(card);
         assay_recorder_send(annotator->recorder, card->device, &health.base);
     }
-    record_node_state(annotator);
+    record_node_state(annotator, false);
     report_monitor_trouble(annotator);
     assay_monitor_client_stop(monitor);
 }

@@ -14,14 +14,11 @@ void assay_record_node_reading(assay_recorder *recorder, const assay_node_readin
         assay_recorder_put(recorder, &node->base);
 }
 
-const assay_node *assay_record_node_state(assay_recorder *recorder, assay_arena *arena,
-                                          assay_state_scope scope, double timeout_s)
+void assay_record_node_state(assay_recorder *recorder, const assay_node_request *request)
 {
-    assay_node_request request = { .is_check = scope == ASSAY_STATE_OF_CHECK,
-                                   .asks_driver = scope != ASSAY_STATE_OF_HOST,
-                                   .timeout_s = timeout_s };
-    assay_node_reading reading = assay_node_read(arena, &request);
+    assay_arena arena = { 0 };
+    assay_node_reading reading = assay_node_read(&arena, request);
 
     assay_record_node_reading(recorder, &reading);
-    return reading.node;
+    assay_arena_free(&arena);
 }

@@ -33,6 +33,7 @@ script_tests += tests/cli/health/accept.sh
 script_tests += tests/cli/health/burn.sh
 script_tests += tests/cli/health/check.sh
 script_tests += tests/cli/health/units.sh
+script_tests += tests/cli/health/node_state.sh
 script_tests += tests/cli/health/prolog.sh
 script_tests += tests/cli/health/rules.sh
 script_tests += tests/cli/health/sysfs.sh

@@ -27,8 +27,10 @@
  *   c2c=N, c2c_down=N      the same for C2C links
  *   fabric=N, fabric_status=S, fabric_health=N, recovery=N   in NVML's own numbers
  *   repair=1, sram=1, inforom=1   a repair is pending, the threshold passed, the InfoROM corrupt
+ *   link_mbps=N, module_id=N, ecc=0   as NVML gives those
+ *   together=N             no card's InfoROM is read until that of N cards is being read
  *   user=1                 the caller is no administrator
- *   call_us=N              every question about a card takes that long
+ *   stuck=1                no question about the card returns
  *   fade=N                 the clock falls by N MHz with each reading, down to half
  */
 #include <signal.h>
@@ -83,8 +85,8 @@ static unsigned ask(nvml_device card, const char *name, unsigned healthy)
 
 static unsigned status_of(nvml_device card)
 {
-    if (ask(card, "call_us=", 0))
-        usleep(ask(card, "call_us=", 0));
+    while (ask(card, "stuck=", 0))
+        pause();
     return card >= cards + CARDS || ask(card, "vgpu=", 0) ? NV_ERROR_NOT_SUPPORTED
                                                           : ask(card, "sensors=", NV_SUCCESS);
 }
@@ -256,6 +258,10 @@ unsigned nvmlDeviceGetNvLinkRemotePciInfo_v2(nvml_device card, unsigned link,
 
 unsigned nvmlDeviceValidateInforom(nvml_device card)
 {
+    static _Atomic unsigned readers;
+
+    for (readers++; readers < ask(card, "together=", 0);)
+        usleep(1000);
     return ask(card, "inforom=", 0) ? NV_ERROR_CORRUPTED_INFOROM : status_of(card);
 }
 
@@ -473,7 +479,8 @@ unsigned nvmlDeviceGetFieldValues(nvml_device card, int length, struct nvmlField
             field->value.narrow = ask(card, "power_mw=", 690000);
         else if (field->id == NV_FI_DEV_MEMORY_TEMP)
             field->value.narrow = ask(card, "memory_temperature=", 50);
-        else if (field->id == NV_FI_DEV_NVLINK_LINK_COUNT && !ask(card, "old=", 0))
+        else if (field->id == NV_FI_DEV_NVLINK_LINK_COUNT && !ask(card, "old=", 0) &&
+                 ask(card, "links=", 18))
             field->value.narrow = ask(card, "links=", 18);
         else if (field->id == NV_FI_DEV_NVLINK_ERROR_DL_CRC &&
                  field->scope == ask(card, "links=", 18) - 1)

@@ -164,4 +164,5 @@ struct assay_monitor {
     int (*count)(unsigned *cards, assay_err *err);
     int (*identify)(unsigned index, assay_card_identity *identity, assay_err *err);
     void (*inspect)(assay_card *card, assay_card_details *details);
+    bool (*has_corrupt_inforom)(assay_card *card); /* it reads the flash, which takes long */
 };

@@ -2,6 +2,7 @@
 # On a real GPU, through every back end: all cases pass, at awkward lengths too.
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
+unset ASSAY_HOST_ROOT
 warm_up=
 
 "$assay" devices --format jsonl >results || :

@@ -128,6 +128,7 @@ def healthy():
     for seed in range(3):
         node = Node(new_fleet(seed))
         node.add_links()
+        node.add_states()
         node.add_burns()
         node.fleet.write()
         for command in EVERY_COMMAND:

@@ -48,6 +48,25 @@ class Node:
             self.fleet.latest[host].append(self.fleet.run(host, days_ago=1, burn=True))
         return self.fleet.latest[self.host][-1]
 
+    def add_states(self):
+        """Gives each host's latest run a reading at its start and its end, and returns this host's."""
+        for host in self.fleet.hosts:
+            run = self.fleet.latest[host][0]
+            for time in (run.one('run')['started'], run.one('end')['ended']):
+                run.insert(-1, {
+                    'record': 'node', 'run': run[0]['run'], 'time': time, 'host': host,
+                    'all_gpus': True, 'gpudirect': {'peermem': True},
+                    'gpus': [{'presence': 'present', 'nvlinks': {'count': 18, 'up': 18},
+                              **{key: device[key] for key in ('index', 'pci', 'uuid', 'name')}}
+                             for device in run.all('device')],
+                    'ports': [{'adapter': f'mlx5_{number}', 'port': 1, 'layer': 'infiniband',
+                               'state': 'active', 'gbit_per_s': 400, 'errors': 0, 'link_downs': 0}
+                              for number in range(self.fleet.cards)]})
+        return self.run.all('node')
+
+    def final_state(self):
+        return self.add_states()[-1]
+
     def add_links(self):
         """Gives every pair of cards in each host a copy, and returns those of this card."""
         own = []
@@ -207,6 +226,77 @@ def card_faster_than_slot(node):
 @case('nvlink-errors', 'fail')
 def many_nvlink_errors(node):
     node.grow('nvlink_errors', 450000)
+
+
+@case('nvlink-down', 'fail')
+def one_link_fewer_on_every_card(node):
+    for state in node.add_states():
+        for gpu in state['gpus']:
+            gpu['nvlinks']['up'] = 17
+
+
+@case('fabric-fault', 'fail', commands=['show'])
+def fabric_not_joined(node):
+    node.final_state()['gpus'][node.card]['fabric'] = 'in-progress'
+
+
+@case('sxid', 'fail', commands=['show'])
+def fatal_error_of_a_switch(node):
+    node.final_state()['events'] = [{'kind': 'sxid', 'pci': '0000:c3:00.0', 'code': 24007}]
+
+
+@case('sram-threshold', 'fail', commands=['show'])
+def too_many_errors_in_sram(node):
+    node.final_state()['gpus'][node.card]['flags'] = ['sram-threshold']
+
+
+@case('inforom-corrupt', 'fail', commands=['show'])
+def corrupt_inforom(node):
+    node.final_state()['gpus'][node.card]['flags'] = ['inforom-corrupt']
+
+
+@case('pcie-errors', 'fail', commands=['show'])
+def fatal_pcie_error(node):
+    node.final_state()['aer'] = [{'pci': '0000:17:00.0', 'serves': '0000:18:00.0', 'fatal': 1}]
+
+
+@case('ib-port-down', 'fail', commands=['screen'])
+def one_adapter_fewer(node):
+    for state in node.add_states():
+        state['ports'].pop()
+
+
+@case('ib-port-slow', 'fail', commands=['screen'])
+def all_ports_at_half_rate(node):
+    for state in node.add_states():
+        for port in state['ports']:
+            port['gbit_per_s'] = 200
+
+
+@case('ib-errors', 'warn', commands=['show'])
+def symbol_errors(node):
+    node.final_state()['ports'][1]['errors'] = 3
+
+
+@case('ib-flaps', 'fail', commands=['show'])
+def flap_during_the_run(node):
+    node.final_state()['ports'][1]['link_downs'] = 1
+
+
+@case('gpudirect', 'warn', commands=['show'])
+def no_way_to_the_memory(node):
+    del node.final_state()['gpudirect']
+
+
+@case('host-memory', 'fail', commands=['show'])
+def uncorrected_error_of_the_host(node):
+    node.final_state()['memory_uncorrected'] = 1
+
+
+@case('machine-check', 'warn', commands=['show'])
+def machine_check(node):
+    state = node.final_state()
+    state['events'] = [{'kind': 'machine-check', 'count': 1, 'time': state['time']}]
 
 
 @case('unmonitored', 'warn')
