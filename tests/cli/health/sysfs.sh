@@ -8,16 +8,6 @@ preload=LD_PRELOAD=$sysfs_shim
 devices=sys/bus/pci/devices
 mkdir -p $devices
 
-# put DIRECTORY NAME=TEXT...
-put() {
-    directory=$1
-    shift
-    mkdir -p "$directory"
-    for attribute; do
-        printf '%b\n' "${attribute#*=}" >"$directory/${attribute%%=*}"
-    done
-}
-
 # plug PARENT ADDRESS VENDOR MAX_WIDTH WIDTH: a function of PCIe 1.0, which the fake cards can fill.
 # Both addresses lack their domain, and PARENT is - for the root bus.
 plug() {

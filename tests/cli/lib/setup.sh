@@ -123,6 +123,16 @@ newest_architecture() {
         nonempty
 }
 
+# put DIRECTORY NAME=TEXT...: writes files, as in a made-up tree of /sys.
+put() {
+    directory=$1
+    shift
+    mkdir -p "$directory"
+    for attribute; do
+        printf '%b\n' "${attribute#*=}" >"$directory/${attribute%%=*}"
+    done
+}
+
 # made_up RUN DAY HOST CARD [FILTER]: prints a run of one card on that day of January. The filter
 # edits each record, with the functions of made_up.jq.
 made_up() {
