@@ -4,6 +4,7 @@ nobase_dist_doc_DATA += doc/records.md
 nobase_dist_doc_DATA += doc/options.md
 nobase_dist_doc_DATA += doc/openmp.md
 nobase_dist_doc_DATA += doc/md.md
+nobase_dist_doc_DATA += doc/latency.md
 nobase_dist_doc_DATA += doc/md5.md
 nobase_dist_doc_DATA += doc/bfs.md
 nobase_dist_doc_DATA += doc/spmv.md

@@ -122,3 +122,21 @@ void assay_spell_cpus(const cpu_set_t *cpus, char *text, size_t size)
                        first, last);
     }
 }
+
+cpu_set_t assay_read_cpus(const char *path)
+{
+    char text[4096];
+    cpu_set_t cpus;
+
+    CPU_ZERO(&cpus);
+    if (assay_read_field(path, "", text, sizeof text) && *text) {
+        for (char *rest = text, *item; (item = strsep(&rest, ","));) {
+            size_t first = strtoul(item, &item, 10);
+            size_t last = *item == '-' ? strtoul(item + 1, NULL, 10) : first;
+
+            for (size_t cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
+                CPU_SET(cpu, &cpus);
+        }
+    }
+    return cpus;
+}

@@ -15,3 +15,6 @@ uint64_t assay_cgroup_cpus(const char *root);
 
 /* Appends the CPUs to a text, as taskset spells them: 0-7,16-23. */
 void assay_spell_cpus(const cpu_set_t *cpus, char *text, size_t size);
+
+/* Reads a file that spells CPUs in that way. It has none if the file is missing. */
+cpu_set_t assay_read_cpus(const char *path);

@@ -1,7 +1,9 @@
 cuda_kernels =
+cuda_kernels += src/cuda/level0/atomic.cu
 cuda_kernels += src/cuda/level0/burn.cu
 cuda_kernels += src/cuda/doctor/paint.cu
 cuda_kernels += src/cuda/level0/flops.cu
+cuda_kernels += src/cuda/level0/latency.cu
 cuda_kernels += src/cuda/level0/launch.cu
 cuda_kernels += src/cuda/level0/peer.cu
 cuda_kernels += src/cuda/level0/memory.cu

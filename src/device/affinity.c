@@ -1,36 +1,18 @@
 #include "device/inventory.h"
 
+#include "common/allowance.h"
 #include "common/intern.h"
 #include "common/util.h"
 
-/* Reads a list such as 0-7,16-23. */
-static cpu_set_t read_list(const char *path)
-{
-    char text[4096];
-    cpu_set_t cpus;
-
-    CPU_ZERO(&cpus);
-    if (assay_read_field(path, "", text, sizeof text) && *text) {
-        for (char *rest = text, *item; (item = strsep(&rest, ","));) {
-            size_t first = strtoul(item, &item, 10);
-            size_t last = *item == '-' ? strtoul(item + 1, NULL, 10) : first;
-
-            for (size_t cpu = first; cpu <= last && cpu < CPU_SETSIZE; cpu++)
-                CPU_SET(cpu, &cpus);
-        }
-    }
-    return cpus;
-}
-
 cpu_set_t assay_cores_near(const char *pci_directory, const char *pci)
 {
-    return read_list(assay_internf("%s/%s/local_cpulist", pci_directory, pci));
+    return assay_read_cpus(assay_internf("%s/%s/local_cpulist", pci_directory, pci));
 }
 
 /* The CPUs of `left` that share a core or a package with `cpu`, which it loses. */
 static cpu_set_t take_kin(const char *directory, size_t cpu, const char *list, cpu_set_t *left)
 {
-    cpu_set_t kin = read_list(assay_internf("%s/cpu%zu/topology/%s", directory, cpu, list));
+    cpu_set_t kin = assay_read_cpus(assay_internf("%s/cpu%zu/topology/%s", directory, cpu, list));
 
     CPU_SET(cpu, &kin);
     CPU_AND(&kin, &kin, left);

@@ -1,6 +1,8 @@
 opencl_kernels =
+opencl_kernels += src/opencl/level0/atomic.cl
 opencl_kernels += src/opencl/level0/burn.cl
 opencl_kernels += src/opencl/level0/flops.cl
+opencl_kernels += src/opencl/level0/latency.cl
 opencl_kernels += src/opencl/level0/launch.cl
 opencl_kernels += src/opencl/level0/memory.cl
 opencl_kernels += src/opencl/level0/compile.cl

@@ -4,6 +4,7 @@ openmp_kernels += src/openmp/kernel.h
 openmp_kernels += src/openmp/soft_fma.h
 openmp_kernels += src/openmp/level0/burn.c
 openmp_kernels += src/openmp/level0/flops.c
+openmp_kernels += src/openmp/level0/latency.c
 openmp_kernels += src/openmp/level0/launch.c
 openmp_kernels += src/openmp/level0/memory.c
 openmp_kernels += src/openmp/level0/units.c
@@ -27,6 +28,7 @@ assay_openmp_la_SOURCES += src/openmp/kernel_support.h
 assay_openmp_la_SOURCES += src/openmp/launch.c
 assay_openmp_la_SOURCES += src/openmp/private.h
 assay_openmp_la_SOURCES += src/openmp/memory.c
+assay_openmp_la_SOURCES += src/openmp/numa.c
 assay_openmp_la_SOURCES += src/openmp/threads.c
 assay_openmp_la_SOURCES += src/openmp/topology.c
 

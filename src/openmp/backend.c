@@ -101,4 +101,5 @@ const struct assay_backend assay_backend = {
     .copy = assay_openmp_copy,
     .fill = assay_openmp_fill,
     .launch = assay_openmp_launch,
+    .numa = &assay_openmp_numa,
 };

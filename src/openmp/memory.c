@@ -4,8 +4,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE (2 * ASSAY_MI)
-
 int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,
                        assay_err *err)
 {
@@ -13,14 +11,16 @@ int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_
     void *address;
 
     (void)dev;
-    if (posix_memalign(&address, bytes >= HUGE_PAGE ? HUGE_PAGE : page, bytes))
+    if (posix_memalign(&address, bytes >= ASSAY_OPENMP_HUGE_PAGE ? ASSAY_OPENMP_HUGE_PAGE : page,
+                       bytes))
         return assay_fail_as(err, ASSAY_ERR_SELF,
                              "out of host memory; stop the other programs that use it, or ask "
                              "for a smaller size");
     /* Pages that the allocator has used before would stay near whoever touched them then. */
     madvise(address, whole_pages, MADV_DONTNEED);
-    if (bytes >= HUGE_PAGE)
+    if (bytes >= ASSAY_OPENMP_HUGE_PAGE)
         madvise(address, whole_pages, MADV_HUGEPAGE);
+    assay_openmp_bind(address, whole_pages);
     *buf = ASSAY_CLONE((assay_buf){ address, bytes, space });
     return 0;
 }

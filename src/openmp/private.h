@@ -25,10 +25,22 @@ int assay_openmp_start_team(assay_info *info, assay_err *err);
 /* Returns the team's size. While regions keep to it, the runtime keeps its threads in order. */
 unsigned assay_openmp_threads(void);
 
+/* numa.c */
+extern const struct assay_numa assay_openmp_numa;
+
+/* Returns a bit for each NUMA node that has one of these CPUs. Call it before the others. */
+uint64_t assay_openmp_find_nodes(const cpu_set_t *allowed);
+
+/* Whether the work is confined to one core of a node. assay_openmp_bind then keeps memory there. */
+bool assay_openmp_is_confined(void);
+void assay_openmp_bind(void *address, uint64_t bytes);
+
 /* launch.c */
 /* Calls the kernel for each group, in one parallel region of the whole team. */
 int assay_openmp_launch(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,
                         assay_err *err);
+
+#define ASSAY_OPENMP_HUGE_PAGE (2 * ASSAY_MI)
 
 /* memory.c: members of struct assay_backend */
 int assay_openmp_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,

@@ -11,7 +11,7 @@ static unsigned team_size;
 
 unsigned assay_openmp_threads(void)
 {
-    return team_size;
+    return assay_openmp_is_confined() ? 1 : team_size;
 }
 
 static bool is_set(const char *variable)
@@ -110,6 +110,7 @@ int assay_openmp_start_team(assay_info *info, assay_err *err)
                   layout.known && !user_places_threads() && quota >= layout.cores, &used);
 
     info->threads = team_size;
+    info->numa_nodes = assay_openmp_find_nodes(&allowed);
     room = (uint32_t)assay_min((uint64_t)CPU_COUNT(&used), quota);
     info->units = (uint32_t)assay_min(assay_min(info->threads, room), layout.cores);
     info->cache_bytes = assay_processor_cache_bytes("", &used);

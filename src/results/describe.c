@@ -78,7 +78,7 @@ const char *assay_describe_param(const assay_value *param)
 const char *assay_describe_size(const assay_values *params)
 {
     static const char *const preferred[] = { "length", "bytes", "class" };
-    const assay_value *size = NULL;
+    const assay_value *size = NULL, *node = assay_values_find(params, "numa_node");
 
     if (!params->count)
         return "-";
@@ -87,7 +87,17 @@ const char *assay_describe_size(const assay_values *params)
     size = size ? size : params->items;
     if (size->kind == ASSAY_VALUE_TEXT && !assay_equal(size->name, "shape"))
         return assay_internf("%s %s", size->name, size->text);
+    if (node)
+        return assay_internf("%s node %s", assay_describe_param(size), assay_describe_param(node));
     return assay_describe_param(size);
+}
+
+const char *assay_describe_case(const assay_workload *workload)
+{
+    const assay_value *node = assay_values_find(&workload->params, "numa_node");
+
+    return node ? assay_internf("%s on NUMA node %s", workload->name, assay_describe_param(node))
+                : workload->name;
 }
 
 static int by_text(const void *a, const void *b)

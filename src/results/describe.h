@@ -22,8 +22,11 @@ const char *assay_describe_cache(const assay_result *result);
 /* Spells a parameter as an option takes it: 256Mi, C. */
 const char *assay_describe_param(const assay_value *param);
 
-/* Spells the main one of the parameters: 256Mi, class C; "-" if there is none. */
+/* Spells the main one of the parameters: 256Mi, class C, 1Gi node 0; "-" if there is none. */
 const char *assay_describe_size(const assay_values *params);
+
+/* Names the case, and its NUMA node if it has one: latency/memory on NUMA node 1. */
+const char *assay_describe_case(const assay_workload *workload);
 
 /* Spells all of the parameters, sorted: "length=16Mi stride=32". */
 const char *assay_describe_params(const assay_values *params);

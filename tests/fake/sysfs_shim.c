@@ -1,6 +1,6 @@
 /*
- * Puts a made-up tree in the place of the PCI devices and of KFD in /sys, for tests: name it in
- * LD_PRELOAD, or link it in. FAKE_SYSFS is the directory that stands for /sys.
+ * Puts a made-up tree in the place of the PCI devices, the NUMA nodes and KFD in /sys, for tests:
+ * name it in LD_PRELOAD, or link it in. FAKE_SYSFS is the directory that stands for /sys.
  */
 #undef _FORTIFY_SOURCE /* which would define readlink too */
 #include <dirent.h>
@@ -21,7 +21,8 @@ static const char *redirect(const char *path, char moved[PATH_MAX])
     const char *root = getenv("FAKE_SYSFS");
 
     if (!root ||
-        (!starts_with(path, "/sys/bus/pci/devices/") && !starts_with(path, "/sys/class/kfd/")))
+        (!starts_with(path, "/sys/devices/system/node/") &&
+         !starts_with(path, "/sys/bus/pci/devices/") && !starts_with(path, "/sys/class/kfd/")))
         return path;
     snprintf(moved, PATH_MAX, "%s%s", root, path + strlen("/sys"));
     return moved;

@@ -48,6 +48,8 @@ clean_at_the_ends() {
 # The sizes leave a tile partly filled, and give a kernel more than one where that is affordable.
 test_every_kernel_is_clean() {
     clean OCLGRIND_MAX_WGSIZE=16 run flops launch --chains 131 --iterations 7 --launches 2
+    clean run latency --length 5003 --hops 21
+    clean_at_the_ends run atomic memory/l2-read --length 301 -s 1 -n 1
     clean run bfs --scale 6 --vertices 41
     clean run md --atoms 131 --neighbors 9
     clean_once run md --atoms 3001 --neighbors 4 --order random -n 1

@@ -22,6 +22,7 @@ EXTRA_DIST += tests/data/philox-kat.tsv
 EXTRA_DIST += tests/data/rng-kat-streams.tsv
 unit_tests += tests/unit/test_md
 unit_tests += tests/unit/test_md5
+unit_tests += tests/unit/test_latency
 unit_tests += tests/unit/test_bfs
 unit_tests += tests/unit/test_stats
 unit_tests += tests/unit/test_parallel

@@ -139,6 +139,42 @@ static void large_products_are_sampled_over_two_swings_of_the_clock(void **state
     assert_int_equal(sample_product("4Ki", 3).count, 3);
 }
 
+static int fast_after_a_rest(assay_dev *dev, int from, int to, double *seconds, assay_err *err)
+{
+    static double latest_s;
+
+    *seconds = assay_now_s() - latest_s > 0.09 ? 0.0008 : 0.001;
+    latest_s = assay_now_s();
+    return mark(dev, from, to, err);
+}
+
+static void a_burst_follows_a_rest_and_stays_out_of_the_median(void **state)
+{
+    const struct assay_backend capped = { .mark = mark,
+                                          .wait = finish,
+                                          .elapsed = fast_after_a_rest };
+    assay_info device = h100();
+    assay_plan plan = plan_for("gemm/bf16", &device, "shape", "2048x2048x13312");
+    assay_job job = { .backend = &capped, .plan = &plan };
+    assay_sampler sampler = { &(assay_buffers){ .job = &job, .spans.backend = &capped },
+                              &(assay_launcher){ .enqueue = execute },
+                              &(assay_flush){ 0 },
+                              .repeats = 1,
+                              .seconds = &(double){ 0.001 },
+                              .count = 1 };
+    assay_err err;
+    double seconds;
+
+    (void)state;
+    plan.arrays[0].name = NULL;
+    fast_after_a_rest(NULL, 0, 0, &seconds, &err);
+    sampler.until_s = assay_now_s();
+    assert_int_equal(assay_sampler_burst(&sampler, &err), 0);
+    assert_near(sampler.burst_s, 0.0008, 1e-9);
+    assert_true(sampler.count == 1 && sampler.buffers->executions > 0);
+    assay_plan_free(&plan);
+}
+
 static double limit(const char *name, uint32_t capability, uint32_t units, double mhz,
                     assay_peak_kind which)
 {
@@ -175,6 +211,7 @@ int main(void)
         cmocka_unit_test(tolerances_admit_truncation_but_no_lesser_type),
         cmocka_unit_test(auto_sizes_fit),
         cmocka_unit_test(large_products_are_sampled_over_two_swings_of_the_clock),
+        cmocka_unit_test(a_burst_follows_a_rest_and_stays_out_of_the_median),
         cmocka_unit_test(tensor_limits_are_the_published_peaks),
     };
 

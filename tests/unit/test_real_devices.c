@@ -279,8 +279,9 @@ static void every_default_case_has_a_verdict_on_an_h100_and_an_h200(void **state
 
     (void)state;
     assert_int_equal(assay_catalog_choose(words, 1, &chosen, &err), 0);
+    /* No source gives latency a threshold. */
     ASSAY_EACH (choice, chosen)
-        of_one_card += !choice->bcase->all_cards;
+        of_one_card += !choice->bcase->all_cards && !assay_equal(choice->bench->name, "latency");
     assert_int_equal(of_one_card, ASSAY_COUNT_OF(defaults));
     for (size_t i = 0; i < of_one_card; i++) {
         assay_plan plan = plan_for(defaults[i].name, &(assay_info){ 0 }, NULL, NULL);

@@ -5,6 +5,7 @@ peers_sources += tools/peers/cufft.cu
 peers_sources += tools/peers/curand.cu
 peers_sources += tools/peers/cusparse.cu
 peers_sources += tools/peers/main.cu
+peers_sources += tools/peers/parts.cu
 peers_sources += tools/peers/peers.cuh
 peers_sources += tools/peers/plain.cu
 

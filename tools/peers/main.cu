@@ -6,6 +6,8 @@
 #include <cstring>
 #include <vector>
 
+#include <unistd.h>
+
 #include "peers.cuh"
 
 void must(cudaError_t status)
@@ -56,8 +58,7 @@ static double sample(const std::function<void()> &enqueue, int repeats)
 }
 
 /* As in assay: a warm-up, then the median of samples that last 5 ms or more. */
-void report(const char *row, const char *peer, double work, const std::function<void()> &enqueue,
-            double warm_up_s, double least_s)
+double median_seconds(const std::function<void()> &enqueue, double warm_up_s, double least_s)
 {
     std::vector<double> seconds;
     double once;
@@ -71,7 +72,28 @@ void report(const char *row, const char *peer, double work, const std::function<
          spent_s += repeats * seconds.back())
         seconds.push_back(sample(enqueue, repeats));
     std::sort(seconds.begin(), seconds.end());
-    printf("%s %.2f %s\n", row, work / seconds[seconds.size() / 2] / 1e9, peer);
+    return seconds[seconds.size() / 2];
+}
+
+double burst_seconds(const std::function<void()> &enqueue, double usual_s)
+{
+    double best_s = usual_s;
+
+    usleep(500000);
+    for (int i = 0; i < 3; i++)
+        best_s = std::min(best_s, sample(enqueue, (int)std::ceil(0.005 / usual_s)));
+    return best_s;
+}
+
+void print(const char *row, const char *peer, double figure)
+{
+    printf("%s %.2f %s\n", row, figure, peer);
+}
+
+void report(const char *row, const char *peer, double work, const std::function<void()> &enqueue,
+            double warm_up_s, double least_s)
+{
+    print(row, peer, work / median_seconds(enqueue, warm_up_s, least_s) / 1e9);
 }
 
 int main(int argc, char **argv)
@@ -79,16 +101,20 @@ int main(int argc, char **argv)
     static const struct {
         const char *prefix;
         void (*measure)(const char *row, size_t length);
-    } families[] = { { "bus/h2d", bus_peers },    { "bus/d2h", bus_peers },
-                     { "memory/", memory_peers }, { "reduction/", reduction_peers },
-                     { "scan/", scan_peers },     { "sort/", sort_peers },
-                     { "spmv/", spmv_peers },     { "rng/", rng_peers },
-                     { "gemm/", gemm_peers },     { "fft/", fft_peers } };
+    } families[] = { { "bus/h2d", bus_peers },        { "bus/d2h", bus_peers },
+                     { "memory/l2-read", l2_peers },  { "memory/", memory_peers },
+                     { "latency/", latency_peers },   { "atomic/", atomic_peers },
+                     { "launch/graph", graph_peers }, { "reduction/", reduction_peers },
+                     { "scan/", scan_peers },         { "sort/", sort_peers },
+                     { "spmv/", spmv_peers },         { "rng/", rng_peers },
+                     { "gemm/", gemm_peers },         { "fft/", fft_peers } };
 
     for (int i = 1; i + 1 < argc; i += 2) {
         for (const auto &family : families) {
-            if (strncmp(argv[i], family.prefix, strlen(family.prefix)) == 0)
+            if (strncmp(argv[i], family.prefix, strlen(family.prefix)) == 0) {
                 family.measure(argv[i], strtoull(argv[i + 1], nullptr, 10));
+                break;
+            }
         }
     }
     return fflush(stdout) != 0;

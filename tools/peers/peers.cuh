@@ -26,16 +26,28 @@ struct device_array {
     void *memory;
 };
 
-/*
- * Times what `enqueue` puts on the default stream, and prints the case, the rate and the baseline.
- */
+/* Returns the time of one execution of what `enqueue` puts on the default stream. */
+double median_seconds(const std::function<void()> &enqueue, double warm_up_s = 0.1,
+                      double least_s = 0);
+
+/* Returns that time in the fastest of a few samples, which follow a rest. */
+double burst_seconds(const std::function<void()> &enqueue, double usual_s);
+
+/* Prints the case, the figure and the baseline. */
+void print(const char *row, const char *peer, double figure);
+
+/* Times `enqueue`, and prints its rate in 10^9 units of work a second. */
 void report(const char *row, const char *peer, double work, const std::function<void()> &enqueue,
             double warm_up_s = 0.1, double least_s = 0);
 
 /* Each of these measures the baselines of one of assay's cases, at that case's length. */
+void atomic_peers(const char *row, size_t length);
 void bus_peers(const char *row, size_t length);
 void fft_peers(const char *row, size_t batch);
 void gemm_peers(const char *row, size_t dimension);
+void graph_peers(const char *row, size_t launches);
+void l2_peers(const char *row, size_t length);
+void latency_peers(const char *row, size_t length);
 void memory_peers(const char *row, size_t length);
 void reduction_peers(const char *row, size_t length);
 void spmv_peers(const char *row, size_t length);

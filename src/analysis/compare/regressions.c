@@ -189,11 +189,11 @@ static void raise_own_loss(assay_comparison *c, const assay_failures *links,
     const assay_result *result = source->result;
     assay_change *change = source->change;
     assay_attribution ends = assay_attribute(links, result);
-    const char *text =
-        assay_internf("%s%s%s is %.1f%% slower in B: %s %s, against %s", result->workload->name,
-                      *result->peer ? " to " : "", result->peer, -100 * change->change,
-                      assay_describe_figure(change->b.median).text, result->workload->unit,
-                      assay_describe_figure(change->a.median).text);
+    const char *text = assay_internf(
+        "%s%s%s is %.1f%% slower in B: %s %s, against %s", assay_describe_case(result->workload),
+        *result->peer ? " to " : "", result->peer, -100 * change->change,
+        assay_describe_figure(change->b.median).text, result->workload->unit,
+        assay_describe_figure(change->a.median).text);
 
     if (!ends.devices[0]) {
         change->device.host = host;

@@ -301,7 +301,7 @@ static void raise_slowdown(assay_judgement *judgement, const assay_series *serie
             assay_raise(judgement,
                         (assay_subject){ ASSAY_RULE_SLOWDOWN, source, .time = largest->began,
                                          .peer = series->peer, .workload = series->workload },
-                        "%s, from %.10s: %s", series->workload->name, largest->began,
+                        "%s, from %.10s: %s", assay_describe_case(series->workload), largest->began,
                         largest->text),
             "shortfall", -series->change);
 }

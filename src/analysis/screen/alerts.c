@@ -63,12 +63,12 @@ void assay_screen_add_shortfall(assay_screening *s, assay_subject subject, assay
     assay_string_join(&cause, "; ", "%s", hint);
     alert.cause = assay_string_finish(&cause);
     alert.subject.workload = workload;
-    alert.text =
-        assay_internf("%s%s%s %s %.1f%% slow%s: %s against %s %s %s%s%s", workload->name,
-                      *alert.peer ? " with " : "", alert.peer, *date ? "was" : "is",
-                      100 * alert.shortfall, date, assay_describe_figure(result->median).text,
-                      slow.what, assay_describe_figure(slow.expected).text, workload->unit,
-                      *alert.cause ? "; " : "", alert.cause);
+    alert.text = assay_internf("%s%s%s %s %.1f%% slow%s: %s against %s %s %s%s%s",
+                               assay_describe_case(workload), *alert.peer ? " with " : "",
+                               alert.peer, *date ? "was" : "is", 100 * alert.shortfall, date,
+                               assay_describe_figure(result->median).text, slow.what,
+                               assay_describe_figure(slow.expected).text, workload->unit,
+                               *alert.cause ? "; " : "", alert.cause);
     ASSAY_APPEND(&s->scratch, s->pending, alert);
 }
 

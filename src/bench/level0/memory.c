@@ -10,7 +10,8 @@ enum {
     MEMORY_STRIDED_WRITE,
     MEMORY_LOCAL_READ,
     MEMORY_LOCAL_WRITE,
-    MEMORY_TEXTURE
+    MEMORY_TEXTURE,
+    MEMORY_L2_READ
 };
 
 struct memory {
@@ -18,15 +19,16 @@ struct memory {
     bool sweep;
 
     /* Derived. */
-    uint32_t passes;        /* over the arrays in one execution; more than 1 only in a sweep */
-    uint32_t rounds;        /* of the local cases */
+    uint32_t passes; /* over the arrays in one execution; more than 1 in a sweep and l2-read */
+    uint32_t hop;    /* of l2-read, in segments */
+    uint32_t rounds; /* of the local cases */
     uint32_t width, height; /* of the texture, in texels of four words */
 };
 
 static const assay_option options[] = {
     { ASSAY_SIZE_OPTION("length", offsetof(struct memory, length), ASSAY_MAX_LENGTH),
       .help = "words of 4 bytes in each array; sizes 1 to 4 are 256Ki, 2Mi, 16Mi and 64Mi, and "
-              "auto is many times the device's cache; the local cases have no such array" },
+              "auto is many times the device's cache; the local cases and l2-read have their own" },
     { "stride", 0, ASSAY_COUNT, offsetof(struct memory, stride), "16", .min = 1, .max = ASSAY_MI,
       .help = "the strided cases use one word in this many" },
     { "sweep", 0, ASSAY_FLAG, .offset = offsetof(struct memory, sweep),
@@ -50,12 +52,16 @@ static const assay_case cases[] = {
     { "local-write", "writes local memory", LOCAL, MEMORY_LOCAL_WRITE },
     { "texture", "reads an array as a 2D image, through the texture units", GLOBAL,
       .variant = MEMORY_TEXTURE },
+    { "l2-read", "reads an array that stays in the L2 cache, again and again, past the L1",
+      &assay_gigabytes_per_s, .variant = MEMORY_L2_READ },
     { 0 }
 };
 
 enum {
     WORD = sizeof(uint32_t),
     VECTOR = 4 * WORD,
+    L2_READERS = 64, /* for each SM: many more than run at once, so that the faster SMs take more */
+    L2_HOP = 37,
     SECTOR = 32 /* the fewest bytes that a GPU moves to or from its memory */
 };
 
@@ -99,6 +105,27 @@ ASSAY_VECTORIZED static void segment_sums(const assay_plan *plan, uint64_t first
 
 ASSAY_DEFINE_FILL(full_pattern, uint32_t, MEMORY_PATTERN(i))
 
+static uint64_t segments_of(const assay_plan *plan)
+{
+    return params_of(plan)->length / MEMORY_SEGMENT;
+}
+
+/* The reference has the sum of each segment. */
+static void reader_sums(const assay_plan *plan, uint64_t first, size_t count, void *out)
+{
+    const struct memory *params = params_of(plan);
+    const uint32_t *sums = plan->reference;
+    uint64_t segments = segments_of(plan);
+
+    for (size_t i = 0; i < count; i++) {
+        uint32_t sum = 0;
+
+        for (uint64_t pass = 0; pass < params->passes; pass++)
+            sum += sums[(first + i + params->hop * pass) % segments];
+        ((uint32_t *)out)[i] = sum;
+    }
+}
+
 /* The words between the strides must keep their poison. */
 static void pattern(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
@@ -126,6 +153,10 @@ static void prepare(assay_plan *plan)
 {
     uint32_t *sums;
 
+    if (plan->bcase->variant == MEMORY_L2_READ) {
+        plan->reference = assay_new(segments_of(plan), WORD);
+        segment_sums(plan, 0, segments_of(plan), plan->reference);
+    }
     if (plan->bcase->variant != MEMORY_LOCAL_READ)
         return;
     sums = plan->reference = assay_new(LOCAL_WINDOW, VECTOR);
@@ -177,6 +208,32 @@ static void plan_local(assay_plan *plan, struct memory *params)
                          local_write_sums);
         plan->partial = "only the last value stored in each place can be read back";
     }
+}
+
+/*
+ * A GPU's array takes a third of the cache at most, since each half of a large card's L2 may keep a
+ * copy of it. A CPU has an L2 in each core.
+ */
+static void plan_l2(assay_plan *plan, struct memory *params)
+{
+    static const uint32_t passes[] = { 127, 3, 7, 31, 127 }; /* odd, so that no bit is lost */
+    const assay_info *device = plan->device;
+    uint64_t bytes = 16 * ASSAY_MI, units = assay_max(device->units, 1);
+    bool cpu = device->kind == ASSAY_CPU;
+
+    while (bytes > ASSAY_MI / 2 && bytes > device->cache_bytes / 3)
+        bytes /= 2;
+    params->length = (cpu ? units * 256 * ASSAY_KI : bytes) / WORD;
+    params->stride = 1;
+    params->passes = passes[plan->size];
+    params->hop = cpu ? 0 : L2_HOP;
+    plan->items = cpu ? params->length : units * L2_READERS * MEMORY_SEGMENT;
+    plan->work = plan->items * WORD * params->passes;
+    assay_plan_show(plan, "length", params->length);
+    assay_plan_show(plan, "passes", params->passes);
+    assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, plan->items / MEMORY_SEGMENT,
+                     reader_sums);
+    assay_plan_array(plan, "input", ASSAY_INPUT, ASSAY_U32, params->length, words);
 }
 
 /* About square, since devices limit both sides. A row holds whole segments. */
@@ -265,6 +322,8 @@ static int make_plan(assay_plan *plan, assay_err *err)
     (void)err;
     if (plan->bcase->peak == ASSAY_PEAK_LOCAL)
         plan_local(plan, plan->params);
+    else if (plan->bcase->variant == MEMORY_L2_READ)
+        plan_l2(plan, plan->params);
     else
         plan_global(plan, plan->params);
     return 0;
@@ -300,6 +359,11 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     case MEMORY_LOCAL_READ:
     case MEMORY_LOCAL_WRITE:
         *arg = ASSAY_ARG_U32(params->rounds);
+        break;
+    case MEMORY_L2_READ:
+        *arg++ = ASSAY_ARG_U32(params->passes);
+        *arg++ = ASSAY_ARG_U32(params->hop);
+        *arg = ASSAY_ARG_U32((uint32_t)segments_of(job->plan));
         break;
     default:
         passes = params->passes;

@@ -61,6 +61,22 @@ ASSAY_KERNEL(memory_read, GROUP, 0, MEMORY_SEGMENT)
     store_segment_sum(sums, segment, sum);
 }
 
+/* The number of segments is a power of two. */
+ASSAY_KERNEL(memory_l2_read, GROUP, 0, MEMORY_SEGMENT)
+(uint32_t *sums, const uint4 *in, uint64_t, uint32_t passes, uint32_t hop, uint32_t segments)
+{
+    uint32_t sum = 0;
+
+    for (uint32_t pass = 0, at = blockIdx.x; pass < passes; pass++, at += hop) {
+        const uint4 *mine = in + (at & (segments - 1)) * (MEMORY_SEGMENT / 4) + threadIdx.x;
+
+#pragma unroll
+        for (int k = 0; k < LOADS; k++)
+            sum += word_sum(__ldcg(mine + k * GROUP));
+    }
+    store_segment_sum(sums, blockIdx.x, sum);
+}
+
 ASSAY_KERNEL(memory_write, GROUP, 0, TILE)(uint32_t *out, uint64_t length, uint32_t passes)
 {
     uint64_t i = my_tile(length, TILE, passes) * TILE + 4 * threadIdx.x;

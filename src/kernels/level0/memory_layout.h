@@ -12,6 +12,12 @@
 #define MEMORY_TRIAD_SCALE 3.0f
 
 /*
+ * l2-read has whole segments. In pass p, reader r adds up segment r + hop p, modulo their number,
+ * and its output is the sum over all passes. A compiler would load a segment that it met again in
+ * the next pass only once, so `hop` is 0 only on a CPU, where each core keeps its own segments.
+ */
+
+/*
  * The local cases work on vectors of four words, one for each item, and items come in multiples of
  * LOCAL_ITEMS.
  *

@@ -41,6 +41,53 @@ ASSAY_KERNEL(memory_read, ASSAY_GROUP, STREAM_PER_UNIT, MEMORY_SEGMENT)
     }
 }
 
+/* OpenCL has no word for passing the L1 by, but GPUs do so for a volatile load. */
+ASSAY_FUNCTION WIDE(uint) load_past_l1(__global const WIDE(uint) * address)
+{
+#if ASSAY_NVIDIA && !ASSAY_CPU
+    uint a, b, c, d;
+
+    asm volatile("ld.global.cg.v4.u32 {%0, %1, %2, %3}, [%4];"
+                 : "=r"(a), "=r"(b), "=r"(c), "=r"(d)
+                 : "l"(address));
+    return (uint4)(a, b, c, d);
+#else
+    return *(volatile __global const WIDE(uint) *)address;
+#endif
+}
+
+/*
+ * A CPU's core goes through all of its segments in each pass, since one alone would stay in its L1.
+ * On a GPU the number of segments is a power of two.
+ */
+ASSAY_KERNEL(memory_l2_read, ASSAY_GROUP, STREAM_PER_UNIT, MEMORY_SEGMENT)
+(__global uint *sums, __global const WIDE(uint) * in, ulong length, uint passes, uint hop,
+ uint segments)
+{
+#if ASSAY_CPU
+    FOR_MY_TILES (t, length, MEMORY_SEGMENT, 1)
+        sums[t] = 0;
+    FOR_MY_TILES (t, length, MEMORY_SEGMENT, passes) {
+        WIDE(uint) sum = 0;
+
+        FOR_MY_VECTORS (i, t, MEMORY_SEGMENT)
+            sum += load_past_l1(in + i);
+        sums[t] += word_sum(FOLD_TO_FOUR(sum));
+    }
+#else
+    __local uint scratch[ASSAY_GROUP];
+    uint sum = 0;
+
+    for (uint pass = 0; pass < passes; pass++) {
+        uint segment = (GROUP_ID + hop * pass) & (segments - 1);
+
+        FOR_MY_VECTORS (i, segment, MEMORY_SEGMENT)
+            sum += word_sum(load_past_l1(in + i));
+    }
+    store_segment_sum(sums + GROUP_ID, sum, scratch);
+#endif
+}
+
 ASSAY_KERNEL(memory_write, ASSAY_GROUP, STREAM_PER_UNIT, STREAM_TILE)
 (__global uint *out, ulong length, uint passes)
 {

@@ -41,7 +41,7 @@ static void summarize(assay_result_set *set)
     free(peaks);
 }
 
-/* What all points of a sweep share. A shorter length gets more passes. */
+/* What all points of a sweep share. A shorter length gets more passes, and small pages. */
 static const assay_workload *without_length(const assay_workload *workload)
 {
     assay_workload shared = *workload;
@@ -50,7 +50,7 @@ static const assay_workload *without_length(const assay_workload *workload)
     shared.params = (assay_values){ 0 };
     ASSAY_EACH (param, workload->params) {
         if (!assay_equal(param->name, assay_length_param(workload)) &&
-            !assay_equal(param->name, "passes"))
+            !assay_equal(param->name, "passes") && !assay_equal(param->name, "page_bytes"))
             ASSAY_APPEND(&arena, shared.params, *param);
     }
     workload = assay_workload_intern(&shared);

@@ -99,6 +99,41 @@ test_fp8_needs_a_multiple_of_16() {
     says err 'multiple of 16; give --dimension 64'
 }
 
+test_a_shape_agrees_with_numpy_and_is_checked() {
+    set -- run -b cuda -n 2 --shape 32x16x80
+    runs 0 "$@" gemm/fp32 gemm/int8 --dump NN
+    runs 0 "$@" gemm --transpose --dump NT
+    holds 'results | length == 7 and all(.params.shape == "32x16x80" and .work == 81920 and
+        .check.checked == 1024 and (has("cache") | not) and .burst >= .median and
+        (.burst * (.seconds | min) * 1e9 / .work - 1 | fabs) < 1e-5)'
+    says out 32x16x80 burst
+    numpy <<'END'
+for name, op_a, op_b in ("NN/gemm-fp32", 0, 0), ("NT/gemm-fp64", 0, 1), ("NN/gemm-int8", 1, 0):
+    a, b, c = (np.load(f"{name}/{x}.npy").T.astype(float) for x in "abc")
+    a, b = a.T if op_a else a, b.T if op_b else b
+    assert a.shape == (32, 80) and b.shape == (80, 16) and abs(a @ b - c).max() < 1e-5
+END
+    runs 1 FAKE_CUBLAS_FAULT=drop-term "$@" gemm/bf16 --shape 5x31x7
+    wrong_values 2 310 37
+}
+
+test_a_bad_shape_is_refused() {
+    for shape in '' 8x8 8x8x8x8 8x0x8 8xx8 1Mix8x8 8x8x65Ki; do
+        exits 2 run -b cuda gemm --shape "$shape"
+        says err '--shape' MxNxK
+    done
+    exits 2 "$@" gemm --shape 8x8x8
+    exits 2 run -b cuda gemm/fp8 --shape 1KiX20x16
+    says err 'give --shape 1024x32x16'
+}
+
+test_a_sweep_has_shapes() {
+    runs 0 "$@" gemm/fp8 --sweep
+    holds 'results | length > 4 and all(.status == "passed") and any(.params.shape == "32x32x208")'
+    runs 0 run -b cuda -n 1 gemm/fp32 --sweep --shape 3x5x600
+    holds 'results | map(.params.shape) == ["3x5x256", "3x5x512", "3x5x600"]'
+}
+
 test_the_driver_gives_shocs_figures() {
     drives 0 -cuda -benchmark GEMM -- -n 1 --dimension 16
     cp results.jsonl results

@@ -9,7 +9,7 @@ test_memory_kernels_pass_in_both_shapes() {
         for length in 1 100003; do
             runs 0 "$shim" SHIM_CL_GPU=$gpu run -b opencl -s 1 -n 1 --length $length \
                 vecadd bus memory reduction
-            holds 'results | length == 17 and all(.status == "passed")'
+            holds 'results | length == 18 and all(.status == "passed")'
         done
         holds 'results | map(select(.benchmark == "memory") | .work) | .[:6] ==
             [400012, 400012, 800024, 1200036, 25004, 25004]'
@@ -21,9 +21,9 @@ test_arithmetic_kernels_pass_in_both_shapes() {
         # Neither the chains nor the iterations fill their tiles.
         runs 0 "$shim" SHIM_CL_GPU=$gpu run -b opencl -n 1 --chains 4099 --iterations 131 \
             flops/fp32 flops/fp64 flops/int32 flops/fp16 launch ep --class S
-        holds 'results | length == 8 and (del(.[3]) | all(.status == "passed"))'
+        holds 'results | length == 9 and (del(.[3], .[7]) | all(.status == "passed"))'
         holds 'results[0].work == 1073938 and (results[3].status | IN("passed", "unsupported"))'
-        holds 'results[7] | .work == 33554432 and .unit == "Mop/s" and
+        holds 'results[8] | .work == 33554432 and .unit == "Mop/s" and
             .params.class == "S" and .answer.pairs == 13176389 and
             .answer.q == [6140517, 5865300, 1100361, 68546, 1648, 17, 0, 0, 0, 0] and ([.answer |
             .sx / -3247.834652034740, .sy / -6958.407078382297, .sx_abs / 1.051299420395306e7,

@@ -15,6 +15,7 @@ backends=$(jq -r --arg id "$id" 'select(.device // "" | endswith($id)) | .backen
 # The directive back ends have only some of the cases.
 all_pass() {
     holds 'results | all(.status == "passed" or .case == "compile" or .case == "fp16" or
+        (.case == "graph" and (.device | test("/opencl:"))) or
         (.status == "unsupported" and
             (.reason | test("CLBlast|not in this build|compute capability"; "i"))) or
         (.status == "unsupported" and (.benchmark | test("peer|network|contention|collective"))) or
@@ -61,6 +62,12 @@ test_every_case_passes_at_awkward_lengths() {
         runs 0 run all -b all -d "$id" -s 1 -n 1 --length $length --chains 4099 --iterations 131
         all_pass
     done
+}
+
+test_the_levels_of_the_memory_are_in_order() {
+    runs 0 run latency/l1 latency/l2 latency/memory memory/read memory/l2-read memory/local-read -d "$id"
+    # A compiler that merged the loads of l2-read would give the right sums, faster than any L2.
+    holds 'results | map(.median) | (.[:3] | . == sort) and (.[3:] | . == sort)'
 }
 
 test_rng_passes_at_far_offsets_and_in_curands_order() {

@@ -21,7 +21,8 @@ clean() {
 set -- run -n 1 --warm-up 1us
 
 test_level0_is_clean() {
-    clean "$@" level0 -s 1 --length 100003 --chains 4099 --iterations 131 --launches 10
+    clean "$@" level0 -s 1 --length 100003 --chains 4099 --iterations 131 --launches 10 \
+        --hops 1001
 }
 
 test_primitives_rng_and_md5_are_clean() {

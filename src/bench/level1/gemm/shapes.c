@@ -31,12 +31,13 @@ int assay_gemm_read_shape(const char *text, assay_gemm_shape *shape, assay_err *
 assay_gemm_shape assay_gemm_sweep(assay_plan *plan, uint64_t dimension)
 {
     /* In eighths of the dimension. Long sums spread the cost of starting a tile and storing it. */
-    static const assay_gemm_shape eighths[] = { { 1, 1, 1 },  { 2, 2, 2 }, { 2, 2, 8 },
-                                                { 2, 2, 13 }, { 4, 4, 4 }, { 4, 4, 13 },
+    static const assay_gemm_shape eighths[] = { { 1, 1, 1 },  { 2, 2, 2 }, { 2, 2, 13 },
+                                                { 2, 2, 32 }, { 4, 4, 4 }, { 4, 4, 13 },
                                                 { 8, 8, 8 } };
     uint64_t eighth = assay_divide_up(assay_divide_up(dimension, 8), GRAIN) * GRAIN;
     const assay_gemm_shape *step = &eighths[plan->step % ASSAY_COUNT_OF(eighths)];
 
     plan->steps = ASSAY_COUNT_OF(eighths);
-    return (assay_gemm_shape){ step->m * eighth, step->n * eighth, step->k * eighth };
+    return (assay_gemm_shape){ step->m * eighth, step->n * eighth,
+                               assay_min(step->k * eighth, MAX_TERMS) };
 }
