@@ -26,6 +26,7 @@ nobase_dist_doc_DATA += doc/jobs.md
 nobase_dist_doc_DATA += doc/doctor.md
 nobase_dist_doc_DATA += doc/cluster.md
 nobase_dist_doc_DATA += doc/links.md
+nobase_dist_doc_DATA += doc/rails.md
 nobase_dist_doc_DATA += doc/shoc.md
 nobase_dist_doc_DATA += doc/compare.md
 nobase_dist_doc_DATA += doc/screen.md

@@ -129,6 +129,7 @@ typedef struct {
     bool untimed;       /* only the launcher's `confirm` uses it, so its copies do not count */
     bool has_minus_one; /* the usual poison is a right value there, so it gets another */
     bool varies;        /* executions may rightly differ, so the host checks the output of each */
+    bool is_message;    /* another rank sent it, so a wrong value may be the fault of either */
     bool one_buffer;    /* the launcher keeps its address, so all executions write the same one */
 
     /*

@@ -2,7 +2,24 @@
 
 #include <endian.h>
 
+#include "common/module.h"
+
 #define PAYLOAD_BLOCK 2048 /* bytes that are made at a time */
+
+int assay_load_nccl(assay_job *job, bool for_adapters, const struct assay_collectives **module,
+                    assay_err *err)
+{
+    if (!job->backend->cuda_stream)
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "NCCL needs the cuda back end");
+    *module = assay_module_load(ASSAY_MODULE_COLLECTIVES, "nccl", err);
+    if (!*module || (*module)->load(for_adapters, err)) {
+        if (err->kind == ASSAY_ERR_ABSENT)
+            err->kind = ASSAY_ERR_UNSUPPORTED;
+        return assay_fail_in(err, "NCCL");
+    }
+    assay_print_to(job->plan->library, sizeof job->plan->library, "%s", (*module)->version());
+    return 0;
+}
 
 const char *const assay_pairs_names[] = { "one", "all", NULL };
 
@@ -73,7 +90,7 @@ static void add_array(assay_plan *plan, const char *name, assay_role role, uint6
     assay_array *array = assay_plan_array(plan, name, role, ASSAY_U8, bytes, message_values);
 
     array->space = ASSAY_PAGEABLE;
-    array->no_dump = true;
+    array->is_message = array->no_dump = true;
 }
 
 void assay_pairs_add_message(assay_plan *plan, uint64_t bytes)

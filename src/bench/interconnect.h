@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/launcher.h"
+#include "common/abi/collectives.h"
 
 /* The variants of the cases of network, contention and collective. */
 enum {
@@ -40,6 +41,10 @@ static inline uint64_t assay_bus_bytes(uint64_t bytes, uint64_t ranks)
 {
     return bytes - (bytes + ranks / 2) / ranks;
 }
+
+/* Loads NCCL for a job, and names it as the plan's library. `for_adapters` is the module's. */
+int assay_load_nccl(assay_job *job, bool for_adapters, const struct assay_collectives **module,
+                    assay_err *err);
 
 /* The data sent over a bus or a network. Each sender has its own, so that a mix-up shows. */
 

@@ -1,6 +1,7 @@
 #include "health/attribution.h"
 
 #include "common/util.h"
+#include "health/rail_survey.h"
 
 static void add_partner(assay_arena *arena, assay_failures *failures, const char *device,
                         const char *partner)
@@ -15,6 +16,8 @@ void assay_failures_add(assay_arena *arena, assay_failures *failures, const assa
 {
     if (*result->culprit) {
         add_partner(arena, failures, result->culprit, "");
+    } else if (assay_result_is_of_rail(result)) {
+        return;
     } else if (*result->peer) {
         add_partner(arena, failures, result->device, result->peer);
         add_partner(arena, failures, result->peer, result->device);
@@ -58,7 +61,7 @@ assay_attribution assay_attribute(const assay_failures *failures, const assay_re
 {
     if (*result->culprit)
         return (assay_attribution){ { result->culprit } };
-    if (assay_result_is_cooperative(result))
+    if (assay_result_is_cooperative(result) || assay_result_is_of_rail(result))
         return (assay_attribution){ { NULL } };
     return attribute_link(failures, result->device, result->peer);
 }

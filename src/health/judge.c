@@ -283,6 +283,7 @@ void assay_judge(assay_judgement *j, const assay_db *const *dbs, size_t count)
     assay_judge_gpu_state(j);
     assay_judge_host_state(j);
     assay_judge_ports(j);
+    assay_judge_rails(j);
     assay_judge_pcie(j);
     assay_judge_node_links(j);
     assay_judge_configuration(j);

@@ -120,6 +120,7 @@ void assay_judge_gpu_health(assay_judgement *judgement);
 void assay_judge_gpu_state(assay_judgement *judgement);
 void assay_judge_host_state(assay_judgement *judgement);
 void assay_judge_ports(assay_judgement *judgement);
+void assay_judge_rails(assay_judgement *judgement);
 void assay_judge_pcie(assay_judgement *judgement);
 void assay_judge_configuration(assay_judgement *judgement);
 void assay_judge_runs(assay_judgement *judgement);

@@ -5,6 +5,7 @@
 #include "common/util.h"
 #include "health/attribution.h"
 #include "health/judge.h"
+#include "health/rail_survey.h"
 #include "health/retests.h"
 #include "results/describe.h"
 
@@ -240,7 +241,9 @@ static void judge_result(void *context, const assay_hardware_run *run,
         assay_raise(c->judgement, subject, "%s: its record says that it passed, but has no rate",
                     result->workload->name);
     }
-    if (!assay_status_is_failure(result->status))
+    if (!assay_status_is_failure(result->status) ||
+        (assay_result_is_rail_pair(result) &&
+         assay_rail_trial_of(result).outcome != ASSAY_TRIAL_VOID))
         return;
     common = count_common(c, entry, result);
     if (common)

@@ -1,6 +1,7 @@
 #include "health/retests.h"
 
 #include "common/util.h"
+#include "health/rail_survey.h"
 
 void assay_hardware_visit(const assay_hardware *hardware, assay_result_visitor *visit,
                           void *context)
@@ -40,7 +41,8 @@ static const assay_host_run **slot_of(assay_retests *r, const assay_result *resu
     unshared.parallel = false;
     return ASSAY_MAP_ENSURE(&r->arena, r->latest,
                             retest == ASSAY_RETEST_WORK_FAST ? "fast" : "passed",
-                            assay_workload_intern(&unshared)->key, backend, result->peer);
+                            assay_workload_intern(&unshared)->key, backend,
+                            assay_result_is_of_rail(result) ? "" : result->peer);
 }
 
 static void note(assay_retests *r, const assay_host_run *on, const assay_result *result,

@@ -15,6 +15,8 @@
 #define HOST_RUNS "the host completes a run with no fewer GPUs"
 #define HAS_THEM "the device has what the others have"
 #define CLEAN_HOST "a later run loads all the host's GPUs for a second, and is clean"
+#define RAIL_PASSES "the card in that slot passes the rail test, with no shorter messages"
+#define RAIL_RUNS "the card in that slot has the rail test again, through an adapter"
 #define INPUT "the input changes"
 #define ANY_COMMAND NULL
 
@@ -31,8 +33,35 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         SAME_WORK, ANY_COMMAND },
     [ASSAY_RULE_WRONG_MESSAGE] = { "wrong-message", FAIL, "reseat",
         "Data went wrong between two devices. It goes to the end that fails with more partners, or "
-        "else to both.",
+        "else to both. In the rail test it goes only to an adapter on which it is pinned.",
         "that link passes", ANY_COMMAND, .label = "wrong data over a link" },
+    [ASSAY_RULE_RAIL_BROKEN] = { "rail-broken", FAIL, "reseat",
+        "NCCL failed or stalled on one adapter with two partners that pass with others, and passed "
+        "with none.",
+        RAIL_PASSES, ANY_COMMAND, .label = "network link broken" },
+    [ASSAY_RULE_RAIL_SLOW] = { "rail-slow", FAIL, "reseat",
+        "An adapter has under 75% of the usual rate with two partners that are faster with others, "
+        "or with one whose port is that much faster. Over sockets, or on a card that others use, "
+        "it warns, and is incomplete under --strict.",
+        RAIL_PASSES, ANY_COMMAND, .label = "network link slow" },
+    [ASSAY_RULE_RAIL_SOCKETS] = { "rail-sockets", FAIL, "fix-config",
+        "NCCL used sockets on a host that has an active InfiniBand port. It is incomplete if "
+        "NCCL_IB_DISABLE or NCCL_NET asked for that.",
+        RAIL_RUNS, ANY_COMMAND, .label = "NCCL on sockets" },
+    [ASSAY_RULE_RAIL_UNPINNED] = { "rail-unpinned", INCOMPLETE, "retest",
+        "A link of the rail test is wrong, broken or slow, and other partners do not show which "
+        "end is at fault: there are only two nodes, or the fault is between them. It warns where "
+        "rail-slow would, or if a link with right data was bad once and both ends have passed too.",
+        "both ends pass, or the fault is pinned", ANY_COMMAND },
+    [ASSAY_RULE_RAIL_UNDER_RATE] = { "rail-under-rate", WARN, "fix-config",
+        "An adapter is no slower than the others, but has under half of what its port, its "
+        "partner's and PCIe allow. No measurement supports that share. It is incomplete under "
+        "--strict.",
+        RAIL_PASSES, ANY_COMMAND },
+    [ASSAY_RULE_RAIL_UNTESTED] = { "rail-untested", INCOMPLETE, "fix-config",
+        "A card of the rail test sent no data through an adapter. It warns, and is incomplete under "
+        "--strict, if NCCL chose one of its ports for no card, or did not log its choice.",
+        RAIL_RUNS, ANY_COMMAND },
     [ASSAY_RULE_DEVICE_ERROR] = { "device-error", FAIL, "reset",
         "The device or its driver failed, crashed or hung during a result.",
         SAME_WORK, ANY_COMMAND, .label = "device error" },

@@ -1,15 +1,12 @@
 #include "measure/buffers.h"
+#include "mpi/pair.h"
 
 /* The partner's bytes, to free(). */
 static void *swap(const assay_plan *plan, const void *mine, size_t size)
 {
-    const struct assay_comm *comm = plan->team->comm;
     void *theirs = assay_new(1, size);
-    assay_pending *pending = NULL;
 
-    comm->receive(theirs, size, plan->partner, ASSAY_TAG_DUMP, &pending);
-    comm->send(mine, size, plan->partner, ASSAY_TAG_DUMP, &pending);
-    comm->wait(&pending);
+    assay_pair_swap(plan->team->comm, plan->partner, mine, theirs, size);
     return theirs;
 }
 

@@ -59,12 +59,11 @@ static void describe_stray(struct finding *finding, const char *whose, const ass
                       stray->execution, stray->array->name, remedy);
 }
 
-/* Of a pair's arrays, only the messages are in pageable memory. */
 static enum fault fault_in(const assay_plan *plan, const assay_array *array)
 {
     if (!plan->pairwise)
         return WRONG_PART;
-    return array->space == ASSAY_PAGEABLE ? WRONG_MESSAGE : OWN;
+    return array->is_message ? WRONG_MESSAGE : OWN;
 }
 
 static const char *remedy_of(enum fault fault)
@@ -73,7 +72,8 @@ static const char *remedy_of(enum fault fault)
         return "run without --cooperative to test each device, and 'assay run network' to test "
                "the links";
     return fault == WRONG_MESSAGE
-               ? "suspect the link and both its ends, which --pairs all tells apart"
+               ? "suspect the link and both its ends, which more partners tell apart (network "
+                 "--pairs all)"
                : REMEDY;
 }
 

@@ -44,7 +44,8 @@ static struct {
     pthread_t thread;
     struct sigaction before[ASSAY_COUNT_OF(crashes)];
     assay_err failure;
-    int stuck_status; /* to exit with if the watchdog itself cannot go on */
+    bool is_bystander; /* of that failure */
+    int stuck_status;  /* to exit with if the watchdog itself cannot go on */
 
     atomic_bool running, armed, waiting, failed, alerted, ending, lively;
     atomic_int inside, crash;
@@ -92,9 +93,10 @@ void assay_watchdog_leave(void)
         yield_to_watchdog();
 }
 
-void assay_watchdog_raise(const assay_err *err)
+void assay_watchdog_raise(const assay_err *err, bool is_own)
 {
     watchdog.failure = *err;
+    watchdog.is_bystander = !is_own;
     watchdog.failed = true;
     yield_to_watchdog();
 }
@@ -239,6 +241,7 @@ static struct alarm own_alarm(void)
     }
     assay_blame_surroundings(&alarm.why, "");
     assay_team_blame(team, team->rank, &alarm.why);
+    alarm.why.has_culprit &= !watchdog.is_bystander;
     return alarm;
 }
 
@@ -249,13 +252,15 @@ static void roll_call(struct alarm *verdict, bool *silent)
     bool *waits = assay_new((size_t)team->count, sizeof *waits);
     double until_s = assay_now_s() + ROLL_CALL_S;
     int heard = 1, suspects = 0, first = 0, from;
+    bool has_report = false;
     struct alarm theirs;
     uint64_t bytes;
 
     waits[0] = verdict->state == WAITING;
     for (int rank = 1; rank < team->count; rank++)
         silent[rank] = true;
-    while (heard < team->count && verdict->state != FAILED && assay_now_s() < until_s) {
+    while (heard < team->count && !(verdict->state == FAILED && verdict->why.has_culprit) &&
+           assay_now_s() < until_s) {
         if (!watchdog.plain->probe(ASSAY_TAG_ALARM, &from, &bytes)) {
             nap(0.001);
             continue;
@@ -264,8 +269,10 @@ static void roll_call(struct alarm *verdict, bool *silent)
         waits[from] = theirs.state == WAITING;
         silent[from] = false;
         heard++;
-        if (theirs.state == FAILED)
+        /* Of errors that blame nobody, the first to be reported is nearest to the cause. */
+        if (theirs.state == FAILED && (theirs.why.has_culprit || !has_report))
             *verdict = theirs;
+        has_report |= theirs.state == FAILED;
     }
     for (int rank = team->count - 1; rank >= 0; rank--) {
         suspects += !waits[rank];

@@ -34,5 +34,8 @@ void assay_watchdog_disarm(void);
 void assay_watchdog_enter(void);
 void assay_watchdog_leave(void);
 
-/* Ends the job for an error of this rank's that leaves the others waiting for it. */
-_Noreturn void assay_watchdog_raise(const assay_err *err);
+/*
+ * Ends the job for an error of this rank's that leaves the others waiting for it. Unless it
+ * `is_own`, the rank has only seen it, and is not blamed.
+ */
+_Noreturn void assay_watchdog_raise(const assay_err *err, bool is_own);

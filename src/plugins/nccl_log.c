@@ -1,4 +1,4 @@
-/* The lines that are read here are those of NCCL 2.12 to 2.30: transport/net.cc and net_ib.cc. */
+/* The lines that are read here are those of NCCL 2.12 to 2.28: transport/net.cc and net_ib.cc. */
 #include "plugins/nccl_log.h"
 
 #include <fcntl.h>
@@ -31,10 +31,12 @@ typedef char device_names[MAX_DEVICES][NAME_BYTES];
 /* What the log has said. */
 static struct {
     device_names verbs, sockets;
+    char offered[sizeof((assay_nccl_route *)0)->offered];
     struct connections {
-        char transport[32];
-        uint64_t devices; /* a bit for each that carries a channel */
-        bool staged;      /* some channel goes through the host's memory */
+        char network[32];   /* that the communicator would use */
+        char transport[32]; /* that its channels do use */
+        uint64_t devices;   /* a bit for each that carries a channel */
+        bool staged;        /* some channel goes through the host's memory */
         char warning[400];
     } seen;
 } said;
@@ -77,6 +79,19 @@ static void parse_devices(const char *list, const char *ends, device_names names
             *(merged = names[number]) = 0;
         else
             assay_print_to(names[number], NAME_BYTES, "%.*s", (int)strcspn(end + 1, ends), end + 1);
+    }
+}
+
+static void parse_verbs_devices(const char *list)
+{
+    memset(said.verbs, 0, sizeof said.verbs);
+    parse_devices(list, "/ ,};", said.verbs);
+    *said.offered = 0;
+    for (size_t i = 0; i < MAX_DEVICES; i++) {
+        size_t length = strlen(said.verbs[i]);
+
+        if (length && strlen(said.offered) + length + 1 < sizeof said.offered)
+            append_name(said.offered, sizeof said.offered, said.verbs[i], length);
     }
 }
 
@@ -127,7 +142,7 @@ static const char *after(const char *line, const char *marker)
     return at ? at + strlen(marker) : NULL;
 }
 
-void assay_nccl_log_parse(const char *line)
+static void parse_line(const char *line)
 {
     const char *rest;
 
@@ -135,7 +150,9 @@ void assay_nccl_log_parse(const char *line)
         if (!*said.seen.warning)
             assay_print_to(said.seen.warning, sizeof said.seen.warning, "%s", rest);
     } else if ((rest = after(line, "NET/IB : Using"))) {
-        parse_devices(rest, "/ ,}", said.verbs);
+        parse_verbs_devices(rest);
+    } else if ((rest = after(line, " NCCL INFO Using network "))) {
+        assay_print_to(said.seen.network, sizeof said.seen.network, "%s", rest);
     } else if ((rest = after(line, "NET/Socket : Using"))) {
         parse_devices(rest, ": ", said.sockets);
     } else if ((rest = after(line, "NET/IB : Made virtual device ["))) {
@@ -172,7 +189,7 @@ static void lock_and_drain(void)
                 continue;
             relay.line[relay.length] = 0;
             relay.length = 0;
-            assay_nccl_log_parse(relay.line);
+            parse_line(relay.line);
             pass_on(relay.line);
         }
     }
@@ -233,14 +250,14 @@ static FILE *open_user_file(void)
     return file ? file : stdout;
 }
 
-/* The lines that are read here all belong to the subsystem NET. */
+/* The lines that are read here belong to the subsystems INIT and NET. */
 static void choose_subsystems(void)
 {
-    char given[PATH_MAX], list[PATH_MAX + 8];
+    char given[PATH_MAX], list[PATH_MAX + 16];
 
     if (relay.user_level < LEVEL_INFO || !find_setting("NCCL_DEBUG_SUBSYS", given))
-        assay_print_to(given, sizeof given, "INIT,BOOTSTRAP,ENV");
-    assay_print_to(list, sizeof list, "%s%s", given, *given == '^' ? "" : ",NET");
+        assay_print_to(given, sizeof given, "BOOTSTRAP,ENV");
+    assay_print_to(list, sizeof list, "%s%s", given, *given == '^' ? "" : ",INIT,NET");
     setenv("NCCL_DEBUG_SUBSYS", list, 1);
 }
 
@@ -292,10 +309,11 @@ void assay_nccl_log_route(assay_nccl_route *route)
     const struct connections *seen = &said.seen;
 
     lock_and_drain();
-    *route = (assay_nccl_route){ .on_network = seen->devices != 0,
-                                 .gpudirect = seen->devices && !seen->staged,
+    *route = (assay_nccl_route){ .gpudirect = seen->devices && !seen->staged,
                                  .rdma_refused = refuses_rdma() };
-    memcpy(route->transport, seen->transport, sizeof route->transport);
+    assay_print_to(route->transport, sizeof route->transport, "%s",
+                   *seen->transport ? seen->transport : seen->network);
+    memcpy(route->offered, said.offered, sizeof route->offered);
     for (unsigned i = 0; i < MAX_DEVICES; i++) {
         char name[NAME_BYTES];
 

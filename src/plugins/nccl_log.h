@@ -16,6 +16,3 @@ void assay_nccl_log_route(assay_nccl_route *route);
 
 /* Gives NCCL's first warning since assay_nccl_log_forget, which names the cause; or "". */
 void assay_nccl_log_warning(char *text, size_t size);
-
-/* Takes in one line of the log, without its newline. */
-void assay_nccl_log_parse(const char *line);

@@ -118,6 +118,15 @@ PART(assay_pcie_speed,
     FIELD(assay_pcie_speed, generation, "generation"),
     FIELD(assay_pcie_speed, width, "width"));
 
+PART(assay_rail_end,
+    FIELD(assay_rail_end, rail, "rail"),
+    FIELD(assay_rail_end, transport, "transport"),
+    FIELD(assay_rail_end, adapter, "adapter"),
+    FIELD(assay_rail_end, offered, "offered"),
+    FIELD(assay_rail_end, gpudirect, "gpudirect"),
+    FIELD(assay_rail_end, rdma_refused, "rdma_refused"),
+    FIELD(assay_rail_end, in_use, "in_use"));
+
 PART(assay_pcie_hop,
     FIELD(assay_pcie_hop, device, "device", .required = true),
     FIELD(assay_pcie_hop, device_max, "device_max", .object = &assay_pcie_speed_fields),
@@ -253,6 +262,7 @@ RECORD(assay_result, ASSAY_RECORD_RESULT,
     ENUM(assay_result, cause_kind, cause_words, "cause_kind"),
     FIELD(assay_result, confirmed, "confirmed"),
     FIELD(assay_result, joules_per_work, "joules_per_work", .positive = true, .csv = 34),
+    LIST(assay_result, ends, "ends", .object = &assay_rail_end_fields),
     INLINE(assay_result, detail, assay_result_detail_fields),
     LIST(assay_result, pcie_speeds, "pcie_speeds", .object = &assay_pcie_speed_fields),
     FIELD(assay_result, sensors, "sensors", .object = &assay_sensors_fields));

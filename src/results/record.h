@@ -278,6 +278,17 @@ typedef struct {
     const char *partial;
 } assay_check_summary;
 
+/* One end of a pair of the rail test, as NCCL connected it. */
+typedef struct {
+    int32_t rail;          /* the card's place in its node; counterparts have the same */
+    const char *transport; /* IB, Socket, or the name of a plugin or of a way without a network */
+    const char *adapter;   /* mlx5_0:1; several are joined by plus signs */
+    const char *offered;   /* all the RDMA ports that NCCL could choose from */
+    bool gpudirect;
+    bool rdma_refused; /* by the user's settings */
+    bool in_use;       /* only of the far end: other processes had its card */
+} assay_rail_end;
+
 /* How a result was measured and checked. The analyses do without it. */
 typedef struct {
     const char *library;
@@ -311,6 +322,7 @@ typedef struct {
     assay_cause_kind cause_kind;
     assay_timer timer;
     assay_cache_fit cache;
+    ASSAY_LIST(assay_rail_end) ends; /* of `rail`: the device's, and then the peer's */
     assay_sensors sensors;
     assay_pcie_speeds pcie_speeds; /* of the links of its device's path, as its copies ended */
     bool above_peak; /* the median is above the nominal peak, which is therefore not given */

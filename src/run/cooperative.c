@@ -4,13 +4,17 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "bench/level0/rail.h"
 #include "common/module.h"
 #include "common/parallel.h"
 #include "common/util.h"
 #include "device/inventory.h"
 #include "measure/buffers.h"
 #include "measure/measurement.h"
+#include "mpi/pair.h"
 #include "mpi/watchdog.h"
+#include "run/rail_pair.h"
+#include "run/rail_rounds.h"
 
 typedef struct {
     assay_team team;
@@ -33,6 +37,8 @@ struct round {
     assay_dev *dev;
     bool lost;        /* the device did not open... */
     assay_err reason; /* ...for this reason */
+
+    assay_rail_rounds *rails; /* while the rail test has pairs; else NULL */
 
     /* The watchdog reads these when it ends the job. */
     assay_plan heading; /* of the result in hand; the measurement has a plan of its own to change */
@@ -229,20 +235,42 @@ static int open_device(struct round *round, assay_err *err)
     return round->lost ? -1 : 0;
 }
 
+/* Every rank sees an error of NCCL's, or a stall, so the one that reports it is not to blame. */
+static bool is_own_error(const assay_plan *plan, assay_err *err)
+{
+    if (!plan->bench->launcher.wait || err->kind != ASSAY_ERR_FAILED)
+        return true;
+    if (plan->team->nodes > 1)
+        assay_err_add_remedy(err, "'assay run rail' finds the adapter");
+    err->has_culprit = false;
+    return false;
+}
+
 static assay_result_msg *measure_result(assay_measurement *measurement)
 {
+    const assay_plan *plan = measurement->job.plan;
     assay_err err;
 
-    if (assay_measurement_prepare(measurement, &err))
-        return assay_make_error_result(&measurement->buffers.arena, measurement->job.plan, &err);
+    if (assay_measurement_prepare(measurement, &err)) {
+        is_own_error(plan, &err);
+        return assay_make_error_result(&measurement->buffers.arena, plan, &err);
+    }
     if (assay_measurement_time(measurement, &err))
-        assay_watchdog_raise(&err);
+        assay_watchdog_raise(&err, is_own_error(plan, &err));
     return assay_measurement_validate(measurement);
+}
+
+static assay_measure_opts options_for(const struct round *round, const assay_plan *plan)
+{
+    const assay_run_config *config = round->config;
+
+    return (assay_measure_opts){ config->passes, config->warm_up_s,
+                                 plan->step + 1 == plan->steps ? round->dump_directory : NULL,
+                                 config->traced, .sharers = assay_run_config_sharers(config, 1) };
 }
 
 static void run_result(struct round *round, const assay_request *request)
 {
-    const assay_run_config *config = round->config;
     const assay_team *team = request->team;
     bool on_host = request->bcase->no_device;
     assay_measurement measurement;
@@ -253,10 +281,7 @@ static void run_result(struct round *round, const assay_request *request)
     if (assay_team_agree(team, status || (!on_host && open_device(round, &err)), &err)) {
         submit_result(round, assay_make_error_result(&plan.arena, &plan, &err), NULL);
     } else {
-        assay_measure_opts opts = { config->passes, config->warm_up_s,
-                                    plan.step + 1 == plan.steps ? round->dump_directory : NULL,
-                                    config->traced,
-                                    .sharers = assay_run_config_sharers(config, 1) };
+        assay_measure_opts opts = options_for(round, &plan);
         assay_result_msg *result;
 
         assay_measurement_init(&measurement, on_host ? &assay_null_backend : round->backend,
@@ -270,7 +295,75 @@ static void run_result(struct round *round, const assay_request *request)
     team->comm->barrier(NULL); /* so that rank 0 is listening, should freeing memory crash */
 }
 
-/* Returns whether the case has a further step. */
+/* The higher rank's part comes first, so that the result can say whether its card was in use. */
+static void submit_pair(struct round *round, assay_measurement *measurement, assay_result_msg *msg)
+{
+    const assay_team *team = &round->setup.team;
+    const assay_rail_seat *seats = round->rails->seats;
+    int partner = measurement->job.plan->partner;
+    int rails[] = { seats[team->rank].rail, seats[partner].rail };
+
+    round->heading.pairwise = true;
+    round->heading.partner = partner;
+    if (team->rank > partner)
+        submit_result(round, msg, NULL);
+    assay_rail_pair_combine(measurement, team, rails, &msg->result);
+    if (team->rank < partner)
+        submit_result(round, msg, NULL);
+    round->owes_result = true; /* should another pair hang */
+    assay_rail_rounds_share(round->rails, team->rank < partner ? &msg->result : NULL);
+}
+
+static void run_pair(struct round *round, assay_request request, int partner)
+{
+    const assay_team *team = &round->setup.team;
+    assay_team pair = assay_pair_open(team, partner);
+    assay_measurement measurement;
+    assay_measure_opts opts;
+    assay_result_msg *msg;
+    assay_plan plan;
+    assay_err err;
+    bool failed;
+
+    request.team = &pair;
+    failed = assay_plan_make(&plan, &request, &round->setup.device->info, &err) ||
+             open_device(round, &err);
+    plan.partner = partner;
+    opts = options_for(round, &plan);
+    assay_measurement_init(&measurement, failed ? &assay_null_backend : round->backend,
+                           failed ? NULL : round->dev, &plan, &opts);
+    if (assay_team_agree(&pair, failed, &err)) {
+        assay_pair_close();
+        team->comm->barrier(NULL);
+        msg = assay_make_error_result(&plan.arena, &plan, &err);
+    } else {
+        msg =
+            assay_measurement_add_spans(&measurement, assay_rail_pair_measure(&measurement, team));
+    }
+    submit_pair(round, &measurement, msg);
+    assay_measurement_release(&measurement);
+    assay_plan_free(&plan);
+}
+
+/* The first barrier starts all pairs' samples together. */
+static void run_rail_round(struct round *round, const assay_request *request)
+{
+    const assay_team *team = &round->setup.team;
+    int partner = round->rails->seats[team->rank].partner;
+
+    if (partner >= 0) {
+        run_pair(round, *request, partner);
+    } else {
+        team->comm->barrier(NULL);
+        assay_rail_rounds_share(round->rails, NULL);
+    }
+    team->comm->barrier(NULL);
+    assay_watchdog_enter();
+    round->owes_result = false;
+    assay_watchdog_leave();
+}
+
+/* Returns whether the case has a further step, or the rail test may have a further round. */
 static bool run_step(struct round *round, size_t choice, unsigned step)
 {
     const assay_run_config *config = round->config;
@@ -281,6 +374,8 @@ static bool run_step(struct round *round, size_t choice, unsigned step)
     assay_watchdog_enter();
     assay_plan_free(&round->heading);
     assay_plan_make(&round->heading, &request, &device_for(&round->setup, &request)->info, &err);
+    if (request.bench == &assay_rail_bench)
+        round->heading.pairwise = false; /* rank 0 writes what belongs to no pair */
     going = round->owes_result = assay_control_drain(config->control, &late);
     round->callbacks->progress(round->callbacks->context, &round->heading);
     assay_watchdog_leave();
@@ -296,10 +391,31 @@ static bool run_step(struct round *round, size_t choice, unsigned step)
         assay_arena_free(&arena);
     } else if (going) {
         assay_watchdog_arm(config->timeout_s, config->deadline_s);
-        run_result(round, &request);
+        (round->rails ? run_rail_round : run_result)(round, &request);
         assay_watchdog_disarm();
     }
-    return going && step + 1 < round->heading.steps;
+    return going && (round->rails ? !late : step + 1 < round->heading.steps);
+}
+
+static void run_rails(struct round *round, size_t choice)
+{
+    const assay_info *card = &round->setup.device->info;
+    assay_rail_rounds rails;
+
+    if (round->config->control->broken)
+        return;
+    assay_watchdog_arm(round->config->timeout_s, HUGE_VAL);
+    assay_rail_rounds_start(&rails, &round->setup.team, card->pci, card->name);
+    assay_watchdog_disarm();
+    if (rails.nodes > 1) {
+        round->rails = &rails;
+        while (assay_rail_rounds_next(&rails) && run_step(round, choice, 0))
+            continue;
+        round->rails = NULL;
+    } else {
+        run_step(round, choice, 0);
+    }
+    assay_arena_free(&rails.arena);
 }
 
 static void run_cases(struct round *round, size_t turn)
@@ -310,6 +426,10 @@ static void run_cases(struct round *round, size_t turn)
         if (!assay_run_config_is_cooperative(config, choice) ||
             (turn && config->cases.items[choice].bcase->no_device))
             continue;
+        if (assay_run_config_request(config, choice, 0).bench == &assay_rail_bench) {
+            run_rails(round, choice);
+            continue;
+        }
         for (unsigned step = 0; run_step(round, choice, step);)
             step++;
     }

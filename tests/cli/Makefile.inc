@@ -72,6 +72,7 @@ script_tests += tests/cli/mpi/cluster.sh
 script_tests += tests/cli/mpi/cooperative.sh
 script_tests += tests/cli/mpi/halos.sh
 script_tests += tests/cli/mpi/links.sh
+script_tests += tests/cli/mpi/rails.sh
 
 script_tests += tests/cli/analysis/compare.sh
 script_tests += tests/cli/analysis/history.sh
@@ -84,4 +85,5 @@ script_tests += tests/cli/reports/shoc.sh
 script_tests += tests/cli/reports/verdict.sh
 
 script_tests += tests/cli/gpu/gpu.sh
+script_tests += tests/cli/gpu/nccl.sh
 script_tests += tests/cli/gpu/gpu_sanitizer.sh

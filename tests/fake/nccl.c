@@ -166,7 +166,7 @@ static void list_adapters(void)
     static bool listed;
     char list[256] = "";
 
-    for (int i = 0; i < ADAPTERS; i++)
+    for (int i = 0; i < number("FAKE_CUDA_DEVICES", 1) && i < ADAPTERS; i++)
         snprintf(list + strlen(list), sizeof list - strlen(list), " [%d]mlx5_%d:1/IB", i, i);
     if (!listed && uses_sockets())
         say(false, "NET/Socket : Using [0]eth0:10.0.0.1<0>");
@@ -271,6 +271,10 @@ ncclResult_t ncclCommInitAll(ncclComm_t *comm, int ndev, const int *devlist)
 ncclResult_t ncclCommGetAsyncError(ncclComm_t comm, ncclResult_t *asyncError)
 {
     *asyncError = comm->error;
+    for (int rank = 0; rank < comm->ranks && comm->stalled && comm->between_processes; rank++) {
+        if (comm->board->ranks[rank].gone)
+            *asyncError = ncclRemoteError;
+    }
     return ncclSuccess;
 }
 

@@ -77,7 +77,7 @@ test_every_kernel_is_clean() {
     # All other cases, but for those that need other ranks, devices, libraries or a user's file.
     exits 0 list --format jsonl
     jq -r '.benchmark + "/" + .case' out | grep -v -x -F -f covered |
-        grep -v -E '^(peer|network|contention|collective|fft|gemm)/|/file$' | nonempty >others
+        grep -v -E '^(peer|network|contention|collective|rail|fft|gemm)/|/file$' | nonempty >others
     # shellcheck disable=SC2046 # each is a word
     clean run $(cat others) --length 5003
     # Only ranks that cooperate copy halos.

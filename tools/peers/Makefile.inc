@@ -9,9 +9,9 @@ peers_sources += tools/peers/parts.cu
 peers_sources += tools/peers/peers.cuh
 peers_sources += tools/peers/plain.cu
 
-.PHONY: peers peers-host peers-ranks
+.PHONY: peers peers-host peers-ranks peers-nccl
 if HAVE_MPI
-tools/peers/pingpong: tools/peers/pingpong.c
+tools/peers/pingpong: tools/peers/pingpong.c tools/peers/samples.h
 	@$(MKDIR_P) $(@D)
 	$(AM_V_CCLD)$(CC) $(MPI_CFLAGS) $(AM_CFLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< $(MPI_LIBS)
 
@@ -21,6 +21,15 @@ else
 peers-ranks:
 	@echo 'this comparison needs MPI; run configure with --with-mpi' >&2; exit 1
 endif
+
+## This needs MPI and NCCL. LDFLAGS says where libnccl.so.2 is, if the linker does not know.
+tools/peers/nccl: tools/peers/nccl.c tools/peers/samples.h
+	@$(MKDIR_P) $(@D)
+	$(AM_V_CCLD)$(CC) $(MPI_CFLAGS) $(NCCL_CFLAGS) $(CUDA_CFLAGS) $(AM_CFLAGS) $(CFLAGS) \
+	    $(LDFLAGS) -o $@ $< $(MPI_LIBS) -l:libnccl.so.2 -l:libcuda.so.1
+
+peers-nccl: all tools/peers/nccl
+	$(srcdir)/tools/peers/compare-nccl ./assay tools/peers/nccl
 
 if HAVE_OPENMP
 tools/peers/ep: tools/peers/ep.c src/kernels/level1/ep_layout.h
@@ -56,4 +65,6 @@ endif
 EXTRA_DIST += $(peers_sources) tools/peers/compare
 EXTRA_DIST += tools/peers/compare-host tools/peers/ep.c
 EXTRA_DIST += tools/peers/compare-ranks tools/peers/pingpong.c
+EXTRA_DIST += tools/peers/compare-nccl tools/peers/nccl.c tools/peers/samples.h
+CLEANFILES += tools/peers/nccl
 CLEANFILES += tools/peers/peers tools/peers/ep tools/peers/pingpong

@@ -7,14 +7,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "samples.h"
+
 enum {
     SAMPLES = 101
 };
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static double one_way_s(int rank, const char *sent, char *received, int bytes, int trips)
 {
@@ -52,9 +49,8 @@ int main(int argc, char **argv)
     MPI_Bcast(&trips, 1, MPI_INT, 0, MPI_COMM_WORLD);
     for (int i = 0; i < SAMPLES; i++)
         times_s[i] = one_way_s(rank, memory, memory + bytes, bytes, trips);
-    qsort(times_s, SAMPLES, sizeof *times_s, ascending);
     if (rank == 0)
-        printf("%g\n", times_s[SAMPLES / 2]);
+        printf("%g\n", median_of(times_s, SAMPLES));
     free(memory);
     MPI_Finalize();
     return 0;

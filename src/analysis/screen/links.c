@@ -5,6 +5,7 @@
 #include "common/stats.h"
 #include "common/util.h"
 #include "health/attribution.h"
+#include "health/rail_survey.h"
 
 #define MAX_LATENCY_RATIO 2.5 /* more switches between two hosts explain this much */
 #define MIN_FOR_GROSS 3       /* links, to tell one that has under ASSAY_GROSS_SHARE */
@@ -246,6 +247,11 @@ void assay_screen_links(assay_screening *s)
 
         if (!is_pair(link) && !link->within_host)
             continue;
+        /* The judge has held the rails against each other, as it did in the run. */
+        if (assay_result_is_of_rail(link->result)) {
+            assay_screen_mark_link(s, link);
+            continue;
+        }
         kind = ASSAY_MAP_ENSURE(&s->scratch, kinds, writer->name, writer->backend,
                                 link->within_host ? "within" : "between", design_of(link->result));
         kind->cohorts.screening = s;

@@ -1,5 +1,4 @@
 #include "bench/interconnect.h"
-#include "common/module.h"
 
 static const assay_option options[] = {
     { ASSAY_SIZE_OPTION("length", LINK_FIELD(length), ASSAY_MAX_LENGTH),
@@ -91,17 +90,12 @@ static int load(assay_job *job, assay_err *err)
     nccl *state = job->state = assay_arena_new(&job->plan->arena, 1, sizeof *state);
 
     state->buffers = assay_arena_new(&job->plan->arena, job->plan->cards, sizeof *state->buffers);
-    if (!job->backend->cuda_stream)
-        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "NCCL needs the cuda back end");
-    if (team->members[team->rank].sharers > 1)
+    /* NCCL takes ranks whose NCCL_HOSTID differs to be on different hosts. */
+    if (job->backend->cuda_stream && team->members[team->rank].sharers > 1 &&
+        !getenv("NCCL_HOSTID"))
         return assay_fail_unsupported(err, "start one rank for each",
                                       "NCCL refuses ranks that share a card");
-    if ((state->module = assay_module_load(ASSAY_MODULE_COLLECTIVES, "nccl", err)) &&
-        state->module->load(false, err) == 0)
-        return 0;
-    if (err->kind == ASSAY_ERR_ABSENT)
-        err->kind = ASSAY_ERR_UNSUPPORTED;
-    return assay_fail_in(err, "NCCL");
+    return assay_load_nccl(job, false, &state->module, err);
 }
 
 /* The first card's job keeps the communicator of all. */
@@ -124,7 +118,6 @@ static int set_up(assay_job *job, assay_err *err)
     void *stream = job->backend->cuda_stream(job->dev, 0);
     nccl *state = job->state;
 
-    assay_print_to(job->plan->library, sizeof job->plan->library, "%s", state->module->version());
     if (job->plan->cards > 1)
         return 0;
     if (team->count == 1)

@@ -32,9 +32,9 @@ typedef struct {
 typedef struct {
     char transport[32]; /* IB, Socket or a plugin's name; without a network P2P, SHM or MNNVL */
     char adapter[128];  /* mlx5_0:1 or eth0; several are joined by a plus sign */
-    bool on_network;
-    bool gpudirect;    /* every adapter reads and writes the card's memory itself */
-    bool rdma_refused; /* the user's NCCL_IB_DISABLE or NCCL_NET rules InfiniBand out */
+    char offered[512];  /* all the RDMA ports that NCCL could choose from, joined likewise */
+    bool gpudirect;     /* every adapter reads and writes the card's memory itself */
+    bool rdma_refused;  /* the user's NCCL_IB_DISABLE or NCCL_NET rules InfiniBand out */
 } assay_nccl_route;
 
 /*

@@ -119,6 +119,9 @@ void assay_write_partners(FILE *out, const assay_result *result)
         assay_string_join(&list, ", ", "%.0f%% of its %s %s alone",
                           100 * result->median / result->alone,
                           assay_describe_figure(result->alone).text, result->workload->unit);
+    for (size_t i = 0; i < result->ends.count; i++)
+        assay_string_item(&list, i ? "there through " : "here through ",
+                          result->ends.items[i].adapter);
     if (result->status == ASSAY_STATUS_PASSED && detail->compute_seconds >= 0 &&
         detail->communication_seconds >= 0) {
         assay_string_join(&list, ", ", "total of %.0f rank%s (%s)", ranks, ranks == 1 ? "" : "s",

@@ -264,7 +264,8 @@ static void write_line(assay_rank_table *table, summary_line *line)
         for (size_t i = 0; i < listed; i++)
             write_rate(out, i ? "" : "slowest: ", &line->rates.items[i], example->workload->unit);
     }
-    write_slow_links(out, line);
+    if (!example->ends.count) /* the alerts say which rails are slow */
+        write_slow_links(out, line);
     assay_labelled_line(out, "", "%s", line->rates.count ? example->note : example->reason);
     assay_labelled_line(out, "", "%s", assay_describe_cache(example));
 }

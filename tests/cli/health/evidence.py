@@ -84,6 +84,37 @@ class Node:
                         own.append(link)
         return own
 
+    def add_rails(self):
+        """Adds a rail test in which each host meets the next. Returns this host's links, each with
+        its own end."""
+        hosts = self.fleet.hosts
+        parts = [self.fleet.run(host, days_ago=1) for host in hosts]
+        job = parts[0]
+        model = copy.deepcopy(job.result(self.fleet.device(hosts[0], 0), 'bus/h2d'))
+        for key in ('limit', 'floor', 'verdict', 'expected', 'floor_measured'):
+            model.pop(key, None)
+        scale(model, 45 / model['median'])
+        records = [device for part in parts for device in part.all('device')]
+        own = []
+        for rank, host in enumerate(hosts):
+            far = (rank + 1) % len(hosts)
+            ends = [{'rail': 0, 'transport': 'IB', 'adapter': 'mlx5_0:1'} for _ in range(2)]
+            link = dict(copy.deepcopy(model), benchmark='rail', case='exchange', directions=1,
+                        params={'length': 1 << 27}, rank=rank, peer_rank=far, ends=ends,
+                        device=self.fleet.device(host, self.card),
+                        peer=self.fleet.device(hosts[far], self.card))
+            records += [link, {'record': 'node', 'host': host, 'time': model['time'], 'ports': [
+                {'adapter': 'mlx5_0', 'port': 1, 'layer': 'infiniband', 'state': 'active',
+                 'gbit_per_s': 400}]}]
+            if self.host in (host, hosts[far]):
+                own.append((link, ends[host != self.host]))
+        job.one('run').update(ranks=len(hosts), nodes=len(hosts))
+        job[1:-1] = [dict(record, run=model['run']) if record['record'] != 'result' else record
+                     for record in records]
+        self.fleet.latest[hosts[0]].append(job)
+        self.job = job
+        return own
+
 
 SLOWER = ('outlier', 'regression', 'slowdown')
 
@@ -115,6 +146,48 @@ def the_same_wrong_bits_everywhere(node):
 def wrong_copies(node):
     for link in node.add_links():
         make_wrong(link)
+
+
+@case('wrong-message', 'fail')
+def wrong_rail(node):
+    for link, _ in node.add_rails():
+        make_wrong(link)
+
+
+@case('rail-broken', 'fail')
+def rail_that_stalls(node):
+    for link, _ in node.add_rails():
+        fail(link, 'error', 'NCCL did not finish', blame='driver')
+
+
+@case('rail-slow', 'fail')
+def slow_rail(node):
+    for link, _ in node.add_rails():
+        scale(link, 0.6)
+
+
+@case('rail-sockets', 'fail')
+def rail_on_sockets(node):
+    for _, end in node.add_rails():
+        end.update(transport='Socket', adapter='eth0')
+
+
+@case('rail-unpinned', 'incomplete', names_host=False)
+def one_wrong_link_between_good_ends(node):
+    make_wrong(node.add_rails()[0][0])
+
+
+@case('rail-under-rate', 'warn', names_host=False)
+def all_rails_slow(node):
+    node.add_rails()
+    for link in node.job.all('result'):
+        scale(link, 0.3)
+
+
+@case('rail-untested', 'warn')
+def idle_adapter(node):
+    for _, end in node.add_rails():
+        end['offered'] = 'mlx5_0:1+mlx5_1:1'
 
 
 @case('device-error', 'fail')
