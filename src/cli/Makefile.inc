@@ -19,5 +19,7 @@ libassay_la_SOURCES += src/cli/command.h
 libassay_la_SOURCES += src/cli/complete.c
 libassay_la_SOURCES += src/cli/help.c
 libassay_la_SOURCES += src/cli/hostlist_file.c
+libassay_la_SOURCES += src/cli/node_policy.c
+libassay_la_SOURCES += src/cli/node_policy.h
 libassay_la_SOURCES += src/cli/requirements_file.c
 libassay_la_SOURCES += src/cli/requirements_file.h

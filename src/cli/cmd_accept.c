@@ -1,23 +1,28 @@
 /* assay accept: takes one node through the stages of its acceptance test, each of which is a run.
  */
+#include "bench/catalog.h"
 #include "bench/level0/burn/burn.h"
 #include "cli/command.h"
+#include "cli/node_policy.h"
 #include "cli/session_options.h"
 #include "common/signals.h"
-#include "health/waivers.h"
 
 /* The stages read the options for themselves. Here they are only checked, but for the time. */
 struct accept {
     assay_session given;
     uint64_t memory;
+    const char *requirements;
     assay_stages stages;
-    assay_judgement waived; /* has the policy, and owns its waivers */
+    assay_node_policy policy;
 };
 
 #define FIELD(name) .offset = offsetof(struct accept, name)
 
 static const assay_option options[] = {
     { "time", 0, ASSAY_TIME, FIELD(given.config.repeat_s), "1h", .help = "burn for this long" },
+    { "require", 0, ASSAY_TEXT, FIELD(requirements), .value_name = "FILE",
+      .help = "hold the node to this file's requirements, as assay screen does a fleet; the run "
+              "includes each case that they name" },
     ASSAY_DEVICE_OPTIONS,
     ASSAY_EXPECT_DEVICES_OPTION,
     ASSAY_SIZE_OPTIONS,
@@ -59,8 +64,9 @@ static void judge_all(void *context, assay_judgement *judgement, assay_db *live)
 {
     const struct accept *accept = context;
 
-    judgement->policy = accept->waived.policy;
+    judgement->policy = accept->policy.waived.policy;
     assay_judge(judgement, &(const assay_db *){ live }, 1);
+    assay_node_policy_require(&accept->policy, judgement, live);
 }
 
 /* A stage ends with its own alerts, and the last with those of the whole test. */
@@ -68,7 +74,7 @@ static void judge_stage(void *context, assay_judgement *judgement, assay_db *liv
 {
     const struct accept *accept = context;
 
-    judgement->policy = accept->waived.policy;
+    judgement->policy = accept->policy.waived.policy;
     if (accept->stages.stage.number == STAGES)
         judge_all(context, judgement, live);
     else
@@ -90,8 +96,47 @@ static assay_progress_stage plan_progress(const struct accept *accept, int place
     return progress;
 }
 
+static void choose_cases(assay_settings *settings, const assay_settings *given,
+                         const assay_requirements *requirements)
+{
+    if (!given->word_count)
+        assay_settings_add_word(settings, "standard");
+    for (size_t i = 0; i < given->word_count; i++)
+        assay_settings_add_word(settings, given->words[i]);
+    ASSAY_EACH (rate, requirements->rates) {
+        if (!assay_equal(rate->benchmark, "burn") && assay_index_of(link_cases, rate->benchmark) < 0)
+            assay_settings_add_word(settings, assay_internf("%s/%s", rate->benchmark, rate->case_name));
+    }
+}
+
+static bool is_between_nodes(const char *benchmark)
+{
+    for (const assay_bench *const *bench = assay_benchmarks; *bench; bench++) {
+        if (assay_equal((*bench)->name, benchmark))
+            return (*bench)->mpi_mode == ASSAY_COMMUNICATES &&
+                   assay_index_of(link_cases, benchmark) < 0;
+    }
+    return false;
+}
+
+/* One contract serves each node and the fleet, so what takes several nodes is left to `screen`. */
+static int suit_requirements(struct accept *accept, assay_err *err)
+{
+    assay_requirements *required = &accept->policy.requirements;
+    assay_property_value time = { "", accept->given.config.repeat_s, NAN };
+
+    ASSAY_DROP(rate, required->rates, is_between_nodes(rate->benchmark));
+    ASSAY_EACH (condition, required->conditions) {
+        if (condition->property == assay_property_named("burn/time") &&
+            !assay_condition_holds(condition, time))
+            return assay_fail(err, "a burn of %s cannot meet the requirement \"%s\"; give a longer --time",
+                              assay_text_seconds(time.number).text, assay_describe_condition(condition));
+    }
+    return 0;
+}
+
 /* Each stage gets the options that it has in common with this command. */
-static assay_settings settings_of(const assay_settings *given, int place)
+static assay_settings settings_of(const struct accept *accept, const assay_settings *given, int place)
 {
     const stage *own = &all_stages[place];
     assay_settings settings = { 0 };
@@ -103,8 +148,8 @@ static assay_settings settings_of(const assay_settings *given, int place)
             assay_option_find(own->command->options, setting->name))
             assay_settings_add(&settings, setting->name, setting->value, setting->origin);
     }
-    for (size_t i = 0; place == RUN && i < given->word_count; i++)
-        assay_settings_add_word(&settings, given->words[i]);
+    if (place == RUN)
+        choose_cases(&settings, given, &accept->policy.requirements);
     for (const char *const *name = own->cases; name && *name; name++)
         assay_settings_add_word(&settings, *name);
     return settings;
@@ -115,7 +160,7 @@ static int run_stage(struct accept *accept, const assay_invocation *invocation, 
     assay_invocation own = *invocation;
     int status;
 
-    own.settings = settings_of(&invocation->settings, place);
+    own.settings = settings_of(accept, &invocation->settings, place);
     own.shared.waivers = NULL;
     accept->stages.stage.name = all_stages[place].name;
     accept->stages.stage.number = place + 1;
@@ -162,16 +207,16 @@ static int accept_command(const assay_invocation *invocation)
     assay_err err;
     int status;
 
-    accept->waived.policy.strict = invocation->shared.strict;
     accept->stages = assay_stages_start((assay_judge_hook){ judge_stage, accept });
-    accept->stages.stage.accept = assay_run_new(&accept->waived.arena, 0, NULL)->base.run;
+    accept->stages.stage.accept = assay_run_new(&accept->policy.waived.arena, 0, NULL)->base.run;
     accept->stages.stage.count = STAGES;
     if (assay_options_apply(options, &invocation->settings, accept, &err) ||
-        assay_read_waivers(&accept->waived, invocation->shared.waivers, &err))
+        assay_node_policy_read(&accept->policy, &invocation->shared, accept->requirements, &err) ||
+        suit_requirements(accept, &err))
         status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
     else if (!(status = rehearse(accept, invocation)))
         status = run_stages(accept, invocation);
-    assay_arena_free(&accept->waived.arena);
+    assay_node_policy_free(&accept->policy);
     free(accept);
     return status;
 }

@@ -4,9 +4,9 @@
 
 #include "analysis/node_log/node_log.h"
 #include "cli/command.h"
+#include "cli/node_policy.h"
 #include "cli/session_options.h"
 #include "common/signals.h"
-#include "health/waivers.h"
 #include "run/burn_session.h"
 #include "run/check_selection.h"
 #include "run/node_state.h"
@@ -17,12 +17,13 @@
 struct request {
     assay_burn_session burn;
     bool quick;
+    const char *requirements;
 };
 
 struct check {
     struct request given;
     assay_stages stages;
-    assay_judgement waived; /* has the policy, and owns its waivers */
+    assay_node_policy policy;
     assay_node_log *log;
 };
 
@@ -32,6 +33,9 @@ static const assay_option options[] = {
     { "quick", 0, ASSAY_FLAG, FIELD(quick),
       .help = "also put under 3 s of checked load on the idle devices: tests of their units, of "
               "their memory, and a matrix product; a device in use makes the check incomplete" },
+    { "require", 0, ASSAY_TEXT, FIELD(requirements), .value_name = "FILE",
+      .help = "hold the node to this file's requirements, one a line, such as devices-per-host = 8, "
+              "nvlinks = 18 or ib-ports >= 8" },
     { "device", 'd', ASSAY_TEXT, FIELD(burn.session.devices), .value_name = "LIST",
       .help = "check only these cards, and the host: indices, UUIDs or PCI addresses; by default "
               "all that CUDA_VISIBLE_DEVICES shows" },
@@ -133,17 +137,25 @@ static const assay_session_ops load_ops = { options, sizeof(struct request),
 static void judge_all(void *context, assay_judgement *judgement, assay_db *live)
 {
     struct check *check = context;
+    bool whole_node = !assay_check_is_narrowed(check->given.burn.session.devices);
+    assay_requirements *required = &check->policy.requirements;
 
-    judgement->policy = check->waived.policy;
-    assay_node_log_judge(check->log, judgement, live,
-                         !assay_check_is_narrowed(check->given.burn.session.devices));
+    judgement->policy = check->policy.waived.policy;
+    assay_node_log_judge(check->log, judgement, live, whole_node);
+    /* One file then serves both the node's health check and a prolog, which sees only some cards. */
+    if (live->runs.items[0]->head->selection.devices != ASSAY_SCOPE_ALL && !whole_node) {
+        required->devices = 0;
+        ASSAY_DROP(condition, required->conditions,
+                   condition->property == assay_property_named("devices-per-host"));
+    }
+    assay_node_policy_require(&check->policy, judgement, live);
 }
 
 static void judge_stage(void *context, assay_judgement *judgement, assay_db *live)
 {
     const struct check *check = context;
 
-    judgement->policy = check->waived.policy;
+    judgement->policy = check->policy.waived.policy;
     if (check->given.quick && live->runs.count == 1)
         assay_judge_last_stage(judgement, live);
     else
@@ -197,14 +209,13 @@ static int check_command(const assay_invocation *invocation)
     check->log = assay_node_log_new();
     check->stages = assay_stages_start((assay_judge_hook){ judge_stage, check });
     check->stages.is_logged = true;
-    check->waived.policy.strict = invocation->shared.strict;
     if (assay_options_apply(options, &invocation->settings, &check->given, &err) ||
-        assay_read_waivers(&check->waived, invocation->shared.waivers, &err))
+        assay_node_policy_read(&check->policy, &invocation->shared, check->given.requirements, &err))
         status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
     else
         status = run_stages(check, *invocation);
     assay_node_log_free(check->log);
-    assay_arena_free(&check->waived.arena);
+    assay_node_policy_free(&check->policy);
     free(check);
     return status;
 }

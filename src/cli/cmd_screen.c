@@ -76,6 +76,7 @@ static int screen(const assay_invocation *invocation)
         status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
         assay_findings_free(&findings);
     } else {
+        findings.judgement.policy.has_requirements = given.requirements != NULL;
         assay_screen(&db, &requirements, threshold, &findings);
         status = assay_findings_write(invocation, ASSAY_ANALYSIS_SCREEN, &findings);
     }

@@ -64,6 +64,17 @@ typedef ASSAY_LIST(int64_t) assay_integers;
          (list).count && item##_at < (list).items + (list).count && ((item) = *item##_at, 1);      \
          item##_at++)
 
+/* Drops the items of a list for which the condition holds of `item`, a pointer to each. */
+#define ASSAY_DROP(item, list, condition)                                                                \
+    do {                                                                                           \
+        size_t kept = 0;                                                                           \
+        ASSAY_EACH (item, list) {                                                                  \
+            if (!(condition))                                                                      \
+                (list).items[kept++] = *(item);                                                    \
+        }                                                                                          \
+        (list).count = kept;                                                                       \
+    } while (0)
+
 /*
  * A map's key is one or more texts, which it copies. The map is also a list of pointers to its
  * values, in the order of their insertion, and may be sorted. Values never move.

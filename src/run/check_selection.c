@@ -65,17 +65,6 @@ static bool has_card(cards picked, const char *pci)
     return false;
 }
 
-/* Drops the items of a list for which the condition holds of `item`, a pointer to each. */
-#define DROP(item, list, condition)                                                                \
-    do {                                                                                           \
-        size_t kept = 0;                                                                           \
-        ASSAY_EACH (item, list) {                                                                  \
-            if (!(condition))                                                                      \
-                (list).items[kept++] = *(item);                                                    \
-        }                                                                                          \
-        (list).count = kept;                                                                       \
-    } while (0)
-
 static void hide(assay_node_reading *reading, assay_gpu_state *gpu)
 {
     assay_node *node = reading->node;
@@ -83,11 +72,11 @@ static void hide(assay_node_reading *reading, assay_gpu_state *gpu)
 
     ASSAY_EACH (device, reading->devices) {
         if (assay_equal(device->pci, gpu->pci))
-            DROP(health, reading->healths, assay_equal(health->device, device->id));
+            ASSAY_DROP(health, reading->healths, assay_equal(health->device, device->id));
     }
-    DROP(device, reading->devices, assay_equal(device->pci, gpu->pci));
-    DROP(event, node->events, *gpu->pci && assay_equal(event->pci, gpu->pci));
-    DROP(counts, node->aer, assay_equal(counts->serves, gpu->pci));
+    ASSAY_DROP(device, reading->devices, assay_equal(device->pci, gpu->pci));
+    ASSAY_DROP(event, node->events, *gpu->pci && assay_equal(event->pci, gpu->pci));
+    ASSAY_DROP(counts, node->aer, assay_equal(counts->serves, gpu->pci));
     hidden.index = gpu->index;
     hidden.pci = gpu->pci;
     hidden.uuid = gpu->uuid;

@@ -112,26 +112,36 @@ static void drop_within(pruner *p, size_t first, size_t end)
     drop_within(p, first, first + (end - first) / 2);
 }
 
-/* The next check is held against the latest state of the host, and of each of its devices. */
-static void pin_latest(pruner *p, const assay_timeline *timeline)
+/* A run may lack a reading that a check has, so the latest check counts besides the latest run. */
+static bool is_latest(pruner *p, assay_tally *later, const assay_host_run *part, const char *of)
 {
-    ASSAY_EACH_VALUE (host, timeline->hosts) {
-        assay_tally pinned = { 0 };
+    assay_arena *arena = &p->log->arena;
+    bool is_first = assay_tally_add(arena, later, of) == 1;
 
-        for (size_t i = host->runs.count; assay_is_this_host(host->name) && i-- > 0;) {
-            const assay_host_run *part = host->runs.items[i];
-            bool *pin = &p->pinned[part->order - 1];
+    return (part->run->is_check &&
+            assay_tally_add(arena, later, assay_internf("check of %s", of)) == 1) ||
+           is_first;
+}
 
-            if (part->clock_ahead || !part->run->end)
-                continue;
-            *pin |= assay_tally_add(&p->log->arena, &pinned, part->all_gpus ? "all" : "") == 1;
-            ASSAY_EACH_VALUE (entry, part->devices) {
-                const assay_hardware *hardware =
-                    ASSAY_MAP_FIND(timeline->hardware, entry->hardware);
+/* The next check is held against the latest state of the host, and of each of its devices. */
+static void pin_latest(pruner *p, const assay_timeline *timeline, const assay_host *host)
+{
+    assay_tally later = { 0 };
 
-                *pin |= hardware->presence == ASSAY_HARDWARE_PRESENT &&
-                        assay_tally_add(&p->log->arena, &pinned, entry->hardware) == 1;
-            }
+    for (size_t i = host->runs.count; i-- > 0;) {
+        const assay_host_run *part = host->runs.items[i];
+        bool *pin = &p->pinned[part->order - 1];
+
+        if (part->clock_ahead || !part->run->end)
+            continue;
+        *pin |= is_latest(p, &later, part, "the host");
+        *pin |= part->all_gpus && is_latest(p, &later, part, "all GPUs");
+        ASSAY_EACH_VALUE (entry, part->devices) {
+            const assay_hardware *hardware = ASSAY_MAP_FIND(timeline->hardware, entry->hardware);
+
+            /* A check reads whole cards, and so would never outlast a slice's or a CPU's run. */
+            *pin |= hardware->presence == ASSAY_HARDWARE_PRESENT && assay_is_gpu(entry->device) &&
+                    !*entry->device->parent && is_latest(p, &later, part, entry->hardware);
         }
     }
 }
@@ -152,7 +162,10 @@ assay_run_list assay_node_log_prune(assay_node_log *log)
         /* Such a run comes back with its file, and whatever has cleared it must still be there. */
         p.pinned[i] = assay_tally_count(&log->unfinished, p.runs.items[i]->id) > 0;
     }
-    pin_latest(&p, &all.timeline);
+    ASSAY_EACH_VALUE (host, all.timeline.hosts) {
+        if (assay_is_this_host(host->name))
+            pin_latest(&p, &all.timeline, host);
+    }
     assay_arena_free(&all.arena);
     if (p.runs.count)
         drop_within(&p, 0, p.runs.count);

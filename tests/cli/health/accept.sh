@@ -46,6 +46,18 @@ test_a_healthy_node_passes_in_every_command() {
     done
 }
 
+test_a_requirement_is_measured_and_its_verdict_kept() {
+    printf '%s\n' 'memory/copy >= 1e9 GB/s' 'nvlinks = 18' 'network/bandwidth >= 10 GB/s' >contract
+    runs 1 "$@" -d 0 --require contract
+    holds 'results | any(.benchmark == "memory" and .case == "copy")'
+    raises requirement-unmet:fail
+    exits 1 show results
+    exits 1 screen results
+    echo 'nvlinks = 18' >amended
+    exits 0 screen results --require amended
+    exits 0 check
+}
+
 test_a_later_stage_clears_nothing() {
     runs 1 FAKE_CUDA_FAULT=hang FAKE_CUDA_KERNEL=vecadd "FAKE_CUDA_ONCE=$work/once" "$@" -d 1 \
         --timeout 2s --format jsonl
@@ -66,7 +78,9 @@ test_a_stopped_test_is_incomplete() {
 
 test_a_bad_request_is_refused_before_anything_runs() {
     echo 'no such thing' >bad
-    for wrong in '--time soon' '--memory 1Ti' 'nosuch' '--waive bad' '--deadline 2s' '-b nosuch'; do
+    echo 'burn/time >= 2h' >long
+    for wrong in '--time soon' '--memory 1Ti' nosuch '--waive bad' '--deadline 2s' '-b nosuch' \
+        '--require bad' '--require long'; do
         # shellcheck disable=SC2086
         runs 2 "$@" $wrong
         [ ! -e results ] || fail 'a stage ran'

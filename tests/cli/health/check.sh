@@ -70,6 +70,27 @@ test_a_card_that_has_gone_is_missed_until_it_is_back() {
     logs 1
 }
 
+test_requirements_hold_for_the_node_and_for_a_jobs_cards() {
+    printf 'devices-per-host = 2\nnvlinks = 18\n' >contract
+    exits 0 check --require contract
+    exits 0 check --require contract -d 1
+    runs 1 FAKE_NVML=links=12 check --require contract --host n2 --no-save
+    exits 1 show results --format drain
+    says out 'assay: GPU0-1 nvlinks 12, needs 18'
+}
+
+test_a_link_is_held_against_its_own_past() {
+    exits 0 check
+    for _ in 1 2 3; do
+        runs 1 FAKE_NVML=down=2 check
+    done
+    raises 00:nvlink-down:fail 01:nvlink-down:fail
+    logs 2
+    exits 1 show results
+    exits 0 check
+    logs 1
+}
+
 test_a_node_without_a_gpu_is_not_drained() {
     runs 3 FAKE_NVML=cards=0 check
     holds 'records("alert") | map(.code) == ["nothing-measured"]'
