@@ -38,7 +38,9 @@ nobase_dist_doc_DATA += doc/verdicts.md
 nobase_dist_doc_DATA += doc/models.md
 nobase_dist_doc_DATA += doc/alerts.md
 nobase_dist_doc_DATA += doc/amdgpu.md
+nobase_dist_doc_DATA += doc/accept.md
 nobase_dist_doc_DATA += doc/burn.md
+nobase_dist_doc_DATA += doc/check.md
 nobase_dist_doc_DATA += doc/units.md
 dist_pkgdata_DATA += doc/records.schema.json
 
