@@ -104,8 +104,10 @@ static void choose_cases(assay_settings *settings, const assay_settings *given,
     for (size_t i = 0; i < given->word_count; i++)
         assay_settings_add_word(settings, given->words[i]);
     ASSAY_EACH (rate, requirements->rates) {
-        if (!assay_equal(rate->benchmark, "burn") && assay_index_of(link_cases, rate->benchmark) < 0)
-            assay_settings_add_word(settings, assay_internf("%s/%s", rate->benchmark, rate->case_name));
+        if (!assay_equal(rate->benchmark, "burn") &&
+            assay_index_of(link_cases, rate->benchmark) < 0)
+            assay_settings_add_word(settings,
+                                    assay_internf("%s/%s", rate->benchmark, rate->case_name));
     }
 }
 
@@ -129,14 +131,16 @@ static int suit_requirements(struct accept *accept, assay_err *err)
     ASSAY_EACH (condition, required->conditions) {
         if (condition->property == assay_property_named("burn/time") &&
             !assay_condition_holds(condition, time))
-            return assay_fail(err, "a burn of %s cannot meet the requirement \"%s\"; give a longer --time",
-                              assay_text_seconds(time.number).text, assay_describe_condition(condition));
+            return assay_fail(
+                err, "a burn of %s cannot meet the requirement \"%s\"; give a longer --time",
+                assay_text_seconds(time.number).text, assay_describe_condition(condition));
     }
     return 0;
 }
 
 /* Each stage gets the options that it has in common with this command. */
-static assay_settings settings_of(const struct accept *accept, const assay_settings *given, int place)
+static assay_settings settings_of(const struct accept *accept, const assay_settings *given,
+                                  int place)
 {
     const stage *own = &all_stages[place];
     assay_settings settings = { 0 };

@@ -34,8 +34,9 @@ static const assay_option options[] = {
       .help = "also put under 3 s of checked load on the idle devices: tests of their units, of "
               "their memory, and a matrix product; a device in use makes the check incomplete" },
     { "require", 0, ASSAY_TEXT, FIELD(requirements), .value_name = "FILE",
-      .help = "hold the node to this file's requirements, one a line, such as devices-per-host = 8, "
-              "nvlinks = 18 or ib-ports >= 8" },
+      .help =
+          "hold the node to this file's requirements, one a line, such as devices-per-host = 8, "
+          "nvlinks = 18 or ib-ports >= 8" },
     { "device", 'd', ASSAY_TEXT, FIELD(burn.session.devices), .value_name = "LIST",
       .help = "check only these cards, and the host: indices, UUIDs or PCI addresses; by default "
               "all that CUDA_VISIBLE_DEVICES shows" },
@@ -142,7 +143,8 @@ static void judge_all(void *context, assay_judgement *judgement, assay_db *live)
 
     judgement->policy = check->policy.waived.policy;
     assay_node_log_judge(check->log, judgement, live, whole_node);
-    /* One file then serves both the node's health check and a prolog, which sees only some cards. */
+    /* One file then serves both the node's health check and a prolog, which sees only some cards.
+     */
     if (live->runs.items[0]->head->selection.devices != ASSAY_SCOPE_ALL && !whole_node) {
         required->devices = 0;
         ASSAY_DROP(condition, required->conditions,
@@ -210,7 +212,8 @@ static int check_command(const assay_invocation *invocation)
     check->stages = assay_stages_start((assay_judge_hook){ judge_stage, check });
     check->stages.is_logged = true;
     if (assay_options_apply(options, &invocation->settings, &check->given, &err) ||
-        assay_node_policy_read(&check->policy, &invocation->shared, check->given.requirements, &err))
+        assay_node_policy_read(&check->policy, &invocation->shared, check->given.requirements,
+                               &err))
         status = assay_exit_with(&err, ASSAY_EXIT_USAGE);
     else
         status = run_stages(check, *invocation);

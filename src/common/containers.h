@@ -65,7 +65,7 @@ typedef ASSAY_LIST(int64_t) assay_integers;
          item##_at++)
 
 /* Drops the items of a list for which the condition holds of `item`, a pointer to each. */
-#define ASSAY_DROP(item, list, condition)                                                                \
+#define ASSAY_DROP(item, list, condition)                                                          \
     do {                                                                                           \
         size_t kept = 0;                                                                           \
         ASSAY_EACH (item, list) {                                                                  \

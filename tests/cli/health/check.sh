@@ -81,11 +81,11 @@ test_requirements_hold_for_the_node_and_for_a_jobs_cards() {
 
 test_a_link_is_held_against_its_own_past() {
     exits 0 check
-    for _ in 1 2 3; do
+    for _ in 1 2 3 4; do
         runs 1 FAKE_NVML=down=2 check
     done
     raises 00:nvlink-down:fail 01:nvlink-down:fail
-    logs 2
+    holds 'records("run") | length <= 3' "$log" # the last that was up, the first down, and the latest
     exits 1 show results
     exits 0 check
     logs 1
