@@ -7,16 +7,10 @@
 #include "health/routes.h"
 
 typedef struct {
-    const assay_hardware_run *run;
-    const assay_device_run *entry;
-    const assay_result *result;
-} finding;
-
-typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
     assay_retests retests;
-    ASSAY_LIST(finding) unjoined;
+    ASSAY_LIST(assay_visited_result) unjoined;
     ASSAY_MAP(const assay_host_run *) joined; /* the latest run with access, by the pair's IDs */
 } checker;
 
@@ -71,11 +65,12 @@ static bool names_collective(const assay_run *head)
     return false;
 }
 
-static void judge_collective(checker *c, finding f)
+static void judge_collective(checker *c, assay_visited_result f)
 {
     const assay_run *head = f.entry->run->head;
 
-    if (head->ranks > 1 || !assay_result_is_cooperative(f.result) ||
+    if (head->ranks > 1 || assay_is_part_of_card(f.entry->device) ||
+        !assay_result_is_cooperative(f.result) ||
         !assay_equal(f.result->workload->benchmark, "collective") ||
         assay_is_retested(&c->retests, f.run, f.result, ASSAY_RETEST_CASE_RAN))
         return;
@@ -91,7 +86,7 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
                    const assay_result *result)
 {
     checker *c = context;
-    finding f = { run, entry, result };
+    assay_visited_result f = { run, entry, result };
 
     if (result->peer_access == ASSAY_PEER_ACCESS_DIRECT) {
         const assay_host_run **latest = latest_joined(c, result);
@@ -105,7 +100,7 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
     }
 }
 
-static void raise_unjoined(checker *c, finding f, const assay_failures *failures)
+static void raise_unjoined(checker *c, assay_visited_result f, const assay_failures *failures)
 {
     assay_subject subjects[2];
     size_t count = assay_link_subjects(

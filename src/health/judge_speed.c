@@ -9,20 +9,14 @@
 #define MIN_COVERAGE 0.5
 
 typedef struct {
-    const assay_hardware_run *run;
-    const assay_device_run *entry;
-    const assay_result *result;
-} finding;
-
-typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
     assay_retests retests;
-    ASSAY_LIST(finding) slow;             /* that no later run has cleared */
-    assay_tally slow_on;                  /* how many of those each hardware has */
-    ASSAY_MAP(assay_tally) slow_in;       /* by workload, the hardware */
-    ASSAY_MAP(assay_failures) slow_links; /* by run */
-    const assay_hardware_run *last_asked; /* of is_throttle_cleared */
+    ASSAY_LIST(assay_visited_result) slow; /* that no later run has cleared */
+    assay_tally slow_on;                   /* how many of those each hardware has */
+    ASSAY_MAP(assay_tally) slow_in;        /* by workload, the hardware */
+    ASSAY_MAP(assay_failures) slow_links;  /* by run */
+    const assay_hardware_run *last_asked;  /* of is_throttle_cleared */
     bool last_cleared;
 } checker;
 
@@ -67,7 +61,7 @@ static bool is_throttle_cleared(checker *c, const assay_hardware_run *run)
     return c->last_cleared;
 }
 
-static void raise_throttle(checker *c, finding f, assay_rule_id rule, const char *by)
+static void raise_throttle(checker *c, assay_visited_result f, assay_rule_id rule, const char *by)
 {
     const assay_sensors *sensors = &f.result->sensors;
     bool excused =
@@ -94,7 +88,7 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
                    const assay_result *result)
 {
     checker *c = context;
-    finding f = { run, entry, result };
+    assay_visited_result f = { run, entry, result };
     unsigned throttles = throttles_of(result);
 
     if (throttles && !is_throttle_cleared(c, run)) {
@@ -121,7 +115,7 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
 }
 
 /* With no sensors, nothing shows that the card, or its peer, was not shared or capped. */
-static bool is_confirmed(const checker *c, finding f)
+static bool is_confirmed(const checker *c, assay_visited_result f)
 {
     if (*f.result->peer &&
         (f.entry->run->head->ranks > 1 || !ASSAY_MAP_FIND(f.entry->run->devices, f.result->peer)))
@@ -147,7 +141,7 @@ static void describe_slow(checker *c, assay_subject subject, const assay_result 
     assay_alert_add_evidence(c->judgement, alert, "floor", result->threshold);
 }
 
-static void raise_slow(checker *c, finding f)
+static void raise_slow(checker *c, assay_visited_result f)
 {
     const assay_result *result = f.result;
     bool strict = c->judgement->policy.strict || f.entry->run->is_strict;

@@ -23,6 +23,13 @@ typedef struct {
 bool assay_is_retested(assay_retests *retests, const assay_hardware_run *run,
                        const assay_result *result, assay_retest retest);
 
+/* What a visitor is given, for one that keeps it. */
+typedef struct {
+    const assay_hardware_run *run;
+    const assay_device_run *entry;
+    const assay_result *result;
+} assay_visited_result;
+
 /* Calls `visit` for each of a run's results and rounds, with its device. */
 typedef void assay_result_visitor(void *context, const assay_hardware_run *run,
                                   const assay_device_run *entry, const assay_result *result);

@@ -7,7 +7,7 @@ enum {
     MIN_FOR_CULPRIT = 3 /* cards; of two, the one that sees a wrong byte may be the innocent one */
 };
 
-static assay_measurement *turn_to(assay_group *group, int member, int activity)
+static assay_measurement *turn_to(assay_group *group, int member, assay_group_activity activity)
 {
     group->step = (assay_group_step){ member, activity };
     group->on_step(group->context, group->step);

@@ -10,14 +10,16 @@ enum {
     ASSAY_WHOLE_GROUP = -1
 };
 
+typedef enum {
+    ASSAY_GROUP_ALLOCATING,
+    ASSAY_GROUP_SAMPLING,
+    ASSAY_GROUP_CHECKING
+} assay_group_activity;
+
 /* What a group is about to do. If that fails or hangs, it shows whose fault that is. */
 typedef struct {
     int member; /* or ASSAY_WHOLE_GROUP */
-    enum {
-        ASSAY_GROUP_ALLOCATING,
-        ASSAY_GROUP_SAMPLING,
-        ASSAY_GROUP_CHECKING
-    } activity;
+    assay_group_activity activity;
 } assay_group_step;
 
 /* A group starts zeroed but for its first four members. Its measurements are initialised. */

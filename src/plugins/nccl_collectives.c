@@ -106,6 +106,19 @@ static const char *version(void)
     return version_text;
 }
 
+/* NCCL's codes do not tell a small /dev/shm, or a library that does not suit, from a fault. */
+static bool blames_surroundings(const char *warning)
+{
+    static const char *const signs[] = { "/dev/shm", "driver version is insufficient",
+                                         "no kernel image", "no socket interface found" };
+
+    for (size_t i = 0; i < ASSAY_COUNT_OF(signs); i++) {
+        if (strstr(warning, signs[i]))
+            return true;
+    }
+    return false;
+}
+
 static int check(ncclResult_t result, const char *doing, assay_err *err)
 {
     const char *meaning, *advice;
@@ -118,8 +131,10 @@ static int check(ncclResult_t result, const char *doing, assay_err *err)
     assay_nccl_log_warning(warning, sizeof warning);
     /* What NCCL refuses to do is no fault of the hardware. */
     assay_err_set(err,
-                  result == ncclInvalidUsage || result == ncclInvalidArgument ? ASSAY_ERR_SELF
-                                                                              : ASSAY_ERR_FAILED,
+                  result == ncclInvalidUsage || result == ncclInvalidArgument ||
+                          blames_surroundings(warning)
+                      ? ASSAY_ERR_SELF
+                      : ASSAY_ERR_FAILED,
                   "NCCL failed in %s: %.*s%s%s", doing,
                   advice ? (int)(advice - meaning) : (int)strlen(meaning), meaning,
                   *warning ? ": " : "", warning);

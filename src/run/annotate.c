@@ -198,6 +198,7 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
             msg->result.sensors = assay_telemetry_sensors(&telemetry);
         report_faults(annotator, card);
     }
+    assay_note_link_users(&msg->result, plan, &annotator->monitor);
     assay_settle_blame(&msg->result, device, card);
     if (msg->result.status == ASSAY_STATUS_PASSED && plan->bcase->peak == ASSAY_PEAK_BUS &&
         plan->team->count == 1)
@@ -211,7 +212,7 @@ assay_telemetry assay_annotate_result(assay_annotator *annotator, const assay_li
         assay_judge_burn_speed(&msg->result, &record);
     if (assay_result_is_slow(&msg->result)) {
         assay_add_cause(&msg->result, plan, &telemetry, sharing);
-        assay_add_link_cause(&msg->result, plan, &annotator->monitor);
+        assay_note_link_users(&msg->result, plan, &annotator->monitor);
     }
     if (annotator->config->traced) {
         assay_trace_events events = start_events(annotator, device);

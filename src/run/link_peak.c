@@ -80,16 +80,26 @@ void assay_add_route(assay_result *result, const assay_plan *plan,
                                      peak, plan->bcase->unit->name);
 }
 
-void assay_add_link_cause(assay_result *result, const assay_plan *plan,
-                          const assay_monitor_client *monitor)
+void assay_note_link_users(assay_result *result, const assay_plan *plan,
+                           const assay_monitor_client *monitor)
 {
-    for (size_t i = 0; i < monitor->count && result->cause_kind != ASSAY_CAUSE_SHARED; i++) {
+    bool is_unexplained =
+        !result->blame && !*result->culprit &&
+        (result->status == ASSAY_STATUS_ERROR || result->status == ASSAY_STATUS_TIMEOUT);
+
+    for (size_t i = 0; i < monitor->count; i++) {
         const char *name = assay_device_name(monitor->cards[i].device);
 
-        if ((plan->cards > 1 || assay_equal(name, result->peer)) &&
-            assay_gpu_has_other_users(&monitor->cards[i])) {
+        if (!assay_gpu_has_other_users(&monitor->cards[i]) ||
+            (plan->cards == 1 && !assay_equal(name, result->peer)))
+            continue;
+        if (is_unexplained) {
+            result->blame = ASSAY_BLAME_OTHER_USER;
+            result->reason = assay_internf("others use %s: %s", name, result->reason);
+        } else if (assay_result_is_slow(result) && result->cause_kind != ASSAY_CAUSE_SHARED) {
             result->cause_kind = ASSAY_CAUSE_SHARED;
             result->cause = assay_internf("others use %s, which takes part", name);
         }
+        return;
     }
 }

@@ -9,6 +9,6 @@ void assay_add_route(assay_result *result, const assay_plan *plan,
                      const assay_listed_device *device, const assay_run_config *config,
                      const assay_monitor_client *monitor);
 
-/* Gives a slow result that involves other cards its cause, if others use one of those. */
-void assay_add_link_cause(assay_result *result, const assay_plan *plan,
-                          const assay_monitor_client *monitor);
+/* If others use a card that takes part, puts slowness or an unexplained error down to that. */
+void assay_note_link_users(assay_result *result, const assay_plan *plan,
+                           const assay_monitor_client *monitor);

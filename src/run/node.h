@@ -10,7 +10,7 @@
 bool assay_node_takes(const assay_run_config *config, size_t choice,
                       const assay_listed_device *device);
 
-/* Counts this file's results in `results`. Fails if a parameter is impossible or does not fit. */
+/* Counts those cases' results in `results`. Fails if a parameter is impossible or does not fit. */
 int assay_node_check(const assay_run_config *config, size_t *results, assay_err *err);
 
 void assay_node_run(const assay_run_config *config, const assay_run_callbacks *callbacks);

@@ -2,7 +2,6 @@
 
 #include "common/util.h"
 #include "measure/footprint.h"
-#include "run/node.h"
 
 /* What the ranks tell each other of a device, as hashes. Both are 0 where it uses no link. */
 typedef struct {
@@ -15,28 +14,10 @@ static bool loads_host(const assay_info *device)
     return device->kind == ASSAY_CPU || device->shares_host_memory;
 }
 
-static bool opens_peers(const assay_run_config *config, const assay_listed_device *device)
+/* Partitions of one card share its power and its link. */
+static bool disturb_each_other(const assay_info *own, const assay_info *other)
 {
-    for (size_t choice = 0; choice < config->cases.count; choice++) {
-        if (config->cases.items[choice].bench->mpi_mode == ASSAY_WITH_PEER &&
-            !assay_node_takes(config, choice, device))
-            return true;
-    }
-    return false;
-}
-
-/*
- * Partitions of one card share its power and its link. A card in exclusive-process mode can be
- * another's peer only while it has no worker of its own.
- */
-static bool disturb_each_other(const assay_run_config *config, const assay_listed_device *device,
-                               const assay_info *other)
-{
-    const assay_info *own = &device->info;
-
-    return loads_host(own) || loads_host(other) ||
-           (*own->pci && assay_equal(own->pci, other->pci)) ||
-           ((own->is_exclusive || other->is_exclusive) && opens_peers(config, device));
+    return loads_host(own) || loads_host(other) || (*own->pci && assay_equal(own->pci, other->pci));
 }
 
 /* Returns the most host memory that a device's worker needs in any case. */
@@ -70,7 +51,7 @@ bool assay_may_join(const assay_run_config *config, const assay_listed_device *c
         if (config->schedule == ASSAY_SCHEDULE_SERIAL || others[i]->physical == device->physical)
             return false;
         if (config->schedule == ASSAY_SCHEDULE_CONCURRENT &&
-            disturb_each_other(config, device, &others[i]->info))
+            disturb_each_other(&device->info, &others[i]->info))
             return false;
     }
     if (!count || config->schedule == ASSAY_SCHEDULE_PARALLEL)

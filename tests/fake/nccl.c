@@ -10,6 +10,7 @@
  *                      slow: each operation takes 50 ms longer
  *                      fail: all-reduce returns an error
  *                      fail-init, hang-init: making the communicator fails, or never returns
+ *                      no-shm: making it fails, as in a container whose /dev/shm is small
  *                      hang-connect: the first operation's call returns only upon an abort
  *                      hang: operations never end, and nothing is reported
  *                      async: they never end, and ncclCommGetAsyncError reports it
@@ -202,8 +203,12 @@ static ncclResult_t enter(ncclComm_t *made, int ranks, const ncclUniqueId *id, i
     if (board == MAP_FAILED || !(*made = malloc(sizeof **made)))
         abort();
     **made = (struct ncclComm){ board, file, rank, ranks, .card = bus - FIRST_BUS };
-    if (planted("fail-init", bus - FIRST_BUS)) {
-        say(true, "Call to ibv_create_cq failed with error Cannot allocate memory");
+    if (planted("fail-init", bus - FIRST_BUS) || planted("no-shm", bus - FIRST_BUS)) {
+        say(true, "%s",
+            planted("no-shm", bus - FIRST_BUS)
+                ? "Error while creating shared memory segment /dev/shm/nccl-cjY8K5 "
+                  "(size 10617216), error: No space left on device (28)"
+                : "Call to ibv_create_cq failed with error Cannot allocate memory");
         board->ranks[rank].gone = true;
         free_comm(*made);
         *made = NULL;

@@ -95,6 +95,8 @@ static int load(assay_job *job, assay_err *err)
         !getenv("NCCL_HOSTID"))
         return assay_fail_unsupported(err, "start one rank for each",
                                       "NCCL refuses ranks that share a card");
+    if (job->plan->cards > 1 && strstr(job->plan->device->name, " MIG "))
+        return assay_fail_as(err, ASSAY_ERR_UNSUPPORTED, "NCCL does not join MIG slices");
     return assay_load_nccl(job, false, &state->module, err);
 }
 

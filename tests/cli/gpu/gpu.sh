@@ -18,7 +18,7 @@ all_pass() {
         (.case == "graph" and (.device | test("/opencl:"))) or
         (.status == "unsupported" and
             (.reason | test("CLBlast|not in this build|compute capability"; "i"))) or
-        (.status == "unsupported" and (.benchmark | test("peer|network|contention|collective|rail"))) or
+        (.status == "unsupported" and (.benchmark | test("peer|network|contention|collective|overlap|rail"))) or
         (.device | test("/(openacc|openmp-target):")))'
 }
 

@@ -102,6 +102,8 @@ test_other_cards_need_no_peer_access() {
     says out 'no peer access, so through the host' 'n/a: the two cards'
     small_run 0 FAKE_CUDA_NAME='NVIDIA GeForce RTX 3090' FAKE_NVML='links=4 bridged=1' run peer/copy
     holds 'results | all(.route == "nvlink" and .peer_access == "none")'
+    small_run 0 FAKE_CUDA_NAME='NVIDIA H100 80GB HBM3 MIG 1g.10gb' run peer/ring collective/allreduce
+    statuses passed passed unsupported
     small_run 0 FAKE_CUDA_FAULT=full-peer run peer/copy
     holds 'results | all(.peer_access == "exhausted" and (.note | test("through the host")))'
 }
@@ -110,6 +112,10 @@ test_bridged_pairs_have_two_routes() {
     with_slow_nvlinks bridged=1
     small_run 0 FAKE_CUDA_DEVICES=4 run peer/ring
     holds 'results | map(.route) == ["nvlink", "pcie-host", "nvlink", "pcie-host"]'
+    jq -c 'if .route then del(.seconds) + {median: (if .route == "nvlink" then 250 else 20 end)}
+        else . end' results >bridged
+    exits 3 screen bridged --format jsonl
+    holds 'map(select(.record == "alert") | .code) == ["not-judged"]' out
 }
 
 test_a_slow_card_is_measured_again_and_named() {
@@ -152,6 +158,15 @@ test_an_error_of_nccl_costs_one_result_and_fails_the_host() {
     reason 'NCCL failed in all-reduce: unhandled system error'
     small_run 1 FAKE_NCCL_FAULT=async FAKE_NCCL_CARD=1 run collective/allreduce
     raises device-error:fail
+}
+
+test_an_error_of_nccl_that_has_another_cause_blames_no_hardware() {
+    needs_module nccl
+    small_run 4 FAKE_NCCL_FAULT=no-shm run collective/allreduce
+    raises assay-error:error
+    with_slow_nvlinks
+    small_run 3 FAKE_NCCL_FAULT=fail FAKE_NVML2=used_mib=9000 run collective/allreduce
+    raises device-busy:incomplete
 }
 
 test_the_default_run_has_a_ring_and_a_collective() {
