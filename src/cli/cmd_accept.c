@@ -6,6 +6,7 @@
 #include "cli/node_policy.h"
 #include "cli/session_options.h"
 #include "common/signals.h"
+#include "output/alerts.h"
 
 /* The stages read the options for themselves. Here they are only checked, but for the time. */
 struct accept {
@@ -75,10 +76,15 @@ static void judge_stage(void *context, assay_judgement *judgement, assay_db *liv
     const struct accept *accept = context;
 
     judgement->policy = accept->policy.waived.policy;
-    if (accept->stages.stage.number == STAGES)
+    if (accept->stages.stage.number == STAGES) {
         judge_all(context, judgement, live);
-    else
-        assay_judge_last_stage(judgement, live);
+        return;
+    }
+    assay_judge_last_stage(judgement, live);
+    /* The verdict is an hour away, and the operator may rather mend the node now. */
+    if (judgement->alerts.count && assay_alert_blocks(judgement->alerts.items[0]))
+        assay_log("stage %d cannot pass: %s: %s", accept->stages.stage.number,
+                  judgement->alerts.items[0]->code, judgement->alerts.items[0]->text);
 }
 
 static assay_progress_stage plan_progress(const struct accept *accept, int place)

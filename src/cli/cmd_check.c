@@ -11,7 +11,7 @@
 #include "run/check_selection.h"
 #include "run/node_state.h"
 
-#define HOST_MEMORY_BYTES (256 * ASSAY_MI) /* a tenth of a server's would take many seconds */
+#define HOST_MEMORY_BYTES (64 * ASSAY_MI) /* a tenth of a server's would take many seconds */
 
 /* The command and both its stages read the same options. */
 struct request {

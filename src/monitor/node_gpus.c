@@ -157,8 +157,9 @@ static void note_unread(const assay_node_sources *s, assay_node *node)
 {
     const assay_survey *survey = &s->nvidia;
     bool has_hung = survey->timed_out && s->request->timeout_s >= HUNG_S;
+    bool is_needless = survey->trouble.kind == ASSAY_ERR_ABSENT && !node->gpus.count;
 
-    if (*survey->trouble.text) {
+    if (*survey->trouble.text && !is_needless) {
         assay_node_add_unread(s->arena, node, ASSAY_SOURCE_NVML,
                               survey->timed_out
                                   ? assay_internf("%s (it had %s)", survey->trouble.text,

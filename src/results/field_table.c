@@ -290,12 +290,12 @@ RECORD(assay_health, ASSAY_RECORD_HEALTH,
     FIELD(assay_health, partial, "partial"),
     FIELD(assay_health, xids_unwatched, "xids_unwatched"));
 
-static WORDS(presence_words, "present", "lost", "unusable", "hidden", "unread");
+WORDS(assay_presence_words, "present", "lost", "unusable", "hidden", "unread");
 static WORDS(virtualization_words, "none", "pass-through", "vgpu", "vgpu-host");
 static WORDS(fabric_words, "not-started", "in-progress", "completed", "failed");
 static WORDS(recovery_words, "none", "reset", "reboot", "drain-p2p", "drain-and-reset", "other");
-static WORDS(layer_words, "infiniband", "ethernet");
-static WORDS(port_words, "active", "init", "down", "disabled");
+WORDS(assay_layer_words, "infiniband", "ethernet");
+WORDS(assay_port_words, "active", "init", "down", "disabled");
 static WORDS(event_words, "xid", "sxid", "machine-check", "host-memory");
 WORDS(assay_source_words, "nvml", "amdgpu", "kernel-log", "earlier-log", "pci", "aer", "acs",
       "infiniband", "edac", "sram", "gpudirect", "inforom");
@@ -314,7 +314,7 @@ PART(assay_gpu_state,
     FIELD(assay_gpu_state, pci, "pci"),
     FIELD(assay_gpu_state, uuid, "uuid"),
     FIELD(assay_gpu_state, name, "name"),
-    ENUM(assay_gpu_state, presence, presence_words, "presence", .required = true),
+    ENUM(assay_gpu_state, presence, assay_presence_words, "presence", .required = true),
     FIELD(assay_gpu_state, reason, "reason"),
     FIELD(assay_gpu_state, mig, "mig"),
     ENUM(assay_gpu_state, virtualization, virtualization_words, "virtualization"),
@@ -336,8 +336,8 @@ PART(assay_port,
     FIELD(assay_port, port, "port", .required = true),
     FIELD(assay_port, pci, "pci"),
     FIELD(assay_port, board, "board"),
-    ENUM(assay_port, layer, layer_words, "layer"),
-    ENUM(assay_port, state, port_words, "state"),
+    ENUM(assay_port, layer, assay_layer_words, "layer"),
+    ENUM(assay_port, state, assay_port_words, "state"),
     FIELD(assay_port, gbit_per_s, "gbit_per_s"),
     FIELD(assay_port, errors, "errors"),
     FIELD(assay_port, link_downs, "link_downs"),

@@ -5,6 +5,7 @@
 #include "output/report/report.h"
 #include "output/text/burn_lines.h"
 #include "output/text/doctor.h"
+#include "output/text/node_lines.h"
 #include "output/text/peer_matrix.h"
 #include "output/text/record_lines.h"
 #include "output/text/table_ranks.h"
@@ -311,6 +312,8 @@ static void add_record(assay_printer *printer, const assay_record *record,
         add_result(printer, assay_as_result(record), device);
     else if (record->kind == ASSAY_RECORD_ROUND)
         write_round(printer, assay_as_round(record));
+    else if (record->kind == ASSAY_RECORD_NODE && assay_as_node(record)->check && !printer->quiet)
+        assay_write_node(printer->out, printer->run, assay_as_node(record));
 }
 
 static void write_burns(const assay_printer *printer)

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 with_fake_cuda
 with_fake_nvml
-with_modules cuda nvml
+with_modules cuda nvml nccl
 export FAKE_CUDA_DEVICES=2 FAKE_CUDA_UNITS=1 ASSAY_HOST=n1
 set -- accept vecadd/fp32 -s 1 -n 1 --warm-up 1us --time 1ms --memory 128KiB
 
@@ -61,10 +61,19 @@ test_a_requirement_is_measured_and_its_verdict_kept() {
 test_a_later_stage_clears_nothing() {
     runs 1 FAKE_CUDA_FAULT=hang FAKE_CUDA_KERNEL=vecadd "FAKE_CUDA_ONCE=$work/once" "$@" -d 1 \
         --timeout 2s --format jsonl
+    says err 'stage 2 cannot pass: device-error'
     holds 'records("end") | map(.exit) == [0, 1, 0, 0, 1]'
     exits 1 show results --format drain
     says out 'assay: GPU1 device error in vecadd/fp32'
     exits 1 check
+}
+
+test_a_node_without_gpus_is_accepted_on_its_cpu() {
+    with_modules openmp nvml
+    without_library libcuda
+    : >broken/libnvidia-ml.so.1
+    runs 0 "$@" --host cpu1
+    holds 'records("end") | map(.exit) == [0, 0, 0, 0, 0]'
 }
 
 test_a_stopped_test_is_incomplete() {

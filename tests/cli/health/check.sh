@@ -32,7 +32,7 @@ test_a_busy_node_passes_and_is_not_touched() {
     holds '.[0].check == "passive" and (records("device") | length == 8) and no_records("result")'
     [ ! -e driver.log ] || fail 'a context was opened'
     fits_schema results
-    says out '8 devices read' Passed
+    says out 'GPU7 PCI 0000:42:00.0, 55 C' '100% busy, 18 of 18 NVLinks up' '8 devices read' Passed
     cp out live
     exits 0 show results
     cmp out live || fail 'show prints another table'

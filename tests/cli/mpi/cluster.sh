@@ -148,4 +148,10 @@ test_a_build_without_mpi_tells_slurms_steps_apart() {
     runs 0 SLURM_SCRIPT_CONTEXT=prolog_task SLURM_STEP_NUM_TASKS=8 "$@"
 }
 
+test_each_rank_has_its_own_host_name() {
+    ranks=2
+    runs 0 ASSAY_HOST=east RANK1_ASSAY_HOST=west "$@"
+    holds '.[0].nodes == 2 and (records("device") | sort_by(.rank) | map(.host) == ["east", "west"])'
+}
+
 run_cases "$@"
