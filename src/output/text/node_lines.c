@@ -1,6 +1,7 @@
 #include "output/text/node_lines.h"
 
 #include "output/text/columns.h"
+#include "results/describe.h"
 
 static void add_count(assay_string *list, int64_t count, const char *what)
 {
