@@ -140,6 +140,7 @@ static void check_device(rate_check *c, assay_screened_device *device, const ass
     c->asked++;
     note_worst(c, result);
     subject.variant = c->variant;
+    subject.label = assay_internf("%s misses its requirement", result->workload->name);
     if (!objection && shortfall.result && assay_result_is_shared(result))
         objection = "it was slower, on a device that others used";
     device->judged |= !objection;

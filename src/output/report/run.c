@@ -53,6 +53,15 @@ static totals count_runs(assay_document *doc)
     return t;
 }
 
+static bool has_only_checks(const assay_document *doc)
+{
+    ASSAY_EACH_VALUE (run, doc->runs) {
+        if (!run->is_check)
+            return false;
+    }
+    return doc->runs.count > 0;
+}
+
 static void write_headline(assay_document *doc, const totals *t)
 {
     const char *devices = assay_doc_count(t->devices.count, "device");
@@ -71,6 +80,8 @@ static void write_headline(assay_document *doc, const totals *t)
     else if (t->failed_rounds) /* a burn that is cut short has no results */
         h.sentence =
             assay_internf("%s of a burn failed.", assay_doc_count(t->failed_rounds, "round"));
+    else if (has_only_checks(doc))
+        h.sentence = assay_internf("The state of %s was read, under no load of ours.", devices);
     else if (!t->passed)
         h.sentence = "No result passed, and none failed.";
     else if (doc->judgement->alerts.count)
@@ -314,6 +325,12 @@ void assay_doc_runs(assay_document *doc)
     bool few_devices = t.devices.count <= ASSAY_MAX_IN_DETAIL;
 
     write_headline(doc, &t);
+    if (has_only_checks(doc)) {
+        assay_doc_inventory(doc);
+        assay_doc_section(doc, "Checks", NULL);
+        assay_doc_commands(doc, doc->runs.items, doc->runs.count);
+        return;
+    }
     write_faults(doc);
     write_slow_results(doc);
     write_counter_growth(doc);

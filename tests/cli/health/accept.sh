@@ -50,7 +50,7 @@ test_a_requirement_is_measured_and_its_verdict_kept() {
     printf '%s\n' 'reduction/fp32 >= 1e9 GB/s' 'nvlinks = 18' 'network/bandwidth >= 10 GB/s' >contract
     runs 1 "$@" -d 0 --require contract
     holds 'results | any(.benchmark == "reduction")'
-    raises requirement-unmet:fail
+    raises 00:requirement-unmet:fail
     exits 1 show results
     exits 1 screen results
     echo 'nvlinks = 18' >amended
