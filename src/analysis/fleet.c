@@ -113,10 +113,13 @@ static void add_device_run(run_builder *b, const assay_device_run *entry)
     device->latest = entry;
     if (!run || assay_db_run_rank(entry->run) >= assay_db_run_rank(device->latest_ordinary->run))
         device->latest_ordinary = entry;
-    ASSAY_EACH_VALUE (result, entry->results)
-        *ASSAY_PUSH(arena, device->results) =
-            (assay_device_result){ checked(arena, result), run,
-                                   .blameless = is_writer_blameless(b, result) };
+    /* The load of a check is too short for its rate to be held against a burn's. */
+    ASSAY_EACH_VALUE (result, entry->results) {
+        if (!entry->run->head->check || result->status != ASSAY_STATUS_PASSED)
+            *ASSAY_PUSH(arena, device->results) =
+                (assay_device_result){ checked(arena, result), run,
+                                       .blameless = is_writer_blameless(b, result) };
+    }
     ASSAY_EACH (result, *borrowed) {
         result->run = run;
         ASSAY_APPEND(arena, device->results, *result);

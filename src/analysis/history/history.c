@@ -174,7 +174,9 @@ static void collect_observations(history *h, const assay_db_run *run)
             result ? ASSAY_MAP_FIND(run->devices, result->device) : NULL;
         hardware *chosen = source ? ASSAY_MAP_FIND(h->chosen, source->hardware) : NULL;
 
-        if (chosen && is_own(result, &failures) && wants_case(h->query, result->workload))
+        /* The load of a check is too short for its rate to be held against a burn's. */
+        if (chosen && !(run->head->check && result->status == ASSAY_STATUS_PASSED) &&
+            is_own(result, &failures) && wants_case(h->query, result->workload))
             ASSAY_APPEND(&h->arena, chosen->observations, (assay_observation){ result, source });
     }
 }
@@ -235,8 +237,12 @@ static assay_series_set group_into_series(assay_arena *arena, const hardware *de
     }
     ASSAY_EACH_VALUE (entry, device->runs) {
         bool burn = assay_db_run_is_burn(entry->run);
-        size_t *number = ASSAY_MAP_ENSURE(arena, set.run_numbers[burn], entry->run->id);
+        size_t *number;
 
+        /* However many checks follow, they do not show that a case has been given up. */
+        if (entry->run->head->check && entry->passed == entry->measured)
+            continue;
+        number = ASSAY_MAP_ENSURE(arena, set.run_numbers[burn], entry->run->id);
         *number = *number ? *number : set.run_numbers[burn].count;
     }
     return set;
@@ -250,7 +256,9 @@ static void add_config_changes(assay_arena *arena, assay_arena *scratch, assay_t
     ASSAY_MAP(assay_difference) reported = { 0 }; /* by what differs */
 
     ASSAY_EACH_VALUE (entry, *runs) {
-        assay_config *before = ASSAY_MAP_ENSURE(scratch, latest, entry->device->backend);
+        /* A check knows less of a device than a back end does. */
+        assay_config *before = ASSAY_MAP_ENSURE(
+            scratch, latest, entry->run->is_check ? "check" : entry->device->backend);
         assay_differences differences = assay_config_diff(scratch, *before, assay_config_of(entry));
         assay_config_change change = { .time = entry->run->started, .measured_in = entry->run->id };
 
@@ -347,7 +355,7 @@ static void track(history *h, hardware *device)
     set = group_into_series(&scratch, device);
     last = device->runs.items[device->runs.count - 1];
     tracked->device = assay_device_ref_of(last->device);
-    tracked->runs = (int64_t)(set.run_numbers[false].count + set.run_numbers[true].count);
+    tracked->runs = (int64_t)followed->runs.count;
     tracked->first = device->runs.items[0]->run->started;
     tracked->last = last->run->started;
     tracked->verdict = ASSAY_TREND_UNDECIDED;

@@ -169,6 +169,16 @@ static void add_results(finder *f, assay_screened_device *device, const assay_ha
     }
 }
 
+/* The short load of a check stands for a burn only where there has been none. */
+static bool was_burned(const assay_hardware *hardware)
+{
+    ASSAY_EACH (run, hardware->runs) {
+        if (run->burn_rounds.count && !run->on->run->head->check)
+            return true;
+    }
+    return false;
+}
+
 static void find_results(finder *f, assay_screened_device *device)
 {
     const assay_hardware *hardware = device->hardware;
@@ -184,7 +194,8 @@ static void find_results(finder *f, assay_screened_device *device)
             add_results(f, device, run, entry);
             if ((assay_db_run_is_burn(entry->run) || entry->rounds.count ||
                  (entry->results.count && is_burn(entry->results.items[0]))) &&
-                !assay_run_is_repeated(hardware, run))
+                !assay_run_is_repeated(hardware, run) &&
+                !(entry->run->head->check && was_burned(hardware)))
                 add_burn(f, device, run, entry);
             f->screening->superseded += before && before == device->results.count;
         }

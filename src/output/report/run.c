@@ -291,6 +291,8 @@ static bool plan_device_tables(assay_arena *arena, const assay_model_map *models
         ASSAY_EACH_VALUE (entry, model->device_runs) {
             device_table *table = table_to_join(tables, model, entry);
 
+            if (entry->run->is_check)
+                continue;
             if (!table && tables->count == MAX_DEVICE_TABLES)
                 return false;
             table = table ? table : &tables->items[tables->count++];

@@ -5,7 +5,7 @@
 with_fake_cuda
 with_fake_nvml
 with_modules cuda nvml nccl
-export FAKE_CUDA_DEVICES=2 FAKE_CUDA_UNITS=1 ASSAY_HOST=n1
+export FAKE_CUDA_DEVICES=2 FAKE_CUDA_UNITS=1 FAKE_CUDA_MEMORY_MIB=48 ASSAY_HOST=n1
 set -- accept vecadd/fp32 -s 1 -n 1 --warm-up 1us --time 1ms --memory 128KiB
 
 # as_host N: prints the records of ./results as those of another test, on that host's own cards.
@@ -24,8 +24,15 @@ test_a_healthy_node_passes_in_every_command() {
     cp out live
     exits 0 show results
     cmp out live || fail 'show prints another table'
-    exits 0 history results
-    exits 0 compare results results
+    # Checks that follow are no change of the device, and replace none of its results.
+    cp results later
+    for _ in 1 2 3 4 5 6; do exits 0 check -o later; done
+    exits 0 check --quick -d 0 -o later
+    exits 0 history later --format jsonl
+    holds '(records("tracked") | all(has("events") | not)) and
+        (records("series") | all(.verdict == "undecided" and (.points | length) == 1))' out
+    exits 0 compare results later --format jsonl
+    holds 'records("change") | all(.verdict == "same" or .verdict == "undecided")' out
     mkdir fleet
     for n in 10 11 12; do as_host $n >fleet/$n.jsonl; done
     exits 0 screen fleet --threshold 99%
