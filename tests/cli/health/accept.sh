@@ -29,7 +29,7 @@ test_a_healthy_node_passes_in_every_command() {
     for _ in 1 2 3 4 5 6; do exits 0 check -o later; done
     exits 0 check --quick -d 0 -o later
     exits 0 history later --format jsonl
-    holds '(records("tracked") | all(has("events") | not)) and
+    holds '(records("tracked") | all(.events == [])) and
         (records("series") | all(.verdict == "undecided" and (.points | length) == 1))' out
     exits 0 compare results later --format jsonl
     holds 'records("change") | all(.verdict == "same" or .verdict == "undecided")' out
