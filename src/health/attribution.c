@@ -12,11 +12,17 @@ static void add_partner(assay_arena *arena, assay_failures *failures, const char
     assay_tally_add(arena, &entry->partners, partner);
 }
 
+/* The rules of the rail test pin such a failure on an adapter, which is no device. */
+static bool is_failure_of_rail(const assay_result *result)
+{
+    return assay_result_is_of_rail(result) && assay_status_is_failure(result->status);
+}
+
 void assay_failures_add(assay_arena *arena, assay_failures *failures, const assay_result *result)
 {
     if (*result->culprit) {
         add_partner(arena, failures, result->culprit, "");
-    } else if (assay_result_is_of_rail(result)) {
+    } else if (is_failure_of_rail(result)) {
         return;
     } else if (*result->peer) {
         add_partner(arena, failures, result->device, result->peer);
@@ -61,7 +67,7 @@ assay_attribution assay_attribute(const assay_failures *failures, const assay_re
 {
     if (*result->culprit)
         return (assay_attribution){ { result->culprit } };
-    if (assay_result_is_cooperative(result) || assay_result_is_of_rail(result))
+    if (assay_result_is_cooperative(result) || is_failure_of_rail(result))
         return (assay_attribution){ { NULL } };
     return attribute_link(failures, result->device, result->peer);
 }

@@ -25,8 +25,7 @@ assay_failures assay_failures_of_run(assay_arena *arena, const assay_db_run *run
 
 /*
  * Attributes a failure, once all of its run's have been added. Of a link's ends, that one is at
- * fault which fails with more partners, or by itself too. A link of the rail test is no
- * card's: judge_rails.c pins it on an adapter.
+ * fault which fails with more partners, or by itself too.
  */
 assay_attribution assay_attribute(const assay_failures *failures, const assay_result *result);
 

@@ -393,6 +393,9 @@ static void judge_coverage(rail_judge *c, size_t rank)
     if (standing->is_cleared && !*end->route->transport)
         assay_raise(c->judgement, subject,
                     "NCCL's log does not say which adapter it used; check NCCL_DEBUG_SUBSYS");
+    if (uses_sockets(end) && (!end->node || assay_node_active_ports(end->node) < 0))
+        assay_raise(c->judgement, subject,
+                    "NCCL used sockets, and the host's InfiniBand ports went unread");
     while (standing->is_cleared && *end->route->adapter && (name = next_adapter(&list))) {
         subject.variant = name;
         if (!assay_tally_count(&c->used, assay_internf("%s %s", end->host, name)))

@@ -60,7 +60,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         RAIL_PASSES, ANY_COMMAND },
     [ASSAY_RULE_RAIL_UNTESTED] = { "rail-untested", INCOMPLETE, "fix-config",
         "A card of the rail test sent no data through an adapter. It warns, and is incomplete under "
-        "--strict, if NCCL chose one of its ports for no card, or did not log its choice.",
+        "--strict, if NCCL chose one of its ports for no card, did not log its choice, or "
+        "used sockets on a host whose ports went unread.",
         RAIL_RUNS, ANY_COMMAND },
     [ASSAY_RULE_DEVICE_ERROR] = { "device-error", FAIL, "reset",
         "The device or its driver failed, crashed or hung during a result.",

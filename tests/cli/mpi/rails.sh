@@ -7,22 +7,13 @@ with_mpi
 with_fake_cuda
 needs_module nccl
 with_modules cuda mpi nccl
-export SHIM_NODE_RANKS=1 FAKE_SYSFS="$work/sys"
-preload="$mpi_shim:$top_builddir/tests/fake/sysfs_shim.so"
+export SHIM_NODE_RANKS=1 ASSAY_HOST_ROOT="$work/host"
+preload=$mpi_shim
 
 # alerts ALERT...: all of the alerts, each as CODE:SEVERITY:HOST:ADAPTER.
 alerts() {
     holds "map(select(.record == \"alert\") | [.code, .severity, .host, .evidence.adapter] |
         join(\":\")) | join(\" \") == \"$*\""
-}
-
-with_active_port() {
-    port=sys/class/infiniband/mlx5_0/ports/1
-    mkdir -p $port
-    echo '4: ACTIVE' >$port/state
-    echo '5: LinkUp' >$port/phys_state
-    echo InfiniBand >$port/link_layer
-    echo '400 Gb/sec (4X NDR)' >$port/rate
 }
 
 test_wrong_data_is_pinned_on_one_adapter() {
@@ -73,19 +64,26 @@ test_a_card_that_fails_costs_its_partner_nothing() {
 
 test_sockets_beside_an_active_port_fail() {
     ranks=2
-    with_active_port
+    put host/sys/class/infiniband/mlx5_0/ports/1 state='4: ACTIVE' link_layer=InfiniBand
     runs 1 RANK1_FAKE_NCCL_NET=Socket run rail --length 8 -n 1
     alerts rail-sockets:fail:node1:eth0
     runs 3 NCCL_IB_DISABLE=1 run rail --length 8 -n 1
     alerts rail-sockets:incomplete:node0:eth0 rail-sockets:incomplete:node1:eth0
+    runs 0 FAKE_NCCL_NET=Socket run rail --length 8 -n 1 --no-monitor
+    alerts rail-untested:warn:node0: rail-untested:warn:node1:
 }
 
 test_nvlink_between_nodes_does_not_stand_in_for_adapters() {
     ranks=2
     runs 0 FAKE_NCCL_NET=MNNVL run rail --length 8 -n 1
     holds 'results | map(.ends[].transport) == ["IB", "IB"]'
+    mv results rails.jsonl
     runs 3 FAKE_NCCL_NET=MNNVL NCCL_MNNVL_ENABLE=1 run rail --length 8 -n 1
     alerts rail-untested:incomplete:node0: rail-untested:incomplete:node1:
+    ranks=
+    echo 'rail/exchange >= 40 GB/s' >required
+    runs 1 screen rails.jsonl --require required
+    holds 'any(.code == "requirement-unmet")'
 }
 
 test_one_node_has_no_rails() {
