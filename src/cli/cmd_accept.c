@@ -57,7 +57,7 @@ static const stage all_stages[STAGES] = {
     [FIRST_CHECK] = { "check", &assay_check_ops, .usual_s = 1 },
     [RUN] = { "run", &assay_run_ops, .usual_s = 20 },
     [LINKS] = { "links", &assay_run_ops, link_cases, .usual_s = 20 },
-    [BURN] = { "burn", &assay_burn_ops },
+    [BURN] = { "burn", &assay_burn_ops, .usual_s = 0 },
     [LAST_CHECK] = { "check", &assay_check_ops, .usual_s = 1 },
 };
 

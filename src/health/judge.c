@@ -58,16 +58,17 @@ static bool has_left(const assay_hardware *hardware, const char *host)
 }
 
 /* A back end counts only the cards that it is shown, so the node's own number is the better. */
-static int32_t number_of(const assay_judgement *j, const assay_device_run *entry)
+static int32_t number_of(const assay_hardware *hardware, const assay_device *device)
 {
-    const assay_device *device = entry->device;
-    const assay_host_run *part =
-        ASSAY_MAP_FIND(j->timeline.host_runs, entry->run->id, device->host);
-    const assay_gpu_state *gpu =
-        part && part->nodes.count ? assay_node_gpu(part->nodes.items[0], device) : NULL;
+    for (size_t i = hardware ? hardware->runs.count : 0; i-- > 0;) {
+        const assay_host_run *on = hardware->runs.items[i].on;
+        const assay_gpu_state *gpu = on->nodes.count && assay_equal(on->host->name, device->host)
+                                         ? assay_node_gpu(on->nodes.items[0], device)
+                                         : NULL;
 
-    if (gpu && gpu->index >= 0)
-        return gpu->index;
+        if (gpu && gpu->index >= 0)
+            return gpu->index;
+    }
     return assay_is_gpu(device) ? device->index : -1;
 }
 
@@ -82,7 +83,7 @@ static void place_on_device(const assay_judgement *j, assay_alert *alert,
         now = hardware->latest->device;
     alert->device = now->id;
     alert->host = now->host;
-    alert->gpu = number_of(j, now == entry->device ? entry : hardware->latest);
+    alert->gpu = number_of(hardware, now);
     if (now != entry->device)
         alert->text = assay_internf("%s (it was then in %s)", alert->text, entry->device->host);
     if (hardware && hardware->presence == ASSAY_HARDWARE_REPLACED) {
