@@ -35,12 +35,25 @@ static double score(const rate_check *c, const assay_result *result)
            (c->required->is_share ? assay_speed(result->workload, result->peak) : 1);
 }
 
+/* Returns the side of a cube with as much work as the shape MxNxK; 0 for no shape. */
+static double side_of(const char *shape)
+{
+    double product = 1;
+    char *end;
+
+    do {
+        product *= strtod(shape, &end);
+        shape = end + 1;
+    } while (*end == 'x');
+    return cbrt(product);
+}
+
 static double size_of(const assay_result *result)
 {
     const assay_values *params = &result->workload->params;
 
     return assay_values_number(params, "length") + assay_values_number(params, "bytes") +
-           assay_values_number(params, "dimension");
+           assay_values_number(params, "dimension") + side_of(assay_values_text(params, "shape"));
 }
 
 /* Of a sweep the longest result counts, and of several of one length the slowest. */

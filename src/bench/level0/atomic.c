@@ -6,7 +6,7 @@ enum {
     ATOMIC_CONTENDED
 };
 
-#define HOP (37 * ASSAY_KI)      /* words; whole lines, so that a warp's updates stay coalesced */
+#define HOP (4 * ASSAY_KI)      /* words; whole lines, so that a warp's updates stay coalesced */
 #define MAX_ITEMS (2 * ASSAY_GI) /* an item's number and a hop add up within 32 bits */
 
 struct atomic {

@@ -60,7 +60,7 @@ static const assay_case cases[] = {
 enum {
     WORD = sizeof(uint32_t),
     VECTOR = 4 * WORD,
-    L2_READERS = 64, /* for each SM: many more than run at once, so that the faster SMs take more */
+    L2_READERS = 256, /* for each SM: many more than run at once, so that the faster SMs take more */
     L2_HOP = 37,
     SECTOR = 32 /* the fewest bytes that a GPU moves to or from its memory */
 };
@@ -216,7 +216,7 @@ static void plan_local(assay_plan *plan, struct memory *params)
  */
 static void plan_l2(assay_plan *plan, struct memory *params)
 {
-    static const uint32_t passes[] = { 127, 3, 7, 31, 127 }; /* odd, so that no bit is lost */
+    static const uint32_t passes[] = { 31, 3, 7, 15, 31 }; /* odd, so that no bit is lost */
     const assay_info *device = plan->device;
     uint64_t bytes = 16 * ASSAY_MI, units = assay_max(device->units, 1);
     bool cpu = device->kind == ASSAY_CPU;

@@ -15,6 +15,13 @@ test_a_product_passes_and_names_the_library() {
         .params.layout == "NT"'
 }
 
+test_a_shape_passes_in_both_layouts() {
+    for transpose in false true; do
+        runs 0 run -b opencl -n 1 gemm/fp64 --shape 52x9x31 --transpose=$transpose
+        statuses passed
+    done
+}
+
 test_a_skipped_kernel_is_wrong() {
     runs 1 "$shim" SHIM_CL_FAULT=skip-kernel "$@" gemm/fp64
     statuses wrong

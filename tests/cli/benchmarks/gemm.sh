@@ -132,6 +132,11 @@ test_a_sweep_has_shapes() {
     holds 'results | length > 4 and all(.status == "passed") and any(.params.shape == "32x32x208")'
     runs 0 run -b cuda -n 1 gemm/fp32 --sweep --shape 3x5x600
     holds 'results | map(.params.shape) == ["3x5x256", "3x5x512", "3x5x600"]'
+    # A requirement is about the largest.
+    mv results sweep
+    echo 'gemm/fp32 >= 1e9 GFLOP/s' >requirements
+    runs 1 screen sweep --require requirements
+    holds 'records("alert") | map(select(.code == "requirement-unmet").params.shape) == ["3x5x600"]'
 }
 
 test_the_driver_gives_shocs_figures() {

@@ -67,6 +67,7 @@ hosts() {
         select(.case | IN(null, "latency")) |
         case("latency"; . + {benchmark: "latency", case: "memory", unit: "ns"} | times(10 + $h / 50) |
             .params += {numa_node: (0, 1), page_bytes: 2097152}) |
+        def host1: select($h == 1);
         def at($host; $node; change):
             if $h == $host and .params.numa_node == $node then change else . end; '"$1"
 }
@@ -86,8 +87,8 @@ test_screen_names_the_node_whose_memory_is_slow() {
 }
 
 test_compare_takes_a_lower_figure_as_better() {
-    hosts 'select($h == 1)' >before
-    hosts 'select($h == 1) | .run = "s" | at(1; 0; times(0.5)) | at(1; 1; times(2))' >after
+    hosts 'host1' >before
+    hosts 'host1 | .run = "s" | at(1; 0; times(0.5)) | at(1; 1; times(2))' >after
     runs 1 compare before after
     holds 'records("change") | map([.params.numa_node, .verdict]) | sort == [[0, "faster"], [1, "slower"]]'
     says out 'latency/memory on NUMA node 1 is 50.0% slower'
