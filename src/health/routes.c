@@ -66,12 +66,15 @@ static assay_route_peak pcie_between(const assay_wiring *from, const assay_wirin
                                assay_real_or_zero(min) };
 }
 
-/* A peer that was not selected is not read, and is taken to be on the same NVSwitches. */
+/*
+ * NVML may answer for a card without NVLinks that it does not support the question. A peer whose
+ * links are unread, as those of one that was not selected are, is taken to be on the same switches.
+ */
 assay_route_peak assay_route_between(const assay_wiring *from, const assay_wiring *to)
 {
     const assay_wiring *far = to->facts && to->facts->nvlinks.known ? to : from;
 
-    if (!from->facts || !from->facts->nvlinks.known)
+    if (!from->facts)
         return (assay_route_peak){ 0 };
     if (links_to_switch(from) && links_to_switch(far))
         return (assay_route_peak){ ASSAY_ROUTE_NVSWITCH,

@@ -16,7 +16,7 @@ typedef struct {
     double bytes_per_s; /* out of one card, one way; 0 if unknown */
 } assay_route_peak;
 
-/* Returns the route from one card to another. It is unknown unless the first one's NVLinks are. */
+/* Returns the route from one card to another. It is unknown unless a monitor reads the first. */
 assay_route_peak assay_route_between(const assay_wiring *from, const assay_wiring *to);
 
 /* Returns the slowest route among the cards, and the bus bandwidth that their links allow. */

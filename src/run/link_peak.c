@@ -8,7 +8,7 @@ static assay_wiring wiring_of(const assay_listed_device *device,
 {
     const assay_monitored_gpu *card = assay_monitor_client_find(monitor, device);
     cpu_set_t near = assay_cores_near(ASSAY_PCI_DIRECTORY, device->info.pci);
-    assay_wiring wiring = { device->info.pci, card ? &card->facts : NULL,
+    assay_wiring wiring = { device->info.pci, card && card->found ? &card->facts : NULL,
                             .pcie = assay_pcie_path_of(&device->info, ASSAY_PCI_DIRECTORY) };
 
     for (size_t core = 0; core < CPU_SETSIZE && !wiring.numa_node; core++)
@@ -71,6 +71,11 @@ void assay_add_route(assay_result *result, const assay_plan *plan,
     if (result->status != ASSAY_STATUS_PASSED || plan->bcase->unit->latency || !(peak > 0) ||
         (config->control->ranks->neighbours > 1 && config->schedule == ASSAY_SCHEDULE_PARALLEL))
         return;
+    /* A copy that beats PCIe took NVLinks that a hypervisor hides. */
+    if (has_peer && !assay_route_is_nvlink(found.route) && result->median > peak) {
+        result->route = 0;
+        return;
+    }
     result->above_peak = result->median > peak;
     if (!result->above_peak)
         result->peak = peak;
