@@ -38,10 +38,10 @@ static const assay_option options[] = {
 typedef struct {
     const char *name;
     const assay_session_ops *command;
-    const char *const *cases; /* ends with NULL; may be NULL */
-    double usual_s;           /* for the progress bar; 0 for the --time */
+    double usual_s; /* for the progress bar; 0 for the --time */
 } stage;
 
+/* One card has no links to others, and takes only the last. */
 static const char *const link_cases[] = { "collective", "peer", "overlap", NULL };
 
 enum {
@@ -56,7 +56,7 @@ enum {
 static const stage all_stages[STAGES] = {
     [FIRST_CHECK] = { "check", &assay_check_ops, .usual_s = 1 },
     [RUN] = { "run", &assay_run_ops, .usual_s = 20 },
-    [LINKS] = { "links", &assay_run_ops, link_cases, .usual_s = 20 },
+    [LINKS] = { "links", &assay_run_ops, .usual_s = 20 },
     [BURN] = { "burn", &assay_burn_ops, .usual_s = 0 },
     [LAST_CHECK] = { "check", &assay_check_ops, .usual_s = 1 },
 };
@@ -160,8 +160,10 @@ static assay_settings settings_of(const struct accept *accept, const assay_setti
     }
     if (place == RUN)
         choose_cases(&settings, given, &accept->policy.requirements);
-    for (const char *const *name = own->cases; name && *name; name++)
-        assay_settings_add_word(&settings, *name);
+    for (const char *const *name = link_cases; place == LINKS && *name; name++) {
+        if (accept->stages.devices > 1 || assay_equal(*name, "overlap"))
+            assay_settings_add_word(&settings, *name);
+    }
     return settings;
 }
 

@@ -92,7 +92,7 @@ double assay_burn_schedule_quick(assay_burn_schedule *schedule)
     static const struct {
         const char *name;
         double hold_s;
-    } phases[] = { { "units", 0.2 }, { "memory", 0.1 }, { "arithmetic", 0.2 } };
+    } phases[] = { { "units", 0.1 }, { "memory", 0.05 }, { "arithmetic", 0.1 } };
     double total_s = 0;
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(phases); i++) {

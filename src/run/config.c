@@ -95,7 +95,7 @@ int assay_run_config_check_idle(const assay_run_config *config, const assay_list
     for (size_t i = 0; config->occupied && i < config->device_count; i++) {
         if (config->devices[i] == device && config->occupied[i])
             return assay_fail_as(err, ASSAY_ERR_BUSY,
-                                 "--idle-only puts no load on it; run again when it is idle");
+                                 "no load is put on it; run again when it is idle");
     }
     return 0;
 }

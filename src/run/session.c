@@ -399,6 +399,8 @@ static int measure(assay_session *session, const assay_session_ops *command,
     if (has_nothing && !args.output)
         return assay_control_status(&session->control,
                                     assay_exit_status_of_rule(ASSAY_RULE_NOTHING_MEASURED));
+    if (stages)
+        stages->devices = assay_max(stages->devices, session->selection.physical_count);
     if (command->settle)
         command->settle(session);
     impossible = assay_cooperative_check(&session->config, &args.results, &err) ||

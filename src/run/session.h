@@ -32,6 +32,7 @@ typedef struct {
     assay_progress_stage progress;
     bool is_rehearsal; /* the stage refuses what it would refuse, and runs nothing */
 
+    size_t devices;       /* the most that a stage or its rehearsal has chosen */
     bool found_no_device; /* some stage that was to load them did */
 } assay_stages;
 

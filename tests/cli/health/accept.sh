@@ -56,7 +56,7 @@ test_a_healthy_node_passes_in_every_command() {
 test_a_requirement_is_measured_and_its_verdict_kept() {
     printf '%s\n' 'reduction/fp32 >= 1e9 GB/s' 'nvlinks = 18' 'network/bandwidth >= 10 GB/s' >contract
     runs 1 "$@" -d 0 --require contract
-    holds 'results | any(.benchmark == "reduction")'
+    holds '(results | map(.benchmark) | unique) == ["burn", "overlap", "reduction", "vecadd"]'
     raises 00:requirement-unmet:fail
     exits 1 show results
     exits 1 screen results

@@ -142,7 +142,7 @@ test_only_load_clears_what_load_found() {
     saves first 01 n1 $card0 "$hung"
     exits 1 check
     exits 1 check --format drain
-    drains 'assay: device error in memory/triad'
+    drains 'assay: GPU0 device error in memory/triad'
     saves retest 02 n1 $card0
     exits 0 check
     exits 0 check
