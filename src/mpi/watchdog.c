@@ -245,7 +245,10 @@ static struct alarm own_alarm(void)
     return alarm;
 }
 
-/* Takes another rank's failure, or else blames a timeout on those that are not seen to wait. */
+/*
+ * Takes another rank's failure, or else blames a timeout on those that are not seen to wait. One
+ * that does not answer comes before one that is still at work.
+ */
 static void roll_call(struct alarm *verdict, bool *silent)
 {
     const assay_team *team = watchdog.team;
@@ -276,13 +279,13 @@ static void roll_call(struct alarm *verdict, bool *silent)
     }
     for (int rank = team->count - 1; rank >= 0; rank--) {
         suspects += !waits[rank];
-        first = waits[rank] ? first : rank;
+        first = waits[rank] || (silent[first] && !silent[rank]) ? first : rank;
     }
     free(waits);
     if (verdict->state == FAILED || suspects == 0 || suspects == team->count)
         return;
     if (suspects > 1)
-        assay_err_prefix(&verdict->why, "the first of %d ranks that kept the others waiting",
+        assay_err_prefix(&verdict->why, "one of %d ranks that kept the others waiting",
                          suspects);
     assay_team_blame(team, first, &verdict->why);
 }

@@ -4,8 +4,8 @@
 # shellcheck source=tests/cli/lib.sh
 . "${top_srcdir:?}/tests/cli/lib.sh"
 
-"$assay" devices -b cuda --format jsonl >results 2>/dev/null || :
-id=$(jq -r 'select(.kind == "gpu") | .device | sub("^[^:]*:"; "")' results | sed 1q)
+"$assay" devices --format jsonl >results || :
+id=$(jq -r 'select(.backend == "cuda") | .device | sub("^[^:]*:"; "")' results | sed 1q)
 [ -n "$id" ] || skip 'there is no GPU'
 with_mpi
 "$assay" run collective/allreduce -d "$id" --length 4 -n 1 --no-save --format jsonl >results || :
@@ -85,11 +85,9 @@ test_a_rank_that_is_killed_is_named() {
     export OMPI_MCA_orte_enable_recovery=1
     ranks=4
     starts rail --length 1Mi -n 50 --stall 2s --timeout 8s
-    logger '1[0] -> 0[0] [send]' >/dev/null
-    for pid in $(grep -l -F '1[0] -> 0[0] [send]' log.* | sed 's/^log.//'); do
-        rank=$(tr '\0' '\n' <"/proc/$pid/environ" | sed -n 's/^OMPI_COMM_WORLD_RANK=//p')
-        kill -KILL "$pid" && break
-    done
+    pid=$(logger '1[0] -> 0[0] [send]')
+    rank=$(tr '\0' '\n' <"/proc/$pid/environ" | sed -n 's/^OMPI_COMM_WORLD_RANK=//p')
+    kill -KILL "$pid"
     wait $! || :
     holds 'last.exit == 1 and (results | last.status == "timeout")'
     reason "rank $rank on"

@@ -23,6 +23,7 @@ test_wrong_data_is_pinned_on_one_adapter() {
     alerts wrong-message:fail:node1:mlx5_1:1
     holds 'results | map([.rank, .peer_rank, .status]) | sort == [[0, 2, "passed"], [0, 4, "passed"],
         [1, 3, "wrong"], [1, 5, "passed"], [2, 4, "passed"], [3, 5, "wrong"]]'
+    # shellcheck disable=SC2016
     holds 'results | all(.library == "NCCL 2.28.9" and (.rank % 2) as $rail | .ends | map([.rail,
         .transport, .adapter, .gpudirect]) == ([[$rail, "IB", "mlx5_\($rail):1", true]] | . + .))'
     fits_schema results
