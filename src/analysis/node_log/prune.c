@@ -3,6 +3,7 @@
  * the judge whether the node's alerts are still the same.
  */
 #include "analysis/node_log/private.h"
+#include "health/node_readings.h"
 
 typedef struct {
     assay_node_log *log;
@@ -126,8 +127,11 @@ static bool is_latest(pruner *p, assay_tally *later, const assay_host_run *part,
 /* The next check is held against the latest state of the host, and of each of its devices. */
 static void pin_latest(pruner *p, const assay_timeline *timeline, const assay_host *host)
 {
+    const assay_host_reading *ports = assay_latest_reading_of(host, ASSAY_SOURCE_INFINIBAND);
     assay_tally later = { 0 };
 
+    if (ports && ports->node->ports.count)
+        p->pinned[ports->on->order - 1] = true;
     for (size_t i = host->runs.count; i-- > 0;) {
         const assay_host_run *part = host->runs.items[i];
         bool *pin = &p->pinned[part->order - 1];

@@ -100,7 +100,7 @@ drains() {
 loads() {
     "$assay" run vecadd -s 1 -n 1 --warm-up 1us --no-save --format jsonl 2>err |
         jq -c 'select(.record != "alert") | if .record == "result" then
-            .repeats = (5 / .seconds[0] | ceil) else . end' >>all
+            .repeats = (5 / .seconds[0] | ceil) elif .record == "end" then .exit = 0 else . end' >>all
 }
 
 # judges STATUS ALERTS: the file all gives those.

@@ -29,7 +29,7 @@ statuses() {
 # devices, that of a device comes after the last two characters of its ID, as in 01:slow:fail.
 raises() {
     # shellcheck disable=SC2016
-    holds '(records("device") | length > 1) as $several | map(select(.record == "alert") |
+    holds '(map(select(.record == "device")) | length > 1) as $several | map(select(.record == "alert") |
         (if $several and .device then .device[-2:] + ":" else "" end) + .code + ":" + .severity) |
         unique | join(" ") == '"\"$*\""
 }
