@@ -30,6 +30,7 @@ nobase_dist_doc_DATA += doc/rails.md
 nobase_dist_doc_DATA += doc/shoc.md
 nobase_dist_doc_DATA += doc/compare.md
 nobase_dist_doc_DATA += doc/screen.md
+nobase_dist_doc_DATA += doc/node-state.md
 nobase_dist_doc_DATA += doc/history.md
 nobase_dist_doc_DATA += doc/reports.md
 nobase_dist_doc_DATA += doc/report.png

@@ -35,6 +35,8 @@ static const struct entry environment[] = {
     { "OMP_PROC_BIND, OMP_PLACES", "If either is set, OpenMP places those threads, not assay." },
     { "ASSAY_MAX_ISA", "The widest instruction set that it may use: plain, avx2 or avx512." },
     { "ASSAY_HOST", "The name of this node, for a command that is not given --host." },
+    { "ASSAY_HOST_ROOT",
+      "Where the sys, proc and dev that show the node's state are mounted (/)." },
     { "ASSAY_MODELS", "A file of models, for a command that is not given --models." },
     { "NO_COLOR", "If not empty, tables have no colour." },
 };

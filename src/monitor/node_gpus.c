@@ -286,12 +286,17 @@ static void add_amd_devices(const assay_node_sources *s, assay_node_reading *rea
 static void survey_amd_gpus(const assay_node_sources *s, assay_node_reading *reading,
                             const assay_texts *addresses)
 {
-    assay_inventory inventory;
+    bool computes = addresses->count == reading->node->gpus.count;
+    assay_inventory inventory = { 0 };
     assay_survey survey;
 
     assay_survey_start(&survey, ASSAY_MONITOR_AMDGPU, addresses, ASSAY_SURVEY_SENSORS);
-    assay_inventory_take(&inventory, s->request->timeout_s);
     assay_survey_finish(&survey, s->arena, fmax(s->until_s, assay_now_s() + 1));
+    /* The graphics in the processor of a host with other cards are not worth starting OpenCL. */
+    ASSAY_EACH (card, survey.cards)
+        computes |= card->answered && card->state.counts[ASSAY_UNCORRECTED_ECC] >= 0;
+    if (computes)
+        assay_inventory_take(&inventory, s->request->timeout_s);
     if (*survey.trouble.text)
         assay_node_add_unread(s->arena, reading->node, ASSAY_SOURCE_AMDGPU, survey.trouble.text);
     ASSAY_EACH (card, survey.cards) {

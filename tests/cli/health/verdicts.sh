@@ -200,8 +200,8 @@ test_each_fault_is_put_on_its_card() {
 
 test_nvmls_limits_are_handled() {
     # A card is not lost because another is.
-    runs 0 FAKE_CUDA_DEVICES=2 FAKE_NVML='nvlink+=2 other_lost=1' FAKE_NVML0='links=36 long=1' \
-        FAKE_NVML1=old=1 "$@" --parallel
+    runs 0 FAKE_CUDA_DEVICES=2 FAKE_NVML='nvlink+=2 other_lost=1' \
+        FAKE_NVML0='links=36 down=18 long=1' FAKE_NVML1=old=1 "$@" --parallel
     holds 'map(select(.record == "health") | .growth.nvlink_errors) == [2, 2]'
     holds '.[1].firmware | length == 31'
 }
