@@ -100,5 +100,6 @@ libassay_la_SOURCES += src/bench/mathlib.c
 libassay_la_SOURCES += src/bench/mathlib.h
 libassay_la_SOURCES += src/bench/plan.c
 libassay_la_SOURCES += src/bench/random.h
+libassay_la_SOURCES += src/bench/shared_block.c
 libassay_la_SOURCES += src/bench/interconnect.c
 libassay_la_SOURCES += src/bench/interconnect.h

@@ -168,6 +168,12 @@ typedef enum {
     ASSAY_WEAK      /* they give the size of each rank's part */
 } assay_scaling;
 
+/* A memory file that the workers of a host have in common for one result; see assay_plan_share. */
+typedef struct {
+    int fd;
+    unsigned workers; /* 0 if there is no such file */
+} assay_block_store;
+
 /*
  * A plan is one result's work on one rank. Making it costs next to nothing, and touches no device.
  * Its arrays are the rank's own, and so are the indices that their functions get. All ranks must
@@ -222,8 +228,11 @@ struct assay_plan {
     assay_arena arena; /* owns `shown`, and whatever else is to last as long as the plan */
     void *reference;   /* from the benchmark's `prepare`; freed with the plan */
     bool is_prepared;
-    uint64_t executions; /* enqueued so far */
-    char library[64];    /* the name and version of the launcher's library, if any */
+    assay_block_store store;
+    void *block;           /* from assay_plan_share */
+    uint64_t mapped_bytes; /* of that, if it is in the store */
+    uint64_t executions;   /* enqueued so far */
+    char library[64];      /* the name and version of the launcher's library, if any */
 
     /* A launcher may set these for the result. */
     assay_peer_access peer_access;
@@ -333,6 +342,17 @@ void assay_plan_prepare(assay_plan *plan);
 
 /* Whether the plan has an array on a second device. */
 bool assay_plan_needs_peer(const assay_plan *plan);
+
+/* Fills in a block of memory, which starts zeroed. */
+typedef void assay_build_fn(const assay_plan *plan, void *block);
+
+/*
+ * Returns a block that lasts as long as the plan, once in a benchmark's `prepare`. Another worker
+ * may have built it, at another address, so it must depend only on the case, `shown` and the
+ * device's `no_local_memory`.
+ */
+const void *assay_plan_share(assay_plan *plan, uint64_t bytes, assay_build_fn *build);
+void assay_plan_release_block(assay_plan *plan);
 
 static inline uint64_t assay_array_bytes(const assay_array *array)
 {

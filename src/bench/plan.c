@@ -61,6 +61,7 @@ void assay_plan_free(assay_plan *plan)
     assay_arena_free(&plan->arena);
     free(plan->params);
     free(plan->reference);
+    assay_plan_release_block(plan);
     assay_input_close(plan->input);
     *plan = (assay_plan){ 0 };
 }

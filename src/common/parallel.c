@@ -21,7 +21,8 @@ static pthread_cond_t loop_started = PTHREAD_COND_INITIALIZER,
 static struct {
     assay_loop *newest;
     cpu_set_t cores;
-    unsigned threads; /* that those cores are worth; 0 until they are known */
+    unsigned usable; /* how many of those cores; 0 until they are known */
+    bool lifted;
     pthread_t helpers[MAX_THREADS];
     unsigned helper_count;
 } pool;
@@ -30,10 +31,9 @@ static _Thread_local unsigned own_limit = MAX_THREADS;
 
 static void read_cores(void)
 {
-    uint64_t allowed = assay_min(assay_cgroup_cpus(""), MAX_THREADS);
-
     sched_getaffinity(0, sizeof pool.cores, &pool.cores);
-    pool.threads = (unsigned)assay_max(assay_min((uint64_t)CPU_COUNT(&pool.cores), allowed), 1);
+    pool.usable =
+        (unsigned)assay_max(assay_min((uint64_t)CPU_COUNT(&pool.cores), assay_cgroup_cpus("")), 1);
     for (unsigned i = 0; i < pool.helper_count; i++)
         pthread_setaffinity_np(pool.helpers[i], sizeof pool.cores, &pool.cores);
 }
@@ -45,21 +45,39 @@ void assay_parallel_keep_cores(void)
     pthread_mutex_unlock(&lock);
 }
 
-unsigned assay_parallel_threads(void)
+unsigned assay_parallel_cores(void)
 {
-    unsigned threads;
+    unsigned usable;
 
     pthread_mutex_lock(&lock);
-    if (!pool.threads)
+    if (!pool.usable)
         read_cores();
-    threads = (unsigned)assay_min(pool.threads, own_limit);
+    usable = pool.usable;
     pthread_mutex_unlock(&lock);
-    return threads;
+    return usable;
 }
 
 void assay_parallel_limit(unsigned threads)
 {
     own_limit = threads;
+}
+
+void assay_parallel_widen(unsigned factor)
+{
+    own_limit = (unsigned)assay_min((uint64_t)own_limit * factor, MAX_THREADS);
+}
+
+void assay_parallel_lift_limits(bool lifted)
+{
+    pthread_mutex_lock(&lock);
+    pool.lifted = lifted;
+    pthread_mutex_unlock(&lock);
+    pthread_cond_broadcast(&loop_started);
+}
+
+static bool wants_help(const assay_loop *loop)
+{
+    return loop->taken < loop->ranges && (pool.lifted || loop->helpers < loop->max_helpers);
 }
 
 /* The lock is held before and after. */
@@ -79,7 +97,7 @@ static void *help(void *unused)
     for (;;) {
         assay_loop *loop = pool.newest;
 
-        while (loop && (loop->taken == loop->ranges || loop->helpers == loop->max_helpers))
+        while (loop && !wants_help(loop))
             loop = loop->older;
         if (!loop) {
             pthread_cond_wait(&loop_started, &lock);
@@ -114,15 +132,15 @@ static void add_helpers(unsigned wanted)
 void assay_parallel_start(assay_loop *loop, uint64_t count, uint64_t grain, assay_loop_body *body,
                           void *context)
 {
-    uint64_t threads = assay_min(assay_parallel_threads(), count / grain);
+    uint64_t threads = assay_min(assay_min(assay_parallel_cores(), MAX_THREADS), count / grain);
 
     *loop = (assay_loop){ body, context, count, .ranges = 1 };
     if (threads < 2)
         return;
     loop->ranges = assay_min(threads * RANGES_EACH, count / grain);
-    loop->max_helpers = (unsigned)threads - 1;
+    loop->max_helpers = own_limit - 1;
     pthread_mutex_lock(&lock);
-    add_helpers(loop->max_helpers);
+    add_helpers((unsigned)threads - 1);
     loop->older = pool.newest;
     pool.newest = loop;
     pthread_mutex_unlock(&lock);

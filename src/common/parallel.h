@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /*
@@ -51,11 +52,17 @@ void assay_parallel_start(assay_loop *loop, uint64_t count, uint64_t grain, assa
                           void *context);
 void assay_parallel_finish(assay_loop *loop);
 
-/* Returns how many threads a loop has at most, the caller's included. */
-unsigned assay_parallel_threads(void);
+/* Returns how many cores the process may use, by its affinity and its cgroup's quota. */
+unsigned assay_parallel_cores(void);
 
 /* Gives the calling thread's later loops at most so many threads, itself included. */
 void assay_parallel_limit(unsigned threads);
+
+/* Multiplies the calling thread's limit, for work that it does on behalf of several workers. */
+void assay_parallel_widen(unsigned factor);
+
+/* Sets all limits aside, also those of loops that are under way, or restores them. */
+void assay_parallel_lift_limits(bool lifted);
 
 /*
  * Keeps later loops on the cores that this thread may use now, even once it is bound to one of

@@ -1,6 +1,24 @@
 #include "run/lookahead.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "measure/footprint.h"
+
+/* Each worker opens the supervisor's file anew, since a lock belongs to an opening. */
+static assay_block_store open_store(assay_block_store theirs)
+{
+    char path[64];
+    int fd;
+
+    assay_print_to(path, sizeof path, "/proc/%ld/fd/%d", (long)getppid(), theirs.fd);
+    fd = theirs.workers ? open(path, O_RDWR | O_CLOEXEC) : -1;
+    if (fd >= 0 && fcntl(fd, F_GET_SEALS) < 0) { /* only a memory file has seals */
+        close(fd);
+        fd = -1;
+    }
+    return (assay_block_store){ fd, fd < 0 ? 0 : theirs.workers };
+}
 
 static assay_planned *plan_request(const assay_message *message, const assay_info *device)
 {
@@ -11,6 +29,7 @@ static assay_planned *plan_request(const assay_message *message, const assay_inf
     assay_prepare_read(&own, &planned->prepare, &planned->settings);
     planned->status =
         assay_plan_make(&planned->plan, &planned->prepare.request, device, &planned->err);
+    planned->plan.store = open_store(planned->prepare.store);
     return planned;
 }
 
@@ -26,7 +45,9 @@ static void *prepare_in_background(void *argument)
 static void await_background(assay_planned *planned)
 {
     if (planned && planned->threads) {
+        assay_parallel_lift_limits(true);
         pthread_join(planned->thread, NULL);
+        assay_parallel_lift_limits(false);
         planned->threads = 0;
     }
 }
@@ -37,7 +58,7 @@ assay_planned *assay_lookahead_start(const assay_message *message, const assay_i
     assay_planned *planned = plan_request(message, device);
     unsigned workers = (unsigned)assay_max(planned->prepare.opts.sharers.on_host, 1);
 
-    planned->threads = assay_parallel_threads() * 3 / 4 / workers;
+    planned->threads = assay_parallel_cores() / workers * 3 / 4;
     if (planned->threads && !planned->status && planned->plan.bench->prepare &&
         assay_footprint_workers_fit(workers, planned->plan.host_bytes * 2 * workers) &&
         pthread_create(&planned->thread, NULL, prepare_in_background, planned) == 0)
@@ -66,6 +87,8 @@ void assay_planned_free(assay_planned *planned)
     if (!planned)
         return;
     await_background(planned);
+    if (planned->plan.store.workers)
+        close(planned->plan.store.fd);
     assay_plan_free(&planned->plan);
     assay_settings_free(&planned->settings);
     free(planned->body);

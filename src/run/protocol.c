@@ -16,6 +16,7 @@ struct prepare_numbers {
     double warm_up_s;
     bool has_peer, traced;
     assay_sharers sharers;
+    assay_block_store store;
     assay_info peer;
 };
 
@@ -31,7 +32,8 @@ void assay_prepare_send(const assay_channel *channel, assay_message_type type,
                                        .warm_up_s = prepare->opts.warm_up_s,
                                        .has_peer = prepare->peer != NULL,
                                        .traced = prepare->opts.traced,
-                                       .sharers = prepare->opts.sharers };
+                                       .sharers = prepare->opts.sharers,
+                                       .store = prepare->store };
     char *body = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&body, &size);
@@ -61,6 +63,7 @@ void assay_prepare_read(const assay_message *message, assay_prepare_msg *prepare
                      .step = numbers->step, .scaling = numbers->scaling },
         .opts = { numbers->passes, numbers->warm_up_s, *text ? text : NULL, numbers->traced,
                   numbers->sharers },
+        .store = numbers->store,
         .peer = numbers->has_peer ? &numbers->peer : NULL,
     };
     for (text += strlen(text) + 1; text < end; text += strlen(text) + 1) {

@@ -8,7 +8,8 @@
 typedef struct {
     assay_request request;
     assay_measure_opts opts;
-    const assay_info *peer; /* a second device to open for this result, or NULL */
+    assay_block_store store; /* its `fd` is the supervisor's */
+    const assay_info *peer;  /* a second device to open for this result, or NULL */
 } assay_prepare_msg;
 
 /* Sends ASSAY_MSG_PREPARE, or ASSAY_MSG_GO with the request that will come next. */

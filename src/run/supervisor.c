@@ -2,6 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "common/signals.h"
 #include "common/subprocess.h"
@@ -54,6 +56,7 @@ struct batch {
     assay_turn *turns[ASSAY_TURN_KINDS];    /* of each slot */
     unsigned turn_counts[ASSAY_TURN_KINDS]; /* the same on all ranks */
     assay_turn_kind turn_kind;              /* of this result */
+    assay_block_store store, next_store;    /* of this result, and of the one after it */
     bool started;                           /* the slots have passed the gate of this result */
     bool halted; /* no further result is run, but the other ranks are still met */
 };
@@ -478,7 +481,20 @@ static void look_ahead(const struct batch *batch, struct slot *slot, size_t choi
         !tolerates_busy_host(&slot->plan))
         return;
     plan_step(batch, slot, choice + 1, 0, &slot->next, &plan);
+    slot->next.store = batch->next_store;
     assay_plan_free(&plan);
+}
+
+/* Moves on to the next result's store, and makes one for the result after it unless none `follows`.
+ */
+static void advance_stores(struct batch *batch, bool follows)
+{
+    int fd = follows && batch->count > 1 ? memfd_create("assay-reference", MFD_CLOEXEC) : -1;
+
+    if (batch->store.workers)
+        close(batch->store.fd);
+    batch->store = batch->next_store;
+    batch->next_store = (assay_block_store){ fd, fd < 0 ? 0 : (unsigned)batch->count };
 }
 
 /* Returns whether some slot, of any rank, has a further step in this case. */
@@ -487,11 +503,13 @@ static bool run_step(struct batch *batch, size_t choice, unsigned step)
     struct slot *end = batch->slots + batch->count;
     bool more = false;
 
+    advance_stores(batch, true);
     batch->started = false;
     batch->turn_kind = assay_case_turn_kind(batch->config, choice);
     for (struct slot *slot = batch->slots; slot < end; slot++) {
         slot->left_s = batch->config->timeout_s;
         plan_step(batch, slot, choice, step, &slot->prepare, &slot->plan);
+        slot->prepare.store = batch->store;
         slot->peer = peer_of(slot->device, &slot->prepare.request);
         look_ahead(batch, slot, choice);
         if (step < slot->plan.steps && takes_part(batch, slot) &&
@@ -537,8 +555,11 @@ static void run_batch(struct batch *batch)
 {
     double start_s = assay_awake_s();
 
+    advance_stores(batch, true);
     while (run_round(batch, start_s))
         continue;
+    while (batch->store.workers || batch->next_store.workers)
+        advance_stores(batch, false);
     for (struct slot *slot = batch->slots; slot < batch->slots + batch->count; slot++) {
         if (stopping(batch))
             assay_process_kill(&slot->process);

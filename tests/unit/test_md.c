@@ -116,12 +116,19 @@ static void lists_keep_what_the_search_found(void **state)
 
     (void)state;
     for (int form = 0; form < 3; form++) {
-        assay_md_system *system =
-            assay_md_system_make(&rule, 9001, form > 0, form != 1, &assay_team_alone);
-        assay_md_cells cells = assay_md_cells_make(&system->atoms);
+        uint64_t bytes = assay_md_system_block_bytes(&rule, 9001, &assay_team_alone);
+        void *made = assay_new(1, bytes), *block = assay_new(1, bytes);
+        assay_md_system *system;
+        assay_md_cells cells;
         assay_md_search search = { 0 };
         uint32_t found[125], kept[125];
 
+        /* Another worker sees the block at another address. */
+        assay_md_system_make(made, &rule, 9001, form > 0, form != 1, &assay_team_alone);
+        memcpy(block, made, bytes);
+        memset(made, 0xFF, bytes);
+        system = assay_md_system_view(block, &assay_team_alone);
+        cells = assay_md_cells_make(&system->atoms);
         assert_int_equal(system->list.staged, form == 2);
         for (uint32_t atom = 0; atom < 9001; atom++) {
             assay_md_search_nearest(&search, &cells, atom, 125, found);
@@ -131,6 +138,8 @@ static void lists_keep_what_the_search_found(void **state)
         assay_md_search_free(&search);
         assay_md_cells_free(&cells);
         free(system);
+        free(block);
+        free(made);
     }
 }
 

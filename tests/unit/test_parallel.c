@@ -54,7 +54,6 @@ static void a_limit_of_one_keeps_a_loop_on_its_caller(void **state)
 
     (void)state;
     assay_parallel_limit(1);
-    assert_int_equal(assay_parallel_threads(), 1);
     assay_parallel_for(ITEMS, GRAIN, visit, &visits);
     assert_each_once(&visits);
     assert_int_equal(visits.by_others, 0);

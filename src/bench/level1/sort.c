@@ -111,9 +111,9 @@ ASSAY_VECTORIZED static void sort_buckets(void *context, uint64_t first, uint64_
     free(pairs);
 }
 
-static void prepare(assay_plan *plan)
+static void sort_on_host(const assay_plan *plan, void *block)
 {
-    struct reference *reference = plan->reference = assay_new(1, plan->host_bytes);
+    struct reference *reference = block;
     uint32_t place = 0;
 
     reference->length = plan->items;
@@ -130,9 +130,14 @@ static void prepare(assay_plan *plan)
     assay_parallel_for(BUCKETS, 1, sort_buckets, reference);
 }
 
+static void prepare(assay_plan *plan)
+{
+    assay_plan_share(plan, plan->host_bytes, sort_on_host);
+}
+
 static uint32_t sorted_index(const assay_plan *plan, uint64_t place)
 {
-    return ((const struct reference *)plan->reference)->order[place];
+    return ((const struct reference *)plan->block)->order[place];
 }
 
 ASSAY_DEFINE_FILL(values, uint32_t, i)

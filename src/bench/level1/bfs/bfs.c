@@ -61,30 +61,40 @@ static uint64_t problem_bytes(const assay_plan *plan)
     return sizeof(assay_bfs_problem) + (2 * plan->items + 1 + entries) * sizeof(uint32_t);
 }
 
-static void adopt(assay_graph *graph, const assay_sparse *file)
+/* Points a problem at its arrays, which lie behind the problem at the start of `block`. */
+static void locate_arrays(const assay_plan *plan, assay_bfs_problem *problem,
+                          assay_bfs_problem *block)
 {
-    for (uint64_t v = 0; v <= file->rows; v++)
-        graph->starts[v] = (uint32_t)file->starts[v];
-    graph->neighbors = file->columns;
+    uint32_t *starts = block->words + plan->items;
+
+    problem->graph = (assay_graph){ (uint32_t)plan->items, starts,
+                                    plan->bcase->of_input ? plan->input->sparse.columns
+                                                          : starts + plan->items + 1 };
+    problem->search.levels = (int32_t *)block->words;
 }
 
-static void prepare(assay_plan *plan)
+static void search_on_host(const assay_plan *plan, void *block)
 {
     const struct bfs *params = plan->params;
-    assay_bfs_problem *problem = assay_new(1, problem_bytes(plan));
-    uint32_t *starts = problem->words + plan->items;
+    assay_bfs_problem *problem = block;
 
-    plan->reference = problem;
-    problem->graph = (assay_graph){ (uint32_t)plan->items, starts, starts + plan->items + 1 };
-    problem->search =
-        (assay_search){ (uint32_t)params->source, .levels = (int32_t *)problem->words };
+    locate_arrays(plan, problem, block);
+    problem->search.source = (uint32_t)params->source;
     if (plan->bcase->variant == KRONECKER)
         assay_graph_kronecker(&problem->graph, (unsigned)params->scale);
     else if (plan->bcase->variant == TREE)
         assay_graph_tree(&problem->graph, params->degree);
-    else
-        adopt(&problem->graph, &plan->input->sparse);
+    for (uint64_t v = 0; plan->bcase->of_input && v <= plan->items; v++)
+        problem->graph.starts[v] = (uint32_t)plan->input->sparse.starts[v];
     assay_graph_search(&problem->graph, &problem->search);
+}
+
+static void prepare(assay_plan *plan)
+{
+    assay_bfs_problem *problem = plan->reference = assay_new(1, sizeof *problem);
+
+    memcpy(problem, assay_plan_share(plan, problem_bytes(plan), search_on_host), sizeof *problem);
+    locate_arrays(plan, problem, plan->block);
     if (2 * problem->search.edges <= plan->work)
         plan->note = "the source reaches at most half of the edges, and only those count; try "
                      "another --source";

@@ -28,7 +28,7 @@ typedef struct {
 /* Searches from `search->source`, and fills in the other fields. `levels` must be allocated. */
 void assay_graph_search(const assay_graph *graph, assay_search *search);
 
-/* The `reference` of a bfs plan, with the arrays behind it. */
+/* The `reference` of a bfs plan. The arrays lie behind its copy in the plan's block. */
 typedef struct {
     assay_graph graph;
     assay_search search;

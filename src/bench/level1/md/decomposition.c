@@ -57,14 +57,20 @@ static void find_ghosts(assay_md_share *share, const assay_md_list *list, const 
     free(named);
 }
 
+void assay_md_share_locate(assay_md_share *share, const assay_team *team, void *tables)
+{
+    share->runs = tables;
+    share->places = (uint32_t *)(share->runs + team->count);
+    share->ghost_tiles = share->places + assay_divide_up(share->atoms, MD_TILE);
+}
+
 assay_md_share assay_md_share_make(const assay_md_list *list, const assay_team *team, void *tables)
 {
     assay_md_share share = { .atoms = list->dummy,
-                             .own = assay_range_part(list->dummy, MD_TILE, team->rank, team->count),
-                             .runs = tables };
+                             .own =
+                                 assay_range_part(list->dummy, MD_TILE, team->rank, team->count) };
 
-    share.places = (uint32_t *)(share.runs + team->count);
-    share.ghost_tiles = share.places + assay_divide_up(share.atoms, MD_TILE);
+    assay_md_share_locate(&share, team, tables);
     for (uint32_t i = 0; i < share.own.count; i += MD_TILE)
         share.places[(share.own.first + i) / MD_TILE] = i;
     if (team->count > 1)

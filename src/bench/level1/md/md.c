@@ -205,23 +205,38 @@ static void fit_arrays(assay_plan *plan, const assay_md_list *list, uint64_t gho
             array->role == ASSAY_DUMP_ONLY || array->untimed ? 0 : assay_array_bytes(array);
 }
 
+static bool may_stage(const assay_plan *plan)
+{
+    return !assay_team_reduce(plan->team, plan->device->no_local_memory, ASSAY_MAX_U64);
+}
+
+static void make_system(const assay_plan *plan, void *block)
+{
+    const struct md *params = plan->params;
+    assay_md_rule rule = rule_of(plan);
+
+    assay_md_system_make(block, &rule, all_atoms(plan), params->order == SPATIAL, may_stage(plan),
+                         plan->team);
+}
+
 static void prepare(assay_plan *plan)
 {
     const struct md *params = plan->params;
     assay_md_rule rule = rule_of(plan);
-    bool may_stage = !assay_team_reduce(plan->team, plan->device->no_local_memory, ASSAY_MAX_U64);
-    assay_md_system *system = assay_md_system_make(&rule, all_atoms(plan), params->order == SPATIAL,
-                                                   may_stage, plan->team);
-    uint64_t inside = assay_team_reduce(plan->team, system->inside, ASSAY_SUM_U64);
+    assay_md_system *system;
+    uint64_t inside;
 
-    plan->reference = system;
+    assay_plan_share(plan, assay_md_system_block_bytes(&rule, all_atoms(plan), plan->team),
+                     make_system);
+    system = plan->reference = assay_md_system_view(plan->block, plan->team);
+    inside = assay_team_reduce(plan->team, system->inside, ASSAY_SUM_U64);
     plan->work = 8 * plan->items * params->neighbors + 13 * inside;
     fit_arrays(plan, &system->list, system->share.ghosts);
     plan->flops_each = 1;
     plan->bytes_each = (double)plan->footprint / (double)plan->work;
     if (!inside)
         plan->partial = "no pair is inside the cutoff, so every timed force is 0 and proves little";
-    if (params->order == SPATIAL && may_stage && !system->list.staged)
+    if (may_stage(plan) && params->order == SPATIAL && !system->list.staged)
         plan->note = "too many neighbors to stage in local memory, so they were read directly";
 }
 

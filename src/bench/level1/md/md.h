@@ -126,6 +126,9 @@ uint64_t assay_md_share_bytes(uint32_t atoms, int ranks);
 /* Finds the ghosts that this rank's finished list calls for. `tables` starts zeroed. */
 assay_md_share assay_md_share_make(const assay_md_list *list, const assay_team *team, void *tables);
 
+/* Points a share, which has its count of atoms, at its tables. */
+void assay_md_share_locate(assay_md_share *share, const assay_team *team, void *tables);
+
 /* These convert an atom's number in the whole problem to that on the device, and back. */
 uint32_t assay_md_share_place(const assay_md_share *share, uint32_t atom);
 uint32_t assay_md_share_atom(const assay_md_share *share, uint32_t place);
@@ -184,14 +187,19 @@ typedef struct {
 } assay_md_system;
 
 /*
- * Makes the system as one block, to free(). With `spatial` the atoms are sorted, and with
+ * Makes the system at the start of a zeroed block. With `spatial` the atoms are sorted, and with
  * `may_stage` too the list is staged, unless some tile's halo does not fit, on any rank. All of the
  * team call it.
  */
-assay_md_system *assay_md_system_make(const assay_md_rule *rule, uint32_t atoms, bool spatial,
-                                      bool may_stage, const assay_team *team);
+void assay_md_system_make(void *block, const assay_md_rule *rule, uint32_t atoms, bool spatial,
+                          bool may_stage, const assay_team *team);
 
-/* Returns the peak memory use of assay_md_system_make. */
+/* Returns the system in a block that may have been made at another address, to free(). */
+assay_md_system *assay_md_system_view(void *block, const assay_team *team);
+
+/* These return the size of that block, and the peak memory use of making the system. */
+uint64_t assay_md_system_block_bytes(const assay_md_rule *rule, uint32_t atoms,
+                                     const assay_team *team);
 uint64_t assay_md_system_bytes(const assay_md_rule *rule, uint32_t atoms, const assay_team *team);
 
 /* Reads the neighbours of one of the rank's own atoms back from the list, nearest first. */

@@ -26,29 +26,33 @@ static uint64_t block_bytes(const assay_md_list *list, const assay_team *team)
            assay_md_share_bytes(list->dummy, team->count);
 }
 
-uint64_t assay_md_system_bytes(const assay_md_rule *rule, uint32_t atoms, const assay_team *team)
+uint64_t assay_md_system_block_bytes(const assay_md_rule *rule, uint32_t atoms,
+                                     const assay_team *team)
 {
     assay_md_list direct = empty_list(rule, atoms, team, false);
     assay_md_list staged = empty_list(rule, atoms, team, true);
-    uint64_t working_bytes = atoms * (2 * sizeof(assay_md_point) + 2 * sizeof(uint32_t));
 
-    return assay_max(block_bytes(&direct, team), block_bytes(&staged, team)) + working_bytes;
+    return assay_max(block_bytes(&direct, team), block_bytes(&staged, team));
 }
 
-static assay_md_system *allocate(const assay_md_rule *rule, uint32_t atoms, const assay_team *team,
-                                 bool staged)
+uint64_t assay_md_system_bytes(const assay_md_rule *rule, uint32_t atoms, const assay_team *team)
 {
-    assay_md_list list = empty_list(rule, atoms, team, staged);
-    assay_md_system *system = assay_new(1, block_bytes(&list, team));
+    uint64_t working_bytes = atoms * (2 * sizeof(assay_md_point) + 2 * sizeof(uint32_t));
 
-    system->rule = *rule;
-    system->atoms = (assay_md_atoms){ (assay_md_point *)(system + 1), .count = atoms };
-    system->forces = (assay_md_component *)(system->atoms.points + atoms);
-    system->probe_forces = system->forces + 3 * (size_t)list.atoms;
-    system->list = list;
-    system->list.words = (uint32_t *)(system->probe_forces + 3 * (size_t)list.atoms);
-    system->list.halos = system->list.words + assay_md_list_words(&list);
-    return system;
+    return assay_md_system_block_bytes(rule, atoms, team) + working_bytes;
+}
+
+/* Points a system at its arrays in `block`, and returns where the share's tables follow them. */
+static void *locate_arrays(assay_md_system *system, assay_md_system *block)
+{
+    assay_md_list *list = &system->list;
+
+    system->atoms.points = (assay_md_point *)(block + 1);
+    system->forces = (assay_md_component *)(system->atoms.points + system->atoms.count);
+    system->probe_forces = system->forces + 3 * (size_t)list->atoms;
+    list->words = (uint32_t *)(system->probe_forces + 3 * (size_t)list->atoms);
+    list->halos = list->words + assay_md_list_words(list);
+    return list->halos + assay_md_list_halo_words(list);
 }
 
 /* The forces come from the search's own rows, so a fault in storing them fails the check. */
@@ -88,19 +92,23 @@ static void build_tiles(void *context, uint64_t first, uint64_t count)
     free(rows);
 }
 
-/* NULL if a halo does not fit. */
-static assay_md_system *try_to_make(const assay_md_rule *rule, uint32_t atoms, bool spatial,
-                                    const assay_team *team, bool staged)
+/* Returns false, with the block zeroed again, if a halo does not fit. */
+static bool try_to_make(assay_md_system *system, const assay_md_rule *rule, uint32_t atoms,
+                        bool spatial, const assay_team *team, bool staged)
 {
-    struct build build = { .system = allocate(rule, atoms, team, staged),
+    struct build build = { system,
                            .own = assay_range_part(atoms, MD_TILE, team->rank, team->count) };
-    const assay_md_list *list = &build.system->list;
+    void *tables;
 
-    build.system->list.spatial = spatial;
-    assay_md_atoms_place(&build.system->atoms, rule->single);
+    system->rule = *rule;
+    system->atoms.count = atoms;
+    system->list = empty_list(rule, atoms, team, staged);
+    system->list.spatial = spatial;
+    tables = locate_arrays(system, system);
+    assay_md_atoms_place(&system->atoms, rule->single);
     if (spatial)
-        assay_md_atoms_sort(&build.system->atoms);
-    build.cells = assay_md_cells_make(&build.system->atoms);
+        assay_md_atoms_sort(&system->atoms);
+    build.cells = assay_md_cells_make(&system->atoms);
     build.probe_sources = assay_new(atoms, sizeof *build.probe_sources);
     for (uint32_t atom = 0; atom < atoms; atom++)
         build.probe_sources[atom] = assay_md_probe_source(atom);
@@ -109,21 +117,26 @@ static assay_md_system *try_to_make(const assay_md_rule *rule, uint32_t atoms, b
     assay_md_cells_free(&build.cells);
     /* The form decides the order of the additions, so all ranks take that which one rank would. */
     if (assay_team_reduce(team, build.overflowed, ASSAY_MAX_U64)) {
-        free(build.system);
-        return NULL;
+        memset(system, 0, block_bytes(&system->list, team));
+        return false;
     }
-    build.system->share =
-        assay_md_share_make(list, team, list->halos + assay_md_list_halo_words(list));
-    return build.system;
+    system->share = assay_md_share_make(&system->list, team, tables);
+    return true;
 }
 
-assay_md_system *assay_md_system_make(const assay_md_rule *rule, uint32_t atoms, bool spatial,
-                                      bool may_stage, const assay_team *team)
+void assay_md_system_make(void *block, const assay_md_rule *rule, uint32_t atoms, bool spatial,
+                          bool may_stage, const assay_team *team)
 {
-    assay_md_system *staged =
-        spatial && may_stage ? try_to_make(rule, atoms, true, team, true) : NULL;
+    if (!(spatial && may_stage && try_to_make(block, rule, atoms, true, team, true)))
+        try_to_make(block, rule, atoms, spatial, team, false);
+}
 
-    return staged ? staged : try_to_make(rule, atoms, spatial, team, false);
+assay_md_system *assay_md_system_view(void *block, const assay_team *team)
+{
+    assay_md_system *view = memcpy(assay_new(1, sizeof *view), block, sizeof *view);
+
+    assay_md_share_locate(&view->share, team, locate_arrays(view, block));
+    return view;
 }
 
 void assay_md_system_row(const assay_md_system *system, uint32_t atom, uint32_t *row)

@@ -35,7 +35,7 @@ static void digest_of(const assay_plan *plan, uint32_t index, uint32_t digest[MD
 }
 
 ASSAY_DEFINE_FILL(found_values, uint32_t, wanted_key(plan))
-ASSAY_DEFINE_FILL(sum_values, uint32_t, ((const uint32_t *)plan->reference)[i])
+ASSAY_DEFINE_FILL(sum_values, uint32_t, ((const uint32_t *)plan->block)[i])
 
 static void digest_values(const assay_plan *plan, uint64_t first, size_t count, void *out)
 {
@@ -45,23 +45,31 @@ static void digest_values(const assay_plan *plan, uint64_t first, size_t count, 
     memcpy(out, digest + first, count * sizeof *digest);
 }
 
+struct summing {
+    const assay_plan *plan;
+    uint32_t *sums;
+};
+
 static void sum_segments(void *context, uint64_t first, uint64_t count)
 {
-    const assay_plan *plan = context;
-    const assay_md5_space *space = plan->params;
+    const struct summing *work = context;
+    const assay_md5_space *space = work->plan->params;
     uint64_t keys = MD5_SEGMENT * space->base;
-    uint32_t *sums = plan->reference;
 
     for (uint64_t i = first; i < first + count; i++)
-        sums[i] = assay_md5_sum(space, i * keys, assay_min(keys, plan->work - i * keys));
+        work->sums[i] =
+            assay_md5_sum(space, i * keys, assay_min(keys, work->plan->work - i * keys));
+}
+
+static void sum_on_host(const assay_plan *plan, void *block)
+{
+    assay_parallel_for(plan->arrays[MD5_SUMS].count, 16, sum_segments,
+                       &(struct summing){ plan, block });
 }
 
 static void prepare(assay_plan *plan)
 {
-    uint64_t segments = plan->arrays[MD5_SUMS].count;
-
-    plan->reference = assay_new(segments, sizeof(uint32_t));
-    assay_parallel_for(segments, 16, sum_segments, plan);
+    assay_plan_share(plan, assay_array_bytes(&plan->arrays[MD5_SUMS]), sum_on_host);
 }
 
 static assay_values answer(const assay_plan *plan, const void *output, assay_arena *arena)
