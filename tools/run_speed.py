@@ -58,13 +58,14 @@ def run(assay: str, arguments: list[str], variables: dict[str, str]) -> Cost:
 
 
 def fake_wall_s(assay: str, driver: str, cards: int) -> float:
+    path = os.pathsep.join(filter(None, [driver, os.environ.get("LD_LIBRARY_PATH")]))
     # A card of no known model has no expected rates, so nothing is measured again for being slow.
-    variables = {"LD_LIBRARY_PATH": driver, "FAKE_CUDA_DEVICES": str(cards),
+    variables = {"LD_LIBRARY_PATH": path, "FAKE_CUDA_DEVICES": str(cards),
                  "FAKE_CUDA_SLEEP_US": "5000", "FAKE_CUDA_NAME": "Sleeping card"}
     costs = [run(assay, [*FAKE_CASES, "-b", "cuda", "--no-monitor", "-n", "30"], variables)
              for _ in range(3)]
     if any(cost.status for cost in costs):
-        sys.exit(f"the run on {cards} fake cards did not pass")
+        sys.exit(f"the run on {cards} fake cards exits with {max(cost.status for cost in costs)}")
     return statistics.median(cost.wall_s for cost in costs)
 
 

@@ -72,8 +72,11 @@ void assay_library_release(assay_job *job)
 
 /* At its power cap a card's clock dips for 0.2 s at a time, so a round must be much shorter. */
 #define TURN_S 0.002 /* of one candidate in one round; the host's clock is good enough for that */
-#define ROUNDS_S 0.6
+#define ROUNDS_S 0.25
 #define PATIENCE_S 2.0
+#define CLEAR_LEAD 1.03
+#define CLOCK_SWING 1.2
+#define BRIEF_FINAL_S 0.04
 
 enum {
     MAX_CANDIDATES = 8
@@ -172,14 +175,29 @@ static int run_alone(assay_job *job, entrant *one, double duration_s, assay_err 
 
 /*
  * Short turns compare candidates at one clock. But at the power cap the clock follows the
- * candidate, so there the library's favourite and the best of the rest then run alone.
+ * candidate, so a winner that is not the library's favourite must also hold its own alone. A close
+ * race must span the clock's swings. After a clear lead, only a loss beyond those swings counts.
  */
+static int run_final(assay_job *job, entrant *winner, entrant favourite, assay_err *err)
+{
+    bool is_close = favourite.total_s < CLEAR_LEAD * winner->total_s;
+    double duration_s = is_close ? job->plan->min_span_s / 2 : BRIEF_FINAL_S;
+
+    /* The winner's first run only lets the clock follow it. */
+    if (run_alone(job, &favourite, duration_s, err) || run_alone(job, winner, BRIEF_FINAL_S, err) ||
+        run_alone(job, winner, duration_s, err))
+        return -1;
+    if (winner->total_s > (is_close ? 1 : CLOCK_SWING) * favourite.total_s)
+        *winner = favourite;
+    return 0;
+}
+
 int assay_library_tune(assay_job *job, assay_err *err)
 {
     assay_library_state *state = job->state;
-    entrant entrants[MAX_CANDIDATES];
+    entrant entrants[MAX_CANDIDATES], best;
     unsigned count;
-    double start_s, final_s = job->plan->min_span_s;
+    double start_s;
 
     if (state->lib_plan.candidates < 2)
         return 0;
@@ -190,13 +208,10 @@ int assay_library_tune(assay_job *job, assay_err *err)
         if (run_round(job, entrants, count, err))
             return -1;
     }
-    if (count > 1 && final_s > 0) {
-        entrants[1] = *fastest(entrants + 1, count - 1);
-        count = 2;
-        if (run_alone(job, &entrants[1], final_s / 2, err) ||
-            run_alone(job, &entrants[0], final_s / 2, err))
-            return -1;
-    }
-    state->candidate = fastest(entrants, count)->candidate;
+    best = *fastest(entrants, count);
+    if (best.candidate != entrants[0].candidate && job->plan->min_span_s > 0 &&
+        run_final(job, &best, entrants[0], err))
+        return -1;
+    state->candidate = best.candidate;
     return 0;
 }

@@ -11,13 +11,14 @@
  * Marks a function whose loops are worth compiling for AVX2 and AVX-512 too; the loader picks one.
  * All give the same bits. Only what is inlined into the function gains.
  */
-#if defined(__x86_64__) && defined(__GLIBC__) && defined(__OPTIMIZE__) && __GNUC__ >= 12
+#if !defined(__x86_64__) || !defined(__GLIBC__) || !defined(__OPTIMIZE__) || defined(__clang__) || \
+    defined(__NVCOMPILER)
+#define ASSAY_VECTORIZED
+#elif __GNUC__ >= 12
 #define ASSAY_VECTORIZED                                                                           \
     __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
-#elif defined(__x86_64__) && defined(__GLIBC__) && defined(__OPTIMIZE__) && __GNUC__ >= 6
-#define ASSAY_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
-#define ASSAY_VECTORIZED
+#define ASSAY_VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default")))
 #endif
 
 /* Goes before a loop in which no turn reads or writes what another one writes. */

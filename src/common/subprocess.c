@@ -145,13 +145,19 @@ bool assay_process_kill(assay_process *process)
     return dead;
 }
 
+void assay_process_let_go(const assay_process *process)
+{
+    if (process->pid)
+        shutdown(process->channel.fd, SHUT_WR);
+}
+
 void assay_process_dismiss(assay_process *process)
 {
     siginfo_t how;
 
     if (!process->pid)
         return;
-    shutdown(process->channel.fd, SHUT_WR);
+    assay_process_let_go(process);
     await_death(process, true, &how);
     assay_process_kill(process);
 }

@@ -37,5 +37,8 @@ void assay_process_explain(assay_process *process, assay_err *err);
 /* Lets an idle worker leave by itself, and kills it if it does not. */
 void assay_process_dismiss(assay_process *process);
 
+/* Tells a worker to end, without waiting, so that several end at once. Dismiss it afterwards. */
+void assay_process_let_go(const assay_process *process);
+
 /* Kills a worker. Returns false, and abandons it, if it outlives SIGKILL, stuck in a driver. */
 bool assay_process_kill(assay_process *process);

@@ -1,10 +1,13 @@
 /* CUDA buffers and textures, and the commands that move or set their bytes. */
 #include "cuda/private.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
-    TEXEL_BYTES = 16
+    TEXEL_BYTES = 16,
+    HUGE_PAGE_BYTES = 2 << 20,
+    MIN_REGISTERED_BYTES = 8 * HUGE_PAGE_BYTES
 };
 
 uint64_t assay_cuda_free_bytes(assay_dev *dev)
@@ -15,6 +18,25 @@ uint64_t assay_cuda_free_bytes(assay_dev *dev)
     return assay_cuda.cuMemGetInfo(&available, &total) == CUDA_SUCCESS ? available : UINT64_MAX;
 }
 
+/* The driver pins its own memory page by page, at under 2 GB/s. Huge pages are far quicker. */
+static void *pin_huge_pages(const assay_dev *dev, size_t size)
+{
+    void *host;
+
+    size = assay_divide_up(size, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+    if (size < MIN_REGISTERED_BYTES ||
+        !assay_cuda_attribute(dev->device,
+                              CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) ||
+        posix_memalign(&host, HUGE_PAGE_BYTES, size))
+        return NULL;
+    if (madvise(host, size, MADV_HUGEPAGE) == 0 &&
+        assay_cuda.cuMemHostRegister(
+            host, size, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS)
+        return host;
+    free(host);
+    return NULL;
+}
+
 int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_buf **buf,
                      assay_err *err)
 {
@@ -23,6 +45,7 @@ int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_bu
     CUresult status = CUDA_SUCCESS;
     CUdeviceptr address = 0;
     void *host = NULL;
+    bool is_registered = false;
 
     assay_cuda_use(dev);
     switch (space) {
@@ -31,7 +54,9 @@ int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_bu
         break;
     case ASSAY_PINNED:
         kind = "pinned host";
-        status = assay_cuda.cuMemHostAlloc(&host, size, 0);
+        is_registered = (host = pin_huge_pages(dev, size)) != NULL;
+        if (!is_registered)
+            status = assay_cuda.cuMemHostAlloc(&host, size, 0);
         address = (uintptr_t)host; /* with unified addressing, the same on the device */
         break;
     case ASSAY_PAGEABLE:
@@ -48,8 +73,12 @@ int assay_cuda_alloc(assay_dev *dev, assay_space space, uint64_t bytes, assay_bu
     if (status != CUDA_SUCCESS)
         return assay_cuda_fail(err, status, "allocating %.1f MiB of %s memory",
                                (double)bytes / ASSAY_MI, kind);
-    *buf = ASSAY_CLONE(
-        (assay_buf){ .dev = dev, .space = space, .bytes = bytes, .handle = address, .host = host });
+    *buf = ASSAY_CLONE((assay_buf){ .dev = dev,
+                                    .space = space,
+                                    .bytes = bytes,
+                                    .handle = address,
+                                    .host = host,
+                                    .is_registered = is_registered });
     return 0;
 }
 
@@ -126,11 +155,13 @@ void assay_cuda_release(assay_buf *buf)
         return;
     /* Queued work may still use it. */
     assay_cuda_drain(buf->dev, &ignored);
+    if (buf->is_registered)
+        assay_cuda.cuMemHostUnregister(buf->host);
     if (buf->is_image)
         assay_cuda.cuTexObjectDestroy(buf->handle);
     else if (buf->space == ASSAY_DEVICE)
         assay_cuda.cuMemFree(buf->handle);
-    else if (buf->space == ASSAY_PINNED)
+    else if (buf->space == ASSAY_PINNED && !buf->is_registered)
         assay_cuda.cuMemFreeHost(buf->host);
     else
         free(buf->host);
@@ -169,7 +200,7 @@ int assay_cuda_fill(assay_dev *dev, int queue, assay_place to, uint8_t byte, uin
 {
     CUresult status;
 
-    if (to.buf->space != ASSAY_DEVICE || !holds(to, bytes))
+    if (to.buf->space == ASSAY_PAGEABLE || !holds(to, bytes))
         return assay_fail_as(err, ASSAY_ERR_SELF, "a fill does not fit its buffer; report this");
     if (bytes == 0)
         return 0;

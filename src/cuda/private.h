@@ -44,6 +44,8 @@
     X(cuMemAlloc)                                                                                  \
     X(cuMemFree)                                                                                   \
     X(cuMemHostAlloc)                                                                              \
+    X(cuMemHostRegister)                                                                           \
+    X(cuMemHostUnregister)                                                                         \
     X(cuMemFreeHost)                                                                               \
     X(cuMemcpyDtoH)                                                                                \
     X(cuMemcpyDtoHAsync)                                                                           \
@@ -110,6 +112,7 @@ struct assay_buf {
     assay_dev *dev;
     assay_space space;
     bool is_image;
+    bool is_registered; /* pinned memory that is from malloc, and not from the driver */
     uint64_t bytes;
     unsigned long long handle;      /* what a kernel is given: a CUdeviceptr or a CUtexObject */
     char *host;                     /* NULL if on the device */

@@ -165,6 +165,8 @@ static int allocate(assay_buffers *buffers, assay_err *err)
 {
     assay_job *job = buffers->job;
 
+    if (assay_staging_fit(buffers, err))
+        return -1;
     for (int i = 0; job->plan->arrays[i].name; i++) {
         const assay_array *array = &job->plan->arrays[i];
         uint64_t bytes = assay_array_bytes(array);
@@ -178,7 +180,7 @@ static int allocate(assay_buffers *buffers, assay_err *err)
                                 &job->arrays[i], err))
             return -1;
     }
-    return assay_staging_fit(buffers, err);
+    return 0;
 }
 
 static bool is_checked(const assay_array *array)
@@ -220,14 +222,25 @@ int assay_buffers_create(assay_buffers *buffers, assay_err *err)
     return assay_team_agree(job->plan->team, status || job->backend->wait(job->dev, 0, err), err);
 }
 
+static int poison_output(const assay_buffers *buffers, const assay_array *array, assay_err *err)
+{
+    const assay_job *job = buffers->job;
+    assay_place start = { job->arrays[array - job->plan->arrays], 0 };
+
+    if (array->space == ASSAY_PINNED && assay_device_tends(job, array))
+        return job->backend->fill(job->dev, 0, start, assay_array_poison(array),
+                                  assay_array_bytes(array), err);
+    return assay_buffers_set(buffers, array, 0, assay_array_poison(array), assay_array_bytes(array),
+                             err);
+}
+
 int assay_buffers_poison(assay_buffers *buffers, bool all, assay_err *err)
 {
     const assay_job *job = buffers->job;
 
     for (const assay_array *array = job->plan->arrays; array->name; array++) {
         if (assay_array_is_timed_output(array) && (all || !array->one_buffer) &&
-            assay_buffers_set(buffers, array, 0, assay_array_poison(array),
-                              assay_array_bytes(array), err))
+            poison_output(buffers, array, err))
             return -1;
     }
     for (int i = 0; i < (all ? ASSAY_MAX_SCRATCH : ASSAY_SCRATCH_SLOTS); i++) {

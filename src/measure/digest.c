@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "kernels/portable.h"
+#include "measure/staging.h"
 
 #include "kernels/digest.h"
 
@@ -85,7 +86,8 @@ int assay_digest(assay_digester *digester, assay_buffers *buffers, const assay_a
 {
     uint64_t words = (assay_array_bytes(array) + ASSAY_GUARD_BYTES) / WORD;
 
-    if (array->space != ASSAY_DEVICE || words * WORD <= assay_min(HOST_BYTES, buffers->piece_bytes))
+    if (!assay_device_tends(buffers->job, array) ||
+        words * WORD <= assay_min(HOST_BYTES, buffers->piece_bytes))
         return digest_on_host(buffers, array, words, digest, err);
     return digest_on_device(digester, buffers->job, array, words, digest, err);
 }

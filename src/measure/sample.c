@@ -6,6 +6,9 @@
 
 #define SAMPLE_S 0.005    /* makes the timer's own few microseconds 0.1% of a sample */
 #define TIMER_TRIAL_S 0.1 /* for the device's timer to agree with the host's once */
+#define NAP_SHARE 0.85    /* of the last sample, for which the host sleeps during the next */
+#define NAP_MARGIN_S 2e-4 /* by which a sleeper may wake late */
+#define MAX_NAP_S 0.1
 #define PRECISION 0.005
 #define MIN_S 0.15 /* of sampling, however well the first samples agree */
 #define PATIENCE_S 1.5
@@ -82,15 +85,36 @@ static int time_on_host(assay_sampler *sampler, double *seconds, assay_err *err)
     return 0;
 }
 
+/*
+ * CUDA spins while it waits, so the host sleeps through most of a sample that is wholly enqueued.
+ * Not in a copy, which a host that idles may slow; nor in a burn, whose load must not pause.
+ */
+static void nap(const assay_sampler *sampler, double start_s)
+{
+    const assay_job *job = sampler->buffers->job;
+    double nap_s = start_s + NAP_SHARE * sampler->device_s - NAP_MARGIN_S - assay_now_s();
+
+    if (job->backend->cuda_stream && job->plan->bcase->peak != ASSAY_PEAK_BUS &&
+        !(job->plan->hold_s > 0) && nap_s > NAP_MARGIN_S)
+        usleep((useconds_t)(1e6 * fmin(nap_s, MAX_NAP_S)));
+}
+
 static int time_on_device(assay_sampler *sampler, double *seconds, assay_err *err)
 {
     const assay_job *job = sampler->buffers->job;
+    double start_s = assay_now_s();
 
     if (job->backend->mark(job->dev, 0, ASSAY_EVENT_START, err) ||
         enqueue(sampler, sampler->repeats, err) ||
-        job->backend->mark(job->dev, 0, ASSAY_EVENT_STOP, err) || await_launcher(sampler, err))
+        job->backend->mark(job->dev, 0, ASSAY_EVENT_STOP, err))
         return -1;
-    return job->backend->elapsed(job->dev, ASSAY_EVENT_START, ASSAY_EVENT_STOP, seconds, err);
+    nap(sampler, start_s);
+    if (await_launcher(sampler, err) ||
+        job->backend->elapsed(job->dev, ASSAY_EVENT_START, ASSAY_EVENT_STOP, seconds, err))
+        return -1;
+    /* The first execution may include compiling, so it says nothing of the next. */
+    sampler->device_s = job->plan->executions > 1 ? fmin(*seconds, assay_now_s() - start_s) : 0;
+    return 0;
 }
 
 static int time_sample(assay_sampler *sampler, double times_s[TIMES], assay_err *err)

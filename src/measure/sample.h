@@ -33,6 +33,7 @@ typedef struct {
     double burst_s;         /* for one execution, in the fastest sample; 0 without a burst */
     double best_agreement;  /* the highest ratio so far of the device's clock to the host's */
     double host_s;          /* what the latest sample took, by the host's clock */
+    double device_s;        /* and by the device's, as far as the host's bears that out */
     double busy_s;          /* when the warm-up began, on assay_now_s's clock */
     double from_s, until_s; /* when the samples were taken */
 } assay_sampler;

@@ -2,12 +2,17 @@
 
 #include <pthread.h>
 #include <stdalign.h>
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
 
 enum {
     MAX_PIECE_BYTES = 32 << 20,
+    MUCH_PINNED_BYTES = 512 << 20,
     BLOCK = 2048,      /* elements compared at a time, within the first-level cache */
     CHECK_GRAIN = 256, /* the least that is worth a thread; see assay_verify_fn */
-    FILL_GRAIN = 16 << 10
+    FILL_GRAIN = 16 << 10,
+    LINE_BYTES = 64
 };
 
 /* Elements [first, first + count) of an array, at `memory`. No elements mark the array's end. */
@@ -21,6 +26,11 @@ struct piece {
 };
 
 static pthread_mutex_t check_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static bool has_own_memory(const assay_info *device)
+{
+    return device->kind == ASSAY_GPU && !device->shares_host_memory;
+}
 
 /* The elements that are never parted. */
 static uint64_t unit_of(const assay_array *array)
@@ -41,16 +51,19 @@ int assay_staging_fit(assay_buffers *buffers, assay_err *err)
 {
     const assay_job *job = buffers->job;
     assay_staging *staging = buffers->staging;
-    uint64_t bytes = ASSAY_MI + ASSAY_GUARD_BYTES;
+    uint64_t bytes = ASSAY_MI + ASSAY_GUARD_BYTES, host_bytes = 0;
 
     /* Whole elements of any type, and small beside the data. */
     for (const assay_array *array = job->plan->arrays; array->name; array++) {
-        if (array->role != ASSAY_DUMP_ONLY)
+        if (array->space != ASSAY_DEVICE)
+            host_bytes += assay_array_bytes(array);
+        else if (array->role != ASSAY_DUMP_ONLY)
             bytes = assay_max(bytes, assay_max(assay_array_bytes(array) / 32 * 8,
                                                unit_of(array) * assay_type_bytes(array->type)));
     }
     buffers->piece_bytes = bytes = assay_min(bytes, MAX_PIECE_BYTES);
-    if (staging->bytes >= bytes)
+    /* Buffers that are larger than needed must not add to the peak of a job that pins much. */
+    if (staging->bytes == bytes || (staging->bytes > bytes && host_bytes < MUCH_PINNED_BYTES))
         return 0;
     assay_staging_release(staging, job->backend);
     if (job->backend->alloc(job->dev, ASSAY_PINNED, bytes, &staging->halves[0], err) ||
@@ -126,7 +139,8 @@ static struct piece piece_after(const assay_buffers *buffers, struct piece piece
 {
     const assay_array *array = piece.array;
     size_t size = assay_type_bytes(array->type);
-    uint64_t max = buffers->piece_bytes / size / unit_of(array) * unit_of(array);
+    uint64_t bytes = array->space == ASSAY_DEVICE ? buffers->piece_bytes : MAX_PIECE_BYTES;
+    uint64_t max = bytes / size / unit_of(array) * unit_of(array);
 
     piece.first += piece.count;
     piece.count = assay_min(max, array->count - piece.first);
@@ -142,9 +156,8 @@ static struct piece piece_after(const assay_buffers *buffers, struct piece piece
 static int work_beside_copy(assay_buffers *buffers, struct piece *piece, assay_loop_body *body,
                             uint64_t grain, const struct piece *copied, bool counts, assay_err *err)
 {
-    const assay_info *device = buffers->job->plan->device;
     uint64_t unit = unit_of(piece->array);
-    bool overlaps = device->kind == ASSAY_GPU && !device->shares_host_memory;
+    bool overlaps = has_own_memory(piece->plan->device);
     int status = overlaps ? 0 : copy_piece(buffers, copied, counts, err);
     assay_loop loop;
 
@@ -155,12 +168,40 @@ static int work_beside_copy(assay_buffers *buffers, struct piece *piece, assay_l
     return status;
 }
 
+/* A store that goes past the caches spares the core from first reading the line that it fills. */
+static void copy_past_caches(char *to, const char *from, size_t bytes)
+{
+    size_t done = 0;
+
+#ifdef __SSE2__
+    done = assay_min(-(uintptr_t)to % sizeof(__m128i), bytes);
+    memcpy(to, from, done);
+    for (; done + sizeof(__m128i) <= bytes; done += sizeof(__m128i))
+        _mm_stream_si128((void *)(to + done), _mm_loadu_si128((const void *)(from + done)));
+#endif
+    memcpy(to + done, from + done, bytes - done);
+}
+
 static void fill_part(void *context, uint64_t first, uint64_t count)
 {
     const struct piece *piece = context;
+    const assay_array *array = piece->array;
+    size_t size = assay_type_bytes(array->type);
+    alignas(LINE_BYTES) char made[BLOCK * sizeof(double)];
 
-    piece->array->values(piece->plan, piece->first + first, count,
-                         piece->memory + first * assay_type_bytes(piece->array->type));
+    if (array->space != ASSAY_DEVICE || !has_own_memory(piece->plan->device)) {
+        array->values(piece->plan, piece->first + first, count, piece->memory + first * size);
+        return;
+    }
+    for (uint64_t i = first; i < first + count; i += BLOCK) {
+        size_t length = assay_min(BLOCK, first + count - i);
+
+        array->values(piece->plan, piece->first + i, length, made);
+        copy_past_caches(piece->memory + i * size, made, length * size);
+    }
+#ifdef __SSE2__
+    _mm_sfence();
+#endif
 }
 
 int assay_staging_upload(assay_buffers *buffers, const assay_array *array, assay_err *err)
@@ -181,15 +222,19 @@ static void check_part(void *context, uint64_t first_unit, uint64_t units)
 {
     const struct piece *piece = context;
     const assay_array *array = piece->array;
-    alignas(64) char expected[BLOCK * sizeof(double)];
+    alignas(LINE_BYTES) char expected[BLOCK * sizeof(double)];
     uint64_t first = first_unit * unit_of(array), count = units * unit_of(array);
     uint64_t block = array->whole_rows ? count : BLOCK;
+    size_t size = assay_type_bytes(array->type);
     assay_check check = { 0 };
 
     for (uint64_t i = first; i < first + count; i += block) {
-        const char *got = piece->memory + i * assay_type_bytes(array->type);
+        const char *got = piece->memory + i * size;
         size_t length = assay_min(block, first + count - i);
 
+        /* The block is on its way from memory while its expected values are made. */
+        for (size_t at = 0; !array->whole_rows && at < length * size; at += LINE_BYTES)
+            __builtin_prefetch(got + at, 0, 2);
         if (array->judge) {
             array->judge(piece->plan, piece->first + i, length, got, &check);
         } else {

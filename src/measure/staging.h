@@ -9,6 +9,18 @@
 /* Sets `piece_bytes` to suit the job's arrays, and makes the staging buffers that large. */
 int assay_staging_fit(assay_buffers *buffers, assay_err *err);
 
+/*
+ * Whether the device, rather than the host, poisons and digests an output between the samples.
+ * CUDA's kernels reach pinned memory, in about the time that all of the host's cores would take.
+ */
+static inline bool assay_device_tends(const assay_job *job, const assay_array *array)
+{
+    return array->space == ASSAY_DEVICE ||
+           (array->space == ASSAY_PINNED && job->backend->cuda_stream &&
+            job->plan->team->count == 1 && !array->varies && !array->on_peer &&
+            assay_array_bytes(array) >= 64 * ASSAY_MI);
+}
+
 /* Returns where the host sees an array's bytes from `offset` on: in place, or in staging. */
 char *assay_staging_view(const assay_buffers *buffers, const assay_array *array, uint64_t offset);
 

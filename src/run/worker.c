@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <glob.h>
+#include <malloc.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -115,8 +116,10 @@ static bool wait_for_go(struct worker *worker, assay_message_type reached)
     assay_channel_send(&worker->channel, reached, NULL, 0);
     if (assay_channel_receive(&worker->channel, true, &go) < 0)
         return false;
-    if (go.size && !worker->ahead)
+    if (go.size) {
+        assay_planned_free(worker->ahead); /* which was never asked for */
         worker->ahead = assay_lookahead_start(&go, &worker->info);
+    }
     free(go.body);
     return true;
 }
@@ -204,6 +207,7 @@ static void serve_case(struct worker *worker, const assay_message *message)
     if (measurement.job.peer)
         worker->backend->close(measurement.job.peer);
     assay_planned_free(planned);
+    malloc_trim(0); /* what the threads have freed would add up over a node's workers */
 }
 
 int assay_worker_main(const char *backend_name, pid_t supervisor, assay_service *doctor)

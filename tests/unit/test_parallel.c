@@ -2,8 +2,10 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#include "common/parallel.h"
+#include "bench/bench.h"
 
 enum {
     ITEMS = 10007,
@@ -59,11 +61,49 @@ static void a_limit_of_one_keeps_a_loop_on_its_caller(void **state)
     assert_int_equal(visits.by_others, 0);
 }
 
+static int builds;
+
+static void number_block(const assay_plan *plan, void *block)
+{
+    (void)plan;
+    *(int *)block += ++builds;
+}
+
+/* Returns the number of the build that a worker's plan gets. */
+static int build_for(int store_fd, uint64_t length)
+{
+    const assay_bench bench = { .name = "sort" };
+    const assay_case bcase = { .name = "keys" };
+    const assay_info device = { 0 };
+    assay_plan plan = { &bench, &bcase, &device, .store = { store_fd, 2 } };
+    int number;
+
+    assay_plan_show(&plan, "length", length);
+    number = *(const int *)assay_plan_share(&plan, sizeof number, number_block);
+    assay_plan_free(&plan);
+    return number;
+}
+
+static void workers_share_a_block_only_if_it_is_whole_and_of_their_own_work(void **state)
+{
+    int fd = memfd_create("store", 0), half_built = 7;
+
+    (void)state;
+    /* A builder has died after writing to the block, which starts at 2 MiB. */
+    assert_int_equal(pwrite(fd, &half_built, sizeof half_built, 2 << 20), sizeof half_built);
+    assert_int_equal(build_for(fd, 10), 1);
+    assert_int_equal(build_for(fd, 10), 1);
+    assert_int_equal(build_for(fd, 11), 2);
+    assert_int_equal(build_for(fd, 10), 1);
+    close(fd);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(overlapping_loops_each_visit_every_item_once),
         cmocka_unit_test(a_limit_of_one_keeps_a_loop_on_its_caller),
+        cmocka_unit_test(workers_share_a_block_only_if_it_is_whole_and_of_their_own_work),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

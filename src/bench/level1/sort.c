@@ -56,8 +56,12 @@ static void go_through_shares(struct reference *reference, uint64_t first, uint6
             for (size_t i = 0; i < length; i++) {
                 uint32_t place = next[block[i] >> (32 - BUCKET_BITS)]++;
 
-                if (deal)
-                    reference->order[place] = (uint32_t)(range.first + done + i);
+                if (!deal)
+                    continue;
+                reference->order[place] = (uint32_t)(range.first + done + i);
+                /* No core follows so many streams by itself. */
+                __builtin_prefetch(reference->order + assay_min(place + 32, reference->length), 1,
+                                   2);
             }
         }
     }

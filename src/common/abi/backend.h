@@ -208,7 +208,7 @@ struct assay_backend {
     /* `copy`, `fill`, `launch`, `mark` and `after` only enqueue. A copy links host and device. */
     int (*copy)(assay_dev *dev, int queue, assay_place to, assay_place from, uint64_t bytes,
                 assay_err *err);
-    /* `fill` sets any range of bytes of a device buffer, through the device's caches. */
+    /* `fill` sets any bytes of a device buffer (on CUDA, also a pinned one), through its caches. */
     int (*fill)(assay_dev *dev, int queue, assay_place to, uint8_t byte, uint64_t bytes,
                 assay_err *err);
     int (*launch)(assay_kernel *kernel, int queue, uint64_t groups, const assay_arg *args,

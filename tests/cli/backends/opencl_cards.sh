@@ -28,6 +28,13 @@ test_eight_amd_cards_are_eight_devices() {
     holds 'results | map(select(.status == "passed").device) | unique | length == 8'
 }
 
+test_cards_that_run_at_once_share_a_reference_that_was_made_ahead() {
+    with_cards mi300x@0000:05:00.0 mi300x@0000:26:00.0
+    runs 0 run vecadd bfs/tree --length 1 --vertices 1000 -n 1
+    statuses passed passed passed passed
+    holds 'results[2:] | map(.answer) | unique == [{reached: 1000, depth: 9}]'
+}
+
 test_amd_cards_that_differ_only_in_their_domain() {
     with_cards mi300x@0002:00:00.0 mi300x@0003:00:00.0 mi300x@0004:00:00.0 mi300x@0005:0c:00.0
     lists

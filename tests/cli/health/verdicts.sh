@@ -94,6 +94,13 @@ test_only_a_slow_result_is_measured_again() {
     [ "$slow" -gt "$(grep -c ^alloc driver.log)" ] || fail 'both were measured as often'
 }
 
+test_cards_that_are_slow_at_once_are_each_measured_again_alone() {
+    runs 1 FAKE_CUDA_DEVICES=2 run vecadd --length 4Mi -n 1 --trace trace.json
+    holds 'results | length == 2 and all(.confirmed and (.note | contains("again alone")))'
+    holds 'first | map(select(.name == "warm-up")) | sort_by(.ts) |
+        length == 4 and .[2].ts + .[2].dur < .[3].ts' trace.json
+}
+
 test_a_card_that_may_be_at_its_power_cap_is_not_blamed_unread() {
     # The card reaches half of its peak.
     set -- FAKE_CUDA_NAME='Tesla T4' FAKE_CUDA_FAULT=slow-timer FAKE_CUDA_MEMORY_KHZ=100 \

@@ -163,6 +163,12 @@ test_cards_run_at_once_unless_serial_and_only_parallel_is_not_compared() {
     exits 2 run --serial --parallel
 }
 
+test_the_cpu_does_not_run_beside_the_cards() {
+    with_modules cuda openmp
+    runs 0 FAKE_CUDA_DEVICES=2 run vecadd launch/latency --length 1 -n 1 -d all
+    holds 'results | map(.device | endswith("cpu")) == [false, false, false, false, true, true]'
+}
+
 test_devices_lists_the_cards_with_their_peaks() {
     # The limits of an H100: 2 x 2619 MHz x 5120 bits, and 132 x 128 x 2 x 1980 MHz.
     exits 0 devices --format jsonl

@@ -21,7 +21,7 @@ on_card() {
     fault=$1 status=$2 cause=$3
     shift 3
     runs 1 FAKE_CUDA_DEVICES=2 FAKE_CUDA_CARD=0 FAKE_CUDA_FAULT="$fault" \
-        run vecadd reduction/fp32 --length 2Mi -n 2 "$@"
+        run vecadd reduction/fp32 --length 2Mi -n 2 --serial "$@"
     statuses "$status" "$status" passed passed
     reason "$cause"
 }
@@ -116,7 +116,7 @@ test_a_false_timer_is_an_error() {
 test_a_card_that_does_not_open_is_given_up() {
     runs 1 FAKE_CUDA_DEVICES=2 FAKE_CUDA_CARD=0 FAKE_CUDA_FAULT=hang-open \
         run vecadd reduction/fp32 --length 1001 -n 1 --timeout 5
-    statuses timeout error passed passed
+    statuses timeout passed error passed
     reason 'did not open'
 }
 

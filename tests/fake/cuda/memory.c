@@ -88,6 +88,19 @@ CUresult cuMemFreeHost(void *memory)
     return CUDA_SUCCESS;
 }
 
+CUresult cuMemHostRegister(void *memory, size_t bytes, unsigned flags)
+{
+    (void)flags;
+    FAKE_NEED_CONTEXT();
+    return memory && bytes ? CUDA_SUCCESS : CUDA_ERROR_INVALID_VALUE;
+}
+
+CUresult cuMemHostUnregister(void *memory)
+{
+    FAKE_NEED_CONTEXT();
+    return memory ? CUDA_SUCCESS : CUDA_ERROR_HOST_MEMORY_NOT_REGISTERED;
+}
+
 /* Spared by skip-copy, because this is how a kernel's shape is read. */
 CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes)
 {

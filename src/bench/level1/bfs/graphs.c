@@ -1,21 +1,33 @@
 #include "bench/level1/bfs/graphs.h"
 
+struct tree {
+    const assay_graph *graph;
+    uint64_t degree;
+};
+
+/* A vertex lists its parent and then its children. Those before it have listed all of theirs. */
+static void list_tree(void *context, uint64_t first, uint64_t count)
+{
+    const struct tree *tree = context;
+    const assay_graph *graph = tree->graph;
+
+    for (uint64_t v = first; v < first + count; v++) {
+        uint64_t child = assay_min(v * tree->degree + 1, graph->vertices);
+        uint64_t end = assay_min(child + tree->degree, graph->vertices),
+                 at = v - (v > 0) + child - 1;
+
+        graph->starts[v] = (uint32_t)at;
+        if (v)
+            graph->neighbors[at++] = (uint32_t)(v - 1) / (uint32_t)tree->degree;
+        while (child < end)
+            graph->neighbors[at++] = (uint32_t)child++;
+    }
+}
+
 void assay_graph_tree(const assay_graph *graph, uint64_t degree)
 {
-    uint32_t entries = 0, child = 1, parent = 0;
-    uint64_t elders = 0; /* the children of `parent` so far */
-
-    for (uint32_t v = 0; v < graph->vertices; v++) {
-        graph->starts[v] = entries;
-        if (v) {
-            graph->neighbors[entries++] = parent;
-            elders = elders + 1 < degree ? elders + 1 : 0;
-            parent += !elders;
-        }
-        for (uint64_t i = 0; i < degree && child < graph->vertices; i++)
-            graph->neighbors[entries++] = child++;
-    }
-    graph->starts[graph->vertices] = entries;
+    assay_parallel_for(graph->vertices, 256 * ASSAY_KI, list_tree, &(struct tree){ graph, degree });
+    graph->starts[graph->vertices] = 2 * (graph->vertices - 1);
 }
 
 /* The textbook's search. Its marks are bits, to stay in the cache. */

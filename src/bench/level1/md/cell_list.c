@@ -80,6 +80,8 @@ size_t assay_md_search_within(assay_md_search *search, const assay_md_cells *cel
                               double radius)
 {
     assay_md_point centre = cells->atoms->points[atom];
+    const assay_md_point *points = cells->points;
+    const uint32_t *numbers = cells->numbers;
     size_t low[3], high[3], found = 0;
 
     for (int axis = 1; axis < 3; axis++) {
@@ -92,6 +94,7 @@ size_t assay_md_search_within(assay_md_search *search, const assay_md_cells *cel
             double across = gap_to(cells, centre.at[1], y), up = gap_to(cells, centre.at[2], z);
             double left = radius * radius - across * across - up * up, reach;
             size_t first, end;
+            assay_md_hit *hits;
 
             if (left < 0)
                 continue;
@@ -99,12 +102,12 @@ size_t assay_md_search_within(assay_md_search *search, const assay_md_cells *cel
             first = row[cell_along(cells, centre.at[0] - reach)];
             end = row[cell_along(cells, centre.at[0] + reach) + 1];
             make_room(search, found + end - first);
+            hits = search->hits;
             /* Storing every candidate avoids a branch that cannot be predicted. */
             for (size_t i = first; i < end; i++) {
-                assay_md_hit hit = { assay_md_square(&centre, &cells->points[i]),
-                                     cells->numbers[i] };
+                assay_md_hit hit = { assay_md_square(&centre, &points[i]), numbers[i] };
 
-                search->hits[found] = hit;
+                hits[found] = hit;
                 found += (size_t)(hit.square < radius * radius) & (size_t)(hit.atom != atom);
             }
         }

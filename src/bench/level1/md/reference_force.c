@@ -38,8 +38,9 @@ ASSAY_IN_LOOP void add_terms(const assay_md_rule *rule, double apart[3][LANES],
             apart[0][i] * apart[0][i] + apart[1][i] * apart[1][i] + apart[2][i] * apart[2][i];
         double inverse = listed[i] / square, sixth = inverse * inverse * inverse;
         double attraction = 2 * sixth * inverse, repulsion = 1.5 * sixth * sixth * inverse;
-        double inside = (int32_t)(square < limit),
-               doubtful = (int32_t)(fabs(square - limit) <= doubt);
+        /* These two are 1 or 0, without a branch: square < limit, and |square - limit| <= doubt. */
+        double inside = 0.5 - copysign(0.5, square - limit);
+        double doubtful = 0.5 + copysign(0.5, doubt - fabs(square - limit));
         double strength = inside * (repulsion - attraction);
         /* Rounding may put a pair on either side of the cutoff, so its whole term is allowed. */
         double weight = (inside + doubtful * whole_term) * (repulsion + attraction);
@@ -57,19 +58,27 @@ ASSAY_VECTORIZED static void sum_lanes(const assay_md_rule *rule, const assay_md
                                        const assay_md_point *centre, const uint32_t *row,
                                        lane_sums *restrict sums)
 {
-    double apart[ASSAY_MD_MAX_NEIGHBORS / LANES][3][LANES], listed[ASSAY_MD_MAX_NEIGHBORS];
+    double apart[ASSAY_MD_MAX_NEIGHBORS / LANES][3][LANES],
+        listed[ASSAY_MD_MAX_NEIGHBORS / LANES][LANES];
+    assay_md_point at = *centre;
     size_t batches = assay_divide_up(rule->neighbors, LANES);
 
-    for (size_t i = 0; i < batches * LANES; i++) {
-        const assay_md_point *other = &points[row[i < rule->neighbors ? i : 0]];
+    for (size_t batch = 0; batch < batches; batch++) {
+        size_t count = assay_min(rule->neighbors - batch * LANES, LANES);
 
-        listed[i] = i < rule->neighbors;
-#pragma GCC unroll 3
-        for (int axis = 0; axis < 3; axis++)
-            apart[i / LANES][axis][i % LANES] = centre->at[axis] - other->at[axis];
+        for (size_t i = 0; i < LANES; i++)
+            listed[batch][i] = (int32_t)i < (int32_t)count;
+#pragma GCC unroll 16
+        for (size_t i = 0; i < LANES; i++) {
+            const assay_md_point *other = &points[row[i < count ? batch * LANES + i : 0]];
+
+            apart[batch][0][i] = at.at[0] - other->at[0];
+            apart[batch][1][i] = at.at[1] - other->at[1];
+            apart[batch][2][i] = at.at[2] - other->at[2];
+        }
     }
     for (size_t batch = 0; batch < batches; batch++)
-        add_terms(rule, apart[batch], listed + batch * LANES, sums);
+        add_terms(rule, apart[batch], listed[batch], sums);
 }
 
 uint32_t assay_md_force(const assay_md_rule *rule, const assay_md_point *points,
