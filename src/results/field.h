@@ -117,6 +117,10 @@ extern const char *const assay_issue_words[];
 extern const char *const assay_screened_words[];
 extern const char *const assay_trend_words[];
 extern const char *const assay_shift_words[];
+extern const char *const assay_presence_words[];
+
+/* The words for the ASSAY_THROTTLE_ bits, from bit 0 on. */
+extern const char *const assay_throttle_words[];
 
 /* Returns the word for an enum's value, also for one that assay_enum_value has made up. */
 const char *assay_enum_word(const char *const *words, unsigned value);

@@ -48,7 +48,7 @@ WORDS(assay_issue_words, "failed", "missing", "slow", "floor", "differs");
 WORDS(assay_screened_words, "suspect", "clear", "unjudged");
 WORDS(assay_trend_words, "undecided", "steady", "better", "worse", "failing", "abandoned");
 WORDS(assay_shift_words, "step", "drift", "latest", "failure");
-static const char *const throttle_words[] = { "heat", "power-brake", "hardware", "power-cap",
+const char *const assay_throttle_words[] = { "heat", "power-brake", "hardware", "power-cap",
                                               "setting", "sync-boost", "module-power-cap", NULL };
 static const char *const condition_words[] = { "uncorrected-ecc", "remap-failed", "remap-pending",
                                                "needs-reset", "lost", "other", NULL };
@@ -203,7 +203,7 @@ PART(assay_sensors,
     FIELD(assay_sensors, link_width, "link_width"),
     FIELD(assay_sensors, other_processes, "other_processes"),
     FIELD(assay_sensors, pcie_replays, "pcie_replays"),
-    BITS(assay_sensors, throttled_by, throttle_words, "held_by"));
+    BITS(assay_sensors, throttled_by, assay_throttle_words, "held_by"));
 
 PART(assay_check_summary,
     FIELD(assay_check_summary, error, "error", .csv = 23),
