@@ -41,6 +41,13 @@ static bool has_covered_all(const assay_timeline *timeline, const assay_host_run
     return true;
 }
 
+/* One `check --quick` writes several runs, of which none is a second opinion on another. */
+static bool is_load_of_check(const assay_run *later, const assay_run *run)
+{
+    return later->check == ASSAY_CHECK_QUICK && run->check && later->pid == run->pid &&
+           later->boot_id == run->boot_id;
+}
+
 /*
  * A later run that ended clears what went wrong on its host, and raises the alert itself if that is
  * still wrong. It must be a burn of the same loads to clear a burn's, and have GPUs to clear a GPU
@@ -65,7 +72,8 @@ static bool is_cleared(const assay_timeline *timeline, const assay_host_run *par
                                   : later->run->is_check && rule == ASSAY_RULE_DEVICE_MISSING) &&
                              !*later->run->head->stage.accept && assay_run_follows(later, part);
 
-        if (!later->run->end || !(is_read_again || assay_run_may_clear(later, part)) ||
+        if (!later->run->end || is_load_of_check(later->run->head, part->run->head) ||
+            !(is_read_again || assay_run_may_clear(later, part)) ||
             (!of_gpus && assay_db_run_is_burn(part->run) &&
              !(assay_db_run_is_burn(later->run) &&
                assay_burn_repeats_loads(later->run->head, part->run->head))))
