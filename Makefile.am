@@ -29,8 +29,8 @@ check_LTLIBRARIES =
 CLEANFILES =
 dist_doc_DATA = README.md CHANGELOG.md LICENSE NOTICES.txt
 dist_pkgdata_DATA = config/health.conf config/requirements-h100.txt config/requirements-a100.txt
-dist_pkgdata_SCRIPTS = config/prolog.sh
-EXTRA_DIST = INSTALL.txt config tools/quickstart
+dist_pkgdata_SCRIPTS = config/slurm-check.sh config/slurm-accept.sh config/slurm.sh config/pbs.sh
+EXTRA_DIST = INSTALL.txt Containerfile config tools/quickstart
 
 include build-aux/Makefile.inc
 include src/common/Makefile.inc

@@ -27,3 +27,13 @@ $(modulefile_DATA): packaging/modulefile.in FORCE
 deb: dist
 	NVCC='$(NVCC)' NVCCFLAGS='$(NVCCFLAGS)' CUDA_ARCHS='$(CUDA_ARCHS)' \
 	    $(SHELL) $(srcdir)/packaging/deb.sh $(PACKAGE_VERSION)
+
+dist_pkgdata_DATA += packaging/kubernetes/accept-job.yaml
+dist_pkgdata_DATA += packaging/kubernetes/check-daemonset.yaml
+dist_pkgdata_DATA += packaging/prometheus/alerts.yml
+
+## Release 1.0's manual copies the check under this name.
+pkgdata_SCRIPTS = packaging/prolog.sh
+CLEANFILES += $(pkgdata_SCRIPTS)
+packaging/prolog.sh: config/slurm-check.sh
+	@$(UPDATE) $@ <$<

@@ -10,13 +10,14 @@
 #include "run/burn_session.h"
 #include "run/check_selection.h"
 #include "run/node_state.h"
+#include "run/slurm.h"
 
 #define HOST_MEMORY_BYTES (64 * ASSAY_MI) /* a tenth of a server's would take many seconds */
 
 /* The command and both its stages read the same options. */
 struct request {
     assay_burn_session burn;
-    bool quick;
+    bool quick, slurm;
     const char *requirements;
 };
 
@@ -25,6 +26,7 @@ struct check {
     assay_stages stages;
     assay_node_policy policy;
     assay_node_log *log;
+    assay_arena arena;
 };
 
 #define FIELD(name) .offset = offsetof(struct request, name)
@@ -40,6 +42,9 @@ static const assay_option options[] = {
     { "device", 'd', ASSAY_TEXT, FIELD(burn.session.devices), .value_name = "LIST",
       .help = "check only these cards, and the host: indices, UUIDs or PCI addresses; by default "
               "all that CUDA_VISIBLE_DEVICES shows" },
+    { "slurm", 0, ASSAY_FLAG, FIELD(slurm),
+      .help = "take CUDA_VISIBLE_DEVICES as Slurm gives it to a prolog: it numbers the cards as "
+              "gres.conf does, and a card that it names and the node lacks fails" },
     { "backend", 'b', ASSAY_TEXT, FIELD(burn.session.backends), .value_name = "LIST",
       .help = "the back ends through which --quick may reach the devices; by default the best" },
     ASSAY_EXPECT_DEVICES_OPTION,
@@ -80,19 +85,33 @@ static void count_cards(assay_session *session, const assay_node *node)
         &err);
 }
 
+static bool has_read_all_cards(const assay_node *node)
+{
+    ASSAY_EACH (gpu, node->gpus) {
+        if (gpu->presence == ASSAY_GPU_HIDDEN || gpu->presence == ASSAY_GPU_UNREAD)
+            return false;
+    }
+    return node->gpus.count && !assay_node_unread(node, ASSAY_SOURCE_NVML);
+}
+
 /* Where a load follows, that counts the devices and refuses their names, as it knows more kinds. */
 static void read_node(assay_session *session)
 {
-    bool is_all = !((struct request *)session)->quick && !*session->stages->stage.accept;
+    const struct request *given = (struct request *)session;
+    bool is_all = !given->quick && !*session->stages->stage.accept;
     assay_node_request request = { .is_check = true,
                                    .asks_driver = true,
                                    .timeout_s = session->config.timeout_s };
     assay_arena arena = { 0 };
     assay_node_reading reading = assay_node_read(&arena, &request);
     assay_err err;
+    /* Slurm's numbers are no typing mistake. */
+    bool must_exist = given->slurm && !session->devices && has_read_all_cards(reading.node);
 
-    if (assay_check_select(&arena, &reading, session->devices, &err) && is_all)
-        assay_recorder_problem(&session->recorder, ASSAY_RULE_NOT_JUDGED, &err);
+    if (assay_check_select(&arena, &reading, session->devices, &err) && (is_all || given->slurm))
+        assay_recorder_problem(&session->recorder,
+                               must_exist ? ASSAY_RULE_DEVICE_MISSING : ASSAY_RULE_NOT_JUDGED,
+                               &err);
     if (!assay_stop_signal())
         assay_record_node_reading(&session->recorder, &reading);
     if (is_all && !assay_stop_signal())
@@ -178,16 +197,30 @@ static void complete_environment(void)
     setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 1);
 }
 
+/* Loads the devices once or, if there are `turns`, with each as CUDA_VISIBLE_DEVICES. */
+static int load_devices(assay_stages *stages, const assay_invocation *invocation, assay_texts turns)
+{
+    int status = turns.count ? 0 : assay_session_main(&load_ops, invocation, stages);
+
+    for (size_t i = 0; i < turns.count && !assay_stop_signal(); i++) {
+        setenv("CUDA_VISIBLE_DEVICES", turns.items[i], 1);
+        status = assay_session_main(&load_ops, invocation, stages);
+    }
+    return status;
+}
+
 static int run_stages(struct check *check, assay_invocation invocation)
 {
     assay_stages *stages = &check->stages;
     assay_judgement judgement = { 0 };
+    assay_texts turns =
+        check->given.slurm ? assay_slurm_name_cards(&check->arena) : (assay_texts){ 0 };
     int status;
 
     invocation.shared.waivers = NULL;
     status = assay_session_main(&assay_check_ops, &invocation, stages);
     if (stages->output && check->given.quick && !assay_stop_signal())
-        status = assay_session_main(&load_ops, &invocation, stages);
+        status = load_devices(stages, &invocation, turns);
     if (!assay_stages_judge(stages, &judgement, (assay_judge_hook){ judge_all, check }))
         return status;
     if (check->given.quick && assay_output_runs(stages->output)->runs.count == 1)
@@ -219,6 +252,7 @@ static int check_command(const assay_invocation *invocation)
         status = run_stages(check, *invocation);
     assay_node_log_free(check->log);
     assay_node_policy_free(&check->policy);
+    assay_arena_free(&check->arena);
     free(check);
     return status;
 }

@@ -19,7 +19,7 @@ installcheck-local:
 	    '$(DESTDIR)$(bindir)' '$(DESTDIR)$(pkglibdir)' \
 	    $(call installed,$(bindir),$(bin_PROGRAMS) $(dist_bin_SCRIPTS)) \
 	    $(call installed,$(pkglibdir),$(pkglib_LTLIBRARIES:.la=.so)) \
-	    $(call installed,$(pkgdatadir),$(dist_pkgdata_DATA) $(dist_pkgdata_SCRIPTS)) \
+	    $(call installed,$(pkgdatadir),$(dist_pkgdata_DATA) $(dist_pkgdata_SCRIPTS) $(pkgdata_SCRIPTS)) \
 	    $(call installed,$(docdir),$(dist_doc_DATA)) \
 	    $(call installed,$(docdir)/doc,$(nobase_dist_doc_DATA)) \
 	    $(call installed,$(man1dir),$(man1_MANS)) \

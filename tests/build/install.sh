@@ -28,10 +28,11 @@ test_no_static_or_libtool_file_is_installed() {
     lacks files '\.l?a$'
 }
 
-test_the_prolog_has_its_option_file_beside_it() {
+test_slurms_scripts_are_installed() {
     prolog=$(find stage -name prolog.sh -perm -100)
-    [ -f "${prolog%/*}/health.conf" ] ||
-        fail "Slurm's prolog is not installed, with its option file"
+    [ -f "${prolog%/*}/health.conf" ] || fail "the files that release 1.0's manual copies are missing"
+    cmp "$prolog" "${prolog%/*}/slurm-check.sh" || fail 'the prolog is not the check'
+    [ -x "${prolog%/*}/slurm-accept.sh" ] || fail 'the batch script is missing'
 }
 
 test_the_module_file_finds_its_tree_through_a_link() {
