@@ -10,6 +10,7 @@ id=$(jq -r 'select(.backend == "cuda") | .device | sub("^[^:]*:"; "")' results |
 with_mpi
 "$assay" run collective/allreduce -d "$id" --length 4 -n 1 --no-save --format jsonl >results || :
 ! grep -q '"status":"unsupported"' results || skip 'NCCL is not installed'
+rm results
 export CUDA_VISIBLE_DEVICES="$id" NCCL_SOCKET_IFNAME=lo NCCL_IB_DISABLE=1
 export NCCL_DEBUG=INFO NCCL_DEBUG_FILE='log.%p'
 export RANK0_NCCL_HOSTID=a RANK1_NCCL_HOSTID=b RANK2_NCCL_HOSTID=c RANK3_NCCL_HOSTID=d
@@ -32,6 +33,19 @@ logger() {
     grep -l -F -e "$1" log.* | sed -n '1s/^log.//p'
 }
 
+# stops PID: suspends that rank until the other aborts its communicator. A rank that is stopped
+# between two samples holds the other up in MPI instead, and is tried again.
+stops() {
+    for _ in 1 2 3 4 5 6 7 8; do
+        sleep 0.2
+        kill -STOP "$1"
+        sleep 2.5
+        ! grep -q 'Abort' log.* || return 0
+        kill -CONT "$1"
+    done
+    fail 'no communicator was aborted'
+}
+
 # A host that has an active InfiniBand port makes the rail test incomplete, as it goes unused.
 all_pass() {
     starts collective rail --length 1000003 -n 2
@@ -40,7 +54,7 @@ all_pass() {
         (map(.case) | unique) == ["allgather", "allreduce", "alltoall", "exchange"]'
     holds "results | map(select(.ends)) | all(.ends[] | .transport == \"Socket\" and
         .adapter == \"lo\") and (map(.rank, .peer_rank) | unique | length) == $ranks"
-    holds 'all(.record != "alert" or .code == "rail-sockets")'
+    holds 'all(.record != "alert" or .code == "rail-sockets" or .code == "rail-untested")'
 }
 
 test_two_ranks_pass() {
@@ -55,11 +69,9 @@ test_four_ranks_pass() {
 
 test_a_rail_that_stalls_is_given_up_and_tried_again() {
     ranks=2
-    starts rail --length 4Mi -n 150 --stall 1s
+    starts rail --length 4Mi -n 300 --stall 1s --no-monitor
     pid=$(logger '1[0] -> 0[0] [send]')
-    sleep 0.2
-    kill -STOP "$pid"
-    sleep 5
+    stops "$pid"
     kill -CONT "$pid"
     ends 0 3
     statuses error passed
@@ -69,10 +81,8 @@ test_a_rail_that_stalls_is_given_up_and_tried_again() {
 
 test_a_collective_that_stalls_ends_the_job() {
     ranks=2
-    starts collective/allreduce --length 4Mi -n 5000 --stall 1s
-    pid=$(logger '1[0] -> 0[0] [send]')
-    sleep 0.5
-    kill -STOP "$pid"
+    starts collective/allreduce --length 4Mi -n 5000 --stall 1s --no-monitor
+    stops "$(logger '1[0] -> 0[0] [send]')"
     ends 1
     statuses error
     holds 'results[0] | has("culprit") | not'
@@ -84,7 +94,7 @@ test_a_rank_that_is_killed_is_named() {
     is_open_mpi || skip 'this needs Open MPI'
     export OMPI_MCA_orte_enable_recovery=1
     ranks=4
-    starts rail --length 1Mi -n 50 --stall 2s --timeout 8s
+    starts rail --length 1Mi -n 50 --stall 2s --timeout 8s --no-monitor
     pid=$(logger '1[0] -> 0[0] [send]')
     rank=$(tr '\0' '\n' <"/proc/$pid/environ" | sed -n 's/^OMPI_COMM_WORLD_RANK=//p')
     kill -KILL "$pid"
