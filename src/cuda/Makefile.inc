@@ -30,6 +30,7 @@ EXTRA_DIST += src/cuda/kernel.cuh
 EXTRA_DIST += src/cuda/level0/units/copies.cuh
 EXTRA_DIST += src/cuda/level0/units/scalar.cuh
 EXTRA_DIST += src/cuda/level0/units/tensor.cuh
+EXTRA_DIST += src/cuda/level1/sort_bulk.cuh
 
 assay_cuda_la_SOURCES =
 assay_cuda_la_SOURCES += src/cuda/backend.c

@@ -223,14 +223,34 @@ static cuts cuts_of(const assay_job *job)
                    (uint32_t)assay_divide_up(length, parts * part) };
 }
 
+/*
+ * Some cards have kernels with far larger tiles. They pay where the usual kernels have more than
+ * one tile for each group. A card may also refuse them, for want of shared memory.
+ */
+static void prefer_bulk(assay_job *job)
+{
+    const assay_shape *usual = &job->kernels[MOVE].shape;
+    assay_loaded_kernel move, count;
+    assay_err ignored = { 0 };
+
+    if (job->plan->items <= (uint64_t)usual->max_groups * usual->tile ||
+        assay_job_find_own(job, "_bulk", &move, &ignored) ||
+        assay_job_find(job, "sort_count_bulk", &count, &ignored))
+        return;
+    job->kernels[MOVE] = move;
+    job->kernels[COUNT] = count;
+}
+
 static int load(assay_job *job, assay_err *err)
 {
     const uint64_t row = SORT_DIGITS * sizeof(uint32_t), length = job->plan->items;
 
     if (assay_job_load_own(job, err) ||
         assay_job_find(job, "sort_count", &job->kernels[COUNT], err) ||
-        assay_job_find(job, "sort_add", &job->kernels[ADD], err) ||
-        assay_job_scratch(job, COUNTS, cuts_of(job).part_count * row, 0, err) ||
+        assay_job_find(job, "sort_add", &job->kernels[ADD], err))
+        return -1;
+    prefer_bulk(job);
+    if (assay_job_scratch(job, COUNTS, cuts_of(job).part_count * row, 0, err) ||
         assay_job_scratch(job, TOTALS, row, 0, err) ||
         assay_job_scratch(job, SPARE_KEYS, length * sizeof(uint32_t), ASSAY_POISON, err))
         return -1;

@@ -41,3 +41,8 @@ ASSAY_KERNEL_DYN_SHARED(sort_pairs, GROUP, 1, SORT_TILE, sizeof *memory)(SORT_PA
 {
     sort_move_span(true, memory, SORT_ARGUMENTS);
 }
+
+/* The data centre's cards since Hopper have what these need. Bulk copies came with CUDA 12. */
+#if ASSAY_NVIDIA >= 90 && ASSAY_NVIDIA < 110 && __CUDACC_VER_MAJOR__ >= 12
+#include "cuda/level1/sort_bulk.cuh"
+#endif

@@ -82,8 +82,8 @@ test_rng_passes_at_far_offsets_and_in_curands_order() {
 }
 
 test_sort_passes_with_several_tiles_for_each_block() {
-    # The last tile is whole on 132 SMs, or short.
-    for length in 3244032 7000003; do
+    # On 132 SMs the last tile is whole, for either size of tile, or has one key, or is short.
+    for length in 3244032 7569408 7569409 12000003; do
         runs 0 run sort -b all -d "$id" -n 1 --length $length
         all_pass
     done
