@@ -105,7 +105,7 @@ enum {
 
 /*
  * SUMS leaves the sum of each of its groups' shares. A SCAN with a group for each tile does without
- * those: its groups hand their sums on, through two words each in STATUSES.
+ * those: one more group hands the sums on, through STATUS_WORDS for each tile in STATUSES.
  */
 enum {
     SCAN,
@@ -115,6 +115,10 @@ enum {
 enum {
     STATUSES,
     PARTIALS
+};
+
+enum {
+    STATUS_WORDS = 6
 };
 
 struct ranks {
@@ -144,7 +148,7 @@ static int load(assay_job *job, assay_err *err)
         assay_job_find_own(job, "_sums", &job->kernels[SUMS], err))
         return -1;
     groups = assay_kernel_groups(&job->kernels[SCAN], assay_max(job->plan->range.count, 1), 1);
-    if (assay_job_scratch(job, STATUSES, groups * 2 * sizeof(uint64_t), 0, err) ||
+    if (assay_job_scratch(job, STATUSES, groups * STATUS_WORDS * sizeof(uint64_t), 0, err) ||
         assay_job_scratch(job, PARTIALS, partial_bytes(job), ASSAY_POISON, err))
         return -1;
     return assay_job_add_scratch(job, ASSAY_PINNED, partial_bytes(job), true, &ranks->partials,
@@ -182,6 +186,7 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
     /* Tells what this launch has put in the statuses from what earlier ones left there. */
     uint32_t epoch = (uint32_t)(job->plan->executions % INT32_MAX) + 1;
     bool shared = job->plan->team->count > 1;
+    uint64_t spare = is_single_pass(job) && range.count ? job->kernels[SCAN].shape.tile : 0;
     double before = 0;
 
     if ((shared || !is_single_pass(job)) &&
@@ -189,8 +194,8 @@ static int enqueue(assay_job *job, assay_range range, assay_err *err)
         return -1;
     if (shared && ask_ranks(job, range, &before, err))
         return -1;
-    return ASSAY_LAUNCH(job, SCAN, range.count, err, ASSAY_ARG_ARRAY(job, OUTPUT), input, length,
-                        assay_real_arg((assay_type)job->plan->bcase->variant, before),
+    return ASSAY_LAUNCH(job, SCAN, range.count + spare, err, ASSAY_ARG_ARRAY(job, OUTPUT), input,
+                        length, assay_real_arg((assay_type)job->plan->bcase->variant, before),
                         is_single_pass(job) ? ASSAY_ARG_SCRATCH(job, STATUSES) : partials,
                         ASSAY_ARG_U32(epoch));
 }

@@ -1,8 +1,10 @@
 /*
- * A scan in one pass, by Merrill and Garland's decoupled look-back. A group keeps its tile in
- * registers, posts the tile's sum, and adds up those of the tiles before it, back to the nearest
- * that has posted the sum of everything up to itself. Groups start in order, so none waits for one
- * that cannot run.
+ * A scan in one pass. A group keeps its tile in registers, posts the tile's sum, and waits for the
+ * sum of all before it. The first group has no tile, and works those out. Groups start in order, so
+ * none waits for one that cannot run.
+ *
+ * The memory bounds the kernel as long as the waits are short. Each status has one writer and one
+ * reader, since the cache is slow with a line that many groups poll.
  *
  * It needs HAS_WARP_OPS. Include it once for each type REAL, with
  * NAME(suffix) for the kernels' names.
@@ -12,6 +14,12 @@
 #define SCAN_MIN_BLOCKS 4 /* groups on an SM */
 #define SCAN_LOADS 8      /* of 16 bytes, by each thread */
 #define SCAN_AHEAD 1      /* tiles for each SM that are prefetched */
+#define SCAN_WINDOWS 2    /* of 32 tiles, whose sums the first group reads at once */
+
+/* The statuses are a sector for each tile's answer, and then the tiles' sums. */
+#define SCAN_TILES (NUM_GROUPS - 1)
+#define ANSWER_OF(tile) (statuses + 4 * (uint64_t)(tile))
+#define SUM_OF(tile) (ANSWER_OF(SCAN_TILES) + WORDS * (uint64_t)(tile))
 
 #define SCAN_WARPS (SCAN_GROUP / WARP_SIZE)
 #define SCAN_TILE_BYTES (16 * SCAN_LOADS * SCAN_GROUP)
@@ -93,77 +101,102 @@ ALWAYS_INLINE void NAME(_store)(GLOBAL REAL *tile, const NAME(_packet) * mine, u
 }
 
 /*
- * Publishes the tile's status. Each word has half of a double, or all of a float, beside a tag:
- * twice the launch's epoch, plus 1 if the sum is of everything so far. A word is written at one
- * stroke, so no fence is needed.
+ * Publishes a sum. Each word has half of a double, or all of a float, beside the launch's epoch. A
+ * word is written at one stroke, so no fence is needed.
  */
-ALWAYS_INLINE void NAME(_post)(GLOBAL volatile uint64_t *statuses, uint32_t tag, REAL sum)
+ALWAYS_INLINE void NAME(_post)(GLOBAL volatile uint64_t *status, uint32_t epoch, REAL sum)
 {
     NAME(_bits) bits = { sum };
 
     FOR_UNROLLED (w, WORDS)
-        statuses[WORDS * (uint64_t)GROUP_ID + w] = (uint64_t)tag << 32 | bits.words[w];
+        status[w] = (uint64_t)epoch << 32 | bits.words[w];
 }
 
-/* Reads a tile's status and returns its tag, or 0 while it is half rewritten. */
-ALWAYS_INLINE uint32_t NAME(_read)(GLOBAL volatile uint64_t *statuses, uint64_t tile, REAL *sum)
+/* Reads a sum, and returns whether this launch has posted all of it. */
+ALWAYS_INLINE bool NAME(_read)(GLOBAL volatile uint64_t *status, uint32_t epoch, REAL *sum)
 {
-    uint64_t status[WORDS];
     NAME(_bits) bits;
+    uint32_t stale = 0;
 
     FOR_UNROLLED (w, WORDS) {
-        status[w] = statuses[WORDS * tile + w];
-        bits.words[w] = (uint32_t)status[w];
+        uint64_t word = status[w];
+
+        bits.words[w] = (uint32_t)word;
+        stale |= (uint32_t)(word >> 32) ^ epoch;
     }
     *sum = bits.value;
-    return status[0] >> 32 == status[WORDS - 1] >> 32 ? (uint32_t)(status[0] >> 32) : 0;
+    return !stale;
 }
 
-/*
- * Returns the sum of the earlier tiles, which one warp reads 32 at a time. Before the first lies
- * one whose sum is `start`.
- */
-ALWAYS_INLINE REAL NAME(_look_back)(GLOBAL volatile uint64_t *statuses, uint32_t epoch, REAL start)
+/* Returns the sum of the values of this lane and the lower ones. */
+ALWAYS_INLINE REAL NAME(_through_lane)(REAL value)
 {
-    REAL before = 0;
+    FOR_UNROLLED (step, 5) {
+        REAL other = SHUFFLE_UP(REAL, value, 1 << step);
 
-    for (int tile = (int)GROUP_ID - 1 - (int)LOCAL_ID;; tile -= WARP_SIZE) {
-        uint32_t tag = 2 * epoch + 1, whole, needed;
-        REAL sum = start;
+        if (LANE_ID >> step)
+            value += other;
+    }
+    return value;
+}
 
-        do {
-            if (tile >= 0)
-                tag = NAME(_read)(statuses, tile, &sum);
-            whole = BALLOT(tag == 2 * epoch + 1);
-            needed = whole ^ (whole - 1); /* up to the nearest whole one, or all */
-        } while (BALLOT(tag / 2 != epoch) & needed);
-        before += NAME(_warp_sum)(needed >> LOCAL_ID & 1 ? sum : 0);
-        if (whole)
-            return before;
+/* One warp answers each tile but the first, as soon as all before it have posted their sums. */
+ALWAYS_INLINE void NAME(_answer)(GLOBAL volatile uint64_t *statuses, uint32_t epoch, REAL total)
+{
+    for (uint32_t done = 0; done < SCAN_TILES - 1;) {
+        REAL sums[SCAN_WINDOWS];
+        bool posted[SCAN_WINDOWS], unbroken = true;
+
+        FOR_UNROLLED (k, SCAN_WINDOWS) {
+            uint32_t tile = done + WARP_SIZE * k + LOCAL_ID;
+
+            posted[k] = NAME(_read)(SUM_OF(min(tile, SCAN_TILES - 1)), epoch, &sums[k]) &
+                        (tile < SCAN_TILES - 1);
+        }
+        FOR_UNROLLED (k, SCAN_WINDOWS)
+            sums[k] = NAME(_through_lane)(sums[k]);
+        FOR_UNROLLED (k, SCAN_WINDOWS) {
+            uint32_t lanes = BALLOT(posted[k]);
+            uint32_t count = unbroken ? POPCOUNT(lanes & ~(lanes + 1)) : 0;
+            REAL added = NAME(_from)(sums[k], count - 1);
+
+            if (LOCAL_ID < count)
+                NAME(_post)(ANSWER_OF(done + LOCAL_ID + 1), epoch, total + sums[k]);
+            total += count ? added : 0;
+            done += count;
+            unbroken = count == WARP_SIZE;
+        }
     }
 }
 
-/* Turns a warp's packets into running sums, and returns their total. */
-ALWAYS_INLINE REAL NAME(_along_warp)(NAME(_packet) * mine)
+/* Turns a warp's packets into running sums, from `before` on. */
+ALWAYS_INLINE void NAME(_along_warp)(NAME(_packet) * mine, REAL before)
 {
-    REAL total = 0;
-
     FOR_UNROLLED (k, SCAN_LOADS) {
         REAL own, through;
 
         FOR_UNROLLED (i, WIDTH - 1)
             mine[k].each[i + 1] += mine[k].each[i];
-        through = own = mine[k].each[WIDTH - 1];
-        FOR_UNROLLED (step, 5) {
-            REAL other = NAME(_from)(through, LOCAL_ID - (1 << step));
-
-            through += LANE_ID >> step ? other : 0;
-        }
+        own = mine[k].each[WIDTH - 1];
+        through = NAME(_through_lane)(own);
         FOR_UNROLLED (i, WIDTH)
-            mine[k].each[i] += total + (through - own);
-        total += NAME(_from)(through, 31);
+            mine[k].each[i] += before + (through - own);
+        before += NAME(_from)(through, 31);
     }
-    return total;
+}
+
+ALWAYS_INLINE REAL NAME(_own_sum)(const NAME(_packet) * mine)
+{
+    REAL sum = 0;
+
+    FOR_UNROLLED (k, SCAN_LOADS) {
+        REAL own = mine[k].each[0];
+
+        FOR_UNROLLED (i, WIDTH - 1)
+            own += mine[k].each[i + 1];
+        sum += own;
+    }
+    return sum;
 }
 
 /* Returns the sum of all the warps' totals, and in `before` that of the earlier ones. */
@@ -185,24 +218,29 @@ ASSAY_KERNEL_MIN_BLOCKS(NAME(), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
  GLOBAL volatile uint64_t *statuses, uint32_t epoch)
 {
     SHARED REAL totals[SCAN_WARPS], before_tile;
-    uint64_t first = (uint64_t)GROUP_ID * TILE;
+    uint32_t tile = GROUP_ID - 1;
+    uint64_t first = (uint64_t)tile * TILE;
     NAME(_packet) mine[SCAN_LOADS];
     REAL total, before;
 
+    if (GROUP_ID == 0) {
+        if (LOCAL_ID < WARP_SIZE)
+            NAME(_answer)(statuses, epoch, start);
+        return;
+    }
     NAME(_load)(mine, in + first, length - first);
     scan_prefetch((GLOBAL const char *)(in + first));
-    total = NAME(_across_warps)(NAME(_along_warp)(mine), totals, &before);
-    if (LOCAL_ID < WARP_SIZE) {
-        if (LOCAL_ID == 0)
-            NAME(_post)(statuses, 2 * epoch, total);
-        start = NAME(_look_back)(statuses, epoch, start);
-        if (LOCAL_ID == 0) {
-            NAME(_post)(statuses, 2 * epoch + 1, start + total);
-            before_tile = start;
-        }
+    total = NAME(_across_warps)(NAME(_warp_sum)(NAME(_own_sum)(mine)), totals, &before);
+    if (LOCAL_ID == 0)
+        NAME(_post)(SUM_OF(tile), epoch, total);
+    NAME(_along_warp)(mine, before);
+    if (LOCAL_ID == 0) {
+        while (tile && !NAME(_read)(ANSWER_OF(tile), epoch, &start))
+            continue;
+        before_tile = start;
     }
     BARRIER();
-    before += before_tile;
+    before = before_tile;
     FOR_UNROLLED (k, SCAN_LOADS) {
         FOR_UNROLLED (i, WIDTH)
             mine[k].each[i] += before;
@@ -222,8 +260,7 @@ ASSAY_KERNEL(NAME(_sums), SCAN_GROUP, SCAN_MIN_BLOCKS, TILE)
         NAME(_packet) mine[SCAN_LOADS];
 
         NAME(_load)(mine, in + first, length - first);
-        FOR_UNROLLED (i, SCAN_LOADS * WIDTH)
-            sum += mine[i / WIDTH].each[i % WIDTH];
+        sum += NAME(_own_sum)(mine);
     }
     sum = NAME(_across_warps)(NAME(_warp_sum)(sum), totals, &before);
     if (LOCAL_ID == 0)
