@@ -32,6 +32,7 @@
  *   LOCAL_ATOMIC_INC, UNROLL_BY(count)
  *   PREFETCH(address)          asks for a line to be brought into the cache
  *   LOAD_STREAMING(address)    loads a uint4 that is used once, and is the first to be evicted
+ *   STORE_STREAMING(address, words)   stores an array of four words as such a uint4
  *   LOAD_READ_ONLY(address)    loads from an array that the kernel does not write
  *
  * Only where HAS_WARP_OPS is 1:
@@ -80,6 +81,7 @@
 #define SHUFFLE_UP(type, x, n) __shfl_up_sync(~0u, x, n)
 #define SHUFFLE_DOWN(type, x, n) __shfl_down_sync(~0u, x, n)
 #define LOAD_STREAMING __ldcs
+#define STORE_STREAMING(address, w) __stcs(address, make_uint4(w[0], w[1], w[2], w[3]))
 #define LOAD_READ_ONLY __ldg
 
 #elif defined __OPENCL_VERSION__
@@ -87,6 +89,7 @@
 #define HAS_WARP_OPS (ASSAY_NVIDIA >= 70)
 #define uint32_t uint
 #define uint64_t ulong
+#define int64_t long
 #define ASSAY_FUNCTION static inline
 #define ALWAYS_INLINE ASSAY_FUNCTION __attribute__((always_inline))
 #define GLOBAL __global
@@ -139,6 +142,10 @@ ASSAY_FUNCTION uint assay_fetch_add(__local uint *sum, uint term)
 #define SHUFFLE_WORD_UP assay_shuffle_up
 #define SHUFFLE_DOWN(type, x, n) SHUFFLE_WORDS(type, assay_shuffle_down, x, n)
 #define LOAD_STREAMING assay_load_streaming
+#define STORE_STREAMING(address, w)                                                                \
+    asm volatile("st.global.cs.v4.u32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(w[0]),          \
+                 "r"(w[1]), "r"(w[2]), "r"(w[3])                                                   \
+                 : "memory")
 
 ALWAYS_INLINE uint assay_shuffle_up(uint x, uint n)
 {
@@ -166,6 +173,7 @@ ALWAYS_INLINE uint4 assay_load_streaming(__global const uint4 *address)
 #define SHUFFLE_STORAGE(threads) __local uint shuffle_storage[threads];
 #define SHUFFLE_WORD_UP(x, n) assay_shuffle_up(x, n, shuffle_storage)
 #define LOAD_STREAMING(address) (*(address))
+#define STORE_STREAMING(address, w) (*(address) = (uint4)(w[0], w[1], w[2], w[3]))
 #define WARP_BARRIER() BARRIER()
 #define PREFETCH(address) prefetch(address, 1)
 
@@ -305,6 +313,17 @@ ASSAY_FUNCTION uint32_t assay_mask_or(uint32_t x, uint32_t mask, uint32_t bits)
 #endif
 }
 
+/* Returns the bits of x that the mask has, and the others of y, likewise in one instruction. */
+ASSAY_FUNCTION uint32_t assay_select_bits(uint32_t x, uint32_t y, uint32_t mask)
+{
+#if ASSAY_NVIDIA >= 50
+    asm("lop3.b32 %0, %0, %1, %2, 0xE4;" : "+r"(x) : "r"(y), "r"(mask));
+    return x;
+#else
+    return (x & mask) | (y & ~mask);
+#endif
+}
+
 #if ASSAY_NVIDIA
 /* Returns the SM that the thread is on now. The driver may move a block that it has preempted. */
 ASSAY_FUNCTION uint32_t assay_sm_id(void)
@@ -381,6 +400,13 @@ ASSAY_FUNCTION double assay_rsqrt_estimate(double x)
 
     asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(y) : "d"(x));
     return y;
+}
+
+/* Returns x * y, rounded towards minus infinity. */
+ASSAY_FUNCTION double assay_multiply_down(double x, double y)
+{
+    asm("mul.rm.f64 %0, %0, %1;" : "+d"(x) : "d"(y));
+    return x;
 }
 
 /* Returns 1 / x to 20 bits. */

@@ -17,7 +17,8 @@ ASSAY_FUNCTION void fill(uint32_t *out, const uint32_t *starts, const uint32_t *
     __shared__ uint4 runs[MRG_RUNS][VECTORS + 1]; /* the spare spreads a column over the banks */
     uint64_t tile = (uint64_t)blockIdx.x * MRG_TILE;
     uint32_t me = threadIdx.x, first = me / 32 * 32 * VECTORS + me % 32;
-    uint32_t windows[2 * MRG_WINDOW], weights[MRG_STATE], state[MRG_STATE];
+    uint32_t windows[2 * MRG_WINDOW], weights[MRG_STATE];
+    mrg_term state[MRG_STATE];
 
 #pragma unroll
     for (int i = 0; i < 2 * MRG_WINDOW; i++)
@@ -66,10 +67,11 @@ ASSAY_FUNCTION uint32_t curand_sample(int kind, uint32_t word)
 /* A thread for each stream. */
 ASSAY_FUNCTION void fill_as_curand(int kind, uint32_t *out, const uint32_t *starts, uint64_t length)
 {
-    uint32_t stream = blockIdx.x * CURAND_GROUP + threadIdx.x, state[MRG_STATE];
+    uint32_t stream = blockIdx.x * CURAND_GROUP + threadIdx.x;
+    mrg_term state[MRG_STATE];
 
     for (int i = 0; i < MRG_STATE; i++)
-        state[i] = starts[i * MRG_CURAND_STREAMS + stream];
+        state[i] = mrg_term_of(starts[i * MRG_CURAND_STREAMS + stream]);
     for (uint64_t at = stream; at < length; at += MRG_CURAND_STREAMS)
         out[at] = curand_sample(kind, mrg_next(state));
 }

@@ -11,7 +11,7 @@
 #endif
 
 /* The state at the start of a run of this group's tile; on a CPU, of 16 runs from that one on. */
-ALWAYS_INLINE void start(rng_words state[MRG_STATE], __global const uint *starts,
+ALWAYS_INLINE void start(mrg_term state[MRG_STATE], __global const uint *starts,
                          __global const uint *jumps, uint run)
 {
     uint windows[2 * MRG_WINDOW];
@@ -86,7 +86,8 @@ ALWAYS_INLINE void fill(int kind, __global uint *out, __global const uint *start
                         __global const uint *jumps, ulong length, __local uint4 *runs)
 {
     ulong tile = (ulong)get_group_id(0) * MRG_TILE;
-    uint me = (uint)get_local_id(0) % GROUP, state[MRG_STATE];
+    uint me = (uint)get_local_id(0) % GROUP;
+    mrg_term state[MRG_STATE];
 
     for (uint run = me; run < MRG_RUNS; run += GROUP) {
         start(state, starts, jumps, run);
@@ -143,10 +144,10 @@ ALWAYS_INLINE void fill_as_curand(int kind, __global uint *out, __global const u
                                   ulong length)
 {
     uint stream = get_global_id(0) * RNG_LANES;
-    rng_words state[MRG_STATE];
+    mrg_term state[MRG_STATE];
 
     for (int i = 0; i < MRG_STATE; i++)
-        state[i] = LOAD_LANES(starts + i * MRG_CURAND_STREAMS + stream);
+        state[i] = mrg_term_of(LOAD_LANES(starts + i * MRG_CURAND_STREAMS + stream));
     for (ulong at = stream; at < length; at += MRG_CURAND_STREAMS) {
         union {
             rng_words all;

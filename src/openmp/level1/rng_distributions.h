@@ -50,30 +50,29 @@ ASSAY_FUNCTION void take_log2(vf32 x[BATCH_VECTORS])
         x[i] = mad_f32(sum[i], f[i], x[i]);
 }
 
+ASSAY_FUNCTION vf32 magnitude(vf32 x)
+{
+    return (vf32)((vu32)x & ~RNG_SIGN_BIT);
+}
+
 /* Makes normal samples, by the formula of kernels/level1/rng/distributions.h. */
 ASSAY_FUNCTION void make_normal(vu32 words[BATCH_VECTORS])
 {
-    vf32 t[BATCH_VECTORS], factor[BATCH_VECTORS], sum[BATCH_VECTORS];
+    vf32 logs[BATCH_VECTORS];
 
     FOR_EACH_VECTOR (i) {
-        vf32 below = RNG_TWICE_P(to_floats(words[i]));
-        vf32 above = RNG_TWICE_P(to_floats(RNG_MIRROR(words[i])));
-
-        t[i] = below * above;
-        factor[i] = below - above;
+        words[i] = RNG_CENTRED(words[i]);
+        logs[i] = RNG_TWICE_TAIL(__builtin_convertvector((vi32)words[i], vf32), magnitude);
     }
-    take_log2(t);
+    take_log2(logs);
     FOR_EACH_VECTOR (i) {
-        t[i] = (t[i] + 3) / (t[i] - 24);
-        sum[i] = SPLAT(vf32, RNG_FIT_FIRST);
-    }
-#define STEP(term)                                                                                 \
-    FOR_EACH_VECTOR (i)                                                                            \
-    sum[i] = times_plus(sum[i], t[i], term)
-    RNG_FIT_REST(STEP);
+        vf32 w = -logs[i], n = SPLAT(vf32, RNG_FIT_N), d = w + RNG_FIT_D;
+
+#define STEP(n_term, d_term) n = times_plus(n, w, n_term), d = times_plus(d, w, d_term)
+        RNG_FIT_REST(STEP);
 #undef STEP
-    FOR_EACH_VECTOR (i)
-        words[i] = (vu32)(factor[i] * sum[i]);
+        words[i] = (vu32)(logs[i] * (n / d + RNG_FIT_SLOPE)) ^ (words[i] & RNG_SIGN_BIT);
+    }
 }
 
 /* Replaces words with the bits to store. */

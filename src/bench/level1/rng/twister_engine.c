@@ -6,12 +6,14 @@ enum {
     SEGMENT_GRAIN = 1024, /* words; the kernels make a whole number of rounds of it */
     CHECKPOINT = 8192,    /* words between the states that the check starts from */
     CPU_SEGMENTS_PER_UNIT = 4,
+    MT2203_SEGMENT = 16384, /* words, at which a state is 0.4% of the traffic */
+    MT2203_WAVES = 4,
     STEPPED_OFFSET = 32768 /* above any degree, so that the check's jump is not the kernel's */
 };
 
 /* Enough warps to hide their latency. More only add states to read, and MT19937's are large. */
 static const unsigned gpu_segments_per_unit[] = {
-    [ASSAY_MT19937] = 16, [ASSAY_MT2203] = 32, [ASSAY_MTGP32] = 32
+    [ASSAY_MT19937] = 12, [ASSAY_MT2203] = 32, [ASSAY_MTGP32] = 32
 };
 
 /* Each member gives a run of words, in segments. The last member's run may be cut short. */
@@ -50,6 +52,9 @@ static struct cut cut_of(const assay_plan *plan)
     }
     wanted *=
         plan->device->kind == ASSAY_CPU ? CPU_SEGMENTS_PER_UNIT : gpu_segments_per_unit[cut.kind];
+    /* Units get unequal shares of the bandwidth. Small states allow spare segments for the fast. */
+    if (plan->device->kind != ASSAY_CPU && cut.kind == ASSAY_MT2203)
+        wanted = assay_max(wanted, assay_min(total / MT2203_SEGMENT, MT2203_WAVES * wanted));
     cut.run = rng->run ? rng->run : assay_rng_share(total, members, ASSAY_RNG_GRAIN);
     cut.segment = assay_rng_share(cut.run, assay_max(wanted / members, 1), SEGMENT_GRAIN);
     cut.segments_per_run = assay_divide_up(cut.run, cut.segment);

@@ -13,41 +13,43 @@
 #include "kernels/level1/rng/sample_types.h"
 
 /*
- * A word stands for the probability p = (word + 1/2) / 2^32, or word / (RNG_LARGEST + 1). These
- * give 2p from the word as a float, and the word that stands for 1 - p.
+ * A word stands for the probability p = (word + 1/2) / 2^32, or word / (RNG_LARGEST + 1). Read as a
+ * signed number, RNG_CENTRED(word) is small in both tails, and negative in the upper one. From that
+ * number as a float, RNG_TWICE_TAIL gives 2 min(p, 1 - p), as accurately in one tail as the other.
  */
 #ifdef RNG_LARGEST
-#define RNG_TWICE_P(x) ((x)*0x1p-31f) /* the scale is short by 5e-8, less than a rounding */
-#define RNG_MIRROR(word) (RNG_LARGEST + 1 - (word))
+#define RNG_GAP ((0xFFFFFFFFu - RNG_LARGEST) / 2)
+#define RNG_CENTRED(word) ((word) + RNG_GAP)
+/* The scale is short by 5e-8, less than a rounding. */
+#define RNG_TWICE_TAIL(x, magnitude) (magnitude(x) * 0x1p-31f - RNG_GAP * 0x1p-31f)
 #else
-#define RNG_TWICE_P(x) ((x)*0x1p-31f + 0x1p-32f)
-#define RNG_MIRROR(word) (~(word))
+#define RNG_CENTRED(word) (word)
+#define RNG_TWICE_TAIL(x, magnitude) magnitude((x)*0x1p-31f + 0x1p-32f)
 #endif
 
 /*
  * A uniform sample is in (0, 1]: 2^-33 for the word 0, and 1 from 0xFFFFFF80 up. The product is
  * exact, so it does not matter whether the compiler fuses it with the sum.
- *
- * A normal sample is the quantile of p. With w = -log2(4p(1 - p)), which runs from 0 to 31, the
- * quantile is (4p - 2) times a smooth function of w. The polynomial is a minimax fit to that in
- * (w - 3) / (w + 24), good to 1e-7, and covers the tails too, so there is no branch. Taking 1 - p
- * from the mirrored word keeps the upper tail as accurate as the lower.
  */
 #define RNG_UNIFORM_OF(x) ((x)*0x1p-32f + 0x1p-33f)
-#define RNG_FIT_FIRST (-2604.67773f)
+
+/*
+ * A normal sample is the quantile of p. With w = -log2(2 min(p, 1 - p)), which runs from 0 to 32,
+ * its magnitude is w (RNG_FIT_SLOPE + N(w) / D(w)). This is a minimax fit, good to 6e-8, and covers
+ * the tails too, so there is no branch. No term is negative, so nothing cancels.
+ *
+ * N starts from RNG_FIT_N and D from w + RNG_FIT_D. Each STEP multiplies both by w, and adds a
+ * term.
+ */
+#define RNG_FIT_SLOPE 0.0357594043f
+#define RNG_FIT_N 12.6294479f
+#define RNG_FIT_D 129.329391f
 #define RNG_FIT_REST(STEP)                                                                         \
-    STEP(6507.80811f);                                                                             \
-    STEP(-6234.19971f);                                                                            \
-    STEP(2475.27051f);                                                                             \
-    STEP(26.7159367f);                                                                             \
-    STEP(-295.461212f);                                                                            \
-    STEP(15.7027884f);                                                                             \
-    STEP(40.7565155f);                                                                             \
-    STEP(-2.09237289f);                                                                            \
-    STEP(-5.39555359f);                                                                            \
-    STEP(2.71555233f);                                                                             \
-    STEP(3.30074978f);                                                                             \
-    STEP(0.98785919f)
+    STEP(741.957214f, 3112.49194f);                                                                \
+    STEP(9044.74414f, 21404.959f);                                                                 \
+    STEP(30613.4902f, 48548.7617f);                                                                \
+    STEP(27188.4277f, 32640.3691f)
+#define RNG_SIGN_BIT 0x80000000u
 
 #if defined(__CUDACC__) || defined(__OPENCL_VERSION__)
 
@@ -73,29 +75,36 @@ ASSAY_FUNCTION float16 rng_log2_wide(float16 x)
 }
 #endif
 
-#define RNG_FIT_STEP(term) sum = sum * t + (term)
-#define RNG_DEFINE_SAMPLE(name, words, floats, to_floats, bits_of, logarithm)                      \
-    ASSAY_FUNCTION words name(int kind, words word)                                                \
+#ifdef __CUDACC__
+#define RNG_TO_FLOATS(lanes, word) __uint2float_rn(word)
+#define RNG_SIGNED_TO_FLOATS(lanes, word) __int2float_rn((int)(word))
+#define RNG_AS_WORDS(lanes, x) __float_as_uint(x)
+#else
+#define RNG_TO_FLOATS(lanes, word) convert_float##lanes(word)
+#define RNG_SIGNED_TO_FLOATS(lanes, word) convert_float##lanes(as_int##lanes(word))
+#define RNG_AS_WORDS(lanes, x) as_uint##lanes(x)
+#endif
+
+/* `lanes` is the length of the vectors, or empty for single words. */
+#define RNG_FIT_STEP(n_term, d_term) n = n * w + (n_term), d = d * w + (d_term)
+#define RNG_DEFINE_SAMPLE(words, lanes, logarithm)                                                 \
+    ASSAY_FUNCTION words rng_sample##lanes(int kind, words word)                                   \
     {                                                                                              \
         if (kind == RNG_U32)                                                                       \
             return word;                                                                           \
         if (kind == RNG_UNIFORM)                                                                   \
-            return bits_of(RNG_UNIFORM_OF(to_floats(word)));                                       \
+            return RNG_AS_WORDS(lanes, RNG_UNIFORM_OF(RNG_TO_FLOATS(lanes, word)));                \
                                                                                                    \
-        floats below = RNG_TWICE_P(to_floats(word));                                               \
-        floats above = RNG_TWICE_P(to_floats(RNG_MIRROR(word)));                                   \
-        floats w = -logarithm(below * above), t = rng_divide(w - 3.0f, w + 24.0f);                 \
-        floats sum = RNG_FIT_FIRST;                                                                \
+        words centred = RNG_CENTRED(word);                                                         \
+        float##lanes w = -logarithm(RNG_TWICE_TAIL(RNG_SIGNED_TO_FLOATS(lanes, centred), fabs));   \
+        float##lanes n = RNG_FIT_N, d = w + RNG_FIT_D;                                             \
                                                                                                    \
         RNG_FIT_REST(RNG_FIT_STEP);                                                                \
-        return bits_of((below - above) * sum);                                                     \
+        return RNG_AS_WORDS(lanes, w * (rng_divide(n, d) + RNG_FIT_SLOPE)) ^                       \
+               (~centred & RNG_SIGN_BIT);                                                          \
     }
 
-#ifdef __CUDACC__
-RNG_DEFINE_SAMPLE(rng_sample, uint32_t, float, __uint2float_rn, __float_as_uint, rng_log2)
-#else
-RNG_DEFINE_SAMPLE(rng_sample, uint, float, convert_float, as_uint, rng_log2)
-#endif
+RNG_DEFINE_SAMPLE(uint32_t, , rng_log2)
 
 #ifdef __CUDACC__
 ASSAY_FUNCTION uint4 rng_sample4(int kind, uint4 word)
@@ -110,9 +119,9 @@ ASSAY_FUNCTION uint4 rng_sample4(int kind, uint4 word)
                    rng_sample(kind, word.w));
 }
 #else
-RNG_DEFINE_SAMPLE(rng_sample4, uint4, float4, convert_float4, as_uint4, rng_log2)
-RNG_DEFINE_SAMPLE(rng_sample8, uint8, float8, convert_float8, as_uint8, rng_log2)
-RNG_DEFINE_SAMPLE(rng_sample16, uint16, float16, convert_float16, as_uint16, rng_log2_wide)
+RNG_DEFINE_SAMPLE(uint4, 4, rng_log2)
+RNG_DEFINE_SAMPLE(uint8, 8, rng_log2)
+RNG_DEFINE_SAMPLE(uint16, 16, rng_log2_wide)
 #endif
 
 /* What cuRAND makes of a word of MT19937: (word + 1/2) / 2^32, rounded only once. */

@@ -27,9 +27,9 @@ ASSAY_FUNCTION twister_mt twister_mt2203(GLOBAL const uint32_t *record)
     return mt;
 }
 
-/* MT_NEXT makes x[k + n] from x[k], x[k + 1] and x[k + m]. */
-#define MT_NEXT(mt, x0, x1, xm)                                                                    \
-    ((xm) ^ (((x0) & (mt).upper) | ((x1) & ~(mt).upper)) >> 1 ^ ((x1)&1) * (mt).a)
+/* MT_NEXT makes x[k + n] from x[k], x[k + 1] and x[k + m]. MT_TWIST takes the first two joined. */
+#define MT_TWIST(mt, joined, x1, xm) ((xm) ^ (joined) >> 1 ^ ((x1)&1) * (mt).a)
+#define MT_NEXT(mt, x0, x1, xm) MT_TWIST(mt, ((x0) & (mt).upper) | ((x1) & ~(mt).upper), x1, xm)
 
 /* Turns x[k + n] into output k. */
 #define MT_TEMPER(mt, y)                                                                           \
