@@ -41,7 +41,9 @@ ASSAY_FUNCTION double mrg_remainder(double p, double m, double inverse)
     return fma(assay_multiply_down(p, inverse), -m, p);
 }
 
-/* A term x of m1 gives the same word as one of 0. The same is not true of y, so its p has no sign.
+/*
+ * Returns the next word. An x of m1 gives the same word as one of 0, but a y of m2 does not, so a
+ * multiple of m2 keeps q from being negative.
  */
 ASSAY_FUNCTION uint32_t mrg_next(double s[MRG_STATE])
 {

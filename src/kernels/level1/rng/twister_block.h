@@ -26,9 +26,9 @@
 #define MT2203_GROUP (GROUP < MT2203_STEP ? GROUP : MT2203_STEP)
 
 /*
- * Shared memory bounds MTGP32. A word needs two pairs of neighbours, so a thread makes SHARE words
- * in a row, and loads each neighbour once. The ring is dealt out to SHARE planes, which keeps the
- * threads on different banks.
+ * MTGP32 needs nearly all of shared memory's bandwidth. A word comes from two pairs of neighbours,
+ * so a thread makes SHARE words in a row, and loads each neighbour once. The ring is dealt out to
+ * SHARE planes, which keeps the threads on different banks.
  */
 #define SHARE (MTGP32_STEP / GROUP)
 #define PLANE ((MTGP32_RING + MTGP32_STEP) / SHARE) /* a member's pos is at most 93 */
