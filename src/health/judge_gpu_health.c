@@ -97,7 +97,7 @@ static void add_logged_events(checker *c, reading *r, const assay_node *node)
             assay_tally_add(&c->arena, &c->seen, assay_event_id(node, event)) > 1)
             continue;
         if (is_during && !has_xid(r, code))
-            add_events(c, r, &(assay_gpu_events){ .xids = { &code, 1 } });
+            add_events(c, r, &(assay_gpu_events){ .xids = { .items = &code, .count = 1 } });
         if (is_during || was_watched(c, event))
             continue;
         ASSAY_APPEND(&c->arena, r->logged, event);

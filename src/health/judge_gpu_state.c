@@ -153,13 +153,18 @@ static void judge_links(checker *c, const assay_hardware *hardware, assay_gpu_re
                                      usual->up.known));
 }
 
-/* A card that is given to a virtual machine without its links has no fabric to join. */
+/*
+ * A card that is given to a virtual machine without its links has no fabric to join. CUDA does not
+ * start on one that needs its fabric, so a card that has just done work does without.
+ */
 static void judge_fabric(assay_judgement *j, assay_gpu_reading r)
 {
     assay_subject subject = subject_of(ASSAY_RULE_FABRIC_FAULT, r, NULL);
-    bool has_links = r.gpu->nvlinks.up > 0 || r.gpu->virtualization <= ASSAY_BARE_METAL;
+    bool has_links = r.gpu->virtualization > ASSAY_BARE_METAL ? r.gpu->nvlinks.up > 0
+                                                              : r.gpu->nvlinks.count != 0;
 
-    subject.severity = has_links ? 0 : ASSAY_SEVERITY_WARN;
+    if (!has_links || (r.run->passed && r.gpu->fabric != ASSAY_FABRIC_FAILED))
+        subject.severity = ASSAY_SEVERITY_WARN;
     if (r.gpu->fabric == ASSAY_FABRIC_FAILED)
         assay_raise(j, subject,
                     "it could not join the NVSwitch fabric; see the log of nvidia-fabricmanager");

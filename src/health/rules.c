@@ -147,7 +147,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_FABRIC_FAULT] = { "fabric-fault", FAIL, "fix-config",
         "A GPU has not joined its fabric of NVSwitches, or the driver calls its route degraded, "
         "unhealthy or wrongly configured. A route that is being recovered only warns, as does a "
-        "virtual machine's card that has no links.",
+        "card that has no links, or that passed a run's work without having joined.",
         "the driver no longer reports it", ANY_COMMAND, .label = "NVSwitch fabric" },
     [ASSAY_RULE_SXID] = { "sxid", FAIL, "reset",
         "The kernel's log has a fatal error of an NVSwitch since the driver was loaded. One that is "

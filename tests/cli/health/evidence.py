@@ -310,7 +310,12 @@ def one_link_fewer_on_every_card(node):
 
 @case('fabric-fault', 'fail', commands=['show'])
 def fabric_not_joined(node):
-    node.final_state()['gpus'][node.card]['fabric'] = 'in-progress'
+    node.final_state()['gpus'][node.card]['fabric'] = 'failed'
+
+
+@case('fabric-fault', 'warn', commands=['show'])
+def works_without_its_fabric(node):
+    node.final_state()['gpus'][node.card]['fabric'] = 'not-started'
 
 
 @case('sxid', 'fail', commands=['show'])
