@@ -168,6 +168,9 @@ static void note_unread(const assay_node_sources *s, assay_node *node)
         node->unread.items[node->unread.count - 1].driver_fault =
             has_hung || (survey->trouble.kind == ASSAY_ERR_DRIVER && node->gpus.count);
     }
+    if (!s->request->asks_driver && node->gpus.count)
+        assay_node_add_unread(s->arena, node, ASSAY_SOURCE_NVML,
+                              "the run monitors none of its cards");
     if (s->request->skips_inforom && survey->cards.count)
         assay_node_add_unread(s->arena, node, ASSAY_SOURCE_INFOROM,
                               "a run reads it only at its end");

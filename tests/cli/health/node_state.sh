@@ -133,6 +133,15 @@ test_a_run_records_the_state_twice_and_judges_only_its_own_cards() {
     holds 'records("alert") | map(select(.severity == "fail").code) == ["nvlink-down", "inforom-corrupt"]'
 }
 
+test_a_run_without_nvml_shows_nothing_of_the_links() {
+    with_modules cuda
+    runs 0 run vecadd -d 0 -s 1 -n 1
+    mv results fleet
+    echo 'no nvlink-down' >contract
+    runs 3 screen fleet --require contract
+    holds 'records("alert") | any(.code == "not-judged" and (.text | contains("no nvlink-down")))'
+}
+
 test_each_fault_that_the_driver_reports_fails_its_card() {
     checks 1 '00:needs-reset:fail 01:needs-reset:fail 02:sram-threshold:fail 03:inforom-corrupt:fail' \
         FAKE_NVML0=recovery=2 FAKE_NVML1=repair=1 FAKE_NVML2=sram=1 FAKE_NVML3=inforom=1
