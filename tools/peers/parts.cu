@@ -122,7 +122,7 @@ static __global__ void plain_contended(uint32_t *word, int rounds)
 void atomic_peers(const char *row, size_t length)
 {
     bool spread = strcmp(row, "atomic/spread") == 0;
-    int rounds = spread ? 1000 : 64;
+    int rounds = spread ? 1000 : 250;
     unsigned groups = (unsigned)(length / GROUP);
     device_array words(4 * length);
 

@@ -6,7 +6,7 @@ enum {
     ATOMIC_CONTENDED
 };
 
-#define HOP (4 * ASSAY_KI)      /* words; whole lines, so that a warp's updates stay coalesced */
+#define HOP (4 * ASSAY_KI)       /* words; whole lines, so that a warp's updates stay coalesced */
 #define MAX_ITEMS (2 * ASSAY_GI) /* an item's number and a hop add up within 32 bits */
 
 struct atomic {
@@ -41,11 +41,11 @@ ASSAY_DEFINE_FILL(contended_sum, uint32_t,
 
 static int make_plan(assay_plan *plan, assay_err *err)
 {
-    static const uint64_t updates[] = { 64 * ASSAY_MI, ASSAY_MI, 4 * ASSAY_MI, 16 * ASSAY_MI,
-                                        64 * ASSAY_MI };
+    static const uint64_t updates[] = { 256, 1, 4, 16, 64 }; /* Mi, in one execution on a GPU */
     struct atomic *params = plan->params;
     bool gpu = plan->device->kind == ASSAY_GPU, spread = plan->bcase->variant == ATOMIC_SPREAD;
-    uint64_t wanted = updates[plan->size] / (gpu ? 1 : 16) * (spread && !plan->size ? 16 : 1);
+    uint64_t wanted =
+        updates[plan->size] * ASSAY_MI / (gpu ? 1 : 16) * (spread && !plan->size ? 4 : 1);
 
     (void)err;
     if (!params->length)

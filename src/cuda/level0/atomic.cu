@@ -3,7 +3,7 @@
 #include "kernels/level0/atomic_layout.h"
 
 enum {
-    GROUP = 256
+    GROUP = 128 /* 1% faster than 256 in spread, and 6% faster than 1024 */
 };
 
 ASSAY_KERNEL(atomic_spread, GROUP, 0, GROUP)
