@@ -34,6 +34,9 @@ status=2
 # A reason that someone else gave stays.
 reason=$(echo "$report" | sed -n "s/^[^ ]*$(printf '\t')assay: //p")
 [ -z "$node" ] || case $(sinfo -h -N -n "$node" -o %E | sed 1q) in
-    none | assay:*) scontrol update nodename="$node" state=drain reason="assay: ${reason:-failed}" ;;
+    '' | none | assay:*)
+        scontrol update nodename="$node" state=drain reason="assay: ${reason:-failed}" ||
+            echo "scontrol could not drain $node" | logger -s -t assay
+        ;;
     esac
 exit 1

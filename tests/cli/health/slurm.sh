@@ -87,6 +87,13 @@ test_only_our_own_reason_is_replaced_and_a_call_by_hand_drains_nothing() {
     [ ! -e scontrol ] || fail 'a call by hand drained the node'
 }
 
+test_a_silent_sinfo_spares_no_node_and_a_failed_drain_is_logged() {
+    echo 'exit 1' | tee bin/sinfo >>bin/scontrol
+    health_check 1 FAKE_NVML1=remap_failed=1
+    drained_for 'assay: GPU1 row remapping failed'
+    says syslog 'could not drain node12'
+}
+
 test_the_option_file_counts_and_a_mistake_in_it_spares_no_card() {
     echo 'expect-devices 4' >etc/check.conf
     health_check 1
