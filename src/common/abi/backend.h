@@ -6,7 +6,7 @@
 
 #include "common/abi/diagnostic.h"
 
-#define ASSAY_BACKEND_ABI 12u /* raise on any change to this interface */
+#define ASSAY_BACKEND_ABI 13u /* raise on any change to this interface */
 
 typedef enum {
     ASSAY_GPU, /* or any other accelerator */

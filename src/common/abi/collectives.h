@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_COLLECTIVES_ABI 3u /* raise on any change to this interface */
+#define ASSAY_COLLECTIVES_ABI 4u /* raise on any change to this interface */
 
 /* One rank makes a communicator's ID, and all join with it. */
 typedef struct {

@@ -8,7 +8,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_LIBRARY_ABI 4u /* raise on any change to this interface */
+#define ASSAY_LIBRARY_ABI 5u /* raise on any change to this interface */
 
 #define ASSAY_LIBRARY_REFUSED 1 /* a failure of one candidate, where another may do */
 

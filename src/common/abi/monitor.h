@@ -5,7 +5,7 @@
 
 #include "common/error.h"
 
-#define ASSAY_MONITOR_ABI 7u /* raise on any change to this interface */
+#define ASSAY_MONITOR_ABI 8u /* raise on any change to this interface */
 
 /* The sensors are read this often. A card renews its power and energy every 0.1 s. */
 #define ASSAY_READING_PERIOD_S 0.05
