@@ -245,8 +245,10 @@ static void sequential_words(const struct reference *reference, uint64_t first, 
         assay_mrg_state state = assay_mrg_after(reference->starts[at / MRG_TILE],
                                                 &reference->jumps[at % MRG_TILE / MRG_RUN]);
 
-        for (int i = 0; i < 6; i++)
-            terms[i / 3][i % 3][lane] = state.terms[i / 3][i % 3];
+        for (int i = 0; i < 3; i++) {
+            terms[X][i][lane] = state.terms[X][i];
+            terms[Y][i][lane] = state.terms[Y][i];
+        }
     }
     step_lanes(terms[X], terms[Y], words);
     for (size_t lane = 0; count; lane++, skipped = 0) {
