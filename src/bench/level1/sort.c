@@ -43,7 +43,7 @@ ASSAY_DEFINE_FILL(keys, uint32_t, key_at(i))
 static void go_through_shares(struct reference *reference, uint64_t first, uint64_t count,
                               bool deal)
 {
-    uint32_t block[BLOCK];
+    uint32_t block[BLOCK] = { 0 };
 
     for (uint64_t share = first; share < first + count; share++) {
         assay_range range = assay_range_part(reference->length, 1, (int)share, SHARES);

@@ -2,7 +2,7 @@
 
 struct tree {
     const assay_graph *graph;
-    uint64_t degree;
+    uint32_t degree;
 };
 
 /* A vertex lists its parent and then its children. Those before it have listed all of theirs. */
@@ -18,7 +18,7 @@ static void list_tree(void *context, uint64_t first, uint64_t count)
 
         graph->starts[v] = (uint32_t)at;
         if (v)
-            graph->neighbors[at++] = (uint32_t)(v - 1) / (uint32_t)tree->degree;
+            graph->neighbors[at++] = (uint32_t)(v - 1) / (uint32_t)assay_max(tree->degree, 1);
         while (child < end)
             graph->neighbors[at++] = (uint32_t)child++;
     }
@@ -26,7 +26,8 @@ static void list_tree(void *context, uint64_t first, uint64_t count)
 
 void assay_graph_tree(const assay_graph *graph, uint64_t degree)
 {
-    assay_parallel_for(graph->vertices, 256 * ASSAY_KI, list_tree, &(struct tree){ graph, degree });
+    assay_parallel_for(graph->vertices, 256 * ASSAY_KI, list_tree,
+                       &(struct tree){ graph, (uint32_t)degree });
     graph->starts[graph->vertices] = 2 * (graph->vertices - 1);
 }
 
