@@ -37,18 +37,41 @@ static void any_pair_can_be_reached(void **state)
     assert_int_equal(x_before(UINT64_C(1) << 43), 271828183); /* the period */
 }
 
+static double coordinate_after(uint64_t x)
+{
+    return (double)(x * EP_MULTIPLIER % (UINT64_C(1) << 46)) * 0x1p-45 - 1;
+}
+
+static void coordinates_are_exact_in_batches_of_any_length(void **state)
+{
+    (void)state;
+    for (uint64_t start = 0; start < 4000; start++) {
+        int count = 1 + (int)(start % EP_BATCH);
+        uint64_t number = start * 1000003;
+        double generator = ep_start(number);
+
+        for (int i = 0; i < 3 * count; i++, number++) {
+            ep_pair pair = ep_draw(&generator, i % count, count);
+
+            assert_true(pair.u == coordinate_after(x_before(number)));
+            assert_true(pair.v == coordinate_after(x_before(number) * EP_MULTIPLIER));
+        }
+    }
+}
+
 static void the_first_batch_is_right(void **state)
 {
     const unsigned q[EP_BINS] = { 24010, 22707, 4297, 265, 6, [EP_REJECTED] = 14251 };
     unsigned counts[EP_BINS] = { 0 };
-    uint64_t generator = ep_state_at(0);
     double sums[EP_Q] = { 0 };
+    double generator = ep_start(0);
 
     (void)state;
     for (int i = 0; i < 1 << 16; i++) {
-        ep_pair pair = ep_draw(&generator);
+        ep_pair pair = ep_draw(&generator, i % EP_BATCH, EP_BATCH);
 
-        counts[ep_tally(pair, table[ep_table_row(pair)][0], table[ep_table_row(pair)][1], sums)]++;
+        counts[ep_tally(pair, table[ep_table_row(pair)][0], table[ep_table_row(pair)][1], sums, 1,
+                        0)]++;
     }
     assert_memory_equal(counts, q, sizeof q);
     assert_near(sums[EP_SX], 77.723214541955, 1e-12);
@@ -106,6 +129,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_pair_can_be_reached),
+        cmocka_unit_test(coordinates_are_exact_in_batches_of_any_length),
         cmocka_unit_test(the_first_batch_is_right),
         cmocka_unit_test(the_factor_has_its_stated_accuracy),
         cmocka_unit_test(both_schemes_are_checked),

@@ -38,15 +38,39 @@ static struct arguments {
 } on;
 RESIDENT(on)
 
+/*
+ * Returns the next 2r - 1, exactly: the state is the fraction of 2 + 2r. ep_draw would need a
+ * multiply-add that is always fused.
+ */
+ASSAY_FUNCTION double next_coordinate(uint64_t *state)
+{
+    uint32_t high = (uint32_t)(*state >> 32);
+    uint64_t next = assay_multiply_wide((uint32_t)*state, EP_MULTIPLIER);
+
+    high = high * EP_MULTIPLIER + (uint32_t)(next >> 32);
+    *state = (uint64_t)high << 32 | (uint32_t)next;
+    return assay_join_words(assay_mask_or(high, 0xFFFFFu, 0x40000000u), (uint32_t)next) - 3.0;
+}
+
+ASSAY_FUNCTION ep_pair next_pair(uint64_t *state)
+{
+    ep_pair pair;
+
+    pair.u = next_coordinate(state);
+    pair.v = next_coordinate(state);
+    pair.t = fma(pair.u, pair.u, pair.v * pair.v);
+    return pair;
+}
+
 /* Adds the next pairs to the sums, and returns their counts. */
 ASSAY_FUNCTION uint64_t tally_run(uint64_t *state, double *sums, uint32_t pairs)
 {
     uint64_t counts = 0;
 
     for (; pairs; pairs--) {
-        ep_pair pair = ep_draw(state);
+        ep_pair pair = next_pair(state);
         wide row = load_wide(on.in, ep_table_row(pair));
-        uint32_t annulus = ep_tally(pair, AS_DOUBLE(row[0]), AS_DOUBLE(row[1]), sums);
+        uint32_t annulus = ep_tally(pair, AS_DOUBLE(row[0]), AS_DOUBLE(row[1]), sums, 1, 0);
 
         counts += UINT64_C(1) << (BITS_PER_COUNT * annulus & 63);
     }

@@ -18,8 +18,10 @@ enum {
 
 /*
  * The logarithm's table cuts [1/2, 1) into equal intervals. Each has two doubles: 1/c for a point c
- * inside it, and -2 ln c. The last takes c = 1, which keeps ln t accurate as t nears 1.
+ * inside it, and EP_LOG_SCALE ln c. The last takes c = 1, which keeps ln t accurate as t nears 1.
+ * The scale is -2 times (3/8)^2, which saves ep_factor a multiplication.
  */
+#define EP_LOG_SCALE (-9.0 / 32)
 enum {
     EP_TABLE_BITS = 8,
     EP_TABLE_ROWS = 1 << EP_TABLE_BITS

@@ -11,6 +11,8 @@
 #define EP_REJECTED 12
 #define EP_BINS 13
 
+#define EP_BATCH 4 /* pairs that are drawn from one state */
+
 typedef struct {
     double u, v, t;
 } ep_pair;
@@ -32,23 +34,46 @@ ASSAY_FUNCTION uint64_t ep_state_at(uint64_t pair)
     return state;
 }
 
-/* Returns the next 2r - 1, exactly: the state is the fraction of 2 + 2r. */
-ASSAY_FUNCTION double ep_coordinate(uint64_t *state)
+/* Returns ep_draw's state before a pair: 4 more than the coordinate 2r - 1, so from 3 to 5. */
+ASSAY_FUNCTION double ep_start(uint64_t pair)
 {
-    uint32_t high = (uint32_t)(*state >> 32);
-    uint64_t next = assay_multiply_wide((uint32_t)*state, EP_MULTIPLIER);
-
-    high = high * EP_MULTIPLIER + (uint32_t)(next >> 32);
-    *state = (uint64_t)high << 32 | (uint32_t)next;
-    return assay_join_words(assay_mask_or(high, 0xFFFFFu, 0x40000000u), (uint32_t)next) - 3.0;
+    return AS_DOUBLE((ep_state_at(pair) & 0xFFFFFFFFFFFFFu) | AS_ULONG(2.0)) + 1.0;
 }
 
-ASSAY_FUNCTION ep_pair ep_draw(uint64_t *state)
+/*
+ * These multipliers take the generator 1 to 8 numbers on. The multiple of 2^46 in each changes no
+ * remainder, but puts its product with any state between 2^53 and 2^54, where the doubles are the
+ * even numbers. nvcc keeps a variable in uniform registers, but makes a literal anew at each use.
+ */
+#define EP_LEAP(power) (0x3p50 + (double)((power)&0x3FFFFFFFFFFFu))
+#define EP_SQUARE ((uint64_t)EP_MULTIPLIER * EP_MULTIPLIER)
+#define EP_LEAPS(power) EP_LEAP((power)*EP_MULTIPLIER), EP_LEAP((power)*EP_SQUARE)
+#ifdef __CUDACC__
+#define EP_STORAGE __constant__
+#else
+#define EP_STORAGE CONSTANT
+#endif
+EP_STORAGE double ep_leaps[2 * EP_BATCH] = { EP_LEAPS(1), EP_LEAPS(EP_SQUARE),
+                                             EP_LEAPS(EP_SQUARE *EP_SQUARE),
+                                             EP_LEAPS(EP_SQUARE *EP_SQUARE *EP_SQUARE) };
+
+/*
+ * Returns pair number `k` of a batch of `count`, up to EP_BATCH; the last moves the state on. A
+ * coordinate is its multiplier times the state, modulo 2. That is the product's rounding error,
+ * which a fused multiply-add gives exactly.
+ */
+ASSAY_FUNCTION ep_pair ep_draw(double *state, int k, int count)
 {
+    double x = *state, a = ep_leaps[2 * k], b = ep_leaps[2 * k + 1];
     ep_pair pair;
 
-    pair.u = ep_coordinate(state);
-    pair.v = ep_coordinate(state);
+    pair.u = fma(a, x, -(a * x));
+    if (k + 1 < count) {
+        pair.v = fma(b, x, -(b * x));
+    } else {
+        *state = fma(b, x, -fma(b, x, -4.0));
+        pair.v = *state - 4.0;
+    }
     pair.t = fma(pair.u, pair.u, pair.v * pair.v);
     return pair;
 }
@@ -58,37 +83,45 @@ ASSAY_FUNCTION uint32_t ep_table_row(ep_pair pair)
     return (assay_high_word(pair.t) >> (20 - EP_TABLE_BITS)) & (EP_TABLE_ROWS - 1);
 }
 
-/* Returns sqrt(-2 ln(t) / t), from the two numbers in t's row of the table. */
-ASSAY_FUNCTION double ep_factor(double t, double inverse_c, double minus_2_ln_c)
+/* Returns t < 1. The true t is never 1, as two odd squares do not add up to a power of four. */
+ASSAY_FUNCTION bool ep_accepts(double t)
 {
-    /* t = 2^e m and m = c (1 + r), where |r| <= 2^-9 makes five terms of ln(1 + r) enough. */
-    uint32_t high = assay_high_word(t);
-    double e = (double)((int)(high >> 20) - 1022);
-    double m = assay_join_words(assay_mask_or(high, 0xFFFFFu, 0x3FE00000u), assay_low_word(t));
-    double r = fma(m, inverse_c, -1.0);
-    double series = fma(r, fma(r, fma(r, fma(r, -0.4, 0.5), -2.0 / 3.0), 1.0), -2.0);
-    double l = fma(r, series, fma(e, -1.3862943611198906, minus_2_ln_c));
+    return assay_high_word(t) < 0x3FF00000u;
+}
 
-    /* The factor is l / sqrt(l t). One cubic step triples the estimate's correct bits. */
-    double w = l * t, y = assay_rsqrt_estimate(w);
-    double residue = fma(-w * y, y, 1.0), estimate = l * y;
+/* Returns sqrt(-2 ln(t) / t), from the two numbers in t's row of the table; 0 if t is rejected. */
+ASSAY_FUNCTION double ep_factor(double t, double inverse_c, double scaled_ln_c)
+{
+    /* t = 2^e c (1 + r), where |r| <= 2^-9 makes five terms of ln(1 + r) enough. */
+    const double s = EP_LOG_SCALE;
+    int e = (int)(assay_high_word(t) >> 20) - 1022;
+    uint32_t high = assay_high_word(inverse_c) - (uint32_t)e * 0x100000u;
+    double r = fma(t, assay_join_words(high, assay_low_word(inverse_c)), -1.0);
+    double series = fma(r, fma(r, fma(r, fma(r, s / 5, -s / 4), s / 3), -s / 2), s);
+    double l = fma(r, series, fma((double)e, s * 0.6931471805599453, scaled_ln_c));
 
-    return fma(estimate * residue, fma(residue, 0.375, 0.5), estimate);
+    /*
+     * The factor is 8/3 l / sqrt(l t). One cubic step triples the correct bits of the estimate y:
+     * it multiplies y by 3/8 ((w y^2 - 5/3)^2 + 20/9).
+     */
+    double w = l * t, estimate = assay_rsqrt_estimate(w);
+    double y = assay_join_words(ep_accepts(t) ? assay_high_word(estimate) : 0, 0);
+    double d = fma(w * y, y, -5.0 / 3);
+
+    return l * y * fma(d, d, 20.0 / 9);
 }
 
 /*
- * Adds the pair to the four sums and returns its annulus, or EP_REJECTED. There is no branch, since
+ * Adds the pair to the four sums, and returns its annulus or EP_REJECTED, times `scale`, plus
+ * `offset`. The scale is a power of two up to 2^16, and above the offset. There is no branch, since
  * some thread of a GPU's warp would take each side nearly every time.
  */
-ASSAY_FUNCTION uint32_t ep_tally(ep_pair pair, double inverse_c, double minus_2_ln_c, double *sums)
+ASSAY_FUNCTION uint32_t ep_tally(ep_pair pair, double inverse_c, double scaled_ln_c, double *sums,
+                                 uint32_t scale, uint32_t offset)
 {
-    /* The true t is never 1, as two odd squares do not add up to a power of four. */
-    bool accepted = assay_high_word(pair.t) < 0x3FF00000u;
-    double f = ep_factor(pair.t, inverse_c, minus_2_ln_c);
+    double f = ep_factor(pair.t, inverse_c, scaled_ln_c);
     uint32_t x, y;
 
-    /* This high word makes f about 2^-511: nothing to any sum, yet not slow as subnormals are. */
-    f = assay_join_words(accepted ? assay_high_word(f) : 0x20000000u, assay_low_word(f));
     sums[EP_SX] = fma(pair.u, f, sums[EP_SX]);
     sums[EP_SY] = fma(pair.v, f, sums[EP_SY]);
     sums[EP_SX_ABS] = fma(fabs(pair.u), f, sums[EP_SX_ABS]);
@@ -97,7 +130,8 @@ ASSAY_FUNCTION uint32_t ep_tally(ep_pair pair, double inverse_c, double minus_2_
     /* Adding 16 puts a deviate's whole part at a fixed place in the fraction. */
     x = assay_high_word(fma(fabs(pair.u), f, 16.0));
     y = assay_high_word(fma(fabs(pair.v), f, 16.0));
-    return accepted ? ((x > y ? x : y) >> 16) & 15 : EP_REJECTED;
+    x = ep_accepts(pair.t) ? (x > y ? x : y) : EP_REJECTED << 16;
+    return assay_mask_or(x / (0x10000 / scale), 15 * scale, offset);
 }
 
 #endif

@@ -39,7 +39,7 @@ static double table_entry(uint64_t row, bool is_logarithm)
     double middle = 0.5 + ((double)row + 0.5) / (2 * EP_TABLE_ROWS);
     double inverse = row == EP_TABLE_ROWS - 1 ? 1 : 1 / middle;
 
-    return is_logarithm ? 2 * log(inverse) : inverse;
+    return is_logarithm ? -EP_LOG_SCALE * log(inverse) : inverse;
 }
 
 ASSAY_DEFINE_FILL(table_values, double, table_entry(i / 2, i % 2))
