@@ -289,6 +289,26 @@ ALWAYS_INLINE uint32_t assay_sm_count(void)
 }
 #endif
 
+#if ASSAY_NVIDIA >= 80
+/* Starts to copy 16 aligned bytes to shared memory, past the registers and the L1 cache. */
+ALWAYS_INLINE void assay_start_copy(LOCAL void *to, GLOBAL const void *from)
+{
+#ifdef __CUDACC__
+    uint32_t address = (uint32_t)__cvta_generic_to_shared(to);
+#else
+    uint32_t address = (uint32_t)(size_t)to;
+#endif
+
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+}
+
+/* Waits for the copies that this thread has started. */
+ALWAYS_INLINE void assay_wait_for_copies(void)
+{
+    asm volatile("cp.async.wait_all;" ::: "memory");
+}
+#endif
+
 /* Returns the 64-bit product. NVIDIA's compilers make several instructions of the plain C. */
 ASSAY_FUNCTION uint64_t assay_multiply_wide(uint32_t a, uint32_t b)
 {
@@ -299,6 +319,26 @@ ASSAY_FUNCTION uint64_t assay_multiply_wide(uint32_t a, uint32_t b)
     return product;
 #else
     return (uint64_t)a * b;
+#endif
+}
+
+/* Returns the word, which NVIDIA's compilers then keep, and do not work out anew at each use. */
+ASSAY_FUNCTION uint32_t assay_keep(uint32_t word)
+{
+#if ASSAY_NVIDIA
+    asm volatile("" : "+r"(word));
+#endif
+    return word;
+}
+
+/* Returns a word's byte number `which` times `factor`, which is below 256, plus `term`. */
+ASSAY_FUNCTION uint32_t assay_scale_byte(uint32_t word, int which, uint32_t factor, uint32_t term)
+{
+#if ASSAY_NVIDIA >= 61
+    asm("dp4a.u32.u32 %0, %1, %2, %0;" : "+r"(term) : "r"(word), "r"(factor << 8 * which));
+    return term;
+#else
+    return (word >> 8 * which & 0xFF) * factor + term;
 #endif
 }
 

@@ -157,6 +157,23 @@ static void a_halo_keeps_a_slot_for_the_dummy(void **state)
     }
 }
 
+/* With slots in rising order, one entry in 16 would not be in the bank that its place wants. */
+static void staged_lists_are_balanced_over_banks(void **state)
+{
+    const assay_md_rule rule = { .neighbors = 128, .cutoff = 4 };
+    assay_md_system *system = assay_md_system_make(&rule, 2048, true, true, &assay_team_alone);
+    uint64_t words = assay_md_list_words(&system->list), astray = 0;
+
+    (void)state;
+    for (uint64_t i = 0; i < 2 * words; i++) {
+        uint64_t slot = (system->list.words[i / 2] >> i % 2 * 16 & 0xFFFF) / MD_SLOT_BYTES;
+
+        astray += (i / MD_STAGED_PACK + i) % MD_BANKS != slot % MD_BANKS;
+    }
+    assert_in_range(astray, 0, 2 * words / 30);
+    free(system);
+}
+
 static void only_spatial_direct_lists_are_spread_over_banks(void **state)
 {
     uint32_t rows[MD_TILE * 16], words[MD_TILE * 16], row[16];
@@ -228,6 +245,7 @@ int main(void)
         cmocka_unit_test(ties_go_to_the_lower_number),
         cmocka_unit_test(lists_keep_what_the_search_found),
         cmocka_unit_test(a_halo_keeps_a_slot_for_the_dummy),
+        cmocka_unit_test(staged_lists_are_balanced_over_banks),
         cmocka_unit_test(only_spatial_direct_lists_are_spread_over_banks),
         cmocka_unit_test(forces_are_as_worked_out_by_hand),
         cmocka_unit_test(only_small_sizes_flush_the_cache),

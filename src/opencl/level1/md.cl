@@ -126,9 +126,7 @@ ASSAY_FUNCTION double4 get_double(__local const halo_double *halo, uint entry)
     __global real *force, __global const real##4 *restrict points,                                 \
         __global const uint4 *restrict list, uint atoms, uint packs, real limit, uint centres
 
-#define KERNELS(name, real)                                                                        \
-    DEFINE_SUM(real)                                                                               \
-                                                                                                   \
+#define STAGED_KERNEL(name, real)                                                                  \
     ASSAY_KERNEL(name##_staged, PARTS *GROUP, 0, MD_TILE)                                          \
     (PARAMETERS(real), __global const uint *restrict halos)                                        \
     {                                                                                              \
@@ -153,8 +151,9 @@ ASSAY_FUNCTION double4 get_double(__local const halo_double *halo, uint entry)
             if (!part && atom < atoms)                                                             \
                 vstore3(total *MD_SCALE, atom, force);                                             \
         }                                                                                          \
-    }                                                                                              \
-                                                                                                   \
+    }
+
+#define DIRECT_KERNEL(name, real)                                                                  \
     ASSAY_KERNEL(name##_direct, GROUP, 0, MD_TILE)(PARAMETERS(real))                               \
     {                                                                                              \
         for (uint i = 0; i < MD_TILE; i += GROUP) {                                                \
@@ -166,7 +165,16 @@ ASSAY_FUNCTION double4 get_double(__local const halo_double *halo, uint entry)
         }                                                                                          \
     }
 
-KERNELS(md_fp32, float)
+DEFINE_SUM(float)
+DIRECT_KERNEL(md_fp32, float)
+#if ASSAY_CPU
+STAGED_KERNEL(md_fp32, float)
+#else
+#include "kernels/level1/md_narrow.h"
+#endif
+
 #if ASSAY_FP64
-KERNELS(md_fp64, double)
+DEFINE_SUM(double)
+DIRECT_KERNEL(md_fp64, double)
+STAGED_KERNEL(md_fp64, double)
 #endif

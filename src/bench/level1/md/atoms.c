@@ -96,6 +96,44 @@ static assay_md_atoms part_of(const assay_md_atoms *atoms, uint64_t part, uint64
     return (assay_md_atoms){ atoms->points + first, (uint32_t)(end - first), atoms->edge };
 }
 
+/* Returns which of the 64 parts of a box a point is in. Parts that are near have near numbers. */
+static uint8_t part_of_box(const assay_md_point *point, const assay_md_point *low,
+                           const assay_md_point *high)
+{
+    unsigned part = 0;
+
+    for (int axis = 0; axis < 3; axis++) {
+        double width = high->at[axis] - low->at[axis] + ASSAY_MD_CLOSEST;
+        unsigned quarter = (unsigned)(4 * (point->at[axis] - low->at[axis]) / width);
+
+        part |= (quarter / 2 * 8 + quarter % 2) << axis;
+    }
+    return (uint8_t)part;
+}
+
+/* The atoms that another tile needs from this one then come in runs, which share lines of cache. */
+static void sort_tile(assay_md_point *points, uint32_t count)
+{
+    assay_md_point copy[MD_TILE], low = points[0], high = points[0];
+    uint8_t parts[MD_TILE], ends[64] = { 0 };
+
+    for (uint32_t i = 0; i < count; i++) {
+        copy[i] = points[i];
+        for (int axis = 0; axis < 3; axis++) {
+            double at = points[i].at[axis];
+
+            low.at[axis] = at < low.at[axis] ? at : low.at[axis];
+            high.at[axis] = at > high.at[axis] ? at : high.at[axis];
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        ends[parts[i] = part_of_box(&copy[i], &low, &high)]++;
+    for (size_t part = 1; part < ASSAY_COUNT_OF(ends); part++)
+        ends[part] += ends[part - 1];
+    for (uint32_t i = 0; i < count; i++)
+        points[--ends[parts[i]]] = copy[i];
+}
+
 static uint64_t root_of_tiles(const assay_md_atoms *atoms, double (*root)(double))
 {
     return (uint64_t)lround(root((double)assay_divide_up(atoms->count, MD_TILE)));
@@ -114,6 +152,8 @@ static void sort_layers(void *context, uint64_t first, uint64_t count)
             assay_md_atoms rod = part_of(&layer, j, rods);
 
             sort_along(&rod, 0);
+            for (uint32_t atom = 0; atom < rod.count; atom += MD_TILE)
+                sort_tile(rod.points + atom, (uint32_t)assay_min(rod.count - atom, MD_TILE));
         }
     }
 }

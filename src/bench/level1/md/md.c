@@ -136,7 +136,7 @@ static void pack_values(const assay_plan *plan, uint64_t first, size_t count, vo
     const assay_md_system *system = plan->reference;
 
     if (system->list.staged)
-        memcpy(out, system->list.words + first, count * sizeof(uint32_t));
+        assay_md_narrow_words(&system->list, first, count, out);
     else
         renumber(system, system->list.words + first, count, out);
 }
@@ -190,12 +190,24 @@ static void verify_probe(const assay_plan *plan, uint64_t first, size_t count, c
            check);
 }
 
+static bool takes_narrow_packs(const assay_plan *plan)
+{
+    return plan->device->kind == ASSAY_GPU && plan->bcase->variant == ASSAY_F32;
+}
+
+/* Returns the packs of each atom on the device. */
+static uint32_t device_packs(const assay_md_list *list)
+{
+    return assay_md_list_packs(list) - list->narrow;
+}
+
 static void fit_arrays(assay_plan *plan, const assay_md_list *list, uint64_t ghosts)
 {
     plan->arrays[ASSAY_MD_POINTS].count = first_ghost_real(plan) + 4 * ghosts;
     plan->arrays[ASSAY_MD_PROBE_POINTS].count = 2 * first_ghost_real(plan) + 4 * ghosts;
     plan->arrays[ASSAY_MD_GHOSTS].count = 4 * ghosts;
-    plan->arrays[ASSAY_MD_PACKS].count = assay_md_list_words(list);
+    plan->arrays[ASSAY_MD_PACKS].count =
+        assay_md_list_words(list) / assay_md_list_packs(list) * device_packs(list);
     plan->arrays[ASSAY_MD_HALOS].count = assay_md_list_halo_words(list);
     if (!list->staged && plan->team->count == 1)
         plan->arrays[ASSAY_MD_HALOS].name = NULL;
@@ -231,6 +243,8 @@ static void prepare(assay_plan *plan)
     system = plan->reference = assay_md_system_view(plan->block, plan->team);
     inside = assay_team_reduce(plan->team, system->inside, ASSAY_SUM_U64);
     plan->work = 8 * plan->items * params->neighbors + 13 * inside;
+    if (system->list.staged && takes_narrow_packs(plan))
+        system->list.narrow = assay_md_narrow_count(&system->list);
     fit_arrays(plan, &system->list, system->share.ghosts);
     plan->flops_each = 1;
     plan->bytes_each = (double)plan->footprint / (double)plan->work;
@@ -410,16 +424,18 @@ static int find_forces(const assay_job *job, uint64_t atoms, bool probe, assay_e
     const assay_md_system *system = job->plan->reference;
     double cutoff = probe ? ASSAY_MD_PROBE_CUTOFF : system->rule.cutoff;
     bool staged = system->list.staged;
+    assay_arg narrow =
+        takes_narrow_packs(job->plan) ? ASSAY_ARG_U32(system->list.narrow) : (assay_arg){ 0 };
 
-    /* Without halos, their argument is empty and so ends the list. */
+    /* An empty argument, for a kernel that has no halos or no narrow packs, ends the list. */
     return ASSAY_LAUNCH(job, staged ? STAGED : DIRECT, atoms, err,
                         ASSAY_ARG_ARRAY(job, probe ? ASSAY_MD_PROBE_FORCE : ASSAY_MD_FORCE),
                         ASSAY_ARG_ARRAY(job, probe ? ASSAY_MD_PROBE_POINTS : ASSAY_MD_POINTS),
                         ASSAY_ARG_ARRAY(job, ASSAY_MD_PACKS), ASSAY_ARG_U32((uint32_t)atoms),
-                        ASSAY_ARG_U32(assay_md_list_packs(&system->list)),
+                        ASSAY_ARG_U32(device_packs(&system->list)),
                         assay_real_arg((assay_type)job->plan->bcase->variant, cutoff * cutoff),
                         ASSAY_ARG_U32(probe ? first_centre(job->plan) : 0),
-                        ASSAY_BUF(staged ? job->arrays[ASSAY_MD_HALOS] : NULL));
+                        ASSAY_BUF(staged ? job->arrays[ASSAY_MD_HALOS] : NULL), narrow);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
@@ -464,7 +480,7 @@ const assay_bench assay_md_bench = {
         "All that a simulation would redo only every so many steps: sorting the atoms, "
         "finding their neighbors and laying out the lists. In spatial order, each 128 "
         "atoms get a table that names all their neighbors once, and their lists hold "
-        "16-bit places in that table, in an order that suits the banks of local memory. "
+        "8-bit or 16-bit places in that table, in an order that suits the banks of local memory. "
         "In random order, under OpenACC and OpenMP target, or if a table would be too long, the "
         "lists hold 32-bit atom numbers. Fetching the positions is always timed; copies to and "
         "from the device are not, nor is the run that the check adds.",

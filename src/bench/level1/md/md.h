@@ -91,6 +91,7 @@ typedef struct {
     bool spatial;    /* the order of the atoms; if not, a direct list keeps its rows' order */
     uint32_t *words; /* the packs */
     uint32_t *halos; /* if staged */
+    uint32_t narrow; /* packs of each atom that the device gets narrow; `words` has none such */
 } assay_md_list;
 
 /* These return the number of packs for each atom, and the lengths of the two arrays. */
@@ -103,6 +104,19 @@ uint64_t assay_md_list_halo_words(const assay_md_list *list);
  * past the last atom. Returns false if the list is staged and the tile's halo does not fit.
  */
 bool assay_md_list_store(const assay_md_list *list, uint64_t tile, const uint32_t *rows);
+
+/*
+ * Gives each of a halo's `used` slots a new place in its row of MD_BANKS, in `moves`, such that
+ * each list is spread evenly over the banks. `slots` has `lists` rows, none with a slot twice.
+ */
+void assay_md_banks_balance(const uint16_t *slots, uint32_t lists, uint32_t neighbors,
+                            uint32_t used, uint16_t *moves);
+
+/* Returns how many narrow packs every atom of a staged list can start with. */
+uint32_t assay_md_narrow_count(const assay_md_list *list);
+
+/* Writes words of a staged list as the device holds it, with `list->narrow` narrow packs. */
+void assay_md_narrow_words(const assay_md_list *list, uint64_t first, size_t count, uint32_t *out);
 
 /* Reads an atom's neighbours back, in the order in which a kernel visits them. */
 void assay_md_list_load(const assay_md_list *list, uint64_t atom, uint32_t *row);

@@ -1,7 +1,6 @@
 #include "bench/level1/md/md.h"
 
 enum {
-    BANKS = 8, /* a GPU's local memory and cache are commonly 128 bytes wide: this many slots */
     DUMMY_SLOT = MD_HALO - 1,
     TABLE_BITS = 13,
     TABLE_SIZE = 1 << TABLE_BITS
@@ -51,55 +50,58 @@ static int by_number(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* In rising order, so that staging reads runs of adjacent positions. */
-static bool make_halo(const assay_md_list *list, const uint32_t *rows, uint32_t *halo,
-                      struct table *table)
+/*
+ * Makes the halo in rising order, so that staging reads runs of adjacent positions, and finds each
+ * entry's slot. Returns how many slots are used, or 0 if they are too few.
+ */
+static uint32_t make_halo(const uint32_t *rows, uint32_t entries, uint32_t *halo, uint16_t *slots)
 {
-    uint16_t used = 0;
+    struct table *table = assay_new(1, sizeof *table);
+    uint32_t used = 0;
 
-    for (uint32_t i = 0; i < MD_TILE * list->neighbors; i++) {
-        uint32_t place = find(table, rows[i]);
-
-        if (table->keys[place])
-            continue;
-        if (used == DUMMY_SLOT)
-            return false;
-        table->keys[place] = rows[i] + 1;
-        halo[used++] = rows[i];
+    for (uint32_t i = 0; i < entries && used <= DUMMY_SLOT; i++) {
+        slots[i] = (uint16_t)find(table, rows[i]);
+        if (!table->keys[slots[i]]) {
+            table->keys[slots[i]] = rows[i] + 1;
+            halo[used++] = rows[i];
+        }
     }
+    if (used > DUMMY_SLOT)
+        used = 0;
     qsort(halo, used, sizeof *halo, by_number);
-    for (uint16_t slot = 0; slot < used; slot++)
-        table->slots[find(table, halo[slot])] = slot;
-    while (used < MD_HALO)
-        halo[used++] = list->dummy;
-    return true;
+    for (uint32_t slot = 0; slot < used; slot++)
+        table->slots[find(table, halo[slot])] = (uint16_t)slot;
+    for (uint32_t i = 0; used && i < entries; i++)
+        slots[i] = table->slots[slots[i]];
+    free(table);
+    return used;
 }
 
 /*
- * Local memory, like the cache, serves BANKS threads at once only if their entries differ modulo
- * BANKS. So an entry goes where (atom + place) has the same remainder, and those left over fill the
- * gaps near the end. `entries` has the atom's neighbours, and room for a list of `length`.
+ * Local memory, like the cache, serves MD_BANKS threads at once only if their entries differ modulo
+ * MD_BANKS. So an entry goes where (atom + place) has the same remainder, and those left over fill
+ * the gaps near the end. `entries` has the atom's neighbours, and room for a list of `length`.
  */
 static void spread(const assay_md_list *list, uint64_t atom, uint32_t *entries, uint32_t length,
                    uint32_t dummy)
 {
-    uint32_t next[BANKS], waiting[ASSAY_MD_MAX_NEIGHBORS], left = 0;
+    uint32_t next[MD_BANKS], waiting[ASSAY_MD_MAX_NEIGHBORS], left = 0;
 
     memcpy(waiting, entries, list->neighbors * sizeof *entries);
-    for (uint32_t bank = 0; bank < BANKS; bank++)
-        next[bank] = (uint32_t)((bank - atom) % BANKS);
+    for (uint32_t bank = 0; bank < MD_BANKS; bank++)
+        next[bank] = (uint32_t)((bank - atom) % MD_BANKS);
     for (uint32_t i = 0; i < list->neighbors; i++) {
-        uint32_t *place = &next[waiting[i] % BANKS];
+        uint32_t *place = &next[waiting[i] % MD_BANKS];
 
         if (*place < length) {
             entries[*place] = waiting[i];
-            *place += BANKS;
+            *place += MD_BANKS;
         } else {
             waiting[left++] = waiting[i];
         }
     }
-    for (uint32_t bank = 0; bank < BANKS; bank++) {
-        for (uint32_t gap = next[bank]; gap < length; gap += BANKS)
+    for (uint32_t bank = 0; bank < MD_BANKS; bank++) {
+        for (uint32_t gap = next[bank]; gap < length; gap += MD_BANKS)
             entries[gap] = left ? waiting[--left] : dummy;
     }
 }
@@ -120,32 +122,47 @@ static void store_direct(const assay_md_list *list, uint64_t atom, const uint32_
         *word_of(list, atom, packs, i) = atoms[i];
 }
 
-static void store_staged(const assay_md_list *list, uint64_t atom, const uint32_t *row,
-                         const struct table *table)
+static void store_staged(const assay_md_list *list, uint64_t atom, const uint16_t *row,
+                         const uint16_t *moves)
 {
     uint32_t packs = assay_md_list_packs(list), length = packs * MD_STAGED_PACK;
     uint32_t slots[ASSAY_MD_MAX_NEIGHBORS];
 
     for (uint32_t i = 0; i < list->neighbors; i++)
-        slots[i] = table->slots[find(table, row[i])];
+        slots[i] = moves[row[i]];
     spread(list, atom, slots, length, DUMMY_SLOT);
     for (uint32_t i = 0; i < length; i += 2)
         *word_of(list, atom, packs, i / 2) = (slots[i] | slots[i + 1] << 16) * MD_SLOT_BYTES;
 }
 
+static bool stage_tile(const assay_md_list *list, uint64_t tile, const uint32_t *rows)
+{
+    uint32_t entries = MD_TILE * list->neighbors, rising[MD_HALO];
+    uint32_t lists = (uint32_t)assay_min(list->atoms - tile * MD_TILE, MD_TILE);
+    uint32_t *halo = list->halos + tile * MD_HALO;
+    uint16_t *slots = assay_new(entries, sizeof *slots), moves[MD_HALO];
+    uint32_t used = make_halo(rows, entries, rising, slots);
+
+    if (used) {
+        assay_md_banks_balance(slots, lists, list->neighbors, used, moves);
+        for (uint32_t slot = 0; slot < used; slot++)
+            halo[moves[slot]] = rising[slot];
+        for (uint32_t slot = used; slot < MD_HALO; slot++)
+            halo[slot] = list->dummy;
+        for (uint64_t i = 0; i < MD_TILE; i++)
+            store_staged(list, tile * MD_TILE + i, slots + i * list->neighbors, moves);
+    }
+    free(slots);
+    return used;
+}
+
 bool assay_md_list_store(const assay_md_list *list, uint64_t tile, const uint32_t *rows)
 {
-    struct table *table = list->staged ? assay_new(1, sizeof *table) : NULL;
-    bool fits = !table || make_halo(list, rows, list->halos + tile * MD_HALO, table);
-
-    for (uint64_t i = 0; i < MD_TILE && fits; i++) {
-        if (table)
-            store_staged(list, tile * MD_TILE + i, rows + i * list->neighbors, table);
-        else
-            store_direct(list, tile * MD_TILE + i, rows + i * list->neighbors);
-    }
-    free(table);
-    return fits;
+    if (list->staged)
+        return stage_tile(list, tile, rows);
+    for (uint64_t i = 0; i < MD_TILE; i++)
+        store_direct(list, tile * MD_TILE + i, rows + i * list->neighbors);
+    return true;
 }
 
 void assay_md_list_load(const assay_md_list *list, uint64_t atom, uint32_t *row)
