@@ -33,8 +33,9 @@
 #define AHEAD 3 /* rows that are prefetched */
 
 /* A fused group reads a halo on each side of its tile. Each step spoils one more column of it. */
-#define WIDTH (FUSED_GROUP < 4 ? 12 : 4) /* cells of a row that a thread holds */
-#define HALO FUSED_STEPS                 /* whole vectors */
+#define MAX_WIDTH 12
+#define WIDTH (FUSED_GROUP < 4 ? MAX_WIDTH : 4) /* cells of a row that a thread holds */
+#define HALO FUSED_STEPS                        /* whole vectors */
 #define FUSED_COLUMNS (FUSED_GROUP * WIDTH - 2 * HALO)
 
 #define LOAD_VECTOR NAME(_load_vector)
@@ -42,6 +43,7 @@
 #define ADDRESS_OF NAME(_address_of)
 #define LOAD_ROW NAME(_load_row)
 #define PASS_SIDES NAME(_pass_sides)
+#define STEP NAME(_step)
 #define SWEEP NAME(_sweep)
 
 #endif
@@ -134,22 +136,47 @@ ASSAY_FUNCTION void LOAD_ROW(REAL *cells, GLOBAL const REAL *grid, int row, int 
     PREFETCH(ADDRESS_OF(grid, row + AHEAD - 1, left, rows, pitch, guarded));
 }
 
-/* Fills side[0] and side[WIDTH + 1] from the threads on either side. */
-ASSAY_FUNCTION void PASS_SIDES(REAL *side, int stage, LOCAL REAL *ends)
+/* Fills side[0] and side[width + 1] from the threads on either side. */
+ALWAYS_INLINE void PASS_SIDES(REAL *side, int width, int stage, LOCAL REAL *ends)
 {
 #if HAS_WARP_OPS
-    side[0] = SHUFFLE_UP(REAL, side[WIDTH], 1);
-    side[WIDTH + 1] = SHUFFLE_DOWN(REAL, side[1], 1);
+    side[0] = SHUFFLE_UP(REAL, side[width], 1);
+    side[width + 1] = SHUFFLE_DOWN(REAL, side[1], 1);
 #else
     /* Stages take turns with two pairs of arrays, so one barrier each is enough. */
     LOCAL REAL *wests = ends + stage % 2 * 2 * FUSED_GROUP, *easts = wests + FUSED_GROUP;
 
     wests[LOCAL_ID] = side[1];
-    easts[LOCAL_ID] = side[WIDTH];
+    easts[LOCAL_ID] = side[width];
     BARRIER();
     side[0] = easts[(LOCAL_ID + FUSED_GROUP - 1) % FUSED_GROUP];
-    side[WIDTH + 1] = wests[(LOCAL_ID + 1) % FUSED_GROUP];
+    side[width + 1] = wests[(LOCAL_ID + 1) % FUSED_GROUP];
 #endif
+}
+
+/*
+ * Updates the middle row of three, but for the cells whose bits are set in `fixed`, and leaves the
+ * result in `south`. The other two rows move on by one.
+ */
+ALWAYS_INLINE void STEP(PARAMETERS, REAL *north, REAL *middle, REAL *south, int width,
+                        uint32_t fixed, int stage, LOCAL REAL *ends)
+{
+    REAL vertical[MAX_WIDTH], side[MAX_WIDTH + 2];
+
+    UNROLL
+    for (int k = 0; k < width; k++) {
+        vertical[k] = north[k] + south[k];
+        side[k + 1] = SIDE(middle[k], vertical[k]);
+    }
+    PASS_SIDES(side, width, stage, ends);
+    UNROLL
+    for (int k = 0; k < width; k++) {
+        REAL old = middle[k], updated = UPDATED(old, vertical[k], side[k], side[k + 2]);
+
+        north[k] = old;
+        middle[k] = south[k];
+        south[k] = fixed >> k & 1 ? old : updated;
+    }
 }
 
 /*
@@ -189,23 +216,8 @@ ASSAY_FUNCTION void SWEEP(PARAMETERS, int top, int tile_left, bool guarded, LOCA
             for (int s = 0; s < FUSED_STEPS; s++) {
                 const uint32_t fixed =
                     ((s >= steps) | IS_FIXED(row - s - 1, rows)) ? ~0u : fixed_columns;
-                REAL vertical[WIDTH], side[WIDTH + 2];
 
-                UNROLL
-                for (int k = 0; k < WIDTH; k++) {
-                    vertical[k] = north[s][k] + south[k];
-                    side[k + 1] = SIDE(middle[s][k], vertical[k]);
-                }
-                PASS_SIDES(side, s, ends);
-                UNROLL
-                for (int k = 0; k < WIDTH; k++) {
-                    REAL old = middle[s][k];
-                    REAL updated = UPDATED(old, vertical[k], side[k], side[k + 2]);
-
-                    north[s][k] = old;
-                    middle[s][k] = south[k];
-                    south[k] = guarded && (fixed >> k & 1) ? old : updated;
-                }
+                STEP(ARGUMENTS, north[s], middle[s], south, WIDTH, guarded ? fixed : 0, s, ends);
             }
             UNROLL
             for (int k = 0; k < WIDTH; k += PACK) {

@@ -29,6 +29,9 @@
 #define PACK 4
 #define NAME(suffix) stencil2d_fp32##suffix
 #include "kernels/level1/stencil2d.h"
+#if ASSAY_NVIDIA >= 80
+#include "kernels/level1/stencil2d_deep.h"
+#endif
 
 #if ASSAY_FP64
 #define REAL double

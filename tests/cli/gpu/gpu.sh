@@ -139,8 +139,9 @@ test_fft_passes_at_awkward_lengths() {
 }
 
 test_stencil2d_passes_on_awkward_grids() {
-    # Tiles that touch no edge, tiles that touch each, and a last pass that is short.
-    for shape in '1 1' '3 70001' '70001 3' '3001 2501'; do
+    # Tiles that touch no edge, tiles that touch each, and a last pass that is short. The tall grids
+    # reach the deep kernel, with one strip and with three that have fixed columns.
+    for shape in '1 1' '3 70001' '70001 3' '3001 2501' '9001 2020'; do
         runs 0 run stencil2d -b all -d "$id" -n 1 --rows "${shape% *}" --cols "${shape#* }" \
             --steps 19
         all_pass

@@ -244,6 +244,14 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
 /* The launcher. */
 
+enum {
+    TILED,
+    DEEP /* only some devices have this kernel, which takes more steps in a pass */
+};
+
+/* A deep group sweeps some rows before and after its share, so that must be this many at least. */
+#define MIN_DEEP_SHARE 128
+
 /* A grid on its way through some steps. */
 typedef struct {
     uint64_t rows, cols; /* with the outermost, which stay as they are */
@@ -259,11 +267,12 @@ static bool has_neighbours(const assay_job *job)
     return block.down.parts * block.across.parts > 1;
 }
 
+/* Returns the passes of the tiled kernel. The deep one needs no more. */
 static uint64_t passes_of(const assay_job *job)
 {
     const struct assay_stencil2d *params = job->plan->params;
     uint64_t round = has_neighbours(job) ? params->halo : params->steps;
-    uint64_t max = job->kernels[0].shape.steps;
+    uint64_t max = job->kernels[TILED].shape.steps;
 
     return params->steps / round * assay_divide_up(round, max) +
            assay_divide_up(params->steps % round, max);
@@ -278,6 +287,10 @@ static int load(assay_job *job, assay_err *err)
     uint64_t bytes = assay_array_bytes(&job->plan->arrays[ASSAY_STENCIL2D_OUTPUT]);
 
     if (assay_job_load_own(job, err))
+        return -1;
+    if (job->plan->bcase->variant >= ASSAY_STENCIL2D_FUSED &&
+        assay_job_find_own(job, "_deep", &job->kernels[DEEP], err) &&
+        err->kind != ASSAY_ERR_UNSUPPORTED)
         return -1;
     for (int slot = 0; bytes && slot < (int)assay_min(passes_of(job) - 1, 2); slot++) {
         if (assay_job_scratch(job, slot, bytes, ASSAY_POISON, err))
@@ -307,32 +320,50 @@ static uint64_t tile_height(const assay_shape *shape, uint64_t rows, uint64_t ac
     return assay_divide_up(rows, waves * shape->max_groups / across);
 }
 
+/* One pass over a grid. */
+typedef struct {
+    const assay_loaded_kernel *loaded;
+    uint64_t across, height, groups, steps;
+} pass;
+
+static pass next_pass(const assay_job *job, uint64_t rows, uint64_t pitch, uint64_t steps_left)
+{
+    const assay_shape *deep = &job->kernels[DEEP].shape, *tiled = &job->kernels[TILED].shape;
+    uint64_t across, height;
+
+    if (job->kernels[DEEP].kernel && steps_left >= deep->steps) {
+        across = assay_divide_up(pitch, deep->tile);
+        if (across * rows >= MIN_DEEP_SHARE * (uint64_t)deep->max_groups)
+            return (pass){ &job->kernels[DEEP], across, 0, deep->max_groups, deep->steps };
+    }
+    across = assay_divide_up(pitch, tiled->tile);
+    height = tile_height(tiled, rows, across);
+    return (pass){ &job->kernels[TILED], across, height, across * assay_divide_up(rows, height),
+                   assay_min(steps_left, tiled->steps) };
+}
+
 /* The last pass writes `output`, if there is one. */
 static int advance(const assay_job *job, sweep *grid, uint64_t left, assay_buf *output,
                    assay_err *err)
 {
     const assay_plan *plan = job->plan;
     const struct assay_stencil2d *params = plan->params;
-    const assay_loaded_kernel *loaded = &job->kernels[0];
     assay_type type = plan->arrays[0].type;
     uint64_t pitch = assay_stencil2d_pitch(grid->cols - 2);
-    uint64_t across = assay_divide_up(pitch, loaded->shape.tile);
-    uint64_t height = tile_height(&loaded->shape, grid->rows, across);
-    uint64_t groups = across * assay_divide_up(grid->rows, height);
 
     for (; left; grid->passes++) {
-        uint64_t steps = assay_min(left, loaded->shape.steps);
+        pass next = next_pass(job, grid->rows, pitch, left);
         assay_buf *from = grid->now;
 
-        left -= steps;
+        left -= next.steps;
         grid->now = left || !output ? grid->spares[grid->passes % 2] : output;
         if (job->backend->launch(
-                loaded->kernel, 0, groups,
+                next.loaded->kernel, 0, next.groups,
                 ASSAY_ARGS(
                     ASSAY_BUF(grid->now), ASSAY_BUF(from), ASSAY_ARG_U32((uint32_t)grid->rows - 2),
                     ASSAY_ARG_U32((uint32_t)grid->cols - 2), ASSAY_ARG_U32((uint32_t)pitch),
-                    ASSAY_ARG_U32((uint32_t)across), ASSAY_ARG_U32((uint32_t)height),
-                    ASSAY_ARG_U32((uint32_t)steps), assay_real_arg(type, params->center),
+                    ASSAY_ARG_U32((uint32_t)next.across), ASSAY_ARG_U32((uint32_t)next.height),
+                    ASSAY_ARG_U32((uint32_t)next.steps), assay_real_arg(type, params->center),
                     assay_real_arg(type, params->cardinal), assay_real_arg(type, params->diagonal)),
                 err))
             return -1;
