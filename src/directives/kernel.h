@@ -130,8 +130,8 @@
     LAUNCH(arguments, FOR_LANES (lane, LANES, ) function(group, lane))
 
 /*
- * `wide` is the widest load. Only `volatile` stops GCC from splitting it; to other compilers that
- * means uncached.
+ * `wide` is the widest load or store. Only `volatile` stops GCC from splitting it; to other
+ * compilers that means uncached.
  */
 typedef uint64_t wide __attribute__((vector_size(16), may_alias));
 
@@ -141,5 +141,14 @@ ASSAY_FUNCTION wide load_wide(const void *array, uint64_t index)
     return ((const volatile wide *)array)[index];
 #else
     return ((const wide *)array)[index];
+#endif
+}
+
+ASSAY_FUNCTION void store_wide(void *address, wide value)
+{
+#if BY_GCC
+    *(volatile wide *)address = value;
+#else
+    *(wide *)address = value;
 #endif
 }
