@@ -10,6 +10,7 @@ opencl_kernels += src/opencl/level0/units.cl
 opencl_kernels += src/opencl/level0/vecadd.cl
 opencl_kernels += src/opencl/level1/bfs.cl
 opencl_kernels += src/opencl/level1/ep.cl
+opencl_kernels += src/opencl/level1/gemm.cl
 opencl_kernels += src/opencl/level1/md.cl
 opencl_kernels += src/opencl/level1/md5.cl
 opencl_kernels += src/opencl/copy2d.cl

@@ -52,6 +52,7 @@ script_tests += tests/cli/benchmarks/clblast.sh
 script_tests += tests/cli/benchmarks/executions.sh
 script_tests += tests/cli/benchmarks/fft.sh
 script_tests += tests/cli/benchmarks/gemm.sh
+script_tests += tests/cli/benchmarks/gemm_kernel.sh
 script_tests += tests/cli/benchmarks/kernels.sh
 script_tests += tests/cli/benchmarks/latency.sh
 script_tests += tests/cli/benchmarks/md.sh

@@ -23,8 +23,8 @@ test_every_case_passes() {
     runs 0 run md --order random -n 1 --atoms 3001
     all_passed
     runs 0 burn --time 1ms --memory 1Mi "$patience"
-    # Only ranks that cooperate copy halos.
-    every_kernel_ran 'copy2d'
+    # Only ranks that cooperate copy halos, and only GPUs have a kernel for gemm.
+    every_kernel_ran 'copy2d|gemm'
 }
 
 test_a_planted_wrong_answer_is_found() {

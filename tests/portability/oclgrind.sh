@@ -56,6 +56,10 @@ test_every_kernel_is_clean() {
     clean run md5 --key-bytes 2 --base 17
     clean run spmv --rows 101 --pattern banded
     clean run stencil2d --rows 1 --cols 251 --steps 2
+    for shape in 128x128x16 131x5x11; do
+        clean run gemm/fp32 --shape $shape
+        clean run gemm/fp32 --shape $shape --transpose
+    done
     clean run sort/keys --length 101
     clean_once run sort/pairs --length 6201 -n 1
     clean run 'rng/mt2203-*' 'rng/mtgp32-*' --member 1 --length 601
@@ -68,7 +72,7 @@ test_every_kernel_is_clean() {
     clean_at_the_ends run memory/write --length 524301 -n 1
     clean run memory/write --length 5003
     # No option makes these two small, so the shim shortens their kernels' loops.
-    clean_at_the_ends 'SHIM_CL_OLD=i < mine' 'SHIM_CL_NEW=i < 9' run ep -s 1 -n 1
+    clean_at_the_ends 'SHIM_CL_OLD=i < mine / EP_BATCH' 'SHIM_CL_NEW=i < 3' run ep -s 1 -n 1
     clean_at_the_ends OCLGRIND_MAX_WGSIZE=64 SHIM_CL_LAUNCHES=2 \
         SHIM_CL_OLD="$(printf '%s\n' 'step < BURN_STEPS' 'step < BURN_REAL_STEPS' '& UNITS_MAX_SIZE')" \
         SHIM_CL_NEW="$(printf '%s\n' 'step < 2' 'step < 2' '& 0')" \

@@ -254,6 +254,37 @@ static int make_plan(assay_plan *plan, assay_err *err)
 
 /* The launcher. */
 
+/* Finds OpenCL's own kernel for the problem. Where the device has none, the slot stays empty. */
+static int find_own_kernel(assay_job *job, const assay_gemm_problem *problem, assay_err *err)
+{
+    assay_loaded_kernel *own = &job->kernels[0];
+    bool transposed = problem->transposed[1];
+
+    if (assay_job_find_own(job, transposed ? "_nt" : "_nn", own, err))
+        return err->kind == ASSAY_ERR_UNSUPPORTED ? 0 : -1;
+    if (problem->m % own->shape.rows || problem->n % own->shape.tile ||
+        problem->k % own->shape.steps)
+        return assay_job_find_own(job, transposed ? "_nt_edges" : "_nn_edges", own, err);
+    return 0;
+}
+
+/* The own kernel is one more candidate, after the library's, and needs no library. */
+static int load_with_own_kernel(assay_job *job, const assay_lib_problem *lib_problem,
+                                assay_err *err)
+{
+    const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
+    bool has_own;
+
+    if (find_own_kernel(job, &problem, err))
+        return -1;
+    has_own = job->kernels[0].kernel != NULL;
+    if (assay_library_load(job, "cublas", "clblast", lib_problem, err) &&
+        (!has_own || err->kind != ASSAY_ERR_UNSUPPORTED))
+        return -1;
+    ((assay_library_state *)job->state)->lib_plan.candidates += has_own;
+    return 0;
+}
+
 static int load(assay_job *job, assay_err *err)
 {
     const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
@@ -272,20 +303,53 @@ static int load(assay_job *job, assay_err *err)
                              job->plan->bcase->name, min / 10, min % 10);
     if (!job->backend->cuda_stream && lib_problem.precision == ASSAY_IN_FP64)
         job->plan->peak = ASSAY_PEAK_FP64; /* CLBlast cannot reach tensor cores */
+    if (job->backend->opencl_queue && job->plan->device->kind == ASSAY_GPU &&
+        lib_problem.precision == ASSAY_IN_FP32)
+        return load_with_own_kernel(job, &lib_problem, err);
     return assay_library_load(job, "cublas", "clblast", &lib_problem, err);
+}
+
+static bool uses_own_kernel(const assay_job *job)
+{
+    const assay_library_state *state = job->state;
+
+    return job->kernels[0].kernel && state->candidate + 1 == state->lib_plan.candidates;
+}
+
+static int set_up(assay_job *job, assay_err *err)
+{
+    if (assay_library_tune(job, err))
+        return -1;
+    if (uses_own_kernel(job))
+        *job->plan->library = 0;
+    return 0;
+}
+
+static int multiply(assay_job *job, int c, int a, int b, assay_err *err)
+{
+    const assay_gemm_problem problem = assay_gemm_problem_of(job->plan);
+    const assay_loaded_kernel *own = &job->kernels[0];
+
+    if (!uses_own_kernel(job))
+        return assay_library_call(job, job->arrays[c], job->arrays[a], job->arrays[b], err);
+    return job->backend->launch(
+        own->kernel, 0,
+        assay_divide_up(problem.m, own->shape.rows) * assay_divide_up(problem.n, own->shape.tile),
+        ASSAY_ARGS(ASSAY_ARG_ARRAY(job, c), ASSAY_ARG_ARRAY(job, a), ASSAY_ARG_ARRAY(job, b),
+                   ASSAY_ARG_U32((uint32_t)problem.m), ASSAY_ARG_U32((uint32_t)problem.n),
+                   ASSAY_ARG_U32((uint32_t)problem.k)),
+        err);
 }
 
 static int enqueue(assay_job *job, assay_range range, assay_err *err)
 {
     (void)range;
-    return assay_library_call(job, job->arrays[GEMM_C], job->arrays[GEMM_A], job->arrays[GEMM_B],
-                              err);
+    return multiply(job, GEMM_C, GEMM_A, GEMM_B, err);
 }
 
 static int confirm(assay_job *job, assay_err *err)
 {
-    return assay_library_call(job, job->arrays[GEMM_EXACT_C], job->arrays[GEMM_EXACT_A],
-                              job->arrays[GEMM_EXACT_B], err);
+    return multiply(job, GEMM_EXACT_C, GEMM_EXACT_A, GEMM_EXACT_B, err);
 }
 
 const assay_bench assay_gemm_bench = {
@@ -295,7 +359,8 @@ const assay_bench assay_gemm_bench = {
     .about = "C = A B, for matrices of random numbers that are stored by columns. It calls "
              "what applications call: cuBLASLt on CUDA, which uses the tensor cores, and CLBlast "
              "on OpenCL, which has fp64 and fp32. Of the kernels that cuBLASLt suggests, the "
-             "fastest is measured. fp8 and int8 take A transposed, as their kernels demand. "
+             "fastest is measured; for fp32 on an OpenCL GPU, the faster of CLBlast and assay's "
+             "own kernel. fp8 and int8 take A transposed, as their kernels demand. "
              "The median is the sustained rate, at the power cap. The burst, under the row, is "
              "what a rested card gives for a few milliseconds.",
     .work_help = "2 operations for each multiply-add: 2 M N K, or twice the cube of the dimension.",
@@ -308,7 +373,7 @@ const assay_bench assay_gemm_bench = {
     ASSAY_BENCH_MEMBERS(struct gemm),
     .prepare = prepare,
     .launcher = { .load = load,
-                  .set_up = assay_library_tune,
+                  .set_up = set_up,
                   .enqueue = enqueue,
                   .confirm = confirm,
                   .release = assay_library_release },
