@@ -107,7 +107,8 @@ int main(int argc, char **argv)
                      { "launch/graph", graph_peers }, { "reduction/", reduction_peers },
                      { "scan/", scan_peers },         { "sort/", sort_peers },
                      { "spmv/", spmv_peers },         { "rng/", rng_peers },
-                     { "gemm/", gemm_peers },         { "fft/", fft_peers } };
+                     { "gemm/", gemm_peers },         { "fft/", fft_peers },
+                     { "pipeline/", pipeline_peers } };
 
     for (int i = 1; i + 1 < argc; i += 2) {
         for (const auto &family : families) {

@@ -49,6 +49,7 @@ void graph_peers(const char *row, size_t launches);
 void l2_peers(const char *row, size_t length);
 void latency_peers(const char *row, size_t length);
 void memory_peers(const char *row, size_t length);
+void pipeline_peers(const char *row, size_t length);
 void reduction_peers(const char *row, size_t length);
 void spmv_peers(const char *row, size_t length);
 void rng_peers(const char *row, size_t length);

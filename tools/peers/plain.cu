@@ -1,4 +1,5 @@
 /* What a practised CUDA programmer would write first: library copies, and 16 bytes a thread. */
+#include <algorithm>
 #include <cstring>
 
 #include "peers.cuh"
@@ -47,6 +48,43 @@ void bus_peers(const char *row, size_t length)
                              length, cudaMemcpyDefault));
     });
     must(cudaFreeHost(host));
+}
+
+/* pipeline's copies, in its default blocks, with no kernel and no waiting for each other. */
+void pipeline_peers(const char *row, size_t length)
+{
+    const size_t stages = 3, bytes = 4 * length;
+    const size_t block = 4 * std::min(std::max((length + 31) / 32, (size_t)256 << 10), length);
+    device_array device(3 * stages * block);
+    cudaStream_t outward;
+    cudaEvent_t event;
+    char *host[3];
+
+    for (char *&array : host) {
+        must(cudaMallocHost(&array, bytes));
+        must(cudaMemcpy(array, device_array(bytes).memory, bytes, cudaMemcpyDefault));
+    }
+    must(cudaStreamCreateWithFlags(&outward, cudaStreamNonBlocking));
+    must(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    report(row, "its copies", 3.0 * bytes, [&] {
+        must(cudaEventRecord(event));
+        must(cudaStreamWaitEvent(outward, event, 0));
+        for (size_t first = 0; first < bytes; first += block) {
+            char *stage = (char *)device.memory + first / block % stages * 3 * block;
+            size_t count = std::min(block, bytes - first);
+
+            must(cudaMemcpyAsync(stage, host[0] + first, count, cudaMemcpyDefault));
+            must(cudaMemcpyAsync(stage + block, host[1] + first, count, cudaMemcpyDefault));
+            must(cudaMemcpyAsync(host[2] + first, stage + 2 * block, count, cudaMemcpyDefault,
+                                 outward));
+        }
+        must(cudaEventRecord(event, outward));
+        must(cudaStreamWaitEvent(0, event, 0));
+    });
+    must(cudaEventDestroy(event));
+    must(cudaStreamDestroy(outward));
+    for (char *array : host)
+        must(cudaFreeHost(array));
 }
 
 void memory_peers(const char *row, size_t length)
