@@ -161,10 +161,13 @@ static void a_halo_keeps_a_slot_for_the_dummy(void **state)
 static void staged_lists_are_balanced_over_banks(void **state)
 {
     const assay_md_rule rule = { .neighbors = 128, .cutoff = 4 };
-    assay_md_system *system = assay_md_system_make(&rule, 2048, true, true, &assay_team_alone);
-    uint64_t words = assay_md_list_words(&system->list), astray = 0;
+    assay_md_system *system =
+        assay_new(1, assay_md_system_block_bytes(&rule, 2048, &assay_team_alone));
+    uint64_t words, astray = 0;
 
     (void)state;
+    assay_md_system_make(system, &rule, 2048, true, true, &assay_team_alone);
+    words = assay_md_list_words(&system->list);
     for (uint64_t i = 0; i < 2 * words; i++) {
         uint64_t slot = (system->list.words[i / 2] >> i % 2 * 16 & 0xFFFF) / MD_SLOT_BYTES;
 
@@ -172,6 +175,39 @@ static void staged_lists_are_balanced_over_banks(void **state)
     }
     assert_in_range(astray, 0, 2 * words / 30);
     free(system);
+}
+
+/* Each list has four entries in every bank, in turn, until one is moved to another bank. */
+static void narrow_packs_end_before_the_first_irregular_entry(void **state)
+{
+    uint32_t words[MD_TILE * 16], narrow[MD_TILE * 12];
+    assay_md_list list = { 100, 32, 5000, .staged = true, .words = words };
+
+    (void)state;
+    for (uint32_t i = 0; i < ASSAY_COUNT_OF(words); i++) {
+        uint32_t atom = i / 512 * MD_SLAB + i / 4 % MD_SLAB, place = i / 128 % 4 * 8 + i % 4 * 2;
+        uint32_t slot = (atom + place) * MD_BANKS + (atom + place) % MD_BANKS;
+        uint32_t next = (atom + place + 1) * MD_BANKS + (atom + place + 1) % MD_BANKS;
+
+        words[i] = (slot | next << 16) * MD_SLOT_BYTES;
+    }
+    words[4 * MD_FIRST_PACK((size_t)100, 4)] ^= MD_SLOT_BYTES; /* past the last atom */
+    assert_int_equal(assay_md_narrow_count(&list), 2);
+    words[4 * (MD_FIRST_PACK((size_t)99, 4) + (size_t)3 * MD_SLAB) + 3] ^= MD_SLOT_BYTES << 16;
+    list.narrow = assay_md_narrow_count(&list);
+    assert_int_equal(list.narrow, 1);
+
+    assay_md_narrow_words(&list, 0, 133, narrow);
+    assay_md_narrow_words(&list, 133, ASSAY_COUNT_OF(narrow) - 133, narrow + 133);
+    for (size_t atom = 0; atom < list.atoms; atom++) {
+        const uint32_t *made = narrow + 4 * MD_FIRST_PACK(atom, 3);
+
+        for (size_t place = 0; place < 16; place++)
+            assert_int_equal(made[place / 4] >> place % 4 * 8 & 0xFF, atom + place);
+        for (size_t pack = 1; pack < 3; pack++)
+            assert_memory_equal(made + 4 * pack * MD_SLAB,
+                                words + 4 * (MD_FIRST_PACK(atom, 4) + (pack + 1) * MD_SLAB), 16);
+    }
 }
 
 static void only_spatial_direct_lists_are_spread_over_banks(void **state)
@@ -228,10 +264,13 @@ static void only_small_sizes_flush_the_cache(void **state)
     assert_int_equal(assay_cache_state_of(&plan), ASSAY_CACHE_IRRELEVANT);
     assay_plan_free(&plan);
 
-    /* For each atom: a force, a position, 128 entries and ten slots of a halo. Then the dummy. */
+    /*
+     * For each atom: a force, a position, 96 narrow entries, 32 others and ten slots of a halo.
+     * Then the dummy.
+     */
     plan = plan_for("md/fp32", &device, "atoms", "1280");
     plan.bench->prepare(&plan);
-    assert_int_equal(plan.footprint, 1280 * (12 + 16 + 256 + 40) + 16);
+    assert_int_equal(plan.footprint, 1280 * (12 + 16 + 96 + 64 + 40) + 16);
     assert_int_equal(assay_cache_state_of(&plan), ASSAY_CACHE_FLUSHED);
     assay_plan_free(&plan);
 }
@@ -246,6 +285,7 @@ int main(void)
         cmocka_unit_test(lists_keep_what_the_search_found),
         cmocka_unit_test(a_halo_keeps_a_slot_for_the_dummy),
         cmocka_unit_test(staged_lists_are_balanced_over_banks),
+        cmocka_unit_test(narrow_packs_end_before_the_first_irregular_entry),
         cmocka_unit_test(only_spatial_direct_lists_are_spread_over_banks),
         cmocka_unit_test(forces_are_as_worked_out_by_hand),
         cmocka_unit_test(only_small_sizes_flush_the_cache),
