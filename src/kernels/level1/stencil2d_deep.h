@@ -22,6 +22,16 @@
 #define LAG (DEEP_STEPS + DEEP_WARPS * TURN_ROWS) /* rows from entering the relay to leaving it */
 
 /*
+ * The groups on each SM must make whole waves. CUDA limits the registers so that four are resident;
+ * under OpenCL that is the compiler's choice.
+ */
+#ifdef __CUDACC__
+#define DEEP_PER_UNIT 4
+#else
+#define DEEP_PER_UNIT 12
+#endif
+
+/*
  * What a row costs in a strip that has fixed columns, and in one that has none. The first is set
  * high: a few groups that finish early cost little, and one that finishes late holds up all.
  */
@@ -141,7 +151,7 @@ ALWAYS_INLINE void deep_sweep(PARAMETERS, strip_part part, LOCAL baton (*batons)
  * together. The edge strips are the first, and the last one or two. `height` and `steps` are
  * unused.
  */
-KERNEL(stencil2d_fp32_fused_deep, DEEP_WARPS *WARP_SIZE, 4, DEEP_COLUMNS, 0, DEEP_STEPS)
+KERNEL(stencil2d_fp32_fused_deep, DEEP_WARPS *WARP_SIZE, DEEP_PER_UNIT, DEEP_COLUMNS, 0, DEEP_STEPS)
 (PARAMETERS)
 {
     SHARED baton batons[DEEP_WARPS + 1][2];
