@@ -88,8 +88,8 @@ template <class Input, class Scale> static void measure(const char *row, shape s
                             c.memory, output, c.memory, output, &best.algo, workspace.memory,
                             workspace_bytes, nullptr));
     };
-    /* Choosing a kernel loads the card for about 2.8 s, and then assay takes samples for 2 s. */
-    double sustained_s = median_seconds(multiply, 2.8, 2), gigaflops = 2e-9 * m * n * k;
+    /* Choosing a kernel and warming up load the card for about 0.5 s, and the samples for 2 s. */
+    double sustained_s = median_seconds(multiply, 0.5, 2), gigaflops = 2e-9 * m * n * k;
 
     print(row, "cuBLASLt", gigaflops / sustained_s);
     print((std::string(row) + ":burst").c_str(), "cuBLASLt",
