@@ -1,4 +1,3 @@
-libassay_la_SOURCES += src/common/stats.h
 libassay_la_SOURCES += src/results/codec/codec.h
 libassay_la_SOURCES += src/results/codec/decode.c
 libassay_la_SOURCES += src/results/codec/encode.c
