@@ -39,6 +39,7 @@ typedef struct {
     const char *name;
     const assay_session_ops *command;
     double usual_s; /* for the progress bar; 0 for the --time */
+    double pair_s;  /* what each pair of devices adds to that */
 } stage;
 
 /* One card has no links to others, and takes only the last. */
@@ -56,7 +57,7 @@ enum {
 static const stage all_stages[STAGES] = {
     [FIRST_CHECK] = { "check", &assay_check_ops, .usual_s = 1 },
     [RUN] = { "run", &assay_run_ops, .usual_s = 20 },
-    [LINKS] = { "links", &assay_run_ops, .usual_s = 20 },
+    [LINKS] = { "links", &assay_run_ops, .usual_s = 4, .pair_s = 3.5 },
     [BURN] = { "burn", &assay_burn_ops, .usual_s = 0 },
     [LAST_CHECK] = { "check", &assay_check_ops, .usual_s = 1 },
 };
@@ -91,9 +92,11 @@ static assay_progress_stage plan_progress(const struct accept *accept, int place
 {
     assay_progress_stage progress = { .name = assay_internf("stage %d of %d, %s", place + 1, STAGES,
                                                             all_stages[place].name) };
+    double devices = (double)accept->stages.devices, pairs = devices * (devices - 1) / 2;
 
     for (int i = 0; i < STAGES; i++) {
-        double time_s = i == BURN ? accept->given.config.repeat_s : all_stages[i].usual_s;
+        double time_s = i == BURN ? accept->given.config.repeat_s
+                                  : all_stages[i].usual_s + pairs * all_stages[i].pair_s;
 
         *(i < place   ? &progress.earlier_s
           : i > place ? &progress.later_s

@@ -107,7 +107,16 @@ static void add_logged_events(checker *c, reading *r, const assay_node *node)
     }
 }
 
-/* A check sees no growth itself. Counts that a reset has cleared since then only hide some. */
+static bool is_restarted(const assay_host_run *before, const assay_host_run *now)
+{
+    return before->nodes.count && now->nodes.count &&
+           !assay_equal(before->nodes.items[0]->boot, now->nodes.items[0]->boot);
+}
+
+/*
+ * A check sees no growth itself. Counts that a reset has cleared since then only hide some. After a
+ * restart of the host they hold the errors of training the links, as at a first check.
+ */
 static void add_growth_since_last(const checker *c, reading *r)
 {
     for (size_t i = c->readings.count; i-- > 0 && !r->since;) {
@@ -115,6 +124,8 @@ static void add_growth_since_last(const checker *c, reading *r)
 
         if (!last->is_read || !assay_run_follows(r->run->on, last->run->on))
             continue;
+        if (is_restarted(last->run->on, r->run->on))
+            return;
         r->since = last->time;
         for (size_t k = 0; k < ASSAY_COUNTERS; k++) {
             if (k != ASSAY_UNCORRECTED_ECC && last->counts.of[k] >= 0)
@@ -273,6 +284,9 @@ static void judge_memory_errors(checker *c)
     assay_alert *alert;
 
     ASSAY_EACH (r, c->readings) {
+        /* A check beside a run reads that run's error, or the count from before it. */
+        if (last_error && r->run->on->run->is_check && strcmp(r->time, last_error->time) < 0)
+            continue;
         if (has_memory_error(r) && is_new_occasion(r, previous, last_error)) {
             before = occasion;
             occasion = r;

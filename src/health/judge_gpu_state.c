@@ -22,6 +22,7 @@ typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
     ASSAY_MAP(slot_links) slots;
+    const assay_node *node; /* the reading in hand */
 } checker;
 
 static assay_subject subject_of(assay_rule_id rule, assay_gpu_reading r, const char *label)
@@ -58,9 +59,11 @@ static bool hold_links_against(checker *c, assay_subject subject, const assay_gp
 
     subject.variant = kind->name;
     if (own.up < up) {
+        const char *start = assay_allow_for_start(&subject, c->node);
+
         subject.label = assay_internf("%d of %.0f %ss up", own.up, up, kind->name);
-        alert = assay_raise(c->judgement, subject, "%d %s%s up, and %s %.0f", own.up, kind->name,
-                            own.up == 1 ? " is" : "s are", whose, up);
+        alert = assay_raise(c->judgement, subject, "%d %s%s up, and %s %.0f%s", own.up, kind->name,
+                            own.up == 1 ? " is" : "s are", whose, up, start);
     } else if (own.gb_per_s < SAME_SPEED * gb_per_s) {
         subject.label = assay_internf("slow %s", kind->name);
         alert = assay_raise(c->judgement, subject, "its slowest %s has %g GB/s, and %s %g",
@@ -144,6 +147,7 @@ static void judge_links(checker *c, const assay_hardware *hardware, assay_gpu_re
     const slot_links *usual = slot_of(c, now, kind);
     assay_subject subject = subject_of(ASSAY_RULE_NVLINK_DOWN, now, NULL);
 
+    c->node = now.node;
     if (links_of(now.gpu, kind).up < 0 || has_less_than_neighbours(c, now, kind) ||
         has_less_than_before(c, hardware, now, kind))
         return;
@@ -165,12 +169,18 @@ static void judge_fabric(assay_judgement *j, assay_gpu_reading r)
 
     if (!has_links || (r.run->passed && r.gpu->fabric != ASSAY_FABRIC_FAILED))
         subject.severity = ASSAY_SEVERITY_WARN;
-    if (r.gpu->fabric == ASSAY_FABRIC_FAILED)
+    if (r.gpu->fabric == ASSAY_FABRIC_FAILED) {
         assay_raise(j, subject,
                     "it could not join the NVSwitch fabric; see the log of nvidia-fabricmanager");
-    else if (r.gpu->fabric == ASSAY_FABRIC_NOT_STARTED || r.gpu->fabric == ASSAY_FABRIC_IN_PROGRESS)
-        assay_raise(j, subject,
-                    "it has not joined the NVSwitch fabric; see whether nvidia-fabricmanager runs");
+    } else if (r.gpu->fabric == ASSAY_FABRIC_NOT_STARTED ||
+               r.gpu->fabric == ASSAY_FABRIC_IN_PROGRESS) {
+        const char *start = assay_allow_for_start(&subject, r.node);
+
+        assay_raise(
+            j, subject,
+            "it has not joined the NVSwitch fabric; see whether nvidia-fabricmanager runs%s",
+            start);
+    }
 }
 
 static void judge_flags(assay_judgement *j, assay_gpu_reading r, unsigned raised)

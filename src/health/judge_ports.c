@@ -6,7 +6,6 @@
 #include "health/pcie_link.h"
 
 #define MAX_BIT_ERROR_RATE 1e-12 /* the InfiniBand specification's */
-#define FLAP_WINDOW_S (6 * 3600.0)
 #define MIN_FLAPS 2
 /* So many hosts with half the ports or fewer, and a quarter of all, are cabled so by design. */
 #define MIN_OWN_KIND 3
@@ -20,7 +19,8 @@ typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
     ASSAY_MAP(host_kind) kinds;
-    assay_tally blamed; /* the ports of the host in hand that have an alert for being down */
+    const assay_node *node; /* the reading in hand */
+    assay_tally blamed;     /* the ports of the host in hand that have an alert for being down */
 } checker;
 
 /* Adapters are numbered as they are found, so one that has gone gives the next its name. */
@@ -32,16 +32,6 @@ static const char *key_of(const assay_port *port)
 static const char *name_of(const assay_port *port)
 {
     return port->port > 1 ? assay_internf("%s:%d", port->adapter, port->port) : port->adapter;
-}
-
-static const assay_port *find_port(const assay_node *node, const assay_port *like)
-{
-    ASSAY_EACH (port, node->ports) {
-        if (port->port == like->port && assay_equal(port->pci, like->pci) &&
-            (*like->pci || assay_equal(port->adapter, like->adapter)))
-            return port;
-    }
-    return NULL;
 }
 
 static assay_subject subject_of(assay_rule_id rule, const assay_host_reading *reading,
@@ -65,9 +55,11 @@ static const char *describe_state(const assay_port *port)
 static void raise_down(checker *c, assay_subject subject, const assay_port *named,
                        const assay_port *now, const char *why)
 {
+    const char *start = assay_allow_for_start(&subject, c->node);
+
     if (assay_tally_add(&c->arena, &c->blamed, key_of(named)) == 1)
-        assay_raise(c->judgement, subject, "InfiniBand port %s%s%s %s%s", name_of(named),
-                    *named->pci ? " at " : "", named->pci, describe_state(now), why);
+        assay_raise(c->judgement, subject, "InfiniBand port %s%s%s %s%s%s", name_of(named),
+                    *named->pci ? " at " : "", named->pci, describe_state(now), why, start);
 }
 
 static void raise_slow(checker *c, assay_subject subject, const assay_port *port, const char *whose,
@@ -91,7 +83,7 @@ static void judge_against_earlier(checker *c, const assay_host_reading *now)
         bool had_more = assay_node_active_ports(then->node) > assay_node_active_ports(now->node);
 
         ASSAY_EACH (old, then->node->ports) {
-            const assay_port *port = find_port(now->node, old);
+            const assay_port *port = assay_find_port(now->node, old);
 
             if (!assay_port_is_active_infiniband(old) ||
                 (port && port->layer != ASSAY_LAYER_INFINIBAND))
@@ -183,6 +175,7 @@ static void judge_against_hosts(checker *c, const assay_host_reading *now)
     bool is_far_fewer = 2 * active <= like->active.value;
     assay_subject subject = assay_subject_of_reading(ASSAY_RULE_IB_PORT_DOWN, now);
     assay_string lacking = { 0 };
+    const char *start;
 
     ASSAY_EACH (port, now->node->ports) {
         const assay_usual *rate = ASSAY_MAP_FIND(like->rates, key_of(port));
@@ -198,13 +191,14 @@ static void judge_against_hosts(checker *c, const assay_host_reading *now)
     }
     subject.severity = is_far_fewer && like->active.count < MIN_OWN_KIND ? ASSAY_SEVERITY_WARN : 0;
     subject.label = assay_internf("%d of %.0f IB ports", active, like->active.value);
+    start = assay_allow_for_start(&subject, now->node);
     if (active < like->active.value &&
         !(is_far_fewer && same >= MIN_OWN_KIND && 4 * same >= like->active.known))
         assay_raise(
             c->judgement, subject,
-            "the host has %d active InfiniBand port%s, and %zu of %zu hosts like it have %.0f%s",
+            "the host has %d active InfiniBand port%s, and %zu of %zu hosts like it have %.0f%s%s",
             active, active == 1 ? "" : "s", like->active.count, like->active.known,
-            like->active.value, lacking.length ? lacking.text : "");
+            like->active.value, lacking.length ? lacking.text : "", start);
     free(lacking.text);
 }
 
@@ -229,13 +223,16 @@ static void judge_adapter_link(checker *c, const assay_host_reading *now, const 
 static void judge_counters(checker *c, const assay_interval *interval, const assay_port *port)
 {
     const assay_timeline *timeline = &c->judgement->timeline;
-    const assay_port *old = interval->before ? find_port(interval->before, port) : NULL;
+    const assay_port *old = interval->before ? assay_find_port(interval->before, port) : NULL;
     double errors = (double)(port->errors - (old ? old->errors : 0));
     double flaps = (double)(port->link_downs - (old ? old->link_downs : 0));
     bool too_many = errors > MAX_BIT_ERROR_RATE * 1e9 * port->gbit_per_s * interval->seconds;
-    bool flaps_fail = old && (interval->is_under_load ||
-                              flaps >= MIN_FLAPS * fmax(interval->seconds / FLAP_WINDOW_S, 1));
+    bool flaps_fail =
+        old && (interval->is_under_load ||
+                flaps >= MIN_FLAPS * fmax(interval->seconds / ASSAY_FLAP_WINDOW_S, 1));
     assay_subject subject = subject_of(ASSAY_RULE_IB_ERRORS, interval->now, port, "errors");
+    const char *when = assay_interval_text(interval);
+    const assay_host_reading *first;
 
     if (!assay_port_is_active_infiniband(port) ||
         (interval->before && (!old || !assay_port_is_active_infiniband(old))))
@@ -246,17 +243,25 @@ static void judge_counters(checker *c, const assay_interval *interval, const ass
         assay_alert_add_evidence(c->judgement,
                                  assay_raise(c->judgement, subject,
                                              "the errors of InfiniBand port %s grew by %.0f %s",
-                                             name_of(port), errors, assay_interval_text(interval)),
+                                             name_of(port), errors, when),
                                  "errors", errors);
     subject = subject_of(ASSAY_RULE_IB_FLAPS, interval->now, port, "flaps");
+    /* Frequent checks see each flap alone. */
+    first = flaps > 0 && !flaps_fail ? assay_reading_before_flaps(interval->now, port, MIN_FLAPS)
+                                     : NULL;
+    if (first) {
+        flaps = (double)(port->link_downs - assay_find_port(first->node, port)->link_downs);
+        flaps_fail = true;
+        when = assay_internf("since %s", first->node->time);
+    }
     subject.severity = flaps_fail ? ASSAY_SEVERITY_FAIL : 0;
     if ((old ? flaps > 0 && old->link_downs >= 0 : flaps >= MIN_FLAPS) &&
         assay_growth_stands(timeline, interval, flaps_fail))
-        assay_alert_add_evidence(
-            c->judgement,
-            assay_raise(c->judgement, subject, "InfiniBand port %s lost its link %.0f time%s %s",
-                        name_of(port), flaps, flaps > 1 ? "s" : "", assay_interval_text(interval)),
-            "link_downs", flaps);
+        assay_alert_add_evidence(c->judgement,
+                                 assay_raise(c->judgement, subject,
+                                             "InfiniBand port %s lost its link %.0f time%s %s",
+                                             name_of(port), flaps, flaps > 1 ? "s" : "", when),
+                                 "link_downs", flaps);
 }
 
 /* Grace reaches its GPUs over C2C, and needs its IOMMU to do so. */
@@ -290,17 +295,32 @@ static void judge_gpudirect(assay_judgement *j, const assay_host_reading *now)
                     direct->acs_redirects.items[0]);
 }
 
-static void judge_host(checker *c, const assay_host *host, const assay_host_reading *now)
+static void judge_each_port(checker *c, const assay_host_reading *now)
 {
-    c->blamed = (assay_tally){ 0 };
-    judge_against_earlier(c, now);
+    c->node = now->node;
     ASSAY_EACH (port, now->node->ports) {
-        if (port->layer == ASSAY_LAYER_INFINIBAND)
+        if (port->layer == ASSAY_LAYER_INFINIBAND && port->state)
             judge_against_neighbours(c, now, port);
         judge_adapter_link(c, now, port);
     }
-    judge_against_hosts(c, now);
-    judge_gpudirect(c->judgement, now);
+}
+
+/* A reading that lacks an adapter cannot be counted, but it still shows the faults of the rest. */
+static void judge_host(checker *c, const assay_host *host)
+{
+    const assay_host_reading *whole = assay_latest_reading_of(host, ASSAY_SOURCE_INFINIBAND);
+    const assay_host_reading *latest = &host->readings.items[host->readings.count - 1];
+
+    c->blamed = (assay_tally){ 0 };
+    if (whole) {
+        c->node = whole->node;
+        judge_against_earlier(c, whole);
+        judge_each_port(c, whole);
+        judge_against_hosts(c, whole);
+        judge_gpudirect(c->judgement, whole);
+    }
+    if (latest != whole)
+        judge_each_port(c, latest);
     ASSAY_EACH (reading, host->readings) {
         assay_interval interval = assay_interval_to(reading, ASSAY_SOURCE_INFINIBAND);
 
@@ -327,10 +347,8 @@ void assay_judge_ports(assay_judgement *j)
         }
     }
     ASSAY_EACH_VALUE (host, j->timeline.hosts) {
-        const assay_host_reading *now = assay_latest_reading_of(host, ASSAY_SOURCE_INFINIBAND);
-
-        if (now)
-            judge_host(&c, host, now);
+        if (host->readings.count)
+            judge_host(&c, host);
     }
     assay_arena_free(&c.arena);
 }

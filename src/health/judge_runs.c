@@ -168,20 +168,24 @@ static boot_fate compare_boots(const char *own, const char *later)
     return strncmp(own, later, strcspn(own, "/") + 1) == 0 ? BOOT_LASTED : BOOT_ENDED;
 }
 
-/* The present boot tells, and so does that of any later run that the same host wrote. */
+/*
+ * The present boot tells, and so does that of any later run that the same host wrote. One that
+ * began beside this run, as a check does, shows nothing of how this one ended.
+ */
 static boot_fate fate_of_boot(const assay_timeline *timeline, const assay_db_run *run)
 {
     const assay_run *head = run->head;
     const assay_host_run *part = ASSAY_MAP_FIND(timeline->host_runs, run->id, head->host);
     boot_fate fate = compare_boots(head->boot_id, assay_boot_id());
+    const char *last = last_time(run);
 
     if (fate == BOOT_ENDED && !assay_is_same_host(head->host, assay_host_name()))
         fate = BOOT_UNKNOWN;
     for (size_t i = part ? part->host->runs.count : 0; i && part->host->runs.items[--i] != part;) {
-        const assay_run *later = part->host->runs.items[i]->run->head;
+        const assay_db_run *later = part->host->runs.items[i]->run;
 
-        if (assay_is_same_host(later->host, head->host))
-            fate = (boot_fate)assay_max(fate, compare_boots(head->boot_id, later->boot_id));
+        if (assay_is_same_host(later->head->host, head->host) && strcmp(later->started, last) >= 0)
+            fate = (boot_fate)assay_max(fate, compare_boots(head->boot_id, later->head->boot_id));
     }
     return fate;
 }

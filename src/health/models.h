@@ -43,11 +43,12 @@ typedef struct {
     bool may_run_at_x8;  /* a healthy one may have 8 lanes where both ends claim more */
     double c2c_gb_per_s; /* each way, where NVLink-C2C joins it to the host instead */
 
-    double power_limit_w; /* the default */
-    double capped_clock;  /* the share of its clock that a healthy card keeps at that limit */
-    bool is_desktop;      /* or of a workstation or laptop: heat may well throttle it */
-    bool is_virtual;      /* a vGPU */
-    bool has_partitions;  /* a device with fewer than `units` is a part of a card */
+    double power_limit_w;     /* the default */
+    double capped_clock;      /* the share of its clock that a healthy card keeps at that limit */
+    double units_gops_per_sm; /* the rate of burn/units */
+    bool is_desktop;          /* or of a workstation or laptop: heat may well throttle it */
+    bool is_virtual;          /* a vGPU */
+    bool has_partitions;      /* a device with fewer than `units` is a part of a card */
 
     assay_model_figure shares[ASSAY_SHARE_KINDS];
     assay_model_figure case_shares[ASSAY_SPEED_CASES], expected[ASSAY_SPEED_CASES];

@@ -2,6 +2,7 @@
 
 #define MIN_RETEST_S 1.0 /* of timed load, which one small result does not reach */
 #define MINUTE_S 60
+#define START_UP_S 300
 
 assay_gpu_reading assay_gpu_reading_in(const assay_hardware_run *run)
 {
@@ -137,6 +138,48 @@ assay_subject assay_subject_of_reading(assay_rule_id rule, const assay_host_read
 {
     return (assay_subject){ rule, .run = reading->on->run, .host = reading->on->host->name,
                             .time = reading->node->time };
+}
+
+bool assay_host_is_starting(const assay_node *node)
+{
+    return node->uptime_seconds < START_UP_S;
+}
+
+const char *assay_allow_for_start(assay_subject *subject, const assay_node *node)
+{
+    if (!assay_host_is_starting(node) || subject->severity == ASSAY_SEVERITY_WARN)
+        return "";
+    subject->severity = ASSAY_SEVERITY_INCOMPLETE;
+    subject->action = "retest";
+    return assay_internf("; the host had been up for only %.0f s", node->uptime_seconds);
+}
+
+const assay_port *assay_find_port(const assay_node *node, const assay_port *like)
+{
+    ASSAY_EACH (port, node->ports) {
+        if (port->port == like->port && assay_equal(port->pci, like->pci) &&
+            (*like->pci || assay_equal(port->adapter, like->adapter)))
+            return port;
+    }
+    return NULL;
+}
+
+const assay_host_reading *assay_reading_before_flaps(const assay_host_reading *now,
+                                                     const assay_port *port, int64_t flaps)
+{
+    double earliest_s = assay_time_seconds(now->node->time) - ASSAY_FLAP_WINDOW_S;
+
+    for (const assay_host_reading *then = now; then-- > now->on->host->readings.items;) {
+        const assay_port *old = assay_find_port(then->node, port);
+
+        if (!assay_equal(then->node->boot, now->node->boot) ||
+            !(assay_time_seconds(then->node->time) >= earliest_s) ||
+            (old && !assay_port_is_active_infiniband(old)))
+            break;
+        if (old && old->link_downs >= 0 && port->link_downs - old->link_downs >= flaps)
+            return then;
+    }
+    return NULL;
 }
 
 void assay_usual_add(assay_arena *arena, assay_usual *usual, double value)

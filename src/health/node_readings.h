@@ -3,6 +3,8 @@
 
 #include "health/judge.h"
 
+#define ASSAY_FLAP_WINDOW_S (6 * 3600.0)
+
 /* One GPU in one reading. All is NULL where there is none. */
 typedef struct {
     const assay_hardware_run *run;
@@ -55,6 +57,25 @@ const char *assay_interval_text(const assay_interval *interval);
 
 /* Returns the subject of an alert on the host of a reading. */
 assay_subject assay_subject_of_reading(assay_rule_id rule, const assay_host_reading *reading);
+
+/*
+ * Whether the host had only just started. Slurm checks a node as its daemon starts, when links may
+ * still be training and the fabric manager starting, so what is down then cannot yet be judged.
+ */
+bool assay_host_is_starting(const assay_node *node);
+
+/* Makes a failure incomplete if that holds, and returns what to add to its text. */
+const char *assay_allow_for_start(assay_subject *subject, const assay_node *node);
+
+/*
+ * Returns the latest earlier reading of the same start, within ASSAY_FLAP_WINDOW_S, since which a
+ * port has lost its link `flaps` times or more; NULL if there is none, or one found the port down.
+ */
+const assay_host_reading *assay_reading_before_flaps(const assay_host_reading *now,
+                                                     const assay_port *port, int64_t flaps);
+
+/* Returns a reading's port that has the address and the number of another; NULL if it has none. */
+const assay_port *assay_find_port(const assay_node *node, const assay_port *like);
 
 /* The commonest of some numbers; of two as common, the greater. It starts zeroed. */
 typedef struct {

@@ -14,6 +14,7 @@
 #define CLEAN_LOAD "a later load of no less length is clean"
 #define HOST_RUNS "the host completes a run with no fewer GPUs"
 #define HAS_THEM "the device has what the others have"
+#define STARTING "What is not yet up in the host's first 5 minutes is incomplete."
 #define CLEAN_HOST "a later run loads all the host's GPUs for a second, and is clean"
 #define RAIL_PASSES "the card in that slot passes the rail test, with no shorter messages"
 #define RAIL_RUNS "the card in that slot has the rail test again, through an adapter"
@@ -142,12 +143,12 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_NVLINK_DOWN] = { "nvlink-down", FAIL, "reseat",
         "A GPU has fewer NVLinks or C2C links up, or one 5% slower, than it had, than another card "
         "of its model in the node, or than most in the same slot of like hosts. A PCIe card that "
-        "never had a bridge only warns, and only against other hosts.",
+        "never had a bridge only warns, and only against other hosts. " STARTING,
         "it has them", ANY_COMMAND, .label = "NVLink down" },
     [ASSAY_RULE_FABRIC_FAULT] = { "fabric-fault", FAIL, "fix-config",
         "A GPU has not joined its fabric of NVSwitches, or the driver calls its route degraded, "
         "unhealthy or wrongly configured. A route that is being recovered only warns, as does a "
-        "card that has no links, or that passed a run's work without having joined.",
+        "card that has no links, or that passed a run's work without having joined. " STARTING,
         "the driver no longer reports it", ANY_COMMAND, .label = "NVSwitch fabric" },
     [ASSAY_RULE_SXID] = { "sxid", FAIL, "reset",
         "The kernel's log has a fatal error of an NVSwitch since the driver was loaded. One that is "
@@ -169,7 +170,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_IB_PORT_DOWN] = { "ib-port-down", FAIL, "reseat",
         "An InfiniBand port is not active, and was so earlier; or three quarters of the node's "
         "adapters of its model are, and they are fewer than its GPUs; or the host has fewer active "
-        "ports than most like it. Any other port that lacks only a subnet manager warns.",
+        "ports than most like it. Any other port that lacks only a subnet manager warns. " STARTING,
         "the host has them", ANY_COMMAND, .label = "InfiniBand port down" },
     [ASSAY_RULE_IB_PORT_SLOW] = { "ib-port-slow", FAIL, "reseat",
         "An InfiniBand port has a lower rate than it had, than in most like hosts, or than three "
@@ -183,7 +184,7 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         .label = "InfiniBand errors" },
     [ASSAY_RULE_IB_FLAPS] = { "ib-flaps", WARN, "reseat",
         "An InfiniBand port lost its link and found it again. That fails during a run, or twice in "
-        "6 hours between two readings. A first reading warns of two since the host started.",
+        "6 hours. A first reading warns of two since the host started.",
         CLEAN_HOST ", or for a check's warning the next reading", ANY_COMMAND,
         .label = "InfiniBand link flaps" },
     [ASSAY_RULE_GPUDIRECT] = { "gpudirect", WARN, "fix-config",

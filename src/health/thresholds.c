@@ -8,7 +8,8 @@
 
 /* An execution that would be over sooner at the peak spends too much of its time on starting. */
 #define MIN_EXECUTION_S 150e-6
-#define INLINE_ECC 0.85 /* what is left of the bandwidth where ECC has no wires of its own */
+#define MIN_UNITS_SMS 64 /* the rate of burn/units has been measured only on far more */
+#define INLINE_ECC 0.85  /* what is left of the bandwidth where ECC has no wires of its own */
 /* The share of CUDA's rate that the slowest default case reaches through OpenCL. */
 #define OPENCL_SHARE 0.85
 
@@ -163,12 +164,27 @@ static const struct {
     { "int8", ASSAY_PEAK_TENSOR_INT8, ASSAY_SHARE_TENSOR, 8192, 5.0 / 9 },
 };
 
+/* Each SM does the same work, so the rate goes with their number and their clock. */
+static double units_threshold(const assay_result *phase, const assay_device *device)
+{
+    const assay_model *model = assay_model_of_record(device);
+    double clock = (double)phase->sensors.clock_mhz / (double)device->clock_mhz;
+
+    if (!(model->units_gops_per_sm > 0) || device->units < MIN_UNITS_SMS)
+        return NAN;
+    return model->shares[ASSAY_SHARE_EXPECTED].value * model->units_gops_per_sm *
+           (double)device->units *
+           (assay_is_at_default_cap(device, phase) && clock > 0 && clock < 1 ? clock : 1);
+}
+
 static double burn_threshold(const assay_result *phase, const assay_device *device)
 {
     const assay_workload *workload = phase->workload;
 
     if (assay_is_part_of_card(device) || !assay_equal(device->backend, "cuda"))
         return NAN;
+    if (assay_equal(workload->case_name, "units"))
+        return units_threshold(phase, device);
     if (assay_equal(workload->case_name, "memory") &&
         assay_values_number(&workload->params, "bytes") >= 4 * ASSAY_GI)
         return burn_share(phase, device, ASSAY_SHARE_PASS, ASSAY_PEAK_MEMORY);

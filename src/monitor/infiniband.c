@@ -1,5 +1,7 @@
 #include "monitor/infiniband.h"
 
+#include <stdio.h>
+
 #include "monitor/host_files.h"
 #include "results/codec/codec.h"
 
@@ -43,6 +45,50 @@ static void read_counters(const char *directory, assay_port *port)
     port->link_downs = assay_attribute_count(directory, "counters/link_downed", "");
 }
 
+enum {
+    CLASS_INFINIBAND = 0x0207, /* of PCI */
+    BRIDGE_FUNCTIONS = 4,
+    VPD_BYTES = 1024 /* each word is a slow cycle of the bus */
+};
+
+/* Only root may read a function's vital product data. For others, the bridge's shape must do. */
+static bool may_be_marked_as_bridge(const char *function)
+{
+    FILE *file = fopen(assay_internf("%s/vpd", function), "re");
+    char data[VPD_BYTES];
+    size_t size;
+
+    if (!file)
+        return true;
+    setvbuf(file, NULL, _IONBF, 0);
+    size = fread(data, 1, sizeof data, file);
+    fclose(file);
+    return !size || memmem(data, size, "SW_MNG", strlen("SW_MNG"));
+}
+
+/*
+ * Boards from the HGX B200 on manage their NVSwitches through a ConnectX bridge of four physical
+ * functions. NVIDIA's Fabric Manager knows it by SW_MNG in their vital product data.
+ */
+static bool manages_nvswitches(const char *pci)
+{
+    static const char *last_slot;
+    static bool found;
+    const char *slot = assay_host_path("/sys/bus/pci/devices/%.*s", (int)strcspn(pci, "."), pci);
+    const char *last = assay_internf("%s.%d", slot, BRIDGE_FUNCTIONS - 1);
+
+    if (slot == last_slot)
+        return found;
+    last_slot = slot;
+    found = false;
+    if (assay_attribute_count(last, "class", "") / 256 != CLASS_INFINIBAND ||
+        *assay_attribute_link(last, "physfn"))
+        return false;
+    for (int i = 0; i < BRIDGE_FUNCTIONS && !found; i++)
+        found = may_be_marked_as_bridge(assay_internf("%s.%d", slot, i));
+    return found;
+}
+
 /* A port without a link gives a rate too, which means nothing. */
 static assay_port read_port(const char *adapter, const char *number)
 {
@@ -58,6 +104,8 @@ static assay_port read_port(const char *adapter, const char *number)
     port.layer = assay_equal(layer, "InfiniBand") ? ASSAY_LAYER_INFINIBAND
                  : assay_equal(layer, "Ethernet") ? ASSAY_LAYER_ETHERNET
                                                   : 0;
+    if (port.layer == ASSAY_LAYER_INFINIBAND && manages_nvswitches(port.pci))
+        port.layer = ASSAY_LAYER_NVSWITCH;
     port.state = read_state(directory);
     if ((port.state == ASSAY_PORT_ACTIVE || port.state == ASSAY_PORT_INIT) && rate > 0 &&
         rate < 1e6)

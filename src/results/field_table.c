@@ -294,7 +294,7 @@ WORDS(assay_presence_words, "present", "lost", "unusable", "hidden", "unread");
 static WORDS(virtualization_words, "none", "pass-through", "vgpu", "vgpu-host");
 static WORDS(fabric_words, "not-started", "in-progress", "completed", "failed");
 static WORDS(recovery_words, "none", "reset", "reboot", "drain-p2p", "drain-and-reset", "other");
-WORDS(assay_layer_words, "infiniband", "ethernet");
+WORDS(assay_layer_words, "infiniband", "ethernet", "nvswitch");
 WORDS(assay_port_words, "active", "init", "down", "disabled");
 static WORDS(event_words, "xid", "sxid", "machine-check", "host-memory");
 WORDS(assay_source_words, "nvml", "amdgpu", "kernel-log", "earlier-log", "pci", "aer", "acs",

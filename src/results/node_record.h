@@ -44,7 +44,8 @@ typedef struct {
 
 typedef enum {
     ASSAY_LAYER_INFINIBAND = 1,
-    ASSAY_LAYER_ETHERNET
+    ASSAY_LAYER_ETHERNET,
+    ASSAY_LAYER_NVSWITCH /* InfiniBand that only manages the board's NVSwitches */
 } assay_link_layer;
 
 typedef enum {

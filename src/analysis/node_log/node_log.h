@@ -24,7 +24,7 @@ void assay_node_log_judge(assay_node_log *log, assay_judgement *judgement, assay
 
 /*
  * Adds live runs, and drops what no longer matters. A failure only warns; runs that have `failed`
- * are then saved in a file of their own, for the next check to find.
+ * are then saved in a file of their own, for the next check to find. So is a wrong answer always.
  */
 void assay_node_log_add(assay_node_log *log, const assay_db *live, bool failed);
 

@@ -33,6 +33,15 @@ void assay_node_log_copy(assay_node_log *log, const assay_db_run *run);
 typedef ASSAY_LIST(assay_db_run *) assay_run_list;
 assay_run_list assay_node_log_prune(assay_node_log *log);
 
+/* Whether an alert tells of the hardware. One on a link is incomplete while its host starts. */
+static inline bool assay_is_of_hardware(const assay_alert *alert)
+{
+    assay_rule_id rule = assay_rule_named(alert->code);
+
+    return alert->severity == ASSAY_SEVERITY_FAIL || alert->severity == ASSAY_SEVERITY_WARN ||
+           rule == ASSAY_RULE_NVLINK_DOWN || rule == ASSAY_RULE_IB_PORT_DOWN;
+}
+
 static inline bool assay_is_this_host(const char *host)
 {
     return *host && assay_is_same_host(host, assay_host_name());

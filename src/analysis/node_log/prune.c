@@ -16,8 +16,7 @@ static bool is_of_node(const assay_node_log *log, const assay_citation *cited)
 {
     const assay_alert *alert = cited->alert;
 
-    if ((alert->severity != ASSAY_SEVERITY_FAIL && alert->severity != ASSAY_SEVERITY_WARN) ||
-        assay_rule_named(alert->code) == ASSAY_RULE_CLOCK_SKEW)
+    if (!assay_is_of_hardware(alert) || assay_rule_named(alert->code) == ASSAY_RULE_CLOCK_SKEW)
         return false;
     return assay_is_this_host(alert->host) ||
            (cited->device && assay_tally_count(&log->hardware, cited->device->hardware));
@@ -130,8 +129,15 @@ static void pin_latest(pruner *p, const assay_timeline *timeline, const assay_ho
     const assay_host_reading *ports = assay_latest_reading_of(host, ASSAY_SOURCE_INFINIBAND);
     assay_tally later = { 0 };
 
-    if (ports && ports->node->ports.count)
+    for (size_t i = 0; ports && i < ports->node->ports.count; i++) {
+        /* A port's next flap may be the second within the window. */
+        const assay_host_reading *before =
+            assay_reading_before_flaps(ports, &ports->node->ports.items[i], 1);
+
         p->pinned[ports->on->order - 1] = true;
+        if (before)
+            p->pinned[before->on->order - 1] = true;
+    }
     for (size_t i = host->runs.count; i-- > 0;) {
         const assay_host_run *part = host->runs.items[i];
         bool *pin = &p->pinned[part->order - 1];

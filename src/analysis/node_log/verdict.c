@@ -3,11 +3,6 @@
 #include "analysis/node_log/private.h"
 #include "health/rejudge.h"
 
-static bool is_of_hardware(const assay_alert *alert)
-{
-    return alert->severity == ASSAY_SEVERITY_FAIL || alert->severity == ASSAY_SEVERITY_WARN;
-}
-
 /* A prolog that reads its job's cards is not to fail for another job's. */
 static bool is_asked_about(const assay_judgement *j, const assay_db *live, bool whole_node,
                            const assay_alert *alert)
@@ -71,11 +66,11 @@ void assay_node_log_judge(assay_node_log *log, assay_judgement *j, assay_db *liv
     j->arena = all.arena;
     j->timeline = all.timeline;
     ASSAY_EACH_VALUE (alert, all.alerts) {
-        if (is_of_hardware(alert) && is_asked_about(&all, live, whole_node, alert))
+        if (assay_is_of_hardware(alert) && is_asked_about(&all, live, whole_node, alert))
             keep(j, alert, has_alert(&alone, alert) ? 0 : ASSAY_BASIS_SAVED);
     }
     ASSAY_EACH_VALUE (alert, alone.alerts) {
-        if (!is_of_hardware(alert) || !assay_is_this_host(alert->host))
+        if (!assay_is_of_hardware(alert) || !assay_is_this_host(alert->host))
             keep(j, alert, 0);
     }
     assay_arena_free(&alone.arena);

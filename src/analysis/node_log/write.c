@@ -146,15 +146,27 @@ static void save_apart(const assay_db_run *run)
     (void)assay_store_close(store, &err);
 }
 
+/* A wrong answer may never come again, so the log must not have the only copy of it. */
+static bool has_wrong_answer(const assay_db_run *run)
+{
+    ASSAY_EACH_RECORD (round, assay_round, run) {
+        if (run->head->check && round->status == ASSAY_STATUS_WRONG)
+            return true;
+    }
+    return false;
+}
+
 void assay_node_log_add(assay_node_log *log, const assay_db *live, bool failed)
 {
     assay_err err = { .text = "neither HOME nor XDG_STATE_HOME names a directory" };
+    bool is_logged = log->path && !update(log, live, &err);
 
-    if (log->path && !update(log, live, &err))
-        return;
-    assay_log("warning: the node's log is not updated: %s", err.text);
-    for (size_t i = 0; failed && i < live->runs.count; i++)
-        save_apart(live->runs.items[i]);
+    if (!is_logged)
+        assay_log("warning: the node's log is not updated: %s", err.text);
+    ASSAY_EACH_VALUE (run, live->runs) {
+        if (failed && (!is_logged || has_wrong_answer(run)))
+            save_apart(run);
+    }
 }
 
 void assay_node_log_offer(const assay_db *live, bool failed)

@@ -58,10 +58,14 @@ static void add_unrecorded(assay_screening *s, assay_subject subject, const char
                      what);
 }
 
+/* `links` is the reading from which a count of links or ports comes, and else NULL. */
 static bool check_value(assay_screening *s, const assay_condition *condition, assay_subject subject,
-                        assay_property_value value)
+                        assay_property_value value, const assay_node *links)
 {
     const char *term = assay_describe_condition(condition);
+    const char *start = links && value.number < condition->value.number
+                            ? assay_allow_for_start(&subject, links)
+                            : "";
 
     subject.rule = ASSAY_RULE_REQUIREMENT_UNMET;
     subject.variant = term;
@@ -73,9 +77,9 @@ static bool check_value(assay_screening *s, const assay_condition *condition, as
     if (!assay_condition_applies(condition, value))
         add_unrecorded(s, subject, term, "that");
     else if (!assay_condition_holds(condition, value))
-        assay_screen_add(s, subject, "%s is %s, against the requirement \"%s\"",
+        assay_screen_add(s, subject, "%s is %s, against the requirement \"%s\"%s",
                          condition->property->name,
-                         assay_describe_property(condition->property, value), term);
+                         assay_describe_property(condition->property, value), term, start);
     else
         return true;
     return false;
@@ -91,7 +95,10 @@ static void check_property(assay_screening *s, const assay_counted_devices *devi
         const assay_hardware *hardware = (*device)->hardware;
 
         met += check_value(s, condition, (assay_subject){ .device = hardware->latest },
-                           property->read(property, hardware));
+                           property->read(property, hardware),
+                           property == assay_property_named("nvlinks")
+                               ? assay_latest_gpu_reading(hardware).node
+                               : NULL);
     }
     assay_screen_add_term(s, assay_describe_condition(condition), devices->count, met);
 }
@@ -130,7 +137,7 @@ static void check_devices_per_host(assay_screening *s, const assay_counted_devic
 
         if (count.number < condition->value.number && !was_counted(host))
             count.number = NAN;
-        met += check_value(s, condition, subject, count);
+        met += check_value(s, condition, subject, count, NULL);
     }
     assay_screen_add_term(s, assay_describe_condition(condition), s->timeline->hosts.count, met);
 }
@@ -147,7 +154,8 @@ static void check_ports(assay_screening *s, const assay_condition *condition)
         met += check_value(
             s, condition, reading ? assay_subject_of_reading(0, reading) : subject,
             (assay_property_value){
-                "", reading ? (double)assay_node_active_ports(reading->node) : NAN, NAN });
+                "", reading ? (double)assay_node_active_ports(reading->node) : NAN, NAN },
+            reading ? reading->node : NULL);
     }
     assay_screen_add_term(s, assay_describe_condition(condition), s->timeline->hosts.count, met);
 }

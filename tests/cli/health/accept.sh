@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/tests/cli/lib.sh"
 with_fake_cuda
 with_fake_nvml
-with_modules cuda nvml nccl
+with_modules cuda nvml
 export FAKE_CUDA_DEVICES=2 FAKE_CUDA_UNITS=1 FAKE_CUDA_MEMORY_MIB=48 ASSAY_HOST=n1
 set -- accept vecadd/fp32 -s 1 -n 1 --warm-up 1us --time 1ms --memory 128KiB
 
@@ -14,6 +14,7 @@ as_host() {
 }
 
 test_a_healthy_node_passes_in_every_command() {
+    with_modules cuda nvml nccl
     runs 0 "$@"
     holds 'records("run") | map(.stage.name) == ["check", "run", "links", "burn", "check"] and
         (map(.stage.accept) | unique | length == 1)'
@@ -51,6 +52,11 @@ test_a_healthy_node_passes_in_every_command() {
         grep -v "\"run\":\"$id\"" whole >fleet/12.jsonl
         exits 3 screen fleet --threshold 99%
     done
+}
+
+test_several_cards_are_not_accepted_without_a_collective() {
+    runs 3 "$@"
+    raises collective-untested:incomplete
 }
 
 test_a_requirement_is_measured_and_its_verdict_kept() {

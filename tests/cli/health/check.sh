@@ -207,4 +207,40 @@ test_the_hosts_name_is_the_one_given() {
     says err ASSAY_HOST
 }
 
+test_a_check_beside_a_run_does_not_excuse_the_hosts_death() {
+    saves died 03 n1 $card0 'select(.record != "end") | if .record == "run" then
+        .started = "2026-01-01T09:00:00Z" | .pid = 7 | .boot_id = "earlier/1" else . end'
+    runs 0 XDG_STATE_HOME="$work/other" check --host n2
+    jq -c '(.started, .time, .ended | strings) |= "2026-01-02T09:00:00Z" |
+        if .record == "run" then .boot_id = "earlier/1" else . end' results | sed 's/"n2/"n1/g' >beside
+    mkdir -p "${log%/*}"
+    cp beside "$log"
+    runs 1 check --no-save
+    raises host-died:fail
+    # A check after the run's last record shows that only its process was killed.
+    sed s/2026-01-02/2026-01-04/g beside >"$log"
+    exits 0 check
+    exits 0 check
+}
+
+test_a_check_beside_a_run_makes_no_second_memory_error() {
+    runs 1 FAKE_NVML0=uncorrected=1 check --no-save
+    mv results after
+    runs 0 check --no-save
+    made_up long 03 n1 $card0 'if .record == "run" then .started = "2026-01-01T09:00:00Z" else . end |
+        if .record == "end" then ({record: "health", run, time: "2026-01-03T09:00:00Z", device: "n1/cuda:GPU-'$card0'",
+            counts: {uncorrected_ecc: 1}, growth: {uncorrected_ecc: 1}}, .) else . end' >all
+    jq -c '(.started, .time, .ended | strings) |= "2026-01-02T09:00:00Z"' results | cat - after >>all
+    exits 1 history all --format jsonl
+    holds 'records("alert") | map(select(.code == "uncorrected-ecc").action) == ["reset"]' out
+}
+
+test_wrong_bits_under_quick_outlast_a_damaged_log() {
+    exits 1 FAKE_CUDA_FAULT=wrong-sm FAKE_CUDA_SM=2 FAKE_CUDA_CARD=1 check --quick -d 1
+    exits 1 check
+    : >"$log"
+    exits 1 check
+    exits 1 check
+}
+
 run_cases "$@"

@@ -398,4 +398,80 @@ test_a_card_of_amd_is_checked_through_its_monitor() {
     checks 1 uncorrected-ecc:fail FAKE_CUDA_DEVICES=0
 }
 
+test_a_port_that_flaps_between_frequent_checks_fails() {
+    checks 0 ''
+    port 0 counters/link_downed=1
+    rechecks 0 ib-flaps:warn
+    rechecks 0 ''
+    rechecks 0 ''
+    port 0 counters/link_downed=2
+    cp -r state young
+    rechecks 1 ib-flaps:fail
+    rechecks 1 ib-flaps:fail
+    drains 'mlx5_0 flaps'
+    # The same two flaps are years apart.
+    rm -r state && mv young state
+    sed -i 's/"20[0-9][0-9]-\([0-9-]*T\)/"2020-\1/g' state/assay/checks/*.jsonl
+    rechecks 0 ib-flaps:warn
+}
+
+test_errors_of_training_after_a_restart_do_not_fail() {
+    checks 0 ''
+    put host/proc/sys/kernel/random boot_id=second
+    put host/proc uptime='400.00 1.00'
+    rechecks 0 00:pcie-replays:warn FAKE_NVML0=replays=500 FAKE_NVML1=nvlink=9000
+    rechecks 1 00:pcie-replays:fail FAKE_NVML0=replays=1000 FAKE_NVML1=nvlink=9000
+}
+
+test_links_have_five_minutes_to_come_up_after_a_restart() {
+    printf 'nvlinks = 18\nib-ports >= 4\n' >contract
+    checks 0 ''
+    put host/proc/sys/kernel/random boot_id=second
+    put host/proc uptime='45.00 1.00'
+    for n in 0 1 2 3; do port $n state='1: DOWN' phys_state='2: Polling'; done
+    rechecks 3 '00:fabric-fault:incomplete ib-port-down:incomplete' FAKE_NVML0=fabric=2
+    exits 3 FAKE_NVML=down=18 check --require contract
+    exits 3 FAKE_NVML=down=18 check
+    put host/proc uptime='400.00 1.00'
+    rechecks 1 '00:nvlink-down:fail 01:nvlink-down:fail 02:nvlink-down:fail 03:nvlink-down:fail ib-port-down:fail' \
+        FAKE_NVML=down=18
+}
+
+test_the_ports_that_manage_nvswitches_are_no_network() {
+    for n in 0 1 2 3; do
+        function_at 0000:00:10.0/0000:b0:00.$n class=0x020700 vendor=0x15b3 'vpd=\0202ConnectX-7\0000V1'
+        port 1$n state='4: ACTIVE' rate='100 Gb/sec (2X HDR)' link_layer=InfiniBand
+        ln -s ../../../bus/pci/devices/0000:b0:00.$n "$adapter/device"
+    done
+    echo 'ib-ports = 4' >contract
+    checks 1 requirement-unmet:fail --require contract
+    put $devices/0000:b0:00.2 'vpd=\0202ConnectX-7\0000VA:SMDL=SW_MNG'
+    checks 0 '' --require contract
+    holds 'records("node")[0].ports | map(select(.layer == "nvswitch")) | length == 4'
+    fits_schema results
+    rm $devices/0000:b0:00.?/vpd # as for a user who is not root
+    checks 0 '' --require contract
+}
+
+test_an_unread_adapter_does_not_hide_the_others() {
+    rm -r host/sys/class/infiniband/mlx5_3
+    port 0 state='1: DOWN' phys_state='2: Polling' counters/link_downed=1
+    checks 1 ib-port-down:fail
+    port 0 state='4: ACTIVE'
+    rechecks 0 ''
+}
+
+test_cards_that_a_check_cannot_see_are_not_missing() {
+    echo 'devices-per-host = 4' >contract
+    checks 0 ''
+    rechecks 0 '' FAKE_NVML3=handle=4
+    rechecks 3 unmonitored:incomplete FAKE_NVML=sensors=999
+    rm host/dev/nvidia[23]
+    rechecks 0 '' FAKE_NVML=cards=2
+    exits 3 FAKE_NVML=cards=2 check --require contract
+    without_library libcuda
+    : >broken/libnvidia-ml.so.1
+    rechecks 3 unmonitored:incomplete
+}
+
 run_cases "$@"
