@@ -205,7 +205,7 @@ ALWAYS_INLINE void multiply(__global float *c, __global const float *a, __global
     store_sums(c + (ulong)left * m + top, m, m - top, n - left, sums, whole);
 }
 
-/* The kernels without `_edges` need sides that are multiples of their shape's. */
+/* The `_whole` kernels need sides that are multiples of their shape's. */
 #define KERNEL(name, transposed, whole)                                                            \
     ASSAY_GRID_KERNEL(name, GROUP, 0, TILE_COLUMNS, TILE_ROWS, DEPTH)                              \
     (__global float *restrict c, __global const float *restrict a,                                 \
@@ -216,8 +216,8 @@ ALWAYS_INLINE void multiply(__global float *c, __global const float *a, __global
         multiply(c, a, b, m, n, k, transposed, whole, staged);                                     \
     }
 
-KERNEL(gemm_fp32_nn, false, true)
-KERNEL(gemm_fp32_nt, true, true)
+KERNEL(gemm_fp32_nn_whole, false, true)
+KERNEL(gemm_fp32_nt_whole, true, true)
 KERNEL(gemm_fp32_nn_edges, false, false)
 KERNEL(gemm_fp32_nt_edges, true, false)
 #endif

@@ -260,7 +260,7 @@ static int find_own_kernel(assay_job *job, const assay_gemm_problem *problem, as
     assay_loaded_kernel *own = &job->kernels[0];
     bool transposed = problem->transposed[1];
 
-    if (assay_job_find_own(job, transposed ? "_nt" : "_nn", own, err))
+    if (assay_job_find_own(job, transposed ? "_nt_whole" : "_nn_whole", own, err))
         return err->kind == ASSAY_ERR_UNSUPPORTED ? 0 : -1;
     if (problem->m % own->shape.rows || problem->n % own->shape.tile ||
         problem->k % own->shape.steps)
