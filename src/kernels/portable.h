@@ -100,7 +100,7 @@
 #define LOCAL_ID ((uint)get_local_id(0))
 #define GROUP_ID ((uint)get_group_id(0))
 #define NUM_GROUPS ((uint)get_num_groups(0))
-#define ONE_WARP_BARRIER() BARRIER()
+#define ONE_WARP_BARRIER() WARP_BARRIER()
 #define ATOMIC_ADD atomic_add
 #define ATOMIC_OR atomic_or
 #define ATOMIC_XOR atomic_xor
