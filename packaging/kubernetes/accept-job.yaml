@@ -35,7 +35,7 @@ spec:
       containers:
         - name: assay
           image: registry.example.com/assay:latest
-          args: [accept, --time, 1h, --expect-devices, "8", --output, /var/lib/assay/runs/accept-%h.jsonl]
+          args: [accept, --time, 1h, --expect-devices, "8", --output, /var/lib/assay/accept-%h.jsonl]
           env:
             - name: ASSAY_HOST
               valueFrom:

@@ -138,7 +138,13 @@ static __global__ void plain_empty()
 {
 }
 
-void graph_peers(const char *row, size_t launches)
+static __global__ void plain_count(uint32_t *counter)
+{
+    atomicAdd(counter, 1);
+}
+
+/* The kernels are empty unless there is a `counter`. */
+static void time_graph(const char *row, size_t launches, uint32_t *counter)
 {
     cudaStream_t stream;
     cudaGraph_t graph;
@@ -146,13 +152,27 @@ void graph_peers(const char *row, size_t launches)
 
     must(cudaStreamCreate(&stream));
     must(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
-    for (size_t i = 0; i < launches; i++)
-        plain_empty<<<1, 1, 0, stream>>>();
+    for (size_t i = 0; i < launches; i++) {
+        if (counter)
+            plain_count<<<1, 1, 0, stream>>>(counter);
+        else
+            plain_empty<<<1, 1, 0, stream>>>();
+    }
     must(cudaStreamEndCapture(stream, &graph));
     must(cudaGraphInstantiateWithFlags(&executable, graph, 0));
-    print(row, "plain graph",
+    print(row, counter ? "plain graph" : "empty kernels",
           1e-3 * launches / median_seconds([&] { must(cudaGraphLaunch(executable, nullptr)); }));
     must(cudaGraphExecDestroy(executable));
     must(cudaGraphDestroy(graph));
     must(cudaStreamDestroy(stream));
+}
+
+/* assay's kernels count, so that each is checked. The row with the tag shows what that costs. */
+void graph_peers(const char *row, size_t launches)
+{
+    uint32_t *counter;
+
+    must(cudaMalloc(&counter, sizeof *counter));
+    time_graph(row, launches, strstr(row, ":empty") ? nullptr : counter);
+    must(cudaFree(counter));
 }

@@ -11,9 +11,6 @@ enum {
     LAUNCH_GRAPH
 };
 
-/* A kernel that writes makes a graph's next one start a sixth later, so most of them are empty. */
-#define COUNTS_EVERY 32
-
 static const assay_option options[] = {
     { "launches", 0, ASSAY_COUNT, 0, "1000", .min = 1, .max = ASSAY_MI,
       .help = "kernels that throughput starts before it waits for them, and that graph holds" },
@@ -52,13 +49,7 @@ static uint64_t salt_of(const assay_plan *plan, uint64_t execution)
     return assay_random(0, *(const uint64_t *)plan->reference + execution);
 }
 
-static uint64_t counts_every(const assay_plan *plan)
-{
-    return plan->bcase->variant == LAUNCH_GRAPH ? COUNTS_EVERY : 1;
-}
-
-ASSAY_DEFINE_FILL(count_value, uint32_t,
-                  plan->executions *assay_divide_up(plan->items, counts_every(plan)) * LAUNCH_STEP)
+ASSAY_DEFINE_FILL(count_value, uint32_t, plan->executions * plan->items * LAUNCH_STEP)
 ASSAY_DEFINE_FILL(salt_words, uint32_t, salt_of(plan, plan->executions - 1) >> (32 * i))
 
 static int make_plan(assay_plan *plan, assay_err *err)
@@ -72,8 +63,6 @@ static int make_plan(assay_plan *plan, assay_err *err)
         assay_plan_show(plan, "launches", *launches);
     }
     plan->work = plan->items;
-    if (counts_every(plan) > 1)
-        plan->partial = "only the last kernel and one in 32 of those before it leave a trace";
     if (plan->bcase->variant == LAUNCH_COMPILE)
         assay_plan_array(plan, "output", ASSAY_OUTPUT, ASSAY_U32, 2, salt_words)->varies = true;
     else
@@ -87,9 +76,6 @@ static int load(assay_job *job, assay_err *err)
 {
     if (job->plan->bcase->variant == LAUNCH_GRAPH && !job->backend->graphs)
         return assay_fail_unsupported(err, "use -b cuda", "this back end has no graphs");
-    if (job->plan->bcase->variant == LAUNCH_GRAPH &&
-        assay_job_find(job, "launch_empty", &job->kernels[1], err))
-        return -1;
     if (job->plan->bcase->variant != LAUNCH_COMPILE)
         return assay_job_find(job, "launch_count", &job->kernels[0], err);
     if (!job->backend->compile)
@@ -100,11 +86,8 @@ static int load(assay_job *job, assay_err *err)
 
 static int launch_all(assay_job *job, assay_kernel *kernel, assay_err *err)
 {
-    uint64_t every = counts_every(job->plan);
-
     for (uint64_t left = job->plan->items; left--;) {
-        if (job->backend->launch(left % every ? job->kernels[1].kernel : kernel, 0, 1,
-                                 ASSAY_ARGS(ASSAY_ARG_ARRAY(job, 0)), err))
+        if (job->backend->launch(kernel, 0, 1, ASSAY_ARGS(ASSAY_ARG_ARRAY(job, 0)), err))
             return -1;
     }
     return 0;
@@ -161,8 +144,7 @@ const assay_bench assay_launch_bench = {
              "does the timing, since the host does most of what is measured. For compile, the "
              "source holds a new random number each time, so that no cache can supply the kernel.",
     .work_help = "Kernels started, or compiled.",
-    .check_help = "Each kernel adds to a counter, which must show the number started; in a "
-                  "graph only the last does, and one in 32 before it. The "
+    .check_help = "Each kernel adds to a counter, which must show the number started. The "
                   "compiled kernel must give back the number that was in its source.",
     .untimed_help =
         "Loading the driver, making the graph and, by way of the warm-up, the compiler.",

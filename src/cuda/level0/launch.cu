@@ -7,7 +7,3 @@ ASSAY_KERNEL(launch_count, 1, 0, 1)(uint32_t *counter)
     atomicAdd(counter,
               LAUNCH_STEP); /* unlike a load and a store, this does not wait for the memory */
 }
-
-ASSAY_KERNEL(launch_empty, 1, 0, 1)(uint32_t *)
-{
-}

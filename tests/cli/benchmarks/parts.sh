@@ -32,9 +32,8 @@ test_a_graph_is_launched_whole() {
     runs 0 FAKE_CUDA_TRACE="$work/trace" "$@" launch/graph --launches 70
     holds 'results[0] | .status == "passed" and .work == 70 and .unit == "klaunch/s"'
     graphs=$(grep -c '^graph 0 70$' trace0)
-    holds "results[0].check | .executions == $graphs and has(\"partial\") and
-        70 * $graphs == $(grep -c '^launch_' trace0) and 3 * $graphs == $(grep -c _count trace0)"
-    [ "$(grep '^launch_' trace0 | tail -n 1)" = 'launch_count 0 1' ] || fail 'the last does not count'
+    holds "results[0].check | .executions == $graphs and (has(\"partial\") | not) and
+        70 * $graphs == $(grep -c '^launch_count' trace0)"
     runs 1 FAKE_CUDA_FAULT=skip FAKE_CUDA_EVERY=7 "$@" launch/graph --launches 70
     statuses wrong
 }

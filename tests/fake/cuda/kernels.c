@@ -98,12 +98,6 @@ static output launch_count(const launch *call)
     return (output){ (unsigned char *)counter, sizeof *counter, 1 };
 }
 
-static output launch_empty(const launch *call)
-{
-    (void)call;
-    return (output){ 0 };
-}
-
 static double add_range(const void *input, size_t element_bytes, uint64_t first, uint64_t end)
 {
     double sum = 0;
@@ -340,7 +334,6 @@ static struct CUfunc_st kernels[] = {
     { .name = "stencil2d_fp64", .run = stencil2d_fp64, .shape = { 128, 0, 32, 4, 1, 0 } },
     { .name = "vecadd_fp32", .run = vecadd_fp32, .shape = { 256, 0, 1024, 0, 0, 0 } },
     { .name = "peer_latency", .run = peer_latency, .shape = { 1, 0, 1, 0, 0, 0 } },
-    { .name = "launch_empty", .run = launch_empty, .shape = { 1, 0, 1, 0, 0, 0 } },
     { .name = "launch_count", .run = launch_count, .shape = { 1, 0, 1, 0, 0, 0 } },
     { .name = "reduction_fp32", .run = reduction_fp32, .shape = { 256, 4, BLOCK, 0, 0, 0 } },
     { .name = "reduction_fp64", .run = reduction_fp64, .shape = { 256, 4, BLOCK, 0, 0, 65536 } },
