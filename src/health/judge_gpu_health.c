@@ -107,10 +107,12 @@ static void add_logged_events(checker *c, reading *r, const assay_node *node)
     }
 }
 
+/* Whether links may have been trained between two runs. */
 static bool is_restarted(const assay_host_run *before, const assay_host_run *now)
 {
     return before->nodes.count && now->nodes.count &&
-           !assay_equal(before->nodes.items[0]->boot, now->nodes.items[0]->boot);
+           (!assay_equal(before->nodes.items[0]->boot, now->nodes.items[0]->boot) ||
+            assay_host_is_starting(before->nodes.items[before->nodes.count - 1]));
 }
 
 /*

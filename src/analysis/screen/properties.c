@@ -56,13 +56,14 @@ static value read_link(const assay_property *property, const assay_hardware *har
     return (value){ "", link.generation, link.width };
 }
 
+/* MIG turns a card's NVLinks off, so it does not show how many would be up. */
 static value read_nvlinks(const assay_property *property, const assay_hardware *hardware)
 {
     const assay_gpu_state *gpu = assay_latest_gpu_reading(hardware).gpu;
     int32_t up = gpu ? gpu->nvlinks.up : hardware->latest->device->nvlinks;
 
     (void)property;
-    return number_of(up < 0 ? NAN : (double)up);
+    return number_of(up < 0 || (gpu && gpu->mig && !up) ? NAN : (double)up);
 }
 
 bool assay_run_is_repeated(const assay_hardware *hardware, const assay_hardware_run *run)

@@ -373,6 +373,7 @@ test_requirements_on_links_and_ports() {
     checks 0 '' --require contract
     cp results fleet
     exits 0 screen fleet --require contract
+    checks 3 d3:not-judged:incomplete 'FAKE_NVML3=mig=1 down=18' --require contract
     port 3 link_layer=Ethernet
     checks 1 '00:requirement-unmet:fail requirement-unmet:fail' FAKE_NVML=bridged=1 FAKE_NVML0=links=0 \
         --require contract
@@ -418,6 +419,8 @@ test_a_port_that_flaps_between_frequent_checks_fails() {
 test_errors_of_training_after_a_restart_do_not_fail() {
     checks 0 ''
     put host/proc/sys/kernel/random boot_id=second
+    put host/proc uptime='100.00 1.00'
+    rechecks 0 00:pcie-replays:warn FAKE_NVML0=replays=200
     put host/proc uptime='400.00 1.00'
     rechecks 0 00:pcie-replays:warn FAKE_NVML0=replays=500 FAKE_NVML1=nvlink=9000
     rechecks 1 00:pcie-replays:fail FAKE_NVML0=replays=1000 FAKE_NVML1=nvlink=9000
