@@ -117,7 +117,6 @@ extern const char *const assay_issue_words[];
 extern const char *const assay_screened_words[];
 extern const char *const assay_trend_words[];
 extern const char *const assay_shift_words[];
-extern const char *const assay_presence_words[];
 
 /* The words for the ASSAY_THROTTLE_ bits, from bit 0 on. */
 extern const char *const assay_throttle_words[];
