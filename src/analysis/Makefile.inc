@@ -43,6 +43,7 @@ libassay_la_SOURCES += src/analysis/screen/outliers.h
 libassay_la_SOURCES += src/analysis/screen/private.h
 libassay_la_SOURCES += src/analysis/screen/properties.c
 libassay_la_SOURCES += src/analysis/screen/properties.h
+libassay_la_SOURCES += src/analysis/screen/rails.c
 libassay_la_SOURCES += src/analysis/screen/rates.c
 libassay_la_SOURCES += src/analysis/screen/requirements.c
 libassay_la_SOURCES += src/analysis/screen/screen.c

@@ -20,6 +20,16 @@ typedef struct {
 /* Counts a result as a failure, whatever its status. */
 void assay_failures_add(assay_arena *arena, assay_failures *failures, const assay_result *result);
 
+/*
+ * Returns a key for the failures that a run's are weighed with. The stages of an acceptance test
+ * share one, since the copies between all pairs show which end of a bad link in the ring is at
+ * fault.
+ */
+static inline const char *assay_failures_key(const assay_db_run *run)
+{
+    return *run->head->stage.accept ? run->head->stage.accept : run->id;
+}
+
 /* Counts the results of one of the database's runs that failed. */
 assay_failures assay_failures_of_run(assay_arena *arena, const assay_db_run *run);
 

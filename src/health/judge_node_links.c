@@ -123,13 +123,14 @@ void assay_judge_node_links(assay_judgement *j)
         assay_arena_free(&c.retests.arena);
     }
     ASSAY_EACH (f, c.unjoined)
-        assay_failures_add(&c.arena, ASSAY_MAP_ENSURE(&c.arena, by_run, f->entry->run->id),
+        assay_failures_add(&c.arena,
+                           ASSAY_MAP_ENSURE(&c.arena, by_run, assay_failures_key(f->entry->run)),
                            f->result);
     ASSAY_EACH (f, c.unjoined) {
         const assay_host_run *joined = *latest_joined(&c, f->result);
 
         if (!joined || !assay_run_follows(joined, f->run->on))
-            raise_unjoined(&c, *f, ASSAY_MAP_FIND(by_run, f->entry->run->id));
+            raise_unjoined(&c, *f, ASSAY_MAP_FIND(by_run, assay_failures_key(f->entry->run)));
     }
     assay_arena_free(&c.arena);
 }

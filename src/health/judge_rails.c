@@ -20,18 +20,24 @@ typedef struct {
     const assay_host_run *on;
     const assay_node *node; /* may be NULL */
     bool has_own_fault;     /* an alert that explains its bad links */
+    bool is_blamed;         /* it is pinned, and has no excuse */
 } rail_end;
 
-/* The latest run that tried a slot again. */
+/* A run that cleared a slot, or blamed it. */
 typedef struct {
     const assay_host_run *on;
     double length;
+    double rate; /* of its best good link; infinite if that run's own alert speaks for it */
 } retest;
+
+typedef ASSAY_LIST(retest) retests;
 
 typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
-    ASSAY_MAP(retest) connected, settled; /* by slot; settled is cleared or pinned */
+    ASSAY_MAP(retests) settled;                  /* by slot */
+    ASSAY_MAP(const assay_host_run *) connected; /* the latest run, by slot */
+    ASSAY_MAP(const assay_host_run *) carried; /* the latest that settled it, by host and adapter */
 
     /* The rest is of the run in hand. */
     const assay_db_run *run;
@@ -160,9 +166,9 @@ static void read_run(rail_judge *c, const assay_db_run *run)
 
 /* Retests. The runs are judged from the latest back. */
 
-static bool follows(const retest *later, const rail_end *end)
+static bool follows(const assay_host_run *const *later, const rail_end *end)
 {
-    return later && later->on && end->on && assay_run_follows(later->on, end->on);
+    return later && end->on && assay_run_follows(*later, end->on);
 }
 
 static bool is_connected_since(const rail_judge *c, const rail_end *end)
@@ -170,17 +176,62 @@ static bool is_connected_since(const rail_judge *c, const rail_end *end)
     return follows(ASSAY_MAP_FIND(c->connected, end->slot), end);
 }
 
-static bool is_settled_since(const rail_judge *c, const rail_end *end)
+/* A card whose adapter has since died goes through another, or through sockets, and may pass. */
+static bool has_carried_since(const rail_judge *c, const rail_end *end)
 {
-    const retest *later = ASSAY_MAP_FIND(c->settled, end->slot);
+    const char *list = assay_equal(end->route->transport, "IB") ? end->route->adapter : "", *name;
 
-    return follows(later, end) && later->length >= length_of(end->result);
+    while ((name = next_adapter(&list))) {
+        if (!follows(ASSAY_MAP_FIND(c->carried, end->host, name), end))
+            return false;
+    }
+    return true;
 }
 
-static void note_retest(retest *later, const rail_end *end, double length)
+/*
+ * In a retest of few nodes the slow link may itself be the usual one, so it is held against the
+ * rate that was usual when it was found. `link` is the bad one, and may be NULL.
+ */
+static bool is_settled_since(const rail_judge *c, const rail_end *end, const assay_rail_link *link)
 {
-    if (end->on && !end->on->clock_ahead && (!later->on || length > later->length))
-        *later = (retest){ end->on, length };
+    const retests *all = ASSAY_MAP_FIND(c->settled, end->slot);
+    double min_rate = link && link->is_slow ? ASSAY_RAIL_SLOW_SHARE * link->usual : 0;
+
+    for (size_t i = 0; all && i < all->count; i++) {
+        const retest *later = &all->items[i];
+
+        if (follows(&later->on, end) && later->length >= length_of(end->result) &&
+            later->rate >= min_rate)
+            return has_carried_since(c, end);
+    }
+    return false;
+}
+
+static void note_latest(const assay_host_run **latest, const rail_end *end)
+{
+    *latest = *latest ? *latest : end->on;
+}
+
+static void note_retest(rail_judge *c, size_t rank)
+{
+    const assay_rail_standing *standing = &c->survey.ends[rank];
+    const rail_end *end = &c->ends[rank];
+    const char *list, *name;
+    retests *all;
+    retest found;
+
+    if (!standing->links.count || !*end->route->adapter || !end->on || end->on->clock_ahead)
+        return;
+    note_latest(ASSAY_MAP_ENSURE(&c->arena, c->connected, end->slot), end);
+    if (!(standing->is_cleared || end->is_blamed) || end->has_own_fault)
+        return;
+    found = (retest){ end->on, length_of(end->result), end->is_blamed ? HUGE_VAL : 0 };
+    ASSAY_EACH_VALUE (link, standing->links)
+        found.rate = fmax(found.rate, link->is_bad ? 0 : link->trial.rate);
+    all = ASSAY_MAP_ENSURE(&c->arena, c->settled, end->slot);
+    ASSAY_APPEND(&c->arena, *all, found);
+    for (list = end->route->adapter; (name = next_adapter(&list));)
+        note_latest(ASSAY_MAP_ENSURE(&c->arena, c->carried, end->host, name), end);
 }
 
 /* The rules. */
@@ -257,10 +308,42 @@ static const char *explain_slowness(const rail_judge *c, const rail_end *end, co
     return assay_string_finish(&text);
 }
 
+static bool is_down(const assay_node *node, const char *adapter)
+{
+    ASSAY_EACH (port, node->ports) {
+        if (assay_equal(port_name(port), adapter))
+            return port->state != ASSAY_PORT_ACTIVE;
+    }
+    return false;
+}
+
+/*
+ * NCCL gives a card whose port is down its neighbour's adapter, and both cards are then slow.
+ * Returns that port, which the card's counterpart uses, if it is why this end's adapter is shared.
+ */
+static const char *port_stood_in_for(const rail_judge *c, const rail_end *end)
+{
+    for (size_t rank = 0; end->node && rank < c->survey.count; rank++) {
+        const rail_end *own = &c->ends[rank];
+
+        if (own->node != end->node || !assay_equal(own->route->adapter, end->route->adapter))
+            continue;
+        ASSAY_EACH_VALUE (link, c->survey.ends[rank].links) {
+            const rail_end *far = &c->ends[assay_rail_far_end(link, (int32_t)rank)];
+
+            if (!link->trial.crossed && count_users(c, own) > count_users(c, far) &&
+                is_down(end->node, far->route->adapter))
+                return far->route->adapter;
+        }
+    }
+    return NULL;
+}
+
 static void raise_pinned(rail_judge *c, size_t index, int32_t rank)
 {
     const assay_rail_link *link = c->survey.links.items[index];
     const rail_end *end = &c->ends[rank], *far = &c->ends[assay_rail_far_end(link, rank)];
+    const char *down = link->is_slow ? port_stood_in_for(c, end) : NULL;
     bool is_wrong = link->trial.outcome == ASSAY_TRIAL_WRONG;
     assay_subject subject = subject_of(c,
                                        link->is_slow ? ASSAY_RULE_RAIL_SLOW
@@ -269,19 +352,25 @@ static void raise_pinned(rail_judge *c, size_t index, int32_t rank)
                                        end);
     assay_alert *alert;
 
-    if (is_settled_since(c, end))
+    c->ends[rank].is_blamed |= !has_excuse(c, index);
+    if (is_settled_since(c, end, link))
         return;
     if (has_excuse(c, index))
         subject.severity = excused_severity(c);
-    alert = assay_raise(c->judgement, subject, "%s %s with each partner, such as %s: %s%s",
+    alert = assay_raise(c->judgement, subject, "%s%s %s with each partner, such as %s: %s%s",
+                        down ? assay_internf("%s is down, so its card shares a port: ", down) : "",
                         adapter_of(end),
                         link->is_slow ? "is slow"
                         : is_wrong    ? "spoils data"
                                       : "fails",
                         far->host, describe_fault(link, c->results.items[index]),
-                        link->is_slow ? explain_slowness(c, end, far) : "");
+                        link->is_slow && !down ? explain_slowness(c, end, far) : "");
     alert->label = assay_internf("%s: %s", adapter_of(end), assay_rule_label(subject.rule));
     add_route(c, alert, end);
+    if (down) {
+        alert->label = assay_internf("%s: port down", down);
+        assay_values_set(&c->judgement->arena, &alert->evidence, assay_text_value("adapter", down));
+    }
     if (link->is_slow) {
         assay_alert_add_evidence(c->judgement, alert, "rate", link->trial.rate);
         assay_alert_add_evidence(c->judgement, alert, "usual", link->usual);
@@ -302,7 +391,7 @@ static void raise_unpinned(rail_judge *c, size_t index)
                               .workload = result->workload, .variant = name };
     const char *why = "it takes three nodes with good links to tell which end is at fault";
 
-    if (is_settled_since(c, near) && is_settled_since(c, far))
+    if (is_settled_since(c, near, link) && is_settled_since(c, far, link))
         return;
     if (both_good)
         why = once ? "that happened once, and both ends have passed too"
@@ -314,14 +403,15 @@ static void raise_unpinned(rail_judge *c, size_t index)
     assay_raise(c->judgement, subject, "%s: %s; %s", name, describe_fault(link, result), why);
 }
 
-/* Even two nodes show which end is slow, if its port has trained so much slower than the other. */
+/* Even two nodes show which end is slow, if its port is down, or much slower than the other. */
 static bool has_slow_port(const rail_judge *c, const assay_rail_link *link, int32_t rank)
 {
     const rail_end *far = &c->ends[assay_rail_far_end(link, rank)];
     double own = port_gbit_per_s(&c->ends[rank]);
 
-    return link->is_slow && !c->survey.ends[rank].is_cleared && own > 0 &&
-           own < ASSAY_RAIL_SLOW_SHARE * port_gbit_per_s(far);
+    return link->is_slow && !c->survey.ends[rank].is_cleared &&
+           ((own > 0 && own < ASSAY_RAIL_SLOW_SHARE * port_gbit_per_s(far)) ||
+            port_stood_in_for(c, &c->ends[rank]));
 }
 
 static void judge_bad_link(rail_judge *c, size_t index)
@@ -434,7 +524,7 @@ static void judge_port_share(rail_judge *c, size_t rank)
             share = rate / peak;
         }
     }
-    if (share == 0 || share >= MIN_PORT_SHARE || is_settled_since(c, end))
+    if (share == 0 || share >= MIN_PORT_SHARE || is_settled_since(c, end, NULL))
         return;
     subject.severity = excused_severity(c);
     subject.variant = NULL;
@@ -462,17 +552,8 @@ static void judge_run(rail_judge *c)
         if (c->survey.links.items[i]->is_bad)
             judge_bad_link(c, i);
     }
-    for (size_t rank = 0; rank < c->survey.count; rank++) {
-        const assay_rail_standing *standing = &c->survey.ends[rank];
-        const rail_end *end = &c->ends[rank];
-
-        if (!standing->links.count || !*end->route->adapter)
-            continue;
-        note_retest(ASSAY_MAP_ENSURE(&c->arena, c->connected, end->slot), end, 0);
-        if ((standing->is_cleared || standing->is_pinned) && !end->has_own_fault)
-            note_retest(ASSAY_MAP_ENSURE(&c->arena, c->settled, end->slot), end,
-                        length_of(end->result));
-    }
+    for (size_t rank = 0; rank < c->survey.count; rank++)
+        note_retest(c, rank);
 }
 
 void assay_judge_rails(assay_judgement *j)

@@ -14,7 +14,7 @@
 typedef struct {
     assay_judgement *judgement;
     assay_arena arena;
-    ASSAY_MAP(assay_failures) failures; /* by run */
+    ASSAY_MAP(assay_failures) failures; /* by assay_failures_key */
     ASSAY_MAP(assay_tally) wrong_alike; /* by model, workload and bits: the hardware */
     ASSAY_MAP(assay_tally) measured;    /* by model and workload, of those that went wrong */
     assay_retests retests;
@@ -78,7 +78,8 @@ static void survey_failure(void *context, const assay_hardware_run *run,
 
     if (!assay_status_is_failure(result->status))
         return;
-    assay_failures_add(&c->arena, ASSAY_MAP_ENSURE(&c->arena, c->failures, run->on->run->id),
+    assay_failures_add(&c->arena,
+                       ASSAY_MAP_ENSURE(&c->arena, c->failures, assay_failures_key(run->on->run)),
                        result);
     bits = wrong_bits(entry, result);
     if (!bits)
@@ -193,7 +194,8 @@ static void blame(checker *c, assay_rule_id rule, const assay_device_run *entry,
                   const assay_result *result)
 {
     const assay_db_run *run = entry->run;
-    assay_attribution found = assay_attribute(ASSAY_MAP_FIND(c->failures, run->id), result);
+    assay_attribution found =
+        assay_attribute(ASSAY_MAP_FIND(c->failures, assay_failures_key(run)), result);
     bool one_host = true;
 
     ASSAY_EACH_VALUE (other, run->devices) {

@@ -15,7 +15,7 @@ typedef struct {
     ASSAY_LIST(assay_visited_result) slow; /* that no later run has cleared */
     assay_tally slow_on;                   /* how many of those each hardware has */
     ASSAY_MAP(assay_tally) slow_in;        /* by workload, the hardware */
-    ASSAY_MAP(assay_failures) slow_links;  /* by run */
+    ASSAY_MAP(assay_failures) slow_links;  /* by assay_failures_key */
     const assay_hardware_run *last_asked;  /* of is_throttle_cleared */
     bool last_cleared;
 } checker;
@@ -105,8 +105,9 @@ static void survey(void *context, const assay_hardware_run *run, const assay_dev
     ASSAY_APPEND(&c->arena, c->slow, f);
     /* A burn's result is its last round again. A slow host or peer says nothing of the card. */
     if (result->route)
-        assay_failures_add(&c->arena, ASSAY_MAP_ENSURE(&c->arena, c->slow_links, entry->run->id),
-                           result);
+        assay_failures_add(
+            &c->arena, ASSAY_MAP_ENSURE(&c->arena, c->slow_links, assay_failures_key(entry->run)),
+            result);
     else if ((result->base.kind == ASSAY_RECORD_ROUND || !entry->rounds.count) &&
              !assay_is_bound_by_host(result))
         assay_tally_add(&c->arena, &c->slow_on, entry->hardware);
@@ -167,8 +168,8 @@ static void raise_slow(checker *c, assay_visited_result f)
         describe_slow(c, subject, result);
         return;
     }
-    count =
-        assay_link_subjects(subject, result, ASSAY_MAP_FIND(c->slow_links, f.entry->run->id), ends);
+    count = assay_link_subjects(
+        subject, result, ASSAY_MAP_FIND(c->slow_links, assay_failures_key(f.entry->run)), ends);
     for (size_t i = 0; i < count; i++)
         describe_slow(c, ends[i], result);
 }

@@ -92,9 +92,61 @@ static bool is_burned_again(const assay_hardware *hardware, const assay_hardware
     return false;
 }
 
+static bool passes_again(const assay_result *later, const assay_result *result, assay_retest retest)
+{
+    return later->workload == result->workload && later->status == ASSAY_STATUS_PASSED &&
+           !(retest == ASSAY_RETEST_WORK_FAST && assay_result_is_slow(later));
+}
+
+/* A copy from one card to another says nothing of the way back. */
+static bool goes_one_way(const assay_result *result)
+{
+    return assay_equal(result->workload->benchmark, "peer") &&
+           !assay_equal(result->workload->case_name, "duplex");
+}
+
+/* Returns a name for a card's place in its host; "" if the run does not have that. */
+static const char *place_of(const assay_db_run *run, const char *id)
+{
+    const assay_device_run *entry = ASSAY_MAP_FIND(run->devices, id);
+
+    return entry && *entry->device->pci
+               ? assay_internf("%s %s", entry->device->host, entry->device->pci)
+               : "";
+}
+
+static bool is_replaced(const assay_retests *r, const assay_db_run *run, const char *id)
+{
+    const assay_device_run *entry = ASSAY_MAP_FIND(run->devices, id);
+    const assay_hardware *hardware =
+        entry ? ASSAY_MAP_FIND(r->timeline->hardware, entry->hardware) : NULL;
+
+    return hardware && hardware->presence == ASSAY_HARDWARE_REPLACED;
+}
+
+/* A link or a collective that was mended by replacing a card passes with the card in that slot. */
+static bool has_passed_with_new_card(const assay_retests *r, const assay_host_run *on,
+                                     const assay_result *result, assay_retest retest)
+{
+    if (!is_replaced(r, on->run, result->device) && !is_replaced(r, on->run, result->peer))
+        return false;
+    ASSAY_EACH_VALUE (later, on->host->runs) {
+        if (!assay_run_may_clear(later, on))
+            continue;
+        ASSAY_EACH_RECORD (other, assay_result, later->run) {
+            if (passes_again(other, result, retest) &&
+                assay_equal(place_of(later->run, other->device),
+                            place_of(on->run, result->device)) &&
+                assay_equal(place_of(later->run, other->peer), place_of(on->run, result->peer)))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Either end may write a link's result, so the far end's later runs count too. */
 static bool has_passed_from_far_end(const assay_retests *r, const assay_hardware_run *run,
-                                    const assay_result *result)
+                                    const assay_result *result, assay_retest retest)
 {
     const assay_device_run *peer = ASSAY_MAP_FIND(run->on->run->devices, result->peer);
     const assay_hardware *far = peer ? ASSAY_MAP_FIND(r->timeline->hardware, peer->hardware) : NULL;
@@ -105,8 +157,7 @@ static bool has_passed_from_far_end(const assay_retests *r, const assay_hardware
             continue;
         ASSAY_EACH_VALUE (entry, far->runs.items[i].entries) {
             ASSAY_EACH_VALUE (other, entry->results) {
-                if (other->workload == result->workload && other->status == ASSAY_STATUS_PASSED &&
-                    assay_equal(other->peer, result->device))
+                if (passes_again(other, result, retest) && assay_equal(other->peer, result->device))
                     return true;
             }
         }
@@ -122,7 +173,10 @@ bool assay_is_retested(assay_retests *r, const assay_hardware_run *run, const as
     if (assay_db_run_is_burn(run->on->run))
         return is_burned_again(r->hardware, run, assay_burn_load_of(result->workload->case_name),
                                retest);
-    if (*result->peer && has_passed_from_far_end(r, run, result))
+    if (*result->peer && !goes_one_way(result) && has_passed_from_far_end(r, run, result, retest))
+        return true;
+    if ((*result->peer || assay_result_is_cooperative(result)) &&
+        has_passed_with_new_card(r, run->on, result, retest))
         return true;
     if (run == &r->hardware->runs.items[r->hardware->runs.count - 1])
         return false;

@@ -62,7 +62,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
     [ASSAY_RULE_RAIL_UNTESTED] = { "rail-untested", INCOMPLETE, "fix-config",
         "A card of the rail test sent no data through an adapter. It warns, and is incomplete under "
         "--strict, if NCCL chose one of its ports for no card, did not log its choice, or "
-        "used sockets on a host whose ports went unread.",
+        "used sockets on a host whose ports went unread. screen raises it too where several hosts "
+        "were accepted and no rail test has had a card; that warns if nothing shows a fabric.",
         RAIL_RUNS, ANY_COMMAND },
     [ASSAY_RULE_DEVICE_ERROR] = { "device-error", FAIL, "reset",
         "The device or its driver failed, crashed or hung during a result.",
@@ -138,7 +139,8 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         "the two have peer access", ANY_COMMAND, .label = "no peer access" },
     [ASSAY_RULE_COLLECTIVE_UNTESTED] = { "collective-untested", INCOMPLETE, "fix-config",
         "A node has several GPUs, and collective was asked for but could not run, for lack of "
-        "NCCL. It warns where only a set such as all asked for it.",
+        "NCCL. It warns where only a set such as all asked for it, and where NCCL cannot start in "
+        "the default run, as with a small /dev/shm.",
         CASE_RUNS, ANY_COMMAND, .label = "no collective ran" },
     [ASSAY_RULE_NVLINK_DOWN] = { "nvlink-down", FAIL, "reseat",
         "A GPU has fewer NVLinks or C2C links up, or one 5% slower, than it had, than another card "

@@ -109,8 +109,13 @@ static const char *version(void)
 /* NCCL's codes do not tell a small /dev/shm, or a library that does not suit, from a fault. */
 static bool blames_surroundings(const char *warning)
 {
-    static const char *const signs[] = { "/dev/shm", "driver version is insufficient",
-                                         "no kernel image", "no socket interface found" };
+    static const char *const signs[] = { "/dev/shm",
+                                         "driver version is insufficient",
+                                         "no kernel image",
+                                         "no socket interface found",
+                                         "posix_fallocate",
+                                         "invalid device function",
+                                         "named symbol not found" };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(signs); i++) {
         if (strstr(warning, signs[i]))

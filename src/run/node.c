@@ -273,6 +273,17 @@ static void report_parts(const node *n, assay_node_work *work)
     }
 }
 
+/* Nobody asked for the default run's collective, so a container that NCCL cannot run in only warns.
+ */
+static void excuse_surroundings(assay_result *result)
+{
+    if (result->status != ASSAY_STATUS_ERROR || result->blame != ASSAY_BLAME_ASSAY)
+        return;
+    result->status = ASSAY_STATUS_UNSUPPORTED;
+    result->blame = 0;
+    result->culprit = "";
+}
+
 /*
  * Reports the members' results, and returns whether a slow one is to be measured again. `due` says
  * for each member whether it still lacks a result; one that has it reports only a failure.
@@ -288,6 +299,8 @@ static bool report(const node *n, assay_node_work *work, bool *due, bool is_repe
         if (!msg || (!due[i] && msg->result.status == ASSAY_STATUS_PASSED) ||
             (work->by_default && msg->result.status == ASSAY_STATUS_UNSUPPORTED))
             continue;
+        if (work->by_default && assay_node_work_is_joint(work))
+            excuse_surroundings(&msg->result);
         if (work->peers[i])
             msg->result.peer = assay_device_name(work->peers[i]->device);
         report_parts(n, work);

@@ -1,7 +1,7 @@
 #include "run/rail_rounds.h"
 
-#define FEW_ENDS                                                                                   \
-    6 /* so few may all be slowed alike by one or two, so they all meet more partners */
+/* One or two bad nodes can slow most first links of so few alike, so all meet more partners. */
+#define FEW_NODES 6
 
 typedef ASSAY_LIST(int) node_ranks;
 
@@ -102,7 +102,7 @@ static bool has_need(const assay_rail_rounds *r, int rank, need why)
     if (why == UNTESTED || why == WITHOUT_COUNTERPART)
         return !end->links.count && (why == UNTESTED || !has_counterpart(r, rank));
     return r->round <= ASSAY_RAIL_ROUNDS && end->links.count &&
-           (why == ONE_OF_FEW ? r->team->count <= FEW_ENDS : !end->is_cleared);
+           (why == ONE_OF_FEW ? r->nodes <= FEW_NODES : !end->is_cleared);
 }
 
 static fitness fitness_of(const assay_rail_rounds *r, int rank, need why, int other)

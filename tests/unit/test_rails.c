@@ -16,7 +16,7 @@ enum {
 };
 
 typedef struct {
-    bool is_absent, is_unsupported;
+    bool is_absent, is_unsupported, is_down;
     assay_status status; /* of its links, if they fail */
     double loss;         /* of the full rate */
     double gbit_per_s;   /* if its port is not of 400 */
@@ -61,7 +61,7 @@ static assay_rail_end route_of(int rank)
     return (assay_rail_end){ sim.rounds.seats[rank].rail,
                              "IB",
                              assay_internf("mlx5_%d:1", adapter),
-                             assay_internf("mlx5_%d:1", sim.slots[rank]),
+                             assay_internf("mlx5_%d:1", end->is_down ? adapter : sim.slots[rank]),
                              .gpudirect = true,
                              .in_use = end->in_use };
 }
@@ -136,7 +136,8 @@ static int add_node(assay_arena *arena, int node, int cards, int rank)
 
         ASSAY_APPEND(arena, state->ports,
                      (assay_port){ assay_internf("mlx5_%d", slot), 1, "", "",
-                                   ASSAY_LAYER_INFINIBAND, ASSAY_PORT_ACTIVE,
+                                   ASSAY_LAYER_INFINIBAND,
+                                   end->is_down ? ASSAY_PORT_DOWN : ASSAY_PORT_ACTIVE,
                                    .gbit_per_s = end->gbit_per_s > 0 ? end->gbit_per_s : 400 });
         if (end->is_absent)
             continue;
@@ -262,6 +263,34 @@ static void any_bad_node_of_a_few_is_named(void **state)
     }
 }
 
+static void a_node_whose_rails_are_all_slow_is_named(void **state)
+{
+    for (int nodes = 3; nodes <= 8; nodes++) {
+        for (int bad = 0; bad < nodes; bad++) {
+            forget(state);
+            for (int slot = 0; slot < 3; slot++)
+                planted.ends[bad][slot].loss = 0.4;
+            assert_string_equal(test_rails(nodes, 3),
+                                assay_internf("rail-slow:fail:node%d:mlx5_0:1 "
+                                              "rail-slow:fail:node%d:mlx5_1:1 "
+                                              "rail-slow:fail:node%d:mlx5_2:1",
+                                              bad, bad, bad));
+        }
+    }
+}
+
+static void a_port_that_is_down_is_named_and_not_its_stand_in(void **state)
+{
+    for (int nodes = 2; nodes <= 8; nodes += 6) {
+        forget(state);
+        planted.ends[1][4].loss = 0.5;
+        planted.ends[1][5] = (made_up_end){ .is_down = true, .loss = 0.5, .adapter = 5 };
+        assert_string_equal(test_rails(nodes, CARDS), "rail-slow:fail:node1:mlx5_5:1");
+        repair();
+        assert_string_equal(test_rails(2, CARDS), "");
+    }
+}
+
 static void any_two_bad_nodes_are_named(void **state)
 {
     for (int nodes = 4; nodes <= 8; nodes += 2) {
@@ -365,6 +394,20 @@ static void an_alert_lasts_until_the_rail_passes_no_shorter_messages(void **stat
     assert_string_equal(test_rails(3, 2), "");
 }
 
+static void a_retest_that_shows_no_repair_clears_nothing(void **state)
+{
+    planted.ends[1][0].loss = 0.4;
+    test_rails(4, 1);
+    assert_string_equal(test_rails(2, 1), "rail-slow:fail:node1:mlx5_0:1");
+    planted.ends[1][0].in_use = true;
+    assert_string_equal(test_rails(4, 1), "rail-slow:fail:node1:mlx5_0:1");
+    forget(state);
+    planted.ends[1][1].status = ASSAY_STATUS_WRONG;
+    test_rails(4, 2);
+    planted.ends[1][1] = (made_up_end){ .is_down = true, .adapter = 1 };
+    assert_string_equal(test_rails(4, 2), "wrong-message:fail:node1:mlx5_1:1");
+}
+
 #define CASE(name) cmocka_unit_test_setup_teardown(name, forget, forget)
 
 int main(void)
@@ -373,6 +416,9 @@ int main(void)
         CASE(a_healthy_cluster_takes_one_round_or_two),
         CASE(one_bad_rail_among_64_by_8_is_named),
         CASE(any_bad_node_of_a_few_is_named),
+        CASE(a_node_whose_rails_are_all_slow_is_named),
+        CASE(a_port_that_is_down_is_named_and_not_its_stand_in),
+        CASE(a_retest_that_shows_no_repair_clears_nothing),
         CASE(any_two_bad_nodes_are_named),
         CASE(two_nodes_name_no_host_unless_a_port_shows_it),
         CASE(a_bad_switch_drains_no_host),

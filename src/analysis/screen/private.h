@@ -118,6 +118,9 @@ void assay_screen_digests(assay_screening *screening);
 /* links.c holds each link, and each host's own collective, against the others of its kind. */
 void assay_screen_links(assay_screening *screening);
 
+/* rails.c finds the accepted hosts that the rail test has left out. */
+void assay_screen_rails(assay_screening *screening);
+
 typedef struct {
     const assay_link *link;
     assay_shortfall shortfall;

@@ -257,6 +257,7 @@ void assay_screen(const assay_db *db, const assay_requirements *requirements, do
     assay_screen_models(&s);
     assay_screen_digests(&s);
     assay_screen_links(&s);
+    assay_screen_rails(&s);
     assay_screen_requirements(&s, requirements);
     assay_screen_raise_pending(&s);
     find_unjudged(&s);

@@ -37,6 +37,12 @@ test_a_healthy_node_passes_in_every_command() {
     mkdir fleet
     for n in 10 11 12; do as_host $n >fleet/$n.jsonl; done
     exits 0 screen fleet --threshold 99%
+    says out rail-untested
+    as_host 12 | jq -c 'if .record == "node" then
+        .ports = [{adapter: "mlx5_0", port: 1, layer: "infiniband", state: "active"}] else . end' \
+        >fleet/12.jsonl
+    exits 3 screen fleet --threshold 99%
+    says out 'no rail test has had 2 of its 2 cards'
 
     # The last check knows less of a card than the run does, and must not hide what that found.
     as_host 12 | jq -c 'if .units and .index == 1 then .memory_bytes /= 2 else . end' >fleet/12.jsonl
@@ -79,6 +85,12 @@ test_a_later_stage_clears_nothing() {
     exits 1 show results --format drain
     says out 'assay: GPU1 device error in vecadd/fp32'
     exits 1 check
+}
+
+test_all_pairs_show_which_end_of_the_ring_s_link_is_bad() {
+    runs 1 FAKE_CUDA_DEVICES=3 FAKE_CUDA_FAULT=peer-flip FAKE_CUDA_CARD=1 "$@" peer/ring
+    exits 1 show results --format jsonl
+    holds 'records("alert") | map(select(.severity == "fail") | .device[-2:]) | unique == ["01"]' out
 }
 
 test_a_node_without_gpus_is_accepted_on_its_cpu() {

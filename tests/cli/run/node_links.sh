@@ -52,6 +52,19 @@ test_one_wrong_link_fails_both_its_ends() {
     raises 01:wrong-message:fail 02:wrong-message:fail
 }
 
+test_a_link_is_retested_in_its_direction_and_with_a_new_card() {
+    export FAKE_CUDA_DEVICES=2
+    small_run 1 FAKE_CUDA_FAULT=peer-flip FAKE_CUDA_CARD=1 run peer/copy
+    mv results before
+    small_run 0 run peer/copy -d 0
+    exits 1 show before results
+    small_run 0 run peer/copy
+    for card in 0 1; do
+        sed "s/fa4e000$card/fa4e009$card/g" results >replaced
+        exits 0 show before replaced
+    done
+}
+
 test_the_host_s_copies_and_the_chain_are_checked() {
     small_run 1 FAKE_CUDA_FAULT=skip-copy FAKE_CUDA_CARD=1 run peer/from-host peer/to-host
     statuses passed wrong passed passed wrong passed
@@ -177,6 +190,8 @@ test_the_default_run_has_a_ring_and_a_collective() {
     holds "$links == \"ring ring allreduce\""
     runs 0 run -d 1 "$@"
     holds "$links == \"\""
+    runs 0 FAKE_CUDA_DEVICES=2 FAKE_NCCL_FAULT=no-shm run "$@"
+    holds 'any(.code == "collective-untested" and .severity == "warn" and (.text | test("/dev/shm")))'
     without_library libnccl
     runs 0 FAKE_CUDA_DEVICES=2 run "$@"
     holds "$links == \"ring ring\""
