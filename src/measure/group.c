@@ -145,11 +145,18 @@ static bool lengthen(assay_group *group)
     return repeats > before;
 }
 
+static bool has_cold_card(const assay_group *group)
+{
+    for (size_t i = 0; i < group->count; i++) {
+        if (assay_sampler_is_cold(&group->members[i].sampler))
+            return true;
+    }
+    return false;
+}
+
 /* The first execution says nothing of the others: NCCL connects the cards in it. */
 static int warm_up(assay_group *group, double *seconds, assay_err *err)
 {
-    const assay_sampler *first = &group->members->sampler;
-
     for (size_t i = 0; i < group->count; i++)
         group->members[i].sampler.repeats = 1;
     if (take(group, seconds, err))
@@ -159,7 +166,7 @@ static int warm_up(assay_group *group, double *seconds, assay_err *err)
     do {
         if (take(group, seconds, err))
             return -1;
-    } while (lengthen(group) || assay_now_s() - first->busy_s < first->warm_up_s);
+    } while (lengthen(group) || has_cold_card(group));
     return 0;
 }
 

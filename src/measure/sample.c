@@ -200,7 +200,7 @@ static bool timer_lags(const assay_sampler *sampler)
     return sampler->best_agreement < (sampler->flush->bytes ? 0.02 : 0.1);
 }
 
-static bool is_cold(const assay_sampler *sampler)
+bool assay_sampler_is_cold(const assay_sampler *sampler)
 {
     return assay_now_s() - sampler->busy_s <
            fmax(sampler->warm_up_s, timer_lags(sampler) ? TIMER_TRIAL_S : 0);
@@ -239,7 +239,7 @@ int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err)
         grew = may_grow && sampler->host_s < SHORT_SHARE * sample_s;
         if (grew)
             may_grow = lengthen(sampler, fmin(1.1 * sample_s / sampler->host_s, 16));
-    } while (grew || on_any_rank(sampler, is_cold(sampler)));
+    } while (grew || on_any_rank(sampler, assay_sampler_is_cold(sampler)));
     return 0;
 }
 

@@ -42,6 +42,9 @@ typedef struct {
 
 bool assay_sampler_times_on_host(const assay_plan *plan);
 
+/* Whether the warm-up must go on. It lasts longer while the device's timer lags the host's. */
+bool assay_sampler_is_cold(const assay_sampler *sampler);
+
 /* Runs the job until the device is up to speed, and settles `repeats`. */
 int assay_sampler_warm_up(assay_sampler *sampler, assay_err *err);
 

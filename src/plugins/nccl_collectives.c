@@ -106,7 +106,7 @@ static const char *version(void)
     return version_text;
 }
 
-/* NCCL's codes do not tell a small /dev/shm, or a library that does not suit, from a fault. */
+/* NCCL's codes do not tell a lack of memory, or a library that does not suit, from a fault. */
 static bool blames_surroundings(const char *warning)
 {
     static const char *const signs[] = { "/dev/shm",
@@ -115,7 +115,9 @@ static bool blames_surroundings(const char *warning)
                                          "no socket interface found",
                                          "posix_fallocate",
                                          "invalid device function",
-                                         "named symbol not found" };
+                                         "named symbol not found",
+                                         "out of memory",
+                                         "Cannot allocate memory" };
 
     for (size_t i = 0; i < ASSAY_COUNT_OF(signs); i++) {
         if (strstr(warning, signs[i]))

@@ -46,13 +46,21 @@ static const assay_host_run *latest_accepted(const assay_host *host)
     return NULL;
 }
 
+static bool has_had_active_port(const assay_host *host)
+{
+    ASSAY_EACH (reading, host->readings) {
+        ASSAY_EACH (port, reading->node->ports) {
+            if (assay_port_is_active_infiniband(port))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void report_untested(assay_screening *s, const assay_host_run *on, const assay_tally *tested)
 {
     const assay_host *host = on->host;
-    bool has_fabric =
-        tested->count ||
-        (host->readings.count &&
-         assay_node_active_ports(host->readings.items[host->readings.count - 1].node) > 0);
+    bool has_fabric = tested->count || has_had_active_port(host);
     assay_subject subject = { ASSAY_RULE_RAIL_UNTESTED, .run = on->run, .host = host->name,
                               .variant = "no test" };
     size_t cards = 0, untested = 0;

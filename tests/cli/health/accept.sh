@@ -89,8 +89,9 @@ test_a_later_stage_clears_nothing() {
 
 test_all_pairs_show_which_end_of_the_ring_s_link_is_bad() {
     runs 1 FAKE_CUDA_DEVICES=3 FAKE_CUDA_FAULT=peer-flip FAKE_CUDA_CARD=1 "$@" peer/ring
-    exits 1 show results --format jsonl
-    holds 'records("alert") | map(select(.severity == "fail") | .device[-2:]) | unique == ["01"]' out
+    # shellcheck disable=SC2016
+    holds 'last.run as $last | records("alert") |
+        map(select(.run == $last and .severity == "fail") | .device[-2:]) | unique == ["01"]'
 }
 
 test_a_node_without_gpus_is_accepted_on_its_cpu() {
