@@ -19,11 +19,11 @@ typedef struct {
 
 typedef struct {
     const assay_md_atoms *atoms;
-    uint32_t side;            /* cells along an edge */
-    double width, per_length; /* of a cell, and its inverse */
-    uint32_t *starts; /* of each cell in the two arrays below, x running fastest; then their end */
+    uint32_t sides[3];           /* cells along each edge */
+    double width, per_length[3]; /* of a cell across x, and the inverse of each of its sides */
+    uint32_t *starts;            /* of each cell in the arrays below, x fastest; then their end */
     uint32_t *numbers;
-    assay_md_point *points;
+    double *coordinates[3];
 } assay_md_cells;
 
 typedef struct {
@@ -34,7 +34,8 @@ typedef struct {
 /* One thread's search results and working space. It starts zeroed. */
 typedef struct {
     assay_md_hit *hits, *spare;
-    uint32_t *ranks;
+    double *squares; /* of the candidates, which are the atoms of the cells that a search meets */
+    uint32_t *numbers, *places;
     size_t room;
 } assay_md_search;
 

@@ -2,14 +2,17 @@
 
 enum {
     DUMMY_SLOT = MD_HALO - 1,
-    TABLE_BITS = 13,
-    TABLE_SIZE = 1 << TABLE_BITS
+    TABLE_BITS = 12,
+    TABLE_SIZE = 1 << TABLE_BITS,
+    RUN = 32 /* atoms with consecutive numbers; a halo draws on few runs */
 };
+_Static_assert(MD_HALO *RUN <= UINT16_MAX, "a slot must hold a place in `marks`");
 
-/* A hash table from atoms to their slots, never more than a sixth full. */
+/* A hash table of the runs that a tile's lists name, never more than a third full. */
 struct table {
-    uint32_t keys[TABLE_SIZE]; /* an atom's number plus one, or 0 */
-    uint16_t slots[TABLE_SIZE];
+    uint32_t keys[TABLE_SIZE];     /* a run's number plus one, or 0 */
+    uint16_t starts[TABLE_SIZE];   /* of the run in `marks` */
+    uint16_t marks[MD_HALO * RUN]; /* for each atom: whether it is named, and later its slot */
 };
 
 uint32_t assay_md_list_packs(const assay_md_list *list)
@@ -33,12 +36,12 @@ static uint32_t *word_of(const assay_md_list *list, uint64_t atom, uint32_t pack
     return list->words + 4 * (MD_FIRST_PACK(atom, packs) + (uint64_t)word / 4 * MD_SLAB) + word % 4;
 }
 
-/* Where the atom is in the table, or where it would go. */
-static uint32_t find(const struct table *table, uint32_t atom)
+/* Where the run is in the table, or where it would go. */
+ASSAY_IN_LOOP uint32_t find(const struct table *table, uint32_t run)
 {
-    uint32_t place = atom * 0x9E3779B1u >> (32 - TABLE_BITS);
+    uint32_t place = run * 0x9E3779B1u >> (32 - TABLE_BITS);
 
-    while (table->keys[place] && table->keys[place] != atom + 1)
+    while (table->keys[place] != run + 1 && table->keys[place])
         place = (place + 1) % TABLE_SIZE;
     return place;
 }
@@ -50,29 +53,56 @@ static int by_number(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+/* Marks the atoms, and leaves their places in `slots`. Counts the `runs`, or gives 0 for too many.
+ */
+static uint32_t mark_atoms(struct table *table, const uint32_t *rows, uint32_t entries,
+                           uint32_t *runs, uint16_t *slots)
+{
+    uint32_t count = 0;
+
+    memset(table->keys, 0, sizeof table->keys);
+    for (uint32_t i = 0; i < entries; i++) {
+        uint32_t run = rows[i] / RUN, place = find(table, run);
+
+        if (!table->keys[place]) {
+            if (count == DUMMY_SLOT)
+                return 0;
+            table->keys[place] = run + 1;
+            table->starts[place] = (uint16_t)(count * RUN);
+            memset(table->marks + table->starts[place], 0, RUN * sizeof *table->marks);
+            runs[count++] = run;
+        }
+        slots[i] = (uint16_t)(table->starts[place] + rows[i] % RUN);
+        table->marks[slots[i]] = 1;
+    }
+    return count;
+}
+
 /*
  * Makes the halo in rising order, so that staging reads runs of adjacent positions, and finds each
  * entry's slot. Returns how many slots are used, or 0 if they are too few.
  */
 static uint32_t make_halo(const uint32_t *rows, uint32_t entries, uint32_t *halo, uint16_t *slots)
 {
-    struct table *table = assay_new(1, sizeof *table);
-    uint32_t used = 0;
+    struct table *table = assay_resize(NULL, 1, sizeof *table);
+    uint32_t runs[MD_HALO], count = mark_atoms(table, rows, entries, runs, slots), used = 0;
 
-    for (uint32_t i = 0; i < entries && used <= DUMMY_SLOT; i++) {
-        slots[i] = (uint16_t)find(table, rows[i]);
-        if (!table->keys[slots[i]]) {
-            table->keys[slots[i]] = rows[i] + 1;
-            halo[used++] = rows[i];
+    qsort(runs, count, sizeof *runs, by_number);
+    for (uint32_t i = 0; i < count; i++) {
+        uint16_t *marks = table->marks + table->starts[find(table, runs[i])];
+
+        for (uint32_t k = 0; k < RUN && used <= DUMMY_SLOT; k++) {
+            uint32_t is_named = marks[k];
+
+            halo[used] = runs[i] * RUN + k;
+            marks[k] = (uint16_t)used;
+            used += is_named;
         }
     }
     if (used > DUMMY_SLOT)
         used = 0;
-    qsort(halo, used, sizeof *halo, by_number);
-    for (uint32_t slot = 0; slot < used; slot++)
-        table->slots[find(table, halo[slot])] = (uint16_t)slot;
     for (uint32_t i = 0; used && i < entries; i++)
-        slots[i] = table->slots[slots[i]];
+        slots[i] = table->marks[slots[i]];
     free(table);
     return used;
 }
