@@ -5,7 +5,8 @@
 enum {
     BUCKET_BITS = 10,
     BUCKETS = 1 << BUCKET_BITS,
-    REST_BITS = (32 - BUCKET_BITS) / 2,
+    DIGITS = 1 << (32 - BUCKET_BITS) / 2,
+    LINE_PAIRS = 8,
     SHARES = 64,
     BLOCK = 1024 /* keys that are made at a time */
 };
@@ -77,41 +78,52 @@ static void deal_shares(void *context, uint64_t first, uint64_t count)
     go_through_shares(context, first, count, true);
 }
 
-static void order_by_bits(uint64_t *to, const uint64_t *from, size_t count, int shift)
+/* Two stable passes over the bits that the bucket leaves: into `pairs`, and back into `order`. */
+ASSAY_VECTORIZED static void sort_bucket(uint32_t *restrict order, size_t length,
+                                         uint32_t *restrict bucket_keys, uint64_t *restrict pairs)
 {
-    const uint64_t mask = (1 << REST_BITS) - 1;
-    uint32_t starts[(1 << REST_BITS) + 1] = { 0 };
+    uint32_t low[DIGITS + 1] = { 0 }, high[DIGITS + 1] = { 0 };
 
-    for (size_t i = 0; i < count; i++)
-        starts[(from[i] >> shift & mask) + 1]++;
-    for (size_t digit = 0; digit < mask; digit++)
-        starts[digit + 1] += starts[digit];
-    for (size_t i = 0; i < count; i++)
-        to[starts[from[i] >> shift & mask]++] = from[i];
+    for (size_t i = 0; i < length; i++)
+        bucket_keys[i] = key_at(order[i]);
+    for (size_t i = 0; i < length; i++) {
+        low[bucket_keys[i] % DIGITS + 1]++;
+        high[bucket_keys[i] / DIGITS % DIGITS + 1]++;
+    }
+    for (size_t digit = 0; digit < DIGITS; digit++) {
+        low[digit + 1] += low[digit];
+        high[digit + 1] += high[digit];
+    }
+    for (size_t i = 0; i < length; i++) {
+        uint64_t *pair = pairs + low[bucket_keys[i] % DIGITS]++;
+
+        *pair = (uint64_t)bucket_keys[i] << 32 | order[i];
+        __builtin_prefetch(pair + LINE_PAIRS, 1, 2);
+    }
+    for (size_t i = 0; i < length; i++)
+        order[high[(pairs[i] >> 32) / DIGITS % DIGITS]++] = (uint32_t)pairs[i];
 }
 
-ASSAY_VECTORIZED static void sort_buckets(void *context, uint64_t first, uint64_t count)
+static void sort_buckets(void *context, uint64_t first, uint64_t count)
 {
     struct reference *reference = context;
     const uint32_t *ends = reference->next[SHARES - 1];
+    uint32_t *bucket_keys = NULL;
     uint64_t *pairs = NULL;
     size_t room = 0;
 
     for (uint64_t bucket = first; bucket < first + count; bucket++) {
-        uint32_t start = bucket ? ends[bucket - 1] : 0, *order = reference->order + start;
+        uint32_t start = bucket ? ends[bucket - 1] : 0;
         size_t length = ends[bucket] - start;
 
         if (length >= room) {
             room = length + length / 16 + 1;
-            pairs = assay_resize(pairs, 2 * room, sizeof *pairs);
+            bucket_keys = assay_resize(bucket_keys, room, sizeof *bucket_keys);
+            pairs = assay_resize(pairs, room + LINE_PAIRS, sizeof *pairs);
         }
-        for (size_t i = 0; i < length; i++)
-            pairs[i] = (uint64_t)key_at(order[i]) << 32 | order[i];
-        order_by_bits(pairs + length, pairs, length, 32);
-        order_by_bits(pairs, pairs + length, length, 32 + REST_BITS);
-        for (size_t i = 0; i < length; i++)
-            order[i] = (uint32_t)pairs[i];
+        sort_bucket(reference->order + start, length, bucket_keys, pairs);
     }
+    free(bucket_keys);
     free(pairs);
 }
 

@@ -8,13 +8,22 @@ enum {
     CELL_SHIFT = 52 - CELL_BITS,
     FIRST_CELL = (1023 - 33) << CELL_BITS,
     CELLS = (32 << CELL_BITS) + 1,
-    TERMS = 5
+    TERMS = 5,
+    RUN = 256 /* words that are taken at a time */
 };
 
 /* The Taylor series about each cell's middle. */
-static struct cell {
-    double middle, terms[TERMS];
-} cells[CELLS];
+static double series[CELLS * TERMS];
+
+/* `leading` is the leading bits of the cell's probabilities. */
+ASSAY_IN_LOOP double middle_of(uint64_t leading)
+{
+    uint64_t bits = (2 * leading + 1) << (CELL_SHIFT - 1);
+    double middle;
+
+    memcpy(&middle, &bits, sizeof middle);
+    return middle;
+}
 
 static double density(double z)
 {
@@ -27,43 +36,47 @@ static void fill_cells(void)
     double z = -6.3;
 
     for (uint64_t i = 0; i < CELLS; i++) {
-        uint64_t bits = (2 * (FIRST_CELL + i) + 1) << (CELL_SHIFT - 1);
-        double p, slope;
+        double p = middle_of(FIRST_CELL + i), slope;
 
-        memcpy(&p, &bits, sizeof p);
         for (int step = 0; step < 6; step++)
             z -= (erfc(-z / M_SQRT2) / 2 - p) / density(z);
         slope = 1 / density(z);
-        cells[i] =
-            (struct cell){ p,
-                           { z, slope, z * pow(slope, 2) / 2, (1 + 2 * z * z) * pow(slope, 3) / 6,
-                             z * (7 + 6 * z * z) * pow(slope, 4) / 24 } };
+        series[i * TERMS + 0] = z;
+        series[i * TERMS + 1] = slope;
+        series[i * TERMS + 2] = z * pow(slope, 2) / 2;
+        series[i * TERMS + 3] = (1 + 2 * z * z) * pow(slope, 3) / 6;
+        series[i * TERMS + 4] = z * (7 + 6 * z * z) * pow(slope, 4) / 24;
     }
 }
 
-ASSAY_IN_LOOP double lower_quantile(double p)
-{
-    const struct cell *cell;
-    const double *c;
-    uint64_t bits;
-
-    memcpy(&bits, &p, sizeof bits);
-    cell = &cells[(bits >> CELL_SHIFT) - FIRST_CELL];
-    c = cell->terms;
-    p -= cell->middle;
-    return c[0] + p * (c[1] + p * (c[2] + p * (c[3] + p * c[4])));
-}
-
+/* The compiler makes vectors of these three loops, and not of one that does it all. */
 ASSAY_VECTORIZED static void find_quantiles(const uint32_t *restrict words, size_t count,
                                             double whole, double half_step, double *restrict out)
 {
-    double scale = 1 / whole;
+    double scale = 1 / whole, from_half[RUN];
+    uint64_t cells[RUN];
 
     for (size_t i = 0; i < count; i++) {
-        double from_middle = words[i] + half_step - whole / 2; /* exact */
+        double p;
+        uint64_t bits;
 
-        out[i] = copysign(lower_quantile((whole / 2 - fabs(from_middle)) * scale), from_middle);
+        from_half[i] =
+            (int32_t)(words[i] - 0x80000000u) + (0x1p31 + half_step - whole / 2); /* exact */
+        p = (whole / 2 - fabs(from_half[i])) * scale;
+        memcpy(&bits, &p, sizeof bits);
+        cells[i] = (bits >> CELL_SHIFT) - FIRST_CELL;
+        out[i] = p - middle_of(bits >> CELL_SHIFT);
     }
+    for (size_t i = 0; i < count; i++) {
+        uint64_t c = cells[i] * TERMS;
+        double p = out[i];
+
+        out[i] =
+            series[c + 0] +
+            p * (series[c + 1] + p * (series[c + 2] + p * (series[c + 3] + p * series[c + 4])));
+    }
+    for (size_t i = 0; i < count; i++)
+        out[i] = copysign(out[i], from_half[i]);
 }
 
 void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t largest, double *out)
@@ -71,5 +84,7 @@ void assay_normal_quantiles(const uint32_t *words, size_t count, uint32_t larges
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, fill_cells);
-    find_quantiles(words, count, largest ? largest + 1.0 : 0x1p32, largest ? 0 : 0.5, out);
+    for (size_t i = 0; i < count; i += RUN)
+        find_quantiles(words + i, assay_min(RUN, count - i), largest ? largest + 1.0 : 0x1p32,
+                       largest ? 0 : 0.5, out + i);
 }
