@@ -1,5 +1,5 @@
 /*
- * A worker's plans. The host's reference for the next result is computed in the background while
+ * A worker's plans. The host's reference for a coming result is computed in the background while
  * the device takes the samples of this one.
  */
 #pragma once

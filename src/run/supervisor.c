@@ -161,20 +161,29 @@ static bool tolerates_busy_host(const assay_plan *plan)
            plan->bcase->peak != ASSAY_PEAK_BUS && plan->bench->mpi_mode != ASSAY_WITH_PEER;
 }
 
-/* A burn's next settings are not known yet. */
+/*
+ * Chooses what to prepare during the samples. A case that needs a quiet host prepares no other, so
+ * if it has little to prepare itself, the one after it is taken. A burn's next settings are not
+ * known yet.
+ */
 static void look_ahead(const struct batch *batch, struct slot *slot, size_t choice)
 {
     const assay_run_config *config = batch->config;
-    assay_plan plan;
+    bool goes_on = config->repeat_s <= 0 && slot->plan.step + 1 >= slot->plan.steps &&
+                   tolerates_busy_host(&slot->plan);
 
     slot->next.request.bcase = NULL;
-    if (config->repeat_s > 0 || slot->plan.step + 1 < slot->plan.steps ||
-        choice + 1 == config->cases.count || assay_run_config_is_cooperative(config, choice + 1) ||
-        assay_node_takes(config, choice + 1, slot->device) || !tolerates_busy_host(&slot->plan))
-        return;
-    plan_step(batch, slot, choice + 1, 0, &slot->next, &plan);
-    slot->next.store = batch->next_store;
-    assay_plan_free(&plan);
+    while (goes_on && ++choice < config->cases.count) {
+        assay_plan plan;
+
+        if (assay_run_config_is_cooperative(config, choice) ||
+            assay_node_takes(config, choice, slot->device))
+            continue; /* this worker does not run it */
+        plan_step(batch, slot, choice, 0, &slot->next, &plan);
+        slot->next.store = batch->next_store;
+        goes_on = !plan.host_bytes && !tolerates_busy_host(&plan);
+        assay_plan_free(&plan);
+    }
 }
 
 /* Moves on to the next result's store and, if another `follows`, makes one for that. */

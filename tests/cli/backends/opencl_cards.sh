@@ -33,6 +33,10 @@ test_cards_that_run_at_once_share_a_reference_that_was_made_ahead() {
     runs 0 run vecadd bfs/tree --length 1 --vertices 1000 -n 1
     statuses passed passed passed passed
     holds 'results[2:] | map(.answer) | unique == [{reached: 1000, depth: 9}]'
+    # It is made two cases ahead, since launch needs a quiet host.
+    runs 0 run vecadd launch/latency bfs/tree --length 1 --vertices 1000 -n 1
+    statuses passed passed passed passed passed passed
+    holds 'results[4:] | map(.answer) | unique == [{reached: 1000, depth: 9}]'
 }
 
 test_amd_cards_that_differ_only_in_their_domain() {
