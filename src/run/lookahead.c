@@ -5,6 +5,13 @@
 
 #include "measure/footprint.h"
 
+/* Where there are seconds to spare, few threads do the same work in less of the cores' time. */
+#define LONG_S 2.0
+
+enum {
+    UNHURRIED_THREADS = 4
+};
+
 /* Each worker opens the supervisor's file anew, since a lock belongs to an opening. */
 static assay_block_store open_store(assay_block_store theirs)
 {
@@ -53,12 +60,15 @@ static void await_background(assay_planned *planned)
 }
 
 /* A quarter of each worker's share of the cores stays free, for the thread that takes samples. */
-assay_planned *assay_lookahead_start(const assay_message *message, const assay_info *device)
+assay_planned *assay_lookahead_start(const assay_message *message, const assay_info *device,
+                                     double sampling_s)
 {
     assay_planned *planned = plan_request(message, device);
     unsigned workers = (unsigned)assay_max(planned->prepare.opts.sharers.on_host, 1);
 
     planned->threads = assay_parallel_cores() / workers * 3 / 4;
+    if (sampling_s >= LONG_S)
+        planned->threads = (unsigned)assay_min(planned->threads, UNHURRIED_THREADS);
     if (planned->threads && !planned->status && planned->plan.bench->prepare &&
         assay_footprint_workers_fit(workers, planned->plan.host_bytes * 2 * workers) &&
         pthread_create(&planned->thread, NULL, prepare_in_background, planned) == 0)

@@ -20,8 +20,12 @@ typedef struct {
     pthread_t thread;
 } assay_planned;
 
-/* Plans the request in a message, and starts its `prepare` if the host has room. NULL if not. */
-assay_planned *assay_lookahead_start(const assay_message *message, const assay_info *device);
+/*
+ * Plans the request in a message, and starts its `prepare` if the host has room. NULL if not.
+ * `sampling_s` is how long the present result's samples are expected to take, at least.
+ */
+assay_planned *assay_lookahead_start(const assay_message *message, const assay_info *device,
+                                     double sampling_s);
 
 /*
  * Returns the plan for a request: that in `*ahead`, which may be NULL, if it is the same one. No

@@ -109,7 +109,7 @@ static void serve_open(struct worker *worker, const assay_message *message)
 }
 
 /* Tells the supervisor how far the result is, and waits to be let go on. */
-static bool wait_for_go(struct worker *worker, assay_message_type reached)
+static bool wait_for_go(struct worker *worker, assay_message_type reached, double sampling_s)
 {
     assay_message go;
 
@@ -118,7 +118,7 @@ static bool wait_for_go(struct worker *worker, assay_message_type reached)
         return false;
     if (go.size) {
         assay_planned_free(worker->ahead); /* which was never asked for */
-        worker->ahead = assay_lookahead_start(&go, &worker->info);
+        worker->ahead = assay_lookahead_start(&go, &worker->info, sampling_s);
     }
     free(go.body);
     return true;
@@ -174,7 +174,7 @@ static assay_result_msg *measure(struct worker *worker, assay_measurement *measu
     if (assay_measurement_time(measurement, &err))
         return error_result(worker, measurement->job.plan, &err);
     speeds = read_loaded_links(measurement);
-    if (!wait_for_go(worker, ASSAY_MSG_SAMPLED))
+    if (!wait_for_go(worker, ASSAY_MSG_SAMPLED, 0))
         return NULL;
     msg = assay_measurement_validate(measurement);
     msg->result.pcie_speeds = speeds;
@@ -194,7 +194,7 @@ static void serve_case(struct worker *worker, const assay_message *message)
     if (planned->status || open_peer(worker, &planned->prepare, &measurement.job, &err) ||
         assay_measurement_prepare(&measurement, &err))
         result = error_result(worker, &planned->plan, &err);
-    else if (wait_for_go(worker, ASSAY_MSG_READY))
+    else if (wait_for_go(worker, ASSAY_MSG_READY, planned->plan.min_span_s))
         result = measure(worker, &measurement);
 
     /* The result goes first: a device that has failed may well hang when its memory is freed. */
