@@ -9,6 +9,7 @@
 
 enum {
     SHORT_STAGES = 3, /* whose runs are shorter than a vector */
+    LINE_BYTES = 64,
     GAP = 40 /* doubles between two arrays, which keeps them in different sets of a cache */
 };
 
@@ -38,9 +39,11 @@ static size_t doubles_for(size_t count)
     return 2 * (count + GAP);
 }
 
+/* They start on a line of the cache, at the cost of the last gap, so that no vector spans two. */
 static numbers take_numbers(double **memory, size_t count)
 {
-    numbers taken = { *memory, *memory + count + GAP };
+    double *start = *memory + -(uintptr_t)*memory % LINE_BYTES / sizeof(double);
+    numbers taken = { start, start + count + GAP };
 
     *memory += doubles_for(count);
     return taken;
