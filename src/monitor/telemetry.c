@@ -28,11 +28,16 @@ static double value_of(mean m)
 
 static double mean_power_w(const assay_reading *first, const assay_reading *last)
 {
+    const assay_reading *from = first, *to = last;
     mean power = { 0 };
 
-    if (last->at_s - first->at_s >= COUNTED_WINDOW_S && first->energy_j > 0 &&
-        last->energy_j > first->energy_j)
-        return (last->energy_j - first->energy_j) / (last->at_s - first->at_s);
+    /* Only some readings have the energy. */
+    while (from < to && !(from->energy_j > 0))
+        from++;
+    while (to > from && !(to->energy_j > 0))
+        to--;
+    if (to->at_s - from->at_s >= COUNTED_WINDOW_S && to->energy_j > from->energy_j)
+        return (to->energy_j - from->energy_j) / (to->at_s - from->at_s);
     for (const assay_reading *r = first; r <= last; r++) {
         if (r->at_s - first->at_s >= (r->power_lags ? LAG_S : STEP_S) ||
             (r == last && !r->power_lags))

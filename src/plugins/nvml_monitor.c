@@ -18,6 +18,7 @@ enum {
 #define MAX_GENERATION 16
 #define MAX_WIDTH 32
 
+#define ENERGY_PERIOD_S 0.4 /* that counter takes 3 ms to read, far more than all the sensors */
 #define AT_POWER_LIMIT 0.85 /* a draw of this share of a power limit explains that it throttles */
 
 static _Atomic(assay_card *) cards;
@@ -237,8 +238,11 @@ static void read_card(assay_card *card, assay_reading *now)
         READ(card, MAX_TEMPERATURE_C, nvmlDeviceGetTemperature, NV_TEMPERATURE_GPU, &value);
     if (now->throttled & ASSAY_THROTTLE_HEAT)
         now->memory_temperature_c = read_field(card, NV_FI_DEV_MEMORY_TEMP, MAX_TEMPERATURE_C);
-    if (now->power_w > 0 && ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
-        now->energy_j = (double)millijoules / 1e3;
+    if (now->power_w > 0 && now->at_s >= card->energy_due_s) {
+        card->energy_due_s = now->at_s + ENERGY_PERIOD_S;
+        if (ASK(card, nvmlDeviceGetTotalEnergyConsumption, &millijoules))
+            now->energy_j = (double)millijoules / 1e3;
+    }
     now->processes = count_processes(card, nvml.nvmlDeviceGetComputeRunningProcesses_v3, NULL);
 }
 

@@ -19,6 +19,7 @@ struct assay_card {
     bool lost, needs_reset, has_sensed;
     unsigned sensor_error;
     double power_limit_w; /* as last read */
+    double energy_due_s;  /* when to read the energy counter next */
     assay_card *next;
 };
 

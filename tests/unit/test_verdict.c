@@ -196,7 +196,7 @@ static void only_readings_of_the_samples_count(void **state)
     (void)state;
     for (int i = 0; i < 200; i++)
         readings[i] = (assay_reading){ i / 16.0,
-                                       1 + i * 400 / 16.0,
+                                       i % 7 ? 0 : 1 + i * 400 / 16.0,
                                        i < 16 ? 345 : 1980,
                                        .power_w = i < 32 ? 100 : 600,
                                        .power_lags = true,
