@@ -148,11 +148,11 @@ ASSAY_VECTORIZED static size_t keep_close(const assay_md_search *search, size_t 
 
     for (size_t i = 0; i < count; i++)
         places[i] = (uint32_t)(search->squares[i] < radius * radius) & (search->numbers[i] != atom);
-        /* Storing every candidate avoids a branch that cannot be predicted. */
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         uint32_t is_close = places[i];
 
+        /* Storing every candidate avoids a branch that cannot be predicted. */
         places[found] = (uint32_t)i;
         found += is_close;
     }
