@@ -1,15 +1,13 @@
 /* CUDA buffers and textures, and the commands that move or set their bytes. */
 #include "cuda/private.h"
 
-#include <pthread.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 enum {
     TEXEL_BYTES = 16,
     HUGE_PAGE_BYTES = 2 << 20,
-    MIN_REGISTERED_BYTES = 8 * HUGE_PAGE_BYTES,
-    TOUCHING_THREADS = 4
+    MIN_REGISTERED_BYTES = 8 * HUGE_PAGE_BYTES
 };
 
 uint64_t assay_cuda_free_bytes(assay_dev *dev)
@@ -18,38 +16,6 @@ uint64_t assay_cuda_free_bytes(assay_dev *dev)
 
     assay_cuda_use(dev);
     return assay_cuda.cuMemGetInfo(&available, &total) == CUDA_SUCCESS ? available : UINT64_MAX;
-}
-
-struct pages {
-    char *start;
-    size_t count;
-    _Atomic size_t taken;
-};
-
-static void *touch_pages(void *context)
-{
-    struct pages *pages = context;
-
-    for (size_t page; (page = pages->taken++) < pages->count;)
-        pages->start[page * HUGE_PAGE_BYTES] = 0;
-    return NULL;
-}
-
-/*
- * The kernel clears a huge page when it is first touched, and pinning would touch them all from one
- * core. These threads have the caller's cores, so the pages still lie near the card.
- */
-static void touch_in_parallel(struct pages *pages)
-{
-    pthread_t helpers[TOUCHING_THREADS - 1];
-    size_t started = 0;
-
-    while (started < ASSAY_COUNT_OF(helpers) &&
-           pthread_create(&helpers[started], NULL, touch_pages, pages) == 0)
-        started++;
-    touch_pages(pages);
-    while (started)
-        pthread_join(helpers[--started], NULL);
 }
 
 /* The driver pins its own memory page by page, at under 2 GB/s. Huge pages are far quicker. */
@@ -63,13 +29,10 @@ static void *pin_huge_pages(const assay_dev *dev, size_t size)
                               CU_DEVICE_ATTRIBUTE_CAN_USE_HOST_POINTER_FOR_REGISTERED_MEM) ||
         posix_memalign(&host, HUGE_PAGE_BYTES, size))
         return NULL;
-    if (madvise(host, size, MADV_HUGEPAGE) == 0) {
-        touch_in_parallel(&(struct pages){ host, size / HUGE_PAGE_BYTES, 0 });
-        if (assay_cuda.cuMemHostRegister(host, size,
-                                         CU_MEMHOSTREGISTER_PORTABLE |
-                                             CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS)
-            return host;
-    }
+    if (madvise(host, size, MADV_HUGEPAGE) == 0 &&
+        assay_cuda.cuMemHostRegister(
+            host, size, CU_MEMHOSTREGISTER_PORTABLE | CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS)
+        return host;
     free(host);
     return NULL;
 }
