@@ -33,15 +33,16 @@ typedef struct {
     const char *help;
     const assay_unit *unit;
     assay_peak_kind peak;
-    int variant;      /* the benchmark's own number for the case */
-    unsigned changes; /* of work or method since the first release; the revision is one more */
-    bool headline;    /* part of `standard` */
-    bool host_timer;  /* the host takes part, so its clock does the timing; no footprint then */
-    bool own_timer;   /* only a part of an execution counts, and the launcher times that */
-    bool host_waits;  /* within an execution, so a busy host would slow it */
-    bool optional;    /* a burn goes on without it, on a device that lacks it */
-    bool of_input;    /* it runs on the user's file, and then in place of the other cases */
-    bool all_cards;   /* without MPI, it runs on all the selected cards at once, in one worker */
+    int variant;       /* the benchmark's own number for the case */
+    unsigned changes;  /* of work or method since the first release; the revision is one more */
+    bool headline;     /* part of `standard` */
+    bool stands_apart; /* a requirement that takes in its siblings too is not meant for it */
+    bool host_timer;   /* the host takes part, so its clock does the timing; no footprint then */
+    bool own_timer;    /* only a part of an execution counts, and the launcher times that */
+    bool host_waits;   /* within an execution, so a busy host would slow it */
+    bool optional;     /* a burn goes on without it, on a device that lacks it */
+    bool of_input;     /* it runs on the user's file, and then in place of the other cases */
+    bool all_cards;    /* without MPI, it runs on all the selected cards at once, in one worker */
     /*
      * `no_device` opens no device, and is only for ranks that always communicate. The job's back
      * end is then plain host memory, without kernels, and the plan's device gives only its size.

@@ -212,6 +212,17 @@ static int suggest_property(const char *name, assay_err *err)
     return -1;
 }
 
+/* `peer >= 300 GB/s` is about copies between two cards, and not those from the host. */
+static void drop_cases_apart(assay_choices *cases)
+{
+    bool has_others = false;
+
+    ASSAY_EACH (choice, *cases)
+        has_others |= !choice->bcase->stands_apart;
+    if (has_others)
+        ASSAY_DROP(choice, *cases, choice->bcase->stands_apart);
+}
+
 static int add_rates(assay_requirements *requirements, clause *parts, assay_err *err)
 {
     assay_choices cases;
@@ -220,6 +231,8 @@ static int add_rates(assay_requirements *requirements, clause *parts, assay_err 
     int status = choose(parts->name, &cases, err);
 
     status = status ? suggest_property(parts->name, err) : read_number(parts, 1e-30, &value, err);
+    if (!status)
+        drop_cases_apart(&cases);
     for (size_t i = 0; i < cases.count && !status; i++)
         status =
             add_rate(requirements, &cases.items[i], parts, value, cases.count > 1 ? group : 0, err);

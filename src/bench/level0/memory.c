@@ -53,14 +53,15 @@ static const assay_case cases[] = {
     { "texture", "reads an array as a 2D image, through the texture units", GLOBAL,
       .variant = MEMORY_TEXTURE },
     { "l2-read", "reads an array that stays in the L2 cache, again and again, past the L1",
-      &assay_gigabytes_per_s, .variant = MEMORY_L2_READ },
+      &assay_gigabytes_per_s, .variant = MEMORY_L2_READ, .stands_apart = true },
     { 0 }
 };
 
 enum {
     WORD = sizeof(uint32_t),
     VECTOR = 4 * WORD,
-    L2_READERS = 256, /* for each SM: many more than run at once, so that the faster SMs take more */
+    L2_READERS =
+        256, /* for each SM: many more than run at once, so that the faster SMs take more */
     L2_HOP = 37,
     SECTOR = 32 /* the fewest bytes that a GPU moves to or from its memory */
 };

@@ -27,13 +27,13 @@ static const assay_case cases[] = {
     { "duplex", "both ways at once; the rate is their sum", &assay_gigabytes_per_s,
       .variant = DUPLEX },
     { "latency", "one thread's load from another card's memory", &assay_microseconds,
-      .variant = LATENCY },
+      .variant = LATENCY, .stands_apart = true },
     { "ring", "from each card to the next, all at once", &assay_gigabytes_per_s, .variant = RING,
-      .headline = true, .all_cards = true },
+      .headline = true, .all_cards = true, .stands_apart = true },
     { "from-host", "from pinned memory to all cards at once", &assay_gigabytes_per_s,
-      .variant = FROM_HOST, .all_cards = true },
+      .variant = FROM_HOST, .all_cards = true, .stands_apart = true },
     { "to-host", "from all cards at once, into pinned memory", &assay_gigabytes_per_s,
-      .variant = TO_HOST, .all_cards = true },
+      .variant = TO_HOST, .all_cards = true, .stands_apart = true },
     { 0 }
 };
 
