@@ -108,7 +108,7 @@ ASSAY_FUNCTION void count_digits(const uint32_t *keys, uint32_t selector)
         ATOMIC_INC(counts + digit_of(keys[k], selector));
 }
 
-/* Returns the sum of the values of the lower digits. Only the threads that have a run call it. */
+/* Returns the sum of the values of the lower digits. All threads call it, with a run or not. */
 ASSAY_FUNCTION uint32_t sum_of_lower(uint32_t value)
 {
     uint32_t sum = value;
@@ -119,9 +119,11 @@ ASSAY_FUNCTION uint32_t sum_of_lower(uint32_t value)
 
         sum += LANE_ID >= distance ? other : 0;
     }
-    if (LANE_ID == WARP_SIZE - 1)
+    if (has_run() && LANE_ID == WARP_SIZE - 1)
         block->totals[WARP_ID] = sum;
-    asm volatile("bar.sync 1, %0;" ::"n"((int)SORT_DIGITS) : "memory");
+    BARRIER();
+    if (!has_run())
+        return 0;
     UNROLL
     for (uint32_t warp = 0; warp < SORT_DIGITS / WARP_SIZE; warp++)
         sum += warp < WARP_ID ? block->totals[warp] : 0;
@@ -141,9 +143,11 @@ ASSAY_FUNCTION void plan_run(run &mine, uint32_t left)
 
     UNROLL
     for (uint32_t warp = 0; warp < WARPS; warp++)
-        length += counts[warp] = block->next[warp][LOCAL_ID];
+        length += counts[warp] = block->next[warp][LOCAL_ID % SORT_DIGITS];
     wait_for_slots();
     start = lead + sum_of_lower((lead + length + SECTOR_WORDS - 1) / SECTOR_WORDS * SECTOR_WORDS);
+    if (!has_run())
+        return;
     UNROLL
     for (uint32_t warp = 0, slot = start; warp < WARPS; slot += counts[warp++])
         block->next[warp][LOCAL_ID] = address_of(block->slots + slot);
@@ -259,8 +263,9 @@ template <bool WITH_VALUES> ASSAY_FUNCTION void move_span(SORT_PARAMETERS)
 
     keys += SPAN_FIRST + my_first();
     values += SPAN_FIRST + my_first();
+    mine.end = sum_of_lower(has_run() ? totals[LOCAL_ID] : 0);
     if (has_run())
-        mine.end = mine.to = sum_of_lower(totals[LOCAL_ID]) + BEFORE_SPAN(LOCAL_ID);
+        mine.to = mine.end += BEFORE_SPAN(LOCAL_ID);
     for (bool loaded = false; left; left -= min(left, TILE), values += TILE) {
         uint32_t slots[ROWS / 2]; /* two to a word */
 
@@ -270,10 +275,9 @@ template <bool WITH_VALUES> ASSAY_FUNCTION void move_span(SORT_PARAMETERS)
         keys += TILE;
         count_digits(words, selector);
         BARRIER();
-        if (has_run()) {
-            plan_run(mine, left);
+        plan_run(mine, left);
+        if (has_run())
             restore(mine, held_keys);
-        }
         BARRIER();
         UNROLL
         for (uint32_t k = 0; k < ROWS; k++) {

@@ -114,7 +114,7 @@ test_a_healthy_node_passes_and_its_state_is_on_record() {
     holds 'records("node") | length == 1 and (.[0] | .check and .all_gpus and .boot == "first" and
         .memory_uncorrected == 0 and .gpudirect == {peermem: true} and [.unread[].source] == ["acs"] and
         (.gpus | length == 4 and all(.presence == "present" and .fabric == "completed" and
-            .nvlinks == {count: 18, up: 18, to_switch: 18, gb_per_s: 26.562} and .recovery == "none" and
+            (.nvlinks | .gb_per_s += 0) == {count: 18, up: 18, to_switch: 18, gb_per_s: 26.562} and .recovery == "none" and
             .sensors.temperature_c == 55 and (.pcie_speeds | length) == 2)) and
         (.ports | length == 4 and all(.state == "active" and .gbit_per_s == 400 and .errors == 0)))'
     holds 'records("device") | map(.module_id) == [1, 2, 3, 4] and
@@ -122,7 +122,7 @@ test_a_healthy_node_passes_and_its_state_is_on_record() {
     [ ! -e driver.log ] || fail 'the CUDA driver was used'
     fits_schema results
     checks 0 '' FAKE_NVML=old=1
-    holds 'records("node")[0].gpus | all(.nvlinks.up == 18 and .nvlinks.gb_per_s == 26.562 and
+    holds 'records("node")[0].gpus | all(.nvlinks.up == 18 and .nvlinks.gb_per_s + 0 == 26.562 and
         .fabric == "completed" and (has("recovery") | not))'
 }
 

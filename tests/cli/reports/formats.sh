@@ -142,7 +142,7 @@ test_prometheus_gets_the_latest_run_even_where_it_comes_first() {
         exits 1 show - --format prometheus
     [ "$(grep -c 'case="triad"' out) $(grep -c '^assay_result_median' out)" = '1 2' ] ||
         fail 'a stale rate is given'
-    says out 'assay_result_passed{host="n",backend="cuda",device="n/cuda:GPU-a",name="Card",benchmark="memory",case="triad",unit="GB/s",params="length=1Ki"} 0'
+    says out 'assay_result_passed{host="n",backend="cuda",device="n/cuda:GPU-a",name="Card",benchmark="memory",case="triad",unit="GB/s",params="length=1Ki",UUID="GPU-a"} 0'
 }
 
 test_promtool_accepts_the_metrics() {
