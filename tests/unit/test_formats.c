@@ -230,7 +230,8 @@ static void a_verdict_reaches_csv_and_prometheus(void **state)
     set(EP, "verdict", "\"unknown\"");
     assert_has(show(ASSAY_FORMAT_CSV, 0), ",slow,3100.5,heat,2e-10\n");
     assert_int_equal(count_of(show(ASSAY_FORMAT_PROMETHEUS, 0), "\nassay_result_slow{"), 2);
-    assert_has(strstr(shown, "\nassay_result_slow{"), "\"length=256Mi\"} 1\n");
+    assert_has(strstr(shown, "\nassay_result_slow{"),
+               "\"length=256Mi\",UUID=\"GPU-00000000-1111-2222-3333-444444444444\"} 1\n");
     assert_has(strstr(shown, "\nassay_result_slow{"), "stride=32\"} 0\n");
 }
 

@@ -116,7 +116,7 @@ test_a_waived_alert_has_its_reason_as_text() {
     says html '>waived until 2026-01-01: &#60;b&#62;'
     says markdown '&lt;b&gt;"new" \| \[2\] riser'
     says junit '&#60;b&#62;&#34;new&#34;'
-    says prometheus 'reason="<b>\"new\" | [2] riser"} 1' 'assay_run_success{host="n2"} 1'
+    says prometheus 'reason="<b>\"new\" | [2] riser",UUID=' 'assay_run_success{host="n2"} 1'
     lacks prometheus '^assay_alert\{'
 }
 

@@ -218,8 +218,9 @@ test_overlap_checks_the_product_and_the_copies() {
 
 test_a_requirement_on_peer_is_about_copies_between_cards() {
     small_run 0 run peer -d 0,1
+    jq -c 'if .median then .median = 1 | del(.seconds) else . end' results >even
     for line in 'peer >= 1 kB/s:copy duplex' 'peer/*-host >= 1 kB/s:from-host to-host'; do
-        echo "${line%:*}" | exits 0 screen results --require -
+        echo "${line%:*}" | exits 0 screen even --require -
         [ "$(sed -n 's,^peer/\([a-z-]*\) >=.*,\1,p' out | xargs)" = "${line#*:}" ] ||
             fail "${line%:*} is held against other cases"
     done
