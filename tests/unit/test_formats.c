@@ -232,7 +232,8 @@ static void a_verdict_reaches_csv_and_prometheus(void **state)
     assert_int_equal(count_of(show(ASSAY_FORMAT_PROMETHEUS, 0), "\nassay_result_slow{"), 2);
     assert_has(strstr(shown, "\nassay_result_slow{"),
                "\"length=256Mi\",UUID=\"GPU-00000000-1111-2222-3333-444444444444\"} 1\n");
-    assert_has(strstr(shown, "\nassay_result_slow{"), "stride=32\"} 0\n");
+    assert_has(strstr(shown, "\nassay_result_slow{"),
+               "stride=32\",UUID=\"GPU-00000000-1111-2222-3333-444444444444\"} 0\n");
 }
 
 static void a_burn_has_its_own_series_and_hides_no_alert(void **state)
