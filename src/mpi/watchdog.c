@@ -285,8 +285,7 @@ static void roll_call(struct alarm *verdict, bool *silent)
     if (verdict->state == FAILED || suspects == 0 || suspects == team->count)
         return;
     if (suspects > 1)
-        assay_err_prefix(&verdict->why, "one of %d ranks that kept the others waiting",
-                         suspects);
+        assay_err_prefix(&verdict->why, "one of %d ranks that kept the others waiting", suspects);
     assay_team_blame(team, first, &verdict->why);
 }
 

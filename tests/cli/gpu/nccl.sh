@@ -40,10 +40,10 @@ stops() {
         sleep 0.2
         kill -STOP "$1"
         sleep 2.5
-        ! grep -q 'Abort' log.* || return 0
+        ! grep -q 'Abort' log.* || break
         kill -CONT "$1"
     done
-    fail 'no communicator was aborted'
+    grep -q 'Abort' log.* || fail 'no communicator was aborted'
 }
 
 # A host that has an active InfiniBand port makes the rail test incomplete, as it goes unused.
