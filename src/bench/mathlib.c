@@ -100,7 +100,8 @@ static int time_turn(assay_job *job, unsigned executions, double *seconds, assay
 
 typedef struct {
     unsigned candidate, executions; /* of a turn */
-    double total_s;
+    double total_s; /* of its turns but the slowest, in which the host may have paused */
+    double slowest_s;
 } entrant;
 
 /*
@@ -122,7 +123,7 @@ static int try_each(assay_job *job, entrant *entrants, unsigned *count, assay_er
         }
         if (time_turn(job, 1, &seconds, err))
             return -1;
-        entrants[(*count)++] = (entrant){ i, (unsigned)ceil(TURN_S / fmax(seconds, 1e-5)), 0 };
+        entrants[(*count)++] = (entrant){ i, (unsigned)ceil(TURN_S / fmax(seconds, 1e-5)), 0, 0 };
         spent_s += 2 * seconds;
     }
     return *count ? 0 : -1;
@@ -140,7 +141,8 @@ static int run_round(assay_job *job, entrant *entrants, unsigned count, assay_er
         state->candidate = turn->candidate;
         if (time_turn(job, turn->executions, &seconds, err))
             return -1;
-        turn->total_s += seconds;
+        turn->total_s += fmin(seconds, turn->slowest_s);
+        turn->slowest_s = fmax(seconds, turn->slowest_s);
     }
     return 0;
 }

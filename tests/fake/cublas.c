@@ -11,7 +11,7 @@
  *                            tired: the third product writes nothing
  *                            hungry: no kernel writes. The second is the fastest in short turns,
  *                            and the slowest when it runs alone. The file `kernel` gets the number
- *                            of the latest
+ *                            of the latest. The host pauses once, in a turn of the second
  *                            refuse-others, refuse-all: those kernels are not supported after all
  *                            no-start, no-product: that call fails
  */
@@ -270,16 +270,21 @@ static double *unpack(const uint64_t *layout, const void *from, bool together)
 
 static cublasStatus_t go_hungry(uint64_t kernel)
 {
-    static uint64_t latest, in_a_row;
-    FILE *file = fopen("kernel", "w");
+    static uint64_t latest, in_a_row, calls_of_second;
+    static FILE *file; /* truncating it each time could wait for the disk */
 
+    if (!file)
+        file = fopen("kernel", "w");
+    if (kernel == 1 && ++calls_of_second == 3)
+        usleep(300000);
     in_a_row = kernel == latest ? in_a_row + 1 : 1;
     latest = kernel;
     usleep(kernel != 1 ? 20000 : in_a_row > 4 ? 60000 : 2000);
     if (!file)
         return CUBLAS_STATUS_INTERNAL_ERROR;
+    rewind(file);
     fprintf(file, "%u\n", (unsigned)kernel);
-    return fclose(file) ? CUBLAS_STATUS_INTERNAL_ERROR : CUBLAS_STATUS_SUCCESS;
+    return fflush(file) ? CUBLAS_STATUS_INTERNAL_ERROR : CUBLAS_STATUS_SUCCESS;
 }
 
 /* It reads only this library's own copies, so the sanitizers would slow it for nothing. */
