@@ -19,7 +19,7 @@
 #define RAIL_PASSES "the card in that slot passes the rail test, with no shorter messages"
 #define RAIL_RUNS "the card in that slot has the rail test again, through an adapter"
 #define INPUT "the input changes"
-#define ANY_COMMAND NULL
+#define ANY_COMMAND .commands = NULL
 
 /* clang-format off */
 const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
@@ -303,44 +303,44 @@ const assay_rule assay_rules[ASSAY_RULE_COUNT] = {
         INPUT, ANY_COMMAND },
     [ASSAY_RULE_OLD_FINDING] = { "old-finding", FAIL, "retest",
         "Stored findings of release 1.0, which has no alerts, have a fault.",
-        INPUT, "show", .label = "fault in stored findings" },
+        INPUT, .commands = "show", .label = "fault in stored findings" },
     [ASSAY_RULE_OUTLIER] = { "outlier", FAIL, "retest",
         "A device is slower than the others of its model, beyond their noise and by --threshold. "
         "It warns on a device that others use, under an administrator's cap, beside only one "
         "other, and for a single round of a burn that has three quarters of the usual speed.",
-        CASE_RUNS ", or a later burn is no less", "screen", .label = "slower than its model" },
+        CASE_RUNS ", or a later burn is no less", .commands = "screen", .label = "slower than its model" },
     [ASSAY_RULE_SLOW_LINK] = { "slow-link", FAIL, "reseat",
         "A link, or a node's own collective, is slower than the others of its kind. It goes to the "
         "common end of such links, or else to both ends. It warns where the design may explain it, "
         "as for up to 2.5 times the usual latency between hosts.",
-        "that end runs the case again, with no shorter messages", "screen",
+        "that end runs the case again, with no shorter messages", .commands = "screen",
         .label = "slow link" },
     [ASSAY_RULE_REQUIREMENT_UNMET] = { "requirement-unmet", FAIL, "retest",
         "A device, a link or a host does not meet a line of --require.",
-        "it meets that", "screen", .label = "requirement unmet" },
+        "it meets that", .commands = "screen", .label = "requirement unmet" },
     [ASSAY_RULE_HOST_MISSING] = { "host-missing", FAIL, "retest",
         "A host of --expect-hosts, or one in A, has not reported, or has reported no GPU where the "
         "others have.",
-        "it reports", "screen, compare", .label = "host has not reported" },
+        "it reports", .commands = "screen, compare", .label = "host has not reported" },
     [ASSAY_RULE_STALE_RUN] = { "stale-run", INCOMPLETE, "retest",
         "A host's latest run is over 30 days older than that of most hosts. Without --expect-hosts "
         "it warns.",
-        "the host runs again", "screen" },
+        "the host runs again", .commands = "screen" },
     [ASSAY_RULE_NOT_JUDGED] = { "not-judged", INCOMPLETE, "retest",
         "Something that was asked for could not be judged: a result is missing that a requirement "
         "names, that most devices of the model have, or that A has; there is too little to "
         "compare; burns' digests differ, and none has a majority; "
         "CUDA_VISIBLE_DEVICES names a card that is not there; or a run could not reach all "
         "of --expect-devices, for lack of ranks, under MIG, or as some were hidden or not selected.",
-        INPUT, "run, burn, doctor, screen, compare, history" },
+        INPUT, .commands = "run, burn, doctor, screen, compare, history" },
     [ASSAY_RULE_REGRESSION] = { "regression", FAIL, "retest",
         "A case is slower in B than in A, beyond the noise and by --threshold: over all paired "
         "devices of a model, or on one. On a device that others use it warns, and is incomplete "
         "under --strict. A result of ranks on several hosts names none, and is incomplete.",
-        INPUT, "compare", .label = "regression" },
+        INPUT, .commands = "compare", .label = "regression" },
     [ASSAY_RULE_SLOWDOWN] = { "slowdown", WARN, "retest",
         "A device has become slower over its runs, by a step or a drift, and by --threshold.",
-        "it is as fast again", "history" },
+        "it is as fast again", .commands = "history" },
 };
 /* clang-format on */
 

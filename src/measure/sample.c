@@ -316,7 +316,7 @@ int assay_sampler_run(assay_sampler *sampler, assay_err *err)
 int assay_sampler_burst(assay_sampler *sampler, assay_err *err)
 {
     const assay_plan *plan = sampler->buffers->job->plan;
-    double times_s[TIMES];
+    double times_s[TIMES] = { 0 };
 
     if (!plan->has_burst)
         return 0;
