@@ -62,7 +62,7 @@ void assay_prepare_read(const assay_message *message, assay_prepare_msg *prepare
         .request = { bench, &bench->cases[numbers->bcase], settings, numbers->size,
                      .step = numbers->step, .scaling = numbers->scaling },
         .opts = { numbers->passes, numbers->warm_up_s, *text ? text : NULL, numbers->traced,
-                  numbers->sharers },
+                  numbers->sharers, .staging = NULL },
         .store = numbers->store,
         .peer = numbers->has_peer ? &numbers->peer : NULL,
     };

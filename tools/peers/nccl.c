@@ -76,8 +76,8 @@ static double sample_s(const char *name, size_t floats, int repeats, double *byt
 static void open_card(size_t bytes)
 {
     MPI_Comm node;
-    CUcontext context;
-    CUdevice device;
+    CUcontext context = NULL;
+    CUdevice device = 0;
     int place, cards;
 
     MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);

@@ -18,7 +18,7 @@
  * number as a float, RNG_TWICE_TAIL gives 2 min(p, 1 - p), as accurately in one tail as the other.
  */
 #ifdef RNG_LARGEST
-#define RNG_GAP ((0xFFFFFFFFu - RNG_LARGEST) / 2)
+#define RNG_GAP ((0xFFFFFFFFu - RNG_LARGEST) >> 1)
 #define RNG_CENTRED(word) ((word) + RNG_GAP)
 /* The scale is short by 5e-8, less than a rounding. */
 #define RNG_TWICE_TAIL(x, magnitude) (magnitude(x) * 0x1p-31f - RNG_GAP * 0x1p-31f)
