@@ -63,16 +63,18 @@ static int request_reading(assay_session *session, assay_settings *settings, ass
     return 0;
 }
 
+static size_t count_unseen(const assay_node *node)
+{
+    return assay_node_count_gpus(node, ASSAY_GPU_HIDDEN) +
+           assay_node_count_gpus(node, ASSAY_GPU_UNREAD);
+}
+
 /* Too few cards are the hardware's fault only if every one could have been seen. */
 static void count_cards(assay_session *session, const assay_node *node)
 {
-    size_t present = 0, unseen = 0;
+    size_t present = assay_node_count_gpus(node, ASSAY_GPU_PRESENT), unseen = count_unseen(node);
     assay_err err;
 
-    ASSAY_EACH (gpu, node->gpus) {
-        present += gpu->presence == ASSAY_GPU_PRESENT;
-        unseen += gpu->presence == ASSAY_GPU_HIDDEN || gpu->presence == ASSAY_GPU_UNREAD;
-    }
     if (present >= session->expected_devices)
         return;
     assay_err_set(&err, ASSAY_ERR_FAILED, "found %zu of the %" PRIu64 " devices expected", present,
@@ -87,11 +89,7 @@ static void count_cards(assay_session *session, const assay_node *node)
 
 static bool has_read_all_cards(const assay_node *node)
 {
-    ASSAY_EACH (gpu, node->gpus) {
-        if (gpu->presence == ASSAY_GPU_HIDDEN || gpu->presence == ASSAY_GPU_UNREAD)
-            return false;
-    }
-    return node->gpus.count && !assay_node_unread(node, ASSAY_SOURCE_NVML);
+    return node->gpus.count && !count_unseen(node) && !assay_node_unread(node, ASSAY_SOURCE_NVML);
 }
 
 /* Where a load follows, that counts the devices and refuses their names, as it knows more kinds. */

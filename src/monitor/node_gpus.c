@@ -50,14 +50,10 @@ static void drop_events_before_reset(assay_node *node, const assay_gpu_state *gp
                      (double_bit && card->state.counts[ASSAY_UNCORRECTED_ECC] == 0 &&
                       gpu->recovery <= ASSAY_RECOVERY_NONE &&
                       assay_time_seconds(double_bit->time) < (double)time(NULL) - COUNTER_LAG_S);
-    size_t kept = 0;
 
-    ASSAY_EACH (event, node->events) {
-        if (!assay_equal(event->pci, gpu->pci) ||
-            !(was_reset || (gpu->recovery && event->code == ASSAY_XID_RECOVERY_ACTION)))
-            node->events.items[kept++] = *event;
-    }
-    node->events.count = kept;
+    ASSAY_DROP(event, node->events,
+               assay_equal(event->pci, gpu->pci) &&
+                   (was_reset || (gpu->recovery && event->code == ASSAY_XID_RECOVERY_ACTION)));
 }
 
 /* Whether this process may open more of the driver's cards than the driver has shown it. */

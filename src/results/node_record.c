@@ -16,6 +16,15 @@ void assay_node_add_unread(assay_arena *arena, assay_node *node, assay_state_sou
         ASSAY_APPEND(arena, node->unread, (assay_unread){ source, assay_intern(reason), false });
 }
 
+size_t assay_node_count_gpus(const assay_node *node, assay_gpu_presence presence)
+{
+    size_t count = 0;
+
+    ASSAY_EACH (gpu, node->gpus)
+        count += gpu->presence == presence;
+    return count;
+}
+
 int assay_node_active_ports(const assay_node *node)
 {
     int active = 0;

@@ -148,6 +148,8 @@ const assay_unread *assay_node_unread(const assay_node *node, assay_state_source
 void assay_node_add_unread(assay_arena *arena, assay_node *node, assay_state_source source,
                            const char *reason);
 
+size_t assay_node_count_gpus(const assay_node *node, assay_gpu_presence presence);
+
 /* Returns how many InfiniBand ports are active; -1 if they went unread. */
 int assay_node_active_ports(const assay_node *node);
 

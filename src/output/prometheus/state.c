@@ -22,10 +22,8 @@ static void add_host(const state_writer *writer, const assay_node *node)
 {
     for (assay_gpu_presence presence = ASSAY_GPU_PRESENT; presence <= ASSAY_GPU_UNREAD;
          presence++) {
-        int64_t count = 0;
+        int64_t count = (int64_t)assay_node_count_gpus(node, presence);
 
-        ASSAY_EACH (gpu, node->gpus)
-            count += gpu->presence == presence;
         put(writer, ASSAY_METRIC_GPUS,
             assay_metric_label("state", assay_enum_word(assay_presence_words, presence)), count);
     }
